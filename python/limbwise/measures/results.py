@@ -1,0 +1,155 @@
+"""What `measure` returns. Seconds, metres and degrees; None is what cannot be known.
+
+`inferred` marks a result that rests in part on joints that were hidden and filled in. A margin is
+half the width of a 90% interval, and only lifted motion has one.
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Side = Literal["left", "right"]
+
+
+@dataclass(frozen=True)
+class Repetition:
+    """Out from rest at `start`, furthest at `turn`, and back at `end`."""
+
+    start: float
+    turn: float
+    end: float
+    duration: float
+    #: The side that works; None if both do, or the trunk.
+    side: Side | None
+    #: The leading angle at the turn, how far it moved, and the margin of either.
+    peak: float
+    range: float
+    margin: float | None
+    #: How far the hips sank; None in an exercise that does not lower them.
+    depth: float | None
+    #: Range of motion of each angle that was in view throughout, by its full name.
+    ranges: dict[str, float]
+    inferred: bool
+
+
+@dataclass(frozen=True)
+class RepetitionSet:
+    """Repetitions of one exercise that follow each other."""
+
+    start: float
+    end: float
+    #: The angle that leads the exercise, without its side, such as "knee_flexion".
+    angle: str
+    count: int
+    repetitions: tuple[Repetition, ...]
+
+
+@dataclass(frozen=True)
+class Symmetry:
+    """One angle's mean range of motion on each side, in the set or walk from `start` to `end`."""
+
+    start: float
+    end: float
+    during: Literal["repetitions", "walk"]
+    #: Without its side, such as "knee_flexion".
+    angle: str
+    left: float
+    right: float
+    #: Left minus right, in degrees and as a percentage of their mean.
+    difference: float
+    percent: float
+    #: From the scatter between cycles and the lifter's uncertainty; None if neither is known.
+    margin: float | None
+    #: Whether the difference is larger than its margin.
+    exceeds: bool
+    inferred: bool
+
+
+@dataclass(frozen=True)
+class Step:
+    """A foot's swing, from `toe_off` to `heel_strike`."""
+
+    side: Side
+    #: None if the foot was already in the air when the recording began.
+    toe_off: float | None
+    heel_strike: float
+    #: Since the other foot's heel strike; None for a walk's first step.
+    duration: float | None
+    #: How far ahead of the other foot it landed.
+    length: float | None
+    inferred: bool
+
+
+@dataclass(frozen=True)
+class Sides:
+    """A mean for each side."""
+
+    left: float | None
+    right: float | None
+
+
+@dataclass(frozen=True)
+class Walk:
+    """One bout of walking, from its first gait event to its last."""
+
+    start: float
+    end: float
+    steps: tuple[Step, ...]
+    #: Steps a minute.
+    cadence: float
+    #: None, as `speed` is, unless the person is seen to travel over the floor.
+    step_length: float | None
+    speed: float | None
+    step_lengths: Sides
+    step_times: Sides
+    #: The share of a stride, from 0 to 1, for which each foot is on the floor.
+    stance_shares: Sides
+    inferred: bool
+
+
+@dataclass(frozen=True)
+class SitToStand:
+    """One rise from a seat, from the first lean forwards until upright."""
+
+    start: float
+    end: float
+    duration: float
+    #: How far the hips rose.
+    rise: float
+    inferred: bool
+
+
+@dataclass(frozen=True)
+class Jump:
+    take_off: float
+    landing: float
+    flight_time: float
+    #: How far the body's centre of mass rose after take-off.
+    height: float
+    #: How far the feet landed from where they left; None if the camera moves.
+    distance: float | None
+    inferred: bool
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Everything that fits the movement, in order of time. What does not fit is empty."""
+
+    sets: tuple[RepetitionSet, ...] = ()
+    symmetry: tuple[Symmetry, ...] = ()
+    walks: tuple[Walk, ...] = ()
+    sit_to_stands: tuple[SitToStand, ...] = ()
+    jumps: tuple[Jump, ...] = ()
+    #: The height that lengths rest on, if the person's own was not given.
+    assumed_height: float | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain lists and dicts for JSON, with numbers to three decimals."""
+        return {name: _plain(value) for name, value in asdict(self).items()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _plain(entry) for name, entry in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(entry) for entry in value]
+    return round(float(value), 3) if isinstance(value, float) else value
