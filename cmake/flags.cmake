@@ -1,0 +1,32 @@
+# How every target of this project is compiled.
+if(MSVC AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "The kernels use vector types that cl.exe lacks; build with clang-cl.")
+endif()
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+set(flags -Wall -Wextra -Wshadow -fno-math-errno)
+set(avx2_flags -mavx2 -mfma -ffp-contract=fast)
+if(LIMBWISE_WERROR)
+  list(APPEND flags -Werror)
+endif()
+if(MSVC)
+  # clang-cl reads some of these its own way: its -Wall is every warning there is.
+  list(TRANSFORM flags PREPEND /clang:)
+  list(TRANSFORM avx2_flags PREPEND /clang:)
+  list(APPEND flags /bigobj)
+endif()
+add_compile_options(${flags})
+
+if(LIMBWISE_SANITIZE)
+  list(JOIN LIMBWISE_SANITIZE "," sanitizers)
+  add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${sanitizers})
+endif()

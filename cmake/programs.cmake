@@ -1,0 +1,15 @@
+# Programs that use the core with no Python; the target `native` builds them.
+file(GLOB tests CONFIGURE_DEPENDS tests/cpp/*_test.cpp)
+file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)
+
+add_custom_target(native)
+foreach(source IN LISTS tests benchmarks)
+  get_filename_component(program ${source} NAME_WE)
+  add_executable(${program} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${program} PRIVATE tests/cpp)
+  target_link_libraries(${program} PRIVATE limbwise)
+  add_dependencies(native ${program})
+  if(source IN_LIST tests)
+    add_test(NAME ${program} COMMAND ${program} ${PROJECT_SOURCE_DIR}/python/limbwise/data/lifter.bin)
+  endif()
+endforeach()
