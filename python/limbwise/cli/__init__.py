@@ -5,41 +5,27 @@ import os
 import signal
 import sys
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from typing import Any, NoReturn
 
 import limbwise
-from limbwise.cli import (
-    analyze,
-    demo,
-    face,
-    index,
-    library,
-    live,
-    recognize,
-    retrieve,
-    search,
-    segment,
-    train_form,
-    train_gestures,
-    watch,
-)
 from limbwise.cli.console import USER_ERRORS, report_error
 
-#: Each command's module, or a description and further commands.
-_COMMANDS: dict[str, Any] = {
-    "analyze": analyze,
-    "index": index,
-    "search": search,
-    "retrieve": retrieve,
-    "train": ("Learn from your own examples.", {"form": train_form, "gestures": train_gestures}),
-    "recognize": recognize,
-    "library": library.COMMANDS,
-    "live": live,
-    "watch": watch,
-    "face": face,
-    "segment": segment,
-    "demo": demo,
-}
+#: Each is a module here. It has `add_arguments` and `run`, or a table of further `COMMANDS`.
+_COMMANDS = (
+    "analyze",
+    "index",
+    "search",
+    "retrieve",
+    "train",
+    "recognize",
+    "library",
+    "live",
+    "watch",
+    "face",
+    "segment",
+    "demo",
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -50,20 +36,27 @@ class _Parser(argparse.ArgumentParser):
 def _add_commands(parser: argparse.ArgumentParser, table: Mapping[str, Any]) -> None:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, entry in table.items():
-        if isinstance(entry, tuple):
-            _add_commands(commands.add_parser(name, help=entry[0], description=entry[0]), entry[1])
-            continue
         command = commands.add_parser(name, help=entry.__doc__, description=entry.__doc__)
+        if hasattr(entry, "COMMANDS"):
+            _add_commands(command, entry.COMMANDS)
+            continue
         entry.add_arguments(command)
         command.add_argument("--threads", type=int, metavar="N", help="default: all cores")
         command.set_defaults(run=entry.run)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def parser_for(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    """If the arguments name a command, the others are left out, to save importing them."""
     parser = _Parser(prog="limbwise", description=limbwise.__doc__)
     parser.add_argument("--version", action="version", version=limbwise.__version__)
-    _add_commands(parser, _COMMANDS)
-    args = parser.parse_args(arguments)
+    names = [name for name in _COMMANDS if name in arguments[:1]] or _COMMANDS
+    _add_commands(parser, {name: import_module(f"limbwise.cli.{name}") for name in names})
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    args = parser_for(arguments).parse_args(arguments)
     # Leaving by an exception lets half-written results be cleared away.
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:

@@ -1,4 +1,4 @@
-"""The commands that look after a library on disk."""
+"""List, tag, remove, check or rebuild the motions of a library."""
 
 import argparse
 from pathlib import Path
@@ -91,15 +91,12 @@ class _Rebuild(_Command):
         library.rebuild()
 
 
-COMMANDS = (
-    "List, tag, remove, check or rebuild the motions of a library.",
-    {
-        "list": _List(),
-        "remove": _Remove(),
-        "tag": _Tag(),
-        "untag": _Untag(),
-        "check": _Check(),
-        "compact": _Compact(),
-        "rebuild": _Rebuild(),
-    },
-)
+COMMANDS = {
+    "list": _List(),
+    "remove": _Remove(),
+    "tag": _Tag(),
+    "untag": _Untag(),
+    "check": _Check(),
+    "compact": _Compact(),
+    "rebuild": _Rebuild(),
+}

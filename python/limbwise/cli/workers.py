@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from limbwise._core import InputError
+from limbwise.extras import needs
 from limbwise.options import check_number
 from limbwise.runtime import set_threads, threads
 
@@ -44,10 +45,8 @@ def _processes(count: int) -> Iterator[Executor]:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
-    try:
+    with needs("dask", "--scheduler"):
         from distributed import Client
-    except ImportError as error:
-        raise ImportError("--scheduler needs Dask: pip install '.[dask]' in Limbwise") from error
 
     if not address.strip():
         raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
