@@ -1,7 +1,6 @@
 """One person's 3D joints over time."""
 
 from collections.abc import Iterable
-from enum import IntEnum
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,17 +9,9 @@ from limbwise import _core
 from limbwise._core import InputError
 from limbwise.arrays import Floats, distinct_names, floats, timestamps
 from limbwise.camera import Camera
+from limbwise.skeleton import JOINTS, Status
 
-#: The joints of a lifted motion, and those that angles and search use.
-JOINTS = tuple(_core.JOINTS)
-
-
-class Status(IntEnum):
-    """How a value is known."""
-
-    MISSING = 0
-    INFERRED = 1
-    SEEN = 2
+__all__ = ["JOINTS", "Motion", "Status", "checked"]
 
 
 class Motion:

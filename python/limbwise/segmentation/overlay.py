@@ -10,7 +10,7 @@ _BOX, _ALARM = (255, 230, 0), (255, 0, 0)
 
 
 def overlay(frame: Image, result: SegmentedFrame) -> Image:
-    """An RGB picture with even sides, as H.264 needs."""
+    """The frame in RGB, with its mask and boxes."""
     height, width = result.mask.shape
     picture = frame.copy() if frame.shape[2] == 3 else np.repeat(frame, 3, axis=2)
     mask = result.mask.view(np.uint8)
@@ -30,6 +30,4 @@ def overlay(frame: Image, result: SegmentedFrame) -> Image:
         write(str(number), left, top, _BOX)
     if result.camera_moved:
         write("camera moved", 0, 0, _ALARM)
-    if height % 2 or width % 2:
-        return np.pad(picture, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
     return picture

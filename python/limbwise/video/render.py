@@ -1,6 +1,7 @@
 """Pictures of a mannequin that wears coloured markers."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import cv2
 import numpy as np
@@ -22,12 +23,12 @@ _PARTS = [(f"{side}_{a}", f"{side}_{b}", r) for side in ("left", "right") for a,
 _PARTS += [("left_hip", "right_hip", 0.08), ("left_shoulder", "right_shoulder", 0.05)]
 _PARTS += [("waist", "neck", 0.11), ("waist", "waist", 0.12), ("head", "head", 0.1)]
 
-_FRACTION_BITS = 4
+FRACTION_BITS = 4
 
 
-def _fixed(points: Floats) -> list[int]:
+def fixed(points: Floats) -> list[Any]:
     """OpenCV draws at sub-pixel places given in fixed point, counted from pixel centres."""
-    return np.round((points - 0.5) * 2**_FRACTION_BITS).astype(int).tolist()
+    return np.round((points - 0.5) * 2**FRACTION_BITS).astype(int).tolist()
 
 
 def _room(camera: Camera) -> Pixels:
@@ -38,8 +39,8 @@ def _room(camera: Camera) -> Pixels:
             tile = np.array([[x, 0, z], [x + 0.5, 0, z], [x + 0.5, 0, z + 0.5], [x, 0, z + 0.5]])
             if camera.view(tile)[:, 2].min() > 0.3:
                 grey = 190 + 14 * (round(2 * (x + z)) % 2)
-                corners = np.array(_fixed(camera.project(tile)), np.int32)
-                cv2.fillConvexPoly(image, corners, (grey,) * 3, cv2.LINE_AA, _FRACTION_BITS)
+                corners = np.array(fixed(camera.project(tile)), np.int32)
+                cv2.fillConvexPoly(image, corners, (grey,) * 3, cv2.LINE_AA, FRACTION_BITS)
     return image
 
 
@@ -63,14 +64,14 @@ def render(motion: Motion, camera: Camera) -> Iterator[tuple[float, Pixels]]:
         for distance, a, b, radius, colour in sorted([*shapes, *markers], key=lambda s: -s[0]):
             size = radius * camera.focal / distance
             if colour is not None:
-                scaled = round(size * 2**_FRACTION_BITS)
+                scaled = round(size * 2**FRACTION_BITS)
                 cv2.circle(
-                    image, _fixed(at[a]), scaled, _COLOURS[colour], -1, cv2.LINE_AA, _FRACTION_BITS
+                    image, fixed(at[a]), scaled, _COLOURS[colour], -1, cv2.LINE_AA, FRACTION_BITS
                 )
                 continue
             for grey, width in ((70, 2 * size), (112, 2 * size - 3)):
-                ends = _fixed(at[a]), _fixed(at[b])
+                ends = fixed(at[a]), fixed(at[b])
                 cv2.line(
-                    image, *ends, (grey,) * 3, max(round(width), 1), cv2.LINE_AA, _FRACTION_BITS
+                    image, *ends, (grey,) * 3, max(round(width), 1), cv2.LINE_AA, FRACTION_BITS
                 )
         yield float(time), image

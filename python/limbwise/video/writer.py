@@ -1,27 +1,68 @@
-"""Writing frames to a video file."""
+"""Writing frames to a video file that browsers play."""
 
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
+import numpy as np
+from av.video.reformatter import (
+    ColorPrimaries,
+    ColorRange,
+    Colorspace,
+    ColorTrc,
+    VideoReformatter,
+)
 
+from limbwise.files import staged
+from limbwise.runtime import threads
 from limbwise.video.picture import Pixels
 
 _CLOCK = Fraction(1, 90000)
+_FRAMES_BETWEEN_KEYS = 60  # so that a player can seek quickly
 
 
-def write_video(path: Path, frames: Iterable[tuple[float, Pixels]]) -> None:
-    """Encodes (seconds, RGB image) pairs as H.264, keeping their times."""
-    with av.open(f"file:{path}", "w") as container:
+def _even(image: Pixels) -> Pixels:
+    """4:2:0 colour needs even sides. The added row or column moves no pixel."""
+    down, across = image.shape[0] % 2, image.shape[1] % 2
+    if not (down or across):
+        return image
+    return np.asarray(cv2.copyMakeBorder(image, 0, down, 0, across, cv2.BORDER_REPLICATE), np.uint8)
+
+
+def write_video(
+    path: Path, frames: Iterable[tuple[float, Pixels]], crf: int = 17, preset: str = "veryfast"
+) -> None:
+    """Encodes (seconds, RGB image) pairs as H.264 in MP4 at their times, whole or not at all.
+
+    `crf` and `preset` are x264's: a higher `crf` gives a smaller and coarser file.
+    """
+    with (
+        staged(path.parent) as scratch,
+        av.open(f"file:{scratch / path.name}", "w", "mp4", {"movflags": "faststart"}) as container,
+    ):
         stream = container.add_stream(
-            "libx264", rate=30, options={"crf": "17", "preset": "veryfast"}
+            "libx264", rate=30, options={"crf": str(crf), "preset": preset}
         )
-        stream.codec_context.time_base = _CLOCK
-        for index, (time, image) in enumerate(frames):
-            if index == 0:
-                stream.height, stream.width = image.shape[:2]
-            frame = av.VideoFrame.from_ndarray(image, format="rgb24")
-            frame.pts, frame.time_base = round(time / _CLOCK), _CLOCK
+        codec = stream.codec_context
+        codec.time_base, codec.gop_size, codec.pix_fmt = _CLOCK, _FRAMES_BETWEEN_KEYS, "yuv420p"
+        codec.thread_type, codec.thread_count = "FRAME", threads()
+        # Without these tags a player guesses the colours from the picture's size.
+        codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
+        codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+        converter, tick = VideoReformatter(), None
+        for time, image in frames:
+            frame = converter.reformat(
+                av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(_even(image)), "rgb24"),
+                format="yuv420p",
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+                threads=1,
+            )
+            if tick is None:
+                stream.width, stream.height = frame.width, frame.height
+            tick = round(time / _CLOCK) if tick is None else max(round(time / _CLOCK), tick + 1)
+            frame.pts, frame.time_base = tick, _CLOCK
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))

@@ -1,0 +1,55 @@
+"""What the modules below `Motion` know of it: its joints, its fields and its stick figure."""
+
+from enum import IntEnum
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limbwise import _core
+from limbwise.arrays import Floats
+from limbwise.camera import Camera
+
+#: The joints of a lifted motion, and those that angles and search use.
+JOINTS = tuple(_core.JOINTS)
+
+
+class Status(IntEnum):
+    """How a value is known."""
+
+    MISSING = 0
+    INFERRED = 1
+    SEEN = 2
+
+
+class MotionData(Protocol):
+    """A `Motion`, for the modules that its own methods call."""
+
+    names: tuple[str, ...]
+    times: Floats
+    positions: Floats
+    camera: Camera | None
+    margins: Floats | None
+    link_spreads: Floats | None
+    assumed_height: float | None
+
+    @property
+    def status(self) -> NDArray[np.uint8]: ...
+
+    def body(self) -> Floats: ...
+
+
+def body_status(motion: MotionData) -> NDArray[np.uint8]:
+    """The `Status` of each position in `motion.body()`."""
+    columns = [motion.names.index(name) if name in motion.names else -1 for name in JOINTS]
+    return np.pad(motion.status, ((0, 0), (0, 1)), constant_values=Status.MISSING)[:, columns]
+
+
+def _stick(a: int, b: int) -> tuple[int, int, str]:
+    first, second = (JOINTS[joint].partition("_")[0] for joint in (a, b))
+    return a, b, first if first == second != "head" else "trunk"
+
+
+#: The lines of a stick figure: two places in `JOINTS`, and "left", "right" or "trunk".
+STICKS = [_stick(a, b) for a, other, b, _ in _core.LINKS if a == other]
+STICKS += [_stick(0, 6), _stick(1, 7)]

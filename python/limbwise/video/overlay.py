@@ -1,0 +1,137 @@
+"""A motion as a video: over the footage that it came from, or alone."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from limbwise._core import InputError
+from limbwise.arrays import Floats
+from limbwise.camera import Calibration, Camera
+from limbwise.motion import Motion, Status, checked
+from limbwise.options import Progress, check_number
+from limbwise.sampling import values_at
+from limbwise.skeleton import body_status
+from limbwise.video.drawing import Stage, draw_figure
+from limbwise.video.picture import Picture, Pixels
+from limbwise.video.reader import Video
+from limbwise.video.writer import write_video
+
+Frames = Iterator[tuple[float, Pixels]]
+
+_STAGE_SIDE = 720
+_HIGHEST_RATE = 60  # of the figure alone; screens show no more
+_SLACK = 0.002  # seconds by which a file's rounded times may differ from the footage's
+_OVERRUN = 0.25  # seconds by which a motion may outlast its footage
+
+
+def write_overlay(
+    motion: Motion,
+    path: str | os.PathLike[str],
+    footage: str | os.PathLike[str] | None = None,
+    *,
+    longest_side: int = 1920,
+    progress: Progress | None = None,
+) -> None:
+    """Write an MP4 of the skeleton, from the motion's first frame to its last.
+
+    Left is blue and right orange. Inferred limbs are dashed, and missing ones are left out. The
+    file has no sound and none of the footage's metadata, and is written whole or not at all.
+
+    Parameters
+    ----------
+    footage
+        The video that the motion was lifted from. Without it, the figure stands on a plain floor.
+        If the camera moved, the figure stands beside the footage.
+    longest_side
+        Larger pictures are shrunk to this many pixels.
+    """
+    path = Path(path)
+    check_number("longest_side", longest_side, 64, 8192, whole=True)
+    if np.isnan(checked(motion).body()).any(axis=-1).all():
+        raise InputError("the motion has no joint to draw")
+    if footage is None:
+        write_video(path, _alone(motion, longest_side, progress), crf=23)
+        return
+    if motion.camera is None:
+        raise InputError("only a motion that was lifted from footage can be drawn over it")
+    with Video.open(footage) as video:
+        if path.exists() and path.samefile(footage):
+            raise InputError(f"{path} is the footage, and would be overwritten")
+        frames = _over(motion, motion.camera, video, longest_side, progress)
+        write_video(path, frames, crf=23, preset="superfast")
+
+
+def _alone(motion: Motion, longest_side: int, progress: Progress | None) -> Frames:
+    body, status, times = motion.body(), body_status(motion), motion.times - motion.times[0]
+    side = min(_STAGE_SIDE, longest_side)
+    stage = Stage(times, body, (side, side))
+    rows = np.unique(np.floor(times * _HIGHEST_RATE + 0.25), return_index=True)[1]
+    for done, row in enumerate(rows, start=1):
+        yield times[row], stage.picture(times[row], body[row], status[row])
+        if progress:
+            progress(done, len(rows))
+
+
+def _over(
+    motion: Motion, camera: Camera, video: Video, longest_side: int, progress: Progress | None
+) -> Frames:
+    body, status = motion.body(), body_status(motion)
+    start, end = motion.times[[0, -1]]
+    stage, origin, reached = None, None, 0.0
+    for picture in video.pictures(progress):
+        reached = picture.time
+        if reached > end + _SLACK:
+            break
+        if reached < start - _SLACK:
+            continue
+        image = _shrunk(picture, longest_side)
+        if origin is None:
+            origin, camera = reached, _fitted(camera, picture, image, video.name)
+            if camera.moves:
+                stage = Stage(motion.times, body, (len(image) * 3 // 4, len(image)))
+        pose = _pose_at(motion.times, body, status, reached)
+        if stage:
+            image = np.hstack([image, stage.picture(reached, *pose)])
+        else:
+            draw_figure(image, *pose, camera)
+        yield reached - origin, image
+    if origin is None or reached < end - _OVERRUN or start < -_OVERRUN:
+        raise InputError(
+            f"the motion runs from {start:.2f} to {end:.2f} s, which {video.name} does not show"
+        )
+
+
+def _shrunk(picture: Picture, longest_side: int) -> Pixels:
+    image, (_, size) = picture.whole(), picture.overview(longest_side)
+    if size != picture.size:
+        return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+    return np.ascontiguousarray(image)
+
+
+def _fitted(camera: Camera, picture: Picture, image: Pixels, name: str) -> Camera:
+    """The camera in the pixels of `image`, which shows the whole picture."""
+    try:
+        lens = camera.calibration.lens(picture.size)
+    except InputError as error:
+        raise InputError(f"the motion was not lifted from {name}: {error}") from None
+    size = (image.shape[1], image.shape[0])
+    matrix = np.diag([*np.divide(size, picture.size), 1])
+    matrix = matrix @ Calibration.of_lens(lens, picture.size).matrix
+    return replace(camera, calibration=Calibration(matrix, size, lens.distortion))
+
+
+def _pose_at(
+    times: Floats, body: Floats, status: NDArray[np.uint8], time: float
+) -> tuple[Floats, NDArray[np.uint8]]:
+    """Between two frames, a joint is known as well as in the worse of them."""
+    first, end = np.searchsorted(times, [time - _SLACK, time + _SLACK])
+    if first < end:
+        row = first + np.argmin(np.abs(times[first:end] - time))
+        return body[row], status[row]
+    known = status[max(first - 1, 0) : first + 1].min(axis=0, initial=Status.SEEN)
+    return values_at(times, body, np.array([time]))[0], known
