@@ -1,5 +1,6 @@
 """One person's 2D joints over time."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -46,9 +47,9 @@ LAYOUTS = {
 
 
 def other_side(name: str) -> str:
-    """The name with the words left and right exchanged."""
+    """The name with left and right exchanged."""
     exchanged = {"left": "right", "right": "left"}
-    return "_".join(exchanged.get(word, word) for word in name.split("_"))
+    return re.sub("left|right", lambda side: exchanged[side[0]], name)
 
 
 def twin_columns(names: Sequence[str]) -> list[int]:

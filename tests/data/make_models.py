@@ -1,4 +1,4 @@
-"""Writes the small models that the tests keep, into a new folder.
+"""Writes the small models and the library that the tests keep, into a new folder.
 
 The kept files stand for what users stored with a release, so they are never replaced. Run this
 when a format gets a new version, and keep the new file beside the old.
@@ -11,6 +11,8 @@ import limbwise as lw
 
 sys.path.append(str(Path(__file__).parents[1]))
 import gesturing
+import scenes
+from dances import dance
 from test_form import squats
 from test_fuzzy_estimators import rings
 
@@ -23,3 +25,8 @@ if __name__ == "__main__":
     options = lw.GestureOptions(without=["ensemble"])
     gestures = lw.GestureModel.train(*gesturing.examples(4, seed=0), options)
     gestures.save(folder / "gestures-version-1.model")
+    with lw.Library(folder / "library-1") as library:
+        library.add(dance(0, scenes.clock(1, fps=15)), "removed")
+        library.add(scenes.walk(5 + scenes.clock(1, fps=15)), "walk", tags=["gait", "lab"])
+        library.add(dance(1, scenes.clock(1, fps=15)), "dance é")
+        library.remove("removed")

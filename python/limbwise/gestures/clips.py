@@ -1,6 +1,5 @@
 """From users' clips and labels to what the core takes."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from limbwise._core import InputError
 from limbwise.arrays import Floats, floats
 from limbwise.gestures.options import GestureOptions
-from limbwise.keypoints import Keypoints
+from limbwise.keypoints import Keypoints, other_side, twin_columns
 from limbwise.motion import Motion
 
 #: An array is (time, joint, 2 or 3), with NaN where a joint is missing.
@@ -68,11 +67,8 @@ class Layout:
 
     def twins(self) -> list[int]:
         """Each joint's place with left and right exchanged; empty if the names do not tell."""
-        sides = {"left": "right", "right": "left"}
         names = [name.lower() for name in self.names or ()]
-        others = [re.sub("left|right", lambda side: sides[side[0]], name) for name in names]
-        twins = [names.index(other) if other in names else i for i, other in enumerate(others)]
-        return twins if others != names else []
+        return twin_columns(names) if any(other_side(name) != name for name in names) else []
 
     def columns_in(self, names: Sequence[str], needed: Iterable[int]) -> list[int]:
         """Where each joint is among `names`. One that is not needed may point anywhere."""
