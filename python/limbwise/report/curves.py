@@ -1,0 +1,66 @@
+"""The data of a page's charts. `scripts/charts.js` draws them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limbwise.arrays import Floats
+from limbwise.report.packing import rounded
+
+_ENOUGH_ROWS, _MOST_ROWS = 20_000, 60_000
+_LEAST_RATE = 14.5  # rows a second, which still show the shape of a step
+_LEAST_SPAN = 30  # degrees, so that noise does not look like movement
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Degrees, with a row for each of the page's times."""
+
+    label: str
+    #: A class in `styles/base.css`: left, right, trunk or other.
+    colour: str
+    values: Floats
+    #: Half the width of the band around it.
+    margins: Floats | None
+    status: NDArray[np.uint8]
+
+
+def stride_of(times: Floats) -> int:
+    """A page holds every row of a short recording, and one in this many of a long one."""
+    rate = (len(times) - 1) / max(times[-1] - times[0], 1e-6)
+    wanted = min(np.ceil(len(times) / _ENOUGH_ROWS), rate // _LEAST_RATE)
+    return int(max(wanted, np.ceil(len(times) / _MOST_ROWS)))
+
+
+def least_known(status: NDArray[np.uint8], stride: int) -> NDArray[np.uint8]:
+    """A row stands for those left out after it, so that no inferred stretch passes as seen."""
+    return np.minimum.reduceat(status, np.arange(0, len(status), stride))
+
+
+def chart(
+    curves: Sequence[Curve], stride: int = 1, shaded: Sequence[tuple[float, float]] = ()
+) -> dict[str, Any] | None:
+    """One chart, or None if no curve has a value. `shaded` are stretches of time to tint."""
+    known = [curve for curve in curves if not np.isnan(curve.values).all()]
+    if not known:
+        return None
+    low = min(float(np.nanmin(curve.values)) for curve in known)
+    high = max(float(np.nanmax(curve.values)) for curve in known)
+    room = max((_LEAST_SPAN - (high - low)) / 2, 0.05 * (high - low) + 9)
+    return {
+        "range": [low - room, high + room],
+        "shaded": list(shaded),
+        "curves": [
+            {
+                "label": curve.label,
+                "colour": curve.colour,
+                "values": rounded(curve.values[::stride], 0.1),
+                "margins": None if curve.margins is None else rounded(curve.margins[::stride], 0.1),
+                "status": least_known(curve.status, stride),
+            }
+            for curve in known
+        ],
+    }

@@ -1,0 +1,67 @@
+"""The data of a page's 3D figure, and of those that play beside it. See `scripts/figure.js`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from limbwise.keypoints import twin_columns
+from limbwise.motion import JOINTS, Motion
+from limbwise.report.curves import least_known, stride_of
+from limbwise.report.packing import rounded
+from limbwise.skeleton import body_status
+
+
+@dataclass(frozen=True)
+class Companion:
+    """A motion that plays beside the person while the cursor is `during` two times."""
+
+    motion: Motion
+    label: str
+    during: tuple[float, float]
+    #: The motion's own times at those two.
+    playing: tuple[float, float]
+    mirrored: bool = False
+
+
+def scene(motion: Motion, label: str, companions: Sequence[Companion] = ()) -> dict[str, Any]:
+    """Companions are in order of time. A motion that several of them share is kept once."""
+    bodies: dict[int, int] = {}
+    motions = []
+    for companion in companions:
+        if bodies.setdefault(id(companion.motion), len(motions)) == len(motions):
+            motions.append(companion.motion)
+    ahead = motion.camera.rotation[2] if motion.camera else None
+    return {
+        "joints": JOINTS,
+        "twins": twin_columns(JOINTS),
+        "label": label,
+        "person": _body(motion),
+        "camera_bearing": None if ahead is None else float(np.arctan2(-ahead[0], -ahead[2])),
+        "bodies": [_body(other) for other in motions],
+        "companions": [
+            {
+                "body": bodies[id(companion.motion)],
+                "label": companion.label,
+                "start": companion.during[0],
+                "end": companion.during[1],
+                "playing": companion.playing,
+                "mirrored": companion.mirrored,
+            }
+            for companion in companions
+        ],
+    }
+
+
+def _body(motion: Motion) -> dict[str, Any]:
+    stride = stride_of(motion.times)
+    joints = motion.body()[::stride]
+    known = np.maximum((~np.isnan(joints)).sum(axis=1), 1)
+    places = np.nansum(joints, axis=1) / known * [1, 0, 1]
+    return {
+        "times": motion.times[::stride],
+        "places": places[:, [0, 2]],
+        "joints": rounded(joints - places[:, None], 0.001),
+        "status": least_known(body_status(motion), stride),
+    }

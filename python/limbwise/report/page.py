@@ -1,0 +1,88 @@
+"""The shell of a page: one HTML file that holds its styles, scripts and data and uses no network.
+
+A page's template extends `page.html` and may use the macros in `parts.html`. Users' text reaches
+the page escaped, or as data that scripts show as plain text. None of it is given to Plotly, which
+would read it as markup.
+"""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from limbwise.report import wording
+from limbwise.report.packing import as_json
+from limbwise.version import VERSION
+
+_HERE = Path(__file__).parent
+_STYLES = ("base", "tables", "stage", "timelines", "print")
+_SCRIPTS = (
+    *("data", "cursor", "controls", "tracks", "lanes", "traces", "charts", "tables"),
+    *("body", "mesh", "sticks", "figure", "footage", "main"),
+)
+_POLICY = (
+    "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline';"
+    " img-src data:; media-src blob:; script-src {}"
+)
+
+
+@cache
+def _scripts() -> tuple[bytes, bytes]:
+    """Plotly's bundle, found without the time that importing its package takes, and our own."""
+    plotly = find_spec("plotly")
+    if plotly is None or plotly.origin is None:
+        raise ImportError("the report needs plotly: pip install plotly")
+    bundle = Path(plotly.origin).parent / "package_data" / "plotly.min.js"
+    own = "".join((_HERE / "scripts" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
+    # Browsers hash a script after they have made its line ends alike.
+    library = bundle.read_bytes().replace(b"\r\n", b"\n")
+    return library, f'"use strict";\n{own}'.encode()
+
+
+@cache
+def _environment(folder: Path) -> jinja2.Environment:
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([folder, _HERE / "templates"]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= wording.FILTERS
+    hashes = (f"'sha256-{b64encode(sha256(s).digest()).decode()}'" for s in _scripts())
+    pages.globals |= {
+        "policy": _POLICY.format(" ".join(hashes)),
+        "styles": "".join((_HERE / "styles" / f"{n}.css").read_text("utf-8") for n in _STYLES),
+        "version": VERSION,
+    }
+    return pages
+
+
+def write_page(
+    path: Path,
+    template: Path,
+    data: Mapping[str, Any],
+    context: Mapping[str, Any],
+    video: bytes | None = None,
+) -> None:
+    """Fill `template` with `context`, and give `data` to the scripts.
+
+    In `data`, `times` are those that the cursor steps through, and `opening` is where it starts.
+    `figure` comes from `figure.scene`, and `charts` is a list of `curves.chart`. `footage` goes
+    with `video`, an MP4 file.
+    """
+    page = _environment(template.parent).get_template(template.name).render(context)
+    scripts = [(b' type="application/json" id="data"', as_json(data))]
+    if video is not None:
+        scripts.append((b' type="application/octet-stream" id="video"', b64encode(video)))
+    scripts += [(b"", script) for script in _scripts()]
+    with path.open("wb") as file:
+        file.write(page.encode(errors="replace"))
+        for attributes, content in scripts:
+            file.writelines((b"\n<script", attributes, b">", content, b"</script>"))
+        file.write(b"\n</body>\n</html>\n")

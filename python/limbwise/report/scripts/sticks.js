@@ -1,0 +1,49 @@
+// Drawing on a plain canvas: the skeleton over footage, and the figure where there is no WebGL.
+
+// Clears a canvas and sizes it for the screen. Its units are then CSS pixels.
+function penOf(canvas) {
+  const sharpness = Math.max(devicePixelRatio, 2);
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * sharpness));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const pen = canvas.getContext("2d");
+  pen.setTransform(sharpness, 0, 0, sharpness, 0, 0);
+  pen.clearRect(0, 0, width, height);
+  pen.lineCap = "round";
+  return pen;
+}
+
+function stroke(pen, [from, to], colour, width, dashes = []) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth: width });
+  pen.setLineDash(dashes);
+  pen.beginPath();
+  pen.moveTo(from[0], from[1]);
+  pen.lineTo(to[0] + 0.01, to[1]); // a line of no length would not be drawn
+  pen.stroke();
+}
+
+function drawSkeleton(pen, parts) {
+  const heights = parts.flatMap(({ ends }) => ends.map((end) => end[1]));
+  const width = clamp((Math.max(...heights) - Math.min(...heights)) / 90, 1.4, 3);
+  for (const { ends, colour, inferred } of parts) {
+    const dashes = inferred ? [0.1, 2.4 * width] : [];
+    stroke(pen, ends, "#ffffffd0", 1.7 * width, dashes);
+    stroke(pen, ends, colourOf(colour), width, dashes);
+  }
+}
+
+function drawFlat(element, parts, floorLines, view) {
+  const canvas = element.firstElementChild ?? element.appendChild(document.createElement("canvas"));
+  const [pen, width, height] = [penOf(canvas), canvas.clientWidth, canvas.clientHeight];
+  const scale = Math.min(width / view.width, height / view.height);
+  const [cos, sin] = [Math.cos(view.tilt), Math.sin(view.tilt)];
+  const project = (point) => {
+    const [x, y, z] = turned(point, -view.bearing);
+    return [width / 2 + scale * x, height / 2 - scale * (y * cos - z * sin), y * sin + z * cos];
+  };
+  for (const line of floorLines) stroke(pen, line.map(project), colourOf("floor"), 1);
+  const nearness = ({ ends }) => ends[0][2] + ends[1][2];
+  const projected = parts.map((part) => ({ ...part, ends: part.ends.map(project) }));
+  for (const { ends, radii, colour, inferred } of projected.sort((a, b) => nearness(a) - nearness(b))) {
+    stroke(pen, ends, colourOf(inferred ? `${colour}-pale` : colour), scale * (radii[0] + radii[1]));
+  }
+}

@@ -1,0 +1,27 @@
+// Whatever has data-time moves the cursor there when chosen. Rows light up while it is in them.
+
+function startTables(cursor) {
+  function choose(event) {
+    const chosen = event.target.closest("[data-time]");
+    if (!chosen) return;
+    cursor.play(false);
+    cursor.seek(+chosen.dataset.time);
+    // In a long recording, a repetition would be too thin to see.
+    const length = Math.max(chosen.dataset.end - chosen.dataset.start || 0, 2);
+    if (length < cursor.span / 50) cursor.zoomTo(10 * length);
+  }
+  document.addEventListener("click", choose);
+  document.addEventListener("keydown", (event) => event.key === "Enter" && choose(event));
+
+  for (const table of all("table")) {
+    const rowAt = finderOf(stretchesOf(all("tr[data-start]", table)));
+    let lit = null;
+    cursor.follow((time) => {
+      const row = rowAt(time)?.element;
+      if (row === lit) return;
+      lit?.classList.remove("current");
+      row?.classList.add("current");
+      lit = row;
+    });
+  }
+}

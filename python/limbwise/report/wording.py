@@ -1,0 +1,46 @@
+"""Numbers and names as a reader sees them. Templates have these as filters."""
+
+_UNKNOWN = "\N{EN DASH}"
+
+
+def number(value: float | None, decimals: int = 0, unit: str = "") -> str:
+    if value is None:
+        return _UNKNOWN
+    return f"{value:z.{decimals}f}".replace("-", "\N{MINUS SIGN}") + unit
+
+
+def degrees(value: float | None) -> str:
+    return number(value, 0, "°")
+
+
+def seconds(value: float | None, decimals: int = 1) -> str:
+    return number(value, decimals, "\N{NO-BREAK SPACE}s")
+
+
+def metres(value: float | None) -> str:
+    return number(value, 2, "\N{NO-BREAK SPACE}m")
+
+
+def centimetres(value: float | None) -> str:
+    return number(value and 100 * value, 0, "\N{NO-BREAK SPACE}cm")
+
+
+def percent(share: float | None) -> str:
+    return number(share and 100 * share, 0, "%")
+
+
+def clock(time: float) -> str:
+    """Minutes and seconds, such as 1:05.3."""
+    minutes, tenths = divmod(round(10 * abs(time)), 600)
+    return f"{'-' if time < 0 else ''}{minutes}:{tenths / 10:04.1f}"
+
+
+def words(name: str) -> str:
+    """One of our own names, such as `left_knee_flexion`."""
+    return name.replace("_", " ")
+
+
+FILTERS = {
+    show.__name__: show
+    for show in (number, degrees, seconds, metres, centimetres, percent, clock, words)
+}

@@ -1,0 +1,58 @@
+"""Pages in a real Chromium, which is found on the PATH."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+DESKTOP = {"viewport": {"width": 1360, "height": 900}}
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+_SETTLED = """() => document.querySelector("#now").textContent
+    && [...document.querySelectorAll(".plot")].every((plot) => plot.querySelector("svg"))
+    && [...document.querySelectorAll("video")].every((v) => v.readyState > 1 && !v.seeking)"""
+_TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+
+@contextmanager
+def chromium(*arguments):
+    """Skips the test where there is none."""
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        # Without a graphics card, WebGL is drawn in software.
+        options = [*_QUIET, "--enable-unsafe-swiftshader", *arguments]
+        yield playwright.chromium.launch(executable_path=program, args=options)
+
+
+def settle(page):
+    """Waits until the page shows the cursor's time."""
+    page.evaluate(_TWO_FRAMES)
+    while not page.evaluate(_SETTLED):
+        assert not page.faults, page.faults
+        page.wait_for_timeout(20)
+    page.evaluate(_TWO_FRAMES)
+
+
+@contextmanager
+def opened(browser, path, **options):
+    """The page, which must cause no error, dialog or request while it is open."""
+    with browser.new_context(**(DESKTOP | options)) as context:
+        page, faults = context.new_page(), []
+        page.faults = faults
+        page.set_default_timeout(120_000)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        own = (path.as_uri(), "blob:", "data:")
+        page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
+        page.goto(path.as_uri())
+        if options.get("java_script_enabled", True):
+            settle(page)
+        yield page
+        assert not faults, faults
