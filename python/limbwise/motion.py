@@ -1,6 +1,7 @@
 """One person's 3D joints over time."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,7 +10,13 @@ from limbwise import _core
 from limbwise._core import InputError
 from limbwise.arrays import Floats, distinct_names, floats, timestamps
 from limbwise.camera import Camera
+from limbwise.notebook import description, frames
 from limbwise.skeleton import JOINTS, Status
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+    from xarray import Dataset
 
 __all__ = ["JOINTS", "Motion", "Status", "checked"]
 
@@ -124,11 +131,50 @@ class Motion:
             assumed_height=self.assumed_height,
         )
 
+    def to_pandas(self, table: Literal["joints", "angles"] = "joints") -> "DataFrame":
+        """The columns of `joints.csv` or `angles.csv`, indexed by time in seconds."""
+        return frames.data_frame(self, table)
+
+    def to_xarray(self, individual: str = "id_0", *, plural: bool | None = None) -> "Dataset":
+        """A poses dataset as the `movement` package lays it out, with the true times.
+
+        `confidence` is 1 for seen, 0.5 for inferred and NaN for missing. `plural` names two
+        dimensions "keypoints" and "individuals", as `movement` did before version 0.17; by
+        default they suit the version that is installed.
+        """
+        return frames.dataset(self, individual, plural)
+
+    def plot(
+        self,
+        angles: str | Iterable[str] | None = None,
+        poses: int | Iterable[float] = 8,
+        *,
+        figure: "Figure | None" = None,
+    ) -> "Figure":
+        """Poses above angle curves, with their 90% intervals. Inferred stretches are dotted.
+
+        Parameters
+        ----------
+        angles
+            Names such as "left_knee_flexion", or "knee_flexion" for both sides, or "all". By
+            default, the four kinds that move most.
+        poses
+            How many poses to draw, or their times in seconds.
+        figure
+            An empty figure to draw in, such as `pyplot.figure(layout="constrained")`.
+        """
+        from limbwise.notebook.picture import plot
+
+        return plot(self, angles, poses, figure)
+
     def __len__(self) -> int:
         return len(self.times)
 
     def __repr__(self) -> str:
-        return f"<Motion: {len(self)} frames, {self.duration:.2f} s, {len(self.names)} joints>"
+        return description.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return description.as_html(self)
 
 
 def checked(motion: Motion) -> Motion:

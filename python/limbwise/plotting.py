@@ -1,31 +1,40 @@
 """What all pictures share. Importing this needs the extra `plot`."""
 
+import io
 import os
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-try:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-except ImportError as error:
-    raise ImportError("pictures need Matplotlib: pip install '.[plot]' in Limbwise") from error
-
-from limbwise import _core
 from limbwise._core import InputError
 from limbwise.arrays import Floats
+from limbwise.extras import needs
 from limbwise.files import staged
-from limbwise.motion import JOINTS
+from limbwise.skeleton import STICKS
+
+with needs("plot", "pictures"):
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 __all__ = ["Axes", "Figure", "draw_pose", "literal", "new_figure", "save_figure"]
 
 LEFT, RIGHT, TRUNK = "#1768b5", "#c4500a", "#3d4856"
-_STICKS = [(a, b) for a, other, b, _ in _core.LINKS if a == other] + [(0, 6), (1, 7)]
+COLOURS = {"left": LEFT, "right": RIGHT, "trunk": TRUNK}
+
+
+class _ShownFigure(Figure):
+    """A notebook shows a plain `Figure` as a picture only once pyplot has drawn one."""
+
+    def _repr_png_(self) -> bytes:
+        with io.BytesIO() as file:
+            self.savefig(file, format="png")
+            return file.getvalue()
 
 
 def new_figure(width: float, height: float) -> Figure:
     """Sizes are in inches. The figure needs no screen and leaves pyplot's state alone."""
-    return Figure(figsize=(width, height), dpi=110, layout="constrained")
+    return _ShownFigure(figsize=(width, height), dpi=110, layout="constrained")
 
 
 def literal(text: object) -> str:
@@ -46,16 +55,17 @@ def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
         figure.savefig(scratch / path.name)
 
 
-def draw_pose(axes: Axes, pose: Floats, turn: float = 35) -> None:
+def draw_pose(
+    axes: Axes, pose: Floats, turn: float = 35, inferred: NDArray[np.bool_] | None = None
+) -> None:
     """A stick figure of one row of `Motion.body()`, facing `turn` degrees right of the viewer."""
     across = np.nansum([pose[0] - pose[1], pose[6] - pose[7]], axis=0)
     heading = np.arctan2(across[2], across[0]) + np.radians(turn)
     x = pose[:, 0] * np.cos(heading) + pose[:, 2] * np.sin(heading)
     x -= x[6:8].mean()
     y = pose[:, 1] - np.fmin.reduce(pose[:, 1])
-    for a, b in _STICKS:
-        sides = {JOINTS[joint].partition("_")[0] for joint in (a, b)}
-        colour = LEFT if sides == {"left"} else RIGHT if sides == {"right"} else TRUNK
-        axes.plot(x[[a, b]], y[[a, b]], color=colour, linewidth=2.2, solid_capstyle="round")
+    for a, b, side in STICKS:
+        style = ":" if inferred is not None and inferred[[a, b]].any() else "-"
+        axes.plot(x[[a, b]], y[[a, b]], style, color=COLOURS[side], lw=2.2, solid_capstyle="round")
     axes.set(xlim=(-1, 1), ylim=(-0.05, 2.15), aspect="equal")
     axes.set_axis_off()

@@ -45,9 +45,15 @@ def body_status(motion: MotionData) -> NDArray[np.uint8]:
     return np.pad(motion.status, ((0, 0), (0, 1)), constant_values=Status.MISSING)[:, columns]
 
 
+def side_and_kind(name: str) -> tuple[str, str]:
+    """A joint's or angle's "left", "right" or "trunk", and its name without a side."""
+    side, _, kind = name.partition("_")
+    return (side, kind) if side in ("left", "right") else ("trunk", name)
+
+
 def _stick(a: int, b: int) -> tuple[int, int, str]:
-    first, second = (JOINTS[joint].partition("_")[0] for joint in (a, b))
-    return a, b, first if first == second != "head" else "trunk"
+    first, second = (side_and_kind(JOINTS[joint])[0] for joint in (a, b))
+    return a, b, first if first == second else "trunk"
 
 
 #: The lines of a stick figure: two places in `JOINTS`, and "left", "right" or "trunk".

@@ -1,0 +1,1 @@
+"""What a `Motion` does in a notebook: tables, datasets, descriptions and plots."""
