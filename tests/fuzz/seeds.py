@@ -1,0 +1,157 @@
+"""Small sound inputs for each fuzzer to start from, and words for it to try in them."""
+
+import io
+import json
+import re
+import struct
+
+import numpy as np
+
+import limbwise as lw
+import recordings
+import scenes
+from limbwise.formats.csv_header import _CHANNELS, _ROLES, _UNITS
+
+WALK = scenes.walk(scenes.clock(0.1))
+WORDS = (
+    "nan inf -1 0 1e99 1e308 1e-320 1e999 4294967296 99999999999999999999 null true [] {} \"\" 0,5"
+    " \u2212 \u00b2 \u0663 \ufeff \\u0000 \\ud800 :radians :samples-per-second #!oml:asf iscrowd"
+    " frame_id bodies fisheye binary_big_endian double uchar 1979-05-27 Trajectories"
+).split()
+CSV_WORDS = [*_CHANNELS, *" ".join(_ROLES.values()).split(), *_UNITS.split("|")]
+
+
+def brief(text):
+    return re.sub(r"(\.\d\d)\d+", r"\1", text)
+
+
+def bvh():
+    manners = [{}, {"rig": "daz", "up": "z", "rest": True}, {"moves": "whole", "unit": 1}]
+    return [brief(recordings.bvh(frames=4, **manner)[0]) for manner in manners]
+
+
+def acclaim():
+    skeleton, motion, _ = recordings.acclaim(frames=3)
+    return brief(skeleton), ":SAMPLES-PER-SECOND 30\n" + brief(motion)
+
+
+def _markers():
+    markers = recordings.plug_in_gait(WALK)
+    return list(markers), np.stack(list(markers.values()), axis=1).round(2)
+
+
+def trc():
+    joints = recordings.trc(lw.JOINTS, WALK.positions.round(2), WALK.times)
+    return [joints, joints.replace("\t", ","), recordings.trc(*_markers(), WALK.times)]
+
+
+def csv():
+    points, seen = WALK.positions[:2].round(2), recordings.filmed("coco17", 0.1).round()
+    own = np.dstack([points.astype(object), np.full((2, 18, 1), "seen")]).reshape(2, -1)
+    header = [f"{joint}_{channel}" for joint in lw.JOINTS for channel in ("x", "y", "z", "status")]
+    landmarks = recordings.mediapipe(recordings.filmed("blazepose33", 0.04)).round(2)
+    return [
+        recordings.wide(lw.JOINTS, points, WALK.times[:2]),
+        recordings.table(["time", *header], [[i / 30, *row] for i, row in enumerate(own)]),
+        recordings.long(lw.JOINTS, points, ("frame", "joint", "x", "y", "z")),
+        recordings.long(range(33), landmarks),
+        recordings.deeplabcut(lw.LAYOUTS["coco17"], seen[:2, None]),
+        recordings.deeplabcut(lw.LAYOUTS["coco17"], np.stack([seen, seen + [300, 0, 0]], 1)),
+    ]
+
+
+def c3d(folder):
+    labels, points = _markers()
+    return [recordings.c3d(folder / "seed.c3d", labels, 1000 * points).read_bytes()]
+
+
+def _poses():
+    return recordings.filmed("coco17", 0.1).round().astype(int).reshape(4, -1).tolist()
+
+
+def coco():
+    poses = [{"image_id": i, "category_id": 1, "keypoints": p} for i, p in enumerate(_poses())]
+    images = [{"id": i, "file_name": f"{i}.jpg", "width": 1920, "height": 1080} for i in range(4)]
+    person = {"id": 1, "name": "person", "keypoints": lw.LAYOUTS["coco17"]}
+    whole = {"images": images, "categories": [person], "annotations": poses}
+    return [json.dumps(content) for content in (whole, poses, poses[:1] * 2 + poses)]
+
+
+def openpose():
+    """A form feed parts the folder's files."""
+    frames = [{"people": [{"pose_keypoints_2d": pose}]} for pose in _poses()]
+    crowded = [{"people": frame["people"] * 2} for frame in frames]
+    return ["\f".join(map(json.dumps, clip)) for clip in (frames[:1], frames, crowded)]
+
+
+CALIBRATION = """[left]
+name = "left"
+size = [1920, 1080]
+matrix = [[1400.0, 0, 960], [0, 1400.0, 540], [0, 0, 1]]
+distortions = [0.1, -0.02, 0, 0]
+fisheye = false
+"""
+SETTINGS = """[files]
+fps = 30
+layout = "coco17"
+image_size = [640, 480]
+joints = {left_knee = ["a", "b"]}
+units = "cm"
+up = "z"
+[markers]
+colours = ["#ff8000"]
+[lift]
+height = 1.8
+method = "paper"
+passes = 2
+[segment]
+unit = "pixels"
+shadows = true
+"""
+RECIPE = """{"lift.height": 1.8, "files.joints": {"neck": ["a"]}, "markers": true, "person": 2,
+"calibration": {"matrix": [[9, 0, 4], [0, 9, 4], [0, 0, 1]], "image_size": [8, 8]}}"""
+
+_CORNERS = "0 0 0\n1 0 0.5\n0 1 0\n1 1 -2\n"
+_PLY = (
+    "ply\nformat {} 1.0\ncomment a\nelement vertex 4\nproperty float x\nproperty float y\n"
+    "property float z\nelement face 1\nproperty list uchar int vertex_indices\nend_header\n"
+)
+_FACET = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\n"
+#: The first character chooses the suffix.
+MESHES = [
+    "0mtllib a.mtl\nv 0 0 0\nv 1 0 0.5\nv 0 1 0\nv 1 1 -2\nvt 0 0\ng a\nf 1/1 2/1 3/1\nf 2 4 3 1\n",
+    "1" + _PLY.format("ascii") + _CORNERS + "3 0 1 2\n",
+    b"1" + _PLY.format("binary_little_endian").encode() + struct.pack("<12fB3i", *range(12), 3, 0, 1, 2),
+    f"2solid a\n{_FACET}endfacet\nendsolid a\n",
+    b"2" + bytes(80) + struct.pack("<I12fH", 1, *range(12), 0),
+    f"3OFF\n4 2 0\n{_CORNERS}3 0 1 2\n4 1 3 2 0\n",
+]
+#: A form feed parts the vertices from the triangles.
+POINTS = [_CORNERS + "\f1 2 3\n2 4 3\n", "# a\nid;x;y;z\n1;0,5;2;3\n2;1;2;nan\n", "//X,Y,Z\n1,2,3\n"]
+
+
+def depth():
+    from PIL import Image
+
+    picture, streams = np.arange(500, 512, dtype=np.uint16).reshape(3, 4), []
+    for choice in b"012":
+        streams.append(stream := io.BytesIO())
+        if choice == ord("2"):
+            np.save(stream, picture / 1000)
+        else:
+            Image.fromarray(picture).save(stream, "PNG" if choice == ord("0") else "TIFF")
+    return [b"%d" % i + stream.getvalue() for i, stream in enumerate(streams)]
+
+
+def archive():
+    arrays = {"positions": WALK.positions[:1, :1], "names": ["neck"], "times": [0], "status": [[2]]}
+    streams = io.BytesIO(), io.BytesIO()
+    for save, stream in zip((np.savez, np.savez_compressed), streams, strict=True):
+        save(stream, format="limbwise-motion", version=1, **arrays)
+    return [stream.getvalue() for stream in streams]
+
+
+def edits():
+    """No edit to each original, and some random ones."""
+    rng = np.random.default_rng(0)
+    return [bytes([i]) for i in range(3)] + [rng.bytes(6) for _ in range(20)]

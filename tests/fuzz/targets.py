@@ -1,0 +1,171 @@
+"""Every parser and loader. Each must give a usable result or raise `InputError`."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+import limbwise as lw
+import scenes
+from fuzz import model_seeds, seeds
+from fuzz.edits import edit_library, edited_archive, pick
+from limbwise import inputs, recipes
+from recordings import saved
+
+DATA = Path(__file__).parents[1] / "data"
+FILES = lw.ReadOptions(fps=30, layout="coco17", image_size=(1920, 1080))
+
+
+class Target(NamedTuple):
+    #: Given a scratch folder, sound inputs.
+    seeds: Callable
+    #: Given a scratch folder and an input, reads it. None for a fuzzer in cpp/.
+    read: Callable | None = None
+
+
+def _use(content):
+    for one in content if isinstance(content, list) else [content]:
+        assert np.isfinite(one.times).all() and (np.diff(one.times) > 0).all()
+        if isinstance(one, lw.Motion):
+            assert (np.isnan(one.positions).any(axis=-1) <= (one.status == lw.Status.MISSING)).all()
+            assert not np.isinf(lw.limb_angles(one)).any()
+
+
+def _recording(suffix, files=FILES):
+    def read(folder, data):
+        path = saved(folder / f"input{suffix}", data)
+        inputs.is_input(path)
+        _use(inputs._read(path, inputs.InputOptions(settings=lw.Settings(files=files))))
+
+    return read
+
+
+def _acclaim(folder, data):
+    skeleton, _, motion = data.partition(b"\f")
+    saved(folder / "input.asf", skeleton)
+    _recording(".amc")(folder, motion)
+
+
+def _openpose(folder, data):
+    for number, frame in enumerate(data.split(b"\f")):
+        saved(folder / f"clip_{number}_keypoints.json", frame)
+    _use(lw.read_people(folder, options=FILES))
+
+
+def _calibration(folder, data):
+    calibration = lw.read_calibration(saved(folder / "lens.toml", data))
+    calibration.lens((1920, 1080))
+
+
+def _settings(folder, data):
+    settings = lw.Settings.read(saved(folder / "settings.toml", data))
+    recipes.options_of(recipes.recipe_of(inputs.InputOptions(settings=settings)))
+
+
+def _recipe(folder, data):
+    recipes.recipe_of(recipes.options_of(data.decode(errors="replace")))
+
+
+def _scan(*suffixes, intrinsics=None):
+    def read(folder, data):
+        path = folder / f"scan{pick(suffixes, sum(data[:1]))}"
+        lw.read_scan(saved(path, data[1:]), intrinsics).present()
+
+    return read
+
+
+def _points(folder, data):
+    vertices, parted, triangles = data.partition(b"\f")
+    if parted:
+        saved(folder / "scan.tri", triangles)
+    lw.read_scan(saved(folder / "scan.vert", vertices)).present()
+
+
+@cache
+def _arrays(path):
+    with np.load(path) as arrays:
+        return dict(arrays)
+
+
+@cache
+def _lifted(folder):
+    lw.write_motion(lw.lift(scenes.film(seeds.WALK)), folder / "lifted.npz")
+    return _arrays(folder / "lifted.npz")
+
+
+def _motion(folder, data):
+    motion = lw.read_motion(saved(folder / "a.npz", edited_archive([_lifted(folder)], data)))
+    _use(motion)
+    if motion.link_spreads is not None:
+        lw.angle_margins(motion)
+
+
+def _fuzzy(folder, data):
+    content = edited_archive([_arrays(DATA / "fuzzy-1.npz")], data)
+    model = lw.DRFNNClassifier.load(saved(folder / "a.npz", content))
+    samples = np.eye(2, model.n_features_in_)
+    assert np.isfinite(model.predict_proba(samples)).all()
+    model.partial_fit(samples, model.predict(samples))
+
+
+def _form(folder, data):
+    content = edited_archive([_arrays(DATA / "form-1.npz")], data)
+    assert 0 <= lw.FormModel.load(saved(folder / "a.npz", content)).score(seeds.WALK).score <= 1
+
+
+def _gestures(folder, data):
+    original = {"format": "limbwise-gestures", "version": 1, "classes": ["a", "b"], "fps": 30.0}
+    original |= {"core": np.frombuffer(model_seeds.gesture(), np.uint8), "joints": lw.JOINTS[:3]}
+    content = edited_archive([{name: np.array(value) for name, value in original.items()}], data)
+    model = lw.GestureModel.load(saved(folder / "a.model", content))
+    clip = scenes.changed(scenes.film(seeds.WALK), names=lw.JOINTS[:3])
+    assert np.isfinite(model.classify([clip]).probabilities).all()
+
+
+def _library(folder, data):
+    edit_library(shutil.copytree(DATA / "library-1", folder / "library"), data)
+    with lw.Library(folder / "library", create=False) as library:
+        uses = [library.check, library.entries, lambda: library.nearest_poses(seeds.WALK)]
+        uses += [lambda: library.search(seeds.WALK, exclude=library.names[:1])]
+        uses += [lambda: library.add(seeds.WALK, "new"), library.compact, library.rebuild]
+        for use in uses:
+            with suppress(lw.InputError):
+                use()
+
+
+TARGETS = {
+    "bvh": Target(lambda _: seeds.bvh()),
+    "amc": Target(lambda _: [":DEGREES\n1\nroot 1 2 3 4 5 6\nknee 1.5\nhip 1 2e1 -3\n2\nknee 4\n"]),
+    "table": Target(lambda _: [b'\0\3\x06# a\n1.5,,"b"\n-2e3,nan,c\n', b"\1\2\0a;b\r1,5;2\r"]),
+    "lifter": Target(lambda _: [model_seeds.lifter()]),
+    "gesture": Target(lambda _: [model_seeds.gesture()]),
+    "face": Target(lambda _: [model_seeds.face()]),
+    "bvh_file": Target(lambda _: seeds.bvh(), _recording(".bvh")),
+    "acclaim": Target(lambda _: ["\f".join(seeds.acclaim())], _acclaim),
+    "trc": Target(lambda _: seeds.trc(), _recording(".trc")),
+    "csv": Target(lambda _: seeds.csv(), _recording(".csv", replace(FILES, layout=None))),
+    "c3d": Target(seeds.c3d, _recording(".c3d")),
+    "coco": Target(lambda _: seeds.coco(), _recording(".json")),
+    "openpose": Target(lambda _: seeds.openpose(), _openpose),
+    "calibration": Target(lambda _: [seeds.CALIBRATION], _calibration),
+    "settings": Target(lambda _: [seeds.SETTINGS], _settings),
+    "recipe": Target(lambda _: [seeds.RECIPE], _recipe),
+    "mesh": Target(lambda _: seeds.MESHES, _scan(".obj", ".ply", ".stl", ".off")),
+    "points": Target(lambda _: seeds.POINTS, _points),
+    "depth": Target(lambda _: seeds.depth(), _scan(".png", ".tif", ".npy", intrinsics=[50, 50, 2, 2])),
+    "archive": Target(lambda _: seeds.archive(), _recording(".npz")),
+    "motion": Target(lambda _: seeds.edits(), _motion),
+    "fuzzy": Target(lambda _: seeds.edits(), _fuzzy),
+    "form": Target(lambda _: seeds.edits(), _form),
+    "gesture_file": Target(lambda _: seeds.edits(), _gestures),
+    "library": Target(lambda _: seeds.edits(), _library),
+}
+
+
+def seeds_of(name, folder):
+    return [seed.encode() if isinstance(seed, str) else seed for seed in TARGETS[name].seeds(folder)]
