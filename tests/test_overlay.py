@@ -108,6 +108,12 @@ def test_written_colours_match_their_tags(tmp_path):
         np.testing.assert_allclose(image[16, 16], (20, 200, 40), atol=3)
 
 
+def test_a_file_at_uneven_times_states_its_whole_length(tmp_path):
+    write_video(tmp_path / "a.mp4", [(time, GREY) for time in (0, 0.03, 0.06, 0.09, 0.12, 2)])
+    with av.open(str(tmp_path / "a.mp4")) as container:
+        assert 2 < container.duration / av.time_base < 2.1
+
+
 def test_the_figure_alone_stays_in_view_and_keeps_its_gaps(tmp_path):
     motion = scenes.walk(scenes.clock(0.5, 240) + 7)
     motion.positions[..., 0] += 20 * motion.times[:, None] / 7

@@ -48,6 +48,7 @@ def write_video(
         codec = stream.codec_context
         codec.time_base, codec.gop_size, codec.pix_fmt = _CLOCK, _FRAMES_BETWEEN_KEYS, "yuv420p"
         codec.thread_type, codec.thread_count = "FRAME", threads()
+        codec.max_b_frames = 0  # Reordered frames at uneven times give the file a wrong length.
         # Without these tags a player guesses the colours from the picture's size.
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
