@@ -1,10 +1,15 @@
 cmake_minimum_required(VERSION 3.18)
-project(limbwise LANGUAGES CXX)
+set_property(DIRECTORY PROPERTY CMAKE_CONFIGURE_DEPENDS python/limbwise/version.py)
+file(STRINGS python/limbwise/version.py version REGEX "[0-9]\\.[0-9]")
+string(REGEX MATCH "[0-9]+(\\.[0-9]+)+" version "${version}")
+project(limbwise VERSION ${version} LANGUAGES CXX)
 
 option(LIMBWISE_WERROR "Treat compiler warnings as errors" OFF)
 option(LIMBWISE_FUZZ "Build the fuzzers in tests/fuzz" OFF)
+option(LIMBWISE_FIX_EIGEN_ALIGNMENT "Let users of the library choose other vector flags" ON)
 set(LIMBWISE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address;undefined")
 include(cmake/flags.cmake)
+include(GNUInstallDirs)
 
 find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 find_package(Threads REQUIRED)
@@ -14,16 +19,27 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cpp/src/*_kernel.cpp)
 
 add_library(limbwise STATIC ${sources})
 add_library(limbwise::limbwise ALIAS limbwise)
-target_include_directories(limbwise PUBLIC cpp/include PRIVATE cpp/src)
+target_include_directories(limbwise PRIVATE cpp/include cpp/src INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(limbwise PUBLIC cxx_std_20)
 target_link_libraries(limbwise PUBLIC Eigen3::Eigen Threads::Threads)
+
+# Left alone, Eigen lays out and allocates matrices to suit each file's vector flags, and a matrix
+# made under one set crashes under another. The padding would hide overruns from a sanitizer.
+if(LIMBWISE_FIX_EIGEN_ALIGNMENT AND NOT LIMBWISE_SANITIZE)
+  target_compile_definitions(limbwise PUBLIC EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
+endif()
 
 # Parsing these anew for every file would slow a first build.
 target_precompile_headers(limbwise PRIVATE <Eigen/Core> <Eigen/Geometry>)
 set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # Each *_kernel.cpp is built a second time for AVX2; see cpp/src/runtime/lanes.hpp.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND kernels)
+# The compiler is asked, since it may build for another processor than the one it runs on.
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(__x86_64__ cstddef LIMBWISE_X86_64)
+if(LIMBWISE_X86_64)
   add_library(limbwise_avx2 OBJECT ${kernels})
   target_include_directories(limbwise_avx2 PRIVATE cpp/include cpp/src)
   target_compile_options(limbwise_avx2 PRIVATE ${avx2_flags})
@@ -39,8 +55,11 @@ if(SKBUILD)
   pybind11_add_module(_core NO_EXTRAS ${bindings})
   target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/stl.h> <Eigen/Core>)
   target_link_libraries(_core PRIVATE limbwise)
-  install(TARGETS _core DESTINATION limbwise)
+  install(TARGETS _core DESTINATION limbwise COMPONENT python)
+  # A wheel takes the extension alone; `--component library` still installs the rest.
+  set(left_out_of_wheel EXCLUDE_FROM_ALL)
 endif()
+include(cmake/install.cmake)
 
 enable_testing()
 include(cmake/programs.cmake)
