@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "calls.hpp"
 #include "limbwise/runtime/errors.hpp"
 
 namespace limbwise::bindings {
@@ -16,9 +17,10 @@ namespace limbwise::bindings {
 namespace py = pybind11;
 using namespace py::literals;
 
-/// An input array. One that is C-contiguous and of type T already is not copied.
+/// An input array. One that is C-contiguous, aligned and of type T already is not copied.
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast |
+                                 py::detail::npy_api::NPY_ARRAY_ALIGNED_>;
 
 using Shape = std::vector<py::ssize_t>;
 inline constexpr py::ssize_t kAny = -1;
@@ -41,11 +43,22 @@ std::span<const Row> rows(const Array<T>& array, const char* name, const Shape& 
     throw InputError(std::string(name) + " has shape " + shape_text(actual) + ", expected " +
                      shape_text(expected));
   }
+  if (reinterpret_cast<std::uintptr_t>(array.data()) % alignof(Row) != 0 && array.size() > 0) {
+    throw InputError(std::string(name) + " is not aligned in memory");
+  }
   return {reinterpret_cast<const Row*>(array.data()), array.size() * sizeof(T) / sizeof(Row)};
 }
 
-inline std::span<const double> timestamps(const Array<double>& times) {
-  return rows<double>(times, "times", {kAny});
+/// For values that are checked and then trusted, such as times and indices. Without the GIL,
+/// another thread could change the array itself in between.
+template <class Row, class T>
+std::vector<Row> copied_rows(const Array<T>& array, const char* name, const Shape& expected) {
+  const auto given = rows<Row>(array, name, expected);
+  return {given.begin(), given.end()};
+}
+
+inline std::vector<double> timestamps(const Array<double>& times) {
+  return copied_rows<double>(times, "times", {kAny});
 }
 
 /// Hands a vector's memory to NumPy, as an array of shape (rows, *row_shape).
@@ -57,12 +70,14 @@ py::array_t<T> to_array(std::vector<Row>&& values, Shape row_shape = {}) {
   return py::array_t<T>(row_shape, reinterpret_cast<const T*>(owned->data()), owner);
 }
 
-template <class Call>
-auto without_gil(Call&& call) {
-  py::gil_scoped_release released;
-  return call();
+/// What `__reduce__` returns for an object that its class makes again from these arguments.
+template <class Class, class... Arguments>
+py::tuple remade_from(Arguments&&... arguments) {
+  return py::make_tuple(py::type::of<Class>(),
+                        py::make_tuple(std::forward<Arguments>(arguments)...));
 }
 
+void seal_classes(py::handle module);
 void bind_runtime(py::module_& module);
 void bind_body(py::module_& module);
 void bind_gesture(py::module_& module);

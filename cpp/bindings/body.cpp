@@ -11,7 +11,12 @@ template <class Measure>
 auto each_pose(const Array<double>& positions, Measure measure) {
   const auto poses = rows<body::Pose>(positions, "positions", {kAny, body::kJoints, 3});
   std::vector<decltype(measure(poses[0]))> values(poses.size());
-  without_gil([&] { std::ranges::transform(poses, values.begin(), measure); });
+  without_gil([&] {
+    for (std::size_t t = 0; t < poses.size(); ++t) {
+      if (t % 4096 == 4095) runtime::checkpoint();
+      values[t] = measure(poses[t]);
+    }
+  });
   return values;
 }
 
@@ -31,7 +36,8 @@ void bind_body(py::module_& module) {
   module.attr("ANGLE_JOINTS") = angle_joints;
 
   module.def(
-      "check_times", [](const Array<double>& times) { body::check_times(timestamps(times)); },
+      "check_times",
+      [](const Array<double>& times) { body::check_times(rows<double>(times, "times", {kAny})); },
       "times"_a);
   module.def(
       "stature",

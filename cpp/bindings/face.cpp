@@ -1,3 +1,5 @@
+#include <pybind11/eigen.h>
+
 #include "arrays.hpp"
 #include "limbwise/face/analysis.hpp"
 
@@ -70,8 +72,36 @@ py::dict entries_of(Analysis&& result) {
                   "votes"_a = votes, "head"_a = std::move(result.head));
 }
 
+/// A head without its scanned surface, which only its own analysis needs.
+py::tuple state_of(const Head& head) {
+  return remade_from<Head>(head.pose.rotation, head.pose.scale, head.pose.shift, head.weights,
+                           copied<float>(head.points, {3}), copied<bool>(head.seen),
+                           std::pair(head.mirror_point, head.mirror_normal), head.deviation,
+                           head.asymmetry, head.doubt);
+}
+
+Head head_from(const Eigen::Matrix3d& rotation, double scale, const Vertex& shift,
+               const Weights& weights, const Array<float>& points, const Array<bool>& seen,
+               const std::pair<Point, Point>& mirror, float deviation, float asymmetry,
+               float doubt) {
+  Head head;
+  head.pose = {rotation, scale, shift}, head.weights = weights;
+  head.points = copied_rows<Point>(points, "points", {kAny, 3});
+  head.seen = copied_rows<char>(seen, "seen", {std::ssize(head.points)});
+  std::tie(head.mirror_point, head.mirror_normal) = mirror;
+  head.deviation = deviation, head.asymmetry = asymmetry, head.doubt = doubt;
+  require(std::ssize(head.points) >= kLandmarks &&
+              std::ranges::all_of(head.points, [](const Point& p) { return p.allFinite(); }) &&
+              std::ranges::all_of(weights, [](float w) { return std::abs(w) < 1e3f; }) &&
+              rotation.isUnitary(1e-3) && scale > 0 && std::isfinite(scale + shift.sum()),
+          "the face's stored head is damaged");
+  return head;
+}
+
 void bind_head(py::module_& module) {
   py::class_<Head>(module, "Head")
+      .def(py::init(&head_from))
+      .def("__reduce__", state_of)
       .def_property_readonly("rotation",
                              [](const Head& head) {
                                return py::array_t<double, py::array::f_style>(
@@ -94,9 +124,19 @@ void bind_head(py::module_& module) {
 void bind_field(py::module_& module) {
   py::class_<BSplineField>(module, "BSplineField")
       .def(py::init([](const Array<double>& places, const Array<double>& moves, double spacing) {
-        const auto from = vertices_in(places, "places"), by = vertices_in(moves, "moves");
+        const auto from = copied_rows<Vertex>(places, "places", {kAny, 3});
+        const auto by = vertices_in(moves, "moves");
         return without_gil([&] { return BSplineField(from, by, spacing); });
       }))
+      .def(py::init([](const Vertex& corner, double spacing, const Eigen::Array3i& counts,
+                       const Eigen::Matrix3Xd& controls) {
+        return BSplineField({corner, spacing, counts, controls});
+      }))
+      .def("__reduce__",
+           [](const BSplineField& field) {
+             const auto& [corner, spacing, counts, controls] = field.lattice();
+             return remade_from<BSplineField>(corner, spacing, counts, controls);
+           })
       .def("at", [](const BSplineField& field, const Array<double>& places) {
         const auto points = vertices_in(places, "places");
         return to_array<double>(without_gil([&] { return field.at(points); }), {3});
@@ -104,7 +144,7 @@ void bind_field(py::module_& module) {
   module.def("landmark_moves", [](const Head& neutral, const Head& other) {
     return to_array<double>(landmark_moves(neutral, other), {3});
   });
-  module.def("deformation", &deformation, py::call_guard<py::gil_scoped_release>());
+  module.def("deformation", &deformation, py::call_guard<ReleasedGil>());
 }
 
 }  // namespace
@@ -120,7 +160,9 @@ void bind_face(py::module_& core) {
   module.attr("MOST_VERTICES") = kMostVertices;
   py::class_<CleanOptions>(module, "CleanOptions").def(py::init<double, double, double, int>());
   py::class_<FaceModel>(module, "FaceModel")
-      .def(py::init<std::string_view>(), py::call_guard<py::gil_scoped_release>())
+      .def(py::init([](const py::bytes& content) {
+        return without_gil([file = std::string_view(content)] { return FaceModel(file); });
+      }))
       .def("shape",
            [](const FaceModel& model, const Weights& weights) {
              return to_array<float>(model.shape(weights, model.size()), {3});

@@ -28,17 +28,19 @@ std::span<const body::Pose> poses_of(const Array<double>& positions) {
 
 void bind_rigs(py::module_& module) {
   py::class_<Bvh>(module, "Bvh")
-      .def(py::init([](const py::bytes& text) { return Bvh(std::string_view(text)); }), "text"_a,
-           py::keep_alive<1, 2>())
+      .def(py::init([](const py::bytes& text) {
+             return without_gil([view = std::string_view(text)] { return Bvh(view); });
+           }),
+           "text"_a, py::keep_alive<1, 2>())
       .def_property_readonly("names",
                              [](const Bvh& bvh) {
                                py::list names;
                                for (const Node& node : bvh.rig()) names.append(text_of(node.name));
                                return names;
                              })
-      .def_property_readonly("frames", &Bvh::frames)
-      .def_property_readonly("frame_time", &Bvh::frame_time)
-      .def_property_readonly("rests_along_z", &Bvh::rests_along_z)
+      .def_property_readonly("frames", [](const Bvh& bvh) { return bvh.frames(); })
+      .def_property_readonly("frame_time", [](const Bvh& bvh) { return bvh.frame_time(); })
+      .def_property_readonly("rests_along_z", [](const Bvh& bvh) { return bvh.rests_along_z(); })
       .def(
           "locate",
           [](const Bvh& bvh, const std::vector<int>& chosen) {
@@ -59,13 +61,16 @@ void bind_rigs(py::module_& module) {
            "parent"_a, "offset"_a, "rest"_a, "channels"_a);
   py::class_<Kinematics>(module, "Kinematics")
       .def(py::init<const std::vector<Node>&, const std::vector<int>&>(), "rig"_a, "chosen"_a)
-      .def_property_readonly("columns", &Kinematics::columns)
+      .def_property_readonly("columns", [](const Kinematics& self) { return self.columns(); })
       .def(
           "pose",
           [](const Kinematics& kinematics, const Array<double>& values) {
-            rows<double>(values, "values", {kAny, std::ssize(kinematics.columns())});
-            auto points = points_for(values.shape(0), kinematics.chosen_count());
-            kinematics.pose(values.data(), values.shape(0), points.mutable_data());
+            const auto given =
+                rows<double>(values, "values", {kAny, std::ssize(kinematics.columns())});
+            const py::ssize_t frames = values.shape(0);
+            auto points = points_for(frames, kinematics.chosen_count());
+            without_gil(
+                [&, out = points.mutable_data()] { kinematics.pose(given.data(), frames, out); });
             return points;
           },
           "values"_a);
@@ -74,7 +79,8 @@ void bind_rigs(py::module_& module) {
 void bind_rows(py::module_& module) {
   module.def(
       "read_amc",
-      [](std::string_view text, const std::vector<std::pair<std::string, int>>& bones) {
+      [](const py::bytes& content, const std::vector<std::pair<std::string, int>>& bones) {
+        const std::string_view text(content);
         auto frames = without_gil([&] { return read_amc(text, bones); });
         return std::pair(to_array<double>(std::move(frames.numbers)),
                          to_array<double>(std::move(frames.values)));
@@ -87,7 +93,9 @@ void bind_rows(py::module_& module) {
       .value("WORD", CellKind::kWord);
   module.def(
       "read_table",
-      [](std::string_view text, int skipped, char separator, const std::vector<CellKind>& kinds) {
+      [](const py::bytes& content, int skipped, char separator,
+         const std::vector<CellKind>& kinds) {
+        const std::string_view text(content);
         auto table = without_gil([&] { return read_table(text, skipped, separator, kinds); });
         py::list words;
         for (const auto& word : table.words) words.append(text_of(word));
@@ -110,7 +118,11 @@ void bind_placement(py::module_& module) {
       .def(
           "apply",
           [](const Placement& placement, py::array_t<double, py::array::c_style> points) {
-            placement.apply({points.mutable_data(), static_cast<std::size_t>(points.size())});
+            require(points.size() % 3 == 0 &&
+                        reinterpret_cast<std::uintptr_t>(points.data()) % alignof(double) == 0,
+                    "points must be aligned triples");
+            const std::span values(points.mutable_data(), points.size());
+            without_gil([&] { placement.apply(values); });
           },
           "points"_a.noconvert());
   module.def(

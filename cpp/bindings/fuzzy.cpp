@@ -1,7 +1,5 @@
 #include <pybind11/eigen.h>
 
-#include <mutex>
-
 #include "arrays.hpp"
 #include "limbwise/fuzzy/descent.hpp"
 #include "limbwise/fuzzy/drfnn.hpp"
@@ -30,18 +28,7 @@ Samples samples_for(const Rules& rules, const Numbers& inputs, const Numbers& ta
   return {std::move(x), std::move(y)};
 }
 
-/// Calls on one learner take turns, since they run without the GIL.
-struct SharedLearner {
-  std::unique_ptr<Learner> learner;
-  std::mutex turn;
-
-  template <class Call>
-  auto with(Call call) {
-    const py::gil_scoped_release released;
-    const std::lock_guard lock(turn);
-    return call(*learner);
-  }
-};
+using SharedLearner = Shared<std::unique_ptr<Learner>>;
 
 void bind_network(py::module_& module) {
   py::class_<Network>(module, "Network")
@@ -85,37 +72,33 @@ void bind_learner(py::module_& module) {
       .def(py::init([](Index inputs, Index outputs, Index max_rules, Index memory, bool classes,
                        bool sofnn) {
              const LearnerOptions options{max_rules, memory, loss_of(classes)};
-             auto shared = std::make_unique<SharedLearner>();
-             if (sofnn)
-               shared->learner = std::make_unique<Sofnn>(inputs, outputs, options);
-             else
-               shared->learner = std::make_unique<Drfnn>(inputs, outputs, options);
-             return shared;
+             if (sofnn) return new SharedLearner(std::make_unique<Sofnn>(inputs, outputs, options));
+             return new SharedLearner(std::make_unique<Drfnn>(inputs, outputs, options));
            }),
            "inputs"_a, "outputs"_a, "max_rules"_a, "memory"_a, "classes"_a, "sofnn"_a)
       .def("learn",
            [](SharedLearner& self, const Numbers& inputs, const Numbers& targets) {
              const auto x = table(inputs, "X"), y = table(targets, "y");
-             self.with([&](Learner& learner) { learner.learn(x, y); });
+             self.with([&](auto& learner) { learner->learn(x, y); });
            })
       .def("fit",
            [](SharedLearner& self, const Numbers& inputs, const Numbers& targets, bool refined) {
              const auto x = table(inputs, "X"), y = table(targets, "y");
-             self.with([&](Learner& learner) { learner.fit(x, y, refined); });
+             self.with([&](auto& learner) { learner->fit(x, y, refined); });
            })
-      .def("refine", [](SharedLearner& self) { self.with([](Learner& l) { l.refine(); }); })
+      .def("refine", [](SharedLearner& self) { self.with([](auto& l) { l->refine(); }); })
       .def("network",
-           [](SharedLearner& self) { return self.with([](Learner& l) { return l.network(); }); })
+           [](SharedLearner& self) { return self.with([](auto& l) { return l->network(); }); })
       .def("history",
            [](SharedLearner& self) {
-             return to_array<double>(self.with([](Learner& l) { return l.history(); }),
-                                     {kMilestone});
+             return to_array<double>(self.with([](auto& l) { return l->history(); }), {kMilestone});
            })
       .def("memory",
            [](SharedLearner& self) {
-             return self.with([](Learner& l) {
-               return std::tuple(Table(l.memory().inputs()), Table(l.memory().targets()),
-                                 std::pair(l.ridge().constant, l.ridge().slope), l.memory().seen());
+             return self.with([](auto& l) {
+               return std::tuple(Table(l->memory().inputs()), Table(l->memory().targets()),
+                                 std::pair(l->ridge().constant, l->ridge().slope),
+                                 l->memory().seen());
              });
            })
       .def("resume", [](SharedLearner& self, const Network& network, const Numbers& history,
@@ -123,9 +106,9 @@ void bind_learner(py::module_& module) {
                         std::pair<double, double> ridge, std::int64_t seen) {
         const auto x = table(inputs, "memory"), y = table(targets, "memory");
         const auto past = rows<Milestone>(history, "history", {kAny, kMilestone});
-        self.with([&](Learner& learner) {
-          learner.resume(network, x, y, {ridge.first, ridge.second}, seen,
-                         {past.begin(), past.end()});
+        self.with([&](auto& learner) {
+          learner->resume(network, x, y, {ridge.first, ridge.second}, seen,
+                          {past.begin(), past.end()});
         });
       });
 }

@@ -1,5 +1,3 @@
-#include <mutex>
-
 #include "arrays.hpp"
 #include "limbwise/gesture/similarity.hpp"
 #include "limbwise/gesture/spotter.hpp"
@@ -14,33 +12,39 @@ using namespace gesture;
 /// Times and positions.
 using Frames = std::pair<Array<double>, Array<double>>;
 
-Clip clip_of(const Frames& frames) {
-  const auto& [times, positions] = frames;
-  const auto values = rows<double>(positions, "positions", {times.size(), kAny, kAny});
-  return {timestamps(times), values, static_cast<int>(positions.shape(1)),
-          static_cast<int>(positions.shape(2))};
-}
+/// Copies of frames, since the core checks times and positions and then trusts them.
+class Clips {
+ public:
+  explicit Clips(std::span<const Frames> all) {
+    copies_.reserve(all.size());
+    for (const auto& [times, positions] : all) {
+      const auto& [own_times, values] = copies_.emplace_back(
+          timestamps(times),
+          copied_rows<double>(positions, "positions", {times.size(), kAny, kAny}));
+      views.push_back({own_times, values, static_cast<int>(positions.shape(1)),
+                       static_cast<int>(positions.shape(2))});
+    }
+  }
+  Clips(const Clips&) = delete;
 
-std::vector<Clip> clips_of(const std::vector<Frames>& all) {
-  std::vector<Clip> clips;
-  for (const Frames& frames : all) clips.push_back(clip_of(frames));
-  return clips;
-}
+  std::vector<Clip> views;
+
+ private:
+  std::vector<std::pair<std::vector<double>, std::vector<double>>> copies_;
+};
 
 Model train_model(const std::vector<Frames>& frames, const std::vector<int>& labels,
                   TrainOptions options, const py::object& progress) {
-  const auto clips = clips_of(frames);
-  options.progress = [&](int done, int total) {
-    const py::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!progress.is_none()) progress(done, total);
-  };
-  return without_gil([&] { return train(clips, labels, options); });
+  const Clips clips(frames);
+  if (!progress.is_none()) {
+    options.progress = [&](int done, int total) { with_gil([&] { progress(done, total); }); };
+  }
+  return without_gil([&] { return train(clips.views, labels, options); });
 }
 
 py::tuple classify(const Model& model, const std::vector<Frames>& frames) {
-  const auto clips = clips_of(frames);
-  const auto verdicts = without_gil([&] { return model.classify(clips); });
+  const Clips clips(frames);
+  const auto verdicts = without_gil([&] { return model.classify(clips.views); });
   const py::ssize_t count = std::ssize(verdicts);
   py::array_t<double> probabilities(Shape{count, model.classes()}), familiarities(count);
   py::array_t<py::ssize_t> labels(count);
@@ -54,25 +58,13 @@ py::tuple classify(const Model& model, const std::vector<Frames>& frames) {
   return py::make_tuple(labels, probabilities, familiarities, known);
 }
 
-/// Python threads may share one while the GIL is released.
-struct SharedSpotter {
-  SharedSpotter(const Model& model, float least_confidence, std::optional<float> least_familiarity)
-      : spotter(model, {least_confidence, least_familiarity}) {}
-
-  auto events_of(auto call) {
-    std::vector<std::tuple<int, double, double, float, double>> found;
-    const py::gil_scoped_release released;
-    const std::lock_guard lock(mutex);
-    for (const Event& event : call()) {
-      found.emplace_back(event.label, event.when.start, event.when.end, event.confidence,
-                         event.reported);
-    }
-    return found;
+auto rows_of(const std::vector<Event>& events) {
+  std::vector<std::tuple<int, double, double, float, double>> found;
+  for (const auto& [label, when, confidence, reported] : events) {
+    found.emplace_back(label, when.start, when.end, confidence, reported);
   }
-
-  Spotter spotter;
-  std::mutex mutex;
-};
+  return found;
+}
 
 void bind_training(py::module_& module) {
   py::class_<Steps>(module, "Steps")
@@ -100,10 +92,16 @@ void bind_training(py::module_& module) {
 
 void bind_model(py::module_& module) {
   py::class_<Model>(module, "Model")
-      .def(py::init(&Model::from_bytes), "content"_a)
+      .def(py::init([](const py::bytes& content) {
+             return without_gil(
+                 [bytes = std::string_view(content)] { return Model::from_bytes(bytes); });
+           }),
+           "content"_a)
+      .def("__reduce__",
+           [](const Model& model) { return remade_from<Model>(py::bytes(model.bytes())); })
       .def("content", [](const Model& model) { return py::bytes(model.bytes()); })
       .def("classify", classify, "clips"_a)
-      .def_property_readonly("classes", &Model::classes)
+      .def_property_readonly("classes", [](const Model& model) { return model.classes(); })
       .def_property_readonly("joints", [](const Model& model) { return model.rig.clip_joints; })
       .def_property_readonly("axes", [](const Model& model) { return model.rig.axes; })
       .def_property_readonly("sources", [](const Model& model) { return model.rig.sources; })
@@ -111,17 +109,22 @@ void bind_model(py::module_& module) {
       .def_property_readonly("twins", [](const Model& model) { return model.rig.twins; })
       .def_property_readonly("spots", [](const Model& model) { return !model.spotters.empty(); })
       .def_readonly("least_familiarity", &Model::least_familiarity);
-  py::class_<SharedSpotter>(module, "Spotter")
-      .def(py::init<const Model&, float, std::optional<float>>(), "model"_a, "least_confidence"_a,
-           "least_familiarity"_a, py::keep_alive<1, 2>())
+  py::class_<Shared<Spotter>>(module, "Spotter")
+      .def(py::init([](const Model& model, float least_confidence,
+                       std::optional<float> least_familiarity) {
+             return new Shared<Spotter>(model, SpotOptions{least_confidence, least_familiarity});
+           }),
+           "model"_a, "least_confidence"_a, "least_familiarity"_a, py::keep_alive<1, 2>())
       .def(
           "push",
-          [](SharedSpotter& self, const Frames& frames) {
-            return self.events_of([&, clip = clip_of(frames)] { return self.spotter.push(clip); });
+          [](Shared<Spotter>& self, const Frames& frames) {
+            const Clips clips({&frames, 1});
+            return rows_of(
+                self.with([&](Spotter& spotter) { return spotter.push(clips.views[0]); }));
           },
           "frames"_a)
-      .def("finish", [](SharedSpotter& self) {
-        return self.events_of([&] { return self.spotter.finish(); });
+      .def("finish", [](Shared<Spotter>& self) {
+        return rows_of(self.with([](Spotter& spotter) { return spotter.finish(); }));
       });
 }
 
@@ -133,6 +136,7 @@ void bind_parts(py::module_& module) {
          const Array<float>& parameters, const Array<float>& targets) {
         const auto values = rows<float>(inputs, "inputs", {kAny, kAny, kAny});
         const auto wanted = rows<float>(targets, "targets", {inputs.shape(0), kAny});
+        require(!values.empty(), "there are no inputs");
         const int count = inputs.shape(0), steps = inputs.shape(1), channels = inputs.shape(2);
         nn::ConvNetShape shape{steps, channels, static_cast<int>(targets.shape(1)), {}};
         for (const auto& [width, outputs, pool] : stages)
@@ -155,6 +159,7 @@ void bind_parts(py::module_& module) {
       "orthogonalise",
       [](const Array<float>& packed) {
         const auto given = rows<float>(packed, "packed", {kAny, kAny, nn::Dense::kGroup});
+        require(!given.empty(), "there are no weights");
         std::vector<float> weights(given.begin(), given.end());
         const int outputs = packed.shape(0) * nn::Dense::kGroup;
         nn::orthogonalise({1, static_cast<int>(packed.shape(1)), outputs}, weights.data());
@@ -164,6 +169,7 @@ void bind_parts(py::module_& module) {
   module.def(
       "structural_similarities",
       [](const Array<float>& features, const Array<float>& templates) {
+        require(features.size() > 0, "there are no features");
         return structural_similarities(
             rows<float>(features, "features", {kAny}),
             rows<float>(templates, "templates", {kAny, features.size()}));
@@ -172,9 +178,9 @@ void bind_parts(py::module_& module) {
   module.def(
       "moving_extent",
       [](const Frames& frames) {
-        const Clip clip = clip_of(frames);
-        check_clip(clip);
-        const Interval extent = moving_extent(clip);
+        const Clips clips({&frames, 1});
+        check_clip(clips.views[0]);
+        const Interval extent = moving_extent(clips.views[0]);
         return std::pair(extent.start, extent.end);
       },
       "frames"_a);

@@ -11,13 +11,16 @@ void bind_lift(py::module_& module) {
   module.attr("KEYPOINTS") = known_keypoints();
 
   py::class_<Network>(module, "Network")
-      .def(py::init([](const py::bytes& weights) { return Network(std::string_view(weights)); }),
+      .def(py::init([](const py::bytes& weights) {
+             return without_gil([file = std::string_view(weights)] { return Network(file); });
+           }),
            "weights"_a);
 
   py::class_<KeypointMap>(module, "KeypointMap")
       .def(py::init([](const std::vector<std::string>& names) { return KeypointMap(names); }),
            "names"_a)
-      .def_property_readonly("has_landmarks", &KeypointMap::has_landmarks);
+      .def_property_readonly("has_landmarks",
+                             [](const KeypointMap& map) { return map.has_landmarks(); });
 
   py::class_<body::Lens>(module, "Lens")
       .def(py::init<Eigen::Vector2d, Eigen::Vector2d, std::array<double, 5>>(), "focal"_a,
@@ -63,7 +66,8 @@ void bind_lift(py::module_& module) {
          const Array<double>& xy, const std::optional<Array<double>>& confidence,
          const Options& options) {
         const py::ssize_t frames = times.size(), count = map.size();
-        Keypoints keypoints{timestamps(times), rows<double>(xy, "xy", {frames, count, 2}), {}};
+        const auto own_times = timestamps(times);
+        Keypoints keypoints{own_times, rows<double>(xy, "xy", {frames, count, 2}), {}};
         if (confidence)
           keypoints.confidence = rows<double>(*confidence, "confidence", {frames, count});
         Result result = without_gil([&] { return lift::lift(network, map, keypoints, options); });

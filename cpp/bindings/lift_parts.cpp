@@ -48,6 +48,7 @@ auto solve(const Array<double>& time_array, const Array<float>& joints,
            const body::LinkLengths& lengths, int iterations, bool from_detector) {
   const auto times = timestamps(time_array);
   body::check_times(times);
+  require(iterations >= 0 && iterations <= 100, "iterations must be from 0 to 100");
   std::vector<Estimate> estimates(times.size());
   const auto fill = [&]<class Field>(Field Estimate::* field, const Array<float>& array,
                                      const char* name, Shape shape) {

@@ -2,8 +2,6 @@
 
 #include <pybind11/eigen.h>
 
-#include <mutex>
-
 #include "arrays.hpp"
 #include "limbwise/lift/focal_length.hpp"
 
@@ -12,24 +10,14 @@ namespace {
 
 using namespace lift;
 
-/// Python threads may share one.
-struct LockedLifter {
-  LiveLifter lifter;
-  std::mutex mutex;
-
-  LockedLifter(const Network& network, const KeypointMap& map, const Options& options)
-      : lifter(network, map, options) {}
-};
-
-py::object push(LockedLifter& self, double time, const Array<double>& xy,
+py::object push(Shared<LiveLifter>& self, double time, const Array<double>& xy,
                 const std::optional<Array<double>>& confidence) {
-  const py::ssize_t count = self.lifter.keypoints();
+  const py::ssize_t count = self.constants().keypoints();
   const double* points = rows<double>(xy, "xy", {count, 2}).data();
   const double* sure =
       confidence ? rows<double>(*confidence, "confidence", {count}).data() : nullptr;
-  const auto found = without_gil([&]() -> std::optional<LivePose> {
-    const std::lock_guard lock(self.mutex);
-    const LivePose* pose = self.lifter.push(time, points, sure);
+  const auto found = self.with([&](LiveLifter& lifter) {
+    const LivePose* pose = lifter.push(time, points, sure);
     return pose ? std::optional(*pose) : std::nullopt;
   });
   if (!found) return py::none();
@@ -46,10 +34,11 @@ py::object push(LockedLifter& self, double time, const Array<double>& xy,
 void bind_live(py::module_& module) {
   module.attr("USUAL_FOCAL_SPREAD") = kUsualFocalSpread;
   module.attr("LIVE_LAG") = kLiveLag;
-  py::class_<LockedLifter>(module, "LiveLifter")
+  py::class_<Shared<LiveLifter>>(module, "LiveLifter")
       .def(py::init<const Network&, const KeypointMap&, const Options&>(), "network"_a, "map"_a,
            "options"_a, py::keep_alive<1, 2>())
-      .def_property_readonly("lens", [](const LockedLifter& self) { return self.lifter.lens(); })
+      .def_property_readonly("lens",
+                             [](const Shared<LiveLifter>& self) { return self.constants().lens(); })
       .def("push", push, "time"_a, "xy"_a, "confidence"_a);
 }
 

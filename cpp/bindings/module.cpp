@@ -15,4 +15,5 @@ PYBIND11_MODULE(_core, module) {
   bind_face(module);
   bind_regions(module);
   bind_segment(module);
+  seal_classes(module);
 }

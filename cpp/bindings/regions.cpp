@@ -32,7 +32,10 @@ void bind_regions(py::module_& core) {
         image.values = rows<float>(values, "image", {kAny, kAny, kAny});
         image.height = values.shape(0), image.width = values.shape(1);
         image.channels = values.shape(2);
-        if (valid) image.valid = rows<std::uint8_t>(*valid, "valid", {image.height, image.width});
+        std::vector<std::uint8_t> present;
+        if (valid)
+          present = copied_rows<std::uint8_t>(*valid, "valid", {image.height, image.width});
+        image.valid = present;
         const ImageOptions options{spacing, {tolerance, small_area}};
         return to_arrays(
             without_gil([&] { return (merged ? segment_image : oversegment)(image, options); }));
@@ -56,7 +59,7 @@ void bind_regions(py::module_& core) {
       "most_probable",
       [](const Array<double>& odds_array, const Array<std::uint8_t>& bond_array) {
         const auto log_odds = rows<double>(odds_array, "log_odds", {kAny});
-        const auto bonds = rows<Bond>(bond_array, "bonds", {kAny, sizeof(Bond)});
+        const auto bonds = copied_rows<Bond>(bond_array, "bonds", {kAny, sizeof(Bond)});
         return to_array<bool>(without_gil([&] { return most_probable(log_odds, bonds); }));
       },
       "log_odds"_a, "bonds"_a);

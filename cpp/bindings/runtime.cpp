@@ -12,6 +12,16 @@ void bind_runtime(py::module_& module) {
   module.def("threads", runtime::threads);
   module.def("set_vector_level", runtime::set_vector_level, "name"_a);
   module.def("vector_levels", runtime::vector_levels);
+
+  watch_process();
+  py::class_<Turn>(module, "Turn")
+      .def(py::init())
+      .def("__enter__",
+           [](Turn& turn) {
+             if (!turn.try_lock()) without_gil([&] { turn.lock(); });
+           })
+      .def("__exit__", [](Turn& turn, const py::args&) { turn.unlock(); })
+      .def("__reduce__", [](const Turn&) { return remade_from<Turn>(); });
 }
 
 }  // namespace limbwise::bindings

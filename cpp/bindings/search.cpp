@@ -28,8 +28,8 @@ SeriesView view_of(const SeriesArrays& series) {
           records<Placement>(series[2], "placements")};
 }
 
-std::span<const body::Run> runs_of(const Array<std::int64_t>& within) {
-  return rows<body::Run>(within, "within", {kAny, 2});
+std::vector<body::Run> runs_of(const Array<std::int64_t>& within) {
+  return copied_rows<body::Run>(within, "within", {kAny, 2});
 }
 
 using MatchRow = std::tuple<std::int64_t, double, double, double, bool, std::size_t, std::size_t>;
@@ -77,8 +77,9 @@ void bind_searches(py::module_& module) {
       [](const SeriesArrays& series, const Array<std::int64_t>& within,
          const std::vector<Query>& queries, std::size_t count, bool mirror, double max_distance) {
         const SeriesView view = view_of(series);
-        const SearchOptions options{count, mirror, max_distance, true, runs_of(within)};
-        const py::gil_scoped_release released;
+        const auto runs = runs_of(within);
+        const SearchOptions options{count, mirror, max_distance, true, runs};
+        const ReleasedGil released;
         std::vector<std::vector<MatchRow>> found;
         for (auto& matches : best_matches(view, queries, options))
           found.push_back(as_rows(matches));
@@ -92,7 +93,8 @@ void bind_searches(py::module_& module) {
          const Array<double>& positions, std::size_t count, int parts) {
         const SeriesView view = view_of(series);
         const auto poses = poses_of(positions);
-        const SearchOptions options{count, false, INFINITY, false, runs_of(within)};
+        const auto runs = runs_of(within);
+        const SearchOptions options{count, false, INFINITY, false, runs};
         std::vector<std::array<double, 5>> table;
         without_gil([&] {
           const auto found = nearest_poses(view, poses, parts, options);
@@ -109,21 +111,24 @@ void bind_searches(py::module_& module) {
 }
 
 void bind_watcher(py::module_& module) {
-  py::class_<Watcher>(module, "Watcher")
+  py::class_<Shared<Watcher>>(module, "Watcher")
       .def(py::init([](const std::vector<Query>& movements, const std::vector<std::int64_t>& labels,
                        double max_distance, bool mirror, double patience) {
-             return new Watcher(movements, labels, {max_distance, mirror, patience});
+             return new Shared<Watcher>(movements, labels,
+                                        WatchOptions{max_distance, mirror, patience});
            }),
            "movements"_a, "labels"_a, "max_distance"_a, "mirror"_a, "patience"_a)
       .def(
           "push",
-          [](Watcher& watcher, double time, const Array<double>& positions) {
+          [](Shared<Watcher>& self, double time, const Array<double>& positions) {
             const auto pose = rows<body::Pose>(positions, "positions", {body::kJoints, 3});
-            return without_gil([&] { return as_rows(watcher.push(time, pose[0])); });
+            return self.with(
+                [&](Watcher& watcher) { return as_rows(watcher.push(time, pose[0])); });
           },
           "time"_a, "positions"_a)
-      .def("finish",
-           [](Watcher& watcher) { return without_gil([&] { return as_rows(watcher.finish()); }); });
+      .def("finish", [](Shared<Watcher>& self) {
+        return self.with([](Watcher& watcher) { return as_rows(watcher.finish()); });
+      });
 }
 
 }  // namespace

@@ -16,31 +16,40 @@ Frame frame_of(const Array<std::uint8_t>& array) {
 void bind_segment(py::module_& core) {
   py::module_ module = core.def_submodule("segment");
 
-  py::class_<Survey>(module, "Survey")
+  py::class_<Shared<Survey>>(module, "Survey")
       .def(py::init([](double threshold, int working_pixels, bool describe, bool denoise,
                        bool shadows, bool previous_frame, int unit) {
-             return Survey({threshold, working_pixels, describe, denoise, shadows, previous_frame,
-                            Unit(unit)});
+             require(unit >= 0 && unit <= int(Unit::kRegions), "there is no such unit");
+             return new Shared<Survey>(Options{threshold, working_pixels, describe, denoise,
+                                               shadows, previous_frame, Unit(unit)});
            }),
            "threshold"_a, "working_pixels"_a, "describe"_a, "denoise"_a, "shadows"_a,
            "previous_frame"_a, "unit"_a)
-      .def("wants", &Survey::wants, "index"_a)
+      .def(
+          "wants",
+          [](Shared<Survey>& self, std::int64_t index) {
+            return self.with([&](Survey& survey) { return survey.wants(index); });
+          },
+          "index"_a)
       .def(
           "add",
-          [](Survey& survey, const Array<std::uint8_t>& array) {
+          [](Shared<Survey>& self, const Array<std::uint8_t>& array) {
             const Frame frame = frame_of(array);
-            without_gil([&] { survey.add(frame); });
+            self.with([&](Survey& survey) { survey.add(frame); });
           },
           "frame"_a);
 
-  py::class_<Segmenter>(module, "Segmenter")
-      .def(py::init([](Survey& survey) { return std::make_unique<Segmenter>(std::move(survey)); }),
+  py::class_<Shared<Segmenter>>(module, "Segmenter")
+      .def(py::init([](Shared<Survey>& given) {
+             return given.with(
+                 [](Survey& survey) { return new Shared<Segmenter>(std::move(survey)); });
+           }),
            "survey"_a)
       .def(
           "push",
-          [](Segmenter& segmenter, const Array<std::uint8_t>& array) {
+          [](Shared<Segmenter>& self, const Array<std::uint8_t>& array) {
             const Frame frame = frame_of(array);
-            Result result = without_gil([&] { return segmenter.push(frame); });
+            Result result = self.with([&](Segmenter& segmenter) { return segmenter.push(frame); });
             return py::make_tuple(
                 to_array<bool>(std::move(result.mask)),
                 to_array<regions::Label>(std::move(result.regions)),
@@ -48,8 +57,9 @@ void bind_segment(py::module_& core) {
                 result.camera_moved);
           },
           "frame"_a)
-      .def("background", [](const Segmenter& segmenter) {
-        return to_array<std::uint8_t>(without_gil([&] { return segmenter.background(); }));
+      .def("background", [](Shared<Segmenter>& self) {
+        return to_array<std::uint8_t>(
+            self.with([](Segmenter& segmenter) { return segmenter.background(); }));
       });
 }
 

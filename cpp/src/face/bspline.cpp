@@ -1,6 +1,7 @@
 #include "limbwise/face/bspline.hpp"
 
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::face {
@@ -78,12 +79,24 @@ BSplineField::BSplineField(std::span<const Vertex> places, std::span<const Verte
   double size = residual.squaredNorm();
   const double enough = 1e-10 * size;
   for (int step = 0; step < kSteps && size > enough; ++step) {
+    runtime::checkpoint();
     const Eigen::Matrix3Xd product = normal_product(direction);
     const double length = size / direction.cwiseProduct(product).sum(), before = size;
     controls_ += length * direction, residual -= length * product;
     size = residual.squaredNorm();
     direction = residual + size / before * direction;
   }
+}
+
+BSplineField::BSplineField(Lattice lattice)
+    : corner_(lattice.corner),
+      spacing_(lattice.spacing),
+      counts_(lattice.counts),
+      controls_(std::move(lattice.controls)) {
+  require(corner_.allFinite() && spacing_ > 0 && std::isfinite(spacing_) && (counts_ > 0).all() &&
+              counts_.cast<double>().prod() == controls_.cols() &&
+              controls_.cols() <= kMostControls && controls_.allFinite(),
+          "the field's lattice is damaged");
 }
 
 Vertex BSplineField::operator()(const Vertex& place) const {

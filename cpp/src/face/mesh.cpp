@@ -11,11 +11,12 @@ Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> trian
   Mesh mesh{{vertices.begin(), vertices.end()}, {}};
   std::vector<char> present(vertices.size());
   for (std::size_t i = 0; i < vertices.size(); ++i) {
-    present[i] = (vertices[i].array().abs() < 1e30).all();
+    present[i] = (mesh.vertices[i].array().abs() < 1e30).all();
     if (!present[i]) mesh.vertices[i].setConstant(NAN);
   }
   mesh.triangles.reserve(triangles.size());
-  for (const auto& [a, b, c] : triangles) {
+  for (const Triangle& given : triangles) {
+    const auto [a, b, c] = given;  // Read once: the caller's other threads may be changing it.
     for (const int corner : {a, b, c}) {
       if (corner < 0 || corner >= std::ssize(vertices)) {
         throw InputError("a triangle names vertex " + std::to_string(corner) + ", but there are " +

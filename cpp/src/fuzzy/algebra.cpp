@@ -3,6 +3,7 @@
 #include <Eigen/Cholesky>
 
 #include "fuzzy/algebra_kernel.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::fuzzy {
@@ -15,6 +16,7 @@ void kernel(const Products<double>& job) { LIMBWISE_DISPATCH(add_double_products
 
 template <class Scalar>
 void run(const Products<Scalar>& job) {
+  runtime::checkpoint();
   if (job.left_count * job.right_count * job.length < 16'000'000) return kernel(job);
   constexpr long kStrip = 24;
   const long strips = (job.right_count + kStrip - 1) / kStrip;

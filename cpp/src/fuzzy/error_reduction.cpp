@@ -6,6 +6,7 @@
 #include "fuzzy/algebra_kernel.hpp"
 #include "limbwise/fuzzy/ebf_layer.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::fuzzy {
 
@@ -62,6 +63,7 @@ OrthogonalLeastSquares::Reductions OrthogonalLeastSquares::reductions() const {
   solve(weights);
   Reductions found{Vector(size / terms_), Vector(size)};
   for (Index first = 0; first < size; first += terms_) {
+    runtime::checkpoint();
     const auto columns = inverse.block(first, first, size - first, terms_);
     const auto own = weights.middleRows(first, terms_);
     covariance = columns.transpose().lazyProduct(columns);

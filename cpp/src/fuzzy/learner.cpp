@@ -7,6 +7,7 @@
 #include "limbwise/fuzzy/refinement.hpp"
 #include "limbwise/nn/random.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::fuzzy {
 namespace {
@@ -39,6 +40,18 @@ Learner::Learner(Index inputs, Index outputs, const LearnerOptions& options)
               Matrix::Zero(2, outputs)};
   network_.rules.add(Vector::Zero(inputs), Vector::Constant(inputs, kBackgroundWidth));
   if (options.loss == Loss::kCrossEntropy) ridge_.slope = 0.3;
+}
+
+template <class Change>
+void Learner::all_or_nothing(Change change) {
+  Network before = network_;
+  const std::int64_t pruned = pruned_;
+  try {
+    change();
+  } catch (...) {
+    network_ = std::move(before), pruned_ = pruned, stale_ = true;
+    throw;
+  }
 }
 
 void Learner::check(const TableView& inputs, const TableView& targets) const {
@@ -80,9 +93,11 @@ void Learner::refine() {
 void Learner::refine_on(const TableView& inputs, const TableView& targets) {
   Rules& rules = network_.rules;
   const bool squared = options_.loss == Loss::kSquared;
-  if (squared) network_.rescale(Scaling::of(inputs), Scaling::of(targets));
-  ridge_ = refine_rules(rules, network_.standardise(inputs, targets), options_.loss, ridge_,
-                        most_rules());
+  all_or_nothing([&] {
+    if (squared) network_.rescale(Scaling::of(inputs), Scaling::of(targets));
+    ridge_ = refine_rules(rules, network_.standardise(inputs, targets), options_.loss, ridge_,
+                          most_rules());
+  });
   stale_ = true;
 }
 
@@ -101,7 +116,8 @@ void Learner::resume(Network network, const TableView& inputs, const TableView& 
   memory_.stand_for(seen);
   ridge_ = ridge;
   history_ = std::move(history);
-  if (!history_.empty()) pruned_ = history_.back().pruned;
+  if (!history_.empty() && history_.back().pruned < 1e18)
+    pruned_ = std::max(history_.back().pruned, 0.0);
 }
 
 void Learner::remember(const TableView& input, const TableView& target) {
@@ -112,16 +128,19 @@ void Learner::remember(const TableView& input, const TableView& target) {
 }
 
 void Learner::learn_one(const TableView& input, const TableView& target) {
+  runtime::checkpoint();
   if (memory_.seen() > 0) update_weights(input, target);
   remember(input, target);
-  if (memory_.seen() >= next_review_) review();
+  if (memory_.seen() >= next_review_) all_or_nothing([&] { review(); });
 }
 
 void Learner::update_weights(const TableView& input, const TableView& target) {
   Rules& rules = network_.rules;
   if (stale_) {
-    recall();
-    refit();
+    all_or_nothing([&] {
+      recall();
+      refit();
+    });
   }
   layer_.evaluate(rules, network_.input, input, false);
   error_ = errors_of(layer_, network_.output.standardised(target), options_.loss).transpose();

@@ -1,6 +1,7 @@
 #include "limbwise/gesture/spotter.hpp"
 
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::gesture {
@@ -14,7 +15,7 @@ constexpr float kLeastWholeness = 0.6f, kSure = 0.95f;
 constexpr float kLengthBonus = 0.2f;  // A whole beats an equally convincing part of it.
 // How long a candidate waits for a better one, in typical gestures; and more for each bit of doubt.
 constexpr double kPatience = 0.15, kPatienceInDoubt = 3;
-constexpr std::size_t kFramesAtOnce = 4096;
+constexpr std::size_t kFramesAtOnce = 4096, kUninterruptedFrames = 32;
 
 bool clash(Interval a, Interval b) {
   const double shared = std::min(a.end, b.end) - std::max(a.start, b.start);
@@ -38,7 +39,7 @@ float wholeness_of(const Model& model, const Clip& clip, Interval window) {
 }  // namespace
 
 Spotter::Spotter(const Model& model, const SpotOptions& options)
-    : model_(model), options_(options) {
+    : model_(&model), options_(options) {
   require(!model.spotters.empty(),
           "the model cannot spot: it was trained without spotting, or on single poses");
   for (double length = model.longest; length >= model.shortest; length /= kLengthRatio) {
@@ -48,35 +49,46 @@ Spotter::Spotter(const Model& model, const SpotOptions& options)
 
 bool Spotter::shows_body(const Clip& frames, std::size_t frame) const {
   const auto seen = [&](int joint) { return frames.seen(frame, joint); };
-  return std::ranges::any_of(model_.rig.sources, seen);
+  return std::ranges::any_of(model_->rig.sources, seen);
 }
 
 /// Up to the first frame at or after `time`: all that a live stream would have by then.
 Clip Spotter::frames_until(double time) const {
   const std::size_t before = std::ranges::lower_bound(times_, time) - times_.begin();
   const std::size_t count = std::min(before + 1, times_.size());
-  const int joints = model_.rig.clip_joints, axes = model_.rig.axes;
+  const int joints = model_->rig.clip_joints, axes = model_->rig.axes;
   return {{times_.data(), count}, {positions_.data(), count * joints * axes}, joints, axes};
 }
 
 void Spotter::examine(Window& window) const {
   const Clip clip = frames_until(window.ready());
-  window.wholeness = wholeness_of(model_, clip, window.when);
+  window.wholeness = wholeness_of(*model_, clip, window.when);
   if (!(window.wholeness >= kLeastWholeness)) return;
-  const auto poses = model_.poses_in(clip, window.when);
+  const auto poses = model_->poses_in(clip, window.when);
   if (!poses) return;
-  window.verdict = model_.judge(model_.evidence_from(*poses));
+  window.verdict = model_->judge(model_->evidence_from(*poses));
   const float length = static_cast<float>(window.when.length());
   window.merit = window.wholeness * window.verdict.familiarity * std::pow(length, kLengthBonus);
 }
 
 std::vector<Event> Spotter::push(const Clip& frames) {
-  model_.check(frames);
+  model_->check(frames);
   require(frames.times.front() > last_time_, "times must rise from each push to the next");
+  if (frames.times.size() <= kUninterruptedFrames) {
+    const runtime::Uninterrupted brief;
+    return take(frames);
+  }
+  Spotter next = *this;
+  std::vector<Event> events = next.take(frames);
+  *this = std::move(next);
+  return events;
+}
+
+std::vector<Event> Spotter::take(const Clip& frames) {
   last_time_ = frames.times.back();
   std::vector<Event> events;
   for (std::size_t i = 0; i < frames.times.size(); ++i) {
-    if (!times_.empty() && frames.times[i] - origin_ - times_.back() > model_.typical / 2) {
+    if (!times_.empty() && frames.times[i] - origin_ - times_.back() > model_->typical / 2) {
       end_run(events);
     }
     if (!shows_body(frames, i)) continue;
@@ -94,6 +106,7 @@ std::vector<Event> Spotter::push(const Clip& frames) {
 }
 
 std::vector<Event> Spotter::finish() {
+  const runtime::Uninterrupted brief;
   std::vector<Event> events;
   if (!times_.empty()) end_run(events);
   last_time_ = -INFINITY;
@@ -134,7 +147,7 @@ void Spotter::advance(double time, std::vector<Event>& events) {
   }
   settle(time, events);
 
-  const double needed = times_.back() - 2 * model_.longest;
+  const double needed = times_.back() - 2 * model_->longest;
   const auto old = std::ranges::lower_bound(times_, needed) - times_.begin();
   if (2 * old < std::ssize(times_)) return;
   positions_.erase(positions_.begin(),
@@ -160,7 +173,7 @@ void Spotter::settle(double time, std::vector<Event>& events) {
     const Window window = candidates_.front();
     // A doubtful one may be the first part of a longer gesture, so it waits longer.
     const double doubt = std::max(kSure - window.wholeness, 0.f);
-    const double due = window.ready() + model_.typical * (kPatience + kPatienceInDoubt * doubt);
+    const double due = window.ready() + model_->typical * (kPatience + kPatienceInDoubt * doubt);
     if (due >= time) return;
     candidates_.erase(candidates_.begin());
     settled_at_ = std::max(settled_at_, std::min(due, times_.back()));
@@ -171,7 +184,7 @@ void Spotter::settle(double time, std::vector<Event>& events) {
     const Interval when{origin_ + std::max(whole.start, last_end_),
                         origin_ + std::min(whole.end, times_.back())};
     taken_until_ = window.when.end;
-    const float least_familiarity = options_.least_familiarity.value_or(model_.least_familiarity);
+    const float least_familiarity = options_.least_familiarity.value_or(model_->least_familiarity);
     if (confidence < options_.least_confidence || verdict.familiarity < least_familiarity) continue;
     if (when.length() <= 0) continue;
     last_end_ = whole.end;

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::regions {
 namespace {
@@ -37,6 +38,7 @@ class Flow {
 
   std::vector<std::uint8_t> solve() {
     for (std::vector<Label> active; !(active = measure_distances()).empty();) {
+      runtime::checkpoint();
       // Distances go stale as arcs fill up, so they are measured again after as much work.
       for (std::size_t i = 0; i < active.size() && i < std::size_t(count_); ++i) {
         discharge(active[i], active);

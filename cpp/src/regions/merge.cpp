@@ -8,6 +8,7 @@
 
 #include "limbwise/regions/disjoint_sets.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "regions/counting_sort.hpp"
 
 namespace limbwise::regions {
@@ -63,6 +64,7 @@ std::vector<Candidate> cheapest_first(const Graph& graph, double limit,
 std::vector<Label> sweep(Graph& graph, double limit, const MergeOptions& options) {
   const std::vector<Candidate> candidates = cheapest_first(graph, limit, options);
   if (candidates.empty()) return {};
+  runtime::checkpoint();
   std::vector<Region>& regions = graph.regions;
   DisjointSets sets(regions.size());
   for (const Candidate& candidate : candidates) {
@@ -80,6 +82,7 @@ std::vector<Label> sweep(Graph& graph, double limit, const MergeOptions& options
   if (std::size_t(count) == regions.size()) return {};
   regions.resize(count);
   for (Border& border : graph.borders) border.a = labels[border.a], border.b = labels[border.b];
+  runtime::checkpoint();
   pool_borders(graph);
   return labels;
 }
@@ -107,6 +110,7 @@ Partition merge(Graph graph, const MergeOptions& options) {
   }
   std::vector<Label> labels = DisjointSets(graph.regions.size()).numbered();
   for (double limit = kFirstLimit;; limit = std::min(limit * kLimitGrowth, 1.0)) {
+    runtime::checkpoint();
     const std::vector<Label> merged = sweep(graph, limit, options);
     if (!merged.empty()) {
       for (Label& label : labels) label = merged[label];

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 #include "search/shortlist.hpp"
 #include "search/window.hpp"
@@ -14,6 +15,7 @@ namespace {
 constexpr std::size_t kLeastWindow = 2048;      // Steps; their boxes stay in the nearest cache.
 constexpr std::size_t kQueriesInTask = 128;     // They share the reading of a window.
 constexpr std::size_t kWorkForThread = 500000;  // Rows times steps that repay starting one.
+constexpr std::size_t kRowsBetweenCheckpoints = 200;
 
 /// A window finds the ends from `first` on. It begins earlier, where their alignments may.
 struct Piece {
@@ -98,17 +100,22 @@ std::vector<std::vector<Match>> best_matches(const SeriesView& series,
     Window window(most_steps / kBlock, most_rows);
     std::vector<BlockEnds> found;
     for (std::size_t task = next++; task < tasks; task = next++) {
+      runtime::checkpoint();
       const Piece& piece = pieces[task % pieces.size() * stride % pieces.size()];
       window.move_to(series, piece.steps);
       const std::size_t first = task / pieces.size() * kQueriesInTask;
       for (std::size_t q = first; q < std::min(first + kQueriesInTask, queries.size()); ++q) {
+        if (most_rows > kRowsBetweenCheckpoints) runtime::checkpoint();
         pursuits[q].look_in(window, piece, found);
       }
     }
   });
 
   std::vector<std::vector<Match>> matches;
-  for (Pursuit& pursuit : pursuits) matches.push_back(pursuit.shortlist.best(series));
+  for (Pursuit& pursuit : pursuits) {
+    runtime::checkpoint();
+    matches.push_back(pursuit.shortlist.best(series));
+  }
   return matches;
 }
 

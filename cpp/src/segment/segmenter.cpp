@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "segment/chain_graph.hpp"
 #include "segment/evidence_kernel.hpp"
 #include "segment/ghosts.hpp"
@@ -56,9 +57,11 @@ class Segmenter::State {
     if (!black) result.camera_moved = follow_camera();
     unsteady_for_ = result.camera_moved ? kUnsteady : std::max(unsteady_for_ - 1, 0);
     comparison_.unsteady = unsteady_for_ > 0;
-    Cutout cutout = black || lost_for_ > 0
-                        ? Cutout(colours_.width(), colours_.height(), survey_.options)
-                        : cut_and_learn();
+    const bool blind = black || lost_for_ > 0;
+    if (!blind) consult_survey();
+    const runtime::Uninterrupted learning;
+    Cutout cutout =
+        blind ? Cutout(colours_.width(), colours_.height(), survey_.options) : cut_and_learn();
     Mask& mask = cutout.mask;
     for (int y = 0; y < mask.height(); ++y) mask.pad(y);
     result.mask = survey_.scale.enlarge(mask, mask, colours_, frame);
@@ -74,7 +77,6 @@ class Segmenter::State {
 
  private:
   Cutout cut_and_learn() {
-    consult_survey();
     comparison_.compare(colours_, background_, hidden_, survey_.options);
     Cutout cutout = cut_out(comparison_, previous_, survey_.options);
     count_still();
@@ -99,6 +101,7 @@ class Segmenter::State {
 
   /// Keeps the background on the frame's view, and says whether that view moved.
   bool follow_camera() {
+    const runtime::Uninterrupted moving;
     if (still_.empty() || flooded_for_ >= kSettling) {
       start_over();
       return false;
@@ -122,8 +125,10 @@ class Segmenter::State {
 
   void consult_survey() {
     if (surveyed_ || survey_.samples.empty() || since_survey_ < kSurveyInterval) return;
+    auto learnt = learn_background(survey_.samples, colours_, survey_.options);
+    const runtime::Uninterrupted adopting;
     since_survey_ = 0;
-    if (auto learnt = learn_background(survey_.samples, colours_, survey_.options)) {
+    if (learnt) {
       background_ = std::move(*learnt);
       view_ = View(background_.colours[0]);
       surveyed_ = true;

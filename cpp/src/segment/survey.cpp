@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "segment/chain_graph.hpp"
 #include "segment/colour_kernel.hpp"
 #include "segment/ghosts.hpp"
@@ -32,6 +33,7 @@ Sample pack(const Colours& colours) {
 }
 
 void unpack(const Sample& sample, Colours& colours) {
+  runtime::checkpoint();
   for (int c = 0; c < 3; ++c) {
     for (int y = 0; y < colours.height(); ++y) {
       std::transform(sample[c][y], sample[c][y] + colours.width(), colours[c][y],

@@ -32,6 +32,7 @@ class Learner {
   virtual ~Learner() = default;
 
   /// Takes the rows in order. How a stream is cut into calls does not change the result.
+  /// If it is interrupted, the rows so far stay learnt.
   void learn(const TableView& inputs, const TableView& targets);
   /// Learns the rows in a scrambled order and then, if asked, refines on all of them.
   void fit(const TableView& inputs, const TableView& targets, bool refined);
@@ -67,6 +68,9 @@ class Learner {
   const Thresholds& thresholds() const { return thresholds_; }
 
  private:
+  /// If the change throws, as when it is interrupted, the network stays as it was.
+  template <class Change>
+  void all_or_nothing(Change change);
   void check(const TableView& inputs, const TableView& targets) const;
   void remember(const TableView& input, const TableView& target);
   void learn_one(const TableView& input, const TableView& target);

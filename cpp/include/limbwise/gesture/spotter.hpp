@@ -32,7 +32,8 @@ class Spotter {
   /// The model must outlive the spotter.
   explicit Spotter(const Model& model, const SpotOptions& options = {});
 
-  /// Takes the next frames, and returns the events that they settle.
+  /// Takes the next frames, and returns the events that they settle. If it is interrupted, it
+  /// has taken none of them.
   std::vector<Event> push(const Clip& frames);
   /// Ends the stream and returns the last events. Another stream may follow.
   std::vector<Event> finish();
@@ -46,6 +47,7 @@ class Spotter {
     double ready() const { return when.widened(kContext).end; }
   };
 
+  std::vector<Event> take(const Clip& frames);
   bool shows_body(const Clip& frames, std::size_t frame) const;
   Clip frames_until(double time) const;
   void examine(Window& window) const;
@@ -55,7 +57,7 @@ class Spotter {
   void settle(double time, std::vector<Event>& events);
   void end_run(std::vector<Event>& events);
 
-  const Model& model_;
+  const Model* model_;
   SpotOptions options_;
   std::vector<double> lengths_;
   double last_time_ = -INFINITY;

@@ -13,6 +13,7 @@ int threads();
 
 /// Calls `task(0)` to `task(count - 1)`, in any order, and rethrows the first exception.
 /// No thread outlives the call, so the process may fork at any other time.
+/// There is a `checkpoint` before each task.
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task);
 
 /// Calls `task(first, last)` over [0, count) in pieces of `piece` items.
