@@ -1,0 +1,19 @@
+// How far each angle moves in each swing of an exercise. Rest between swings plays no part.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "limbwise/fuzzy/rules.hpp"
+
+namespace limbwise::posture {
+
+/// Alternate lows and highs, each at least `least` from the one before. NaN is passed over.
+std::vector<Eigen::Index> turning_points(std::span<const double> values, double least);
+
+/// (swing, angle): ranges between the turning points of the angle that leads the exercise.
+/// `usual` is that angle's range in a good swing. Without a swing, the whole take counts as one.
+/// A range is NaN where its angle was out of view, since its extreme may have been missed.
+fuzzy::Table swing_ranges(const fuzzy::TableView& angles, Eigen::Index lead, double usual);
+
+}  // namespace limbwise::posture

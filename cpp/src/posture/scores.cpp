@@ -1,0 +1,53 @@
+#include "limbwise/posture/scores.hpp"
+
+#include <utility>
+
+#include "limbwise/runtime/errors.hpp"
+
+namespace limbwise::posture {
+namespace {
+
+using fuzzy::Index;
+using fuzzy::Table;
+
+constexpr double kSmoothing = 0.12;  // seconds to each side
+constexpr int kLying = 6, kOther = 7;
+
+}  // namespace
+
+Table scores(const fuzzy::Network& model, body::Times times, std::span<const body::Pose> poses) {
+  require(
+      model.rules.inputs() == std::ssize(kFeatures) && model.rules.outputs() == std::ssize(kNames),
+      "the network is not a posture model");
+  const Table described = features(times, poses);
+  Table found = model.predict(described.array().isNaN().select(0, described));
+  for (Index t = 0; t < found.rows(); ++t) {
+    // Few movements near lying were there to learn from, so its very definition is enforced.
+    if (described(t, kTrunkTilt) < 45 || described(t, kPelvisAboveFoot) > 0.45) {
+      found(t, kOther) += std::exchange(found(t, kLying), 0);
+    }
+    if (described.row(t).hasNaN()) found.row(t).setConstant(NAN);
+  }
+  return smoothed(found, times);
+}
+
+Table smoothed(const fuzzy::TableView& scores, body::Times times) {
+  body::check_times(times);
+  require(scores.rows() == std::ssize(times), "there must be one row of scores for each time");
+  Table means = Table::Constant(scores.rows(), scores.cols(), NAN);
+  Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(scores.cols());
+  double count = 0;
+  const auto add = [&](Index t, double sign) {
+    if (scores.row(t).hasNaN()) return;
+    sum += sign * scores.row(t);
+    count += sign;
+  };
+  for (Index t = 0, first = 0, end = 0; t < scores.rows(); ++t) {
+    while (end < scores.rows() && times[end] < times[t] + kSmoothing) add(end++, 1);
+    while (times[first] < times[t] - kSmoothing) add(first++, -1);
+    if (!scores.row(t).hasNaN()) means.row(t) = (sum / count).cwiseMax(0).cwiseMin(1);
+  }
+  return means;
+}
+
+}  // namespace limbwise::posture
