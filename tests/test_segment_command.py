@@ -96,7 +96,7 @@ def test_the_truth_is_never_overwritten(clip, tmp_path, capsys):
 def test_a_damaged_picture_is_named(clip, tmp_path, content):
     folder = save(tmp_path / "in", clip[1][:3])
     (folder / "cam2_1.png").write_bytes(content)
-    with pytest.raises(lw.InputError, match=r"cam2_1\.png is not a picture"):
+    with pytest.raises(lw.InputError, match=r"cam2_1\.png is (not a picture|empty)"):
         list(lw.segment(folder))
 
 

@@ -1,6 +1,8 @@
 """Checks that users' arrays and names go through once, on their way in."""
 
+from collections import Counter
 from collections.abc import Iterable
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,11 +11,14 @@ from limbwise import _core
 from limbwise._core import InputError
 
 Floats = NDArray[np.float64]
+LONGEST_SIDE = 1_000_000
 
 
 def floats(values: ArrayLike, name: str, shape: tuple[int | str, ...]) -> Floats:
     """`values` as contiguous float64, copied only if need be. A string in `shape` fits any size."""
     try:
+        if isinstance(values, np.ndarray) and values.dtype.kind == "c":
+            raise TypeError("it is complex")
         if isinstance(values, np.ma.MaskedArray):
             values = np.ma.filled(values.astype(np.float64), np.nan)
         array = np.asarray(values, dtype=np.float64, order="C")
@@ -30,6 +35,12 @@ def floats(values: ArrayLike, name: str, shape: tuple[int | str, ...]) -> Floats
     return array
 
 
+def is_within(value: object, low: float, high: float) -> bool:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return False
+    return low <= (value if isinstance(value, int) else float(value)) <= high  # An int may be huge.
+
+
 def timestamps(times: ArrayLike) -> Floats:
     array = floats(times, "times", ("frames",))
     _core.check_times(array)
@@ -41,13 +52,16 @@ def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
         raise InputError("names must be a list with one name for each joint")
     listed = tuple(map(str, names))
     if len(set(listed)) < len(listed):
-        repeated = next(name for name in listed if listed.count(name) > 1)
+        repeated = Counter(listed).most_common(1)[0][0]
         raise InputError(f"the name {repeated!r} is repeated")
     return listed
 
 
 def picture_size(size: ArrayLike) -> tuple[int, int]:
     width, height = floats(size, "image_size", (2,))
-    if not (width >= 1 and height >= 1):
-        raise InputError(f"image_size must be a width and height in pixels, not {size!r}")
+    if not (1 <= width <= LONGEST_SIDE and 1 <= height <= LONGEST_SIDE):
+        raise InputError(
+            f"image_size must be a width and height in pixels, from 1 to {LONGEST_SIDE:,},"
+            f" not {size!r}"
+        )
     return round(width), round(height)

@@ -1,6 +1,7 @@
 """Reading settings, and writing so that a failure leaves nothing half written."""
 
 import os
+import re
 import shutil
 import tempfile
 import tomllib
@@ -12,6 +13,8 @@ from typing import Any
 from limbwise._core import InputError
 
 LARGEST_TOML = 1 << 20
+#: Parsing a key such as a.b.c takes the square of its parts in time and memory.
+_DEEP_KEY = re.compile(r"^(?:[^.#=,\n]*+\.){100}", re.MULTILINE)
 
 
 def require_file(path: Path) -> None:
@@ -27,6 +30,8 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(LARGEST_TOML + 1)
+        if _DEEP_KEY.search(text):
+            raise ValueError("a key has over 100 parts")
         if len(text) <= LARGEST_TOML:
             return tomllib.loads(text)
     except OSError as error:

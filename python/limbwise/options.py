@@ -3,11 +3,12 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
 from limbwise._core import InputError
+from limbwise.arrays import is_within
 from limbwise.files import read_toml
 from limbwise.formats.options import ReadOptions
 from limbwise.motion import JOINTS
@@ -17,8 +18,7 @@ Progress = Callable[[int, int | None], None]
 
 
 def check_number(name: str, value: object, low: float, high: float, whole: bool = False) -> None:
-    kind = Integral if whole else Real
-    if isinstance(value, bool) or not isinstance(value, kind) or not low <= float(value) <= high:
+    if not is_within(value, low, high) or (whole and not isinstance(value, Integral)):
         noun = "a whole number" if whole else "a number"
         raise InputError(f"{name} must be {noun} from {low:g} to {high:g}, not {value!r}")
 

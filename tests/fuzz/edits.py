@@ -1,11 +1,12 @@
 """Bytes as edits to an archive or a library, whose checksums would turn plain byte flips away.
 
-The first byte chooses a sound original, and each further five make one edit to it.
+Every five bytes make one edit to a sound original.
 """
 
 import io
 import sqlite3
 import struct
+import warnings
 import zipfile
 from contextlib import closing, suppress
 
@@ -21,7 +22,7 @@ def pick(choices, number):
 
 
 def edits_in(data):
-    return struct.iter_unpack("<BBBH", data[1 : 1 + max(len(data) - 1, 0) // 5 * 5])
+    return struct.iter_unpack("<BBBH", data[: min(len(data) // 5, 8) * 5])
 
 
 def _with_cell(array, value, place):
@@ -49,9 +50,8 @@ def _stored(array):
     return bytearray(stream.getvalue())
 
 
-def edited_archive(originals, data):
-    """`originals` are dictionaries of arrays."""
-    arrays, flips = dict(pick(originals, sum(data[:1]))), []
+def edited_archive(original, data):
+    arrays, flips = {name: np.array(value) for name, value in original.items()}, []
     names = list(arrays)
     for entry, kind, how, place in edits_in(data):
         name, kind = pick(names, entry), kind % (len(_CHANGES) + 2)
@@ -60,7 +60,7 @@ def edited_archive(originals, data):
         elif kind > len(_CHANGES):
             flips.append((name, place, how))
         else:
-            with suppress(Exception), np.errstate(all="ignore"):  # Not every edit fits every array.
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):  # It may not fit.
                 arrays[name] = _CHANGES[kind](arrays[name], how, place)
     entries = {name: _stored(array) for name, array in arrays.items()}
     for name, place, byte in flips:

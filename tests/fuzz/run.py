@@ -17,10 +17,11 @@ import sysconfig
 import time
 from pathlib import Path
 
-HERE = Path(__file__).parent
-sys.path[0] = str(HERE.parent)
+sys.path[0] = str(Path(__file__).parents[1])
 from fuzz.seeds import CSV_WORDS, WORDS
 from fuzz.targets import TARGETS, seeds_of
+
+HERE = Path(__file__).parent
 
 
 def totals(folder):

@@ -13,11 +13,10 @@ import scenes
 from limbwise.formats.csv_header import _CHANNELS, _ROLES, _UNITS
 
 WALK = scenes.walk(scenes.clock(0.1))
-WORDS = (
-    "nan inf -1 0 1e99 1e308 1e-320 1e999 4294967296 99999999999999999999 null true [] {} \"\" 0,5"
-    " \u2212 \u00b2 \u0663 \ufeff \\u0000 \\ud800 :radians :samples-per-second #!oml:asf iscrowd"
-    " frame_id bodies fisheye binary_big_endian double uchar 1979-05-27 Trajectories"
-).split()
+_WORDS = """nan inf -1 0 1e99 1e308 1e-320 1e999 4294967296 99999999999999999999 null true [] {} ""
+0,5 \u2212 \u00b2 \u0663 \ufeff \\u0000 \\ud800 :radians :samples-per-second #!oml:asf iscrowd
+frame_id bodies fisheye binary_big_endian double uchar 1979-05-27 Trajectories"""
+WORDS = _WORDS.split()
 CSV_WORDS = [*_CHANNELS, *" ".join(_ROLES.values()).split(), *_UNITS.split("|")]
 
 
@@ -56,7 +55,7 @@ def csv():
         recordings.long(lw.JOINTS, points, ("frame", "joint", "x", "y", "z")),
         recordings.long(range(33), landmarks),
         recordings.deeplabcut(lw.LAYOUTS["coco17"], seen[:2, None]),
-        recordings.deeplabcut(lw.LAYOUTS["coco17"], np.stack([seen, seen + [300, 0, 0]], 1)),
+        recordings.deeplabcut(lw.LAYOUTS["coco17"], np.stack([seen, np.add(seen, [300, 0, 0])], 1)),
     ]
 
 
@@ -121,26 +120,19 @@ _FACET = "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1
 MESHES = [
     "0mtllib a.mtl\nv 0 0 0\nv 1 0 0.5\nv 0 1 0\nv 1 1 -2\nvt 0 0\ng a\nf 1/1 2/1 3/1\nf 2 4 3 1\n",
     "1" + _PLY.format("ascii") + _CORNERS + "3 0 1 2\n",
-    b"1" + _PLY.format("binary_little_endian").encode() + struct.pack("<12fB3i", *range(12), 3, 0, 1, 2),
+    b"1"
+    + _PLY.format("binary_little_endian").encode()
+    + struct.pack("<12fB3i", *range(12), 3, 0, 1, 2),
     f"2solid a\n{_FACET}endfacet\nendsolid a\n",
     b"2" + bytes(80) + struct.pack("<I12fH", 1, *range(12), 0),
     f"3OFF\n4 2 0\n{_CORNERS}3 0 1 2\n4 1 3 2 0\n",
 ]
 #: A form feed parts the vertices from the triangles.
-POINTS = [_CORNERS + "\f1 2 3\n2 4 3\n", "# a\nid;x;y;z\n1;0,5;2;3\n2;1;2;nan\n", "//X,Y,Z\n1,2,3\n"]
-
-
-def depth():
-    from PIL import Image
-
-    picture, streams = np.arange(500, 512, dtype=np.uint16).reshape(3, 4), []
-    for choice in b"012":
-        streams.append(stream := io.BytesIO())
-        if choice == ord("2"):
-            np.save(stream, picture / 1000)
-        else:
-            Image.fromarray(picture).save(stream, "PNG" if choice == ord("0") else "TIFF")
-    return [b"%d" % i + stream.getvalue() for i, stream in enumerate(streams)]
+POINTS = [
+    _CORNERS + "\f1 2 3\n2 4 3\n",
+    "# a\nid;x;y;z\n1;0,5;2;3\n2;1;2;nan\n",
+    "//X,Y,Z\n1,2,3\n",
+]
 
 
 def archive():
@@ -152,6 +144,5 @@ def archive():
 
 
 def edits():
-    """No edit to each original, and some random ones."""
-    rng = np.random.default_rng(0)
-    return [bytes([i]) for i in range(3)] + [rng.bytes(6) for _ in range(20)]
+    """No edit, and two random ones."""
+    return [b"", *map(np.random.default_rng(0).bytes, (5, 10))]

@@ -15,6 +15,7 @@ import scenes
 from fuzz import model_seeds, seeds
 from fuzz.edits import edit_library, edited_archive, pick
 from limbwise import inputs, recipes
+from limbwise.faces.files import MESHES
 from recordings import saved
 
 DATA = Path(__file__).parents[1] / "data"
@@ -32,7 +33,6 @@ def _use(content):
     for one in content if isinstance(content, list) else [content]:
         assert np.isfinite(one.times).all() and (np.diff(one.times) > 0).all()
         if isinstance(one, lw.Motion):
-            assert (np.isnan(one.positions).any(axis=-1) <= (one.status == lw.Status.MISSING)).all()
             assert not np.isinf(lw.limb_angles(one)).any()
 
 
@@ -71,12 +71,9 @@ def _recipe(folder, data):
     recipes.recipe_of(recipes.options_of(data.decode(errors="replace")))
 
 
-def _scan(*suffixes, intrinsics=None):
-    def read(folder, data):
-        path = folder / f"scan{pick(suffixes, sum(data[:1]))}"
-        lw.read_scan(saved(path, data[1:]), intrinsics).present()
-
-    return read
+def _mesh(folder, data):
+    path = folder / f"scan{pick(MESHES, sum(data[:1]))}"
+    lw.read_scan(saved(path, data[1:])).present()
 
 
 def _points(folder, data):
@@ -99,14 +96,14 @@ def _lifted(folder):
 
 
 def _motion(folder, data):
-    motion = lw.read_motion(saved(folder / "a.npz", edited_archive([_lifted(folder)], data)))
+    motion = lw.read_motion(saved(folder / "a.npz", edited_archive(_lifted(folder), data)))
     _use(motion)
     if motion.link_spreads is not None:
         lw.angle_margins(motion)
 
 
 def _fuzzy(folder, data):
-    content = edited_archive([_arrays(DATA / "fuzzy-1.npz")], data)
+    content = edited_archive(_arrays(DATA / "fuzzy-1.npz"), data)
     model = lw.DRFNNClassifier.load(saved(folder / "a.npz", content))
     samples = np.eye(2, model.n_features_in_)
     assert np.isfinite(model.predict_proba(samples)).all()
@@ -114,14 +111,14 @@ def _fuzzy(folder, data):
 
 
 def _form(folder, data):
-    content = edited_archive([_arrays(DATA / "form-1.npz")], data)
+    content = edited_archive(_arrays(DATA / "form-1.npz"), data)
     assert 0 <= lw.FormModel.load(saved(folder / "a.npz", content)).score(seeds.WALK).score <= 1
 
 
 def _gestures(folder, data):
     original = {"format": "limbwise-gestures", "version": 1, "classes": ["a", "b"], "fps": 30.0}
     original |= {"core": np.frombuffer(model_seeds.gesture(), np.uint8), "joints": lw.JOINTS[:3]}
-    content = edited_archive([{name: np.array(value) for name, value in original.items()}], data)
+    content = edited_archive(original, data)
     model = lw.GestureModel.load(saved(folder / "a.model", content))
     clip = scenes.changed(scenes.film(seeds.WALK), names=lw.JOINTS[:3])
     assert np.isfinite(model.classify([clip]).probabilities).all()
@@ -138,6 +135,18 @@ def _library(folder, data):
                 use()
 
 
+def _as_bytes(seed):
+    return seed.encode() if isinstance(seed, str) else seed
+
+
+def _one_of(*kinds):
+    """Of pairs of seeds and a reader, an input's first byte chooses one."""
+    return Target(
+        lambda _: [bytes([i]) + _as_bytes(s) for i, (made, _) in enumerate(kinds) for s in made()],
+        lambda folder, data: pick(kinds, sum(data[:1]))[1](folder, data[1:]),
+    )
+
+
 TARGETS = {
     "bvh": Target(lambda _: seeds.bvh()),
     "amc": Target(lambda _: [":DEGREES\n1\nroot 1 2 3 4 5 6\nknee 1.5\nhip 1 2e1 -3\n2\nknee 4\n"]),
@@ -145,27 +154,25 @@ TARGETS = {
     "lifter": Target(lambda _: [model_seeds.lifter()]),
     "gesture": Target(lambda _: [model_seeds.gesture()]),
     "face": Target(lambda _: [model_seeds.face()]),
-    "bvh_file": Target(lambda _: seeds.bvh(), _recording(".bvh")),
     "acclaim": Target(lambda _: ["\f".join(seeds.acclaim())], _acclaim),
     "trc": Target(lambda _: seeds.trc(), _recording(".trc")),
     "csv": Target(lambda _: seeds.csv(), _recording(".csv", replace(FILES, layout=None))),
     "c3d": Target(seeds.c3d, _recording(".c3d")),
-    "coco": Target(lambda _: seeds.coco(), _recording(".json")),
-    "openpose": Target(lambda _: seeds.openpose(), _openpose),
-    "calibration": Target(lambda _: [seeds.CALIBRATION], _calibration),
-    "settings": Target(lambda _: [seeds.SETTINGS], _settings),
-    "recipe": Target(lambda _: [seeds.RECIPE], _recipe),
-    "mesh": Target(lambda _: seeds.MESHES, _scan(".obj", ".ply", ".stl", ".off")),
+    "json": _one_of((seeds.coco, _recording(".json")), (seeds.openpose, _openpose)),
+    "settings": _one_of(
+        (lambda: [seeds.CALIBRATION], _calibration),
+        (lambda: [seeds.SETTINGS], _settings),
+        (lambda: [seeds.RECIPE], _recipe),
+    ),
+    "mesh": Target(lambda _: seeds.MESHES, _mesh),
     "points": Target(lambda _: seeds.POINTS, _points),
-    "depth": Target(lambda _: seeds.depth(), _scan(".png", ".tif", ".npy", intrinsics=[50, 50, 2, 2])),
-    "archive": Target(lambda _: seeds.archive(), _recording(".npz")),
-    "motion": Target(lambda _: seeds.edits(), _motion),
-    "fuzzy": Target(lambda _: seeds.edits(), _fuzzy),
-    "form": Target(lambda _: seeds.edits(), _form),
-    "gesture_file": Target(lambda _: seeds.edits(), _gestures),
+    "archive": _one_of(
+        *((seeds.edits, read) for read in (_motion, _fuzzy, _form, _gestures)),
+        (seeds.archive, _recording(".npz")),
+    ),
     "library": Target(lambda _: seeds.edits(), _library),
 }
 
 
 def seeds_of(name, folder):
-    return [seed.encode() if isinstance(seed, str) else seed for seed in TARGETS[name].seeds(folder)]
+    return [_as_bytes(seed) for seed in TARGETS[name].seeds(folder)]

@@ -36,7 +36,9 @@ def _keep(findings, error, data):
     path = findings / f"{type(error).__name__}-{Path(place.filename).stem}-{place.lineno}"
     if not path.exists() or len(data) < path.stat().st_size:
         path.write_bytes(data)
-        path.with_suffix(".txt").write_text(ascii("".join(traceback.format_exception(error)))[1:-1].replace("\\n", "\n"))
+        path.with_suffix(".txt").write_text(
+            ascii("".join(traceback.format_exception(error)))[1:-1].replace("\\n", "\n")
+        )
 
 
 def _attempt(read, folder, data):
@@ -61,7 +63,7 @@ def main(name, findings, *arguments):
             _keep(findings, error, data)
 
     lw.set_threads(1)
-    for seed in seeds_of(name, folder.parent)[:3]:  # Lazy imports are slow, and no fault.
+    for seed in seeds_of(name, folder.parent):  # Lazy imports are slow, and no fault.
         _attempt(read, folder, seed)
     warnings.simplefilter("error")
     signal.signal(signal.SIGPROF, _interrupt)

@@ -11,6 +11,11 @@ from limbwise.faces.scan import Scan
 STEEPEST = 8
 
 
+def check_pixels(count: int) -> None:
+    if count > face.MOST_VERTICES:
+        raise InputError("the depth image has over 20 million pixels")
+
+
 def grid_scan(points: Floats, pixel: Floats | float) -> Scan:
     """Join neighbours in a (row, column, axis) grid. `pixel` is their distance on a flat front."""
     numbers = np.arange(points[..., 0].size, dtype=np.intc).reshape(points.shape[:2])
@@ -40,11 +45,12 @@ def depth_scan(depth: ArrayLike, intrinsics: ArrayLike) -> Scan:
     intrinsics
         (fx, fy, cx, cy) in pixels, or the 3x3 camera matrix.
     """
-    if isinstance(depth, np.ndarray) and depth.dtype.kind == "f":
-        depth = np.where(np.isinf(depth), np.nan, depth)
+    if isinstance(depth, np.ndarray):
+        check_pixels(depth.size)
+        if depth.dtype.kind == "f":
+            depth = np.where(np.isinf(depth), np.nan, depth)
     image = floats(depth, "depth", ("rows", "columns"))
-    if image.size > face.MOST_VERTICES:
-        raise InputError("the depth image has over 20 million pixels")
+    check_pixels(image.size)
     if not (image > 0).any():
         raise InputError("the depth image has no distance above zero")
     try:

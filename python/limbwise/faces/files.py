@@ -4,13 +4,14 @@ import io
 import os
 import warnings
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise._core import InputError
-from limbwise.faces.depth import depth_scan
+from limbwise.faces.depth import check_pixels, depth_scan
 from limbwise.faces.mesh_text import geometry_only
 from limbwise.faces.point_table import read_points
 from limbwise.faces.scan import Scan
@@ -77,8 +78,8 @@ def _read_depth(path: Path) -> ArrayLike:
     check_file(path, LARGEST_MESH)
     if path.suffix.lower() == ".npy":
         try:
-            return np.load(path, allow_pickle=False, mmap_mode="r")
-        except (ValueError, EOFError) as error:
+            return np.lib.format.open_memmap(path, "r")
+        except (ValueError, EOFError, OverflowError, SyntaxError, TokenError, TypeError) as error:
             raise InputError(f"it is damaged or not an array of numbers: {error}") from None
     try:
         from PIL import Image
@@ -89,7 +90,10 @@ def _read_depth(path: Path) -> ArrayLike:
             warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
             Image.open(path, formats=("PNG", "TIFF")) as image,
         ):
+            check_pixels(image.width * image.height)
             mode, depth = image.mode, np.asarray(image)
+    except InputError:
+        raise
     except (OSError, SyntaxError, ValueError, Warning, Image.DecompressionBombError) as error:
         raise InputError(f"it is damaged, too large or not an image: {error}") from None
     if mode[0] not in "IF":

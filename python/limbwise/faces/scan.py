@@ -5,10 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError
+from limbwise._core import InputError, face
 from limbwise.arrays import Floats, floats
 
 Triangles = NDArray[np.intc]
+
+
+def _check_count(rows: object, name: str, most: int) -> None:
+    """The core checks this too, but only after the rows have been copied."""
+    if isinstance(rows, np.ndarray) and rows.size > 3 * most:
+        raise InputError(f"the scan has over {most // 10**6} million {name}")
 
 
 def _triangles(triangles: ArrayLike | None, vertices: int) -> Triangles:
@@ -44,6 +50,8 @@ class Scan:
     """
 
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike | None = None) -> None:
+        _check_count(vertices, "vertices", face.MOST_VERTICES)
+        _check_count(triangles, "triangles", 2 * face.MOST_VERTICES)
         self.vertices: Floats = floats(vertices, "vertices", ("vertices", 3))
         self.triangles: Triangles = _triangles(triangles, len(self.vertices))
 

@@ -11,7 +11,7 @@ from limbwise._core import InputError, formats
 from limbwise.arrays import Floats
 from limbwise.formats.text import read_text
 
-MOST_BONES = 10_000
+MOST_BONES, LARGEST_SKELETON = 10_000, 4 << 20
 _INCH = 0.0254
 #: A section's or a bone's lines, by their first word.
 _Fields = dict[str, list[str]]
@@ -90,7 +90,7 @@ def _channels(words: list[str], first_column: int) -> list[tuple[int, int, bool]
 
 
 def read_asf(path: Path) -> Skeleton:
-    sections = _sections(read_text(path).decode(errors="replace"))
+    sections = _sections(read_text(path, LARGEST_SKELETON).decode(errors="replace"))
     units, root = _fields(sections.get("units", [])), _fields(sections["root"])
     in_radians = "".join(units.get("angle", ())).startswith("rad")
     scale = 1 if in_radians else math.pi / 180

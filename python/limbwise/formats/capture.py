@@ -16,6 +16,7 @@ from limbwise.motion import JOINTS, Motion, Status
 #: Gives a new array (time, place, 3) of the labels at these places. A place of -1 is NaN.
 Locate = Callable[[list[int]], Floats]
 
+MOST_FRAMES = 10_000_000
 _WAIST, _NECK, _HEAD, _HEAD_TOP = range(JOINTS.index("waist"), len(JOINTS))
 
 
@@ -45,9 +46,15 @@ def recorded(points: Floats) -> Locate:
     return locate
 
 
+def check_frame_count(count: int) -> None:
+    """A frame takes hundreds of bytes in memory, however few it takes in its file."""
+    if count > MOST_FRAMES:
+        raise InputError("it has over 10 million frames")
+
+
 def frame_times(numbers: Floats, rate: float | None, options: ReadOptions) -> Floats:
     """Seconds since the first of some numbered frames. The file's `rate` comes first."""
-    rate = rate if rate and 0 < rate < np.inf else options.fps
+    rate = rate if rate and 1e-100 < rate < np.inf else options.fps
     if rate is None:
         raise InputError("it does not state its frame rate; give it with --fps")
     return (numbers - numbers[:1]) / rate
@@ -64,6 +71,7 @@ def means(locate: Locate, groups: Sequence[tuple[int, ...]]) -> Floats:
 def motion_of(capture: Capture, options: ReadOptions, height: float | None = None) -> Motion:
     if not len(capture.times):
         raise InputError("there are no frames")
+    check_frame_count(len(capture.times))
     markers = None if capture.is_rig else find_marker_set(capture.labels, options)
     recipe = markers.recipe if markers else rig_recipe(capture.labels, options)
     groups = [recipe.get(joint, ()) for joint in JOINTS]

@@ -9,6 +9,7 @@ import numpy as np
 from limbwise import _core
 from limbwise._core import InputError
 from limbwise.arrays import Floats, floats
+from limbwise.formats.capture import check_frame_count
 from limbwise.formats.labels import (
     SIDES,
     Recipe,
@@ -155,6 +156,7 @@ def people_in(found: Detections, options: ReadOptions) -> list[Keypoints]:
     recipe = keypoint_recipe(labels, options)
     points = _points(found, list(recipe.values()), size)
     frames = found.frames if found.is_timed else _every_frame(found.frames)
+    check_frame_count(len(frames))
     times = frames if found.is_timed else (frames - frames[0]) / (options.fps or 1)
     shown = points[..., 2].any(axis=1)
     points, rows = points[shown], np.searchsorted(frames, found.stamps[shown])

@@ -3,12 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from typing import Any, Self
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.arrays import picture_size
+from limbwise.arrays import is_within, picture_size
 from limbwise.keypoints import LAYOUTS
 
 #: Metres in each unit.
@@ -26,10 +25,6 @@ WHOLE_BODY = {
 ALL_LAYOUTS = {name: (len(names), names) for name, names in LAYOUTS.items()} | WHOLE_BODY
 
 JointMap = Mapping[str, str | Sequence[str]]
-
-
-def _is_within(value: object, low: float, high: float) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and low <= float(value) <= high
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,13 +49,13 @@ class ReadOptions:
     skeleton: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
-        if self.fps is not None and not _is_within(self.fps, 0.01, 1e5):
+        if self.fps is not None and not is_within(self.fps, 0.01, 1e5):
             raise InputError(f"fps must be a number from 0.01 to 100000, not {self.fps!r}")
         if self.image_size is not None:
             object.__setattr__(self, "image_size", picture_size(self.image_size))
         self._choose("layout", ALL_LAYOUTS, "_- ")
         self._choose("up", AXES, "+")
-        if not _is_within(self.units, 1e-9, 1e6):
+        if not is_within(self.units, 1e-9, 1e6):
             self._choose("units", UNITS)
         if not isinstance(self.subject, str | None):
             raise InputError(f"subject must be a name, not {self.subject!r}")

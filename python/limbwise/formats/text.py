@@ -36,11 +36,12 @@ def check_file(path: Path, largest: int = LARGEST_FILE) -> None:
         require_file(path)
         raise InputError("not a regular file")
     if status.st_size > largest:
-        raise InputError(f"it is over {largest >> 30} GB")
+        size = f"{largest >> 30} GB" if largest >> 30 else f"{largest >> 20} MB"
+        raise InputError(f"it is over {size}")
 
 
-def read_text(path: Path) -> bytes:
-    check_file(path)
+def read_text(path: Path, largest: int = LARGEST_FILE) -> bytes:
+    check_file(path, largest)
     with open(path, "rb", buffering=0) as file:
         text = file.readall()
     if b"\0" in text[:256]:

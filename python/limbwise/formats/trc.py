@@ -14,7 +14,7 @@ from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.formats.table import SEPARATORS, cells_of, head_lines, read_rows
 from limbwise.formats.text import read_text
 
-_NAMES_LINE = re.compile(r'\s*"?frame ?#?"? *[,;\t| ] *"?time', re.IGNORECASE)
+_NAMES_LINE = re.compile(r'\s*"?frame ?#?"?(?: *+[,;\t|] *+| ++)"?time', re.IGNORECASE)
 
 
 def _facts(lines: list[str], separator: str) -> dict[str, str]:
@@ -58,7 +58,7 @@ def read_trc(path: Path, options: ReadOptions) -> Capture:
     rows.require(fits, f"the row is cut off: it needs {width} cells")
 
     facts = _facts(lines[:at], separator)
-    stated = re.fullmatch(r"\d+[.,]?\d*", facts.get("datarate", ""))
+    stated = re.fullmatch(r"\d++[.,]?\d*", facts.get("datarate", ""))
     rate = float(stated[0].replace(",", ".")) if stated else None
     numbers, times = rows.column(0), rows.column(1)
     if not np.nan_to_num(times).any() and len(times) > 1:

@@ -8,7 +8,7 @@ from limbwise._core import InputError, search
 from limbwise.library.catalogue import State, typed
 from limbwise.library.features import Features
 from limbwise.library.shelves import REBUILD_HINT, DiskShelves, MemoryShelves
-from limbwise.motion import Motion
+from limbwise.motion import Motion, checked
 
 LONGEST_LABEL = 4096
 LARGEST_MOTION = 4 << 30  # bytes of positions; a larger one's file might not read back
@@ -54,9 +54,9 @@ class Addition:
     features: Features = field(init=False)
 
     def __post_init__(self) -> None:
-        self.features = Features.of(self.motion)
-        if self.motion.positions.nbytes > LARGEST_MOTION:
+        if checked(self.motion).positions.nbytes > LARGEST_MOTION:
             raise InputError("one motion's positions may take at most 4 GB; add it in parts")
+        self.features = Features.of(self.motion)
 
 
 class Change:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import warnings
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,11 +12,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise._core import InputError
+from limbwise._core.regions import MOST_PIXELS
+from limbwise.extras import needs
+from limbwise.formats.text import check_file, reading
 from limbwise.segmentation.live import Image, checked_frame
 
 Source = str | os.PathLike[str] | Iterable[ArrayLike]
 
 _PICTURES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp"}
+_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "WEBP")
 
 
 @dataclass(frozen=True)
@@ -44,11 +49,31 @@ def numbered_pictures(folder: Path) -> dict[int, Path]:
     return dict(sorted(found.items()))
 
 
+def _check_header(path: Path) -> None:
+    """OpenCV would decode a thousand million pixels before it told their number."""
+    with needs("video", "pictures"):
+        from PIL import Image as Pillow
+
+    pixels = 0
+    try:
+        with warnings.catch_warnings(action="ignore"), Pillow.open(path, formats=_FORMATS) as image:
+            pixels = image.width * image.height
+    except Pillow.DecompressionBombError:
+        pixels = MOST_PIXELS + 1
+    except (OSError, SyntaxError, ValueError):
+        pass  # OpenCV judges damage.
+    if pixels > MOST_PIXELS:
+        raise InputError("it has over 8192x8192 pixels")
+
+
 def read_picture(path: Path, grey: bool = False) -> Image:
     import limbwise.video  # noqa: F401, I001  (It names the extra to install.)
     import cv2
 
-    data = np.fromfile(path, np.uint8)
+    with reading(path):
+        check_file(path)
+        _check_header(path)
+        data = np.fromfile(path, np.uint8)
     try:
         image = cv2.imdecode(data, cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR)
     except cv2.error:

@@ -6,7 +6,8 @@
 namespace {
 
 /// Where the seeds' rig has each of our joints.
-constexpr int kNodes[body::kJoints] = {6, 10, 7, 11, 8, 12, 13, 17, 14, 18, 15, 19, 16, 20, 1, 2, 3, 4};
+constexpr int kNodes[body::kJoints] = {6,  10, 7,  11, 8,  12, 13, 17, 14,
+                                       18, 15, 19, 16, 20, 1,  2,  3,  4};
 
 std::vector<body::Pose> poses_of(const formats::Bvh& bvh) {
   std::vector<int> chosen;

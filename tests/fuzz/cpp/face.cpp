@@ -1,5 +1,5 @@
-// A face model is nearly all modes, in which mutations would be lost. So an input is a model without
-// them, and gets the real ones.
+// A face model is nearly all modes, in which mutations would be lost. So an input is a model
+// without them, and gets the real ones.
 #include <fstream>
 #include <sstream>
 

@@ -12,7 +12,8 @@ void read(std::string_view bytes) {
     kinds.push_back(static_cast<CellKind>((choices + 1) % 3));
     if (kinds.back() != CellKind::kSkipped) kept.push_back(kinds.back());
   }
-  const auto table = formats::read_table(bytes.substr(3), byte(1) / 64, ",;\t| "[byte(0) % 5], kinds);
+  const auto table =
+      formats::read_table(bytes.substr(3), byte(1) / 64, ",;\t| "[byte(0) % 5], kinds);
   expect(table.values.size() == table.lines.size() * kept.size(), "the rows are not whole");
   for (std::size_t i = 0; i < table.values.size(); ++i) {
     const double value = table.values[i];
