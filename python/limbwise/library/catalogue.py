@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from limbwise._core import InputError, search
 from limbwise.formats.kinds import CATALOGUE
 from limbwise.library.features import BLOCK
+from limbwise.library.forks import no_forks
 
 VERSION = 1
 APPLICATION_ID = int.from_bytes(b"Limb")
@@ -104,18 +105,19 @@ class Connection:
         return self._open[process]
 
     def close(self) -> None:
-        with self._lock:
+        with no_forks, self._lock:
             if self._folder and (database := self._open.pop(os.getpid(), None)):
                 database.close()
 
     def __del__(self) -> None:
-        for database in self._open.values():
-            database.close()
+        with no_forks:
+            for database in self._open.values():
+                database.close()
 
     @contextmanager
     def transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:
         """An unchanging view; for a writer, one whose changes are kept all or not at all."""
-        with self._lock:
+        with no_forks, self._lock:
             try:
                 database = self._database()
                 if database.in_transaction:

@@ -1,7 +1,5 @@
 """A decoded frame, read where it lies. Only the parts asked for are turned upright and to RGB."""
 
-from functools import cached_property
-
 import av
 import cv2
 import numpy as np
@@ -9,6 +7,7 @@ from av.sidedata.sidedata import Type as SideData
 from numpy.typing import NDArray
 
 from limbwise.arrays import Floats
+from limbwise.once import once
 
 Pixels = NDArray[np.uint8]
 
@@ -37,20 +36,24 @@ class Picture:
         self.size = (round(abs(corner[0])), round(abs(corner[1])))
         self._to_stored = np.linalg.inv(_shifted(turn, np.maximum(-corner, 0)))
 
-    @cached_property
+    def stored(self) -> tuple[av.VideoFrame, Floats]:
+        """The frame as it was decoded, and the 2x2 matrix from upright directions to its own."""
+        return self._frame, self._to_stored[:2, :2]
+
+    @once
     def _planar(self) -> av.VideoFrame:
         if self._frame.format.name in ("yuv420p", "yuvj420p"):
             return self._frame
         return self._frame.reformat(format="yuv420p")
 
-    @cached_property
+    @once
     def _planes(self) -> list[Pixels]:
         return [
             np.asarray(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
             for plane in self._planar.planes
         ]
 
-    @cached_property
+    @once
     def _to_rgb(self) -> Floats:
         red, blue = _LUMA_SHARES.get(self._planar.colorspace, (0.299, 0.114))
         luma = np.array([red, 1 - red - blue, blue])
