@@ -77,18 +77,4 @@ py::tuple remade_from(Arguments&&... arguments) {
                         py::make_tuple(std::forward<Arguments>(arguments)...));
 }
 
-void seal_classes(py::handle module);
-void bind_runtime(py::module_& module);
-void bind_body(py::module_& module);
-void bind_gesture(py::module_& module);
-void bind_lift(py::module_& module);
-void bind_lift_parts(py::module_& module);
-void bind_live(py::module_& module);
-void bind_search(py::module_& module);
-void bind_fuzzy(py::module_& module);
-void bind_formats(py::module_& core);
-void bind_face(py::module_& core);
-void bind_regions(py::module_& core);
-void bind_segment(py::module_& core);
-
 }  // namespace limbwise::bindings

@@ -1,4 +1,25 @@
-#include "arrays.hpp"
+#include <pybind11/pybind11.h>
+
+namespace limbwise::bindings {
+
+namespace py = pybind11;
+
+void bind_runtime(py::module_& module);
+void bind_body(py::module_& module);
+void bind_gesture(py::module_& module);
+void bind_lift(py::module_& module);
+void bind_lift_parts(py::module_& module);
+void bind_live(py::module_& module);
+void bind_search(py::module_& module);
+void bind_fuzzy(py::module_& module);
+void bind_posture(py::module_& core);
+void bind_formats(py::module_& core);
+void bind_face(py::module_& core);
+void bind_regions(py::module_& core);
+void bind_segment(py::module_& core);
+void seal_classes(py::handle module);
+
+}  // namespace limbwise::bindings
 
 PYBIND11_MODULE(_core, module) {
   using namespace limbwise::bindings;
@@ -11,6 +32,7 @@ PYBIND11_MODULE(_core, module) {
   bind_live(module);
   bind_search(module);
   bind_fuzzy(module);
+  bind_posture(module);
   bind_formats(module);
   bind_face(module);
   bind_regions(module);
