@@ -1,0 +1,31 @@
+// A movement as tracks for the bones of `poser.hpp`, and for a further bone at each extra point.
+#pragma once
+
+#include <Eigen/Core>
+#include <span>
+#include <vector>
+
+#include "limbwise/body/skeleton.hpp"
+#include "limbwise/body/timeline.hpp"
+
+namespace limbwise::exports {
+
+/// Metres by which a known joint may be off once the bones that do not slide are made rigid.
+inline constexpr double kRigidTolerance = 0.0008;
+
+using Quaternion = Eigen::Matrix<float, 4, 1, Eigen::DontAlign>;  // x, y, z, w
+
+struct Track {
+  int parent;
+  /// From the parent, in the parent's axes: at rest, and in each frame unless the bone is rigid.
+  Eigen::Vector3d offset;
+  std::vector<Eigen::Vector3d> shifts;
+  /// In each frame, unless the bone has no children. Neighbours never differ in sign.
+  std::vector<Quaternion> turns;
+};
+
+/// `extras` is (frame, point). An extra point hangs on the bone that it moves with most nearly.
+std::vector<Track> animate(body::Times times, std::span<const body::Pose> poses,
+                           std::span<const Eigen::Vector3d> extras);
+
+}  // namespace limbwise::exports

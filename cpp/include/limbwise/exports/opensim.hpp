@@ -1,0 +1,28 @@
+// The coordinates of OpenSim's full-body models (Rajagopal et al. 2016) that are no clinical angle.
+//
+// There a body's X is forward, Y up and Z to the right, and a ball joint turns about Z, X and Y in
+// turn. Joint centres do not show the tilt of the pelvis, so it is taken to lie along the trunk.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "limbwise/body/skeleton.hpp"
+#include "limbwise/body/timeline.hpp"
+
+namespace limbwise::exports {
+
+inline constexpr std::array<std::string_view, 21> kCoordinateNames = {
+    "pelvis_tilt",     "pelvis_list",      "pelvis_rotation", "pelvis_tx",       "pelvis_ty",
+    "pelvis_tz",       "lumbar_extension", "lumbar_bending",  "lumbar_rotation", "hip_flexion_l",
+    "hip_adduction_l", "hip_rotation_l",   "hip_flexion_r",   "hip_adduction_r", "hip_rotation_r",
+    "arm_flex_l",      "arm_add_l",        "arm_rot_l",       "arm_flex_r",      "arm_add_r",
+    "arm_rot_r"};
+using Coordinates = std::array<double, kCoordinateNames.size()>;
+
+/// Degrees and metres; NaN where a joint that fixes a coordinate is missing.
+std::vector<Coordinates> opensim_coordinates(body::Times times, std::span<const body::Pose> poses);
+
+}  // namespace limbwise::exports
