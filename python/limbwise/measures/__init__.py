@@ -1,5 +1,8 @@
 """Repetitions, symmetry, gait, rises from a seat and jumps. docs/measures.md defines each."""
 
+from limbwise.measures.gait import find_walks
+from limbwise.measures.jumps import find_jumps
+from limbwise.measures.repetitions import describe_set
 from limbwise.measures.results import (
     Jump,
     Measures,
@@ -11,6 +14,11 @@ from limbwise.measures.results import (
     Symmetry,
     Walk,
 )
+from limbwise.measures.seat import find_sit_to_stands
+from limbwise.measures.sets import find_sets
+from limbwise.measures.symmetry import of_set, of_walk
+from limbwise.measures.track import Track
+from limbwise.motion import Motion, checked
 
 __all__ = [
     "Jump",
@@ -22,4 +30,27 @@ __all__ = [
     "Step",
     "Symmetry",
     "Walk",
+    "measure",
 ]
+
+_AROUND_A_JUMP = 0.5  # Seconds of crouch and recovery, which are no squats.
+
+
+def measure(motion: Motion) -> Measures:
+    """The measures that fit the movement. The others are left empty, which is no error."""
+    track = Track(checked(motion))
+    walks, busy = find_walks(track)
+    jumps = find_jumps(track, busy)
+    for jump in jumps:
+        busy[track.rows(jump.take_off - _AROUND_A_JUMP, jump.landing + _AROUND_A_JUMP)] = True
+    sets = [describe_set(track, cycles) for cycles in find_sets(track, busy)]
+    symmetry = [entry for found in sets for entry in of_set(track, found)]
+    symmetry += [entry for walk in walks for entry in of_walk(track, walk)]
+    return Measures(
+        sets=tuple(sets),
+        symmetry=tuple(sorted(symmetry, key=lambda entry: entry.start)),
+        walks=tuple(walks),
+        sit_to_stands=tuple(find_sit_to_stands(track)),
+        jumps=tuple(jumps),
+        assumed_height=motion.assumed_height,
+    )

@@ -28,6 +28,8 @@ class Repetition:
     depth: float | None
     #: Range of motion of each angle that was in view throughout, by its full name.
     ranges: dict[str, float]
+    #: The recording starts or ends during it, so its duration is too short.
+    cut_off: bool
     inferred: bool
 
 
@@ -89,10 +91,11 @@ class Sides:
 
 @dataclass(frozen=True)
 class Walk:
-    """One bout of walking, from its first gait event to its last."""
+    """One bout of walking or running, from its first gait event to its last."""
 
     start: float
     end: float
+    running: bool
     steps: tuple[Step, ...]
     #: Steps a minute.
     cadence: float

@@ -5,21 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from limbwise.arrays import Floats
-
-
-def _turning_points(values: Floats, least: float) -> list[int]:
-    """Alternate lows and highs, each at least `least` from the one before."""
-    turns: list[int] = []
-    curve, low, high, heading = values.tolist(), 0, 0, 0
-    for i, value in enumerate(curve):
-        low, high = (i if value < curve[low] else low), (i if value > curve[high] else high)
-        if heading <= 0 and value - curve[low] >= least:
-            turns.append(low)
-            heading, high = 1, i
-        elif heading >= 0 and curve[high] - value >= least:
-            turns.append(high)
-            heading, low = -1, i
-    return [*turns, high if heading > 0 else low] if turns else []
+from limbwise.curves import turning_points
 
 
 def swing_ranges(angles: Floats, lead: int, usual: float) -> Floats:
@@ -28,7 +14,7 @@ def swing_ranges(angles: Floats, lead: int, usual: float) -> Floats:
     `usual` is that angle's range in a good swing. Without a swing, the whole take counts as one.
     """
     rows = np.flatnonzero(~np.isnan(angles[:, lead]))
-    turns = rows[_turning_points(angles[rows, lead], max(usual / 4, 1))]
+    turns = rows[turning_points(angles[rows, lead], max(usual / 4, 1))]
     if len(turns) > 4:  # The first and last swing may be cut short by the recording.
         turns = turns[1:-1]
     swings = [angles[first : last + 1] for first, last in pairwise(turns)] or [angles]

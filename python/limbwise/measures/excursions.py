@@ -1,0 +1,132 @@
+"""Each time that an angle goes out and comes back: the candidates for repetitions."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from limbwise.arrays import Floats
+from limbwise.curves import (
+    Flags,
+    Rows,
+    crossings,
+    local_range,
+    smoothed,
+    spans,
+    turning_points,
+)
+from limbwise.measures.track import RATE, SIDES, Track
+
+LEAST_RANGE = 12.0  # Degrees.
+#: The arm's angle from hanging, whichever way it is raised.
+ELEVATION = "shoulder_elevation"
+_WOBBLE = 0.25  # Of the range nearby. A smaller reversal is a hesitation.
+_LEAST_RETURN = 0.45  # Of the way out.
+_TURNED = 0.1
+
+
+@dataclass(frozen=True)
+class Excursions:
+    """Arrays with an entry for each. `starts` and `ends` are fractional rows."""
+
+    starts: Floats
+    turns: Rows
+    ends: Floats
+    #: Degrees, negative where the angle falls on the way out.
+    sizes: Floats
+    #: The angle at rest.
+    bases: Floats
+    #: -1 if the recording cuts off its start, 1 if its end, and otherwise 0.
+    cuts: Rows
+    #: (excursion, 2): whether a like swing leads straight into it, and straight out of it.
+    flanked: Flags
+
+    def __len__(self) -> int:
+        return len(self.turns)
+
+    def __getitem__(self, chosen: Rows | Flags) -> Self:
+        return type(self)(*(column[chosen] for column in vars(self).values()))
+
+    @property
+    def lengths(self) -> Floats:
+        return self.ends - self.starts
+
+    @property
+    def firsts(self) -> Rows:
+        return np.rint(self.starts).astype(int)
+
+    @property
+    def lasts(self) -> Rows:
+        return np.rint(self.ends).astype(int)
+
+
+def names_of(angle: str) -> list[str]:
+    """An angle's full names: left and right, or the trunk's one."""
+    return [angle] if angle.startswith("trunk") else [f"{side}_{angle}" for side in SIDES]
+
+
+def find_excursions(track: Track, angle: str) -> Excursions:
+    """Those of either side and in either direction, in order of their turns."""
+    if angle == ELEVATION:
+        curves = list(np.degrees(np.arccos(-track.posture[:, :2, 2].clip(-1, 1))).T)
+    else:
+        curves = [track.angles[name] for name in names_of(angle)]
+    return merged([_of_curve(smoothed(curve, 2)) for curve in curves])
+
+
+def merged(parts: list[Excursions]) -> Excursions:
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    every = Excursions(*map(np.concatenate, columns))
+    return every[np.argsort(every.turns, kind="stable")]
+
+
+def swing_ends(curve: Floats, origins: Rows, goals: Rows) -> Floats:
+    """The rows at which swings from origin to goal come to rest.
+
+    Rest is never still, so the extreme itself may lie anywhere in it. The end is foreseen instead
+    from when the swing is half and four fifths done, as for half a cosine.
+    """
+    start, size = curve[origins], curve[goals] - curve[origins]
+    half, most = (crossings(curve, origins, goals, start + share * size) for share in (0.5, 0.8))
+    foreseen = most + 1.44 * (most - half)
+    return np.asarray(foreseen.clip(np.minimum(origins, goals), np.maximum(origins, goals)))
+
+
+def _of_curve(curve: Floats) -> Excursions:
+    least = np.fmax(LEAST_RANGE, _WOBBLE * local_range(curve, RATE, 2))
+    turns = turning_points(curve, least)
+    stretches = spans(~np.isnan(curve))
+    opening, closing = (stretches[np.searchsorted(stretches[:, 1], turns, "right")] - [0, 1]).T
+    before = np.maximum(np.r_[0, turns][:-1], opening)
+    after = np.minimum(np.r_[turns, len(curve)][1:], closing)
+    out, back = curve[turns] - curve[before], curve[turns] - curve[after]
+    whole = np.minimum(abs(out), abs(back)) >= _LEAST_RETURN * np.maximum(abs(out), abs(back))
+    # One that the recording cuts off counts if its turn is seen, and is no rest.
+    late = (abs(out) < abs(back)) & (turns > opening) & (turns - opening < 0.8 * (after - turns))
+    early = (abs(back) < abs(out)) & (closing - turns < 0.8 * (turns - before))
+    early &= abs(back) > _TURNED * abs(out)
+    cuts = np.where(whole, 0, early.astype(int) - late)
+    sizes = np.choose(cuts + 1, [back, (out + back) / 2, out])
+    starts, ends = swing_ends(curve, turns, before), swing_ends(curve, turns, after)
+    flanked = np.column_stack(
+        [
+            _flanked(curve, before, starts, out, ends - starts, 1),
+            _flanked(curve, after, ends, back, ends - starts, -1),
+        ]
+    )
+    starts, ends = np.where(cuts < 0, opening, starts), np.where(cuts > 0, closing, ends)
+    columns = starts, turns, ends, sizes, curve[turns] - sizes, cuts, flanked
+    return Excursions(*columns)[(whole | late | early) & (abs(sizes) >= LEAST_RANGE)]
+
+
+def _flanked(
+    curve: Floats, rests: Rows, ends: Floats, swings: Floats, lengths: Floats, way: int
+) -> Flags:
+    """Whether the rest at one end is none: a like swing adjoins, or the recording stops on the move."""
+    like = abs(np.roll(swings, way)) > abs(swings) / 2
+    adjoins = like & (abs(ends - np.roll(ends, way)) < 1.5 * lengths)
+    inside = (rests + 3 * way).clip(0, len(curve) - 1)
+    at_edge = np.isnan(np.take(curve, rests - way, mode="wrap"))  # The last row is a gap.
+    return np.asarray(
+        adjoins | (at_edge & (abs(curve[inside] - curve[rests]) > 0.07 * abs(swings)))
+    )

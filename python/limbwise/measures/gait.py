@@ -1,0 +1,145 @@
+"""Bouts of walking and running, made from the swings of the feet."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from limbwise.arrays import Floats
+from limbwise.curves import Flags, Rows
+from limbwise.measures.results import Sides, Step, Walk
+from limbwise.measures.steps import Swings
+from limbwise.measures.track import (
+    ANKLE,
+    RATE,
+    SIDES,
+    Track,
+    dot,
+    known,
+    level,
+    mean_known,
+    unit,
+)
+
+_FEWEST_STEPS = 3
+_FEWEST_ON_THE_SPOT = 4  # With no travel to go by, more steps must bear it out.
+_STEP_TIMES = 0.18, 2.0  # Seconds.
+_SHARPEST_TURN = np.cos(np.radians(40))  # In one step.
+_LOWEST_HIPS = 0.7  # Of a leg's length above the ankles. A lunge goes lower.
+_STAIR = 0.16  # Of a leg's length, between footprints.
+
+
+def find_walks(track: Track) -> tuple[list[Walk], Flags]:
+    """The bouts, and the rows in which the person is taking steps."""
+    swings = Swings(track)
+    stepping = np.zeros(len(track), bool)
+    if not len(swings):
+        return [], stepping
+    evidence = _Evidence(swings)
+    walks = []
+    for bout in evidence.bouts():
+        overground = track.travels and evidence.advances[bout].mean() > 0.75
+        if overground or evidence.on_the_spot(bout):
+            stepping[swings.firsts[bout[0]] : swings.lasts[bout[-1]] + 1] = True
+            walks.append(_walk(evidence, bout, overground))
+    return [walk for walk in walks if walk], stepping
+
+
+class _Evidence:
+    """What tells a step from a kick, a lunge or a dancer's rocking, for each swing."""
+
+    def __init__(self, swings: Swings) -> None:
+        self.swings, track = swings, swings.track
+        firsts, lasts, passes = swings.firsts, swings.lasts, swings.passes
+        carried = level(swings.swinging(ANKLE, lasts) - swings.swinging(ANKLE, firsts))
+        #: The foot's own share of the swing: 1 over the floor, a half on a belt, 0 going backwards.
+        self.advances = dot(carried, track.ahead[passes]) / swings.sizes
+        self.lifts = (swings.swinging(ANKLE, passes) - swings.standing(ANKLE, passes))[:, 1]
+        self.gaps = np.diff(swings.middles, prepend=np.nan) / RATE
+        stands, lands = swings.footprints()
+        steps = lands - stands
+        self.lengths = dot(steps, unit(carried))
+
+        hips = track.pelvis[:, 1] - track.middle(ANKLE)[:, 1]
+        lowest = np.where(swings.running, 0.7, 1) * _LOWEST_HIPS * track.leg
+        self.fits = (
+            (self.advances > 0.25)
+            & (track.trunk[passes, 1] > 0.6)
+            & (hips[lasts] > lowest)
+            & (dot(track.ahead[firsts], track.ahead[lasts]) > _SHARPEST_TURN)
+            & ~(np.abs(steps[:, 1]) > _STAIR * track.leg)
+        )
+
+    def bouts(self) -> Iterator[Rows]:
+        swings, gaps = self.swings, self.gaps
+        beside = np.fmax(np.roll(gaps, 1), np.roll(gaps, -1))
+        joined = (
+            swings.follows
+            & np.roll(self.fits, 1)
+            & self.fits
+            & (swings.running == np.roll(swings.running, 1))
+            & (gaps > _STEP_TIMES[0])
+            & (gaps < _STEP_TIMES[1])
+            & ~(gaps > 2 * beside)  # A pause. A limp is less uneven than this.
+        )
+        for bout in np.split(np.arange(len(swings)), np.flatnonzero(~joined)):
+            if len(bout) >= _FEWEST_STEPS:
+                yield bout
+
+    def on_the_spot(self, bout: Rows) -> bool:
+        """Whether the steps are those of a treadmill: alike, with the forward foot lifted."""
+        if len(bout) < _FEWEST_ON_THE_SPOT:
+            return False
+        gaps, sizes = self.gaps[bout[1:]], self.swings.sizes[bout[1:-1]]
+        strides = gaps[1:] + gaps[:-1]
+        return bool(
+            strides.std() < 0.15 * strides.mean()
+            and sizes.std() < 0.25 * sizes.mean()
+            and sizes.mean() > 0.5 * self.swings.track.leg
+            and np.mean(self.lifts[bout] > 0) > 0.7
+        )
+
+
+def _walk(evidence: _Evidence, bout: Rows, overground: bool) -> Walk | None:
+    swings, track = evidence.swings, evidence.swings.track
+    sides = swings.sides[bout]
+    offs, strikes = track.time(swings.toe_offs[bout]), track.time(swings.heel_strikes[bout])
+    durations = np.diff(strikes, prepend=np.nan)
+    strides = np.r_[strikes[2:] - strikes[:-2], offs[2:] - offs[:-2]]
+    stride = mean_known(strides)
+    if np.isnan(stride) or np.isfinite(strikes).sum() < 2:
+        return None
+    lengths = evidence.lengths[bout] if overground else np.full(len(bout), np.nan)
+    stances = np.r_[offs[2:] - strikes[:-2], np.nan, np.nan]
+
+    def by_side(values: Floats) -> Sides:
+        return Sides(*(known(mean_known(values[sides == side])) for side in (0, 1)))
+
+    # Each side counts alike, however many of its steps were seen.
+    step_length = mean_known([mean_known(lengths[sides == side]) for side in (0, 1)])
+    feet = [ANKLE, ANKLE + 1]
+    steps = tuple(
+        Step(
+            side=SIDES[sides[i]],
+            toe_off=known(offs[i]),
+            heel_strike=float(strikes[i]),
+            duration=known(durations[i]),
+            length=known(lengths[i]),
+            inferred=track.inferred(slice(swings.firsts[swing], swings.lasts[swing] + 1), feet),
+        )
+        for i, swing in enumerate(bout)
+        if not np.isnan(strikes[i])
+    )
+    start, end = float(np.nanmin([offs, strikes])), float(np.nanmax([offs, strikes]))
+    return Walk(
+        start=start,
+        end=end,
+        running=bool(swings.running[bout[0]]),
+        steps=steps,
+        cadence=120 / stride,
+        step_length=known(step_length),
+        speed=known(2 * step_length / stride),
+        step_lengths=by_side(lengths),
+        step_times=by_side(durations),
+        stance_shares=by_side(stances / stride),
+        inferred=track.inferred(track.rows(start, end), feet),
+    )

@@ -1,0 +1,90 @@
+"""Jumps: both feet off the floor while the body falls freely."""
+
+import numpy as np
+
+from limbwise.arrays import Floats
+from limbwise.curves import Flags, any_between, crossings, turning_points
+from limbwise.measures.results import Jump
+from limbwise.measures.track import ANKLE, RATE, TOE, Track, dot, length, level
+
+GRAVITY = 9.81
+_SHORTEST_FLIGHT = 0.2  # Seconds, for a height of 5 cm.
+_LONGEST_FLIGHT = 1.2
+_LEAST_RATE = 12  # Frames a second.
+_TIPTOE = 0.09  # Of a leg's length: how far the ankle rises before the toes leave.
+
+
+def find_jumps(track: Track, stepping: Flags) -> list[Jump]:
+    """Jumps outside the rows that `stepping` flags."""
+    if track.step > 1 / _LEAST_RATE:
+        return []
+    toes, ankles = (track.joints[:, joint : joint + 2, 1].min(axis=1) for joint in (TOE, ANKLE))
+    height = track.centre[:, 1]
+    turns = turning_points(height, 0.08 * track.leg)
+    before, tops, after = turns[:-2], turns[1:-1], turns[2:]
+    keep = (height[tops] > height[before]) & ~any_between(np.isnan(height + ankles), before, after)
+    keep &= ~stepping[tops]
+    # Only free fall drops this far on both sides in so short a time.
+    reach = 3
+    near = height[(tops - reach).clip(0)] + height[(tops + reach).clip(max=len(track) - 1)]
+    keep &= height[tops] - near / 2 > 0.4 * GRAVITY / 2 * (reach / RATE) ** 2
+    jumps = []
+    for first, top, last in zip(before[keep], tops[keep], after[keep], strict=True):
+        first, last = max(first, top - RATE), min(last, top + RATE)
+        has_toes = not np.isnan(toes[first : last + 1]).any()
+        feet, rise = (toes, 0.0) if has_toes else (ankles, _TIPTOE * track.leg)
+        leaves, lands = (_contact(feet, top, end, rise) for end in (first, last))
+        if _SHORTEST_FLIGHT <= (lands - leaves) / RATE <= _LONGEST_FLIGHT and _is_jump(
+            track, leaves, lands
+        ):
+            jumps.append(_jump(track, leaves, lands))
+    return jumps
+
+
+def _contact(feet: Floats, top: int, end: int, rise: float) -> float:
+    """The row at which the feet meet the floor, between the top of the flight and `end`.
+
+    The floor is found anew each time, since one camera places it only roughly. The feet's path is
+    followed to it from well above, where noise matters less.
+    """
+    way = 1 if end > top else -1
+    path = feet[min(top, end) : max(top, end) + 1][::way]
+    lowest = path[-3:].mean() + rise
+    clear = path.max() - lowest
+    if clear < 0.04:
+        return np.nan
+    low = min(0.25 * clear, 0.04)
+    peak, origins = np.full(2, len(path) - 1), np.full(2, path.argmax())
+    upper, lower = crossings(path, origins, peak, lowest + low * np.array([2, 1]))
+    return float(top + way * min(2 * lower - upper, lower + 1))
+
+
+def _is_jump(track: Track, leaves: float, lands: float) -> bool:
+    first, last = int(np.ceil(leaves)), int(lands)
+    seconds = np.arange(last + 1 - first) / RATE
+    pull = -2 * np.polyfit(seconds, track.centre[first : last + 1, 1], 2)[0]
+    ends = [max(first - 1, 0), min(last + 1, len(track) - 1)]
+    ankles = track.joints[ends, ANKLE:TOE]
+    apart = ankles[:, 0] - ankles[:, 1]
+    strides, straddles = dot(apart, track.ahead[ends]), dot(apart, track.left[ends])
+    return bool(
+        0.55 < pull / GRAVITY < 1.5
+        and abs(np.diff(ankles[..., 1].min(axis=1))[0]) < 0.2 * track.leg  # Not up or down a step.
+        and abs(strides[1] - strides[0]) < 0.5 * track.leg  # Not a running stride.
+        and abs(straddles[1] - straddles[0]) < 0.25 * track.leg  # Not a jumping jack.
+        and track.seen[first : last + 1, ANKLE:TOE].any(axis=1).mean() > 0.5
+    )
+
+
+def _jump(track: Track, leaves: float, lands: float) -> Jump:
+    take_off, landing = track.time([leaves, lands]).tolist()
+    first, last = int(leaves), min(int(lands) + 1, len(track) - 1)
+    feet = track.joints[[first, last], ANKLE:TOE].mean(axis=1)
+    return Jump(
+        take_off=take_off,
+        landing=landing,
+        flight_time=landing - take_off,
+        height=GRAVITY * (landing - take_off) ** 2 / 8,
+        distance=float(length(level(feet[1] - feet[0]))) if track.travels else None,
+        inferred=track.inferred(slice(first, last + 1), [ANKLE, ANKLE + 1]),
+    )

@@ -1,0 +1,97 @@
+"""The figures of a set: which angle leads it, and each repetition's side, depth and ranges."""
+
+import numpy as np
+
+from limbwise.arrays import Floats
+from limbwise.curves import ranges
+from limbwise.measures.excursions import ELEVATION, LEAST_RANGE, Excursions, names_of
+from limbwise.measures.results import Repetition, RepetitionSet
+from limbwise.measures.sets import LEADS
+from limbwise.measures.track import ANKLE, SIDES, Track, joints_of, known, length
+
+_SINKS = 0.08  # Of a leg's length. Hips that move less than this have no depth.
+_TOGETHER = 0.5  # The lesser side's share of the greater's range, when both sides work.
+_SPLIT = 0.75  # Distance between the thighs' directions in a lunge: about 45 degrees.
+
+
+def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
+    firsts, lasts = cycles.firsts, cycles.lasts
+    moved = track.ranges(firsts, lasts)
+    near = slice(firsts.min(), lasts.max() + 1)
+    hips = track.pelvis[near, 1] - np.fmin(*track.joints[near, ANKLE : ANKLE + 2, 1].T)
+    depths = ranges(hips, firsts - near.start, lasts - near.start)
+    sinks = np.median(np.nan_to_num(depths)) > _SINKS * track.leg
+    angle = _leading_angle(track, cycles, moved, bool(sinks))
+    names = names_of(angle)
+    sizes = np.nan_to_num([moved[name] for name in names])
+    sides, one_sided = _sides(track, cycles, angle, sizes)
+
+    curves = [track.angles[names[side]] for side in sides]
+    rests = np.where(cycles.cuts < 0, lasts, firsts)
+    turns = np.array(
+        [
+            first + np.nan_to_num(abs(curve[first : last + 1] - curve[rest])).argmax()
+            for curve, first, last, rest in zip(curves, firsts, lasts, rests, strict=True)
+        ]
+    )
+    margins = track.margins(np.r_[turns, rests])
+    starts, middles, ends = (
+        track.time(rows).tolist() for rows in (cycles.starts, turns, cycles.ends)
+    )
+    repetitions = []
+    for i, side in enumerate(sides):
+        name = names[side]
+        margin = margins[name][[i, len(sides) + i]].max() if name in margins else np.nan
+        if not np.isnan(moved[name][i]):
+            repetitions.append(
+                Repetition(
+                    start=starts[i],
+                    turn=float(np.clip(middles[i], starts[i], ends[i])),
+                    end=ends[i],
+                    duration=ends[i] - starts[i],
+                    side=SIDES[side] if one_sided else None,
+                    peak=float(curves[i][turns[i]]),
+                    range=float(moved[name][i]),
+                    margin=known(margin),
+                    depth=known(depths[i]) if sinks else None,
+                    ranges={n: float(own[i]) for n, own in moved.items() if own[i] >= 0},
+                    cut_off=bool(cycles.cuts[i]),
+                    inferred=track.inferred(slice(firsts[i], lasts[i] + 1), joints_of(name)),
+                )
+            )
+    return RepetitionSet(min(starts), max(ends), angle, len(repetitions), tuple(repetitions))
+
+
+def _leading_angle(track: Track, cycles: Excursions, moved: dict[str, Floats], sinks: bool) -> str:
+    """The angle that is furthest from rest at the turns, among those seen in most repetitions."""
+
+    def lead(angle: str) -> tuple[int, float]:
+        curves = [track.angles[name] for name in names_of(angle)]
+        rests = np.where(cycles.cuts < 0, cycles.lasts, cycles.firsts)
+        out = np.nan_to_num([abs(curve[cycles.turns] - curve[rests]) for curve in curves])
+        seen = np.isfinite([moved[name] for name in names_of(angle)]).any(axis=0)
+        # A knee that bends in the air, as in a knee lift, only follows its hip.
+        weight = LEADS[angle] / (2 if angle == "knee_flexion" and not sinks else 1)
+        size = float(out.max(axis=0).mean())
+        return int(seen.sum()) * (size > LEAST_RANGE / 2), weight * size
+
+    return max((angle for angle in LEADS if angle != ELEVATION), key=lead)
+
+
+def _sides(track: Track, cycles: Excursions, angle: str, sizes: Floats) -> tuple[list[int], bool]:
+    """The side that moves more in each repetition, and whether the exercise is one-sided."""
+    if len(sizes) == 1:
+        return [0] * len(cycles), False
+    thighs = track.posture[cycles.turns, 4:6]
+    split = length(thighs[:, 0] - thighs[:, 1] * [1, -1, 1])
+    if angle == "knee_flexion" and np.median(split) > _SPLIT:
+        return (thighs[:, 1, 2] > thighs[:, 0, 2]).astype(int).tolist(), True  # The forward leg.
+    shares = sizes.min(axis=0) / np.maximum(sizes.max(axis=0), 1e-9)
+    left, right = (track.angles[name] for name in names_of(angle))
+    rests = np.where(cycles.cuts < 0, cycles.lasts, cycles.firsts)
+    outs = np.nan_to_num([curve[cycles.turns] - curve[rests] for curve in (left, right)])
+    if np.median(shares) < _TOGETHER:
+        return sizes.argmax(axis=0).tolist(), True
+    if np.median(outs[0] * outs[1]) < 0:  # In turn, one going out as the other comes back.
+        return (outs * np.sign(cycles.sizes)).argmax(axis=0).tolist(), True
+    return sizes.argmax(axis=0).tolist(), False

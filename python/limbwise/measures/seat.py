@@ -1,0 +1,70 @@
+"""Rises from a seat.
+
+A squatter must keep the centre of mass over the feet. A sitter has it behind them, and must lean
+forwards to get up.
+"""
+
+import numpy as np
+
+from limbwise.arrays import Floats
+from limbwise.curves import any_between, smoothed, turning_points
+from limbwise.measures.excursions import swing_ends
+from limbwise.measures.results import SitToStand
+from limbwise.measures.track import ANKLE, HIP, KNEE, RATE, SHOULDER, Track, dot
+
+# Shares of a leg's length.
+_LEAST_RISE = 0.15
+_SEAT_HEIGHTS = 0.25, 0.8  # Of the hips above the ankles.
+_STANDING = 0.87
+_BEHIND = 0.05, 0.12  # The centre of mass behind the ankles: with a lean forwards, and without.
+_LEAN = 10  # Degrees.
+_LONGEST_LEAN = 2 * RATE
+
+
+def find_sit_to_stands(track: Track) -> list[SitToStand]:
+    ankles = track.middle(ANKLE)
+    height = smoothed(track.pelvis[:, 1] - track.joints[:, ANKLE : ANKLE + 2, 1].min(axis=1), 2)
+    height /= track.leg
+    turns = turning_points(height, _LEAST_RISE)
+    lows, highs = turns[:-1], turns[1:]
+    rises = (
+        (height[lows] > _SEAT_HEIGHTS[0])
+        & (height[lows] < _SEAT_HEIGHTS[1])
+        & (height[highs] > _STANDING)
+        & ~any_between(np.isnan(height), lows, highs)
+    )
+    lows, highs = lows[rises], highs[rises]
+    behind = smoothed(dot(ankles - track.centre, track.ahead), 2) / track.leg
+    lean = smoothed(track.angles["trunk_forward_lean"], 2)
+    found = []
+    for low, high, lift, end in zip(
+        lows, highs, swing_ends(height, highs, lows), swing_ends(height, lows, highs), strict=True
+    ):
+        start = _first_lean(height, behind, lean, int(lift), int(end))
+        if not np.isnan(start):
+            begins, ends = track.time([min(start, lift), end]).tolist()
+            joints = [joint + side for joint in (SHOULDER, HIP, KNEE, ANKLE) for side in (0, 1)]
+            rise = float(height[high] - height[low]) * track.leg
+            inferred = track.inferred(track.rows(begins, ends), joints)
+            found.append(SitToStand(begins, ends, ends - begins, rise, inferred))
+    return found
+
+
+def _first_lean(height: Floats, behind: Floats, lean: Floats, lift: int, end: int) -> float:
+    """The row at which a sitter starts to lean into the rise; NaN if nobody sat before `lift`."""
+    first = max(lift - _LONGEST_LEAN, 0)
+    seated = height[first : lift + 1] < height[lift] + 0.05
+    seated &= ~np.isnan(lean[first : lift + 1])
+    first = lift + 1 - int(np.cumprod(seated[::-1]).sum())
+    if not first <= lift < end or np.isnan(lean[lift : end + 1]).any():
+        return np.nan
+    furthest = lift + int(lean[lift : end + 1].argmax())
+    # The last time that the trunk was back, not an earlier shift in the seat.
+    turns = first + turning_points(lean[first : furthest + 1], _LEAN / 2)
+    back = turns[-2] if len(turns) > 1 and lean[turns[-1]] > lean[turns[-2]] else lift
+    leans = lean[furthest] - lean[back] > _LEAN
+    if not behind[first : lift + 1].max() > _BEHIND[0 if leans else 1]:
+        return np.nan
+    if back == lift:
+        return lift
+    return float(swing_ends(lean, turns[-1:], turns[-2:-1])[0])

@@ -1,0 +1,91 @@
+"""Left against right, where both sides do the same work: together, or in turn."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from limbwise.arrays import Floats
+from limbwise.curves import Rows, ranges
+from limbwise.measures.excursions import LEAST_RANGE
+from limbwise.measures.results import RepetitionSet, Symmetry, Walk
+from limbwise.measures.track import SIDES, Track, joints_of, known, mean_known
+
+_LEGS = "hip_flexion", "hip_abduction", "knee_flexion", "ankle_flexion"
+_ARMS = "shoulder_flexion", "shoulder_abduction", "shoulder_rotation", "elbow_flexion"
+_GAIT = "hip_flexion", "knee_flexion", "ankle_flexion", "shoulder_flexion"
+_RESOLUTION = 2.0  # Degrees. Even marker capture does not repeat more closely.
+_MOST_MARGINS = 40  # Rows of a set or walk at which the lifter's margins are found.
+
+#: (cycle, 2) for each side: the first and last time of its cycles.
+Cycles = list[list[tuple[float, float]]]
+
+
+def of_set(track: Track, found: RepetitionSet) -> Iterator[Symmetry]:
+    angles = next((limb for limb in (_LEGS, _ARMS) if found.angle in limb), ())
+    whole = [r for r in found.repetitions if not r.cut_off]
+    cycles = [[(r.start, r.end) for r in whole if r.side in (side, None)] for side in SIDES]
+    # A stray repetition on the other side does not make an exercise two-sided.
+    if min(map(len, cycles)) >= max(map(len, cycles)) / 3:
+        yield from _compared(track, found.start, found.end, "repetitions", angles, cycles)
+
+
+def of_walk(track: Track, walk: Walk) -> Iterator[Symmetry]:
+    """Over whole strides. Any stride holds one cycle of each side."""
+    strikes = [step.heel_strike for step in walk.steps]
+    strides = list(zip(strikes[:-2:2], strikes[2::2], strict=True))
+    yield from _compared(track, walk.start, walk.end, "walk", _GAIT, [strides, strides])
+
+
+def _compared(
+    track: Track,
+    start: float,
+    end: float,
+    during: Literal["repetitions", "walk"],
+    angles: tuple[str, ...],
+    cycles: Cycles,
+) -> Iterator[Symmetry]:
+    if not all(cycles) or not angles:
+        return
+    bounds: list[Rows] = [track.row(np.array(own).T) for own in cycles]
+    rows = track.rows(start, end)
+    margins = track.margins(
+        np.arange(rows.start, rows.stop, 1 + len(track.times[rows]) // _MOST_MARGINS)
+    )
+    for angle in angles:
+        names = [f"{side}_{angle}" for side in SIDES]
+        lefts, rights = (ranges(track.angles[n], *b) for n, b in zip(names, bounds, strict=True))
+        left, right = mean_known(lefts), mean_known(rights)
+        if np.isnan(left + right) or max(left, right) < LEAST_RANGE:
+            continue
+        scatter = _scatter(lefts - rights) if cycles[0] == cycles[1] else None
+        if scatter is None:
+            scatter = float(np.hypot(_scatter(lefts), _scatter(rights)))
+        # The lifter's error lasts the whole take, so no number of cycles makes it smaller.
+        lifter = [mean_known(margins[name]) for name in names if name in margins]
+        parts = np.array([scatter, *lifter])
+        margin = max(np.sqrt(np.nansum(parts**2)), _RESOLUTION) if (parts >= 0).any() else np.nan
+        if margins and not lifter:
+            margin = np.nan
+        yield Symmetry(
+            start=start,
+            end=end,
+            during=during,
+            angle=angle,
+            left=left,
+            right=right,
+            difference=left - right,
+            percent=200 * (left - right) / (left + right),
+            margin=known(margin),
+            exceeds=bool(abs(left - right) > margin),
+            inferred=track.inferred(rows, joints_of(names[0]) + joints_of(names[1])),
+        )
+
+
+def _scatter(values: Floats) -> float:
+    """Half the width of the mean's 90% interval; NaN for fewer than two values."""
+    values = values[~np.isnan(values)]
+    if (free := len(values) - 1) < 1:
+        return np.nan
+    student = 1.645 + 1.524 / free + 1.42 / free**2 + 1.7 / free**3  # Within 2% of Student's t.
+    return float(student * values.std(ddof=1) / np.sqrt(len(values)))
