@@ -1,5 +1,6 @@
 """The smallest models that load, so that most mutations land on their structure."""
 
+import io
 import struct
 
 import numpy as np
@@ -13,6 +14,20 @@ def _integers(*values):
 
 def _weights(count, kind):
     return np.random.default_rng(count).normal(0, 0.05, count).astype(kind).tobytes()
+
+
+def archives():
+    """A motion, and networks of two rules on one angle."""
+    motion = {"positions": np.ones((2, 1, 3)), "names": ["neck"], "times": [0, 0.1]}
+    motion["status"] = [[2], [2]]
+    network = {"centres": [[0.0], [1]], "widths": [[9.0], [1]], "weights": np.full((4, 1), 0.5)}
+    network |= {"extremes": [[0.0], [1]], "classes": False}
+    for side in ("input", "output"):
+        network |= {f"{side}_means": [0.0], f"{side}_scales": [1.0]}
+    form = network | {"angles": ["left_knee_flexion"], "tolerances": [5.0], "ranges": [40.0]}
+    for kind, arrays in (("motion", motion), ("fuzzy", network), ("form", form)):
+        np.savez(stream := io.BytesIO(), format=f"limbwise-{kind}", version=1, **arrays)
+        yield stream.getvalue()
 
 
 def lifter():

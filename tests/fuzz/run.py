@@ -17,7 +17,7 @@ import sysconfig
 import time
 from pathlib import Path
 
-sys.path[0] = str(Path(__file__).parents[1])
+sys.path.insert(0, str(Path(__file__).parents[1]))
 from fuzz.seeds import CSV_WORDS, WORDS
 from fuzz.targets import TARGETS, seeds_of
 

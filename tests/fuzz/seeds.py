@@ -1,6 +1,5 @@
 """Small sound inputs for each fuzzer to start from, and words for it to try in them."""
 
-import io
 import json
 import re
 import struct
@@ -133,14 +132,6 @@ POINTS = [
     "# a\nid;x;y;z\n1;0,5;2;3\n2;1;2;nan\n",
     "//X,Y,Z\n1,2,3\n",
 ]
-
-
-def archive():
-    arrays = {"positions": WALK.positions[:1, :1], "names": ["neck"], "times": [0], "status": [[2]]}
-    streams = io.BytesIO(), io.BytesIO()
-    for save, stream in zip((np.savez, np.savez_compressed), streams, strict=True):
-        save(stream, format="limbwise-motion", version=1, **arrays)
-    return [stream.getvalue() for stream in streams]
 
 
 def edits():

@@ -151,6 +151,7 @@ TARGETS = {
     "bvh": Target(lambda _: seeds.bvh()),
     "amc": Target(lambda _: [":DEGREES\n1\nroot 1 2 3 4 5 6\nknee 1.5\nhip 1 2e1 -3\n2\nknee 4\n"]),
     "table": Target(lambda _: [b'\0\3\x06# a\n1.5,,"b"\n-2e3,nan,c\n', b"\1\2\0a;b\r1,5;2\r"]),
+    "npz": Target(lambda _: model_seeds.archives()),
     "lifter": Target(lambda _: [model_seeds.lifter()]),
     "gesture": Target(lambda _: [model_seeds.gesture()]),
     "face": Target(lambda _: [model_seeds.face()]),
@@ -168,7 +169,7 @@ TARGETS = {
     "points": Target(lambda _: seeds.POINTS, _points),
     "archive": _one_of(
         *((seeds.edits, read) for read in (_motion, _fuzzy, _form, _gestures)),
-        (seeds.archive, _recording(".npz")),
+        (model_seeds.archives, _recording(".npz")),
     ),
     "library": Target(lambda _: seeds.edits(), _library),
 }

@@ -13,6 +13,8 @@ from limbwise.formats.table import cells_of, head_lines, read_rows
 from limbwise.formats.text import read_text, reading
 
 _NUMBER = re.compile(r"[-+\u2212]?((\d+\.?|\d*[.,]\d+)(e[-+]?\d+)?|nan)", re.IGNORECASE)
+#: A spreadsheet's error, such as #DIV/0!, is a bad cell and no comment.
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 #: The comma comes last, since it may be a decimal mark.
 _SEPARATORS = ";\t| ,"
 
@@ -39,13 +41,13 @@ def read_triples(path: Path) -> Floats:
         (number, separator, cells)
         for number, line in enumerate(lines)
         for separator in _SEPARATORS
-        if not line.lstrip().startswith("#") and _numbers(cells := cells_of(line, separator)) >= 3
+        if not _COMMENT.match(line) and _numbers(cells := cells_of(line, separator)) >= 3
     )
     if (first := next(rows, None)) is None:
         raise InputError("none of its first lines holds three numbers")
     start, separator, cells = first
     # A row with a bad cell is no heading, even at the top.
-    while start and not lines[start - 1].lstrip().startswith("#"):
+    while start and not _COMMENT.match(lines[start - 1]):
         above = cells_of(lines[start - 1], separator)
         if len(above) != len(cells) or _numbers(above) < max(_numbers(cells) - 1, 2):
             break
