@@ -50,6 +50,17 @@ from .library import (
 )
 from .lifting import lift as lift
 from .live import LiveLifter as LiveLifter, LivePose as LivePose
+from .measures import (
+    Jump as Jump,
+    Measures as Measures,
+    Repetition as Repetition,
+    RepetitionSet as RepetitionSet,
+    SitToStand as SitToStand,
+    Step as Step,
+    Symmetry as Symmetry,
+    Walk as Walk,
+    measure as measure,
+)
 from .motion import JOINTS as JOINTS, Motion as Motion, Status as Status
 from .motion_file import read_motion as read_motion, write_motion as write_motion
 from .movements import (
