@@ -9,23 +9,27 @@ from typing import Any, TypeVar
 
 from limbwise import summary
 from limbwise._core import InputError
-from limbwise.angles import angle_margins, clinical_angles
+from limbwise.angles import clinical_angles, known_margins
 from limbwise.detection import Person
 from limbwise.files import staged
+from limbwise.findings import Findings
 from limbwise.gestures import GestureModel
 from limbwise.inputs import InputOptions, load_people, source_of
 from limbwise.library import Library
-from limbwise.motion import Motion, Status
+from limbwise.measures import Measures
+from limbwise.motion import Motion
 from limbwise.motion_file import write_motion
 from limbwise.movements import find_movements
 from limbwise.options import Progress
 from limbwise.postures.form import FormModel
 from limbwise.postures.timeline import POSTURES, posture_scores, postures_of
-from limbwise.report import write_report
+from limbwise.repetition_table import REPETITIONS, remove_repetitions, write_repetitions
+from limbwise.report.recording import write_report
+from limbwise.summary import Note
 from limbwise.tables import write_angles, write_joints, write_scores
 from limbwise.version import VERSION
 
-_OUTPUTS = ("motion.npz", "joints.csv", "angles.csv", "scores.csv")
+_OUTPUTS = ("motion.npz", "joints.csv", "angles.csv", "scores.csv", REPETITIONS)
 _Verdict = TypeVar("_Verdict")
 
 
@@ -38,6 +42,8 @@ class Job:
     library: Library | None = None
     form: FormModel | None = None
     gestures: GestureModel | None = None
+    #: Whether the report of a video holds its footage.
+    video: bool = True
 
 
 @dataclass(frozen=True)
@@ -63,34 +69,38 @@ def analyze(
         raise InputError(f"the results would replace the input {path}; name another folder")
     with staged(folder) as scratch:
         results = []
-        for person, motion in load_people(path, job.input, progress):
+        for person, motion in load_people(path, job.input, progress, job.video):
             own = f"person_{person.number}" if person and job.input.person is None else ""
             results.append(
                 Result(folder / own, motion, _write(scratch / own, motion, path, person, job))
             )
-        return results
+    for result in results:
+        if not result.summary["measures"]["sets"]:
+            remove_repetitions(result.folder / REPETITIONS)
+    return results
 
 
 def _write(
     folder: Path, motion: Motion, source: Path, person: Person | None, job: Job
 ) -> dict[str, Any]:
     angles = clinical_angles(motion)
-    margins = angle_margins(motion) if motion.link_spreads is not None and motion.camera else {}
+    margins, measures = known_margins(motion), Measures()
     movements = find_movements(motion, job.library, job.input.settings.match)
-    scores, notes = posture_scores(motion), _notes(motion, person)
+    scores, notes = posture_scores(motion), summary.notes_on(motion, person)
     form = _if_possible(job.form.score, motion, "No form score", notes) if job.form else None
     events = _if_possible(job.gestures.spot, motion, "No gestures", notes) if job.gestures else None
     if form and form.unseen:
         unseen = ", ".join(form.unseen).replace("_", " ")
-        notes.append(f"The form score leaves out what was not in view: {unseen}.")
+        notes.append(Note(f"The form score leaves out what was not in view: {unseen}."))
     content = {
         "version": summary.VERSION,
         "limbwise": VERSION,
         "input": source.name,
         "person": person and {"number": person.number, "among": person.among},
-        "notes": notes,
+        "notes": [" ".join(note).strip() for note in notes],
         "library": job.library is not None,
         **summary.describe(motion, angles, margins, movements),
+        "measures": measures.to_dict(),
         "postures": [summary.rounded(asdict(found)) for found in postures_of(scores, motion.times)],
         "form": summary.describe_form(form) if form else None,
         "gestures": None
@@ -103,41 +113,31 @@ def _write(
     write_angles(motion, angles, margins, folder / "angles.csv")
     columns = dict(zip(POSTURES, scores.T, strict=True)) | ({"form": form.frames} if form else {})
     write_scores(motion.times, columns, folder / "scores.csv")
+    if measures.sets:
+        write_repetitions(measures, folder / REPETITIONS)
     text = json.dumps(content, indent=2, allow_nan=False, default=os.fspath)
     (folder / "summary.json").write_text(text + "\n", encoding="utf-8")
-    write_report(motion, angles, margins, content, folder / "report.html")
+    findings = Findings(
+        motion=motion,
+        person=person,
+        angles=angles,
+        margins=margins,
+        measures=measures,
+        movements=movements,
+        library=job.library,
+        notes=[note.fact for note in notes],
+        summary=content,
+    )
+    write_report(findings, folder / "report.html")
     return content
 
 
 def _if_possible(
-    judge: Callable[[Motion], _Verdict], motion: Motion, lead: str, notes: list[str]
+    judge: Callable[[Motion], _Verdict], motion: Motion, lead: str, notes: list[Note]
 ) -> _Verdict | None:
     """A model that needs joints which were not seen must not cost the user the other results."""
     try:
         return judge(motion)
     except InputError as error:
-        notes.append(f"{lead}: {error}.")
+        notes.append(Note(f"{lead}: {error}."))
         return None
-
-
-def _notes(motion: Motion, person: Person | None) -> list[str]:
-    """What a reader should know before trusting the numbers."""
-    notes = []
-    if person and person.among > 1:
-        notes.append(
-            f"This is person {person.number} of {person.among}, counting from the most prominent."
-            " Choose with --person."
-        )
-    if (height := motion.assumed_height) is not None:
-        notes.append(
-            f"Lengths assume a person {height:.2f} m tall. Give the true one with --height."
-        )
-    if motion.camera and motion.camera.moves:
-        notes.append("The camera moves, so travel across the room is not measured.")
-    missing = motion.status == Status.MISSING
-    if (absent := missing.all(axis=1).mean()) > 0.005:
-        notes.append(f"The person is out of view in {absent:.0%} of the frames.")
-    never = [name for name, gone in zip(motion.names, missing.all(axis=0), strict=True) if gone]
-    if never:
-        notes.append(f"Never seen: {', '.join(never).replace('_', ' ')}.")
-    return notes

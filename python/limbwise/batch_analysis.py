@@ -47,7 +47,7 @@ def analyze_many(
     if executor:
         pairs = [(path.absolute(), folder.absolute()) for path, folder in pairs]
     journal = output.absolute() / JOURNAL if len(inputs) > 1 else None
-    recipe = f"{VERSION} {recipe_of(job.input)} {job.input.settings.match}"
+    recipe = f"{VERSION} {recipe_of(job.input)} {job.input.settings.match} {job.video}"
     if journal and (library := job.library) is not None:
         recipe += f" {library.path or library.entries()} {library.revision}"
     if journal:

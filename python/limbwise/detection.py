@@ -2,10 +2,14 @@
 
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from limbwise._core import InputError
 from limbwise.keypoints import Keypoints
 from limbwise.options import DetectOptions, MarkerOptions, Progress, check_number
+
+if TYPE_CHECKING:
+    from limbwise.video.preview import Preview
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,8 @@ class Person:
     number: int
     among: int
     keypoints: Keypoints
+    #: A small copy of the video, if one was asked for. Its people share it.
+    preview: "Preview | None" = None
 
 
 def find_people(
@@ -22,19 +28,24 @@ def find_people(
     person: int | None,
     options: DetectOptions | MarkerOptions,
     progress: Progress | None,
+    preview: bool = False,
 ) -> list[Person]:
     """The person with this number, or everyone for None."""
+    from limbwise.video.preview import PreviewMaker
     from limbwise.video.reader import Video
 
     if person is not None:
         check_number("person", person, 1, 1000, whole=True)
     with Video.open(path) as video:
+        maker = PreviewMaker(video.expected_seconds) if preview else None
+        video.onlooker = maker.add if maker else None
         if isinstance(options, MarkerOptions):
             from limbwise.video.markers import follow_markers
 
             if person not in (None, 1):
                 raise InputError("markers are followed on one person only")
-            return [Person(1, 1, follow_markers(video, options, progress))]
+            keypoints = follow_markers(video, options, progress)
+            return [Person(1, 1, keypoints, maker.finish() if maker else None)]
 
         from limbwise.video.markerless import Scene
 
@@ -42,7 +53,8 @@ def find_people(
     if person is not None and person > len(scene):
         raise InputError(f"there is no person {person} in {path}, which shows {len(scene)}")
     numbers = range(1, len(scene) + 1) if person is None else [person]
-    return [Person(number, len(scene), scene.keypoints(number - 1)) for number in numbers]
+    copy = maker.finish() if maker else None
+    return [Person(number, len(scene), scene.keypoints(number - 1), copy) for number in numbers]
 
 
 def detect(

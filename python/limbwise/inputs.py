@@ -78,9 +78,12 @@ def _read(path: Path, options: InputOptions) -> Motion | list[Keypoints] | None:
 
 
 def load_people(
-    path: Path, options: InputOptions, progress: Progress | None = None
+    path: Path, options: InputOptions, progress: Progress | None = None, preview: bool = False
 ) -> list[tuple[Person | None, Motion]]:
-    """Each chosen person's motion, with the keypoints that it was lifted from, if it was."""
+    """Each chosen person's motion, with the keypoints that it was lifted from, if it was.
+
+    With `preview`, the people of a video come with a small copy of it.
+    """
     path = source_of(path)
     settings, content = options.settings, _read(path, options)
     if isinstance(content, Motion):
@@ -88,7 +91,7 @@ def load_people(
         return [(None, content)]
     if content is None:
         finding = settings.markers if options.markers else settings.detect
-        people = find_people(path, options.person, finding, progress)
+        people = find_people(path, options.person, finding, progress, preview)
     else:
         people = [Person(i + 1, len(content), keypoints) for i, keypoints in enumerate(content)]
         if options.person is not None:

@@ -3,18 +3,45 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from limbwise.angles import angle_status
 from limbwise.arrays import Floats
+from limbwise.detection import Person
 from limbwise.motion import Motion, Status
 from limbwise.movements import Movement
 from limbwise.postures.form import FormScore
 
 VERSION = 1
 _STAGE = 0.6  # metres
+
+
+class Note(NamedTuple):
+    fact: str
+    #: For whoever runs the command, and not for the report's reader.
+    advice: str = ""
+
+
+def notes_on(motion: Motion, person: Person | None) -> list[Note]:
+    """What a reader should know before trusting the numbers."""
+    notes = []
+    if person and person.among > 1:
+        who = f"This is person {person.number} of {person.among}, counting from the most prominent."
+        notes.append(Note(who, "Choose with --person."))
+    if (height := motion.assumed_height) is not None:
+        assumed = f"Lengths assume a person {height:.2f} m tall."
+        notes.append(Note(assumed, "Give the true one with --height."))
+    if motion.camera and motion.camera.moves:
+        notes.append(Note("The camera moves, so travel across the room is not measured."))
+    missing = motion.status == Status.MISSING
+    if (absent := missing.all(axis=1).mean()) > 0.005:
+        notes.append(Note(f"The person is out of view in {absent:.0%} of the frames."))
+    never = [name for name, gone in zip(motion.names, missing.all(axis=0), strict=True) if gone]
+    if never:
+        notes.append(Note(f"Never seen: {', '.join(never).replace('_', ' ')}."))
+    return notes
 
 
 def describe(

@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--library", type=Path, metavar="DIR", help="a library's folder (default: built in)")
     add("--form", type=Path, metavar="MODEL", help="score form; see `limbwise train form`")
     add("--gestures", type=Path, metavar="MODEL", help="spot them; see `limbwise train gestures`")
+    add("--no-video", action="store_true", help="leave the footage out of the report, for sharing")
     add_workers(parser)
     add_input_options(parser)
 
@@ -53,6 +54,7 @@ def run(args: argparse.Namespace) -> int:
         library=Library.from_folder(args.library) if args.library else None,
         form=FormModel.load(args.form) if args.form else None,
         gestures=GestureModel.load(args.gestures) if args.gestures else None,
+        video=not args.no_video,
     )
     failed = False
     with executor_of(args) as executor:

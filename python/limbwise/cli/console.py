@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from limbwise._core import InputError
+from limbwise.cli.measure_lines import measure_lines
 from limbwise.options import Progress
 from limbwise.summary import seconds_in
 
@@ -52,6 +53,7 @@ def report_result(result: "Result") -> None:
         lines.append(f"  and {more} more matches")
     if not summary["matches"]:
         lines.append("  Unmatched: the movement is unlike any in the library.")
+    lines += [f"  {line}" for line in measure_lines(summary["measures"])]
     if seconds := seconds_in(summary["postures"]):
         lines.append("  Postures: " + ", ".join(f"{n} {s:.1f} s" for n, s in seconds.items()))
     if events := summary["gestures"]:

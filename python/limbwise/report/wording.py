@@ -29,6 +29,23 @@ def percent(share: float | None) -> str:
     return number(share and 100 * share, 0, "%")
 
 
+def plus_minus(margin: float | None) -> str:
+    """A margin in whole degrees. None is written as nothing, and a small one never as 0."""
+    return "" if margin is None else f"±{max(margin, 1):.0f}"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def listing(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def length_of_time(length: float) -> str:
+    return seconds(length) if length < 120 else "{} min {} s".format(*divmod(round(length), 60))
+
+
 def clock(time: float) -> str:
     """Minutes and seconds, such as 1:05.3."""
     minutes, tenths = divmod(round(10 * abs(time)), 600)
@@ -42,5 +59,8 @@ def words(name: str) -> str:
 
 FILTERS = {
     show.__name__: show
-    for show in (number, degrees, seconds, metres, centimetres, percent, clock, words)
+    for show in (
+        *(number, degrees, seconds, metres, centimetres, percent, plus_minus),
+        *(counted, length_of_time, clock, words),
+    )
 }

@@ -5,7 +5,7 @@ import queue
 import re
 import sys
 import threading
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 from types import TracebackType
@@ -40,6 +40,8 @@ class Video:
 
     def __init__(self, container: av.container.InputContainer, name: str, live: bool) -> None:
         self.name, self._container, self.live = name, container, live
+        #: Is shown each picture as it is decoded, on the thread that decodes.
+        self.onlooker: Callable[[Picture], None] | None = None
         cover = av.stream.Disposition.attached_pic
         streams = [s for s in container.streams.video if not s.disposition & cover]
         try:
@@ -95,9 +97,14 @@ class Video:
         return cls(container, name, live=True)
 
     @property
+    def expected_seconds(self) -> float:
+        """What the header says, or else 0."""
+        return max(self._container.duration or 0, 0) / av.time_base
+
+    @property
     def expected_frames(self) -> int | None:
         """What the header says; good for a progress bar and nothing else."""
-        seconds = (self._container.duration or 0) / av.time_base
+        seconds = self.expected_seconds
         return self._stream.frames or round(seconds * (self._stream.average_rate or 0)) or None
 
     def _frames(self) -> Iterator[av.VideoFrame]:
@@ -117,7 +124,7 @@ class Video:
                 if not self.live:  # a stream recovers at its next key frame
                     raise
         # Matroska has no index of every frame, but states its length once it is finished.
-        stated = (self._container.duration or 0) / av.time_base
+        stated = self.expected_seconds
         if "matroska" in self._container.format.name and reached < stated - 0.25 and not self.live:
             raise InputError(f"{self.name} is cut off after {reached:.1f} of {stated:.1f} s")
 
@@ -142,6 +149,8 @@ class Video:
                 if last and picture.size != last.size:
                     raise InputError(f"{self.name} changes its picture size at {time:.1f} s")
                 last = picture
+                if self.onlooker:
+                    self.onlooker(picture)
                 yield picture
         except av.FFmpegError as error:
             where = f"after {last.time:.1f} s" if last else "at its start"

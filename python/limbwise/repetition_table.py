@@ -1,0 +1,32 @@
+"""`repetitions.csv`: a row for each repetition. Missing values are empty cells."""
+
+import csv
+from pathlib import Path
+
+from limbwise import _core
+from limbwise.measures import Measures
+
+REPETITIONS = "repetitions.csv"
+_OWN = ("side", "start", "turn", "end", "duration", "peak", "range", "margin", "depth")
+_COLUMNS = ("set", "repetition", "angle", *_OWN, "status")
+
+
+def write_repetitions(measures: Measures, path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow([*_COLUMNS, *(f"{name}_range" for name in _core.ANGLES)])
+        for number, one in enumerate(measures.to_dict()["sets"], start=1):
+            for count, done in enumerate(one["repetitions"], start=1):
+                own, ranges = map(done.get, _OWN), map(done["ranges"].get, _core.ANGLES)
+                status = "inferred" if done["inferred"] else "seen"
+                writer.writerow([number, count, one["angle"], *own, status, *ranges])
+
+
+def remove_repetitions(path: Path) -> None:
+    """Removes the table of an earlier run, but no other file of its name."""
+    header = ",".join(_COLUMNS).encode()
+    if path.is_file():
+        with path.open("rb") as file:
+            ours = file.read(len(header)) == header
+        if ours:
+            path.unlink()

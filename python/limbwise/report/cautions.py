@@ -1,0 +1,50 @@
+"""What was not seen or is unsure, in plain words."""
+
+import numpy as np
+
+from limbwise.motion import JOINTS, Motion, Status
+from limbwise.report.angle_groups import WIDE_MARGIN, AngleGroup
+from limbwise.report.wording import listing, percent, words
+from limbwise.skeleton import body_status
+
+#: The joints that detectors look for. Those of the spine and feet are often worked out from them.
+LIMB_JOINTS = slice(0, 12)
+_OFTEN = 0.1
+
+
+def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
+    """These add to the notes of the summary."""
+    found = []
+    status = body_status(motion)[:, LIMB_JOINTS]
+    in_view = status[(status != Status.MISSING).any(axis=1)]
+    ever = (in_view != Status.MISSING).any(axis=0)
+    for kind, sentence in (
+        (Status.INFERRED, "Hidden at times, and inferred from the rest of the body: {}."),
+        (Status.MISSING, "Out of sight for too long to infer: {}."),
+    ):
+        shares = (in_view == kind).sum(axis=0) / max(len(in_view), 1) * ever
+        if often := [JOINTS[joint] for joint in np.flatnonzero(shares >= _OFTEN)]:
+            most = f"{'up to ' if len(often) > 1 else ''}{percent(shares.max())}"
+            found.append(sentence.format(f"{_both_sides(often)}, for {most} of the time in view"))
+    wide = [
+        group.name if side == "trunk" else f"{side}_{group.name}"
+        for group in groups
+        for side, angle in group.sides.items()
+        if angle and angle.usual_margin > WIDE_MARGIN
+    ]
+    if wide:
+        found.append(f"Unsure by more than {WIDE_MARGIN}° on average: {_both_sides(wide)}.")
+    if motion.link_spreads is None:
+        found.append("This recording does not say how exact it is, so angles have no intervals.")
+    else:
+        found.append("Angles are estimated from one camera. ± marks a 90% interval.")
+    return found
+
+
+def _both_sides(names: list[str]) -> str:
+    """A list in which the left and right knee stand as one."""
+    sides: dict[str, list[str]] = {}
+    for name in names:
+        side, _, part = words(name).partition(" ")
+        sides.setdefault(part, []).append(side)
+    return listing([f"{'/'.join(own)} {part}" for part, own in sides.items()])

@@ -1,0 +1,43 @@
+"""Where the skeleton lies on each frame of a report's video. See `scripts/footage.js`."""
+
+from typing import Any
+
+import numpy as np
+
+from limbwise.arrays import Floats
+from limbwise.detection import Person
+from limbwise.keypoints import Keypoints
+from limbwise.motion import JOINTS, Motion, Status
+from limbwise.report.packing import rounded
+from limbwise.skeleton import body_status
+
+# What detectors call the points nearest to joints that they lack.
+_STAND_INS = {"head": "nose", "left_toe": "left_big_toe", "right_toe": "right_big_toe"}
+
+
+def overlay(motion: Motion, person: Person) -> dict[str, Any] | None:
+    if person.preview is None or motion.camera is None:
+        return None
+    rows, size = person.preview.rows, person.keypoints.image_size
+    status = body_status(motion)[rows]
+    if motion.camera.moves:  # The motion is held in place, so it no longer lies over the picture.
+        pixels = _detected(person.keypoints, rows)
+    else:
+        joints = motion.body()[rows]
+        joints[motion.camera.view(joints)[..., 2] < 0.05] = np.nan
+        pixels = motion.camera.project(joints)
+    pixels[status == Status.MISSING] = np.nan
+    return {
+        "times": motion.times[rows],
+        "end": float(motion.times[-1 if person.preview.whole else rows[-1]]),
+        "size": size,
+        "joints": rounded(pixels.clip(-2 * max(size), 3 * max(size)), 0.1),
+        "status": status,
+    }
+
+
+def _detected(keypoints: Keypoints, rows: list[int]) -> Floats:
+    points = dict(zip(keypoints.names, keypoints.xy[rows].transpose(1, 0, 2), strict=True))
+    missing = np.full((len(rows), 2), np.nan)
+    columns = [points.get(name, points.get(_STAND_INS.get(name, ""), missing)) for name in JOINTS]
+    return np.stack(columns, axis=1)

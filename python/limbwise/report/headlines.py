@@ -1,0 +1,162 @@
+"""The few numbers that a report leads with."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from limbwise.measures import Measures, Repetition
+from limbwise.report.angle_groups import AngleGroup
+from limbwise.report.wording import (
+    centimetres,
+    counted,
+    degrees,
+    listing,
+    metres,
+    number,
+    plus_minus,
+    seconds,
+    words,
+)
+
+_FEWEST, _MOST = 4, 6
+
+
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    value: str
+    #: A unit or a margin.
+    after: str = ""
+    detail: str = ""
+    #: Where the cursor goes to show it.
+    time: float | None = None
+    inferred: bool = False
+
+
+def headlines(
+    measures: Measures, summary: Mapping[str, Any], groups: list[AngleGroup]
+) -> list[Headline]:
+    """The first of each kind of measure comes before the second of any."""
+    kinds = [
+        list(kind)
+        for kind in (
+            _repetitions(measures),
+            _symmetry(measures),
+            _walking(measures),
+            _rises_and_jumps(measures),
+            _models(summary),
+        )
+    ]
+    ranked = sorted((rank, kind) for kind, own in enumerate(kinds) for rank in range(len(own)))
+    chosen = [kinds[kind][rank] for rank, kind in sorted(ranked[:_MOST], key=lambda pair: pair[1])]
+    led = {one.angle for one in measures.sets}
+    ranges = [_range(group) for group in groups if group.known and group.name not in led]
+    return chosen + ranges[: max(_FEWEST - len(chosen), 0)]
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def _exercises(measures: Measures) -> list[tuple[str, list[Repetition]]]:
+    """Repetitions by their leading angle, the most often done first."""
+    done: dict[str, list[Repetition]] = {}
+    for one in measures.sets:
+        done.setdefault(one.angle, []).extend(one.repetitions)
+    return sorted(done.items(), key=lambda entry: -len(entry[1]))
+
+
+def _repetitions(measures: Measures) -> Iterator[Headline]:
+    for angle, done in _exercises(measures):
+        inferred, sides = any(r.inferred for r in done), Counter(r.side for r in done if r.side)
+        detail = f"{words(angle)}, {seconds(fmean(r.duration for r in done))} each"
+        detail += "".join(f", {count} {side}" for side, count in sorted(sides.items()))
+        yield Headline("Repetitions", str(len(done)), "", detail, done[0].turn, inferred)
+
+        detail = f"mean range {degrees(fmean(r.range for r in done))}"
+        if depth := _mean(r.depth for r in done):
+            detail += f", hips sink {centimetres(depth)}"
+        peak, margin = fmean(r.peak for r in done), plus_minus(_mean(r.margin for r in done))
+        widest = max(done, key=lambda r: r.range).turn
+        yield Headline(f"Mean peak {words(angle)}", degrees(peak), margin, detail, widest, inferred)
+
+
+def _symmetry(measures: Measures) -> Iterator[Headline]:
+    """The main exercise's leading angle, or the knee in walking, in its longest stretch.
+
+    Picking the largest difference instead would lead with chance in a long recording.
+    """
+    wanted = [("repetitions", angle) for angle, _ in _exercises(measures)]
+    for during, angle in [*wanted, ("walk", "knee_flexion")]:
+        if own := [s for s in measures.symmetry if (s.during, s.angle) == (during, angle)]:
+            found = max(own, key=lambda s: s.end - s.start)
+            verdict = "no clear difference" if found.margin is not None else "margin unknown"
+            if found.exceeds:
+                verdict = f"the {'left' if found.difference > 0 else 'right'} moves more"
+            yield Headline(
+                "Left against right",
+                degrees(abs(found.difference)),
+                plus_minus(found.margin),
+                f"{words(angle)}{' in walking' if during == 'walk' else ''}: {verdict}",
+                found.start,
+                found.inferred,
+            )
+            return
+
+
+def _walking(measures: Measures) -> Iterator[Headline]:
+    """Each step counts the same, whichever walk it is in."""
+    steps = [walk for walk in measures.walks for _ in walk.steps]
+    if not steps:
+        return
+    time = max(measures.walks, key=lambda walk: len(walk.steps)).steps[-1].heel_strike
+    inferred = any(walk.inferred for walk in measures.walks)
+    cadence, over = number(fmean(walk.cadence for walk in steps)), counted(len(steps), "step")
+    yield Headline("Cadence", cadence, "steps/min", f"over {over}", time, inferred)
+    if (speed := _mean(walk.speed for walk in steps)) is not None:
+        detail = f"step length {metres(_mean(walk.step_length for walk in steps))}"
+        yield Headline("Walking speed", number(speed, 2), "m/s", detail, time, inferred)
+
+
+def _rises_and_jumps(measures: Measures) -> Iterator[Headline]:
+    if rises := measures.sit_to_stands:
+        mean, inferred = fmean(r.duration for r in rises), any(r.inferred for r in rises)
+        detail = f"mean of {len(rises)} rises" if len(rises) > 1 else "one rise"
+        middle = (rises[0].start + rises[0].end) / 2
+        yield Headline("Sit to stand", number(mean, 2), "s", detail, middle, inferred)
+    if jumps := measures.jumps:
+        best = max(jumps, key=lambda jump: jump.height)
+        detail = f"best of {len(jumps)}, " if len(jumps) > 1 else ""
+        detail += f"{seconds(best.flight_time, 2)} in the air"
+        top = (best.take_off + best.landing) / 2
+        yield Headline("Jump height", number(100 * best.height), "cm", detail, top, best.inferred)
+
+
+def _models(summary: Mapping[str, Any]) -> Iterator[Headline]:
+    if form := summary["form"]:
+        detail = f"{words(form['costliest'])} cost most" if form["costliest"] else ""
+        yield Headline("Form", number(form["score"], 2), "of 1", detail)
+    if (events := summary["gestures"]) is not None:
+        commonest = Counter(event["name"] for event in events).most_common(3)
+        detail = listing([f"{name} ({count})" for name, count in commonest])
+        first = events[0]["start"] if events else None
+        yield Headline("Gestures", str(len(events)), "", detail, first)
+
+
+def _range(group: AngleGroup) -> Headline:
+    angle = max(group.known, key=lambda angle: (angle.sure, angle.range))
+    low, high, side = angle.lowest, angle.highest, angle.curve.label
+    name = words(group.name if side == "trunk" else f"{side} {group.name}")
+    ends = (f"{degrees(end.value)} {plus_minus(end.margin)}".strip() for end in (low, high))
+    furthest = max(low, high, key=lambda end: abs(end.value)).time
+    return Headline(
+        name.capitalize(),
+        degrees(angle.range),
+        "range",
+        " to ".join(ends),
+        furthest,
+        low.inferred or high.inferred,
+    )

@@ -1,0 +1,119 @@
+"""The rows of the report's timeline."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from limbwise.measures import Measures
+from limbwise.motion import Motion, Status
+from limbwise.postures.timeline import POSTURES
+from limbwise.report.cautions import LIMB_JOINTS
+from limbwise.report.wording import centimetres, degrees, metres, percent, seconds, words
+from limbwise.skeleton import body_status
+
+_SURE = 0.6  # a model's probability
+_MOST_VIEW_BARS = 1500
+_VIEWS = (("all limbs seen", "seen"), ("partly hidden", "inferred"), ("out of view", "absent"))
+
+
+class Bar(NamedTuple):
+    start: float
+    end: float
+    #: Written on it, where there is room.
+    label: str
+    #: Shown while the cursor is in it.
+    detail: str
+    #: Classes in `styles/timelines.css`.
+    look: str
+    unsure: bool = False
+
+
+def lanes(motion: Motion, summary: Mapping[str, Any], measures: Measures) -> dict[str, list[Bar]]:
+    """By title. Those with nothing in them are left out."""
+    rows = {
+        "Posture": [
+            _judged(found, found["score"], f"shade-{POSTURES.index(found['name'])}")
+            for found in summary["postures"]
+        ],
+        "Gesture": [_judged(e, e["confidence"], "gesture") for e in summary["gestures"] or []],
+        "Match": [
+            Bar(m["start"], m["end"], m["name"], m["name"], "other") for m in summary["matches"]
+        ],
+        "Repetition": _repetitions(measures),
+        "Step": _steps(measures),
+        "Rise or jump": _rises_and_jumps(measures),
+        "View": _views(motion),
+    }
+    return {title: bars for title, bars in rows.items() if bars}
+
+
+def _judged(found: Mapping[str, Any], chance: float, look: str) -> Bar:
+    detail = f"{found['name']}, {percent(chance)} sure"
+    return Bar(found["start"], found["end"], found["name"], detail, look, chance < _SURE)
+
+
+def _repetitions(measures: Measures) -> list[Bar]:
+    return [
+        Bar(
+            r.start,
+            r.end,
+            str(count),
+            f"{count} of {one.count}, {r.side or ''} {words(one.angle)} to {degrees(r.peak)}",
+            r.side or "both",
+            r.inferred,
+        )
+        for one in measures.sets
+        for count, r in enumerate(one.repetitions, start=1)
+    ]
+
+
+def _steps(measures: Measures) -> list[Bar]:
+    """A bar lasts while the foot is in the air."""
+    return [
+        Bar(
+            walk.start if step.toe_off is None else step.toe_off,
+            step.heel_strike,
+            step.side[0].upper(),
+            f"{step.side} foot swings{f', {metres(step.length)}' if step.length else ''}",
+            step.side,
+            step.inferred,
+        )
+        for walk in measures.walks
+        for step in walk.steps
+    ]
+
+
+def _rises_and_jumps(measures: Measures) -> list[Bar]:
+    rises = [
+        Bar(r.start, r.end, "rise", f"sit to stand in {seconds(r.duration, 2)}", "both", r.inferred)
+        for r in measures.sit_to_stands
+    ]
+    jumps = [
+        Bar(j.take_off, j.landing, "jump", f"{centimetres(j.height)} high", "both", j.inferred)
+        for j in measures.jumps
+    ]
+    return sorted(rises + jumps)
+
+
+def _views(motion: Motion) -> list[Bar]:
+    """Empty if everything was seen throughout. Joints that the motion never has do not count."""
+    status = body_status(motion)[:, LIMB_JOINTS]
+    status = status[:, (status != Status.MISSING).any(axis=0)]
+    views = (status != Status.SEEN).any(axis=1).astype(int) + (status == Status.MISSING).all(axis=1)
+    if not views.any() or not status.size:
+        return []
+    # Where the view flickers, a stretch of frames counts as the worst of them.
+    changes = np.count_nonzero(np.diff(views))
+    firsts = np.arange(
+        0, len(views), 1 if changes < _MOST_VIEW_BARS else len(views) // _MOST_VIEW_BARS
+    )
+    views = np.maximum.reduceat(views, firsts)
+    edges = [*np.flatnonzero(np.diff(views, prepend=-1)), len(views)]
+    times = [*motion.times[firsts].tolist(), float(motion.times[-1])]
+    return [
+        Bar(times[first], times[end], text, text, look)
+        for first, end in pairwise(edges)
+        for text, look in [_VIEWS[views[first]]]
+    ]

@@ -1,0 +1,48 @@
+"""The report on one recording. docs/report.md describes it."""
+
+from itertools import groupby
+from pathlib import Path
+
+from limbwise.findings import Findings
+from limbwise.report.angle_groups import angle_groups
+from limbwise.report.cautions import cautions
+from limbwise.report.curves import stride_of
+from limbwise.report.figure import scene
+from limbwise.report.footage import overlay
+from limbwise.report.headlines import headlines
+from limbwise.report.lanes import lanes
+from limbwise.report.matches import companions
+from limbwise.report.page import write_page
+
+_TEMPLATE = Path(__file__).parent / "templates" / "recording.html"
+
+
+def write_report(found: Findings, path: Path) -> None:
+    motion, summary, measures, person = found.motion, found.summary, found.measures, found.person
+    groups = angle_groups(motion, found.angles, found.margins, measures)
+    leads, stride = headlines(measures, summary, groups), stride_of(motion.times)
+    footage = overlay(motion, person) if person else None
+    data = {
+        "times": motion.times[::stride],
+        "opening": next((lead.time for lead in leads if lead.time is not None), None),
+        "figure": scene(motion, "Measured", companions(found.movements, found.library)),
+        "charts": [group.chart(stride) for group in groups if group.known],
+        "footage": footage,
+    }
+    context = {
+        "summary": summary,
+        "start": float(motion.times[0]),
+        "headlines": leads,
+        "cautions": [*found.notes, *cautions(motion, groups)],
+        "footage": footage,
+        "lanes": lanes(motion, summary, measures),
+        "groups": groups,
+        "has_margins": bool(found.margins),
+        "measures": measures,
+        "symmetries": [
+            list(own) for _, own in groupby(measures.symmetry, lambda s: (s.start, s.end))
+        ],
+        "stretches": sorted([*summary["matches"], *summary["unmatched"]], key=lambda s: s["start"]),
+    }
+    video = person.preview.mp4 if person and person.preview else None
+    write_page(path, _TEMPLATE, data, context, video)
