@@ -27,7 +27,7 @@ class Demo:
 
 
 def run_demo(folder: Path, progress: Progress | None = None) -> Demo:
-    truth = mannequin.routine()
+    truth = mannequin.routine(squats=(110, 106, 99, 90))  # as someone who tires
     camera = mannequin.camera_at([0.9, 1.3, 6.8], [1.3, 0.85, 2.4], 1150, (1280, 720))
     with staged(folder) as scratch:
         write_video(scratch / VIDEO, render(truth, camera))

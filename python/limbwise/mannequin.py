@@ -1,6 +1,6 @@
 """A jointed figure that moves by formula, so that its true motion is known exactly."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,7 +63,7 @@ def standing(times: Floats) -> Angles:
     return {"shoulder_abduction": 14, "elbow_flexion": 16, "hip_abduction": 3, "knee_flexion": 4}
 
 
-def squatting(times: Floats, period: float = 2.5, knee: float = 105) -> Angles:
+def squatting(times: Floats, period: float = 2.5, knee: Floats | float = 105) -> Angles:
     """From standing down to `knee` degrees of flexion and up again, each `period` seconds."""
     depth = 0.5 - 0.5 * np.cos(2 * np.pi * times / period)
     bend = 4 + (knee - 4) * depth
@@ -98,14 +98,19 @@ def walking(times: Floats, period: float = 1.1) -> Angles:
     return angles
 
 
-def routine(fps: float = 30) -> Motion:
-    """Stands facing the camera, walks a few steps, and squats twice."""
-    times: Floats = np.arange(0, 10.5, 1 / fps, dtype=float)
+def routine(fps: float = 30, squats: Sequence[float] = (105, 105)) -> Motion:
+    """Stands facing the camera, walks a few steps, and squats to each of these knee angles."""
+    period = 2.5
+    times: Floats = np.arange(0, 5.5 + period * len(squats), 1 / fps, dtype=float)
+
+    def squatting_in_turn(since: Floats) -> Angles:
+        return squatting(since, period, np.take(squats, (since // period).astype(int), mode="clip"))
+
     acts: list[tuple[float, Callable[[Floats], Angles]]] = [
         (0.5, walking),
         (3.6, standing),
-        (4.6, squatting),
-        (9.6, standing),
+        (4.6, squatting_in_turn),
+        (4.6 + period * len(squats), standing),
     ]
     angles = standing(times)
     for start, act in acts:
