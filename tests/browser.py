@@ -40,8 +40,11 @@ def settle(page):
 
 
 @contextmanager
-def opened(browser, path, **options):
-    """The page, which must cause no error, dialog or request while it is open."""
+def opened(browser, path, prelude="", **options):
+    """The page, which must cause no error, dialog or request while it is open.
+
+    `prelude` is a script to run before the page's own.
+    """
     with browser.new_context(**(DESKTOP | options)) as context:
         page, faults = context.new_page(), []
         page.faults = faults
@@ -51,6 +54,7 @@ def opened(browser, path, **options):
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         own = (path.as_uri(), "blob:", "data:")
         page.on("request", lambda asked: asked.url.startswith(own) or faults.append(asked.url))
+        page.add_init_script(prelude)
         page.goto(path.as_uri())
         if options.get("java_script_enabled", True):
             settle(page)

@@ -1,11 +1,16 @@
-"""The measures in a summary, as lines for a terminal."""
+"""What `analyze` and `demo` print about a result."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from statistics import fmean
 from typing import Any
 
+from limbwise.analysis import Result
+from limbwise.cli.console import plain
+from limbwise.summary import seconds_in
+
 Entry = Mapping[str, Any]
-_MOST_OF_A_KIND = 6
+_MOST_MATCHES, _MOST_OF_A_KIND = 12, 6
 
 
 def _set(entry: Entry) -> str:
@@ -28,7 +33,7 @@ def _asymmetry(entry: Entry) -> str:
     )
 
 
-def measure_lines(measures: Entry) -> Iterator[str]:
+def _measure_lines(measures: Entry) -> Iterator[str]:
     kinds: list[tuple[str, list[Entry], Callable[[Entry], str]]] = [
         ("Repetitions", measures["sets"], _set),
         ("Walk", measures["walks"], _walk),
@@ -43,3 +48,27 @@ def measure_lines(measures: Entry) -> Iterator[str]:
             yield f"{title} at {start:.1f} s: {describe(entry)}{' (partly inferred)' * inferred}"
         if (more := len(entries) - _MOST_OF_A_KIND) > 0:
             yield f"and {more} more in the report"
+
+
+def report_result(result: Result) -> None:
+    summary = result.summary
+    lines = [f"{summary['input']}: {summary['frames']} frames, {summary['duration']:.1f} s"]
+    lines += [f"  {note}" for note in summary["notes"]]
+    for match in summary["matches"][:_MOST_MATCHES]:
+        when = f"{match['start']:.1f} to {match['end']:.1f} s"
+        lines.append(f"  {when}: {match['name']} ({match['distance']:.0f} degrees apart)")
+    if (more := len(summary["matches"]) - _MOST_MATCHES) > 0:
+        lines.append(f"  and {more} more matches")
+    if not summary["matches"]:
+        lines.append("  Unmatched: the movement is unlike any in the library.")
+    lines += [f"  {line}" for line in _measure_lines(summary["measures"])]
+    if seconds := seconds_in(summary["postures"]):
+        lines.append("  Postures: " + ", ".join(f"{n} {s:.1f} s" for n, s in seconds.items()))
+    if events := summary["gestures"]:
+        counts = Counter(event["name"] for event in events)
+        lines.append("  Gestures: " + ", ".join(f"{name} ({n})" for name, n in counts.items()))
+    if form := summary["form"]:
+        cause = f"; {form['costliest'].replace('_', ' ')} cost most" if form["costliest"] else ""
+        lines.append(f"  Form: {form['score']:.2f}{cause}")
+    lines.append(f"  Report: {result.folder / 'report.html'}")
+    print("\n".join(map(plain, lines)), flush=True)

@@ -1,0 +1,122 @@
+"""What a report holds. test_report_in_browser.py opens it."""
+
+import base64
+import csv
+import json
+import re
+
+import numpy as np
+import pytest
+
+import limbwise as lw
+import scenes
+from limbwise import mannequin
+from limbwise.analysis import Job, analyze
+from limbwise.cli import main
+from limbwise.inputs import InputOptions
+from limbwise.report import curves, packing, wording
+from limbwise.video.preview import PreviewMaker
+
+
+def report_on(motion, folder, **job):
+    lw.write_motion(motion, folder / "take.npz")
+    analyze(folder / "take.npz", folder / "out", Job(**job))
+    return parts_of(folder / "out")
+
+
+def parts_of(folder):
+    """The text that needs no script, and the scripts' data."""
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    markup, data = re.search(r'<body>(.*?)<script [^>]*id="data">(.*?)</script>', page, re.S).groups()
+    return " ".join(re.sub("<[^>]*>", " ", markup).split()), json.loads(data)
+
+
+def unpacked(entry):
+    values = np.frombuffer(base64.b64decode(entry["packed"]), f"<{entry['type']}")
+    return np.where(values == -32768, np.nan, values * entry["step"]) if "step" in entry else values
+
+
+def test_measures_reach_the_page_the_summary_the_table_and_the_terminal(tmp_path, capsys):
+    lw.write_motion(mannequin.routine(squats=(110, 100, 90)), tmp_path / "take.npz")
+    assert main(["analyze", str(tmp_path / "take.npz"), "-o", str(tmp_path)]) == 0
+    text, _ = parts_of(tmp_path)
+    assert re.search("Repetitions 3 knee flexion.* Mean peak knee flexion 100°.* Cadence 1[01]", text)
+    assert "3 x knee flexion to 100 degrees" in capsys.readouterr().out
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["version"] == 1 and summary["measures"]["sets"][0]["count"] == 3
+    with (tmp_path / "repetitions.csv").open(newline="") as file:
+        peaks = [float(row["peak"]) for row in csv.DictReader(file)]
+    np.testing.assert_allclose(peaks, [110, 100, 90], atol=2)
+
+
+def test_an_earlier_table_of_repetitions_goes_but_a_users_own_stays(tmp_path):
+    table = tmp_path / "out" / "repetitions.csv"
+    report_on(scenes.squat(scenes.clock(5)), tmp_path)
+    assert table.exists()
+    text, _ = report_on(scenes.walk(), tmp_path)
+    assert not table.exists() and "Repetition" not in text
+    table.write_text("my own notes")
+    report_on(scenes.walk(), tmp_path)
+    assert table.read_text() == "my own notes"
+
+
+def test_it_says_what_was_not_seen(tmp_path):
+    keypoints = scenes.film(scenes.squat(scenes.clock(4)))
+    keypoints.xy[30:60, 4] = keypoints.xy[:, 8:14] = np.nan
+    text, data = report_on(lw.lift(keypoints), tmp_path)
+    assert "Never seen: left knee" in text and "Knee flexion not seen not seen" in text
+    assert "inferred from the rest of the body: left wrist, for 25%" in text
+    assert "assume a person 1.70 m tall" in text and "--height" not in text
+    hidden = [unpacked(c["status"])[45] for chart in data["charts"] for c in chart["curves"]]
+    assert hidden.count(lw.Status.INFERRED) == 1
+
+
+def test_without_video_there_is_no_picture_and_no_path(marker_video, tmp_path):
+    arguments = ["analyze", str(marker_video[0]), "--markers", "--no-video", "-o", str(tmp_path)]
+    assert main(arguments) == 0
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert parts_of(tmp_path)[1]["footage"] is None
+    assert 'id="video"' not in page and "<video" not in page[: page.index("<script")]
+    assert str(tmp_path.parent) not in page
+
+
+def test_everyone_shares_one_encoding(models, shared, tmp_path, monkeypatch):
+    finish, made = PreviewMaker.finish, []
+    monkeypatch.setattr(PreviewMaker, "finish", lambda own: made.append(finish(own)) or made[-1])
+    job = Job(input=InputOptions(person=None))
+    results = analyze(shared / "video/two_people.mp4", tmp_path, job)
+    assert len(made) == 1 and len(results) > 1
+    for result in results:
+        assert base64.b64encode(made[0].mp4) in (result.folder / "report.html").read_bytes()
+
+
+def test_only_the_matching_stretch_of_a_library_entry_is_taken(tmp_path):
+    library, whole = lw.Library(), mannequin.routine()
+    library.add(lw.Motion(whole.positions, whole.names, whole.times + 100), "routine")
+    scene = report_on(whole.between(4.6, 7.1), tmp_path, library=library)[1]["figure"]
+    times = np.concatenate([unpacked(body["times"]) for body in scene["bodies"]])
+    assert 104 < times.min() < times.max() < 110
+    for piece in scene["companions"]:
+        own = unpacked(scene["bodies"][piece["body"]]["times"])
+        assert own[0] <= piece["playing"][0] < piece["playing"][1] <= own[-1]
+
+
+@pytest.mark.parametrize(("minutes", "fps", "rate"), [(1, 240, 240), (10, 60, 30), (60, 30, 15)])
+def test_long_recordings_are_thinned_without_hiding_what_was_inferred(minutes, fps, rate):
+    times = np.arange(60 * minutes * fps) / fps
+    assert (stride := curves.stride_of(times)) == fps / rate
+    status = np.full(len(times), lw.Status.SEEN, np.uint8)
+    status[101] = lw.Status.INFERRED
+    assert np.flatnonzero(curves.least_known(status, stride) != 2).tolist() == [101 // stride]
+
+
+def test_packing_keeps_gaps_and_large_values():
+    for values in ([1.23, np.nan, -7.0], [1e5, np.nan, -3e4]):
+        found = unpacked(packing.rounded(np.array(values), 0.1))
+        np.testing.assert_allclose(found, values, atol=0.05, rtol=1e-4)
+
+
+def test_wording():
+    assert [wording.clock(time) for time in (0, 59.97, 65.31)] == ["0:00.0", "1:00.0", "1:05.3"]
+    assert [wording.degrees(-0.2), wording.plus_minus(0.2)] == ["0°", "±1"]
+    assert wording.listing(["a", "b", "c"]) == "a, b and c"
