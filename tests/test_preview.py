@@ -4,7 +4,7 @@ import av
 import numpy as np
 import pytest
 
-from clips import decode, encode
+from clips import encode
 from limbwise.video import preview
 from limbwise.video.preview import PreviewMaker
 from limbwise.video.reader import Video
@@ -60,7 +60,7 @@ def test_other_kinds_of_picture_keep_their_shape_and_colours(tmp_path, name, cod
     _, frames, pictures = copy_of(path)
     np.testing.assert_allclose((frames[0].width, frames[0].height), pictures[0].size, atol=1)
     found = frames[0].to_ndarray(format="rgb24")
-    np.testing.assert_allclose(corners(found), corners(decode(path)[0]), atol=12)
+    np.testing.assert_allclose(corners(found), corners(image), atol=12)
 
 
 def test_each_frame_keeps_its_own_uneven_time_at_a_bounded_rate(tmp_path):

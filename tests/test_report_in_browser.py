@@ -93,6 +93,7 @@ def test_rows_charts_keys_and_playing_move_one_cursor(page, result):
 
 def test_the_skeleton_lies_on_the_frame_that_is_shown(page, result):
     """The wrists move up to 30 pixels a frame, and their markers are 11 wide."""
+    page.uncheck("[name=close]")
     for row in (10, 27, len(result.motion) - 1):
         page.evaluate("(time) => cursor.seek(time)", result.motion.times[row])
         settle(page)
@@ -107,10 +108,13 @@ def test_the_skeleton_lies_on_the_frame_that_is_shown(page, result):
         assert red > 170 and max(green, blue) < 110
         top = page.evaluate("""() => {
             const canvas = document.querySelector(".footage canvas"), { width, height } = canvas;
-            const pixels = canvas.getContext("2d").getImageData(0, 0, width, height).data;
-            return pixels.findIndex(Boolean) / 4 / width / height; }""")
+            const [drawn, bare] = [0, 1].map(() => {
+                const pixels = canvas.getContext("2d").getImageData(0, 0, width, height).data;
+                document.querySelector("[name=skeleton]").click();
+                return pixels; });
+            return drawn.findIndex((value, i) => value !== bare[i]) / 4 / width / height; }""")
         points = result.motion.camera.project(result.motion.positions[row, :17])
-        assert 640 * top == pytest.approx(points[:, 1].min() - 4, abs=4)
+        assert 640 * top == pytest.approx(points[:, 1].min() - 3, abs=4)
 
 
 def test_the_figure_turns_and_charts_zoom(page):

@@ -2,17 +2,16 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from limbwise.cli.console import USER_ERRORS, plain, progress_bar, report_error, report_result
+from limbwise.analysis import Job, Result
+from limbwise.batch_analysis import analyze_many
+from limbwise.cli.console import USER_ERRORS, plain, progress_bar, report_error
+from limbwise.cli.results import report_result
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.cli.workers import add_workers, executor_of
 from limbwise.gestures import GestureModel
 from limbwise.library import Library
 from limbwise.postures.form import FormModel
-
-if TYPE_CHECKING:
-    from limbwise.analysis import Result
 
 
 def _person(text: str) -> int | None:
@@ -34,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
 
 
-def _mention_leftovers(results: "list[Result]") -> None:
+def _mention_leftovers(results: list[Result]) -> None:
     """Results of an earlier run, for other people, are easily taken for this one's."""
     own = {result.folder for result in results}
     first = results[0].folder
@@ -46,9 +45,6 @@ def _mention_leftovers(results: "list[Result]") -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from limbwise.analysis import Job
-    from limbwise.batch_analysis import analyze_many
-
     job = Job(
         input=input_options_of(args, args.person),
         library=Library.from_folder(args.library) if args.library else None,

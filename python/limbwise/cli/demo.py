@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from limbwise.cli.console import progress_bar, report_result
+from limbwise.cli.console import progress_bar
+from limbwise.cli.results import report_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

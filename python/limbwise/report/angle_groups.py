@@ -39,7 +39,8 @@ class Angle:
 
     @property
     def range(self) -> float:
-        return self.highest.value - self.lowest.value
+        """In whole degrees, so that it agrees with its ends as they are printed."""
+        return round(self.highest.value) - round(self.lowest.value)
 
     @property
     def sure(self) -> bool:

@@ -24,8 +24,9 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
     ):
         shares = (in_view == kind).sum(axis=0) / max(len(in_view), 1) * ever
         if often := [JOINTS[joint] for joint in np.flatnonzero(shares >= _OFTEN)]:
+            joints = _listed(often, "both {}s")
             most = f"{'up to ' if len(often) > 1 else ''}{percent(shares.max())}"
-            found.append(sentence.format(f"{_both_sides(often)}, for {most} of the time in view"))
+            found.append(sentence.format(f"{joints}, for {most} of the time in view"))
     wide = [
         group.name if side == "trunk" else f"{side}_{group.name}"
         for group in groups
@@ -33,7 +34,8 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
         if angle and angle.usual_margin > WIDE_MARGIN
     ]
     if wide:
-        found.append(f"Unsure by more than {WIDE_MARGIN}° on average: {_both_sides(wide)}.")
+        angles = _listed(wide, "{}")
+        found.append(f"Unsure by more than {WIDE_MARGIN}° on average: {angles}.")
     if motion.link_spreads is None:
         found.append("This recording does not say how exact it is, so angles have no intervals.")
     else:
@@ -41,10 +43,10 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
     return found
 
 
-def _both_sides(names: list[str]) -> str:
-    """A list in which the left and right knee stand as one."""
+def _listed(names: list[str], pair: str) -> str:
+    """`pair` words a name that is there for both sides."""
     sides: dict[str, list[str]] = {}
     for name in names:
         side, _, part = words(name).partition(" ")
         sides.setdefault(part, []).append(side)
-    return listing([f"{'/'.join(own)} {part}" for part, own in sides.items()])
+    return listing([pair.format(part) if len(own) > 1 else f"{own[0]} {part}" for part, own in sides.items()])

@@ -49,7 +49,9 @@ def chart(
         return None
     low = min(float(np.nanmin(curve.values)) for curve in known)
     high = max(float(np.nanmax(curve.values)) for curve in known)
-    room = max((_LEAST_SPAN - (high - low)) / 2, 0.05 * (high - low) + 9)
+    bands = [np.nan_to_num(c.margins[~np.isnan(c.values)]) for c in known if c.margins is not None]
+    band = max((float(margins.mean()) for margins in bands), default=0)
+    room = max((_LEAST_SPAN - (high - low)) / 2, 0.06 * (high - low) + band)
     return {
         "range": [low - room, high + room],
         "shaded": list(shaded),

@@ -25,8 +25,11 @@ class Companion:
     mirrored: bool = False
 
 
-def scene(motion: Motion, label: str, companions: Sequence[Companion] = ()) -> dict[str, Any]:
-    """Companions are in order of time. A motion that several of them share is kept once."""
+def scene(motion: Motion, label: str, companions: Sequence[Companion] = (), alone: str = "") -> dict[str, Any]:
+    """Companions are in order of time. A motion that several of them share is kept once.
+
+    `alone` stands in place of a companion's label while there is none.
+    """
     bodies: dict[int, int] = {}
     motions = []
     for companion in companions:
@@ -37,6 +40,7 @@ def scene(motion: Motion, label: str, companions: Sequence[Companion] = ()) -> d
         "joints": JOINTS,
         "twins": twin_columns(JOINTS),
         "label": label,
+        "alone": alone,
         "person": _body(motion),
         "camera_bearing": None if ahead is None else float(np.arctan2(-ahead[0], -ahead[2])),
         "bodies": [_body(other) for other in motions],

@@ -31,9 +31,20 @@ def overlay(motion: Motion, person: Person) -> dict[str, Any] | None:
         "times": motion.times[rows],
         "end": float(motion.times[-1 if person.preview.whole else rows[-1]]),
         "size": size,
+        "bounds": _bounds(pixels, size),
         "joints": rounded(pixels.clip(-2 * max(size), 3 * max(size)), 0.1),
         "status": status,
     }
+
+
+def _bounds(pixels: Floats, size: tuple[int, int]) -> list[list[float]]:
+    """Two corners of the part of the picture in which the person moves."""
+    points = pixels[~np.isnan(pixels).any(axis=-1)]
+    if not len(points):
+        return [[0, 0], list(size)]
+    low, high = points.min(axis=0), points.max(axis=0)
+    room = 0.1 * (high - low)[1]
+    return np.clip([low - room, high + room], 0, size).tolist()
 
 
 def _detected(keypoints: Keypoints, rows: list[int]) -> Floats:

@@ -8,7 +8,6 @@ import numpy as np
 
 from limbwise.measures import Measures
 from limbwise.motion import Motion, Status
-from limbwise.postures.timeline import POSTURES
 from limbwise.report.cautions import LIMB_JOINTS
 from limbwise.report.wording import centimetres, degrees, metres, percent, seconds, words
 from limbwise.skeleton import body_status
@@ -34,7 +33,7 @@ def lanes(motion: Motion, summary: Mapping[str, Any], measures: Measures) -> dic
     """By title. Those with nothing in them are left out."""
     rows = {
         "Posture": [
-            _judged(found, found["score"], f"shade-{POSTURES.index(found['name'])}")
+            _judged(found, found["score"], found["name"].replace("other", "unnamed"))
             for found in summary["postures"]
         ],
         "Gesture": [_judged(e, e["confidence"], "gesture") for e in summary["gestures"] or []],
@@ -50,7 +49,7 @@ def lanes(motion: Motion, summary: Mapping[str, Any], measures: Measures) -> dic
 
 
 def _judged(found: Mapping[str, Any], chance: float, look: str) -> Bar:
-    detail = f"{found['name']}, {percent(chance)} sure"
+    detail = f"{found['name']}, confidence {percent(chance)}"
     return Bar(found["start"], found["end"], found["name"], detail, look, chance < _SURE)
 
 

@@ -13,6 +13,7 @@ from limbwise.report.headlines import headlines
 from limbwise.report.lanes import lanes
 from limbwise.report.matches import companions
 from limbwise.report.page import write_page
+from limbwise.summary import seconds_in
 
 _TEMPLATE = Path(__file__).parent / "templates" / "recording.html"
 
@@ -25,7 +26,7 @@ def write_report(found: Findings, path: Path) -> None:
     data = {
         "times": motion.times[::stride],
         "opening": next((lead.time for lead in leads if lead.time is not None), None),
-        "figure": scene(motion, "Measured", companions(found.movements, found.library)),
+        "figure": scene(motion, "This recording", companions(found.movements, found.library), "No match here"),
         "charts": [group.chart(stride) for group in groups if group.known],
         "footage": footage,
     }
@@ -36,6 +37,7 @@ def write_report(found: Findings, path: Path) -> None:
         "cautions": [*found.notes, *cautions(motion, groups)],
         "footage": footage,
         "lanes": lanes(motion, summary, measures),
+        "postures": seconds_in(summary["postures"]),
         "groups": groups,
         "has_margins": bool(found.margins),
         "measures": measures,

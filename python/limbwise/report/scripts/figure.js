@@ -25,7 +25,11 @@ function startFigure(element, scene, cursor) {
   const companionAt = finderOf(scene.companions);
   const heading = () => headingOf(poseAt(scene.person, names, cursor.time), names);
   const apart = scene.companions.length ? APART : 0;
-  const view = { bearing: heading() + 0.75, tilt: 0.2, width: 1.7 + 2 * apart, height: 2.35 };
+  // Of the four oblique views, the one most like the camera's.
+  const likeness = (bearing) => Math.cos(bearing - (scene.camera_bearing ?? heading() + 1));
+  const obliques = [0.8, -0.8, 2.3, -2.3].map((angle) => heading() + angle);
+  const [bearing] = obliques.sort((a, b) => likeness(b) - likeness(a));
+  const view = { bearing, tilt: 0.2, width: 1.75 + 2 * apart, height: 2.4 };
 
   // Parts of a pose, `aside` metres to the viewer's right, and the height of its floor.
   function placed(pose, aside, turn = 0) {
@@ -52,7 +56,8 @@ function startFigure(element, scene, cursor) {
     const [person, companion] = [poseAt(scene.person, names, cursor.time), companionAt(cursor.time)];
     const { parts, shift, level } = placed(person, -apart);
     setText(ownLabel, parts.length ? scene.label : "Not in view");
-    setText(otherLabel, companion?.label ?? "");
+    setText(otherLabel, companion?.label ?? scene.alone);
+    otherLabel.classList.toggle("absent", !companion);
     if (companion) parts.push(...companionParts(companion, person));
     const place = [person.place[0] - shift[0], person.place[1] - shift[2]];
     draw(stage, parts, floorLinesOf(place, Math.max(level, -1.9)), view);

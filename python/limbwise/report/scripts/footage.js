@@ -1,37 +1,50 @@
 // The video. Its skeleton follows the frame that is on the screen, not the cursor.
 
+const MOST_ZOOM = 2.2; // beyond this the small copy is a blur
+
+// The scale and top left corner at which a picture of `size` shows `bounds` in `box`.
+function framing(box, size, [low, high]) {
+  const fit = (extent) => Math.min(box[0] / extent[0], box[1] / extent[1]);
+  const scale = Math.min(fit(plus(high, low, -1)), MOST_ZOOM * fit(size));
+  const corner = midway(low, high).map((middle, axis) => {
+    const spare = box[axis] - scale * size[axis];
+    return spare > 0 ? spare / 2 : clamp(box[axis] / 2 - scale * middle, spare, 0);
+  });
+  return { scale, corner };
+}
+
 function startFootage(element, footage, names, cursor) {
   const [video, canvas] = [element.querySelector("video"), element.querySelector("canvas")];
-  const [stored, toggle] = [document.getElementById("video"), element.querySelector("input")];
+  const [close, skeleton] = all("input", element);
+  const stored = document.getElementById("video");
   const { times, size } = footage;
   video.src = URL.createObjectURL(new Blob([bytesOf(stored.textContent)], { type: "video/mp4" }));
   stored.remove();
   video.onerror = () => element.classList.add("unplayable");
 
+  // The picture is copied under its skeleton, so that the two cannot come apart, even on paper.
   let shownFrame = null;
   function drawOver(frame = shownFrame) {
-    shownFrame = frame;
+    if ((shownFrame = frame) === null) return;
     const [pen, box] = [penOf(canvas), [canvas.clientWidth, canvas.clientHeight]];
-    if (frame === null || !toggle.checked) return;
-    const scale = Math.min(box[0] / size[0], box[1] / size[1]);
-    const corner = box.map((side, axis) => (side - scale * size[axis]) / 2);
+    const { scale, corner } = framing(box, size, close.checked ? footage.bounds : [[0, 0], size]);
+    const picture = [...corner, scale * size[0], scale * size[1]];
+    pen.drawImage(video, ...picture);
+    if (!skeleton.checked) return;
     const first = frame * names.length;
     const points = names.map((_, joint) =>
       corner.map((edge, axis) => edge + scale * footage.joints[2 * (first + joint) + axis]),
     );
-    pen.save();
-    pen.beginPath();
-    pen.rect(...corner, scale * size[0], scale * size[1]);
-    pen.clip();
+    pen.globalCompositeOperation = "source-atop";
     drawSkeleton(pen, partsOf({ points, status: footage.status.subarray(first) }, names));
-    pen.restore();
+    pen.globalCompositeOperation = "source-over";
   }
   function onFrame(_, { mediaTime }) {
     drawOver(rowNearest(times, mediaTime));
     video.requestVideoFrameCallback(onFrame);
   }
   video.requestVideoFrameCallback(onFrame);
-  toggle.onchange = () => drawOver();
+  element.onchange = () => drawOver();
   addEventListener("resize", () => drawOver());
 
   let [seeksDone, soughtFrame] = [-1, null];
