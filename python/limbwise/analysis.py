@@ -16,7 +16,7 @@ from limbwise.findings import Findings
 from limbwise.gestures import GestureModel
 from limbwise.inputs import InputOptions, load_people, source_of
 from limbwise.library import Library
-from limbwise.measures import Measures
+from limbwise.measures import measure
 from limbwise.motion import Motion
 from limbwise.motion_file import write_motion
 from limbwise.movements import find_movements
@@ -84,7 +84,7 @@ def _write(
     folder: Path, motion: Motion, source: Path, person: Person | None, job: Job
 ) -> dict[str, Any]:
     angles = clinical_angles(motion)
-    margins, measures = known_margins(motion), Measures()
+    margins, measures = known_margins(motion), measure(motion)
     movements = find_movements(motion, job.library, job.input.settings.match)
     scores, notes = posture_scores(motion), summary.notes_on(motion, person)
     form = _if_possible(job.form.score, motion, "No form score", notes) if job.form else None

@@ -3,7 +3,7 @@
 from bisect import bisect_left, insort
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import pairwise
 from operator import attrgetter
@@ -35,6 +35,8 @@ class Movement:
     #: Whether `nearest` is near enough to count as the same movement.
     matched: bool
     nearest: Match | None
+    #: The matches that a matched stretch was joined from, each with its own times.
+    pieces: "tuple[Movement, ...]" = field(default=(), repr=False, compare=False)
 
 
 @cache
@@ -74,9 +76,10 @@ def find_movements(
         if movement.start - reached > _SHORTEST_UNMATCHED:
             timeline.append(_unmatched(reached, movement.start, candidates))
         if timeline and timeline[-1].matched and (joined := join(timeline[-1], movement)):
-            timeline[-1] = joined
+            timeline[-1] = replace(joined, pieces=(*timeline[-1].pieces, movement))
         else:
-            timeline.append(replace(movement, start=max(movement.start, reached)))
+            start = max(movement.start, reached)
+            timeline.append(replace(movement, start=start, pieces=(movement,)))
         reached = movement.end
     if not timeline or motion.times[-1] - reached > _SHORTEST_UNMATCHED:
         timeline.append(_unmatched(reached, float(motion.times[-1]), candidates))

@@ -24,7 +24,7 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
     ):
         shares = (in_view == kind).sum(axis=0) / max(len(in_view), 1) * ever
         if often := [JOINTS[joint] for joint in np.flatnonzero(shares >= _OFTEN)]:
-            joints = _listed(often, "both {}s")
+            joints = _listed(often, "both {}s") if len(often) < len(shares) else "every limb"
             most = f"{'up to ' if len(often) > 1 else ''}{percent(shares.max())}"
             found.append(sentence.format(f"{joints}, for {most} of the time in view"))
     wide = [

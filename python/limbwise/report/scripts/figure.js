@@ -85,5 +85,11 @@ function startFigure(element, scene, cursor) {
   }
   otherLabel.hidden = !apart;
   addEventListener("resize", () => look());
+  // A WebGL canvas does not reach the paper, but a copy of it does.
+  addEventListener("beforeprint", () => {
+    const [live, still] = [stage.querySelector("canvas"), element.querySelector(".still")];
+    Object.assign(still, { width: live.width, height: live.height });
+    still.getContext("2d").drawImage(live, 0, 0);
+  });
   cursor.follow(show);
 }
