@@ -101,7 +101,7 @@ def _symmetry(measures: Measures) -> Iterator[Headline]:
                 degrees(abs(found.difference)),
                 plus_minus(found.margin),
                 f"{words(angle)}{' in walking' if during == 'walk' else ''}: {verdict}",
-                found.start,
+                (found.start + found.end) / 2,
                 found.inferred,
             )
             return

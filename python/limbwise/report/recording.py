@@ -26,7 +26,7 @@ def write_report(found: Findings, path: Path) -> None:
     data = {
         "times": motion.times[::stride],
         "opening": next((lead.time for lead in leads if lead.time is not None), None),
-        "figure": scene(motion, "This recording", companions(found.movements, found.library), "No match here"),
+        "figure": scene(motion, "Person", companions(found.movements, found.library), "No match"),
         "charts": [group.chart(stride) for group in groups if group.known],
         "footage": footage,
     }
@@ -44,7 +44,6 @@ def write_report(found: Findings, path: Path) -> None:
         "symmetries": [
             list(own) for _, own in groupby(measures.symmetry, lambda s: (s.start, s.end))
         ],
-        "stretches": sorted([*summary["matches"], *summary["unmatched"]], key=lambda s: s["start"]),
     }
     video = person.preview.mp4 if person and person.preview else None
     write_page(path, _TEMPLATE, data, context, video)

@@ -23,7 +23,7 @@ class Chart {
     const row = rowNearest(this.cursor.times, this.cursor.time);
     const whole = (value) => String(Math.round(value)).replace("-", "−");
     this.chart.curves.forEach(({ label, values, margins, status }, i) => {
-      const margin = margins?.[row] ? ` ±${whole(margins[row])}` : "";
+      const margin = margins?.[row] ? ` ±${whole(Math.max(margins[row], 1))}` : "";
       const value = `${whole(values[row])}°${margin}${status[row] === SEEN ? "" : " inferred"}`;
       setText(this.readouts[i], `${label} ${Number.isNaN(values[row]) ? "not seen" : value}`);
     });

@@ -48,10 +48,10 @@ function startFigure(element, scene, cursor) {
     return parts.map((part) => ({ ...part, colour: "other" }));
   }
 
-  let [drawnAs, pending] = ["", 0];
+  let [drawnAs, drawn, pending] = ["", [[], []], 0];
   function show() {
     const wanted = String([cursor.time, view.bearing, view.tilt, stage.clientWidth, stage.clientHeight]);
-    if (wanted === drawnAs) return;
+    if (wanted === drawnAs || !stage.clientWidth) return;
     drawnAs = wanted;
     const [person, companion] = [poseAt(scene.person, names, cursor.time), companionAt(cursor.time)];
     const { parts, shift, level } = placed(person, -apart);
@@ -60,7 +60,8 @@ function startFigure(element, scene, cursor) {
     otherLabel.classList.toggle("absent", !companion);
     if (companion) parts.push(...companionParts(companion, person));
     const place = [person.place[0] - shift[0], person.place[1] - shift[2]];
-    draw(stage, parts, floorLinesOf(place, Math.max(level, -1.9)), view);
+    drawn = [parts, floorLinesOf(place, Math.max(level, -1.9))];
+    draw(stage, ...drawn, view);
   }
   function look(bearing = view.bearing, tilt = view.tilt) {
     Object.assign(view, { bearing, tilt: clamp(tilt, -0.1, 1.5) });
@@ -85,11 +86,7 @@ function startFigure(element, scene, cursor) {
   }
   otherLabel.hidden = !apart;
   addEventListener("resize", () => look());
-  // A WebGL canvas does not reach the paper, but a copy of it does.
-  addEventListener("beforeprint", () => {
-    const [live, still] = [stage.querySelector("canvas"), element.querySelector(".still")];
-    Object.assign(still, { width: live.width, height: live.height });
-    still.getContext("2d").drawImage(live, 0, 0);
-  });
+  // A WebGL canvas is blank on paper.
+  addEventListener("beforeprint", () => drawFlat(element.querySelector(".still"), ...drawn, view));
   cursor.follow(show);
 }

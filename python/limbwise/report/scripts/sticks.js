@@ -1,4 +1,4 @@
-// Drawing on a plain canvas: the skeleton over footage, and the figure where there is no WebGL.
+// Drawing on a plain canvas: the skeleton over footage, and the figure on paper or without WebGL.
 
 // Clears a canvas and sizes it for the screen. Its units are then CSS pixels.
 function penOf(canvas) {
@@ -47,6 +47,16 @@ function drawFlat(element, parts, floorLines, view) {
   const nearness = ({ ends }) => ends[0][2] + ends[1][2];
   const projected = parts.map((part) => ({ ...part, ends: part.ends.map(project) }));
   for (const { ends, radii, colour, inferred } of projected.sort((a, b) => nearness(a) - nearness(b))) {
-    stroke(pen, ends, colourOf(inferred ? `${colour}-pale` : colour), scale * (radii[0] + radii[1]));
+    const along = Math.atan2(ends[1][1] - ends[0][1], ends[1][0] - ends[0][0]);
+    pen.beginPath();
+    ends.forEach(([x, y], end) => {
+      const from = along + Math.PI * (0.5 + end);
+      pen.arc(x, y, scale * radii[end], from, from + Math.PI);
+    });
+    pen.closePath();
+    const fillStyle = colourOf(inferred ? `${colour}-pale` : colour);
+    Object.assign(pen, { fillStyle, strokeStyle: colourOf("panel"), lineWidth: 1 });
+    pen.stroke();
+    pen.fill();
   }
 }

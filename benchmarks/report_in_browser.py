@@ -1,0 +1,100 @@
+"""The size of a long recording's report, and how quickly Chromium opens and scrubs it.
+
+    python benchmarks/report_in_browser.py CLIP --minutes 10
+
+The footage is CLIP over and over at 30 frames a second. The motion is the mannequin's routine,
+filmed with jitter and a wrist that is often hidden, and lifted.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+import av
+import numpy as np
+
+import limbwise as lw
+from limbwise import analysis, mannequin
+from limbwise.detection import Person
+from limbwise.video.picture import Picture
+from limbwise.video.preview import PreviewMaker
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from browser import chromium, opened, settle
+
+SCRUB = """async (count) => {
+    const video = document.querySelector("video"), slider = document.querySelector("#slider");
+    for (let i = 1; i <= count; i++) {
+        slider.value = cursor.end * ((i * 0.618) % 1);
+        const shown = new Promise((done) => video.addEventListener("seeked", done, { once: true }));
+        slider.dispatchEvent(new Event("input"));
+        await shown;
+    }
+}"""
+
+
+def write_long_report(clip, minutes, folder):
+    times = np.arange(round(1800 * minutes)) / 30
+    with av.open(str(clip)) as container:
+        frames = list(islice(container.decode(video=0), 240))
+    maker = PreviewMaker(times[-1])
+    for row, moment in enumerate(times):
+        maker.add(picture := Picture(frames[row % len(frames)], moment))
+
+    camera = mannequin.camera_at((1, 1.1, 7), (1, 1, 0), picture.size[1], picture.size)
+    once = mannequin.film(mannequin.routine(squats=[100] * 6), camera)
+    once.xy[200:230, 4] = np.nan
+    xy = np.concatenate([once.xy, once.xy[::-1]])[np.arange(len(times)) % (2 * len(once))]
+    xy += np.random.default_rng(0).normal(0, 1, xy.shape)
+    person = Person(1, 1, lw.Keypoints(xy, once.names, times, picture.size), maker.finish())
+    analysis._write(folder, lw.lift(person.keypoints), clip, person, analysis.Job())
+
+
+def time_page(path, *arguments):
+    with chromium(*arguments) as browser:
+        start = time.perf_counter()
+        with opened(browser, path) as page:
+            print(f"  everything drawn after {time.perf_counter() - start:.1f} s")
+            session = page.context.new_cdp_session(page)
+            session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+            def busy():
+                metrics = session.send("Performance.getMetrics")["metrics"]
+                return next(m["value"] for m in metrics if m["name"] == "TaskDuration")
+
+            def measure(name, action, count):
+                start, before = time.perf_counter(), busy()
+                action()
+                clock, own = (time.perf_counter() - start) / count, (busy() - before) / count
+                print(f"  {name}: {1000 * clock:.0f} ms, {1000 * own:.0f} of them the page's CPU")
+
+            def zoom():
+                page.keyboard.press("+")
+                page.evaluate("new Promise(requestAnimationFrame)")
+                while page.evaluate("all('.plot').some((p) => p.layout.xaxis.range[0] != cursor.window[0])"):
+                    page.wait_for_timeout(20)
+
+            measure("a jump until its video frame is shown", lambda: page.evaluate(SCRUB, 30), 30)
+            measure("zooming all charts", zoom, 1)
+            measure("loading again", lambda: (page.reload(), settle(page)), 1)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clip", type=Path)
+    parser.add_argument("--minutes", type=float, default=10)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        write_long_report(args.clip, args.minutes, Path(folder))
+        path = Path(folder) / "report.html"
+        print(f"{args.minutes:g} minutes: {path.stat().st_size / 1e6:.0f} MB. With WebGL:")
+        time_page(path)
+        print("Without WebGL:")
+        time_page(path, "--disable-3d-apis")
+
+
+if __name__ == "__main__":
+    main()
