@@ -23,8 +23,9 @@ from limbwise.video.picture import Picture
 from limbwise.video.preview import PreviewMaker
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browser import chromium, opened, settle
+from browser import chromium, opened, settle, wait_until
 
+ZOOMED = "all('.plot').every((plot) => plot.layout.xaxis.range + '' == cursor.window)"
 SCRUB = """async (count) => {
     const video = document.querySelector("video"), slider = document.querySelector("#slider");
     for (let i = 1; i <= count; i++) {
@@ -74,8 +75,7 @@ def time_page(path, *arguments):
             def zoom():
                 page.keyboard.press("+")
                 page.evaluate("new Promise(requestAnimationFrame)")
-                while page.evaluate("all('.plot').some((p) => p.layout.xaxis.range[0] != cursor.window[0])"):
-                    page.wait_for_timeout(20)
+                wait_until(page, ZOOMED)
 
             measure("a jump until its video frame is shown", lambda: page.evaluate(SCRUB, 30), 30)
             measure("zooming all charts", zoom, 1)

@@ -30,12 +30,20 @@ def chromium(*arguments):
         yield playwright.chromium.launch(executable_path=program, args=options)
 
 
+def wait_until(page, condition):
+    """Playwright's own waiting would use `eval`, which the page forbids."""
+    for _ in range(3000):
+        assert not page.faults, page.faults
+        if page.evaluate(condition):
+            return
+        page.wait_for_timeout(20)
+    raise TimeoutError(condition)
+
+
 def settle(page):
     """Waits until the page shows the cursor's time."""
     page.evaluate(_TWO_FRAMES)
-    while not page.evaluate(_SETTLED):
-        assert not page.faults, page.faults
-        page.wait_for_timeout(20)
+    wait_until(page, _SETTLED)
     page.evaluate(_TWO_FRAMES)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import limbwise as lw
 import scenes
-from browser import PHONE, chromium, opened, settle
+from browser import PHONE, chromium, opened, settle, wait_until
 from clips import encode
 from limbwise.analysis import Job, analyze
 from limbwise.gestures import GestureEvent
@@ -86,8 +86,7 @@ def test_rows_charts_keys_and_playing_move_one_cursor(page, result):
     assert page.evaluate("Math.max(...document.querySelector('.scene').data[1].z)") > crouching + 0.3
 
     page.keyboard.press("Space")
-    while page.get_attribute("#play", "aria-label") == "Pause" or page.evaluate("cursor.playing"):
-        page.wait_for_timeout(100)
+    wait_until(page, "!cursor.playing")
     assert shown(page) == pytest.approx(motion.duration, abs=0.006)
 
 
@@ -114,7 +113,7 @@ def test_the_skeleton_lies_on_the_frame_that_is_shown(page, result):
                 return pixels; });
             return drawn.findIndex((value, i) => value !== bare[i]) / 4 / width / height; }""")
         points = result.motion.camera.project(result.motion.positions[row, :17])
-        assert 640 * top == pytest.approx(points[:, 1].min() - 3, abs=4)
+        assert 640 * top == pytest.approx(np.nanmin(points[:, 1]) - 3, abs=4)
 
 
 def test_the_figure_turns_and_charts_zoom(page):
@@ -124,8 +123,7 @@ def test_the_figure_turns_and_charts_zoom(page):
     settle(page)
     assert abs(page.evaluate(eye) - before) > 0.05
     page.keyboard.press("+")
-    while np.ptp(page.evaluate("document.querySelector('.plot').layout.xaxis.range")) > 2:
-        page.wait_for_timeout(20)
+    wait_until(page, "all('.plot')[0].layout.xaxis.range.reduce((a, b) => b - a) < 2")
     page.locator("[data-zoom=whole]").first.click()
     assert page.evaluate("cursor.span == cursor.end")
 

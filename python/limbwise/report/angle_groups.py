@@ -95,8 +95,11 @@ def _angle(times: Floats, curve: Curve) -> Angle | None:
         return None
     margins = np.zeros(len(times)) if curve.margins is None else np.nan_to_num(curve.margins)
     seen = curve.status == Status.SEEN
+    usual = float(np.median(margins[known]))
+    # A few wild frames, as when someone steps into the picture, must not set the range.
+    usable = np.where(margins <= 2 * max(usual, WIDE_MARGIN), curve.values, np.nan)
     lowest, highest = (
         Extreme(curve.values[row], margins[row] or None, float(times[row]), not seen[row])
-        for row in (np.nanargmin(curve.values), np.nanargmax(curve.values))
+        for row in (np.nanargmin(usable), np.nanargmax(usable))
     )
-    return Angle(curve, lowest, highest, float(seen[known].mean()), float(margins[known].mean()))
+    return Angle(curve, lowest, highest, float(seen[known].mean()), usual)

@@ -35,7 +35,7 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
     ]
     if wide:
         angles = _listed(wide, "{}")
-        found.append(f"Unsure by more than {WIDE_MARGIN}° on average: {angles}.")
+        found.append(f"Mostly unsure by more than {WIDE_MARGIN}°: {angles}.")
     if motion.link_spreads is None:
         found.append("This recording does not say how exact it is, so angles have no intervals.")
     else:

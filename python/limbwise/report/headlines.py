@@ -112,7 +112,8 @@ def _walking(measures: Measures) -> Iterator[Headline]:
     steps = [walk for walk in measures.walks for _ in walk.steps]
     if not steps:
         return
-    time = max(measures.walks, key=lambda walk: len(walk.steps)).steps[-1].heel_strike
+    longest = max((walk.steps for walk in measures.walks), key=len)
+    time = longest[(len(longest) - 1) // 2].heel_strike
     inferred = any(walk.inferred for walk in measures.walks)
     cadence, over = number(fmean(walk.cadence for walk in steps)), counted(len(steps), "step")
     yield Headline("Cadence", cadence, "steps/min", f"over {over}", time, inferred)

@@ -23,7 +23,7 @@ _HERE = Path(__file__).parent
 _STYLES = ("base", "tables", "stage", "timelines", "print")
 _SCRIPTS = (
     *("data", "cursor", "controls", "tracks", "lanes", "traces", "charts", "tables"),
-    *("body", "mesh", "sticks", "figure", "footage", "main"),
+    *("body", "mesh", "flat", "sticks", "figure", "footage", "main"),
 )
 _POLICY = (
     "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline';"

@@ -62,6 +62,8 @@ function headingOf({ points }, names) {
   return Math.atan2(-z, x);
 }
 
+const shadeOf = ({ colour, inferred }) => (inferred ? `${colour}-pale` : colour);
+
 // The parts whose joints are known. Points may also be pixels, [x, y].
 function partsOf({ points, status }, names) {
   return PARTS.map(([from, to, fromRadius, toRadius, colour]) => {

@@ -1,6 +1,7 @@
 // Reading what packing.py wrote, and small helpers for all scripts.
 
 const SEEN = 2;
+const SLACK = 1e-3; // seconds, since the ends of stretches are rounded
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -45,10 +46,9 @@ function rowNearest(times, time) {
 // Given stretches in order of their starts, a function from a time to the one that holds it.
 function finderOf(stretches) {
   const starts = stretches.map((stretch) => stretch.start);
-  const slack = 1e-3; // their ends are rounded
   return (time) => {
-    const found = stretches[rowBefore(starts, time + slack)];
-    return found && found.start <= time + slack && time - slack <= found.end ? found : null;
+    const found = stretches[rowBefore(starts, time + SLACK)];
+    return found && found.start <= time + SLACK && time - SLACK <= found.end ? found : null;
   };
 }
 

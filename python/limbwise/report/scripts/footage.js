@@ -45,7 +45,8 @@ function startFootage(element, footage, names, cursor) {
   }
   video.requestVideoFrameCallback(onFrame);
   element.onchange = () => drawOver();
-  addEventListener("resize", () => drawOver());
+  // Chromium misplaces what is drawn on a canvas while it prints.
+  addEventListener("resize", () => matchMedia("print").matches || drawOver());
 
   let [seeksDone, soughtFrame] = [-1, null];
   function keepUp() {

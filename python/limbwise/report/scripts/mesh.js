@@ -15,11 +15,12 @@ const unit = (a) => (Math.hypot(...a) > 1e-6 ? a.map((value) => value / Math.hyp
 // Plotly's z is up.
 const plotlyAxes = ([x, y, z]) => ({ x, y: -z, z: y });
 
-function addPart(mesh, { ends, radii, colour, inferred }) {
+function addPart(mesh, part) {
+  const { ends, radii } = part;
   const along = unit(plus(ends[1], ends[0], -1));
   const across = unit(cross(along, Math.abs(along[0]) < 0.7 ? [1, 0, 0] : [0, 0, 1]));
   const third = cross(along, across);
-  const shade = SHADES.indexOf(inferred ? `${colour}-pale` : colour);
+  const shade = SHADES.indexOf(shadeOf(part));
   const isBall = Math.hypot(...plus(ends[1], ends[0], -1)) < 1e-6;
   RINGS.filter((_, ring) => !isBall || ring !== RINGS.length / 2).forEach(([end, latitude], ring) => {
     const [up, out] = [Math.sin, Math.cos].map((f) => radii[end] * f((latitude * Math.PI) / 180));

@@ -1,4 +1,4 @@
-// Drawing on a plain canvas: the skeleton over footage, and the figure on paper or without WebGL.
+// The skeleton over footage, on a plain canvas.
 
 // Clears a canvas and sizes it for the screen. Its units are then CSS pixels.
 function penOf(canvas) {
@@ -12,7 +12,7 @@ function penOf(canvas) {
   return pen;
 }
 
-function stroke(pen, [from, to], colour, width, dashes = []) {
+function stroke(pen, [from, to], colour, width, dashes) {
   Object.assign(pen, { strokeStyle: colour, lineWidth: width });
   pen.setLineDash(dashes);
   pen.beginPath();
@@ -31,32 +31,5 @@ function drawSkeleton(pen, parts) {
     const dashes = inferred ? [0.1, 2.4 * width] : [];
     stroke(pen, ends, "#0008", width + 1.5, dashes);
     stroke(pen, ends, ON_FOOTAGE[colour], width, dashes);
-  }
-}
-
-function drawFlat(element, parts, floorLines, view) {
-  const canvas = element.firstElementChild ?? element.appendChild(document.createElement("canvas"));
-  const [pen, width, height] = [penOf(canvas), canvas.clientWidth, canvas.clientHeight];
-  const scale = Math.min(width / view.width, height / view.height);
-  const [cos, sin] = [Math.cos(view.tilt), Math.sin(view.tilt)];
-  const project = (point) => {
-    const [x, y, z] = turned(point, -view.bearing);
-    return [width / 2 + scale * x, height / 2 - scale * (y * cos - z * sin), y * sin + z * cos];
-  };
-  for (const line of floorLines) stroke(pen, line.map(project), colourOf("floor"), 1);
-  const nearness = ({ ends }) => ends[0][2] + ends[1][2];
-  const projected = parts.map((part) => ({ ...part, ends: part.ends.map(project) }));
-  for (const { ends, radii, colour, inferred } of projected.sort((a, b) => nearness(a) - nearness(b))) {
-    const along = Math.atan2(ends[1][1] - ends[0][1], ends[1][0] - ends[0][0]);
-    pen.beginPath();
-    ends.forEach(([x, y], end) => {
-      const from = along + Math.PI * (0.5 + end);
-      pen.arc(x, y, scale * radii[end], from, from + Math.PI);
-    });
-    pen.closePath();
-    const fillStyle = colourOf(inferred ? `${colour}-pale` : colour);
-    Object.assign(pen, { fillStyle, strokeStyle: colourOf("panel"), lineWidth: 1 });
-    pen.stroke();
-    pen.fill();
   }
 }

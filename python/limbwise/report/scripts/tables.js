@@ -6,6 +6,7 @@ function startTables(cursor) {
     if (!chosen) return;
     cursor.play(false);
     cursor.seek(+chosen.dataset.time);
+    if (cursor.time < chosen.dataset.start - SLACK) cursor.step(1);
     // In a long recording, a repetition would be too thin to see.
     const length = Math.max(chosen.dataset.end - chosen.dataset.start || 0, 2);
     if (length < cursor.span / 50) cursor.zoomTo(10 * length);
