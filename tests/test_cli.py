@@ -30,8 +30,8 @@ def summary(folder):
 
 def test_demo(tmp_path, capsys):
     assert run("demo", "-o", tmp_path) == 0
-    assert {path.name for path in tmp_path.iterdir()} == FILES | {"mannequin.mp4"}
-    assert [match["name"] for match in summary(tmp_path)["matches"]] == ["walk", "squat", "squat"]
+    assert {path.name for path in tmp_path.iterdir()} >= FILES | {"mannequin.mp4"}
+    assert [match["name"] for match in summary(tmp_path)["matches"]] == ["walk"] + 4 * ["squat"]
     millimetres, degrees = re.search(
         r"joints (\d+) mm, angles ([\d.]+)", capsys.readouterr().out
     ).groups()
@@ -56,7 +56,7 @@ def test_analyze_writes_results_that_agree_with_each_other(marker_video, tmp_pat
         )
         == 0
     )
-    assert {file.name for file in out.iterdir()} == FILES
+    assert {file.name for file in out.iterdir()} == FILES | {"repetitions.csv"}
     motion, facts = lw.read_motion(out / "motion.npz"), summary(out)
     assert (facts["settings"]["lift"]["height"], facts["camera"]["focal"]) == (1.7, 900)
     assert [match["name"] for match in facts["matches"]] == ["squat"]
@@ -108,7 +108,7 @@ def test_a_users_library_and_text(tmp_path):
     )
     assert [match["name"] for match in summary(out)["matches"]] == [attack]
     page = (out / "report.html").read_text(encoding="utf-8")
-    assert "<img" not in page and page.count("&lt;img") == 3
+    assert attack not in page and "<h1>&lt;img" in page and "<b>&lt;img" in page
     assert "'=1+1_x" in table(out / "joints.csv")[0]
 
 

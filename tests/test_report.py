@@ -27,7 +27,9 @@ def report_on(motion, folder, **job):
 def parts_of(folder):
     """The text that needs no script, and the scripts' data."""
     page = (folder / "report.html").read_text(encoding="utf-8")
-    markup, data = re.search(r'<body>(.*?)<script [^>]*id="data">(.*?)</script>', page, re.S).groups()
+    markup, data = re.search(
+        r'<body>(.*?)<script [^>]*id="data">(.*?)</script>', page, re.S
+    ).groups()
     return " ".join(re.sub("<[^>]*>", " ", markup).split()), json.loads(data)
 
 
@@ -40,7 +42,9 @@ def test_measures_reach_the_page_the_summary_the_table_and_the_terminal(tmp_path
     lw.write_motion(mannequin.routine(squats=(110, 100, 90)), tmp_path / "take.npz")
     assert main(["analyze", str(tmp_path / "take.npz"), "-o", str(tmp_path)]) == 0
     text, _ = parts_of(tmp_path)
-    assert re.search("Repetitions 3 knee flexion.* Mean peak knee flexion 100°.* Cadence 1[01]", text)
+    assert re.search(
+        "Repetitions 3 knee flexion.* Mean peak knee flexion 100°.* Cadence 1[01]", text
+    )
     assert "3 x knee flexion to 100 degrees" in capsys.readouterr().out
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["version"] == 1 and summary["measures"]["sets"][0]["count"] == 3

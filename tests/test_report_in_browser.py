@@ -53,10 +53,13 @@ def shown(page):
     settle(page)
     time = float(page.text_content("#now").partition(":")[2])
     end = page.evaluate("cursor.end")
-    assert page.evaluate("document.querySelector('video').currentTime") == pytest.approx(time, abs=0.01)
+    assert page.evaluate("document.querySelector('video').currentTime") == pytest.approx(
+        time, abs=0.01
+    )
     assert float(page.input_value("#slider")) == pytest.approx(time, abs=0.01)
     shares = page.evaluate("""all(".track").map((track) => {
-        const [box, needle] = [track, track.querySelector(".needle")].map((e) => e.getBoundingClientRect());
+        const box = track.getBoundingClientRect();
+        const needle = track.querySelector(".needle").getBoundingClientRect();
         return (needle.left - box.left) / box.width; })""")
     np.testing.assert_allclose(shares, time / end, atol=0.005)
     assert not page.faults
@@ -76,14 +79,18 @@ def test_rows_charts_keys_and_playing_move_one_cursor(page, result):
     assert page.text_content("#repetitions .current td").strip() == "2"
     row = np.abs(motion.times - shown(page)).argmin()
     knee = lw.clinical_angles(motion)["left_knee_flexion"][row]
-    assert float(page.text_content(".readouts .left")[5:].split("°")[0]) == pytest.approx(knee, abs=0.6)
+    assert float(page.text_content(".readouts .left")[5:].split("°")[0]) == pytest.approx(
+        knee, abs=0.6
+    )
     crouching = page.evaluate("Math.max(...document.querySelector('.scene').data[1].z)")
 
     page.keyboard.press("ArrowLeft")
     assert shown(page) == pytest.approx(motion.times[row - 1], abs=0.006)
     page.locator(".chart .track").first.click()
     assert shown(page) == pytest.approx(motion.duration / 2, abs=0.05)
-    assert page.evaluate("Math.max(...document.querySelector('.scene').data[1].z)") > crouching + 0.3
+    assert (
+        page.evaluate("Math.max(...document.querySelector('.scene').data[1].z)") > crouching + 0.3
+    )
 
     page.keyboard.press("Space")
     wait_until(page, "!cursor.playing")
@@ -139,7 +146,9 @@ def test_markup_in_names_stays_text(page):
 
 
 def test_it_prints(page):
-    page.evaluate("addEventListener('beforeprint', () => (window.width = all('.plot')[0].layout.width))")
+    page.evaluate(
+        "addEventListener('beforeprint', () => (window.width = all('.plot')[0].layout.width))"
+    )
     printed = page.pdf(format="A4")
     assert 2 <= printed.count(b"/Type /Page\n") <= 4 and page.evaluate("window.width") == 700
     assert b"/Subtype /Image" in printed and not page.faults

@@ -7,7 +7,7 @@ from limbwise import _core
 from limbwise.measures import Measures
 
 REPETITIONS = "repetitions.csv"
-_OWN = ("side", "start", "turn", "end", "duration", "peak", "range", "margin", "depth")
+_OWN = ("side", "start", "turn", "end", "duration", "peak", "range", "margin", "depth", "cut_off")
 _COLUMNS = ("set", "repetition", "angle", *_OWN, "status")
 
 

@@ -14,9 +14,11 @@ _MOST_MATCHES, _MOST_OF_A_KIND = 12, 6
 
 
 def _set(entry: Entry) -> str:
-    peak, duration = (fmean(r[key] for r in entry["repetitions"]) for key in ("peak", "duration"))
+    peak = fmean(r["peak"] for r in entry["repetitions"])
+    whole = [r["duration"] for r in entry["repetitions"] if not r["cut_off"]]
+    each = f", {fmean(whole):.1f} s each" if whole else ""
     angle = entry["angle"].replace("_", " ")
-    return f"{entry['count']} x {angle} to {peak:.0f} degrees, {duration:.1f} s each"
+    return f"{entry['count']} x {angle} to {peak:.0f} degrees{each}"
 
 
 def _walk(entry: Entry) -> str:
@@ -36,7 +38,8 @@ def _asymmetry(entry: Entry) -> str:
 def _measure_lines(measures: Entry) -> Iterator[str]:
     kinds: list[tuple[str, list[Entry], Callable[[Entry], str]]] = [
         ("Repetitions", measures["sets"], _set),
-        ("Walk", measures["walks"], _walk),
+        ("Walk", [walk for walk in measures["walks"] if not walk["running"]], _walk),
+        ("Run", [walk for walk in measures["walks"] if walk["running"]], _walk),
         ("Asymmetry", [entry for entry in measures["symmetry"] if entry["exceeds"]], _asymmetry),
         ("Sit to stand", measures["sit_to_stands"], lambda entry: f"{entry['duration']:.2f} s"),
         ("Jump", measures["jumps"], lambda entry: f"{100 * entry['height']:.0f} cm high"),

@@ -49,4 +49,6 @@ def _listed(names: list[str], pair: str) -> str:
     for name in names:
         side, _, part = words(name).partition(" ")
         sides.setdefault(part, []).append(side)
-    return listing([pair.format(part) if len(own) > 1 else f"{own[0]} {part}" for part, own in sides.items()])
+    return listing(
+        [pair.format(part) if len(own) > 1 else f"{own[0]} {part}" for part, own in sides.items()]
+    )

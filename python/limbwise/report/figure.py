@@ -25,7 +25,9 @@ class Companion:
     mirrored: bool = False
 
 
-def scene(motion: Motion, label: str, companions: Sequence[Companion] = (), alone: str = "") -> dict[str, Any]:
+def scene(
+    motion: Motion, label: str, companions: Sequence[Companion] = (), alone: str = ""
+) -> dict[str, Any]:
     """Companions are in order of time. A motion that several of them share is kept once.
 
     `alone` stands in place of a companion's label while there is none.

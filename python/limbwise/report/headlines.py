@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from limbwise.measures import Measures, Repetition
+from limbwise.measures import Measures, Repetition, Walk
 from limbwise.report.angle_groups import AngleGroup
 from limbwise.report.wording import (
     centimetres,
@@ -72,7 +72,8 @@ def _exercises(measures: Measures) -> list[tuple[str, list[Repetition]]]:
 def _repetitions(measures: Measures) -> Iterator[Headline]:
     for angle, done in _exercises(measures):
         inferred, sides = any(r.inferred for r in done), Counter(r.side for r in done if r.side)
-        detail = f"{words(angle)}, {seconds(fmean(r.duration for r in done))} each"
+        duration = _mean(r.duration for r in done if not r.cut_off)
+        detail = words(angle) + (f", {seconds(duration)} each" if duration else "")
         detail += "".join(f", {count} {side}" for side, count in sorted(sides.items()))
         yield Headline("Repetitions", str(len(done)), "", detail, done[0].turn, inferred)
 
@@ -100,7 +101,7 @@ def _symmetry(measures: Measures) -> Iterator[Headline]:
                 "Left against right",
                 degrees(abs(found.difference)),
                 plus_minus(found.margin),
-                f"{words(angle)}{' in walking' if during == 'walk' else ''}: {verdict}",
+                f"{words(angle)}{' in gait' if during == 'walk' else ''}: {verdict}",
                 (found.start + found.end) / 2,
                 found.inferred,
             )
@@ -108,18 +109,22 @@ def _symmetry(measures: Measures) -> Iterator[Headline]:
 
 
 def _walking(measures: Measures) -> Iterator[Headline]:
-    """Each step counts the same, whichever walk it is in."""
-    steps = [walk for walk in measures.walks for _ in walk.steps]
-    if not steps:
-        return
-    longest = max((walk.steps for walk in measures.walks), key=len)
+    """Walking, and running apart from it. Each step counts the same, whichever bout it is in."""
+    for running, gait in ((False, "Walking"), (True, "Running")):
+        if walks := [walk for walk in measures.walks if walk.running == running]:
+            yield from _gait(walks, gait)
+
+
+def _gait(walks: list[Walk], gait: str) -> Iterator[Headline]:
+    steps = [walk for walk in walks for _ in walk.steps]
+    longest = max((walk.steps for walk in walks), key=len)
     time = longest[(len(longest) - 1) // 2].heel_strike
-    inferred = any(walk.inferred for walk in measures.walks)
+    inferred = any(walk.inferred for walk in walks)
     cadence, over = number(fmean(walk.cadence for walk in steps)), counted(len(steps), "step")
-    yield Headline("Cadence", cadence, "steps/min", f"over {over}", time, inferred)
+    yield Headline("Cadence", cadence, "steps/min", f"{gait.lower()}, {over}", time, inferred)
     if (speed := _mean(walk.speed for walk in steps)) is not None:
         detail = f"step length {metres(_mean(walk.step_length for walk in steps))}"
-        yield Headline("Walking speed", number(speed, 2), "m/s", detail, time, inferred)
+        yield Headline(f"{gait} speed", number(speed, 2), "m/s", detail, time, inferred)
 
 
 def _rises_and_jumps(measures: Measures) -> Iterator[Headline]:

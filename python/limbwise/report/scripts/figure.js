@@ -1,7 +1,7 @@
 // The 3D figure, its companion and the floor. The view follows the person, and turns when dragged.
 
-const EYE_LEVEL = 0.92; // metres above the floor
-const HIGHEST_HIPS = 1.25; // above this, as on stairs, the view rises too
+const EYE_LEVEL = 1.0; // metres above the floor
+const HIGHEST_HIPS = 1.05; // above this, as on stairs, the view rises too
 const APART = 0.58; // metres from the middle to each of two figures
 const [FLOOR_RADIUS, TILE] = [1.35, 0.5];
 
@@ -29,7 +29,7 @@ function startFigure(element, scene, cursor) {
   const likeness = (bearing) => Math.cos(bearing - (scene.camera_bearing ?? heading() + 1));
   const obliques = [0.8, -0.8, 2.3, -2.3].map((angle) => heading() + angle);
   const [bearing] = obliques.sort((a, b) => likeness(b) - likeness(a));
-  const view = { bearing, tilt: 0.2, width: 1.75 + 2 * apart, height: 2.4 };
+  const view = { bearing, tilt: 0.2, width: 1.75 + 2 * apart, height: 2.5 };
 
   // Parts of a pose, `aside` metres to the viewer's right, and the height of its floor.
   function placed(pose, aside, turn = 0) {
