@@ -70,10 +70,11 @@ def track_people(
     if len(frames) != len(times):
         raise InputError(f"there are {len(frames)} frames but {len(times)} times")
     tracker = Tracker()
-    for index, (time, frame) in enumerate(zip(times, frames, strict=True)):
+    for index, (time, frame) in enumerate(zip(times.tolist(), frames, strict=True)):
         shape = ("people", len(names), 3)
         people = floats(frame, f"frame {index}", shape) if np.size(frame) else np.empty((0, 0, 3))
         people = np.where(np.isnan(people).any(axis=-1, keepdims=True), 0, people)
-        tracker.update(time, [Detection(p[:, :2], p[:, 2]) for p in people if p[:, 2].any()])
+        shown = people[people[..., 2].any(axis=1)]
+        tracker.update(time, [Detection(one[:, :2], one[:, 2]) for one in shown])
     tracks = tracker.people(least_seconds(times))
     return [keypoints_of(track, names, times, image_size) for track in tracks]

@@ -1,14 +1,16 @@
 """From each frame's unordered detections to one track a person."""
 
+import math
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limbwise.arrays import Floats
+from limbwise.once import once
 
 #: Seconds for which an unseen person is looked for where they were heading.
 _LONGEST_COAST = 0.7
@@ -27,11 +29,13 @@ class Detection:
     guess: Floats | None = None  # (joint, 3)
     look: Floats | None = None  # (part, channel); NaN for a part not seen
 
-    @cached_property
+    @once
     def size(self) -> float:
         """The diagonal of the box around the joints, in pixels."""
         points = self.xy[self.confidence > 0]
-        return max(float(np.hypot(*np.ptp(points, axis=0))), 1) if len(points) else 1.0
+        if not len(points):
+            return 1.0
+        return max(math.hypot(*(points.max(axis=0) - points.min(axis=0)).tolist()), 1)
 
 
 def look_distance(a: Floats | None, b: Floats | None, least_parts: int = 1) -> float | None:
@@ -44,17 +48,30 @@ def look_distance(a: Floats | None, b: Floats | None, least_parts: int = 1) -> f
     return float(np.sqrt(known.mean())) if len(known) >= least_parts else None
 
 
-def pose_distance(a: Detection, b: Detection, shift: Floats | float = 0.0) -> float:
-    """Mean distance from `a`'s joints, moved by `shift`, to `b`'s, in body sizes."""
-    weights = a.confidence * b.confidence
-    both = weights > 0
-    if not both.any():
-        return np.inf
-    gaps = np.linalg.norm((a.xy + shift - b.xy)[both], axis=1)
+def _stacked(detections: Sequence[Detection]) -> tuple[NDArray[np.complex128], Floats, Floats]:
+    """Joints as complex numbers, their confidences, and sizes: a row for each detection."""
+    return (
+        np.array([one.xy for one in detections], float).view(complex)[..., 0],
+        np.array([one.confidence for one in detections]),
+        np.array([one.size for one in detections]),
+    )
+
+
+def _pose_distances(a: Sequence[Detection], b: Sequence[Detection], shifts: Floats) -> Floats:
+    """`pose_distance` from each of `a`, moved by its row of `shifts`, to each of `b`."""
+    (own, own_sure, own_sizes), (other, other_sure, other_sizes) = _stacked(a), _stacked(b)
+    weights = np.maximum(own_sure[:, None] * other_sure, 0)
+    gaps = np.where(weights > 0, (own + shifts.view(complex))[:, None] - other, 0) * weights
     # Half joint by joint and half centre to centre, since left and right may have flipped.
-    centres = np.linalg.norm(np.average((a.xy + shift - b.xy)[both], axis=0, weights=weights[both]))
-    mean = 0.5 * (np.average(gaps, weights=weights[both]) + centres)
-    return float(mean / max(a.size, b.size) + 0.15 * abs(np.log(a.size / b.size)))
+    sums, totals = np.abs(gaps).sum(axis=2) + np.abs(gaps.sum(axis=2)), 2 * weights.sum(axis=2)
+    means = np.divide(sums, totals, out=np.full(sums.shape, np.inf), where=totals > 0)
+    growths = np.abs(np.log(own_sizes[:, None] / other_sizes))
+    return means / np.maximum(own_sizes[:, None], other_sizes) + 0.15 * growths
+
+
+def pose_distance(a: Detection, b: Detection) -> float:
+    """Mean distance from `a`'s joints to `b`'s, in body sizes."""
+    return _pose_distances([a], [b], np.zeros((1, 2))).item()
 
 
 class Track:
@@ -84,18 +101,20 @@ class Track:
 
     def add(self, time: float, detection: Detection) -> None:
         step = time - self.times[-1] if self.times else 1e-3
-        both = (detection.confidence > 0) & (self.last.confidence > 0)
-        if both.any():
-            moves = (detection.xy - self.last.xy)[both]
-            self.velocity += (np.median(moves, axis=0) / step - self.velocity) * min(step / 0.2, 1)
-        self.prominence += step * detection.size**2 * float(detection.confidence.mean())
+        sure = detection.confidence
+        moves = (detection.xy - self.last.xy)[np.minimum(sure, self.last.confidence) > 0]
+        if count := len(moves):
+            moves.sort(axis=0)  # for the median; NumPy's own costs more than all the rest
+            speed = (moves[(count - 1) // 2] + moves[count // 2]) / (2 * step)
+            self.velocity += (speed - self.velocity) * min(step / 0.2, 1)
+        self.prominence += step * detection.size**2 * sum(sure.tolist()) / len(sure)
         self.last = detection
         self.count += 1
         self.times.append(time)
         self.bridged.append(False)
         guess = [] if detection.guess is None else [detection.guess]
-        row = np.column_stack([detection.xy, detection.confidence, *guess])
-        self._rows.frombytes(row.astype(np.float32).tobytes())
+        row = np.concatenate([detection.xy, sure[:, None], *guess], axis=1, dtype=np.float32)
+        self._rows.frombytes(row.tobytes())
         if detection.look is not None:
             self._look_sum += np.nan_to_num(detection.look)
             self._look_count += ~np.isnan(detection.look)
@@ -136,13 +155,21 @@ class Track:
         row = np.reshape(self._rows[index * width : (index + 1) * width], (len(detection.xy), -1))
         return pose_distance(Detection(row[:, :2], row[:, 2]), detection) < 0.3
 
-    def misfit(self, time: float, detection: Detection, look: Floats | None) -> float:
-        """Under 1 if the detection can be this person, going by place and by `look`."""
-        waited = time - self.times[-1]
-        reach = 0.16 + 0.7 * waited
-        place = pose_distance(self.last, detection, self.velocity * waited) / reach
-        unlike = look_distance(self.look, look) or 0
-        return float(np.hypot(place, unlike / (2 * _SAME_LOOK)))
+
+def _misfits(
+    tracks: Sequence[Track],
+    time: float,
+    detections: Sequence[Detection],
+    looks: Sequence[Floats | None],
+) -> Floats:
+    """(track, detection): under 1 if it can be that person, going by place and by its look."""
+    waited = np.array([[time - track.times[-1]] for track in tracks])
+    shifts = waited * [track.velocity for track in tracks]
+    places = _pose_distances([t.last for t in tracks], detections, shifts) / (0.16 + 0.7 * waited)
+    if all(look is None for look in looks):
+        return places
+    unlike = [[look_distance(t.look, look) or 0 for look in looks] for t in tracks]
+    return np.hypot(places, np.divide(unlike, 2 * _SAME_LOOK))
 
 
 class Tracker:
@@ -156,16 +183,15 @@ class Tracker:
         """Takes a frame's detections in any order, and returns the track of each."""
         self._ended += [t for t in self._active if time - t.times[-1] > _LONGEST_COAST]
         self._active = [t for t in self._active if time - t.times[-1] <= _LONGEST_COAST]
-        misfits = sorted(
-            (track.misfit(time, detection, detection.look), t, d)
-            for t, track in enumerate(self._active)
-            for d, detection in enumerate(detections)
-        )
         owners: dict[int, Track] = {}
-        for misfit, t, d in misfits:
-            if misfit < 1 and d not in owners and self._active[t] not in owners.values():
-                owners[d] = self._active[t]
-                owners[d].add(time, detections[d])
+        if self._active and detections:
+            misfits = _misfits(self._active, time, detections, [one.look for one in detections])
+            fitting = np.count_nonzero(misfits < 1)
+            for pair in misfits.argsort(axis=None, kind="stable")[:fitting].tolist():
+                t, d = divmod(pair, len(detections))
+                if d not in owners and self._active[t] not in owners.values():
+                    owners[d] = self._active[t]
+                    owners[d].add(time, detections[d])
         for d, detection in enumerate(detections):
             if d not in owners:
                 owners[d] = Track(time, detection)
@@ -208,7 +234,8 @@ def _returning(people: Iterable[Track], track: Track, by_look: bool) -> Track | 
         unlike = look_distance(person.look, track.look, least_parts=2)
         misfit = unlike / _SAME_LOOK if by_look and unlike is not None else np.inf
         if away < 3 * _LONGEST_COAST:
-            misfit = min(misfit, person.misfit(track.times[0], track.first, track.look))
+            placed = _misfits([person], track.times[0], [track.first], [track.look])
+            misfit = min(misfit, placed.item())
         if misfit < least:
             best, least = person, misfit
     return best
