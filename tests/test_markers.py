@@ -1,11 +1,13 @@
 import cv2
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 import limbwise as lw
 import scenes
 from clips import decode, encode
 from limbwise.video import render
+from limbwise.video.assignment import cheapest_columns
 
 
 def misses(keypoints, motion, camera):
@@ -64,3 +66,15 @@ def test_markers_are_found_again_after_a_blackout(marker_video, tmp_path):
     keypoints = lw.detect(encode(tmp_path / "a.mp4", images), lw.MarkerOptions())
     errors = misses(keypoints, motion, camera)
     assert np.isnan(errors[55:63]).all() and errors[-5:].max() < 8
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_assignments_cost_as_little_as_scipys(seed):
+    rng = np.random.default_rng(seed)
+    for rows in range(1, 25):
+        costs = rng.random((rows, rows + rng.integers(4))) ** 3
+        costs = costs.round(1) if seed % 2 else costs + 1e6 * (rng.random(costs.shape) < 0.5)
+        columns = cheapest_columns(costs)
+        assert len(set(columns)) == rows
+        least = costs[linear_sum_assignment(costs)].sum()
+        assert costs[np.arange(rows), columns].sum() == pytest.approx(least, abs=1e-6, rel=0)

@@ -69,8 +69,9 @@ class BlobFinder:
 def _spots(colours: Pixels, histogram: NDArray[np.float32]) -> Floats:
     """Rows of x, y, area and hue, each weighted by how well the pixels' colours fit."""
     fit = cv2.calcBackProject([colours], [0, 1], histogram, [0, 256, 0, 256], 255)
-    count, labels = cv2.connectedComponents(cv2.compare(fit, np.array(64.0), cv2.CMP_GT))
-    at = np.flatnonzero(labels)
+    fits = fit > 64
+    count, labels = cv2.connectedComponents(fits.view(np.uint8))
+    at = np.flatnonzero(fits)
     rows, columns = np.divmod(at, labels.shape[1])
     weights, owners = fit.ravel()[at] / 255, labels.ravel()[at]
     angles = colours[rows, columns, 0] * (2 * np.pi / 256)

@@ -4,10 +4,10 @@ from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from limbwise import mannequin
 from limbwise.arrays import Floats
+from limbwise.video.assignment import cheapest_columns
 from limbwise.video.marker_blobs import Blobs
 
 _MOST_BLOBS = 60
@@ -43,15 +43,15 @@ def name_markers(blobs: Blobs, joints: tuple[str, ...]) -> tuple[NDArray[np.intp
             shift = (xy[a] + xy[b] - (template[top] + template[bottom]) * scale) / 2
             trials.append((np.minimum(misses(scale, shift).min(axis=1), 2).sum(), scale, shift))
 
-    best, least = None, np.inf
+    best, least, rows = None, np.inf, np.arange(len(joints))
     for _, scale, shift in sorted(trials, key=lambda trial: trial[0])[:5]:
-        chosen = linear_sum_assignment(misses(scale, shift) ** 2)[1]
+        chosen = cheapest_columns(misses(scale, shift) ** 2)
         for _ in range(2):
             centred = template - template.mean(axis=0)
             scale = max(float((centred * xy[chosen]).sum() / (centred**2).sum()), 1)
             shift = xy[chosen].mean(axis=0) - scale * template.mean(axis=0)
             cost = misses(scale, shift) ** 2 + 0.3 * (sizes - np.median(sizes[chosen])) ** 2
-            rows, chosen = linear_sum_assignment(cost)
+            chosen = cheapest_columns(cost)
         if misses(scale, shift)[rows, chosen].max() < 1.3 and cost[rows, chosen].sum() < least:
             best, least = (kept[chosen], scale), cost[rows, chosen].sum()
     return best

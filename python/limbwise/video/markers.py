@@ -3,12 +3,12 @@
 from array import array
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from limbwise._core import InputError
 from limbwise.arrays import Floats
 from limbwise.keypoints import Keypoints
 from limbwise.options import MarkerOptions, Progress
+from limbwise.video.assignment import cheapest_columns
 from limbwise.video.camera_motion import CameraWatch
 from limbwise.video.marker_blobs import BlobFinder, Blobs, hue_gap, hue_of
 from limbwise.video.marker_naming import name_markers
@@ -68,10 +68,9 @@ class MarkerTracker:
         # A marker that has been hidden must not take the blob of one that has not.
         cost = (gaps / reach[:, None]) ** 2 + ~found[:, None] + 0.1 * growth**2
         idle = np.where(np.eye(len(cost)), 2.5 + _REFUSED / 2 * (found.sum() < 3), _REFUSED)
-        markers, chosen = linear_sum_assignment(
-            np.hstack([np.where(possible, cost, _REFUSED), idle])
-        )
-        markers, chosen = markers[chosen < len(blobs.area)], chosen[chosen < len(blobs.area)]
+        chosen = cheapest_columns(np.hstack([np.where(possible, cost, _REFUSED), idle]))
+        markers = np.flatnonzero(chosen < len(blobs.area))
+        chosen = chosen[markers]
 
         moves = (blobs.xy[chosen] - self._xy[markers]) / step * found[markers, None]
         self._velocity[markers] = 0.3 * self._velocity[markers] + 0.7 * moves
