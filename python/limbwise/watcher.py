@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from numpy.typing import ArrayLike
 
 from limbwise._core import InputError, search
-from limbwise.arrays import distinct_names, floats
+from limbwise.arrays import distinct_names, floats, timestamps
 from limbwise.library import Library, Match
 from limbwise.library.queries import Names, query_of
 from limbwise.motion import JOINTS, Motion
@@ -64,8 +64,9 @@ class MovementWatcher:
         stream's clock.
         """
         pose = floats(positions, "positions", (len(self.names), 3))
-        body = Motion(pose[None], self.names, [time]).body()
-        return self._matches(self._core.push(time, body[0]))
+        if self.names != JOINTS:
+            pose = Motion(pose[None], self.names, [0]).body()[0]
+        return self._matches(self._core.push(timestamps([time]).item(), pose))
 
     def finish(self) -> list[Match]:
         """What was still waiting to be settled, for when the stream ends or the person leaves."""

@@ -1,7 +1,6 @@
 """Motions to search by example."""
 
 import os
-import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -23,7 +22,7 @@ from limbwise.library.queries import (
     query_of,
 )
 from limbwise.library.shelves import REBUILD_HINT
-from limbwise.library.snapshot import Snapshot
+from limbwise.library.snapshot import Scope, Snapshot
 from limbwise.library.store import Store
 from limbwise.motion import Motion, checked
 from limbwise.options import check_number
@@ -135,18 +134,14 @@ class Library(Store):
         """
         body, bits = checked(motion).body(), part_bits(parts)
         check_number("k", k, 1, max(MOST_POSE_MATCHES // len(body), 1), whole=True)
-        with self._reader.transaction() as database:
-            snapshot = self._snapshot(database)
-            runs = snapshot.runs(database, labels(tags), labels(exclude, "a motion's name"))
-            ids = snapshot.ids(database)
-        shape = (len(body), k)
-        found = PoseMatches(np.full(shape, -1), np.full(shape, np.nan), np.full(shape, np.nan))
+        features, runs, ids = self._scope(labels(tags), labels(exclude, "a motion's name"), True)
+        found = PoseMatches(np.full((len(body), k), -1), *np.full((2, len(body), k), np.nan))
         for first in range(0, len(body), _POSES_AT_ONCE):
             poses = body[first : first + _POSES_AT_ONCE]
-            table = nearest_poses(snapshot.features, runs, poses, k, bits)
+            table = nearest_poses(features, runs, poses, k, bits)
             frames, ranks, clips = table[:, :3].T.astype(np.int64)
-            numbers = np.searchsorted(ids, clips)
-            if (numbers == len(ids)).any() or (ids[numbers] != clips).any():
+            numbers = ids.searchsorted(clips)
+            if len(clips) and not (len(ids) and (ids.take(numbers, mode="clip") == clips).all()):
                 raise InputError(_MISNUMBERED)
             cells = (first + frames, ranks)
             found.clips[cells] = numbers
@@ -168,10 +163,8 @@ class Library(Store):
         tags, exclude = labels(tags), labels(exclude, "a motion's name")
 
         def attempt(batch: Sequence[Query]) -> list[list[Match]] | None:
-            with self._reader.transaction() as database:
-                snapshot = self._snapshot(database)
-                runs = snapshot.runs(database, tags, exclude)
-            found = best_matches(snapshot.features, runs, batch, k, bool(mirror), limit)
+            features, runs, _ = self._scope(tags, exclude, False)
+            found = best_matches(features, runs, batch, k, bool(mirror), limit)
             names = self._names_of({row[0] for rows in found for row in rows})
             if names is None:
                 return None
@@ -188,13 +181,17 @@ class Library(Store):
             results += matches
         return results
 
-    def _snapshot(self, database: sqlite3.Connection) -> Snapshot:
-        state, snapshot = self._reader.state(), self._latest
-        require_current(state)
-        self._shelves.require_whole(state)
-        if snapshot is None or snapshot.state != state:
-            snapshot = self._latest = Snapshot(database, state, self._shelves.features(state))
-        return snapshot
+    def _scope(self, tags: list[str], exclude: list[str], with_ids: bool) -> Scope:
+        snapshot, is_plain = self._latest, not (self.path or tags or exclude)
+        if is_plain and snapshot and (scope := snapshot.whole_if_unchanged(with_ids)):
+            return scope
+        with self._reader.transaction() as database:
+            state, snapshot = self._reader.state(), self._latest
+            require_current(state)
+            self._shelves.require_whole(state)
+            if snapshot is None or snapshot.state != state:
+                snapshot = self._latest = Snapshot(database, state, self._shelves.features(state))
+            return snapshot.scope(database, tags, exclude, with_ids)
 
     def _names_of(self, clips: set[int]) -> dict[int, str] | None:
         """None if one of them is gone."""

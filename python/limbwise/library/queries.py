@@ -33,6 +33,7 @@ _PART_BITS = {
     "upper_body": 0b01_0000_1111,
     "lower_body": 0b10_1111_0000,
 }
+_WHOLE_BODY = reduce(or_, _PART_BITS.values())
 #: What a search can be limited to.
 BODY_PARTS = tuple(_PART_BITS)
 
@@ -64,7 +65,9 @@ class PoseMatches:
 
 
 def part_bits(parts: Names | None) -> int:
-    chosen = BODY_PARTS if parts is None else labels(parts, "a body part")
+    if parts is None:
+        return _WHOLE_BODY
+    chosen = labels(parts, "a body part")
     for part in chosen:
         if part not in _PART_BITS:
             raise InputError(f"no body part {part!r}; there are {', '.join(BODY_PARTS)}")

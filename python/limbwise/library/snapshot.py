@@ -1,6 +1,7 @@
 """A library as one search sees it, unchanged by whatever is written meanwhile."""
 
 import sqlite3
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,20 +13,45 @@ from limbwise.library.features import BLOCK, Features
 Integers = NDArray[np.int64]
 
 
-class Snapshot:
-    """It reads no more of the catalogue than it must, so that a large library opens at once.
+class Scope(NamedTuple):
+    """What one search reads."""
 
-    Its methods need a transaction that still sees `state`.
-    """
+    features: Features
+    #: The steps to search, as rows of first and end.
+    runs: Integers
+    #: Of the motions, in the order of `Library.names`. They may be left out if not asked for.
+    ids: Integers
+
+
+class Snapshot:
+    """It reads no more of the catalogue than it must, so that a large library opens at once."""
 
     def __init__(self, database: sqlite3.Connection, state: State, features: Features) -> None:
         self.state, self.features = state, features
         self._removed = self._extents(database, "FROM removed", [])
         self._whole = self._between(self._removed)
-        self._ids: Integers | None = None
+        self._ids, self._has_ids = np.empty(0, np.int64), False
+        self._database, self._changes = database, database.total_changes
 
-    def runs(self, database: sqlite3.Connection, tags: list[str], exclude: list[str]) -> Integers:
-        """The steps of the motions that have all of `tags`, as rows of first and end."""
+    def scope(
+        self, database: sqlite3.Connection, tags: list[str], exclude: list[str], with_ids: bool
+    ) -> Scope:
+        """Of the motions with all of `tags`. It needs a transaction that still sees `state`."""
+        if with_ids and not self._has_ids:
+            rows = database.execute("SELECT id FROM motions ORDER BY id")
+            self._ids = np.array([clip for (clip,) in typed(rows, int)], np.int64)
+            self._has_ids = True
+        return Scope(self.features, self._runs(database, tags, exclude), self._ids)
+
+    def whole_if_unchanged(self, with_ids: bool) -> Scope | None:
+        """Only for a library in memory, whose one connection sees every change.
+
+        This saves a transaction, which takes longer than searching a small library.
+        """
+        is_known = self._database.total_changes == self._changes and self._has_ids >= with_ids
+        return Scope(self.features, self._whole, self._ids) if is_known else None
+
+    def _runs(self, database: sqlite3.Connection, tags: list[str], exclude: list[str]) -> Integers:
         if not tags and not exclude:
             return self._whole
         gaps = [self._removed]
@@ -36,13 +62,6 @@ class Snapshot:
             )
             gaps.append(self._between(tagged))
         return self._between(np.concatenate(gaps))
-
-    def ids(self, database: sqlite3.Connection) -> Integers:
-        """Of the motions, in the order of `Library.names`."""
-        if self._ids is None:
-            rows = database.execute("SELECT id FROM motions ORDER BY id")
-            self._ids = np.array([clip for (clip,) in typed(rows, int)], np.int64)
-        return self._ids
 
     def _extents(self, database: sqlite3.Connection, source: str, values: list[str]) -> Integers:
         rows = database.execute(f"SELECT first_step, first_step + steps {source}", values)
