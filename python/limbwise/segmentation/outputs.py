@@ -118,7 +118,8 @@ def write_segmentation(job: Job, progress: Progress | None = None) -> dict[str, 
                     yield time, overlay(frame, result) if job.overlay else frame
 
             if job.overlay:
-                write_video(scratch / "overlay.mp4", pictures())
+                # Any slower preset would take longer than finding the masks.
+                write_video(scratch / "overlay.mp4", pictures(), crf=23, preset="ultrafast")
             else:
                 deque(pictures(), maxlen=0)
         summary = {"input": str(job.source), **recorder.summary()}
