@@ -2,13 +2,12 @@
 
 import argparse
 import csv
-import time
 from pathlib import Path
 
 import numpy as np
 
 import limbwise as lw
-from variations import RATE, motion_of
+from variations import motion_of
 
 # The sources' labels, and the built-in movements that are right for each.
 RIGHT = {
@@ -67,13 +66,10 @@ def main():
     takes = list(labelled(args.mocap, args.splits))
     found = [lw.find_movements(motion) for motion, _ in takes]
     score("find_movements", takes, [[m.nearest.name for m in own if m.matched] for own in found])
-    start = time.process_time()
     reports, delays = zip(*(watched(motion) for motion, _ in takes), strict=True)
-    seconds = (time.process_time() - start) / sum(len(motion) for motion, _ in takes)
     score("MovementWatcher", takes, reports)
     median, late = np.percentile(np.concatenate(delays), [50, 95])
     print(f"delay: median {median:.2f} s, 95th percentile {late:.2f} s")
-    print(f"{1e6 * seconds:.0f} microseconds a frame at {RATE} frames/s")
 
 
 if __name__ == "__main__":

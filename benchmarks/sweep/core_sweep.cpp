@@ -1,0 +1,197 @@
+// Times the core with no Python around it, on inputs that the sweep has written as doubles.
+//
+//   core_sweep JOB INPUTS MODELS   prints seconds, processor seconds and a summary of the answer
+//   core_sweep peaks               prints float and double operations, and bytes, a second
+#include <cstdio>
+#include <map>
+#include <numeric>
+
+#include "limbwise/body/angles.hpp"
+#include "limbwise/face/analysis.hpp"
+#include "limbwise/formats/bvh.hpp"
+#include "limbwise/fuzzy/drfnn.hpp"
+#include "limbwise/gesture/spotter.hpp"
+#include "limbwise/lift/live.hpp"
+#include "limbwise/regions/image.hpp"
+#include "limbwise/search/library.hpp"
+#include "peaks.hpp"
+#include "stepping_figure.hpp"
+
+namespace {
+
+using namespace limbwise;
+
+std::string inputs, models;
+
+std::string bytes_of(const std::string& path) {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  return std::move(bytes).str();
+}
+
+/// An input's doubles, as records of one or more.
+template <class Record = double>
+std::vector<Record> read(const char* name) {
+  const std::string bytes = bytes_of(inputs + name);
+  std::vector<Record> records(bytes.size() / sizeof(Record));
+  std::memcpy(static_cast<void*>(records.data()), bytes.data(), bytes.size());
+  return records;
+}
+
+template <class Number>
+std::vector<Number> read_as(const char* name) {
+  const auto values = read(name);
+  return {values.begin(), values.end()};
+}
+
+double mean(const auto& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
+}
+
+/// Times `call`, and prints what `summarise` makes of its answer.
+void report(auto call, auto summarise) {
+  const sweep::Seconds best = sweep::best_of(call);
+  std::printf("%.9g %.9g %.9g\n", best.wall, best.processor, double(summarise(call())));
+}
+
+void report(auto call) { report(call, std::identity{}); }
+
+void lift_clip() {
+  const lift::Network network(bytes_of(models + "lifter.bin"));
+  const auto times = read("times"), xy = read("xy");
+  lift::Options options = figure::camera();
+  options.lens.reset();
+  report([&] { return lift::lift(network, figure::all_joints(), {times, xy, {}}, options); },
+         [](const lift::Result& result) {
+           double heights = 0;
+           for (const body::Pose& pose : result.poses) heights += pose.row(1).mean();
+           return heights / result.poses.size();
+         });
+}
+
+void lift_live() {
+  const lift::Network network(bytes_of(models + "lifter.bin"));
+  const auto times = read("times");
+  const auto pixels = read<figure::Pixels>("xy");
+  report([&] {
+    lift::LiveLifter lifter(network, figure::all_joints(), figure::camera());
+    double height = 0;
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (const auto found = lifter.push(times[i], pixels[i].data(), nullptr)) {
+        height = found->pose.row(1).mean();
+      }
+    }
+    return height;
+  });
+}
+
+void dense() {
+  constexpr int kInputs = 512, kOutputs = 448;
+  const auto values = read_as<float>("inputs");
+  const nn::Dense layer(read_as<float>("weights"), std::vector<float>(kOutputs));
+  const int rows = values.size() / kInputs;
+  std::vector<float> outputs(rows * kOutputs);
+  report([&] { return layer.apply({values.data(), kInputs}, rows, {outputs.data(), kOutputs}), 0; },
+         [&](int) { return mean(outputs); });
+}
+
+void angles() {
+  const auto poses = read<body::Pose>("poses");
+  report([&] {
+    body::Goniometer goniometer;
+    double knees = 0;
+    for (const body::Pose& pose : poses) knees += goniometer.measure(body::links_of(pose))[4];
+    return knees / poses.size();
+  });
+}
+
+void bvh() {
+  std::vector<int> joints(body::kJoints);
+  std::iota(joints.begin(), joints.end(), 0);
+  report([&] {
+    const std::string text = bytes_of(inputs + "take.bvh");
+    const formats::Bvh file(text);
+    std::vector<double> points(file.frames() * joints.size() * 3);
+    file.locate(joints, points.data());
+    return file.frames();
+  });
+}
+
+void search_library() {
+  const auto times = read("times");
+  const auto poses = read<body::Pose>("poses"), query = read<body::Pose>("query");
+  search::Library library;
+  for (std::size_t first = 0; first < poses.size(); first += times.size()) {
+    library.add(times, {&poses[first], times.size()});
+  }
+  report([&] { return library.search({{times.data(), query.size()}, query})[0].distance; });
+}
+
+void learn_fuzzy() {
+  const auto x = read("inputs"), y = read("targets");
+  const Eigen::Map<const fuzzy::Table> samples(x.data(), y.size(), 4), goals(y.data(), y.size(), 1);
+  report(
+      [&] {
+        fuzzy::Drfnn learner(4, 1, {.max_rules = 10});
+        learner.learn(samples, goals);
+        return learner.network();
+      },
+      [&](const fuzzy::Network& network) {
+        return network.predict(samples).array().square().mean();
+      });
+}
+
+void spot() {
+  const auto model = gesture::Model::from_bytes(bytes_of(inputs + "model"));
+  const auto times = read("times"), poses = read("poses");
+  report([&] {
+    gesture::Spotter spotter(model);
+    const std::size_t events = spotter.push({times, poses, body::kJoints, 3}).size();
+    return events + spotter.finish().size();
+  });
+}
+
+void divide_image() {
+  const auto values = read_as<float>("pixels");
+  const int side = std::lround(std::sqrt(values.size() / 3));
+  report([&] { return regions::segment_image({side, side, 3, values, {}}); },
+         [](const regions::Partition& found) { return std::ranges::max(found.labels) + 1; });
+}
+
+face::Mesh read_mesh() {
+  std::vector<face::Triangle> triangles;
+  for (const auto [a, b, c] : read<std::array<double, 3>>("triangles")) {
+    triangles.push_back({int(a), int(b), int(c)});
+  }
+  return face::make_mesh(read<face::Vertex>("vertices"), triangles);
+}
+
+void curvature() {
+  const face::Mesh mesh = read_mesh();
+  report([&] { return face::curvature(mesh).mean; }, [](const auto& means) { return mean(means); });
+}
+
+void analyze_face() {
+  const face::FaceModel model(bytes_of(models + "face.bin"));
+  const face::Mesh mesh = read_mesh();
+  report([&] { return face::analyze(model, mesh).noise.sum(); });
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == "peaks") {
+    const double floats = sweep::float_operations_a_second();
+    std::printf("%g %g %g\n", floats, floats / 2, sweep::bytes_a_second());
+    return 0;
+  }
+  const std::map<std::string, void (*)()> jobs{
+      {"lift", lift_clip},      {"live", lift_live},   {"dense", dense},
+      {"angles", angles},       {"bvh", bvh},          {"search", search_library},
+      {"fuzzy", learn_fuzzy},   {"spot", spot},        {"regions", divide_image},
+      {"curvature", curvature}, {"face", analyze_face}};
+  if (argc != 4 || !jobs.contains(argv[1])) return 2;
+  inputs = std::string(argv[2]) + "/";
+  models = std::string(argv[3]) + "/";
+  jobs.at(argv[1])();
+}

@@ -1,0 +1,88 @@
+"""Masks of people, and regions of a picture."""
+
+from collections import deque
+from functools import cache
+
+import cv2
+import numpy as np
+
+import limbwise as lw
+import stages
+from limbwise import reference
+from limbwise.video.writer import write_video
+
+from .inputs import there_and_back
+from .tasks import task
+
+SHAPE = (720, 1280)
+
+
+@cache
+def _crossing():
+    """Someone walks past a fixed camera: 30 frames, and their true masks."""
+    room = stages.room(0, *SHAPE).astype(np.float32)
+    masks = np.array([stages.figure(x, 400, 6, SHAPE) for x in np.linspace(200, 1100, 30)])
+    grain = np.random.default_rng(0).normal(0, 1.5, (2 * SHAPE[0], SHAPE[1], 3)).astype(np.float32)
+    noisy = (
+        stages.painted(room, mask) + grain[23 * n :][: SHAPE[0]] for n, mask in enumerate(masks)
+    )
+    return [frame.clip(0, 255).astype(np.uint8) for frame in noisy], masks
+
+
+def _clip(frames):
+    """The frames, and the last one's true mask."""
+    images, masks = _crossing()
+    order = there_and_back(np.arange(30)[:: max(30 // frames, 1)], frames)
+    return [images[i] for i in order], masks[order[-1]]
+
+
+def _last(items):
+    return deque(items, maxlen=1)[0]
+
+
+def _fits(mask, truth):
+    return (mask & truth).sum() > 0.8 * (mask | truth).sum()
+
+
+@task("`segment` arrays, 720p", "frames", 6, 30)
+def arrays(timer, frames):
+    images, truth = _clip(frames)
+    assert _fits(timer.python(lambda: _last(lw.segment(images))), truth)
+
+    def mog2():
+        return _last(map(cv2.createBackgroundSubtractorMOG2().apply, images))
+
+    timer.peer("OpenCV's MOG2", lambda: mog2)
+
+
+@task("the same from H.264; the command draws too", "frames", 6, 30, all_cores=True)
+def video(timer, frames):
+    (images, truth), path = _clip(frames), timer.folder / "clip.mp4"
+    write_video(path, ((index / 30, image) for index, image in enumerate(images)))
+    assert _fits(timer.python(lambda: _last(lw.segment_people(path))).mask, truth)
+    timer.command("segment", path, "-o", "out", shows="out/overlay.mp4")
+
+
+def _picture(pixels):
+    side = round(pixels**0.5)
+    body = stages.figure(side / 2, side / 2, side / 150, (side, side))
+    return stages.film([stages.painted(stages.room(1, side, side), body)])[0], body
+
+
+@task("`segment_image`", "pixels", 4096, 100_000)
+def image(timer, pixels):
+    picture, body = _picture(pixels)
+    labels = timer.python(lambda: lw.segment_image(picture)).labels
+    assert _fits(labels == np.bincount(labels[body]).argmax(), body)
+    timer.cpp("regions", labels.max() + 1, pixels=picture)
+
+    def felzenszwalb():
+        from skimage.segmentation import felzenszwalb
+
+        return lambda: felzenszwalb(picture)
+
+    timer.reference(
+        lambda: reference.merge_regions(reference.oversegment(picture).graph),
+        lambda own: len(own.graph) == labels.max() + 1,
+    )
+    timer.peer("scikit-image's Felzenszwalb", felzenszwalb)
