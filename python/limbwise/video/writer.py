@@ -1,7 +1,6 @@
 """Writing frames to a video file that browsers play."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -17,10 +16,10 @@ from av.video.reformatter import (
 
 from limbwise.files import staged
 from limbwise.runtime import threads
+from limbwise.video.encoder import Encoder
 from limbwise.video.picture import Pixels
 
-_CLOCK = Fraction(1, 90000)
-_FRAMES_BETWEEN_KEYS = 60  # so that a player can seek quickly
+_KEY_INTERVAL = 60  # frames, so that a player can seek quickly
 
 
 def _even(image: Pixels) -> Pixels:
@@ -42,17 +41,13 @@ def write_video(
         staged(path.parent) as scratch,
         av.open(f"file:{scratch / path.name}", "w", "mp4", {"movflags": "faststart"}) as container,
     ):
-        stream = container.add_stream(
-            "libx264", rate=30, options={"crf": str(crf), "preset": preset}
-        )
-        codec = stream.codec_context
-        codec.time_base, codec.gop_size, codec.pix_fmt = _CLOCK, _FRAMES_BETWEEN_KEYS, "yuv420p"
-        codec.thread_type, codec.thread_count = "FRAME", threads()
+        encoder = Encoder(container, {"crf": str(crf), "preset": preset})
+        codec, converter = encoder.codec, VideoReformatter()
+        codec.gop_size, codec.thread_type, codec.thread_count = _KEY_INTERVAL, "FRAME", threads()
         codec.max_b_frames = 0  # Reordered frames at uneven times give the file a wrong length.
         # Without these tags a player guesses the colours from the picture's size.
         codec.colorspace, codec.color_range = Colorspace.ITU709, ColorRange.MPEG
         codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
-        converter, tick = VideoReformatter(), None
         for time, image in frames:
             frame = converter.reformat(
                 av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(_even(image)), "rgb24"),
@@ -61,9 +56,5 @@ def write_video(
                 dst_color_range=ColorRange.MPEG,
                 threads=1,
             )
-            if tick is None:
-                stream.width, stream.height = frame.width, frame.height
-            tick = round(time / _CLOCK) if tick is None else max(round(time / _CLOCK), tick + 1)
-            frame.pts, frame.time_base = tick, _CLOCK
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
+            encoder.add(time, frame)
+        encoder.finish()

@@ -1,0 +1,45 @@
+"""Align two recordings of a movement, and show what changed."""
+
+import argparse
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from limbwise.cli.console import plain
+from limbwise.cli.loading import load_input
+from limbwise.cli.outputs import require_no_input
+from limbwise.cli.settings import add_input_options, input_options_of
+from limbwise.comparing.comparison import CAPTURE_MARGIN, FILES, compare, labels_of
+from limbwise.files import require_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("before", type=Path, metavar="BEFORE", help="anything that analyze takes or writes")
+    add("after", type=Path, metavar="AFTER")
+    add("-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="default: out")
+    add("--json", action="store_true", help="print JSON in place of the table")
+    add("--mirror", action="store_true", help="exchange left and right in AFTER")
+    margin = f"assumed error of a captured motion's angles (default: {CAPTURE_MARGIN:g})"
+    add("--capture-margin", type=float, default=CAPTURE_MARGIN, metavar="DEGREES", help=margin)
+    add_input_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    paths, options = (args.before, args.after), input_options_of(args)
+    for name in FILES:
+        require_no_input(args.output / name, paths)
+    for path in paths:
+        if not path.exists():  # before a video's minutes of work, not after
+            require_file(path)
+    people, motions = zip(*(load_input(path, options) for path in paths), strict=True)
+    found = compare(*motions, mirror=args.mirror, capture_margin=args.capture_margin)
+    notes = [
+        f"The recording {which} shows {person.among} people; this is person {person.number}."
+        for which, person in zip(("before", "after"), people, strict=True)
+        if person and person.among > 1
+    ]
+    found = replace(found, names=labels_of(*paths), notes=(*notes, *found.notes))
+    page = found.write(args.output)
+    print(json.dumps(found.to_dict(), indent=2) if args.json else f"{found}\nPage: {plain(page)}")
+    return 0

@@ -1,0 +1,234 @@
+"""`compare`, and its result."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.comparing import text
+from limbwise.comparing.alignment import align
+from limbwise.comparing.angles import compare_angles
+from limbwise.comparing.likeness import Pairing
+from limbwise.comparing.numbers import compare_measures
+from limbwise.comparing.recording import Recording, mirror_image
+from limbwise.comparing.results import AngleChange, Change, MovementChange
+from limbwise.comparing.uncertainty import change_of
+from limbwise.files import staged
+from limbwise.library.queries import Example, motion_of
+from limbwise.motion import Motion
+from limbwise.movements import find_movements
+from limbwise.options import check_number
+from limbwise.version import VERSION
+
+#: Degrees by which the angles of a captured motion are taken to be off, nine times in ten.
+CAPTURE_MARGIN = 3.0
+FILES = ("comparison.html", "comparison.json")
+_FORMAT_VERSION = 1
+_LEAST_ROWS = 2
+_MOSTLY = 0.7
+_CLOSE_LIKENESS = 0.8
+# What the time of a cycle may be off by: seconds, and a share of it.
+_TIMING_ERRORS = {"stride": (0.03, 0.03), "repetition": (0.05, 0.06), "whole": (0.1, 0.1)}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """What changed from one recording to another. Printing it gives a table."""
+
+    before: Motion
+    after: Motion
+    #: What both show, the longest first. Empty if they are not the same movement.
+    movements: tuple[MovementChange, ...]
+    #: Such as "repetitions", "cadence" and "jump_height", where both recordings have them.
+    measures: dict[str, Change]
+    #: What a reader should know before trusting the numbers.
+    notes: tuple[str, ...]
+    names: tuple[str, str]
+
+    @property
+    def same_movement(self) -> bool:
+        return bool(self.movements)
+
+    @property
+    def angles(self) -> dict[str, AngleChange]:
+        """Those of the first movement."""
+        return self.movements[0].angles if self.movements else {}
+
+    @property
+    def changed(self) -> list[str]:
+        """The first movement's angles that changed beyond their margins, the clearest first."""
+        return self.movements[0].changed if self.movements else []
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `comparison.json` holds."""
+        content = {
+            "version": _FORMAT_VERSION,
+            "limbwise": VERSION,
+            "before": self.names[0],
+            "after": self.names[1],
+            "same_movement": self.same_movement,
+            "notes": self.notes,
+            "movements": [_described(movement) for movement in self.movements],
+            "measures": {name: asdict(change) for name, change in self.measures.items()},
+        }
+        return json.loads(json.dumps(content), parse_float=lambda digits: round(float(digits), 3))
+
+    def write(self, folder: str | os.PathLike[str]) -> Path:
+        """Write `comparison.html` and `comparison.json`, whole or not at all. Returns the page."""
+        from limbwise.comparing.page import write_comparison
+
+        with staged(Path(folder)) as scratch:
+            motions = self.before, self.after
+            parts = self.movements, self.measures, self.notes
+            write_comparison(scratch / FILES[0], motions, self.names, *parts)
+            content = json.dumps(self.to_dict(), indent=2, allow_nan=False)
+            (scratch / FILES[1]).write_text(content + "\n", encoding="utf-8")
+        return Path(folder) / FILES[0]
+
+    def __repr__(self) -> str:
+        return "\n".join(text.lines(self.movements, self.measures, self.notes))
+
+
+def _described(movement: MovementChange) -> dict[str, Any]:
+    return {
+        "name": movement.name,
+        "cycle": movement.cycle,
+        "likeness": movement.likeness,
+        "before_cycles": movement.before.times[:, [0, -1]].tolist(),
+        "after_cycles": movement.after.times[:, [0, -1]].tolist(),
+        "duration": movement.duration and asdict(movement.duration),
+        "changed": movement.changed,
+        "angles": {name: asdict(angle) for name, angle in movement.angles.items()},
+    }
+
+
+def compare(
+    before: Example, after: Example, *, mirror: bool = False, capture_margin: float = CAPTURE_MARGIN
+) -> Comparison:
+    """Align two recordings of a movement in time, and find what changed, angle by angle.
+
+    They may differ in pace, frame rate, lead-in, rests, number of repetitions, view and body size.
+
+    Parameters
+    ----------
+    before, after
+        Motions, or anything that `limbwise analyze` takes or writes.
+    mirror
+        Exchange left and right in `after`, to compare one side of the body with the other.
+    capture_margin
+        The 90% margin in degrees that is assumed for a captured motion, which states none.
+    """
+    check_number("capture_margin, in degrees,", capture_margin, 0.01, 90)
+    motions = motion_of(before), motion_of(after)
+    first, second = (
+        Recording(motion, capture_margin)
+        for motion in (motions[0], mirror_image(motions[1]) if mirror else motions[1])
+    )
+    for name, recording in (("before", first), ("after", second)):
+        if len(recording.present) < _LEAST_ROWS:
+            raise InputError(f"the recording {name} needs two frames that show a joint's angle")
+    pairings, shares = align(first, second)
+    movements = tuple(_movement(first, second, pairing) for pairing in pairings)
+    if movements:
+        notes = _notes(first, second, movements, shares, capture_margin)
+    else:
+        notes = _differences(first, second, mirror)
+    if mirror:
+        notes.insert(0, "After is mirrored: what is called left here was its right side.")
+    measures = compare_measures(first, second) if movements else {}
+    return Comparison(
+        first.motion, second.motion, movements, measures, tuple(notes), labels_of(before, after)
+    )
+
+
+def labels_of(before: Example, after: Example) -> tuple[str, str]:
+    """Their file names, with the folder where that is what tells them apart."""
+    paths = [
+        Path(default) if isinstance(given, Motion) else Path(os.path.abspath(given))
+        for default, given in (("Before", before), ("After", after))
+    ]
+    depth = 2 if paths[0].name == paths[1].name and paths[0] != paths[1] else 1
+    first, second = ("/".join(path.parts[-depth:]) for path in paths)
+    return first, second
+
+
+def _known_as(motion: Motion, share: float = _MOSTLY) -> str | None:
+    """The built-in movement that fills `share` of the motion."""
+    seconds: dict[str, float] = {}
+    for found in find_movements(motion):
+        if found.matched and found.nearest:
+            name = found.nearest.name
+            seconds[name] = seconds.get(name, 0) + found.end - found.start
+    name = max(seconds, key=seconds.__getitem__, default=None)
+    return name if name and seconds[name] >= share * motion.duration else None
+
+
+def _movement(before: Recording, after: Recording, pairing: Pairing) -> MovementChange:
+    angles, *aligned = compare_angles((before, after), pairing)
+    name = pairing.lead.replace("_", " ")
+    if pairing.kind != "stride":
+        share = _MOSTLY if pairing.kind == "whole" else 0.5
+        first, second = (
+            _known_as(
+                r.motion.between(a.times[a.typical, 0] - 0.3, a.times[a.typical, -1] + 0.3), share
+            )
+            for r, a in zip((before, after), aligned, strict=True)
+        )
+        side = name.split()[0] if name.startswith(("left ", "right ")) else ""
+        name = f"{side} {first}".strip() if first and first == second else name
+    duration = None
+    if pairing.durations:
+        seconds, share = _TIMING_ERRORS[pairing.kind]
+        error = np.hypot(seconds, share * np.mean([own.mean() for own in pairing.durations]))
+        duration = change_of(*pairing.durations, error)
+    return MovementChange(name, pairing.kind, pairing.likeness, duration, angles, *aligned)
+
+
+def _notes(
+    before: Recording,
+    after: Recording,
+    movements: tuple[MovementChange, ...],
+    shares: list[float],
+    capture_margin: float,
+) -> list[str]:
+    both = {"before": before, "after": after}
+    notes = text.unseen_notes(movements)
+    if any(movement.likeness < _CLOSE_LIKENESS for movement in movements):
+        notes.insert(0, "The two are only loosely alike. Check that they are the same exercise.")
+    for name, share in zip(both, shares, strict=True):
+        if share < _MOSTLY:
+            notes.append(
+                f"Only {share:.0%} of the moving in the recording {name} was compared; the rest"
+                " has no counterpart in the other."
+            )
+    if captured := [name for name, recording in both.items() if recording.captured]:
+        notes.append(
+            f"Captured motion ({' and '.join(captured)}) states no uncertainty, so its angles are"
+            f" taken to be right within {capture_margin:g}°."
+        )
+    for name, recording in both.items():
+        if np.isnan(recording.margins).all():
+            notes.append(
+                f"The recording {name} was lifted with no uncertainty: angles are not judged."
+            )
+    if any(len(m.before.times) == len(m.after.times) == 1 for m in movements):
+        notes.append(
+            "A movement that is done once shows nothing of how much the person varies from try to"
+            " try. Its margins cover only the measurement."
+        )
+    return notes
+
+
+def _differences(before: Recording, after: Recording, mirror: bool) -> list[str]:
+    """What may explain why two recordings do not align."""
+    if align(before, Recording(mirror_image(after.motion), CAPTURE_MARGIN))[0]:
+        advice = "Compare them without mirroring." if mirror else "--mirror compares the two sides."
+        return [f"They look alike if left and right are exchanged. {advice}"]
+    names = {"Before": _known_as(before.motion), "After": _known_as(after.motion)}
+    if len(set(names.values())) == 1:
+        return []
+    return [f"{which} looks like: {name}." for which, name in names.items() if name]

@@ -1,0 +1,103 @@
+"""One side of a comparison: a motion at an even rate, with what alignment and judging read."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limbwise import _core
+from limbwise.angles import angle_status, known_margins
+from limbwise.arrays import Floats
+from limbwise.curves import smoothed
+from limbwise.keypoints import other_side
+from limbwise.measures import Measures, measure
+from limbwise.measures.track import RATE, Track
+from limbwise.motion import Motion, Status
+
+ANGLES = tuple(_core.ANGLES)
+
+# Columns of a posture: three for each of the arms' four bones, the legs' four and the vertical,
+# then the ankles. People hold their arms as they like in an exercise of the legs.
+_WEIGHTS = np.repeat([0.6, 1.0, 0.5], [12, 15, 2])
+UPRIGHT = slice(24, 27)
+_JITTER = 0.3  # a second, in a posture's units: the speed of a lifted person who keeps still
+
+
+class Recording:
+    """Arrays have a row for each of `track.times`."""
+
+    def __init__(self, motion: Motion, capture_margin: float) -> None:
+        self.motion, self.track, self._capture_margin = motion, Track(motion), capture_margin
+        self.angles = np.column_stack([self.track.angles[name] for name in ANGLES])
+        ankles = np.radians(self.angles[:, ANGLES.index("left_ankle_flexion") + np.arange(2)])
+        bones = self.track.posture.reshape(len(self.track), -1)
+        self._postures = np.hstack([bones, ankles]) * _WEIGHTS
+        #: The rows in which an angle is known.
+        self.present = np.flatnonzero(~np.isnan(self.angles).all(axis=1))
+        #: The columns of a posture that are known in most of those rows.
+        self.known = 2 * (~np.isnan(self._postures[self.present])).sum(axis=0) > len(self.present)
+
+    @property
+    def captured(self) -> bool:
+        """Whether nothing marks the motion as lifted from one camera."""
+        return self.motion.camera is None and self.motion.margins is None
+
+    @cached_property
+    def measures(self) -> Measures:
+        return measure(self.motion)
+
+    @cached_property
+    def margins(self) -> Floats:
+        """(row, angle); NaN for a lifted motion that does not state its uncertainty."""
+        if margins := known_margins(self.motion):
+            return np.column_stack(list(margins.values()))[self.track.frames]
+        return np.full(self.angles.shape, self._capture_margin if self.captured else np.nan)
+
+    @cached_property
+    def seen(self) -> NDArray[np.bool_]:
+        """(row, angle)."""
+        status = np.column_stack(list(angle_status(self.motion).values()))
+        return (status[self.track.frames] == Status.SEEN) & ~np.isnan(self.angles)
+
+    def postures(self, columns: NDArray[np.bool_]) -> Floats:
+        """Limb directions as the person faces, with gaps bridged and 0 outside `columns`.
+
+        Place, heading and body size are gone from them.
+        """
+        rows, postures = np.arange(len(self.track)), np.zeros(self._postures.shape)
+        for column in np.flatnonzero(columns):
+            known = ~np.isnan(self._postures[:, column])
+            postures[:, column] = np.interp(rows, rows[known], self._postures[known, column])
+        return postures
+
+
+def activity(postures: Floats) -> Floats:
+    """How far the posture moves from each row to the next, beyond jitter."""
+    steady = np.column_stack([smoothed(column, 3) for column in postures.T])
+    steps = np.linalg.norm(np.diff(steady, axis=0, append=steady[-1:]), axis=1)
+    return np.maximum(steps - _JITTER / RATE, 0)
+
+
+def mirrored_postures(postures: Floats) -> Floats:
+    bones = postures[:, :27].reshape(-1, 9, 3)[:, [1, 0, 3, 2, 5, 4, 7, 6, 8]] * [1, -1, 1]
+    return np.hstack([bones.reshape(-1, 27), postures[:, :26:-1]])
+
+
+def mirror_image(motion: Motion) -> Motion:
+    """The motion and its camera as a mirror shows them: left is right."""
+    flip, camera, spreads = np.array([-1.0, 1, 1]), motion.camera, motion.link_spreads
+    if camera:
+        rotation = camera.rotation * np.outer(flip, flip)
+        camera = replace(camera, rotation=rotation, translation=camera.translation * flip)
+    twin_links = [0, 1, 2, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 13, 14, 15, 16]
+    return Motion(
+        motion.positions * flip,
+        map(other_side, motion.names),
+        motion.times,
+        status=motion.status,
+        camera=camera,
+        margins=motion.margins,
+        link_spreads=None if spreads is None else spreads[:, twin_links],
+        assumed_height=motion.assumed_height,
+    )

@@ -1,0 +1,98 @@
+"""A comparison in words, for the console and the page."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from limbwise.comparing.numbers import NUMBERS
+from limbwise.comparing.results import FIGURES, AngleChange, Change, MovementChange
+from limbwise.report.wording import counted
+
+NOT_THE_SAME = "These recordings do not show the same movement, so nothing was compared."
+_DURATIONS = {
+    "repetition": "time per repetition",
+    "stride": "time per stride",
+    "whole": "time moving",
+}
+
+
+def words(names: Iterable[str]) -> str:
+    return ", ".join(name.replace("_", " ") for name in names)
+
+
+def conclusion(movement: MovementChange) -> str:
+    verdicts = [angle.verdict for angle in movement.angles.values()]
+    changed = verdicts.count("changed")
+    judged = changed + verdicts.count("no clear change")
+    if not judged:
+        return "No angle could be judged."
+    if not changed:
+        return "No angle changed by more than its margin."
+    margins = "their margins" if changed > 1 else "its margin"
+    return f"{changed} of {judged} angles changed by more than {margins}."
+
+
+def extent(movement: MovementChange) -> str:
+    """What was compared."""
+    before, after = movement.before.times, movement.after.times
+    if movement.cycle == "whole":
+        spans = (f"{times[0, 0]:.1f} to {times[0, -1]:.1f} s" for times in (before, after))
+        return "{} before, {} after".format(*spans)
+    return f"{counted(len(before), movement.cycle)} before, {len(after)} after"
+
+
+def verdict(angle: AngleChange) -> str:
+    if len(angle.unseen) == 1:
+        return f"not seen {angle.unseen[0]}"
+    return angle.verdict
+
+
+def unseen_notes(movements: Sequence[MovementChange]) -> list[str]:
+    unseen = dict.fromkeys(name for m in movements for name, a in m.angles.items() if a.unseen)
+    return [f"Out of view or hidden too often to compare: {words(unseen)}."] if unseen else []
+
+
+def numbers(
+    movements: Sequence[MovementChange], measures: Mapping[str, Change]
+) -> list[tuple[str, Change, str, int]]:
+    """The label, change, unit and decimals of each number that is no angle."""
+    rows = []
+    for movement in movements:
+        if movement.duration:
+            owner = f"{movement.name}: " if len(movements) > 1 else ""
+            rows.append((owner + _DURATIONS[movement.cycle], movement.duration, "s", 2))
+    for name, change in measures.items():
+        unit, decimals = (
+            (NUMBERS[name].unit, NUMBERS[name].decimals) if name in NUMBERS else ("", 0)
+        )
+        rows.append((words([name]), change, unit, decimals))
+    return rows
+
+
+def _difference(change: Change, decimals: int = 0) -> str:
+    margin = "" if change.margin is None else f" ±{change.margin:.{decimals}f}"
+    return f"{change.difference:+z.{decimals}f}{margin}{'*' if change.exceeds else ' '}"
+
+
+def _table(movement: MovementChange) -> Iterator[str]:
+    yield f"  {'degrees':<25}{'peak':^11}" + "".join(f"{name + ' ':>10}" for name in FIGURES)
+    for name, angle in movement.angles.items():
+        peak = f"{angle.peak.before:z4.0f} to {angle.peak.after:z.0f}" if angle.peak else ""
+        cells = "".join(f"{_difference(change):>10}" for change in angle.figures().values())
+        remarks = [verdict(angle)] * (angle.verdict != "no clear change")
+        remarks += ["partly inferred"] * angle.inferred
+        yield f"  {words([name]):<25}{peak:<11}{cells:<40} {', '.join(remarks)}".rstrip()
+
+
+def lines(
+    movements: Sequence[MovementChange], measures: Mapping[str, Change], notes: Sequence[str]
+) -> Iterator[str]:
+    for movement in movements:
+        yield f"{movement.name.capitalize()}: {extent(movement)}. {conclusion(movement)}"
+        yield from _table(movement)
+        yield ""
+    for label, change, unit, decimals in numbers(movements, measures):
+        both = f"{change.before:.{decimals}f} to {change.after:.{decimals}f} {unit}"
+        yield f"  {label:<25} {both:<22}{_difference(change, decimals)}".rstrip()
+    yield (
+        "Differences are after minus before; * is beyond the margin." if movements else NOT_THE_SAME
+    )
+    yield from notes
