@@ -15,11 +15,25 @@ from limbwise.curves import (
     spans,
     turning_points,
 )
-from limbwise.measures.track import RATE, SIDES, Track
+from limbwise.measures.track import RATE, SIDES, Track, joints_of
 
 LEAST_RANGE = 12.0  # Degrees.
 #: The arm's angle from hanging, whichever way it is raised.
 ELEVATION = "shoulder_elevation"
+#: The angles that may lead an exercise, with a weight for how much of the body each moves.
+LEADS = {
+    "knee_flexion": 2.6,
+    "hip_flexion": 1.8,
+    "hip_abduction": 1.8,
+    "trunk_forward_lean": 1.8,
+    "trunk_side_lean": 2.4,
+    "shoulder_flexion": 1.0,
+    "shoulder_abduction": 1.0,
+    ELEVATION: 1.0,
+    "shoulder_rotation": 0.7,
+    "elbow_flexion": 0.8,
+    "ankle_flexion": 0.8,
+}
 _WOBBLE = 0.25  # Of the range nearby. A smaller reversal is a hesitation.
 _LEAST_RETURN = 0.45  # Of the way out.
 _TURNED = 0.1
@@ -40,6 +54,8 @@ class Excursions:
     cuts: Rows
     #: (excursion, 2): whether a like swing leads straight into it, and straight out of it.
     flanked: Flags
+    #: Whether the joint that moves was seen at the turn.
+    seen: Flags
 
     def __len__(self) -> int:
         return len(self.turns)
@@ -50,6 +66,11 @@ class Excursions:
     @property
     def lengths(self) -> Floats:
         return self.ends - self.starts
+
+    @property
+    def rests(self) -> Rows:
+        """A row at rest: the first, unless that is cut off."""
+        return np.where(self.cuts < 0, self.lasts, self.firsts)
 
     @property
     def firsts(self) -> Rows:
@@ -67,11 +88,15 @@ def names_of(angle: str) -> list[str]:
 
 def find_excursions(track: Track, angle: str) -> Excursions:
     """Those of either side and in either direction, in order of their turns."""
+    names = names_of("shoulder_flexion" if angle == ELEVATION else angle)
+    seen = [track.seen[:, joints_of(name)[-1]] for name in names]
     if angle == ELEVATION:
         curves = list(np.degrees(np.arccos(-track.posture[:, :2, 2].clip(-1, 1))).T)
     else:
-        curves = [track.angles[name] for name in names_of(angle)]
-    return merged([_of_curve(smoothed(curve, 2)) for curve in curves])
+        curves = [track.angles[name] for name in names]
+    return merged(
+        [_of_curve(smoothed(curve, 2), own) for curve, own in zip(curves, seen, strict=True)]
+    )
 
 
 def merged(parts: list[Excursions]) -> Excursions:
@@ -92,7 +117,7 @@ def swing_ends(curve: Floats, origins: Rows, goals: Rows) -> Floats:
     return np.asarray(foreseen.clip(np.minimum(origins, goals), np.maximum(origins, goals)))
 
 
-def _of_curve(curve: Floats) -> Excursions:
+def _of_curve(curve: Floats, seen: Flags) -> Excursions:
     least = np.fmax(LEAST_RANGE, _WOBBLE * local_range(curve, RATE, 2))
     turns = turning_points(curve, least)
     stretches = spans(~np.isnan(curve))
@@ -115,7 +140,7 @@ def _of_curve(curve: Floats) -> Excursions:
         ]
     )
     starts, ends = np.where(cuts < 0, opening, starts), np.where(cuts > 0, closing, ends)
-    columns = starts, turns, ends, sizes, curve[turns] - sizes, cuts, flanked
+    columns = starts, turns, ends, sizes, curve[turns] - sizes, cuts, flanked, seen[turns]
     return Excursions(*columns)[(whole | late | early) & (abs(sizes) >= LEAST_RANGE)]
 
 

@@ -22,7 +22,10 @@ from limbwise.measures.track import (
 
 _FEWEST_STEPS = 3
 _FEWEST_ON_THE_SPOT = 4  # With no travel to go by, more steps must bear it out.
+_BEYOND_DOUBT = 8  # Steps. Fewer may be part of a dance.
+_AROUND = 0.25  # Seconds before a bout's first event and after its last that belong to it.
 _STEP_TIMES = 0.18, 2.0  # Seconds.
+_LONGEST_SWING = 1.3
 _SHARPEST_TURN = np.cos(np.radians(40))  # In one step.
 _LOWEST_HIPS = 0.7  # Of a leg's length above the ankles. A lunge goes lower.
 _STAIR = 0.16  # Of a leg's length, between footprints.
@@ -35,13 +38,20 @@ def find_walks(track: Track) -> tuple[list[Walk], Flags]:
     if not len(swings):
         return [], stepping
     evidence = _Evidence(swings)
-    walks = []
+    bouts = []
     for bout in evidence.bouts():
         overground = track.travels and evidence.advances[bout].mean() > 0.75
-        if overground or evidence.on_the_spot(bout):
-            stepping[swings.firsts[bout[0]] : swings.lasts[bout[-1]] + 1] = True
-            walks.append(_walk(evidence, bout, overground))
-    return [walk for walk in walks if walk], stepping
+        if evidence.is_even(bout) and (overground or evidence.on_the_spot(bout)):
+            bouts.append((bout, overground))
+    in_bouts = np.zeros(len(swings), bool)
+    for bout, _ in bouts:
+        in_bouts[bout] = True
+    walks = []
+    for bout, overground in bouts:
+        if evidence.stands_alone(bout, in_bouts) and (walk := _walk(evidence, bout, overground)):
+            stepping[track.rows(walk.start - _AROUND, walk.end + _AROUND)] = True
+            walks.append(walk)
+    return walks, stepping
 
 
 class _Evidence:
@@ -65,6 +75,7 @@ class _Evidence:
             (self.advances > 0.25)
             & (track.trunk[passes, 1] > 0.6)
             & (hips[lasts] > lowest)
+            & ~(swings.heel_strikes - swings.toe_offs > _LONGEST_SWING * RATE)
             & (dot(track.ahead[firsts], track.ahead[lasts]) > _SHARPEST_TURN)
             & ~(np.abs(steps[:, 1]) > _STAIR * track.leg)
         )
@@ -84,6 +95,23 @@ class _Evidence:
         for bout in np.split(np.arange(len(swings)), np.flatnonzero(~joined)):
             if len(bout) >= _FEWEST_STEPS:
                 yield bout
+
+    def is_even(self, bout: Rows) -> bool:
+        """Whether the steps are not a stumble or a shuffle on the spot. A long bout may be either."""
+        strides = self.gaps[bout[1:-1]] + self.gaps[bout[2:]]
+        large = np.median(self.swings.sizes[bout]) > 0.6 * self.swings.track.leg
+        return bool(
+            len(bout) >= _BEYOND_DOUBT
+            or (strides.std() < 0.15 * strides.mean() and (large or len(bout) > 4))
+        )
+
+    def stands_alone(self, bout: Rows, in_bouts: Flags) -> bool:
+        """Whether the feet do little else in the seconds around. A dancer's never stop."""
+        passes, sizes = self.swings.passes, self.swings.sizes
+        near = slice(*np.searchsorted(passes, passes[bout[[0, -1]]] + [-3 * RATE, 3 * RATE]))
+        return bool(
+            len(bout) >= _BEYOND_DOUBT or np.average(in_bouts[near], weights=sizes[near]) > 0.7
+        )
 
     def on_the_spot(self, bout: Rows) -> bool:
         """Whether the steps are those of a treadmill: alike, with the forward foot lifted."""

@@ -11,6 +11,7 @@ GRAVITY = 9.81
 _SHORTEST_FLIGHT = 0.2  # Seconds, for a height of 5 cm.
 _LONGEST_FLIGHT = 1.2
 _LEAST_RATE = 12  # Frames a second.
+_FOOT = 0.24  # Of a leg's length, from the ankle to the tips of the toes.
 _TIPTOE = 0.09  # Of a leg's length: how far the ankle rises before the toes leave.
 
 
@@ -18,7 +19,10 @@ def find_jumps(track: Track, stepping: Flags) -> list[Jump]:
     """Jumps outside the rows that `stepping` flags."""
     if track.step > 1 / _LEAST_RATE:
         return []
-    toes, ankles = (track.joints[:, joint : joint + 2, 1].min(axis=1) for joint in (TOE, ANKLE))
+    # A toe joint is often the ball of the foot, which lifts before the tip does.
+    feet = track.joints[:, TOE : TOE + 2] - track.joints[:, ANKLE:TOE]
+    tips = feet[..., 1] * np.maximum(_FOOT * track.leg / (length(feet) + 1e-9), 1)
+    toes, ankles = (np.minimum(*(track.joints[:, ANKLE:TOE, 1] + below).T) for below in (tips, 0))
     height = track.centre[:, 1]
     turns = turning_points(height, 0.08 * track.leg)
     before, tops, after = turns[:-2], turns[1:-1], turns[2:]
@@ -32,8 +36,8 @@ def find_jumps(track: Track, stepping: Flags) -> list[Jump]:
     for first, top, last in zip(before[keep], tops[keep], after[keep], strict=True):
         first, last = max(first, top - RATE), min(last, top + RATE)
         has_toes = not np.isnan(toes[first : last + 1]).any()
-        feet, rise = (toes, 0.0) if has_toes else (ankles, _TIPTOE * track.leg)
-        leaves, lands = (_contact(feet, top, end, rise) for end in (first, last))
+        soles, rise = (toes, 0.0) if has_toes else (ankles, _TIPTOE * track.leg)
+        leaves, lands = (_contact(soles, top, end, rise) for end in (first, last))
         if _SHORTEST_FLIGHT <= (lands - leaves) / RATE <= _LONGEST_FLIGHT and _is_jump(
             track, leaves, lands
         ):
@@ -67,10 +71,12 @@ def _is_jump(track: Track, leaves: float, lands: float) -> bool:
     ankles = track.joints[ends, ANKLE:TOE]
     apart = ankles[:, 0] - ankles[:, 1]
     strides, straddles = dot(apart, track.ahead[ends]), dot(apart, track.left[ends])
+    lifts = apart[:, 1]
     return bool(
         0.55 < pull / GRAVITY < 1.5
         and abs(np.diff(ankles[..., 1].min(axis=1))[0]) < 0.2 * track.leg  # Not up or down a step.
         and abs(strides[1] - strides[0]) < 0.5 * track.leg  # Not a running stride.
+        and abs(lifts[1] - lifts[0]) < 0.2 * track.leg  # Not from one foot to the other.
         and abs(straddles[1] - straddles[0]) < 0.25 * track.leg  # Not a jumping jack.
         and track.seen[first : last + 1, ANKLE:TOE].any(axis=1).mean() > 0.5
     )

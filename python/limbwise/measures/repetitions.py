@@ -4,9 +4,8 @@ import numpy as np
 
 from limbwise.arrays import Floats
 from limbwise.curves import ranges
-from limbwise.measures.excursions import ELEVATION, LEAST_RANGE, Excursions, names_of
+from limbwise.measures.excursions import ELEVATION, LEADS, LEAST_RANGE, Excursions, names_of
 from limbwise.measures.results import Repetition, RepetitionSet
-from limbwise.measures.sets import LEADS
 from limbwise.measures.track import ANKLE, SIDES, Track, joints_of, known, length
 
 _SINKS = 0.08  # Of a leg's length. Hips that move less than this have no depth.
@@ -27,7 +26,7 @@ def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
     sides, one_sided = _sides(track, cycles, angle, sizes)
 
     curves = [track.angles[names[side]] for side in sides]
-    rests = np.where(cycles.cuts < 0, lasts, firsts)
+    rests = cycles.rests
     turns = np.array(
         [
             first + np.nan_to_num(abs(curve[first : last + 1] - curve[rest])).argmax()
@@ -67,8 +66,7 @@ def _leading_angle(track: Track, cycles: Excursions, moved: dict[str, Floats], s
 
     def lead(angle: str) -> tuple[int, float]:
         curves = [track.angles[name] for name in names_of(angle)]
-        rests = np.where(cycles.cuts < 0, cycles.lasts, cycles.firsts)
-        out = np.nan_to_num([abs(curve[cycles.turns] - curve[rests]) for curve in curves])
+        out = np.nan_to_num([abs(curve[cycles.turns] - curve[cycles.rests]) for curve in curves])
         seen = np.isfinite([moved[name] for name in names_of(angle)]).any(axis=0)
         # A knee that bends in the air, as in a knee lift, only follows its hip.
         weight = LEADS[angle] / (2 if angle == "knee_flexion" and not sinks else 1)
@@ -88,8 +86,7 @@ def _sides(track: Track, cycles: Excursions, angle: str, sizes: Floats) -> tuple
         return (thighs[:, 1, 2] > thighs[:, 0, 2]).astype(int).tolist(), True  # The forward leg.
     shares = sizes.min(axis=0) / np.maximum(sizes.max(axis=0), 1e-9)
     left, right = (track.angles[name] for name in names_of(angle))
-    rests = np.where(cycles.cuts < 0, cycles.lasts, cycles.firsts)
-    outs = np.nan_to_num([curve[cycles.turns] - curve[rests] for curve in (left, right)])
+    outs = np.nan_to_num([curve[cycles.turns] - curve[cycles.rests] for curve in (left, right)])
     if np.median(shares) < _TOGETHER:
         return sizes.argmax(axis=0).tolist(), True
     if np.median(outs[0] * outs[1]) < 0:  # In turn, one going out as the other comes back.

@@ -10,11 +10,12 @@ from limbwise.arrays import Floats
 from limbwise.curves import any_between, smoothed, turning_points
 from limbwise.measures.excursions import swing_ends
 from limbwise.measures.results import SitToStand
-from limbwise.measures.track import ANKLE, HIP, KNEE, RATE, SHOULDER, Track, dot
+from limbwise.measures.track import ANKLE, HIP, KNEE, RATE, SHOULDER, Track, dot, length
 
 # Shares of a leg's length.
 _LEAST_RISE = 0.15
 _SEAT_HEIGHTS = 0.25, 0.8  # Of the hips above the ankles.
+_STILL = 0.25
 _STANDING = 0.87
 _BEHIND = 0.05, 0.12  # The centre of mass behind the ankles: with a lean forwards, and without.
 _LEAN = 10  # Degrees.
@@ -34,20 +35,36 @@ def find_sit_to_stands(track: Track) -> list[SitToStand]:
         & ~any_between(np.isnan(height), lows, highs)
     )
     lows, highs = lows[rises], highs[rises]
+    lifts, ends = swing_ends(height, highs, lows), swing_ends(height, lows, highs)
     behind = smoothed(dot(ankles - track.centre, track.ahead), 2) / track.leg
     lean = smoothed(track.angles["trunk_forward_lean"], 2)
     found = []
-    for low, high, lift, end in zip(
-        lows, highs, swing_ends(height, highs, lows), swing_ends(height, lows, highs), strict=True
-    ):
+    for low, high, lift, end in zip(lows, highs, lifts, ends, strict=True):
+        if not (int(lift) < int(end) and _from_rest(track, int(lift), int(end))):
+            continue
         start = _first_lean(height, behind, lean, int(lift), int(end))
         if not np.isnan(start):
-            begins, ends = track.time([min(start, lift), end]).tolist()
+            begins, stands = track.time([min(start, lift), end]).tolist()
             joints = [joint + side for joint in (SHOULDER, HIP, KNEE, ANKLE) for side in (0, 1)]
             rise = float(height[high] - height[low]) * track.leg
-            inferred = track.inferred(track.rows(begins, ends), joints)
-            found.append(SitToStand(begins, ends, ends - begins, rise, inferred))
+            inferred = track.inferred(track.rows(begins, stands), joints)
+            found.append(SitToStand(begins, stands, stands - begins, rise, inferred))
     return found
+
+
+def _from_rest(track: Track, lift: int, end: int) -> bool:
+    """Whether the hips rise from stillness, on bent knees that are seen and feet that stay down."""
+    first = max(lift - RATE // 2, 0)
+    drift = length(track.pelvis[first : lift + 1] - track.pelvis[lift]) / track.leg
+    ankles = track.joints[[lift, end], ANKLE : ANKLE + 2, 1] / track.leg
+    thighs = track.bones[lift, 4:6]
+    return bool(
+        not (drift > _STILL).any()
+        and np.ptp(ankles.min(axis=1)) < _STILL
+        and abs(ankles[0, 0] - ankles[0, 1]) < _STILL
+        and (dot(thighs, track.ahead[lift]) > 0.4).all()
+        and track.seen[lift : end + 1, KNEE:ANKLE].any(axis=1).mean() > 0.5
+    )
 
 
 def _first_lean(height: Floats, behind: Floats, lean: Floats, lift: int, end: int) -> float:
@@ -56,7 +73,7 @@ def _first_lean(height: Floats, behind: Floats, lean: Floats, lift: int, end: in
     seated = height[first : lift + 1] < height[lift] + 0.05
     seated &= ~np.isnan(lean[first : lift + 1])
     first = lift + 1 - int(np.cumprod(seated[::-1]).sum())
-    if not first <= lift < end or np.isnan(lean[lift : end + 1]).any():
+    if first > lift or np.isnan(lean[lift : end + 1]).any():
         return np.nan
     furthest = lift + int(lean[lift : end + 1].argmax())
     # The last time that the trunk was back, not an earlier shift in the seat.

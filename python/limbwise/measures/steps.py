@@ -34,6 +34,9 @@ class Swings:
         #: Halfway, when the other foot is flat on the floor.
         self.middles = crossings(apart, self.lasts, self.firsts, (behind + ahead) / 2)
         self.passes = np.rint(self.middles).astype(int)
+        # A foot that comes to a halt may creep on to its extreme for a long while.
+        self.firsts = np.maximum(self.firsts, self.passes - RATE)
+        self.lasts = np.minimum(self.lasts, self.passes + RATE)
         self.running = self._running()
         self.toe_offs, self.heel_strikes = self._events()
 

@@ -167,15 +167,19 @@ class Track:
         return {name: ranges(curve, firsts, lasts) for name, curve in self.angles.items()}
 
     @cached_property
-    def posture(self) -> Floats:
-        """(row, 9, 3): the eight limb bones' directions, then up, as ahead, left and trunkwards."""
-        ahead = unit(np.cross(self.left, self.trunk))
-        axes = np.stack([ahead, np.cross(self.trunk, ahead), self.trunk], axis=-1)
+    def bones(self) -> Floats:
+        """(row, 9, 3): directions of the upper arms, forearms, thighs, shanks and trunk."""
         bones = np.empty((len(self), 9, 3))
         bones[:, :4] = self.joints[:, ELBOW:HIP] - self.joints[:, SHOULDER:WRIST]
         bones[:, 4:8] = self.joints[:, KNEE:TOE] - self.joints[:, HIP:ANKLE]
-        bones[:, 8] = UP
-        return unit(bones) @ axes
+        bones[:, 8] = self.trunk
+        return unit(bones)
+
+    @cached_property
+    def posture(self) -> Floats:
+        """The upper arms, forearms and thighs in the trunk's axes: ahead, left and up."""
+        ahead = unit(np.cross(self.left, self.trunk))
+        return self.bones[:, :6] @ np.stack([ahead, np.cross(self.trunk, ahead), self.trunk], -1)
 
     def _rotation(self, side: int) -> Floats:
         """How far the forearm is turned outwards about the upper arm, from pointing ahead."""
