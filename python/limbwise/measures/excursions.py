@@ -135,8 +135,8 @@ def _of_curve(curve: Floats, seen: Flags) -> Excursions:
     starts, ends = swing_ends(curve, turns, before), swing_ends(curve, turns, after)
     flanked = np.column_stack(
         [
-            _flanked(curve, before, starts, out, ends - starts, 1),
-            _flanked(curve, after, ends, back, ends - starts, -1),
+            _flanked(curve, before, opening, starts, out, ends - starts, 1),
+            _flanked(curve, after, closing, ends, back, ends - starts, -1),
         ]
     )
     starts, ends = np.where(cuts < 0, opening, starts), np.where(cuts > 0, closing, ends)
@@ -145,13 +145,11 @@ def _of_curve(curve: Floats, seen: Flags) -> Excursions:
 
 
 def _flanked(
-    curve: Floats, rests: Rows, ends: Floats, swings: Floats, lengths: Floats, way: int
+    curve: Floats, rests: Rows, edges: Rows, ends: Floats, swings: Floats, lengths: Floats, way: int
 ) -> Flags:
-    """Whether the rest at one end is none: a like swing adjoins, or the recording stops on the move."""
+    """Whether one end is no rest: a like swing adjoins it, or the recording stops on the move."""
     like = abs(np.roll(swings, way)) > abs(swings) / 2
     adjoins = like & (abs(ends - np.roll(ends, way)) < 1.5 * lengths)
-    inside = (rests + 3 * way).clip(0, len(curve) - 1)
-    at_edge = np.isnan(np.take(curve, rests - way, mode="wrap"))  # The last row is a gap.
-    return np.asarray(
-        adjoins | (at_edge & (abs(curve[inside] - curve[rests]) > 0.07 * abs(swings)))
-    )
+    inside = curve[(edges + 3 * way).clip(0, len(curve) - 1)]
+    moving = np.fmax(abs(inside - curve[edges]), abs(curve[rests] - curve[edges]))
+    return np.asarray(adjoins | ((abs(ends - edges) < lengths / 2) & (moving > 0.07 * abs(swings))))

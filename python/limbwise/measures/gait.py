@@ -26,8 +26,8 @@ _BEYOND_DOUBT = 8  # Steps. Fewer may be part of a dance.
 _AROUND = 0.25  # Seconds before a bout's first event and after its last that belong to it.
 _STEP_TIMES = 0.18, 2.0  # Seconds.
 _LONGEST_SWING = 1.3
-_SHARPEST_TURN = np.cos(np.radians(40))  # In one step.
-_LOWEST_HIPS = 0.7  # Of a leg's length above the ankles. A lunge goes lower.
+_SHARPEST_TURN = np.cos(np.radians(50))  # In one step.
+_LOWEST_HIPS = 0.65  # Of a leg's length above the ankles. A lunge goes lower.
 _STAIR = 0.16  # Of a leg's length, between footprints.
 
 
@@ -38,17 +38,12 @@ def find_walks(track: Track) -> tuple[list[Walk], Flags]:
     if not len(swings):
         return [], stepping
     evidence = _Evidence(swings)
-    bouts = []
+    walks = []
     for bout in evidence.bouts():
         overground = track.travels and evidence.advances[bout].mean() > 0.75
-        if evidence.is_even(bout) and (overground or evidence.on_the_spot(bout)):
-            bouts.append((bout, overground))
-    in_bouts = np.zeros(len(swings), bool)
-    for bout, _ in bouts:
-        in_bouts[bout] = True
-    walks = []
-    for bout, overground in bouts:
-        if evidence.stands_alone(bout, in_bouts) and (walk := _walk(evidence, bout, overground)):
+        sure = len(bout) >= _BEYOND_DOUBT or (evidence.is_even(bout) and evidence.is_alone(bout))
+        sure = sure and (overground or evidence.on_the_spot(bout))
+        if sure and (walk := _walk(evidence, bout, overground)):
             stepping[track.rows(walk.start - _AROUND, walk.end + _AROUND)] = True
             walks.append(walk)
     return walks, stepping
@@ -97,21 +92,17 @@ class _Evidence:
                 yield bout
 
     def is_even(self, bout: Rows) -> bool:
-        """Whether the steps are not a stumble or a shuffle on the spot. A long bout may be either."""
+        """Whether the steps are more than a stumble or a shuffle on the spot."""
         strides = self.gaps[bout[1:-1]] + self.gaps[bout[2:]]
         large = np.median(self.swings.sizes[bout]) > 0.6 * self.swings.track.leg
-        return bool(
-            len(bout) >= _BEYOND_DOUBT
-            or (strides.std() < 0.15 * strides.mean() and (large or len(bout) > 4))
-        )
+        return bool(strides.std() < 0.15 * strides.mean() and (large or len(bout) > 4))
 
-    def stands_alone(self, bout: Rows, in_bouts: Flags) -> bool:
-        """Whether the feet do little else in the seconds around. A dancer's never stop."""
+    def is_alone(self, bout: Rows) -> bool:
+        """Whether the feet do little but go forwards in the seconds around, unlike a dancer's."""
         passes, sizes = self.swings.passes, self.swings.sizes
         near = slice(*np.searchsorted(passes, passes[bout[[0, -1]]] + [-3 * RATE, 3 * RATE]))
-        return bool(
-            len(bout) >= _BEYOND_DOUBT or np.average(in_bouts[near], weights=sizes[near]) > 0.7
-        )
+        forwards = self.fits[near] | (self.advances[near] > 0.7)
+        return bool(np.average(forwards, weights=sizes[near]) > 0.85)
 
     def on_the_spot(self, bout: Rows) -> bool:
         """Whether the steps are those of a treadmill: alike, with the forward foot lifted."""

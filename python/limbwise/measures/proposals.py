@@ -19,8 +19,8 @@ from limbwise.measures.track import RATE, Track, dot, length, level, unit
 _DURATIONS = 0.5, 20.0  # Seconds.
 _LONGEST_REST = 8.0
 _CONTEXT = 3 * RATE
-# Cosines between two repetitions' changes of posture: back to back, and after a rest.
-_ALIKE = 0.35, 0.7
+# Cosines between two repetitions' changes of posture: back to back, and otherwise.
+_ALIKE = 0.45, 0.75
 _STRIDE = 4  # Rows between the postures that a path is measured over, so that jitter adds little.
 _OTHER_SIDE = [1, 0, 3, 2, 5, 4, 7, 6, 8]
 
@@ -31,9 +31,13 @@ class Proposal:
     cycles: Excursions
     #: (cycle, 27): the bones' directions at the turn, less those at rest.
     changes: Floats
+    #: How far the posture at the end is from that at the start, as a share of the change.
+    misses: Floats
 
     def __getitem__(self, chosen: Rows | Flags) -> Self:
-        return type(self)(self.angle, self.cycles[chosen], self.changes[chosen])
+        return type(self)(
+            self.angle, self.cycles[chosen], self.changes[chosen], self.misses[chosen]
+        )
 
     @property
     def outwards(self) -> bool:
@@ -91,17 +95,19 @@ class Proposer:
             found.cuts[:, None],
         )
         out, back = np.where(cuts < 0, back, out), np.where(cuts > 0, out, back)
+        changes = (out + back) / 2
+        misses = length(out - back) / (length(changes) + 1e-9)
         seconds = found.lengths / RATE
         travel = (track.pelvis[lasts] - track.pelvis[firsts]) / track.leg
         fits = (
-            (dot(unit(out), unit(back)) > 0.3)
+            (misses < 0.9)
             & (seconds * (1 + abs(found.cuts)) >= _DURATIONS[0])
             & (seconds <= _DURATIONS[1])
             & ~(length(level(travel)) > 0.6 * seconds)
-            & ~(dot(track.left[firsts], track.left[lasts]) < np.cos(np.radians(40)))
+            & (length(track.left[lasts] - track.left[firsts]) < 0.7)  # A turn of 40 degrees.
             & ~self.busy[found.turns]
         )
-        kept = Proposal(angle, found, (out + back) / 2)[fits]
+        kept = Proposal(angle, found, changes, misses)[fits]
         cycles = kept.cycles
         # The other side's excursion is the same repetition if they mostly overlap.
         sizes, lengths = abs(cycles.sizes), cycles.lengths
@@ -129,7 +135,8 @@ class Proposer:
         for back in (2, 1):  # One stray excursion may come between two repetitions.
             then = np.maximum(now - back, 0)
             rest = cycles.starts - cycles.ends[then]
-            alike = np.where(rest < cycles.lengths / 2, *_ALIKE)
+            adjoin = (rest > -0.2 * cycles.lengths) & (rest < 0.5 * cycles.lengths)
+            alike = np.where(adjoin, *_ALIKE)
             linked = (
                 (self._likeness(found, now, then) > alike)
                 & (abs(np.log(cycles.sizes / cycles.sizes[then])) < np.log(3))
@@ -163,11 +170,19 @@ class Proposer:
         size, rows = total(abs(cycles.sizes)) / counts, total(cycles.lengths)
 
         # Either it is plainly one movement done again, or it is nearly all that happens.
-        plain = (alike > 0.93) & (direct > 0.72) & (size > 30)
+        miss = total(found.misses) / np.maximum(total(cycles.cuts == 0), 1)
+        plain = (
+            (alike > 0.9)
+            & (direct > 0.7)
+            & (size > 30)
+            & (alike - miss > np.where(counts > 2, 0.6, 0.72))
+        )
         alone = (share > 0.7) & (rows < 1.2 * (last - first)) & (rows > 0.8 * RATE * counts)
-        orderly = np.where(counts > 1, direct + alike > 1.4, (direct > 0.62) & (share > 0.8))
+        orderly = np.where(
+            counts > 1, direct + alike - miss > 1.22, (direct > 0.62) & (share > 0.8)
+        )
         seen = total(cycles.seen) >= counts / 2
-        return np.asarray(seen & (plain | (alone & orderly & (direct > 0.5))))
+        return np.asarray(seen & (plain | (alone & orderly & (direct > 0.5) & (miss < 0.45))))
 
     def is_exercise(self, found: Proposal) -> bool:
         return bool(self._exercises(found, np.zeros(len(found.cycles), int))[0])

@@ -80,7 +80,7 @@ def _first_lean(height: Floats, behind: Floats, lean: Floats, lift: int, end: in
     turns = first + turning_points(lean[first : furthest + 1], _LEAN / 2)
     back = turns[-2] if len(turns) > 1 and lean[turns[-1]] > lean[turns[-2]] else lift
     leans = lean[furthest] - lean[back] > _LEAN
-    if not behind[first : lift + 1].max() > _BEHIND[0 if leans else 1]:
+    if lean[furthest] < _LEAN or not behind[first : lift + 1].max() > _BEHIND[0 if leans else 1]:
         return np.nan
     if back == lift:
         return lift

@@ -17,7 +17,7 @@ _GAIT = "hip_flexion", "knee_flexion", "ankle_flexion", "shoulder_flexion"
 _RESOLUTION = 2.0  # Degrees. Even marker capture does not repeat more closely.
 _MOST_MARGINS = 40  # Rows of a set or walk at which the lifter's margins are found.
 
-#: (cycle, 2) for each side: the first and last time of its cycles.
+#: For each side, the start and end of its cycles.
 Cycles = list[list[tuple[float, float]]]
 
 
@@ -58,15 +58,16 @@ def _compared(
         left, right = mean_known(lefts), mean_known(rights)
         if np.isnan(left + right) or max(left, right) < LEAST_RANGE:
             continue
-        scatter = _scatter(lefts - rights) if cycles[0] == cycles[1] else None
-        if scatter is None:
-            scatter = float(np.hypot(_scatter(lefts), _scatter(rights)))
-        # The lifter's error lasts the whole take, so no number of cycles makes it smaller.
-        lifter = [mean_known(margins[name]) for name in names if name in margins]
-        parts = np.array([scatter, *lifter])
-        margin = max(np.sqrt(np.nansum(parts**2)), _RESOLUTION) if (parts >= 0).any() else np.nan
-        if margins and not lifter:
-            margin = np.nan
+        paired = cycles[0] == cycles[1]
+        scatter = _scatter(lefts - rights) if paired else np.hypot(*map(_scatter, (lefts, rights)))
+        margin = scatter
+        if margins:
+            # The lifter's error lasts the whole take, so no number of cycles makes it smaller.
+            lifter = [mean_known(margins.get(name, [])) for name in names]
+            margin = np.linalg.norm([np.nan_to_num(scatter), *lifter])
+        # Frames may miss a sharp peak on one side every time.
+        missed = max(left, right) * (4 * track.step / np.diff(cycles[0]).mean()) ** 2
+        margin = np.maximum(np.hypot(margin, missed), _RESOLUTION)
         yield Symmetry(
             start=start,
             end=end,

@@ -178,7 +178,7 @@ class Track:
     @cached_property
     def posture(self) -> Floats:
         """The upper arms, forearms and thighs in the trunk's axes: ahead, left and up."""
-        ahead = unit(np.cross(self.left, self.trunk))
+        ahead = unit(np.asarray(np.cross(self.left, self.trunk), float))
         return self.bones[:, :6] @ np.stack([ahead, np.cross(self.trunk, ahead), self.trunk], -1)
 
     def _rotation(self, side: int) -> Floats:
