@@ -10,9 +10,10 @@ import numpy as np
 from limbwise.arrays import Floats
 from limbwise.comparing.likeness import Pairing
 from limbwise.comparing.recording import ANGLES, Recording
-from limbwise.comparing.results import Aligned, AngleChange, Verdict
+from limbwise.comparing.results import FIGURES, Aligned, AngleChange, Verdict
 from limbwise.comparing.uncertainty import change_of
 from limbwise.curves import Flags, between
+from limbwise.measures.track import dot, unit
 from limbwise.skeleton import side_and_kind
 
 _LEAST_SEEN = 0.5  # of a cycle
@@ -22,6 +23,9 @@ _NEAR = 2  # degrees within which a frame that was seen confirms a peak
 # the error cancels in a range, and the lifter's margins are too wide for two kinds of angle.
 _FACTORS = np.array([1.0, 1.0, 0.75, 0.9])
 _KIND_FACTORS = {"hip_abduction": 0.6, "ankle_flexion": 0.75}
+# Each one's bone in `Track.posture`, and the degrees of angle that a degree of its turn may give.
+_BALL_JOINTS = {"left_shoulder": 0, "right_shoulder": 1, "left_hip": 4, "right_hip": 5}
+_MOST_GAIN = 1.3
 
 
 @dataclass(frozen=True)
@@ -73,14 +77,39 @@ def _cycles(recording: Recording, rows: Floats, shared: Flags | None, turns_at: 
         # The true peak may lie at another, less certain moment than the measured one.
         above = np.fmax.reduce(values + margins) - peak
         below = lowest - np.fmin.reduce(values - margins)
+        if len(own) > 1:  # What a single frame adds to an extreme may be a glitch.
+            above += peak - np.fmax.reduce(np.minimum(values[1:], values[:-1]))
+            below += np.fmin.reduce(np.maximum(values[1:], values[:-1])) - lowest
         for error, extreme in ((above, peak), (below, lowest)):  # An inferred one is not judged.
             error[~(recording.seen[own] & (np.abs(values - extreme) < _NEAR)).any(axis=0)] = np.nan
         errors.append([above, below, np.hypot(above, below), _mean(margins)])
     return _Cycles(curves, np.array(figures), np.array(errors), np.array(seen))
 
 
+def _doubts(
+    recordings: tuple[Recording, Recording], rows: tuple[Floats, Floats], sides: list[_Cycles]
+) -> Floats:
+    """(figure, angle): the degrees of a difference that no turn of the limb accounts for.
+
+    A limb that is raised high between two planes may count as flexed or as abducted, and a few
+    degrees decide which.
+    """
+    apart = _mean(sides[1].curves) - _mean(sides[0].curves)
+    before, after = (
+        unit(_mean(_along(recording.track.posture, own)))
+        for recording, own in zip(recordings, rows, strict=True)
+    )
+    turned = np.degrees(np.arccos(dot(before, after).clip(-1, 1)))
+    doubts = np.zeros((len(FIGURES), len(ANGLES)))
+    for joint, bone in _BALL_JOINTS.items():
+        pair = [ANGLES.index(f"{joint}_{kind}") for kind in ("flexion", "abduction")]
+        excess = np.fmax(np.hypot(*apart[:, pair].T) - _MOST_GAIN * turned[:, bone] - _NEAR, 0)
+        doubts[:, pair] = np.array([*[excess.max()] * 3, excess.mean()])[:, None]
+    return doubts
+
+
 def _judged(
-    recordings: tuple[Recording, Recording], sides: list[_Cycles], angle: int
+    recordings: tuple[Recording, Recording], sides: list[_Cycles], doubts: Floats, angle: int
 ) -> AngleChange:
     kept = [~np.isnan(side.figures[:, :, angle]).any(axis=1) for side in sides]
     if not all(flags.any() for flags in kept):
@@ -97,7 +126,7 @@ def _judged(
         _mean(side.errors[flags, :, angle]) * (1 if recording.captured else factors)
         for recording, side, flags in zip(recordings, sides, kept, strict=True)
     ]
-    changes = list(map(change_of, before, after, np.hypot(*errors)))
+    changes = list(map(change_of, before, after, np.hypot(*errors) + doubts[:, angle]))
     verdict: Verdict = "changed" if any(c.exceeds for c in changes) else "no clear change"
     if all(change.exceeds is None for change in changes):
         verdict = "not judged"
@@ -129,5 +158,6 @@ def compare_angles(
         for recording, rows in zip(recordings, pairing.rows, strict=True)
     ]
     before, after = map(_aligned, recordings, pairing.rows, sides)
-    changes = {name: _judged(recordings, sides, angle) for angle, name in enumerate(ANGLES)}
+    doubts = _doubts(recordings, pairing.rows, sides)
+    changes = {name: _judged(recordings, sides, doubts, angle) for angle, name in enumerate(ANGLES)}
     return changes, before, after

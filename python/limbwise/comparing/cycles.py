@@ -76,17 +76,20 @@ def _groups(recording: Recording, postures: Floats) -> list[_Group]:
         marks = np.interp(times, clock, np.arange(len(clock)))
         new = _Group(exercise, marks, _mean(postures, marks))
         for place, old in enumerate(groups):
-            both_sides = {old.exercise.side, exercise.side} == {"left", "right"}
-            if not both_sides and old.likeness(new) >= _SAME_EXERCISE:
+            if old.likeness(new) >= _SAME_EXERCISE:
                 pooled = np.vstack([old.marks, marks])
-                groups[place] = replace(old, marks=pooled[pooled[:, 0].argsort()])
+                side = exercise.side if exercise.side == old.exercise.side else None
+                both = old.exercise._replace(side=side)
+                groups[place] = _Group(both, pooled[pooled[:, 0].argsort()], old.postures)
                 break
         else:
             groups.append(new)
     return groups
 
 
-def _found_again(group: _Group, recording: Recording, postures: Floats) -> _Group | None:
+def _found_again(
+    group: _Group, recording: Recording, postures: Floats, least: float = LEAST_LIKENESS
+) -> _Group | None:
     """The group's exercise in a recording where it was too small or odd to be counted."""
     way = group.postures[_POINTS // 2] - group.postures[[0, -1]].mean(axis=0)
     curve = np.full(len(postures), np.nan)
@@ -98,8 +101,16 @@ def _found_again(group: _Group, recording: Recording, postures: Floats) -> _Grou
     starts, ends = (swing_ends(curve, turns[whole], lows[whole]) for lows in (rises, falls))
     marks = np.column_stack([starts, turns[whole], ends])
     alike = [likeness(group.postures, _mean(postures, cycle[None])) for cycle in marks]
-    marks = marks[np.greater_equal(alike, LEAST_LIKENESS)]
+    marks = marks[np.greater_equal(alike, least)]
     return replace(group, marks=marks, postures=_mean(postures, marks)) if len(marks) else None
+
+
+def _filled(group: _Group, recording: Recording, postures: Floats) -> _Group:
+    """A few repetitions that were counted in an erratic set must not stand for all of it."""
+    if group.exercise.kind == "stride":
+        return group
+    again = _found_again(group, recording, postures, _SAME_EXERCISE)
+    return again if again and len(again.marks) >= 1.5 * len(group.marks) + 1 else group
 
 
 def _refined(rows: Floats, postures: Floats, template: Floats) -> Floats:
@@ -155,11 +166,15 @@ def pair_cycles(
         for (i, j), score in scores.items()
         if score >= LEAST_LIKENESS
     }
-    pairings = []
+    pairs = []
     while ranks:
         i, j = max(ranks, key=ranks.__getitem__)
-        pairings.append(_paired((befores[i], afters[j]), postures))
+        pairs.append((befores[i], afters[j]))
         ranks = {pair: rank for pair, rank in ranks.items() if pair[0] != i and pair[1] != j}
-    if not pairings:
+    if not pairs:
         return _one_sided(recordings, postures, (befores, afters))
+    if len(pairs) == 1:
+        before, after = map(_filled, pairs[0], recordings, postures)
+        pairs = [(before, after)]
+    pairings = [_paired(pair, postures) for pair in pairs]
     return sorted(pairings, key=lambda pairing: -np.concatenate(pairing.durations or []).sum())

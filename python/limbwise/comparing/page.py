@@ -102,9 +102,10 @@ def _headlines(parts: Sequence[_Part]) -> list[dict[str, Any]]:
                 key = max(
                     changed, key=lambda key: abs(figures[key].difference) + 5 * (key == "peak")
                 )
-                rank = 1000 + abs(figures[key].difference)
+                rank = 2000 - 500 * angle.inferred + abs(figures[key].difference)
             elif angle.range:
                 key, rank = "range", angle.range.before + angle.range.after
+                rank -= 1000 * (angle.range.margin is None)
             else:
                 continue
             entry = {

@@ -7,6 +7,7 @@ from limbwise.comparing.results import FIGURES, AngleChange, Change, MovementCha
 from limbwise.report.wording import counted
 
 NOT_THE_SAME = "These recordings do not show the same movement, so nothing was compared."
+_KEY = "Differences are after minus before. * is beyond its margin; with no margin, not judged."
 _DURATIONS = {
     "repetition": "time per repetition",
     "stride": "time per stride",
@@ -41,7 +42,7 @@ def extent(movement: MovementChange) -> str:
 
 def verdict(angle: AngleChange) -> str:
     if len(angle.unseen) == 1:
-        return f"not seen {angle.unseen[0]}"
+        return f"not seen ({angle.unseen[0]})"
     return angle.verdict
 
 
@@ -92,7 +93,5 @@ def lines(
     for label, change, unit, decimals in numbers(movements, measures):
         both = f"{change.before:.{decimals}f} to {change.after:.{decimals}f} {unit}"
         yield f"  {label:<25} {both:<22}{_difference(change, decimals)}".rstrip()
-    yield (
-        "Differences are after minus before; * is beyond the margin." if movements else NOT_THE_SAME
-    )
+    yield _KEY if movements else NOT_THE_SAME
     yield from notes

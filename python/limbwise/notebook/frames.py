@@ -1,6 +1,5 @@
 """A motion as a pandas data frame or an xarray dataset."""
 
-from importlib import metadata
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,6 +41,8 @@ def data_frame(motion: MotionData, table: str) -> "DataFrame":
 
 def _movement_is_plural() -> bool:
     """Version 0.17 of `movement` renamed two dimensions, and cannot be had on Python 3.11."""
+    from importlib import metadata  # It is slow to import.
+
     try:
         major, minor = metadata.version("movement").split(".")[:2]
     except metadata.PackageNotFoundError:
