@@ -10,6 +10,8 @@ from limbwise._core import InputError
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import floats
 from limbwise.camera import Calibration, Camera
+from limbwise.exports.choosing import WRITTEN, prepared, read_own, write_export
+from limbwise.extras import needs
 from limbwise.formats.amc import read_amc
 from limbwise.formats.bvh import read_bvh
 from limbwise.formats.c3d import read_c3d
@@ -19,18 +21,62 @@ from limbwise.formats.kinds import MOTIONS, TABLES, refuse_near_miss
 from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions
 from limbwise.formats.text import reading
 from limbwise.formats.trc import read_trc
-from limbwise.motion import Motion
-from limbwise.options import check_number
+from limbwise.motion import Motion, checked
+from limbwise.options import Progress, check_number
 
 VERSION = 1
+SUFFIXES = tuple(sorted([*WRITTEN, ".mp4", ".npz"]))
 _CAPTURES = {".bvh": read_bvh, ".amc": read_amc, ".c3d": read_c3d, ".trc": read_trc}
 
 
-def write_motion(motion: Motion, path: str | os.PathLike[str]) -> None:
-    """Write everything that `motion` holds to a `.npz` file, whole or not at all."""
-    path = Path(path)
-    if path.suffix.lower() != ".npz":
-        raise InputError(f"{path}: a motion file must end in .npz")
+def suffix_to_write(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
+        raise InputError(f"{path}: a motion can be written as {', '.join(SUFFIXES)}")
+    return suffix
+
+
+def write_motion(
+    motion: Motion,
+    path: str | os.PathLike[str],
+    *,
+    rate: float | None = None,
+    seen_only: bool = False,
+    footage: str | os.PathLike[str] | None = None,
+    progress: Progress | None = None,
+) -> None:
+    """Write a motion in the format that the suffix names, whole or not at all.
+
+    `.npz` keeps everything. docs/exporting.md describes `.bvh`, `.c3d`, `.csv`, `.glb`, `.gltf`,
+    `.mot`, `.mp4` and `.trc`.
+
+    Parameters
+    ----------
+    rate
+        Resample to this many frames a second. By default the frames keep their times if they can.
+    seen_only
+        Write inferred positions as missing.
+    footage
+        For `.mp4`, the video that the motion was lifted from. Without it the figure stands alone.
+    progress
+        For `.mp4`, called with the frames done and expected.
+    """
+    motion, path = checked(motion), Path(path)
+    suffix = suffix_to_write(path)
+    if footage is not None and suffix != ".mp4":
+        raise InputError(f"{path}: only an .mp4 file can show footage")
+    if suffix != ".npz" or seen_only or rate is not None:
+        motion = prepared(motion, rate, seen_only)
+    if suffix == ".npz":
+        _write_archive(motion, path)
+    elif suffix == ".mp4":
+        with needs("video", "MP4 files"):
+            from limbwise.video.overlay import write_overlay
+        write_overlay(motion, path, footage, progress=progress)
+    else:
+        write_export(motion, path)
+
+
+def _write_archive(motion: Motion, path: Path) -> None:
     arrays: dict[str, Any] = {
         "positions": motion.positions,
         "names": np.array(motion.names, dtype=str),
@@ -84,6 +130,9 @@ def read_motion(
         check_number("height, in metres,", height, 0.3, 3)
     with reading(path):
         if suffix in _CAPTURES:
+            is_overruled = options.joints or options.units or options.up
+            if not is_overruled and (own := read_own(path)) is not None:
+                return own
             return motion_of(_CAPTURES[suffix](path, options), options, height)
         if suffix in TABLES:
             if isinstance(content := read_csv(path, options, height), Motion):

@@ -1,35 +1,47 @@
-"""A motion's joints, angles and scores as CSV. Missing values are empty cells."""
+"""Numbers as rows of text, and with them a motion's CSV tables, where a gap is an empty cell."""
 
 import csv
-from collections.abc import Mapping
+import io
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
-from limbwise.angles import LIMB_ANGLES, angle_status, limb_angles
+from limbwise._core import exports
 from limbwise.arrays import Floats
+from limbwise.columns import Column, angle_columns, joint_columns
 from limbwise.motion import Motion, Status
 
-Column = Floats | NDArray[np.uint8]
-_ROWS_AT_ONCE = 4096
-_WORDS = np.array([status.name.lower() for status in Status])
+_CELLS_AT_ONCE = 1 << 20
+_WORDS = [status.name.lower() for status in Status]
 
 
-def _cells(column: Column, decimals: int) -> list[object]:
-    if column.dtype == np.uint8:
-        return _WORDS[column.astype(int)].tolist()
-    return [f"{value:.{decimals}f}" if value == value else "" for value in column.tolist()]
+def write_rows(
+    file: BinaryIO,
+    blocks: Sequence[tuple[Column, int]],
+    separator: str,
+    missing: str = "",
+    line_end: str = "\n",
+) -> None:
+    """Each block is one or more columns, and their decimals. Status codes become words."""
+    count = len(blocks[0][0])
+    tables = [(values.reshape(count, -1), decimals) for values, decimals in blocks]
+    at_once = 1 + _CELLS_AT_ONCE // sum(table.shape[1] for table, _ in tables)
+    for first in range(0, count, at_once):
+        rows = [(table[first : first + at_once], decimals) for table, decimals in tables]
+        file.writelines(exports.format_rows(rows, separator, missing, line_end, _WORDS))
 
 
 def _write(path: Path, times: Floats, columns: Mapping[str, Column], decimals: int) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(["time", *map(_as_text, columns)])
-        for first in range(0, len(times), _ROWS_AT_ONCE):
-            rows = slice(first, first + _ROWS_AT_ONCE)
-            cells = [_cells(column[rows], decimals) for column in columns.values()]
-            writer.writerows(zip(_cells(times[rows], 6), *cells, strict=True))
+    header = io.StringIO()
+    csv.writer(header).writerow(["time", *map(_as_text, columns)])
+    blocks: list[tuple[Column, int]] = [(times, 6)]
+    for values in columns.values():
+        blocks.append((values if values.dtype == np.uint8 else np.asarray(values, float), decimals))
+    with path.open("wb") as file:
+        file.write(header.getvalue().encode())
+        write_rows(file, blocks, ",", line_end="\r\n")
 
 
 def _as_text(name: str) -> str:
@@ -38,23 +50,13 @@ def _as_text(name: str) -> str:
 
 
 def write_joints(motion: Motion, path: Path) -> None:
-    columns: dict[str, Column] = {}
-    for name in motion.names:
-        columns |= {f"{name}_{axis}": motion.joint(name)[:, i] for i, axis in enumerate("xyz")}
-    if motion.margins is not None:
-        columns |= zip((f"{name}_margin" for name in motion.names), motion.margins.T, strict=True)
-    columns |= zip((f"{name}_status" for name in motion.names), motion.status.T, strict=True)
-    _write(path, motion.times, columns, 4)
+    _write(path, motion.times, joint_columns(motion), 4)
 
 
 def write_angles(
     motion: Motion, angles: Mapping[str, Floats], margins: Mapping[str, Floats], path: Path
 ) -> None:
-    columns: dict[str, Column] = dict(angles)
-    columns |= zip((f"{name}_inner" for name in LIMB_ANGLES), limb_angles(motion).T, strict=True)
-    columns |= {f"{name}_margin": values for name, values in margins.items()}
-    columns |= {f"{name}_status": values for name, values in angle_status(motion).items()}
-    _write(path, motion.times, columns, 2)
+    _write(path, motion.times, angle_columns(motion, angles, margins), 2)
 
 
 def write_scores(times: Floats, scores: Mapping[str, Floats], path: Path) -> None:

@@ -1,0 +1,89 @@
+"""Write a video's or a file's motion as BVH, glTF, TRC, MOT, C3D, CSV, MP4 or .npz."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.cli.console import plain, progress_bar
+from limbwise.cli.loading import load_input
+from limbwise.cli.outputs import require_no_input
+from limbwise.cli.settings import add_input_options, input_options_of
+from limbwise.exports.choosing import check_rate
+from limbwise.extras import require_installed
+from limbwise.files import require_file
+from limbwise.formats.kinds import TABLES
+from limbwise.inputs import source_of
+from limbwise.motion import Motion, Status
+from limbwise.motion_file import SUFFIXES, suffix_to_write, write_motion
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("input", type=Path, metavar="IN", help="a video, motion or keypoints")
+    add("output", type=Path, metavar="OUT", help=f"a file that ends in {', '.join(SUFFIXES)}")
+    add("--rate", type=float, metavar="N", help="resample to N frames a second")
+    add("--seen-only", action="store_true", help="write inferred positions as missing")
+    video = parser.add_argument_group("MP4")
+    shown = video.add_mutually_exclusive_group().add_argument
+    shown("--footage", type=Path, metavar="VIDEO", help="draw over it (default: IN, if a video)")
+    shown("--no-video", action="store_true", help="draw the figure alone")
+    video.add_argument("--replace", action="store_true", help="overwrite an existing video")
+    add_input_options(parser)
+
+
+def _check(args: argparse.Namespace, suffix: str) -> None:
+    """Before a video is analysed, which may take minutes."""
+    output = args.output
+    inputs = [source_of(args.input), args.footage, args.config, args.calibration, args.joint_map]
+    require_no_input(output, filter(None, [*inputs, args.skeleton]))
+    check_rate(args.rate)
+    if output.is_dir():
+        raise InputError(f"{output} is a folder; name a file")
+    if suffix != ".mp4":
+        if args.footage:
+            raise InputError("--footage needs an output that ends in .mp4")
+        return
+    require_installed("video", "MP4 files", "av", "cv2")
+    if args.footage:
+        require_file(args.footage)
+    if output.exists() and not args.replace:
+        raise InputError(f"{output} exists, and may be footage; name another file or add --replace")
+
+
+def _notes(motion: Motion, suffix: str, seen_only: bool) -> list[str]:
+    """What the file cannot say itself."""
+    notes = []
+    if motion.assumed_height:
+        notes.append(
+            f"Lengths assume a height of {motion.assumed_height:g} m; give it with --height."
+        )
+    if suffix == ".trc" and not seen_only and (share := np.mean(motion.status == Status.INFERRED)):
+        notes.append(
+            f"TRC cannot mark inferred positions ({max(share, 0.01):.0%} of all); --seen-only leaves"
+            " them out."
+        )
+    if suffix == ".mot":
+        notes.append(
+            "The coordinates suit Rajagopal's model; gait2392 bends its knees the other way."
+        )
+    return notes
+
+
+def run(args: argparse.Namespace) -> int:
+    suffix = suffix_to_write(args.output)
+    _check(args, suffix)
+    person, motion = load_input(args.input, input_options_of(args))
+    is_keypoints = args.input.is_dir() or args.input.suffix.lower() in (".json", *TABLES)
+    footage = args.footage
+    if suffix == ".mp4" and person and not (footage or is_keypoints or args.no_video):
+        footage = args.input
+    with progress_bar(args.output.name) as progress:
+        options = {"rate": args.rate, "seen_only": args.seen_only, "footage": footage}
+        write_motion(motion, args.output, progress=progress, **options)
+    print(plain(f"Wrote {args.output}: {motion.duration:.1f} s"))
+    for note in _notes(motion, suffix, args.seen_only):
+        print(f"limbwise: {note}", file=sys.stderr)
+    return 0

@@ -1,0 +1,1 @@
+"""Motions in other programs' formats. docs/exporting.md describes each."""

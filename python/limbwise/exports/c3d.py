@@ -1,0 +1,140 @@
+"""C3D files: floating-point millimetres, Y up. ezc3d could write only 65,535 frames, and slowly."""
+
+import re
+import struct
+from pathlib import Path
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.exports.preparing import SINGLE_REACH, marker_positions, plain_names, require_within
+from limbwise.exports.timing import evenly
+from limbwise.motion import Motion, Status
+
+_BLOCK, _MAGIC, _INTEL = 512, 0x50, 84
+_LAST_SHORT = 0xFFFF
+_MILLIMETRES = 1000
+_MOST_POINTS = 1000
+_POINTS_AT_ONCE = 1 << 16
+#: By `Status`. A negative residual marks a gap, and 0 a point that was computed and not measured.
+#: The last is camera 1 with the least residual.
+_RESIDUALS = np.array([-1, 0, 0x101], np.float32)
+_OWN = re.compile(rb"start=(-?[\d.]+(?:e-\d+)?) rate=([\d.]+(?:e-\d+)?) frames=(\d{1,9})")
+
+_Value = str | int | float | list[str] | list[int] | list[float]
+
+
+def _parameter(value: _Value) -> bytes:
+    """Its type, its shape and its content."""
+    items = value if isinstance(value, list) else [value]
+    shape = [len(items)] if isinstance(value, list) else []
+    if all(isinstance(item, str) for item in items):
+        words = [str(item).encode() for item in items]
+        width = max(map(len, words), default=0)
+        kind, shape, content = -1, [width, *shape], b"".join(word.ljust(width) for word in words)
+    else:
+        kind, code = (2, "H") if isinstance(items[0], int) else (4, "f")
+        content = struct.pack(f"<{len(items)}{code}", *items)
+    return struct.pack("b", kind) + bytes([len(shape), *shape]) + content
+
+
+def _record(group: int, name: str, content: bytes = b"") -> bytes:
+    link = struct.pack("<h", len(content) + 3)
+    return struct.pack("bb", len(name), group) + name.encode() + link + content + b"\0"
+
+
+def _section(groups: dict[str, dict[str, _Value]]) -> bytes:
+    records = b""
+    for number, (group, parameters) in enumerate(groups.items(), start=1):
+        records += _record(-number, group)
+        records += b"".join(_record(number, n, _parameter(v)) for n, v in parameters.items())
+    blocks = (4 + len(records) + 2) // _BLOCK + 1
+    return (bytes([1, _MAGIC, blocks, _INTEL]) + records).ljust(blocks * _BLOCK, b"\0")
+
+
+def _head(names: list[str], start: float, rate: float, frames: int) -> bytes:
+    # Frame 1 is at time 0. A start that frame numbers cannot hold is in Limbwise's own group alone.
+    skipped = round(start * rate)
+    first = 1 + (skipped if 0 <= skipped < _LAST_SHORT - frames else 0)
+    last = first + frames - 1
+    point: dict[str, _Value] = {
+        "USED": len(names),
+        "FRAMES": min(frames, _LAST_SHORT),
+        "LONG_FRAMES": float(frames),
+        "DATA_START": 0,
+        "SCALE": -1.0,
+        "RATE": rate,
+        "UNITS": "mm",
+        "X_SCREEN": "+X",
+        "Y_SCREEN": "+Y",
+    }
+    for number, at in enumerate(range(0, len(names), 255), start=1):
+        ending, labels = str(number) if number > 1 else "", names[at : at + 255]
+        point |= {f"LABELS{ending}": labels, f"DESCRIPTIONS{ending}": [" "] * len(labels)}
+    groups: dict[str, dict[str, _Value]] = {
+        "LIMBWISE": {"TIMING": f"start={start!r} rate={rate!r} frames={frames}"},
+        "POINT": point,
+        "ANALOG": {"USED": 0, "RATE": 0.0, "GEN_SCALE": 1.0},
+        "FORCE_PLATFORM": {"USED": 0},
+        "TRIAL": {
+            "ACTUAL_START_FIELD": [first, 0],
+            "ACTUAL_END_FIELD": [last & _LAST_SHORT, last >> 16],
+        },
+        "MANUFACTURER": {"SOFTWARE": "Limbwise"},
+    }
+    point["DATA_START"] = data_start = 2 + len(_section(groups)) // _BLOCK
+    counts = (len(names), 0, first, min(last, _LAST_SHORT), 0)
+    header = struct.pack("<BB5HfHHf", 2, _MAGIC, *counts, -1, data_start, 0, rate)
+    return header.ljust(_BLOCK, b"\0") + _section(groups)
+
+
+def write_c3d(motion: Motion, path: Path) -> None:
+    if len(motion.names) > _MOST_POINTS:
+        raise InputError(f"a C3D file can have up to {_MOST_POINTS} points")
+    require_within(motion, SINGLE_REACH)
+    motion, rate = evenly(motion)
+    positions, status = marker_positions(motion), motion.status
+    at_once = 1 + _POINTS_AT_ONCE // len(motion.names)
+    with path.open("wb") as file:
+        file.write(_head(plain_names(motion.names), float(motion.times[0]), rate, len(motion)))
+        for first in range(0, len(motion), at_once):
+            rows = slice(first, first + at_once)
+            points = np.empty((*status[rows].shape, 4), "<f4")
+            for axis in range(3):
+                np.multiply(positions[rows, :, axis], _MILLIMETRES, out=points[..., axis])
+            points[..., 3] = _RESIDUALS.take(status[rows])
+            file.write(points.data)
+        file.write(bytes(-file.tell() % _BLOCK))
+
+
+def _labels(head: bytes) -> list[str]:
+    names = []
+    for match in re.finditer(rb"\x02LABELS\d?..\xff\x02(.)(.)", head, re.DOTALL):
+        width, count = match[1][0], match[2][0]
+        starts = (match.end() + i * width for i in range(count))
+        names += [head[at : at + width].decode(errors="ignore").rstrip(" ") for at in starts]
+    return names
+
+
+def read_own_c3d(path: Path, start: bytes) -> Motion | None:
+    """None unless header and parameters are exactly as they were written."""
+    if not (own := _OWN.search(start, _BLOCK, 2 * _BLOCK)):
+        return None
+    try:
+        begins, rate, frames = float(own[1]), float(own[2]), int(own[3])
+        names = _labels(start[: (start[_BLOCK + 2] + 1) * _BLOCK])[:_MOST_POINTS]
+        head = _head(names, begins, rate, frames)
+    except (ValueError, OverflowError, struct.error):
+        return None
+    if not (start.startswith(head) and names and rate > 1e-10):
+        return None
+    if path.stat().st_size < len(head) + 16 * frames * len(names):
+        raise InputError(f"the C3D file is cut off: it should have {frames} frames")
+    points = np.fromfile(path, "<f4", 4 * frames * len(names), offset=len(head))
+    points = points.reshape(frames, len(names), 4)
+    with np.errstate(invalid="ignore"):  # Damage may have made a NaN of the signalling kind.
+        positions, residuals = points[..., :3].astype(float) / _MILLIMETRES, points[..., 3]
+        status = (residuals >= 0).astype(np.uint8) + (residuals > 0)
+    status *= np.isfinite(positions).all(axis=-1)
+    positions[status == Status.MISSING] = np.nan
+    return Motion(positions, names, begins + np.arange(frames) / rate, status=status)

@@ -1,0 +1,65 @@
+"""Each format's writer, and the readers that take Limbwise's own exports as they are."""
+
+from pathlib import Path
+
+from limbwise._core import InputError
+from limbwise.exports.bvh import read_own_bvh, write_bvh
+from limbwise.exports.c3d import read_own_c3d, write_c3d
+from limbwise.exports.csv import write_csv
+from limbwise.exports.gltf import write_gltf
+from limbwise.exports.mot import write_mot
+from limbwise.exports.preparing import known_from
+from limbwise.exports.timing import resampled
+from limbwise.exports.trc import read_own_trc, write_trc
+from limbwise.files import staged
+from limbwise.formats.text import check_file
+from limbwise.motion import Motion, Status
+from limbwise.options import check_number
+
+WRITTEN = {
+    ".bvh": write_bvh,
+    ".c3d": write_c3d,
+    ".csv": write_csv,
+    ".glb": write_gltf,
+    ".gltf": write_gltf,
+    ".mot": write_mot,
+    ".trc": write_trc,
+}
+#: Each takes the path and this many of the file's first bytes.
+_OWN_READERS = {
+    ".bvh": (read_own_bvh, 64),
+    ".c3d": (read_own_c3d, 1 << 17),
+    ".trc": (read_own_trc, 64),
+}
+
+
+def check_rate(rate: float | None) -> None:
+    if rate is not None:
+        check_number("rate, in frames a second,", rate, 0.01, 10_000)
+
+
+def prepared(motion: Motion, rate: float | None, seen_only: bool) -> Motion:
+    check_rate(rate)
+    if not motion.names:
+        raise InputError("the motion has no joints")
+    motion = known_from(motion, Status.SEEN if seen_only else Status.INFERRED)
+    return motion if rate is None else resampled(motion, float(rate))
+
+
+def write_export(motion: Motion, path: Path) -> None:
+    """`motion` has been `prepared`."""
+    with staged(path.parent) as scratch:
+        WRITTEN[path.suffix.lower()](motion, scratch / path.name)
+
+
+def read_own(path: Path) -> Motion | None:
+    """An export needs no working out, which could move its floor or drop its extra points.
+
+    None for any other file, and for an export that another program has saved again.
+    """
+    if path.suffix.lower() not in _OWN_READERS:
+        return None
+    reader, size = _OWN_READERS[path.suffix.lower()]
+    check_file(path)
+    with path.open("rb") as file:
+        return reader(path, file.read(size))

@@ -1,0 +1,15 @@
+"""The table that `analyze` writes as joints.csv."""
+
+from pathlib import Path
+
+from limbwise.exports.preparing import plain_names
+from limbwise.motion import Motion
+from limbwise.tables import write_joints
+
+
+def write_csv(motion: Motion, path: Path) -> None:
+    names = plain_names(motion.names)
+    plain = Motion(
+        motion.positions, names, motion.times, status=motion.status, margins=motion.margins
+    )
+    write_joints(plain, path)
