@@ -10,7 +10,7 @@ from limbwise._core import InputError
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import floats
 from limbwise.camera import Calibration, Camera
-from limbwise.exports.choosing import WRITTEN, prepared, read_own, write_export
+from limbwise.exports.choosing import WRITTEN, check_choices, prepared, read_own, write_export
 from limbwise.extras import needs
 from limbwise.formats.amc import read_amc
 from limbwise.formats.bvh import read_bvh
@@ -41,6 +41,7 @@ def write_motion(
     *,
     rate: float | None = None,
     seen_only: bool = False,
+    rigid: bool = False,
     footage: str | os.PathLike[str] | None = None,
     progress: Progress | None = None,
 ) -> None:
@@ -55,6 +56,8 @@ def write_motion(
         Resample to this many frames a second. By default the frames keep their times if they can.
     seen_only
         Write inferred positions as missing.
+    rigid
+        For BVH and glTF, give the bones rotations alone, even if joints then miss their places.
     footage
         For `.mp4`, the video that the motion was lifted from. Without it the figure stands alone.
     progress
@@ -62,8 +65,7 @@ def write_motion(
     """
     motion, path = checked(motion), Path(path)
     suffix = suffix_to_write(path)
-    if footage is not None and suffix != ".mp4":
-        raise InputError(f"{path}: only an .mp4 file can show footage")
+    check_choices(suffix, rate, rigid, footage)
     if suffix != ".npz" or seen_only or rate is not None:
         motion = prepared(motion, rate, seen_only)
     if suffix == ".npz":
@@ -73,7 +75,7 @@ def write_motion(
             from limbwise.video.overlay import write_overlay
         write_overlay(motion, path, footage, progress=progress)
     else:
-        write_export(motion, path)
+        write_export(motion, path, rigid)
 
 
 def _write_archive(motion: Motion, path: Path) -> None:

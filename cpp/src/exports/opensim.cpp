@@ -3,6 +3,7 @@
 #include <Eigen/Geometry>
 #include <cmath>
 
+#include "limbwise/body/swing.hpp"
 #include "limbwise/exports/cardan.hpp"
 #include "limbwise/exports/poser.hpp"
 #include "limbwise/runtime/errors.hpp"
@@ -28,6 +29,7 @@ Matrix3d body_axes(const Vector3d& up, const Vector3d& forward) {
 
 std::vector<Coordinates> opensim_coordinates(Times times, std::span<const Pose> poses) {
   require(poses.size() == times.size(), "each time needs one pose");
+  const double well_bent = std::cos(kWellBent / kDegrees);
   Poser poser(poses);
   std::vector<Cardan> joints(6, Cardan({2, 0, 1}, true));
   std::vector<Coordinates> coordinates(poses.size());
@@ -48,7 +50,12 @@ std::vector<Coordinates> opensim_coordinates(Times times, std::span<const Pose> 
       const bool is_leg = limb < 2;
       const int bone = (is_leg ? kLeftUpLeg : kLeftArm) + side * kLimbBones;
       const Vector3d down = kLinks[(is_leg ? kLeftThigh : kLeftUpperArm) + side].in(pose);
-      const Matrix3d axes = body_axes(-down, poser[bone].axes.col(2));
+      const Vector3d lower = kLinks[(is_leg ? kLeftShank : kLeftForearm) + side].in(pose);
+      // The poser keeps its twist smooth, even where that means lagging behind the hinge.
+      const bool is_bent =
+          down.normalized().dot(lower.normalized()) < well_bent && down.cross(lower).norm() > 1e-9;
+      const Vector3d front = is_bent ? Vector3d(is_leg ? -lower : lower) : poser[bone].axes.col(2);
+      const Matrix3d axes = body_axes(-down, front);
       auto angles = out.col(3 + limb);
       angles = joints[2 + limb].follow((is_leg ? pelvis : torso).transpose() * axes);
       if (side == 0) angles.tail<2>() *= -1;

@@ -11,7 +11,7 @@ from limbwise.cli.console import plain, progress_bar
 from limbwise.cli.loading import load_input
 from limbwise.cli.outputs import require_no_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.exports.choosing import check_rate
+from limbwise.exports.choosing import check_choices
 from limbwise.extras import require_installed
 from limbwise.files import require_file
 from limbwise.formats.kinds import TABLES
@@ -26,6 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("output", type=Path, metavar="OUT", help=f"a file that ends in {', '.join(SUFFIXES)}")
     add("--rate", type=float, metavar="N", help="resample to N frames a second")
     add("--seen-only", action="store_true", help="write inferred positions as missing")
+    add(
+        "--rigid",
+        action="store_true",
+        help="BVH and glTF: rotations alone, at some cost in accuracy",
+    )
     video = parser.add_argument_group("MP4")
     shown = video.add_mutually_exclusive_group().add_argument
     shown("--footage", type=Path, metavar="VIDEO", help="draw over it (default: IN, if a video)")
@@ -39,12 +44,10 @@ def _check(args: argparse.Namespace, suffix: str) -> None:
     output = args.output
     inputs = [source_of(args.input), args.footage, args.config, args.calibration, args.joint_map]
     require_no_input(output, filter(None, [*inputs, args.skeleton]))
-    check_rate(args.rate)
+    check_choices(suffix, args.rate, args.rigid, args.footage)
     if output.is_dir():
         raise InputError(f"{output} is a folder; name a file")
     if suffix != ".mp4":
-        if args.footage:
-            raise InputError("--footage needs an output that ends in .mp4")
         return
     require_installed("video", "MP4 files", "av", "cv2")
     if args.footage:
@@ -53,22 +56,20 @@ def _check(args: argparse.Namespace, suffix: str) -> None:
         raise InputError(f"{output} exists, and may be footage; name another file or add --replace")
 
 
-def _notes(motion: Motion, suffix: str, seen_only: bool) -> list[str]:
-    """What the file cannot say itself."""
+def _notes(motion: Motion, suffix: str, args: argparse.Namespace) -> list[str]:
+    """What a user of the file should know, and would not see in it."""
     notes = []
-    if motion.assumed_height:
+    if motion.assumed_height and args.height is None and suffix not in (".mp4", ".npz"):
+        notes.append(f"Lengths rest on an assumed height of {motion.assumed_height:g} m.")
+    share = np.mean(motion.status == Status.INFERRED)
+    if suffix == ".trc" and share and not args.seen_only:
         notes.append(
-            f"Lengths assume a height of {motion.assumed_height:g} m; give it with --height."
-        )
-    if suffix == ".trc" and not seen_only and (share := np.mean(motion.status == Status.INFERRED)):
-        notes.append(
-            f"TRC cannot mark inferred positions ({max(share, 0.01):.0%} of all); --seen-only leaves"
-            " them out."
+            f"TRC cannot mark inferred positions ({max(share, 0.01):.0%} of all);"
+            " --seen-only leaves them out."
         )
     if suffix == ".mot":
-        notes.append(
-            "The coordinates suit Rajagopal's model; gait2392 bends its knees the other way."
-        )
+        notes.append("The signs are those of Rajagopal's model; gait2392's knees have the other.")
+        notes.append("Pelvis tilt and hip flexion include the bend of the spine.")
     return notes
 
 
@@ -81,9 +82,9 @@ def run(args: argparse.Namespace) -> int:
     if suffix == ".mp4" and person and not (footage or is_keypoints or args.no_video):
         footage = args.input
     with progress_bar(args.output.name) as progress:
-        options = {"rate": args.rate, "seen_only": args.seen_only, "footage": footage}
-        write_motion(motion, args.output, progress=progress, **options)
+        options = {"rate": args.rate, "seen_only": args.seen_only, "rigid": args.rigid}
+        write_motion(motion, args.output, footage=footage, progress=progress, **options)
     print(plain(f"Wrote {args.output}: {motion.duration:.1f} s"))
-    for note in _notes(motion, suffix, args.seen_only):
+    for note in _notes(motion, suffix, args):
         print(f"limbwise: {note}", file=sys.stderr)
     return 0

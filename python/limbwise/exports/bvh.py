@@ -72,11 +72,11 @@ def _rest_offset(bone: Bone) -> Floats:
     return bone.offset
 
 
-def write_bvh(motion: Motion, path: Path) -> None:
+def write_bvh(motion: Motion, path: Path, rigid: bool) -> None:
     require_within(motion, 1e6)
     motion, rate = evenly(motion)
     status_names = _status_names(len({*motion.names, *JOINTS}))
-    bones = bones_of(motion, (*status_names, *_RESERVED, *_RESERVED_TIPS))
+    bones = bones_of(motion, rigid, (*status_names, *_RESERVED, *_RESERVED_TIPS))
     curves = iter(exports.cardan_curves([bone.turns for bone in bones if len(bone.turns)]))
     still = np.broadcast_to(0.0, (len(motion), 3))
     blocks: list[tuple[Column, int]] = []

@@ -104,7 +104,9 @@ def write_c3d(motion: Motion, path: Path) -> None:
                 np.multiply(positions[rows, :, axis], _MILLIMETRES, out=points[..., axis])
             points[..., 3] = _RESIDUALS.take(status[rows])
             file.write(points.data)
-        file.write(bytes(-file.tell() % _BLOCK))
+        # Some readers go on to the end of a long file, and would take its padding for frames.
+        if len(motion) < _LAST_SHORT:
+            file.write(bytes(-file.tell() % _BLOCK))
 
 
 def _labels(head: bytes) -> list[str]:

@@ -16,15 +16,9 @@ from limbwise.formats.text import check_file
 from limbwise.motion import Motion, Status
 from limbwise.options import check_number
 
-WRITTEN = {
-    ".bvh": write_bvh,
-    ".c3d": write_c3d,
-    ".csv": write_csv,
-    ".glb": write_gltf,
-    ".gltf": write_gltf,
-    ".mot": write_mot,
-    ".trc": write_trc,
-}
+_SKELETONS = {".bvh": write_bvh, ".glb": write_gltf, ".gltf": write_gltf}
+_TABLES = {".c3d": write_c3d, ".csv": write_csv, ".mot": write_mot, ".trc": write_trc}
+WRITTEN = (*_SKELETONS, *_TABLES)
 #: Each takes the path and this many of the file's first bytes.
 _OWN_READERS = {
     ".bvh": (read_own_bvh, 64),
@@ -33,23 +27,29 @@ _OWN_READERS = {
 }
 
 
-def check_rate(rate: float | None) -> None:
+def check_choices(suffix: str, rate: float | None, rigid: bool, footage: object) -> None:
     if rate is not None:
         check_number("rate, in frames a second,", rate, 0.01, 10_000)
+    if rigid and suffix not in _SKELETONS:
+        raise InputError(f"only the skeleton of {', '.join(_SKELETONS)} can be rigid, not {suffix}")
+    if footage is not None and suffix != ".mp4":
+        raise InputError(f"only .mp4 can show footage, not {suffix}")
 
 
 def prepared(motion: Motion, rate: float | None, seen_only: bool) -> Motion:
-    check_rate(rate)
     if not motion.names:
         raise InputError("the motion has no joints")
     motion = known_from(motion, Status.SEEN if seen_only else Status.INFERRED)
     return motion if rate is None else resampled(motion, float(rate))
 
 
-def write_export(motion: Motion, path: Path) -> None:
+def write_export(motion: Motion, path: Path, rigid: bool) -> None:
     """`motion` has been `prepared`."""
     with staged(path.parent) as scratch:
-        WRITTEN[path.suffix.lower()](motion, scratch / path.name)
+        if (suffix := path.suffix.lower()) in _SKELETONS:
+            _SKELETONS[suffix](motion, scratch / path.name, rigid)
+        else:
+            _TABLES[suffix](motion, scratch / path.name)
 
 
 def read_own(path: Path) -> Motion | None:

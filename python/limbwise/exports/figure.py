@@ -24,7 +24,7 @@ _STRETCHES = {
     "Foot": (0.046, 0.032, 1),
     "ToeBase": (0.032, 0.022, 1.3),
 }
-_BALLS = {"Head": 0.09, "Arm": 0.052, "UpLeg": 0.07, "Leg": 0.05, "ForeArm": 0.036, "Foot": 0.037}
+_BALLS = {"Head": 0.082, "Arm": 0.052, "UpLeg": 0.07, "Leg": 0.05, "ForeArm": 0.036, "Foot": 0.037}
 _SMALL_BALL = 0.016
 _USUAL_THIGH = 0.42
 #: Linear RGB.
@@ -81,8 +81,9 @@ def rest_places(bones: list[Bone]) -> Floats:
 
 
 def parts_of(bones: list[Bone], places: Floats) -> list[Part]:
-    thighs = [np.linalg.norm(b.offset) for b in bones if b.name in ("LeftLeg", "RightLeg")]
+    thighs = [-b.offset[1] for b in bones if b.name in ("LeftLeg", "RightLeg")]
     scale = np.clip(np.mean(thighs or [_USUAL_THIGH]) / _USUAL_THIGH, 0.3, 2)
+    crown = sum(bone.offset[1] for bone in bones if bone.name == "HeadTop_End")
     parts = []
     for index, (bone, place) in enumerate(zip(bones, places, strict=True)):
         kind, colour = "", _EXTRA_COLOUR
@@ -96,8 +97,11 @@ def parts_of(bones: list[Bone], places: Floats) -> list[Part]:
             shapes.append((bone.parent, joint, places[bone.parent], place, _STRETCHES[kind]))
         if bone.joint is not None:
             radius = _BALLS.get(kind, _SMALL_BALL)
-            end = place + (tip_of(bone) if kind in ("Hand", "ToeBase") else 0)
-            sizes = (0.026, 0.02, 1.2) if kind in ("Hand", "ToeBase") else (radius, radius, 1)
+            end, sizes = place, (radius, radius, 1.0)
+            if kind in ("Hand", "ToeBase"):
+                end, sizes = place + tip_of(bone), (0.026, 0.02, 1.2)
+            elif kind == "Head":  # It reaches up to the crown.
+                end = place + np.array([0, max(crown - scale * (radius - _SMALL_BALL), 0), 0])
             shapes.append((index, bone.joint, place, end, sizes))
         for owner, joint, start, end, (*radii, width) in shapes:
             surface = _capsule(start, end, scale * np.array(radii), width)

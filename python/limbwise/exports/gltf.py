@@ -104,10 +104,10 @@ def _nodes(bones: list[Bone], places: Floats) -> list[dict[str, Any]]:
     return [*nodes, {"name": "Armature", "children": [0]}, {"name": "Figure", "mesh": 0, "skin": 0}]
 
 
-def write_gltf(motion: Motion, path: Path) -> None:
+def write_gltf(motion: Motion, path: Path, rigid: bool) -> None:
     require_within(motion, SINGLE_REACH)
     motion = with_pauses(motion)
-    times, bones = _key_times(motion.times), bones_of(motion, ("Armature", "Figure", _TRUNK))
+    times, bones = _key_times(motion.times), bones_of(motion, rigid, ("Armature", "Figure", _TRUNK))
     places = rest_places(bones)
     parts, nodes = parts_of(bones, places), _nodes(bones, places)
     arrays = Arrays()

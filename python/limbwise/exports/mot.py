@@ -71,8 +71,15 @@ def write_mot(motion: Motion, path: Path) -> None:
     if not columns:
         raise InputError("the motion has too few joints for any angle")
     columns = {"time": (motion.times, 7)} | columns | marks
-    facts = [f"nRows={len(motion)}", f"nColumns={len(columns)}", "inDegrees=yes"]
-    lines = ["Coordinates", "version=1", *facts, "", _NOTES, "", "endheader", "\t".join(columns)]
+    # OpenSim misreads the rows after a NaN in a file of version 1.
+    facts = [
+        "DataType=double",
+        "version=3",
+        f"nRows={len(motion)}",
+        f"nColumns={len(columns)}",
+        "inDegrees=yes",
+    ]
+    lines = ["Coordinates", *facts, "", _NOTES, "", "endheader", "\t".join(columns)]
     with path.open("wb") as file:
         file.write("\n".join([*lines, ""]).encode())
         write_rows(file, list(columns.values()), "\t", missing="nan")

@@ -21,18 +21,19 @@ def known_from(motion: Motion, least: Status) -> Motion:
     """A position is all NaN and `MISSING` if any of it is NaN, or its status is under `least`."""
     x, y, z = motion.positions.transpose(2, 0, 1)
     status = motion.status
-    missing = np.isnan(x + y + z) | (status < least)
-    if not missing.any():
-        return motion
-    positions = motion.positions.copy()
-    positions[missing] = np.nan
+    missing = np.isnan(x) | np.isnan(y) | np.isnan(z) | (status < least)
+    positions, margins = motion.positions, motion.margins
+    if missing.any():
+        positions = positions.copy()
+        positions[missing] = np.nan
+        margins = None if margins is None else np.where(missing, np.nan, margins)
     return Motion(
         positions,
         motion.names,
         motion.times,
         status=status * ~missing,
         camera=motion.camera,
-        margins=None if motion.margins is None else np.where(missing, np.nan, motion.margins),
+        margins=margins,
         link_spreads=motion.link_spreads,
         assumed_height=motion.assumed_height,
     )

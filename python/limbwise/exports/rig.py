@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from limbwise._core import InputError, exports
 from limbwise.arrays import Floats
 from limbwise.exports.preparing import plain_names
-from limbwise.motion import JOINTS, Motion
+from limbwise.motion import JOINTS, Motion, Status
 
 #: For each bone of the body, the joint that it starts at, or None.
 BODY_BONES = {name: JOINTS[joint] if joint >= 0 else None for name, joint in exports.BONES}
@@ -30,12 +30,15 @@ class Bone:
     turns: NDArray[np.float32]
 
 
-def bones_of(motion: Motion, taken: tuple[str, ...] = ()) -> list[Bone]:
-    """Depth first. What is never known is left out, except extra points, which keep their name."""
+def bones_of(motion: Motion, rigid: bool, taken: tuple[str, ...]) -> list[Bone]:
+    """Depth first, and none with a name that is `taken`.
+
+    A part of the body that is never known is left out. If `rigid`, only the root has `shifts`.
+    """
     extras = [column for column, name in enumerate(motion.names) if name not in JOINTS]
     if len(extras) > _MOST_EXTRAS:
         raise InputError(f"a skeleton can have up to {_MOST_EXTRAS} points besides the body's")
-    is_known = motion.status.any(axis=0)
+    is_known = motion.status.max(axis=0) > Status.MISSING
     if not is_known.any():
         raise InputError("no joint of the motion is ever known, so there is no skeleton to write")
     body = (
@@ -57,6 +60,7 @@ def bones_of(motion: Motion, taken: tuple[str, ...] = ()) -> list[Bone]:
     while waiting:
         index, parent = waiting.pop()
         _, offset, shifts, turns = tracks[index]
+        shifts = shifts[:0] if rigid and parent >= 0 else shifts
         waiting += [(child, len(bones)) for child in children[index]]
         bones.append(Bone(names[index], parent, joints[index], offset[0], shifts, turns))
     return bones

@@ -27,7 +27,7 @@ def usual_rate(times: Floats) -> float:
 
 
 def evenly(motion: Motion) -> tuple[Motion, float]:
-    """The motion at even steps, and their rate. Uneven ones get a rate that follows them closely."""
+    """The motion at even steps, and their rate. For uneven steps it is high enough to follow."""
     elapsed, rate = motion.times - motion.times[0], usual_rate(motion.times)
     if np.abs(elapsed - np.arange(len(motion)) / rate).max() <= _ON_TIME:
         return motion, rate

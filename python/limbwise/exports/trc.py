@@ -36,7 +36,7 @@ def _head(names: list[str], frames: int, rate: str) -> bytes:
 def write_trc(motion: Motion, path: Path) -> None:
     require_within(motion, 1e6)
     names = plain_names(motion.names, ("Time",))
-    numbers = np.arange(1.0, len(motion) + 1)
+    numbers = np.arange(1, len(motion) + 1, dtype=np.float64)
     with path.open("wb") as file:
         file.write(_head(names, len(motion), f"{usual_rate(motion.times):.6f}"))
         blocks = [(numbers, 0), (motion.times, 7), (marker_positions(motion), 5)]
