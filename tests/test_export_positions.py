@@ -161,6 +161,13 @@ def test_a_dropped_frame_moves_no_other(tmp_path, suffix):
     assert filled.any() == (suffix in (".bvh", ".c3d"))
 
 
+def test_times_rounded_to_milliseconds_keep_their_rate(tmp_path):
+    motion = shaken(scenes.walk(scenes.clock(10, 29.97).round(3)))
+    motion.positions[100] += 0.1
+    lw.write_motion(motion, tmp_path / "m.c3d")
+    np.testing.assert_allclose(lw.read_motion(tmp_path / "m.c3d").times, motion.times, atol=0.001)
+
+
 def test_a_lone_sighting_survives_resampling(tmp_path):
     motion = uneven_walk()
     motion.positions[np.arange(40) != 20, 5] = np.nan

@@ -17,6 +17,7 @@ void bind_formats(py::module_& core);
 void bind_face(py::module_& core);
 void bind_regions(py::module_& core);
 void bind_segment(py::module_& core);
+void bind_exports(py::module_& core);
 void seal_classes(py::handle module);
 
 }  // namespace limbwise::bindings
@@ -37,5 +38,6 @@ PYBIND11_MODULE(_core, module) {
   bind_face(module);
   bind_regions(module);
   bind_segment(module);
+  bind_exports(module);
   seal_classes(module);
 }

@@ -31,12 +31,13 @@ def evenly(motion: Motion) -> tuple[Motion, float]:
     elapsed, rate = motion.times - motion.times[0], usual_rate(motion.times)
     if np.abs(elapsed - np.arange(len(motion)) / rate).max() <= _ON_TIME:
         return motion, rate
-    kinks = _kinks(motion)
-    while 2 * rate <= _HIGHEST_RAISED_RATE:
-        phase = elapsed[1:-1] * rate % 1
-        if (kinks * phase * (1 - phase) / rate).max(initial=0) <= _LARGEST_CUT:
-            break
-        rate *= 2
+    rates = rate * 2.0 ** np.arange(max(int(np.log2(_HIGHEST_RAISED_RATE / rate)), 0) + 1)
+    kinks, cuts = _kinks(motion), []
+    for choice in rates:
+        phase = elapsed[1:-1] * choice % 1
+        cuts.append((kinks * phase * (1 - phase) / choice).max(initial=0))
+    # Frames that are only a little off their ticks gain nothing from more ticks.
+    rate = float(rates[np.argmax(np.array(cuts) <= max(_LARGEST_CUT, 1.5 * cuts[-1]))])
     return resampled(motion, rate), rate
 
 
