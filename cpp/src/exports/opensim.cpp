@@ -7,6 +7,7 @@
 #include "limbwise/exports/cardan.hpp"
 #include "limbwise/exports/poser.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::exports {
 namespace {
