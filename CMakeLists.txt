@@ -45,6 +45,14 @@ if(LIMBWISE_X86_64)
   target_compile_definitions(limbwise_avx2 PRIVATE LIMBWISE_BUILDING_AVX2)
   target_compile_definitions(limbwise PRIVATE LIMBWISE_HAS_AVX2)
   target_sources(limbwise PRIVATE $<TARGET_OBJECTS:limbwise_avx2>)
+  if(MSVC)
+    # __builtin_cpu_supports needs Clang's own library, which Microsoft's linker is not told of.
+    execute_process(
+      COMMAND ${CMAKE_CXX_COMPILER} /clang:--rtlib=compiler-rt /clang:-print-libgcc-file-name
+      OUTPUT_VARIABLE builtins OUTPUT_STRIP_TRAILING_WHITESPACE)
+    file(TO_CMAKE_PATH "${builtins}" builtins)
+    target_link_libraries(limbwise PRIVATE "${builtins}")
+  endif()
 endif()
 
 if(SKBUILD)

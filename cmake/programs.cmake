@@ -1,5 +1,6 @@
 # Programs that use the core with no Python; the target `native` builds them.
 add_custom_target(native)
+add_custom_target(native_tests)
 function(add_program name)
   add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
   target_include_directories(${name} PRIVATE tests/cpp)
@@ -11,6 +12,7 @@ file(GLOB tests CONFIGURE_DEPENDS tests/cpp/*_test.cpp)
 foreach(source IN LISTS tests)
   get_filename_component(name ${source} NAME_WE)
   add_program(${name} ${source})
+  add_dependencies(native_tests ${name})
   add_test(NAME ${name} COMMAND ${name} ${PROJECT_SOURCE_DIR}/python/limbwise/data/lifter.bin)
 endforeach()
 

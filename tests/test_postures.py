@@ -5,7 +5,7 @@ import pytest
 
 import limbwise as lw
 import scenes
-from limbwise import mannequin
+from limbwise import _core, mannequin, reference
 from limbwise.cli import main
 
 
@@ -65,6 +65,19 @@ def test_place_heading_size_side_and_travel_do_not_matter():
         lw.Motion(0.6 * treadmill + [5, 2, 1], lw.JOINTS, walk.times + 100),
     ):
         np.testing.assert_allclose(lw.posture_scores(other), scores, atol=1e-6)
+
+
+@pytest.mark.parametrize("frames", [1, 2, 7, 40, 400])
+def test_features_equal_the_reference(frames):
+    rng = np.random.default_rng(frames)
+    steps = np.where(rng.random(frames) < 0.01, 0.8, rng.uniform(0.005, 0.08, frames))
+    motion = scenes.walk(np.cumsum(steps))
+    motion.positions += rng.normal(0, 0.01, motion.positions.shape)
+    motion.positions[rng.random((frames, 18)) < 0.02] = np.nan
+    motion.positions[frames // 2 :, 4:6] = np.nan
+    found = _core.posture.features(motion.times, motion.positions)
+    assert np.isfinite(found).any()
+    np.testing.assert_allclose(found, reference.posture_features(motion), atol=1e-6)
 
 
 def test_no_posture_without_legs_but_one_without_arms():

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from captures import RATE, Capture
 from limbwise import _core
-from limbwise.postures.features import around, leg_length, length, rate_of
+from limbwise.reference.postures import around, leg_length, length, rate_of
 
 UNLABELLED = ""
 

@@ -12,8 +12,8 @@ import limbwise as lw
 from captures import RATE, Capture, Floats, read_captures
 from filming import place_camera
 from limbwise import _core
-from limbwise.postures.features import ARMS_AT_REST, posture_features
-from limbwise.postures.timeline import smoothed
+from limbwise._core.posture import smoothed
+from limbwise.reference.postures import ARMS_AT_REST, posture_features
 from posture_labels import label_frames
 from validate import keypoints_of
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cmath>
-#include <fstream>
-#include <sstream>
 
 #include "limbwise/lift/lift.hpp"
+#include "limbwise/storage/archive.hpp"
 
 namespace figure {
 
@@ -49,9 +48,7 @@ inline lift::Options camera() {
 }
 
 inline lift::Network read_network(const char* path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return lift::Network(bytes.str());
+  return lift::Network(storage::read_file(path));
 }
 
 }  // namespace figure

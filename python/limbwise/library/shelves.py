@@ -65,8 +65,11 @@ class MemoryShelves:
 
 def flush(*paths: Path) -> None:
     """Returns once these files, or the names in these folders, are on the disk."""
+    windows = os.name == "nt"  # It flushes only what is open for writing, and opens no folder.
     for path in dict.fromkeys(paths):
-        descriptor = os.open(path, os.O_RDONLY)
+        if windows and path.is_dir():
+            continue
+        descriptor = os.open(path, os.O_RDWR if windows else os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:

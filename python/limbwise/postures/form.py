@@ -9,15 +9,14 @@ from typing import Any, Self
 import numpy as np
 
 from limbwise import _core
-from limbwise._core import InputError
+from limbwise._core import InputError, posture
 from limbwise._core.fuzzy import Learner, Network
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import Floats, distinct_names, floats
 from limbwise.fuzzy.storage import network_from
-from limbwise.keypoints import other_side, twin_columns
-from limbwise.motion import JOINTS, Motion, checked
+from limbwise.keypoints import other_side
+from limbwise.motion import Motion, checked
 from limbwise.postures.grading import graded_postures, tolerances_of
-from limbwise.postures.reach import swing_ranges
 
 KIND, VERSION = "form", 1
 #: Ankles are left out: they rest on the toes, which many inputs lack and all place differently.
@@ -25,7 +24,6 @@ _ANGLES = [name for name in _core.ANGLES if "ankle" not in name]
 _RULES, _SAMPLES = 10, 3000
 _MOST_POSES, _FEWEST_FRAMES = 3000, 5
 _MOVING = 5  # tolerances; an angle that moves less is no part of the exercise
-_TRIALS = np.linspace(-3, 3, 25)  # deviations of the postures that the network learnt from
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +50,8 @@ class FormScore:
         return name if cost >= 0.03 else None
 
 
-def _angles_of(motion: Motion, names: Sequence[str]) -> Floats:
-    angles = _core.clinical_angles(checked(motion).body())
-    return angles[:, [_core.ANGLES.index(name) for name in names]]
-
-
-def _mirrored(motion: Motion) -> Motion:
-    return Motion(motion.body()[:, twin_columns(JOINTS)] * [-1, 1, 1], JOINTS, motion.times)
+def _angles_of(motion: Motion, names: Sequence[str], mirrored: bool = False) -> Floats:
+    return posture.named_angles(checked(motion).body(), names, mirrored)
 
 
 def _ranges(angles: Floats) -> Floats:
@@ -82,10 +75,7 @@ class FormModel:
         self.tolerances = floats(tolerances, "tolerances", (len(self.angles),))
         #: Degrees that each angle moves in a modest good swing; 0 if it need not move.
         self.ranges = floats(ranges, "ranges", (len(self.angles),))
-        sizes = [len(network.arrays()[f"{side}_means"]) for side in ("input", "output")]
-        sound = (self.tolerances > 0).all() and (self.ranges >= 0).all()
-        if not (sound and set(self.angles) <= set(_ANGLES) and sizes == [len(self.angles), 1]):
-            raise InputError("the form model's angles do not fit its network")
+        posture.check_form(network, self.angles, self.tolerances, self.ranges)
 
     @classmethod
     def train(cls, takes: Iterable[Motion]) -> Self:
@@ -99,7 +89,7 @@ class FormModel:
             raise InputError("no angle is in view for most of every take")
         good: list[Floats] = []
         for number, take in enumerate(takes, start=1):
-            sides = [_whole(_angles_of(side, names)) for side in (take, _mirrored(take))]
+            sides = [_whole(_angles_of(take, names, mirrored)) for mirrored in (False, True)]
             if len(sides[0]) < _FEWEST_FRAMES:
                 raise InputError(f"take {number} has under {_FEWEST_FRAMES} frames to learn from")
             # Takes done with the other side of the body are turned to agree with the first.
@@ -111,7 +101,9 @@ class FormModel:
         thinned = [angles[:: -(-len(angles) // each)] for angles in good]
         tolerances, overall = tolerances_of(thinned), np.median([_ranges(a) for a in good], axis=0)
         lead = int((overall / tolerances).argmax())
-        usual = [np.median(swing_ranges(angles, lead, overall[lead]), axis=0) for angles in good]
+        usual = [
+            np.median(posture.swing_ranges(angles, lead, overall[lead]), axis=0) for angles in good
+        ]
         ranges = np.percentile(usual, 25, axis=0)  # not the least, which one stray take would set
         ranges[ranges < _MOVING * tolerances] = 0
         poses, grades = graded_postures(np.concatenate(thinned), tolerances, _SAMPLES)
@@ -121,57 +113,13 @@ class FormModel:
 
     def score(self, motion: Motion) -> FormScore:
         """Judge a take, as it is or mirrored, whichever is kinder."""
-        own = self._judge(_angles_of(motion, self.angles), False)
-        other = self._judge(_angles_of(_mirrored(motion), self.angles), True)
-        # A symmetric movement should not count as mirrored by chance, nor a take gain by hiding.
-        better = 0.95 * other.score > own.score and len(other.unseen) <= len(own.unseen)
-        return other if better else own
-
-    def _grades(self, angles: Floats) -> Floats:
-        parts = self._network.arrays()
-        # Far beyond the training postures the rules' slopes mean nothing.
-        beyond = np.abs(angles - parts["input_means"]) / parts["input_scales"] - 4
-        fade = np.exp(-np.square(beyond.clip(0)).sum(axis=1))
-        return self._network.predict(angles)[:, 0].clip(0, 1) * fade
-
-    def _mended(self, angles: Floats, i: int) -> tuple[Floats, Floats]:
-        """Each frame's best value of one angle, and its grade with it."""
-        parts, grades = self._network.arrays(), []
-        trials, changed = (
-            parts["input_means"][i] + _TRIALS * parts["input_scales"][i],
-            angles.copy(),
+        score, mean, reach, frames, costs, unseen, mirrored = posture.score_form(
+            self._network, self.angles, self.tolerances, self.ranges, checked(motion).body()
         )
-        for changed[:, i] in trials:
-            grades.append(self._grades(changed))
-        return trials[np.argmax(grades, axis=0)], np.max(grades, axis=0)
-
-    def _judge(self, angles: Floats, mirrored: bool) -> FormScore:
         names = [other_side(name) if mirrored else name for name in self.angles]
-        rows = np.flatnonzero(np.isnan(angles).mean(axis=1) <= 0.5)
-        if not len(rows):
-            raise InputError("no frame shows half of the angles that the form model judges")
-        # An angle out of view is given the benefit of the doubt.
-        hidden = np.isnan(angles[rows])
-        filled = np.where(hidden, self._network.arrays()["input_means"], angles[rows])
-        for i in np.tile(np.flatnonzero(hidden.any(axis=0)), 2):
-            filled[hidden[:, i], i] = self._mended(filled[hidden[:, i]], i)[0]
-        frames = np.full(len(angles), np.nan)
-        frames[rows] = self._grades(filled)
-
-        lead = int((self.ranges / self.tolerances).argmax())
-        swings = swing_ranges(angles[rows], lead, self.ranges[lead])
-        shortfalls = np.nan_to_num((self.ranges - swings) / self.tolerances - 1).clip(0)
-        losses = np.square(shortfalls).mean(axis=0) / 16  # in log score
-        posture, reach = float(frames[rows].mean()), float(np.exp(-losses.sum()))
-
-        some = slice(None, None, -(-len(rows) // 1000))
-        present = frames[rows][some] + 1e-12
-        for i in range(len(names)):
-            best = np.maximum(self._mended(filled[some], i)[1], present)
-            losses[i] += np.log(best.sum() / present.sum())
-        costs = {names[i]: float(1 - np.exp(-losses[i])) for i in np.argsort(-losses)}
-        unseen = tuple(names[i] for i in np.flatnonzero(hidden.mean(axis=0) > 0.1))
-        return FormScore(posture * reach, posture, reach, frames, costs, mirrored, unseen)
+        ranked = dict(sorted(zip(names, costs, strict=True), key=lambda named: -named[1]))
+        hidden = tuple(names[i] for i in unseen)
+        return FormScore(score, mean, reach, frames, ranked, mirrored, hidden)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self._arrays(),)

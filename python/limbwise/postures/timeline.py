@@ -7,19 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from limbwise._core import posture
 from limbwise._core.fuzzy import Network
 from limbwise.archive import read_archive
 from limbwise.arrays import Floats
 from limbwise.fuzzy.rules import sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
-from limbwise.motion import Motion
-from limbwise.postures.features import FEATURES, posture_features
+from limbwise.motion import Motion, checked
 
 #: The columns of `posture_scores`.
-POSTURES = ("standing", "walking", "running", "sitting", "squatting", "jumping", "lying", "other")
+POSTURES = tuple(posture.POSTURES)
 MODEL = Path(__file__).parents[1] / "data" / "postures.npz"
-_SMOOTHING = 0.12  # seconds to each side
-_SHORTEST = 0.15
+_SHORTEST = 0.15  # seconds
 
 
 @dataclass(frozen=True)
@@ -41,30 +40,12 @@ def _shipped() -> Network:
 
 def posture_rules() -> list[str]:
     """The shipped model's rules, as sentences."""
-    return sentences(_shipped(), list(FEATURES), POSTURES, FEATURES)
-
-
-def smoothed(scores: Floats, times: Floats) -> Floats:
-    """The mean over neighbouring frames. NaN rows stay so, and count for nothing."""
-    known = ~np.isnan(scores[:, :1])
-    sums = np.cumsum(np.pad(np.c_[np.nan_to_num(scores), known], [(1, 0), (0, 0)]), axis=0)
-    near = sums[np.searchsorted(times, times + _SMOOTHING)]
-    near -= sums[np.searchsorted(times, times - _SMOOTHING)]
-    return np.where(known, near[:, :-1] / np.maximum(near[:, -1:], 1), np.nan).clip(0, 1)
+    return sentences(_shipped(), list(posture.FEATURES), POSTURES, posture.FEATURES)
 
 
 def posture_scores(motion: Motion) -> Floats:
     """(time, posture): probabilities, as `POSTURES`. NaN where the trunk or a leg is missing."""
-    features = posture_features(motion)
-    known = ~np.isnan(features).any(axis=1)
-    scores = np.full((len(motion), len(POSTURES)), np.nan)
-    scores[known] = _shipped().predict(features[known])
-    # Few movements near lying were there to learn from, so its very definition is enforced.
-    named = dict(zip(FEATURES, features.T, strict=True))
-    aloft = (named["trunk tilt"] < 45) | (named["pelvis above foot"] > 0.45)
-    scores[aloft, -1] += scores[aloft, -2]
-    scores[aloft, -2] = 0
-    return smoothed(scores, motion.times)
+    return posture.scores(_shipped(), checked(motion).times, motion.body())
 
 
 def find_postures(motion: Motion) -> list[Posture]:

@@ -4,6 +4,7 @@ from limbwise.reference.bone_solver import solve_depths
 from limbwise.reference.drfnn import OnlineDRFNN
 from limbwise.reference.dtw import best_matches, search_steps, subsequence_dtw
 from limbwise.reference.fuzzy import OrthogonalLeastSquares, disturbances, ebf_layer
+from limbwise.reference.postures import posture_features
 from limbwise.reference.regions import merge_regions, oversegment
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "ebf_layer",
     "merge_regions",
     "oversegment",
+    "posture_features",
     "search_steps",
     "solve_depths",
     "subsequence_dtw",

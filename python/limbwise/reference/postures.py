@@ -1,40 +1,15 @@
-"""What the posture model sees of each frame.
-
-Nothing depends on place, heading, body size, frame rate or side, nor on travel across the room:
-a treadmill or a moving camera gives the same features.
-"""
+"""What the posture model sees of each frame; posture/features.hpp names the columns."""
 
 import numpy as np
 
 from limbwise import _core
+from limbwise._core.posture import FEATURES
 from limbwise.arrays import Floats
 from limbwise.motion import Motion
 
-#: Each feature's unit. "legs" is the person's leg length.
-FEATURES = {
-    "shoulders": "°",
-    "elbows": "°",
-    "straighter hip": "°",
-    "other hip": "°",
-    "straighter knee": "°",
-    "other knee": "°",
-    "trunk tilt": "°",
-    "pelvis above foot": "legs",
-    "pelvis behind feet": "legs",
-    "weight behind feet": "legs",
-    "feet apart": "legs",
-    "foot raised": "legs",
-    "knee rate": "√(°/s)",
-    "stride rate": "√(legs/s)",
-    "foot rate": "√(legs/s)",
-    "pace": "√(legs/s)",
-    "bounce": "√(legs/s)",
-    "clearance": "√legs",
-    "highest clearance": "√legs",
-}
 RATE = 30
 ARMS_AT_REST = (20.0, 150.0)  # stand in for arms that were not seen
-_LONGEST_GAP = 0.5  # seconds
+_LONGEST_GAP = 0.5 + 1e-9  # seconds
 
 
 def around(values: Floats, seconds: float) -> Floats:
@@ -118,7 +93,7 @@ def _resampled(values: Floats, times: Floats, at: Floats) -> Floats:
 
 
 def posture_features(motion: Motion) -> Floats:
-    """(time, feature), as `FEATURES`. Rows are NaN where the trunk or a leg is missing."""
+    """(time, feature). Rows are NaN where the trunk or a leg is missing."""
     body, found = motion.body(), np.full((len(motion), len(FEATURES)), np.nan)
     known = np.flatnonzero(~np.isnan(body[:, [0, 1, *range(6, 12)]]).any(axis=(1, 2)))
     for rows in np.split(known, np.flatnonzero(np.diff(motion.times[known]) > _LONGEST_GAP) + 1):
