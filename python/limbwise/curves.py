@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from limbwise._core import posture
 from limbwise.arrays import Floats
 
 Rows = NDArray[np.intp]
@@ -19,28 +20,7 @@ def turning_points(values: Floats, least: ArrayLike) -> Rows:
 
     `least` may differ from row to row. After a gap the search starts afresh.
     """
-    before, after = np.diff(values, prepend=np.nan), np.diff(values, append=np.nan)
-    known = ~np.isnan(values)
-    passed = (before * after > 0) | (before == 0) | ~(known | np.r_[False, known[:-1]])
-    rows = np.flatnonzero(~passed)
-    curve = [*values[rows].tolist(), np.nan]
-    sizes = [*np.broadcast_to(least, values.shape)[rows].tolist(), 0]
-    turns: list[int] = []
-    low = high = heading = 0
-    for i, value in enumerate(curve):
-        if value != value:
-            if heading:
-                turns.append(high if heading > 0 else low)
-            low, high, heading = i + 1, i + 1, 0
-            continue
-        low, high = (i if value < curve[low] else low), (i if value > curve[high] else high)
-        if heading <= 0 and value - curve[low] >= sizes[i]:
-            turns.append(low)
-            heading, high = 1, i
-        elif heading >= 0 and curve[high] - value >= sizes[i]:
-            turns.append(high)
-            heading, low = -1, i
-    return rows[turns]
+    return np.array(posture.turning_points(values, np.broadcast_to(least, values.shape)), np.intp)
 
 
 def any_between(flags: Flags, firsts: Rows, lasts: Rows) -> Flags:
