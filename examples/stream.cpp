@@ -43,7 +43,7 @@ double number(const std::string& word) {
 storage::Motion lift_stream() {
   const std::vector<std::string> header = words_of_next_line();
   require(header.size() > 2, "the first line must give the width, the height and the names");
-  const lift::KeypointMap keypoints(std::span(header).subspan(2));
+  const lift::KeypointMap keypoints{std::span(header).subspan(2)};
   lift::Options options;
   options.image_size = {number(header[0]), number(header[1])};
   options.from_detector = keypoints.has_landmarks();
