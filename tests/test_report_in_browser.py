@@ -74,7 +74,7 @@ def picture_of(element):
 
 def test_rows_charts_keys_and_playing_move_one_cursor(page, result):
     motion, (_, second) = result.motion, result.summary["measures"]["sets"][0]["repetitions"]
-    page.locator("#repetitions tr[data-time]").nth(1).click()
+    page.locator("#repetitions tr[data-start]").nth(1).click()
     assert shown(page) == pytest.approx(second["turn"], abs=0.04)
     assert page.text_content("#repetitions .current td").strip() == "2"
     row = np.abs(motion.times - shown(page)).argmin()

@@ -33,7 +33,7 @@ def scene(
     `alone` stands in place of a companion's label while there is none.
     """
     bodies: dict[int, int] = {}
-    motions = []
+    motions: list[Motion] = []
     for companion in companions:
         if bodies.setdefault(id(companion.motion), len(motions)) == len(motions):
             motions.append(companion.motion)

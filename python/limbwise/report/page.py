@@ -40,7 +40,7 @@ def _scripts() -> tuple[bytes, bytes]:
     bundle = Path(plotly.origin).parent / "package_data" / "plotly.min.js"
     own = "".join((_HERE / "scripts" / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     # Browsers hash a script after they have made its line ends alike.
-    library = bundle.read_bytes().replace(b"\r\n", b"\n")
+    library = bundle.read_bytes().replace(b"\r", b"")
     return library, f'"use strict";\n{own}'.encode()
 
 
@@ -50,6 +50,7 @@ def _environment(folder: Path) -> jinja2.Environment:
         loader=jinja2.FileSystemLoader([folder, _HERE / "templates"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        optimized=False,  # It would take longer than the one use that it speeds up.
         trim_blocks=True,
         lstrip_blocks=True,
     )

@@ -1,7 +1,8 @@
 """The report on one recording. docs/report.md describes it."""
 
-from itertools import groupby
 from pathlib import Path
+
+from markupsafe import Markup
 
 from limbwise.findings import Findings
 from limbwise.report.angle_groups import angle_groups
@@ -12,7 +13,9 @@ from limbwise.report.footage import overlay
 from limbwise.report.headlines import headlines
 from limbwise.report.lanes import lanes
 from limbwise.report.matches import companions
+from limbwise.report.measure_tables import measure_tables
 from limbwise.report.page import write_page
+from limbwise.report.summary_tables import gesture_table, match_table, range_table
 from limbwise.summary import seconds_in
 
 _TEMPLATE = Path(__file__).parent / "templates" / "recording.html"
@@ -40,10 +43,8 @@ def write_report(found: Findings, path: Path) -> None:
         "postures": seconds_in(summary["postures"]),
         "groups": groups,
         "has_margins": bool(found.margins),
-        "measures": measures,
-        "symmetries": [
-            list(own) for _, own in groupby(measures.symmetry, lambda s: (s.start, s.end))
-        ],
+        "tables": Markup().join([*measure_tables(measures), range_table(groups)]),
+        "last_tables": gesture_table(summary) + match_table(summary),
     }
     video = person.preview.mp4 if person and person.preview else None
     write_page(path, _TEMPLATE, data, context, video)

@@ -52,6 +52,10 @@ def clock(time: float) -> str:
     return f"{'-' if time < 0 else ''}{minutes}:{tenths / 10:04.1f}"
 
 
+def stretch(start: float, end: float) -> str:
+    return f"{clock(start)}\N{EN DASH}{clock(end)}"
+
+
 def words(name: str) -> str:
     """One of our own names, such as `left_knee_flexion`."""
     return name.replace("_", " ")

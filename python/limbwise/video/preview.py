@@ -11,8 +11,10 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from limbwise.video.encoder import Encoder
 from limbwise.video.picture import Picture
 
-# For a video of up to so many seconds: the longest side in pixels, and frames a second.
-_GRADES = ((120, 720, 30), (900, 640, 15), (math.inf, 480, 7.5))
+_QUICK = {"preset": "ultrafast", "x264-params": "cabac=1:deblock=0,0"}
+_COMPACT = {"preset": "superfast"}
+# For a video of up to so many seconds: the longest side in pixels, frames a second, and effort.
+_GRADES = ((120, 720, 30.0, _QUICK), (900, 640, 15.0, _COMPACT), (math.inf, 480, 7.5, _COMPACT))
 _UNSTATED_LENGTH = 600  # seconds, for a file whose header gives none
 _USUAL_BYTES = 20e6
 _LEAST_BITS, _MOST_BITS = 64e3, 1.5e6  # a second
@@ -36,9 +38,10 @@ class PreviewMaker:
 
     def __init__(self, seconds: float | None) -> None:
         seconds = seconds or _UNSTATED_LENGTH
-        _, self._longest, self._rate = next(grade for grade in _GRADES if seconds <= grade[0])
+        _, longest, rate, preset = next(grade for grade in _GRADES if seconds <= grade[0])
+        self._longest, self._rate = longest, rate
         bits = round(min(max(8 * _USUAL_BYTES / seconds, _LEAST_BITS), _MOST_BITS))
-        quality = {"preset": "superfast", "crf": "27", "maxrate": bits, "bufsize": 4 * bits}
+        quality = {**preset, "crf": 27, "maxrate": bits, "bufsize": 4 * bits}
         # Close key frames and no reordering make seeking quick.
         options = quality | {"g": 30, "bf": 0, "threads": 1}
         self._file, self._converter = io.BytesIO(), VideoReformatter()

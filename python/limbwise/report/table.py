@@ -1,0 +1,76 @@
+"""A table whose rows move the cursor, as HTML. Any `str` that goes in is escaped.
+
+Templates are compiled anew in every process, which for a page of tables takes a fifth as long as
+analysing a motion file does. So tables are made here.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from limbwise.report.wording import plus_minus
+
+_LONG = 24  # rows, beyond which a table scrolls in its own box
+
+
+class Cell(NamedTuple):
+    content: str
+    #: Classes in `styles/tables.css`.
+    look: str = ""
+    #: Where choosing it moves the cursor.
+    time: float | None = None
+    columns: int = 1
+
+
+class Row(NamedTuple):
+    cells: Sequence[Cell | str]
+    time: float | None = None
+    #: It is lit while the cursor is between these.
+    during: tuple[float, float] | None = None
+    #: "group" for the title of the rows after it; "again" for new column titles.
+    heading: str = ""
+
+
+def marked(text: str, tag: str, look: str = "") -> Markup:
+    return Markup(f'<{tag} class="{look}">{escape(text)}</{tag}>')
+
+
+def joined(*parts: str) -> Markup:
+    return Markup(" ").join(filter(None, parts))
+
+
+def with_margin(value: str, margin: float | None) -> Markup:
+    return joined(value, marked(plus_minus(margin), "small"))
+
+
+def flagged(text: str, inferred: bool) -> Markup:
+    return joined(text, marked("inferred", "em") if inferred else "")
+
+
+def _seeking(time: float | None) -> str:
+    return "" if time is None else f' data-time="{time:.6f}" tabindex="0"'
+
+
+def _row(row: Row) -> str:
+    tag, cells = "th" if row.heading else "td", []
+    for cell in row.cells:
+        content, look, time, columns = Cell(cell) if isinstance(cell, str) else cell
+        own = (f' class="{look}"' if look else "") + (f' colspan="{columns}"' * (columns > 1))
+        cells.append(f"<{tag}{own}{_seeking(time)}>{escape(content)}</{tag}>")
+    span = ' data-start="{:.3f}" data-end="{:.3f}"'.format(*row.during) if row.during else ""
+    return f'<tr class="{row.heading}"{span}{_seeking(row.time)}>{"".join(cells)}</tr>\n'
+
+
+def section(
+    name: str, title: str, help: str, columns: Sequence[Cell | str], rows: Iterable[Row]
+) -> Markup:
+    """With no rows, only the title and the help."""
+    body = [_row(row) for row in rows]
+    table = (
+        f'<div class="table{" long" * (len(body) > _LONG)}"><table>'
+        f"<thead>{_row(Row(columns, heading='columns'))}</thead>"
+        f"<tbody>{''.join(body)}</tbody></table></div>"
+    )
+    top = f'<h2>{escape(title)}</h2><p class="help">{escape(help)}</p>'
+    return Markup(f'<section id="{name}">{top}{table if body else ""}</section>\n')
