@@ -23,9 +23,12 @@ def report_error(error: Exception) -> None:
 @contextmanager
 def progress_bar(label: str, unit: str = "frames") -> Iterator[Progress]:
     """A bar on a terminal; nothing in a log."""
+    if not sys.stderr.isatty():
+        yield lambda done, expected: None
+        return
     from tqdm import tqdm
 
-    with tqdm(desc=plain(label), unit=f" {unit}", leave=False, disable=None) as bar:
+    with tqdm(desc=plain(label), unit=f" {unit}", leave=False) as bar:
 
         def update(done: int, expected: int | None) -> None:
             bar.total = expected and max(expected, done)
