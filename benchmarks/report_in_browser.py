@@ -23,7 +23,7 @@ from limbwise.video.picture import Picture
 from limbwise.video.preview import PreviewMaker
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from browser import chromium, opened, settle, wait_until
+from browser import chromium, opened, wait_until
 
 ZOOMED = "all('.plot').every((plot) => plot.layout.xaxis.range + '' == cursor.window)"
 SCRUB = """async (count) => {
@@ -56,30 +56,30 @@ def write_long_report(clip, minutes, folder):
 
 def time_page(path, *arguments):
     with chromium(*arguments) as browser:
-        start = time.perf_counter()
+        session = browser.new_browser_cdp_session()
+
+        def now():
+            processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+            kinds = ("renderer", "GPU")
+            busy = [sum(p["cpuTime"] for p in processes if p["type"] == kind) for kind in kinds]
+            return np.array([time.perf_counter(), *busy])
+
+        def show(name, start, count=1):
+            clock, own, graphics = 1000 * (now() - start) / count
+            print(
+                f"  {name}: {clock:.0f} ms; CPU {own:.0f} for the page, {graphics:.0f} for graphics"
+            )
+
+        start = now()
         with opened(browser, path) as page:
-            print(f"  everything drawn after {time.perf_counter() - start:.1f} s")
-            session = page.context.new_cdp_session(page)
-            session.send("Performance.enable", {"timeDomain": "threadTicks"})
-
-            def busy():
-                metrics = session.send("Performance.getMetrics")["metrics"]
-                return next(m["value"] for m in metrics if m["name"] == "TaskDuration")
-
-            def measure(name, action, count):
-                start, before = time.perf_counter(), busy()
-                action()
-                clock, own = (time.perf_counter() - start) / count, (busy() - before) / count
-                print(f"  {name}: {1000 * clock:.0f} ms, {1000 * own:.0f} of them the page's CPU")
-
-            def zoom():
-                page.keyboard.press("+")
-                page.evaluate("new Promise(requestAnimationFrame)")
-                wait_until(page, ZOOMED)
-
-            measure("a jump until its video frame is shown", lambda: page.evaluate(SCRUB, 30), 30)
-            measure("zooming all charts", zoom, 1)
-            measure("loading again", lambda: (page.reload(), settle(page)), 1)
+            show("opening, until everything is drawn", start)
+            start = now()
+            page.evaluate(SCRUB, 30)
+            show("a jump, until its video frame is there", start, 30)
+            start = now()
+            page.keyboard.press("+")
+            wait_until(page, ZOOMED)
+            show("zooming all charts", start)
 
 
 def main():
