@@ -23,7 +23,7 @@ _NEAR = 2  # degrees within which a frame that was seen confirms a peak
 # the error cancels in a range, and the lifter's margins are too wide for two kinds of angle.
 _FACTORS = np.array([1.0, 1.0, 0.75, 0.9])
 _KIND_FACTORS = {"hip_abduction": 0.6, "ankle_flexion": 0.75}
-# Each one's bone in `Track.posture`, and the degrees of angle that a degree of its turn may give.
+# Each one's bone in `Recording.directions`, and the degrees of angle that a degree of its turn may give.
 _BALL_JOINTS = {"left_shoulder": 0, "right_shoulder": 1, "left_hip": 4, "right_hip": 5}
 _MOST_GAIN = 1.3
 
@@ -96,7 +96,7 @@ def _doubts(
     """
     apart = _mean(sides[1].curves) - _mean(sides[0].curves)
     before, after = (
-        unit(_mean(_along(recording.track.posture, own)))
+        unit(_mean(_along(recording.directions, own)))
         for recording, own in zip(recordings, rows, strict=True)
     )
     turned = np.degrees(np.arccos(dot(before, after).clip(-1, 1)))

@@ -12,7 +12,7 @@ from limbwise.arrays import Floats
 from limbwise.curves import smoothed
 from limbwise.keypoints import other_side
 from limbwise.measures import Measures, measure
-from limbwise.measures.track import RATE, Track
+from limbwise.measures.track import RATE, UP, Track, unit
 from limbwise.motion import Motion, Status
 
 ANGLES = tuple(_core.ANGLES)
@@ -24,6 +24,14 @@ UPRIGHT = slice(24, 27)
 _JITTER = 0.3  # a second, in a posture's units: the speed of a lifted person who keeps still
 
 
+def _directions(track: Track) -> Floats:
+    """(row, 9, 3): of the eight limb bones and the vertical, as the trunk's ahead, left and up."""
+    ahead = unit(np.asarray(np.cross(track.left, track.trunk), float))
+    directions = track.bones.copy()
+    directions[:, 8] = UP
+    return directions @ np.stack([ahead, np.cross(track.trunk, ahead), track.trunk], axis=-1)
+
+
 class Recording:
     """Arrays have a row for each of `track.times`."""
 
@@ -31,8 +39,8 @@ class Recording:
         self.motion, self.track, self._capture_margin = motion, Track(motion), capture_margin
         self.angles = np.column_stack([self.track.angles[name] for name in ANGLES])
         ankles = np.radians(self.angles[:, ANGLES.index("left_ankle_flexion") + np.arange(2)])
-        bones = self.track.posture.reshape(len(self.track), -1)
-        self._postures = np.hstack([bones, ankles]) * _WEIGHTS
+        self.directions = _directions(self.track)
+        self._postures = np.hstack([self.directions.reshape(-1, 27), ankles]) * _WEIGHTS
         #: The rows in which an angle is known.
         self.present = np.flatnonzero(~np.isnan(self.angles).all(axis=1))
         #: The columns of a posture that are known in most of those rows.
