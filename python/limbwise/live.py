@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +14,7 @@ from limbwise.camera import Calibration, Camera
 from limbwise.lifting import core_options, network
 from limbwise.motion import JOINTS, Motion
 from limbwise.options import LiftOptions
+from limbwise.streams import Stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,20 @@ class LivePose:
         return {name: float(values[0]) for name, values in angle_margins(motion).items()}
 
 
-class LiveLifter:
+def _new_core(
+    names: tuple[str, ...],
+    size: tuple[int, int],
+    from_detector: bool | None,
+    calibration: Calibration | None,
+    options: LiftOptions,
+) -> _core.LiveLifter:
+    keypoints = _core.KeypointMap(names)
+    from_detector = keypoints.has_landmarks if from_detector is None else from_detector
+    settings = core_options(options, size, calibration, from_detector)
+    return _core.LiveLifter(network(), keypoints, settings)
+
+
+class LiveLifter(Stream[_core.LiveLifter]):
     """Push one frame's keypoints; get the pose of `LiveLifter.LAG` seconds earlier.
 
     The parameters are those of `Keypoints` and `lift`. The camera must be fixed. Without a focal
@@ -59,11 +74,8 @@ class LiveLifter:
         options: LiftOptions | None = None,
     ) -> None:
         self.names, size = distinct_names(names), picture_size(image_size)
-        keypoints = _core.KeypointMap(self.names)
         options = (options or LiftOptions()).given(focal=focal, height=height)
-        from_detector = keypoints.has_landmarks if from_detector is None else from_detector
-        settings = core_options(options, size, calibration, from_detector)
-        self._core = _core.LiveLifter(network(), keypoints, settings)
+        super().__init__(partial(_new_core, self.names, size, from_detector, calibration, options))
         self._calibration = Calibration.of_lens(self._core.lens, size)
         self._focal_spread = 0 if calibration or options.focal else _core.USUAL_FOCAL_SPREAD
 
@@ -74,6 +86,7 @@ class LiveLifter:
         count = len(self.names)
         sure = None if confidence is None else floats(confidence, "confidence", (count,))
         found = self._core.push(time, floats(xy, "xy", (count, 2)), sure)
+        self._started = True
         if found is None:
             return None
         moment, positions, status, angles, margins, spreads, rotation, translation = found

@@ -15,7 +15,7 @@ except ImportError as error:
     message = "the estimators need scikit-learn: pip install '.[learn]' in Limbwise"
     raise ImportError(message) from error
 
-from limbwise._core import InputError
+from limbwise._core import InputError, Turn
 from limbwise._core.fuzzy import Learner, Network
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import Floats
@@ -40,6 +40,11 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_network")
+
+    @property
+    def _turn(self) -> Turn:
+        """Held while learning. scikit-learn lets `__init__` set nothing but parameters."""
+        return vars(self).setdefault("_own_turn", Turn())
 
     def _new_learner(self, inputs: int, outputs: int) -> Learner:
         check_number("max_rules", self.max_rules, 1, 1000, whole=True)
@@ -67,15 +72,18 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _go_on(self, inputs: Floats, targets: Floats) -> Self:
         learner = self._resumable()
-        learner.learn(inputs, targets)
-        self._network = learner.network()
+        try:
+            learner.learn(inputs, targets)
+        finally:  # After Ctrl-C, the samples so far stay learnt.
+            self._network = learner.network()
         return self
 
     def consolidate(self) -> Self:
         """Refine centres and widths on the memory, as `fit` does. Use it after `partial_fit`."""
-        learner = self._resumable()
-        learner.refine()
-        self._network = learner.network()
+        with self._turn:
+            learner = self._resumable()
+            learner.refine()
+            self._network = learner.network()
         return self
 
     def _is_plain(self, X: Any) -> bool:
@@ -146,10 +154,11 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
         return plot_history(self.history_)
 
     def _arrays(self, with_memory: bool) -> dict[str, Any]:
-        arrays = self._network.arrays() | {"history": self._history()}
-        if with_memory and self._learner:
-            names = ("memory_inputs", "memory_targets", "ridge", "seen")
-            arrays |= zip(names, self._learner.memory(), strict=True)
+        with self._turn:
+            arrays = self._network.arrays() | {"history": self._history()}
+            if with_memory and self._learner:
+                names = ("memory_inputs", "memory_targets", "ridge", "seen")
+                arrays |= zip(names, self._learner.memory(), strict=True)
         return arrays
 
     def _restore(self, arrays: Any) -> None:
@@ -165,6 +174,7 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(super().__getstate__())
+        state.pop("_own_turn", None)
         if state.pop("_network", None):
             state["_learner"] = self._arrays(with_memory=True)
         else:

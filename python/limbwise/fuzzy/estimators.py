@@ -29,13 +29,15 @@ class _Regressor(MultiOutputMixin, RegressorMixin, FuzzyEstimator):  # type: ign
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn afresh from (sample, input) and (sample,) or (sample, output)."""
-        return self._start(*self._samples(X, y, first=True), whole=True)
+        with self._turn:
+            return self._start(*self._samples(X, y, first=True), whole=True)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn these samples, in order, on top of those before."""
-        if self.__sklearn_is_fitted__():
-            return self._go_on(*self._samples(X, y, first=False))
-        return self._start(*self._samples(X, y, first=True), whole=False)
+        with self._turn:
+            if self.__sklearn_is_fitted__():
+                return self._go_on(*self._samples(X, y, first=False))
+            return self._start(*self._samples(X, y, first=True), whole=False)
 
     def predict(self, X: ArrayLike) -> Floats:
         inputs = self._inputs(X)
@@ -98,15 +100,17 @@ class DRFNNClassifier(ClassifierMixin, FuzzyEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn afresh from (sample, input) and a label for each sample."""
-        return self._start(*self._samples(X, y, first=True), whole=True)
+        with self._turn:
+            return self._start(*self._samples(X, y, first=True), whole=True)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Learn these samples, in order, on top of those before. The first call lists `classes`."""
-        if self.__sklearn_is_fitted__():
-            return self._go_on(*self._samples(X, y, False, classes))
-        if classes is None:
-            raise InputError("classes must be passed on the first call to partial_fit")
-        return self._start(*self._samples(X, y, True, classes), whole=False)
+        with self._turn:
+            if self.__sklearn_is_fitted__():
+                return self._go_on(*self._samples(X, y, False, classes))
+            if classes is None:
+                raise InputError("classes must be passed on the first call to partial_fit")
+            return self._start(*self._samples(X, y, True, classes), whole=False)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """(sample, class), in the order of `classes_`."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -97,8 +98,8 @@ class GestureModel:
         check_number("min_confidence", min_confidence, 0, 1)
         if min_familiarity is not None:
             check_number("min_familiarity", min_familiarity, 0, 1)
-        core = gesture.Spotter(self._core, min_confidence, min_familiarity)
-        return GestureSpotter(core, self.classes, self._layout, self._used)
+        make = partial(gesture.Spotter, self._core, min_confidence, min_familiarity)
+        return GestureSpotter(make, self.classes, self._layout, self._used)
 
     def spot(
         self,

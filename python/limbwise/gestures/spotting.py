@@ -1,6 +1,6 @@
 """Gestures in a stream of frames."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ from limbwise.gestures.clips import Clip, Layout
 from limbwise.keypoints import Keypoints
 from limbwise.live import LivePose
 from limbwise.motion import JOINTS, Motion
+from limbwise.streams import Stream
 
 LEAST_CONFIDENCE = 0.5
 
@@ -31,16 +32,21 @@ class GestureEvent:
     reported: float
 
 
-class GestureSpotter:
+class GestureSpotter(Stream[gesture.Spotter]):
     """Takes frames as they come, and returns each gesture soon after it ends.
 
     Get one from `GestureModel.spotter`. It finds the same events as `GestureModel.spot`.
     """
 
     def __init__(
-        self, core: gesture.Spotter, classes: NDArray[Any], layout: Layout, used: Sequence[int]
+        self,
+        make: Callable[[], gesture.Spotter],
+        classes: NDArray[Any],
+        layout: Layout,
+        used: Sequence[int],
     ) -> None:
-        self._core, self._names, self._layout, self._used = core, classes.tolist(), layout, used
+        super().__init__(make)
+        self._names, self._layout, self._used = classes.tolist(), layout, used
         self._frames = 0
 
     def push(self, pose: LivePose | ArrayLike, time: float | None = None) -> list[GestureEvent]:
@@ -57,21 +63,25 @@ class GestureSpotter:
                     "the model was trained on timed clips, so each pose needs its time"
                 )
             return self.extend(positions)
-        return self._events(self._core.push((floats([time], "time", (1,)), positions)))
+        found = self._core.push((floats([time], "time", (1,)), positions))
+        self._started = True
+        return self._events(found)
 
     def extend(self, clip: Clip) -> list[GestureEvent]:
         """Several frames at once."""
         times, positions = self._layout.frames(clip, self._used)
-        if not isinstance(clip, Motion | Keypoints):
-            times = (self._frames + np.arange(len(times))) / (self._layout.fps or 1)
-        found = self._core.push((times, positions))
-        self._frames += len(times)
+        with self._turn:
+            if not isinstance(clip, Motion | Keypoints):
+                times = (self._frames + np.arange(len(times))) / (self._layout.fps or 1)
+            found = self._core.push((times, positions))
+            self._frames, self._started = self._frames + len(times), True
         return self._events(found)
 
     def finish(self) -> list[GestureEvent]:
         """End the stream, and get the events that were still in doubt. Another may follow."""
-        self._frames = 0
-        return self._events(self._core.finish())
+        with self._turn:
+            self._frames, self._started = 0, False
+            return self._events(self._core.finish())
 
     def _events(
         self, found: Iterable[tuple[int, float, float, float, float]]

@@ -1,6 +1,7 @@
 """Segmenting frame by frame."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +11,7 @@ from limbwise._core import segment as core
 from limbwise._core.regions import MOST_PIXELS
 from limbwise.options import MASK_UNITS, SegmentOptions
 from limbwise.segmentation.regions import Labels
+from limbwise.streams import Stream
 
 Image = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
@@ -65,7 +67,11 @@ def segmented(segmenter: core.Segmenter, frame: Image, time: float | None) -> Se
     )
 
 
-class LiveSegmenter:
+def _causal_segmenter(options: SegmentOptions | None) -> core.Segmenter:
+    return core.Segmenter(new_survey(options, describe=True))
+
+
+class LiveSegmenter(Stream[core.Segmenter]):
     """Cuts people out of frames as they come, knowing only the earlier ones.
 
     Someone who is in the first frame is found once they move, and the place where they stood leaves
@@ -73,17 +79,19 @@ class LiveSegmenter:
     """
 
     def __init__(self, options: SegmentOptions | None = None) -> None:
-        self._segmenter = core.Segmenter(new_survey(options, describe=True))
+        super().__init__(partial(_causal_segmenter, options))
         self._size: tuple[int, ...] = ()
 
     def push(self, frame: ArrayLike) -> SegmentedFrame:
         """Takes the next frame: uint8, (height, width, 3) in RGB or (height, width) in grey."""
-        result = segmented(self._segmenter, checked_frame(frame), None)
-        self._size = result.mask.shape
+        with self._turn:
+            result = segmented(self._core, checked_frame(frame), None)
+            self._size, self._started = result.mask.shape, True
         return result
 
     @property
     def background(self) -> Image | None:
         """The scene without its people, in RGB; None until a frame has shown something."""
-        pixels = self._segmenter.background()
+        with self._turn:
+            pixels = self._core.background()
         return pixels.reshape(*self._size, 3) if pixels.size else None
