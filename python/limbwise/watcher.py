@@ -1,19 +1,37 @@
 """Naming movements as they happen."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from numpy.typing import ArrayLike
 
 from limbwise._core import InputError, search
 from limbwise.arrays import distinct_names, floats, timestamps
 from limbwise.library import Library, Match
+from limbwise.library.change import labels
 from limbwise.library.queries import Names, query_of
 from limbwise.motion import JOINTS, Motion
 from limbwise.movements import prototypes
 from limbwise.options import MatchOptions, check_number
+from limbwise.streams import Stream
 
 
-class MovementWatcher:
+def _new_core(
+    movements: list[tuple[str, Motion]], parts: Names | None, options: MatchOptions, patience: float
+) -> search.Watcher:
+    queries, names = [], [name for name, _ in movements]
+    for name, motion in movements:
+        try:
+            queries.append(query_of(motion, parts))
+        except InputError as error:
+            raise InputError(f"cannot watch for {name!r}: {error}") from None
+    if not queries:
+        raise InputError("the library is empty, so there is nothing to watch for")
+    numbers = [names.index(name) for name in names]
+    return search.Watcher(queries, numbers, options.max_distance, options.mirror, patience)
+
+
+class MovementWatcher(Stream[search.Watcher]):
     """Push one pose at a time; get each known movement shortly after it ends.
 
     Parameters
@@ -42,20 +60,12 @@ class MovementWatcher:
         options = options or MatchOptions()
         check_number("patience", patience, 0, 60)
         self.names = distinct_names(names)
-        self._movements: list[str] = []
-        queries = []
-        for name, motion in (
+        movements = list(
             prototypes() if library is None else ((n, library.motion(n)) for n in library.names)
-        ):
-            try:
-                queries.append(query_of(motion, parts))
-            except InputError as error:
-                raise InputError(f"cannot watch for {name!r}: {error}") from None
-            self._movements.append(name)
-        if not queries:
-            raise InputError("the library is empty, so there is nothing to watch for")
-        labels = [self._movements.index(name) for name in self._movements]
-        self._core = search.Watcher(queries, labels, options.max_distance, options.mirror, patience)
+        )
+        self._movements = [name for name, _ in movements]
+        parts = parts if parts is None else labels(parts, "a body part")
+        super().__init__(partial(_new_core, movements, parts, options, patience))
 
     def push(self, positions: ArrayLike, time: float) -> list[Match]:
         """`positions` is (joint, 3) in metres, NaN where unseen.
@@ -66,7 +76,9 @@ class MovementWatcher:
         pose = floats(positions, "positions", (len(self.names), 3))
         if self.names != JOINTS:
             pose = Motion(pose[None], self.names, [0]).body()[0]
-        return self._matches(self._core.push(timestamps([time]).item(), pose))
+        found = self._core.push(timestamps([time]).item(), pose)
+        self._started = True
+        return self._matches(found)
 
     def finish(self) -> list[Match]:
         """What was still waiting to be settled, for when the stream ends or the person leaves."""
