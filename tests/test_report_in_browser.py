@@ -170,6 +170,11 @@ def test_a_phone_without_webgl_gets_a_figure_and_no_sideways_scroll(browser, res
 def test_numbers_and_tables_need_no_script(browser, result):
     with opened(browser, result.folder / "report.html", java_script_enabled=False) as page:
         assert page.inner_text(".headline b") == "2" and page.is_visible("#repetitions table")
+        title, value = (
+            page.locator(f"#repetitions {row} > :last-child").first
+            for row in (".titles", "[data-start]")
+        )
+        assert title.bounding_box()["x"] == value.bounding_box()["x"]
         assert not page.is_visible(".stage") and not page.is_visible(".chart")
 
 

@@ -29,7 +29,7 @@ def _titles(side: str) -> list[Cell]:
 
 def range_table(groups: list[AngleGroup]) -> Markup:
     paired: list[Row] = []
-    single = [Row(["", *_titles("")], heading="again")]
+    single = [Row(["", *_titles("")], heading="titles")]
     for group in groups:
         cells = [cell for angle in group.sides.values() for cell in _range(angle)]
         row = Row([Cell(words(group.name).capitalize(), "text"), *cells])
@@ -70,7 +70,11 @@ def match_table(summary: Mapping[str, Any]) -> Markup:
         help = joined(
             f"The nearest of {known}, and how far its limbs point from the person's.",
             "At other times none is near." * bool(summary["unmatched"]),
-            marked("It plays in green beside the figure.", "span", "screen scripted"),
+            marked(
+                "It plays in green beside the figure, without limbs that were not compared.",
+                "span",
+                "screen scripted",
+            ),
         )
     columns = [Cell("Time"), Cell("Movement", "text"), Cell("Difference")]
     return section("matches", "Matches", help, columns, rows)

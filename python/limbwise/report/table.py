@@ -28,7 +28,7 @@ class Row(NamedTuple):
     time: float | None = None
     #: It is lit while the cursor is between these.
     during: tuple[float, float] | None = None
-    #: "group" for the title of the rows after it; "again" for new column titles.
+    #: "group" for the title of the rows after it; "titles" for those of the columns.
     heading: str = ""
 
 
@@ -69,7 +69,7 @@ def section(
     body = [_row(row) for row in rows]
     table = (
         f'<div class="table{" long" * (len(body) > _LONG)}"><table>'
-        f"<thead>{_row(Row(columns, heading='columns'))}</thead>"
+        f"<thead>{_row(Row(columns, heading='titles'))}</thead>"
         f"<tbody>{''.join(body)}</tbody></table></div>"
     )
     top = f'<h2>{escape(title)}</h2><p class="help">{escape(help)}</p>'
