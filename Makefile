@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp -type f)
-CPP := $(shell find cpp tests benchmarks -name '*.cpp' -o -name '*.hpp')
+SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake cpp -type f)
+CPP := $(shell find cpp examples tests benchmarks -name '*.cpp' -o -name '*.hpp')
 export VIDEO
 
 .PHONY: demo test bench lint format clean
@@ -10,14 +10,13 @@ demo: .venv/.core
 	@if [ -n "$$VIDEO" ]; then $(BIN)/limbwise analyze -o out -- "$$VIDEO"; else $(BIN)/limbwise demo; fi
 
 test: .venv/.core
-	$(BIN)/cmake --build build/core --target native
+	$(BIN)/cmake --build build/core --target native_tests
 	$(BIN)/ctest --test-dir build/core --output-on-failure
 	$(BIN)/pytest
 
 bench: .venv/.bench
-	$(BIN)/pytest benchmarks --benchmark-columns=min,median --benchmark-sort=min
-	$(BIN)/cmake --build build/core --target native
-	build/core/core_benchmark python/limbwise/data/lifter.bin
+	$(BIN)/cmake --build build/core --target core_sweep
+	$(BIN)/python -m benchmarks.sweep --core build/core/core_sweep --write $(ARGS)
 
 lint: .venv/.lint
 	$(BIN)/ruff check

@@ -13,6 +13,12 @@ from .camera import (
     Camera as Camera,
     read_calibration as read_calibration,
 )
+from .comparing.comparison import Comparison as Comparison, compare as compare
+from .comparing.results import (
+    AngleChange as AngleChange,
+    Change as Change,
+    MovementChange as MovementChange,
+)
 from .detection import detect as detect, detect_people as detect_people
 from .faces import (
     Face as Face,

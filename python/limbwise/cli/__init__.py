@@ -14,6 +14,8 @@ from limbwise.cli.console import USER_ERRORS, report_error
 #: Each is a module here. It has `add_arguments` and `run`, or a table of further `COMMANDS`.
 _COMMANDS = (
     "analyze",
+    "compare",
+    "convert",
     "index",
     "search",
     "retrieve",

@@ -2,4 +2,4 @@
 
 from limbwise.extras import require_installed
 
-require_installed("video", "video", "av", "cv2", "PIL", "platformdirs", "scipy")
+require_installed("video", "video", "av", "cv2", "PIL", "platformdirs")
