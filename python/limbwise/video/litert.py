@@ -5,10 +5,9 @@ import struct
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
@@ -18,6 +17,8 @@ from limbwise._core import InputError
 from limbwise.video.picture import Pixels
 
 Shape = tuple[int, ...]
+# Fields' places in the model's schema.
+_OUTPUTS, _OPERATORS, _SIGNATURES = 8, 10, 18
 _announced = threading.Lock()
 
 
@@ -37,25 +38,36 @@ def _without_announcement() -> Iterator[None]:
         os.close(saved)
 
 
-@lru_cache(maxsize=2)
-def _only_outputs(content: bytes, shapes: tuple[Shape, ...]) -> bytes:
+def _shorten(content: bytearray, table: Any, field: int, kept: list[int], tables: bool) -> None:
+    """Leaves these entries of a FlatBuffer's list, in place: packing a model anew is slow."""
+    if not (place := table._tab.Offset(field)):
+        return
+    start = table._tab.Vector(place)
+    entries = struct.unpack_from(f"<{table._tab.VectorLen(place)}i", content, start)
+    # An entry for a table is the distance to it, which grows as the entry moves forward.
+    moved = [entries[old] + 4 * (old - new) * tables for new, old in enumerate(kept)]
+    struct.pack_into(f"<{len(kept) + 1}i", content, start - 4, len(kept), *moved)
+
+
+def _only_outputs(original: bytes, shapes: list[Shape]) -> bytes:
     """The model with just the outputs of these shapes, and the layers that lead to them."""
-    if schema.Model.GetRootAs(content).Subgraphs(0).OutputsLength() == len(shapes):
-        return content
-    model = schema.ModelT.InitFromPackedBuf(content)
-    graph = model.subgraphs[0]
-    by_shape = {tuple(graph.tensors[index].shape): int(index) for index in graph.outputs}
-    graph.outputs = [by_shape[(1, *shape)] for shape in shapes]
-    needed, kept = set(graph.outputs), []
-    for operator in reversed(graph.operators):
-        if not needed.isdisjoint(operator.outputs):
-            needed.update(operator.inputs)
-            kept.append(operator)
-    graph.operators = kept[::-1]
-    model.signatureDefs = None
-    builder = flatbuffers.Builder(len(content))
-    builder.Finish(model.Pack(builder), b"TFL3")
-    return bytes(builder.Output())
+    model = schema.Model.GetRootAs(content := bytearray(original))
+    graph = model.Subgraphs(0)
+    outputs = graph.OutputsAsNumpy().tolist()
+    if len(outputs) == len(shapes):
+        return original
+    by_shape = {tuple(graph.Tensors(index).ShapeAsNumpy()): i for i, index in enumerate(outputs)}
+    wanted = [by_shape[(1, *shape)] for shape in shapes]
+    needed, kept = {outputs[i] for i in wanted}, []
+    for number in reversed(range(graph.OperatorsLength())):
+        operator = graph.Operators(number)
+        if not needed.isdisjoint(operator.OutputsAsNumpy().tolist()):
+            needed.update(operator.InputsAsNumpy().tolist())
+            kept.append(number)
+    _shorten(content, graph, _OUTPUTS, wanted, tables=False)
+    _shorten(content, graph, _OPERATORS, kept[::-1], tables=True)
+    _shorten(content, model, _SIGNATURES, [], tables=True)
+    return bytes(content)
 
 
 class ImageModel:
@@ -67,7 +79,7 @@ class ImageModel:
         """The model takes `side` by `side` RGB scaled to `span`; `outputs` are their shapes."""
         self._scale, self._offset = np.float32((span[1] - span[0]) / 255), np.float32(span[0])
         try:
-            content = _only_outputs(path.read_bytes(), tuple(outputs))
+            content = _only_outputs(path.read_bytes(), outputs)
             self._interpreter = Interpreter(model_content=content, num_threads=1)
             with _without_announcement():
                 self._interpreter.allocate_tensors()
