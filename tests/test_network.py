@@ -1,8 +1,10 @@
+import pickle
 import struct
 
 import numpy as np
 import pytest
 
+import gesturing
 import limbwise as lw
 import scenes
 from limbwise import _core
@@ -87,3 +89,13 @@ def test_weights_are_under_five_megabytes():
 def test_damaged_weights_are_refused(damage, cause):
     with pytest.raises(lw.InputError, match=cause):
         _core.Network(damage(WEIGHTS.read_bytes()))
+
+
+@pytest.mark.skipif("avx512" not in lw.vector_levels(), reason="the processor has no AVX-512")
+def test_avx512_gives_the_very_numbers_of_avx2():
+    found, options = [], lw.GestureOptions(effort=0.02)
+    for level in ("avx2", "avx512"):
+        lw.set_vector_level(level)
+        model = lw.GestureModel.train(*gesturing.examples(1, seed=0), options)
+        found.append([_core.run_network(network(), features(116)).tobytes(), pickle.dumps(model)])
+    assert found[0] == found[1]

@@ -1,7 +1,5 @@
 #include "limbwise/nn/convolution.hpp"
 
-#include <vector>
-
 #include "nn/dense_kernel.hpp"
 #include "nn/learning_kernel.hpp"
 
@@ -27,7 +25,7 @@ void Convolution::input_slopes(const float* parameters, Rows<const float> by_out
                                Rows<float> by_input) const {
   constexpr int kGroup = Dense::kGroup;
   const Convolution reverse{width, outputs, inputs};
-  std::vector<float> reversed(reverse.parameters());
+  AlignedFloats reversed(reverse.parameters());
   for (int step = 0; step < width; ++step) {
     for (int o = 0; o < outputs; o += kGroup) {
       for (int i = 0; i < inputs; i += kGroup) {

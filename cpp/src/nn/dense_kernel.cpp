@@ -1,48 +1,67 @@
 #include "nn/dense_kernel.hpp"
 
-#include "runtime/lanes.hpp"
+#include "nn/group_lanes.hpp"
 
 namespace limbwise::nn::LIMBWISE_LEVEL {
 namespace {
 
 using namespace runtime;
 
-constexpr int kGroup = 16;
-constexpr int kVectors = kGroup / kFloatLanes;
-constexpr int kTileRows = kFloatLanes == 8 ? 6 : 2;  // As many sums as the registers hold.
-constexpr int kBandRows = 96;                        // As many input rows as stay in cache.
+constexpr int kBandRows = 96;  // As many input rows as stay in cache.
 
-template <int Rows>
-void tile(const Operands& job, int row, int column, const float* weights, const float* bias,
-          bool add) {
-  const float* input = job.input + row * job.input_stride;
-  float* output = job.output + row * job.output_stride + column;
-  Floats sums[Rows][kVectors];
-  LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) {
-    LIMBWISE_UNROLL for (int v = 0; v < kVectors; ++v) sums[r][v] = load(bias + v * kFloatLanes);
-  }
-  _Pragma("GCC unroll 4") for (int i = 0; i < job.inputs; ++i, weights += kGroup) {
+struct Layer {
+  const float *packed, *bias;
+  bool add;
+};
+
+/// Some groups of outputs from `column` on, for the rows up to `end`, `Rows` at a time.
+template <class Vector, int Groups, int Rows = Tile<Vector, Groups>::kRows>
+LIMBWISE_INLINE void tiles(const Operands& job, const Layer& layer, int row, int end, int column) {
+  using Shape = Tile<Vector, Groups>;
+  for (; row + Rows <= end; row += Rows) {
+    const float* input = job.input + row * job.input_stride;
+    const float* weights = layer.packed + long{column} * job.inputs;
+    Vector sums[Rows][Shape::kVectors], values[Shape::kVectors];
+    LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) {
+      fetch(values[v], layer.bias + column + v * Shape::kLanes);
+      LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) sums[r][v] = values[v];
+    }
+    _Pragma("GCC unroll 2") for (int i = 0; i < job.inputs; ++i, weights += kGroup) {
+      LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) {
+        Vector own;
+        fetch(own, weights + Shape::packed_at(v, job.inputs));
+        values[v] = own;
+      }
+      LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) {
+        const float value = input[r * job.input_stride + i];
+        LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) sums[r][v] += value * values[v];
+      }
+    }
     LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) {
-      const float value = input[r * job.input_stride + i];
-      LIMBWISE_UNROLL for (int v = 0; v < kVectors; ++v) {
-        sums[r][v] += value * load(weights + v * kFloatLanes);
+      LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) {
+        float* to = job.output + (row + r) * job.output_stride + column + v * Shape::kLanes;
+        Vector sum = sums[r][v], before;
+        if (layer.add) fetch(before, to), sum += before;
+        put(to, sum);
       }
     }
   }
-  LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) {
-    LIMBWISE_UNROLL for (int v = 0; v < kVectors; ++v) {
-      float* to = output + r * job.output_stride + v * kFloatLanes;
-      store(to, add ? sums[r][v] + load(to) : sums[r][v]);
-    }
-  }
+  if constexpr (Rows > 1) tiles<Vector, Groups, Rows - 1>(job, layer, row, end, column);
 }
 
-template <int Rows>
-void tiles(const Operands& job, int row, int end, int column, const float* weights,
-           const float* bias, bool add) {
-  for (; row + Rows <= end; row += Rows) tile<Rows>(job, row, column, weights, bias, add);
-  if constexpr (Rows > 1) tiles<Rows - 1>(job, row, end, column, weights, bias, add);
+template <class Vector, int Groups>
+LIMBWISE_INLINE void band(const Operands& job, const Layer& layer, int row, int column) {
+  for (; column + (Groups - 1) * kGroup < job.outputs; column += Groups * kGroup) {
+    tiles<Vector, Groups>(job, layer, row, lesser(row + kBandRows, job.rows), column);
+  }
+  if constexpr (Groups > 1) band<Vector, Groups - 1>(job, layer, row, column);
 }
+
+#ifdef LIMBWISE_BUILDING_AVX2
+LIMBWISE_WIDE void multiply_wide(const Operands job, const Layer layer) {
+  for (int row = 0; row < job.rows; row += kBandRows) band<WholeGroup, 4>(job, layer, row, 0);
+}
+#endif
 
 /// Relative error under 4e-6: the power of two exactly, the remainder by its Taylor series.
 Floats exponential(Floats x) {
@@ -56,13 +75,11 @@ Floats exponential(Floats x) {
 }  // namespace
 
 void multiply(const Operands& job, const float* packed, const float* bias, bool add) {
-  for (int row = 0; row < job.rows; row += kBandRows) {
-    const int end = row + kBandRows < job.rows ? row + kBandRows : job.rows;
-    for (int column = 0; column < job.outputs; column += kGroup) {
-      tiles<kTileRows>(job, row, end, column, packed + long{column} * job.inputs, bias + column,
-                       add);
-    }
-  }
+  const Layer layer{packed, bias, add};
+#ifdef LIMBWISE_BUILDING_AVX2
+  if (vector_level() == VectorLevel::kAvx512) return multiply_wide(job, layer);
+#endif
+  for (int row = 0; row < job.rows; row += kBandRows) band<Floats, 1>(job, layer, row, 0);
 }
 
 void gate(const Operands& job) {

@@ -1,39 +1,71 @@
 #include "nn/learning_kernel.hpp"
 
-#include "runtime/lanes.hpp"
+#include "nn/group_lanes.hpp"
 
 namespace limbwise::nn::LIMBWISE_LEVEL {
 namespace {
 
 using namespace runtime;
 
-constexpr int kGroup = 16;
-constexpr int kVectors = kGroup / kFloatLanes;
-constexpr int kTileInputs = kFloatLanes == 8 ? 6 : 2;  // As many sums as the registers hold.
-constexpr int kBandRows = 64;                          // As many rows as stay in cache.
+constexpr int kBandRows = 64;  // As many rows as stay in cache.
 
 /// Adds rows `first` to `end - 1` to the weights of the inputs from `i` on, `Inputs` at a time.
-template <int Inputs>
-void correlate_band(const Correlation& job, int first, int end, int i, int column, float* packed) {
+template <class Vector, int Groups, int Inputs = Tile<Vector, Groups>::kRows>
+LIMBWISE_INLINE void tiles(const Correlation& job, int first, int end, int i, int column,
+                           float* packed) {
+  using Shape = Tile<Vector, Groups>;
   for (; i + Inputs <= job.inputs; i += Inputs) {
-    float* weights = packed + i * kGroup;
-    Floats sums[Inputs * kVectors];
-    LIMBWISE_UNROLL for (int k = 0; k < Inputs * kVectors; ++k) {
-      sums[k] = first ? load(weights + k * kFloatLanes) : Floats{};
-    }
-    const float* input = job.input + first * job.input_stride + i;
-    const float* slopes = job.by_output + first * job.output_stride + column;
-    for (int row = first; row < end;
-         ++row, input += job.input_stride, slopes += job.output_stride) {
-      LIMBWISE_UNROLL for (int k = 0; k < Inputs * kVectors; ++k) {
-        sums[k] += input[k / kVectors] * load(slopes + k % kVectors * kFloatLanes);
+    float* weights = packed + long{column} * job.inputs + i * kGroup;
+    Vector sums[Inputs][Shape::kVectors];
+    LIMBWISE_UNROLL for (int k = 0; k < Inputs; ++k) {
+      LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) {
+        Vector before{};
+        if (first) fetch(before, weights + k * kGroup + Shape::packed_at(v, job.inputs));
+        sums[k][v] = before;
       }
     }
-    LIMBWISE_UNROLL for (int k = 0; k < Inputs * kVectors; ++k) {
-      store(weights + k * kFloatLanes, sums[k]);
+    for (int row = first; row < end; ++row) {
+      const float* input = job.input + row * job.input_stride + i;
+      Vector slopes[Shape::kVectors];
+      LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) {
+        Vector own;
+        fetch(own, job.by_output + row * job.output_stride + column + v * Shape::kLanes);
+        slopes[v] = own;
+      }
+      LIMBWISE_UNROLL for (int k = 0; k < Inputs; ++k) {
+        LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) sums[k][v] +=
+            input[k] * slopes[v];
+      }
+    }
+    LIMBWISE_UNROLL for (int k = 0; k < Inputs; ++k) {
+      LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) {
+        const Vector sum = sums[k][v];
+        put(weights + k * kGroup + Shape::packed_at(v, job.inputs), sum);
+      }
     }
   }
-  if constexpr (Inputs > 1) correlate_band<Inputs - 1>(job, first, end, i, column, packed);
+  if constexpr (Inputs > 1) tiles<Vector, Groups, Inputs - 1>(job, first, end, i, column, packed);
+}
+
+template <class Vector, int Groups>
+LIMBWISE_INLINE void band(const Correlation& job, int first, int end, int column, float* packed) {
+  for (; column + (Groups - 1) * kGroup < job.outputs; column += Groups * kGroup) {
+    tiles<Vector, Groups>(job, first, end, 0, column, packed);
+  }
+  if constexpr (Groups > 1) band<Vector, Groups - 1>(job, first, end, column, packed);
+}
+
+#ifdef LIMBWISE_BUILDING_AVX2
+LIMBWISE_WIDE void correlate_wide(const Correlation job, int first, int end, float* packed) {
+  band<WholeGroup, 4>(job, first, end, 0, packed);
+}
+#endif
+
+void correlate_band(const Correlation job, int first, int end, float* packed) {
+#ifdef LIMBWISE_BUILDING_AVX2
+  if (vector_level() == VectorLevel::kAvx512) return correlate_wide(job, first, end, packed);
+#endif
+  band<Floats, 1>(job, first, end, 0, packed);
 }
 
 Floats prelu(Floats value, Floats leak) { return value > 0 ? value : value * leak; }
@@ -51,9 +83,7 @@ Floats window_peak(const Pooling& job, const float* input, Floats leak) {
 void correlate(const Correlation& job, float* packed, float* sums) {
   for (int first = 0; first < job.rows; first += kBandRows) {
     const int end = lesser(first + kBandRows, job.rows);
-    for (int column = 0; column < job.outputs; column += kGroup) {
-      correlate_band<kTileInputs>(job, first, end, 0, column, packed + long{column} * job.inputs);
-    }
+    correlate_band(job, first, end, packed);
     for (int column = 0; column < job.outputs; column += kFloatLanes) {
       Floats sum = first ? load(sums + column) : Floats{};
       for (int r = first; r < end; ++r) sum += load(job.by_output + r * job.output_stride + column);

@@ -28,9 +28,11 @@ void unpack(const float* packed, int rows, int columns, float* matrix) {
 void orthogonalise(const Convolution& layer, float* weights) {
   const int rows = layer.width * layer.inputs, side = layer.outputs;
   const Convolution square{1, side, side};
-  Eigen::ArrayXf x(layer.weights()), next(layer.weights()), gram_rows(square.weights());
-  Eigen::ArrayXf gram(square.parameters()), factor(square.parameters());
-  const auto matrix = [&](Eigen::ArrayXf& values) { return Rows<float>{values.data(), side}; };
+  const Eigen::Index tall = layer.weights(), small = square.parameters();
+  AlignedFloats room(2 * tall + 3 * small);
+  Values x(room.data(), tall), next(x.data() + tall, tall), gram_rows(next.data() + tall, small);
+  Values gram(gram_rows.data() + small, small), factor(gram.data() + small, small);
+  const auto matrix = [&](Values& values) { return Rows<float>{values.data(), side}; };
   unpack(weights, rows, side, x.data());
   x /= x.matrix().norm() + 1e-10f;
   for (int i = 0; i < kIterations; ++i) {
@@ -41,7 +43,7 @@ void orthogonalise(const Convolution& layer, float* weights) {
     for (int k = 0; k < side; ++k) factor[(k / kGroup * side + k) * kGroup + k % kGroup] += 3.4445f;
     factor.tail(side) = 0;  // the biases
     square.apply(factor.data(), matrix(x), rows, matrix(next));
-    x.swap(next);
+    x = next;
   }
   for_groups(rows, side, [&](long p, long m) { std::copy_n(&x[m], kGroup, weights + p); });
 }

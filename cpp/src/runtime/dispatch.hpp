@@ -13,7 +13,7 @@
 
 #ifdef LIMBWISE_HAS_AVX2
 #define LIMBWISE_DISPATCH(kernel) \
-  (runtime::vector_level() == runtime::VectorLevel::kAvx2 ? avx2::kernel : baseline::kernel)
+  (runtime::vector_level() >= runtime::VectorLevel::kAvx2 ? avx2::kernel : baseline::kernel)
 #else
 #define LIMBWISE_DISPATCH(kernel) baseline::kernel
 #endif

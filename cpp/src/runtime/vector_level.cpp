@@ -10,7 +10,9 @@ namespace {
 
 VectorLevel best_level() {
 #ifdef LIMBWISE_HAS_AVX2
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return VectorLevel::kAvx2;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    return __builtin_cpu_supports("avx512f") ? VectorLevel::kAvx512 : VectorLevel::kAvx2;
+  }
 #endif
   return VectorLevel::kBaseline;
 }
@@ -23,8 +25,9 @@ std::atomic<VectorLevel>& current() {
 }  // namespace
 
 std::vector<std::string> vector_levels() {
-  if (best_level() == VectorLevel::kAvx2) return {"baseline", "avx2"};
-  return {"baseline"};
+  std::vector<std::string> names{"baseline", "avx2", "avx512"};
+  names.resize(static_cast<int>(best_level()) + 1);
+  return names;
 }
 
 VectorLevel vector_level() { return current(); }

@@ -67,7 +67,7 @@ class ConvNet {
 
   ConvNetShape shape_;
   std::vector<Layer> layers_;
-  std::vector<float> parameters_;
+  AlignedFloats parameters_;
 };
 
 /// Turns scores into probabilities.

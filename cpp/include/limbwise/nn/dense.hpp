@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "limbwise/nn/aligned_floats.hpp"
+
 namespace limbwise::nn {
 
 /// A view of rows that lie `stride` floats apart.
@@ -36,7 +38,7 @@ class Dense {
 
  private:
   int inputs_ = 0, outputs_ = 0;
-  std::vector<float> packed_;  // (group, input, output in group)
+  AlignedFloats packed_;  // (group, input, output in group)
   std::vector<float> bias_;
 };
 

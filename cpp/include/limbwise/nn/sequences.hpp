@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "limbwise/nn/dense.hpp"
 
@@ -40,7 +39,7 @@ class Sequences {
   std::size_t pitch() const { return static_cast<std::size_t>(steps_ + 1) * channels_; }
 
   int count_ = 0, steps_ = 0, channels_ = 0;
-  std::vector<float> values_;
+  AlignedFloats values_;
 };
 
 }  // namespace limbwise::nn

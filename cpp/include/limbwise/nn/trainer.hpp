@@ -33,7 +33,8 @@ class Trainer {
   std::vector<Muon> muons_;  // for each stage's weights
   std::vector<Adam> adams_;  // for the rest of each layer
   Sequences inputs_;
-  std::vector<float> targets_, slopes_;
+  std::vector<float> targets_;
+  AlignedFloats slopes_;
   Pass pass_;
 };
 

@@ -6,8 +6,8 @@
 
 namespace limbwise::runtime {
 
-/// The baseline is SSE2 on x86-64 and NEON on Arm.
-enum class VectorLevel { kBaseline, kAvx2 };
+/// The baseline is SSE2 on x86-64 and NEON on Arm. Only the neural networks use AVX-512.
+enum class VectorLevel { kBaseline, kAvx2, kAvx512 };
 
 /// The best level that this processor has, unless `set_vector_level` chose another.
 VectorLevel vector_level();
