@@ -10,6 +10,8 @@ from limbwise.arrays import Floats, distinct_names, floats, timestamps
 from limbwise.keypoints import Keypoints, twin_columns
 from limbwise.tracking import Detection, Track, Tracker
 
+#: Every person gets a row for every frame.
+MOST_TRACKED_FRAMES = 20_000_000
 _SHORTEST_PRESENCE = 0.4
 
 
@@ -77,4 +79,9 @@ def track_people(
         shown = people[people[..., 2].any(axis=1)]
         tracker.update(time, [Detection(one[:, :2], one[:, 2]) for one in shown])
     tracks = tracker.people(least_seconds(times))
+    if len(tracks) * len(times) > MOST_TRACKED_FRAMES:
+        raise InputError(
+            f"{len(tracks)} people in {len(times)} frames are over 20 million poses;"
+            " read it in parts"
+        )
     return [keypoints_of(track, names, times, image_size) for track in tracks]
