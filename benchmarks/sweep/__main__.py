@@ -12,7 +12,7 @@ from . import table
 from .tasks import SIZES, TASKS
 from .timer import WAYS, Timer, cores, run_core
 
-PARTS = "video lifting analysis reading search fuzzy gestures segmentation faces"
+PARTS = "video lifting analysis reading writing search fuzzy gestures segmentation faces"
 
 
 def parsed():

@@ -52,6 +52,14 @@ def measures(timer, frames):
     assert found.sets and {one.angle for one in found.sets} == {"knee_flexion"}
 
 
+@task("`compare`, two sets of squats", "frames", 150, 1500)
+def compare(timer, frames):
+    before, after = scenes.squat(clock(frames)), scenes.squat(clock(frames), period=2.2, knee=80)
+    assert "left_knee_flexion" in timer.python(lambda: lw.compare(before, after)).changed
+    paths = saved(before, timer.folder / "before.npz"), saved(after, timer.folder / "after.npz")
+    timer.command("compare", *paths, "-o", "out", shows="out/comparison.json")
+
+
 def _squats(count):
     return [scenes.squat(knee=knee) for knee in np.random.default_rng(0).normal(105, 3, count)]
 

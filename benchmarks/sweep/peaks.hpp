@@ -74,7 +74,7 @@ inline double bytes_a_second() {
   const auto read = [&] {
     sink = std::memchr(block.data(), sink > 1e30f, block.size()) != nullptr;
   };
-  return block.size() / best_of(read).wall;
+  return block.size() / best_of(read).processor;
 }
 
 }  // namespace sweep
