@@ -13,7 +13,7 @@ from limbwise.comparing.recording import ANGLES, Recording
 from limbwise.comparing.results import FIGURES, Aligned, AngleChange, Verdict
 from limbwise.comparing.uncertainty import change_of
 from limbwise.curves import Flags, between
-from limbwise.measures.track import dot, unit
+from limbwise.measures.track import RATE, dot, unit
 from limbwise.skeleton import side_and_kind
 
 _LEAST_SEEN = 0.5  # of a cycle
@@ -23,7 +23,7 @@ _NEAR = 2  # degrees within which a frame that was seen confirms a peak
 # the error cancels in a range, and the lifter's margins are too wide for two kinds of angle.
 _FACTORS = np.array([1.0, 1.0, 0.75, 0.9])
 _KIND_FACTORS = {"hip_abduction": 0.6, "ankle_flexion": 0.75}
-# Each one's bone in `Recording.directions`, and the degrees of angle that a degree of its turn may give.
+# Each one's bone in `Recording.directions`, and the most degrees of angle for a degree of turn.
 _BALL_JOINTS = {"left_shoulder": 0, "right_shoulder": 1, "left_hip": 4, "right_hip": 5}
 _MOST_GAIN = 1.3
 
@@ -58,6 +58,7 @@ def _cycles(recording: Recording, rows: Floats, shared: Flags | None, turns_at: 
     """`shared` (point, angle) is what the other recording has too, for a movement done once."""
     curves = _along(recording.angles, rows)
     figures, errors, seen = [], [], []
+    lag = max(int(1.5 * recording.track.step * RATE), 1)
     for points, curve in zip(rows, curves, strict=True):
         own = np.arange(round(points[0]), round(points[-1]) + 1)
         values, margins = recording.angles[own], recording.margins[own]
@@ -77,9 +78,9 @@ def _cycles(recording: Recording, rows: Floats, shared: Flags | None, turns_at: 
         # The true peak may lie at another, less certain moment than the measured one.
         above = np.fmax.reduce(values + margins) - peak
         below = lowest - np.fmin.reduce(values - margins)
-        if len(own) > 1:  # What a single frame adds to an extreme may be a glitch.
-            above += peak - np.fmax.reduce(np.minimum(values[1:], values[:-1]))
-            below += np.fmin.reduce(np.maximum(values[1:], values[:-1])) - lowest
+        if len(own) > lag:  # What one frame adds to an extreme may be a glitch, or luck in timing.
+            above += peak - np.fmax.reduce(np.minimum(values[lag:], values[:-lag]))
+            below += np.fmin.reduce(np.maximum(values[lag:], values[:-lag])) - lowest
         for error, extreme in ((above, peak), (below, lowest)):  # An inferred one is not judged.
             error[~(recording.seen[own] & (np.abs(values - extreme) < _NEAR)).any(axis=0)] = np.nan
         errors.append([above, below, np.hypot(above, below), _mean(margins)])

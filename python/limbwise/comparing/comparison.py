@@ -163,8 +163,8 @@ def _known_as(motion: Motion, share: float = _MOSTLY) -> str | None:
         if found.matched and found.nearest:
             name = found.nearest.name
             seconds[name] = seconds.get(name, 0) + found.end - found.start
-    name = max(seconds, key=seconds.__getitem__, default=None)
-    return name if name and seconds[name] >= share * motion.duration else None
+    most = max(seconds, key=seconds.__getitem__, default=None)
+    return most if most and seconds[most] >= share * motion.duration else None
 
 
 def _movement(before: Recording, after: Recording, pairing: Pairing) -> MovementChange:

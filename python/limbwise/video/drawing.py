@@ -66,7 +66,7 @@ class Stage:
     """A floor and a camera that keeps a person in the middle, seen from their front right."""
 
     def __init__(self, times: Floats, body: Floats, size: tuple[int, int]) -> None:
-        present = np.isfinite(body).all(axis=-1)
+        present = np.isfinite(body.sum(axis=-1))
         rows = np.flatnonzero(present.any(axis=1))
         self._times = times[rows]
         middles = np.nanmean(body[rows], axis=1) * [1, 0, 1]
