@@ -16,6 +16,6 @@ from browser import chromium, opened  # noqa: E402
 with tempfile.TemporaryDirectory() as folder, chromium() as browser:
     run_demo(Path(folder))
     with opened(
-        browser, Path(folder) / "report.html", viewport={"width": 1400, "height": 1100}
+        browser, Path(folder) / "report.html", viewport={"width": 1400, "height": 1135}
     ) as page:
         Image.open(io.BytesIO(page.screenshot())).save(DOCS / "report.png", optimize=True)

@@ -13,9 +13,11 @@ import scenes
 from limbwise import mannequin
 from limbwise.analysis import Job, analyze
 from limbwise.cli import main
+from limbwise.detection import Person
 from limbwise.inputs import InputOptions
 from limbwise.report import curves, packing, wording
-from limbwise.video.preview import PreviewMaker
+from limbwise.report.footage import overlay
+from limbwise.video.preview import Preview, PreviewMaker
 
 
 def report_on(motion, folder, **job):
@@ -92,6 +94,15 @@ def test_everyone_shares_one_encoding(models, shared, tmp_path, monkeypatch):
     assert len(made) == 1 and len(results) > 1
     for result in results:
         assert base64.b64encode(made[0].mp4) in (result.folder / "report.html").read_bytes()
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_the_skeleton_stays_on_the_person_whether_or_not_the_camera_moves(moves):
+    keypoints = scenes.changed(scenes.film(scenes.walk()), camera_moves=moves)
+    rows = list(range(0, len(keypoints), 2))
+    found = overlay(lw.lift(keypoints), Person(1, 1, keypoints, Preview(b"", rows, True)))
+    misses = unpacked(found["joints"]).reshape(len(rows), -1, 2) - keypoints.xy[rows]
+    assert np.abs(misses).mean() < 3 and found["times"].tolist() == keypoints.times[rows].tolist()
 
 
 def test_only_the_matching_stretch_of_a_library_entry_is_taken(tmp_path):
