@@ -154,9 +154,11 @@ def _motion_from(arrays: Any) -> Motion:
             floats(arrays["camera_rotation"], "camera_rotation", (3, 3)),
             floats(arrays["camera_translation"], "camera_translation", (3,)),
             Calibration(*(arrays[f"camera_{n}"] for n in ("matrix", "image_size", "distortion"))),
-            float(arrays["camera_focal_spread"]),
+            float(arrays["camera_focal_spread"].item()),
             bool(arrays["camera_moves"]),
         )
+        if not (np.abs(camera.rotation).max() < 1.01 and np.abs(camera.translation).max() < 1e30):
+            raise InputError("its camera's rotation or translation is out of range")
     return Motion(
         arrays["positions"],
         arrays["names"],

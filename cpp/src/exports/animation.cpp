@@ -99,6 +99,7 @@ std::vector<Track> animate(body::Times times, std::span<const body::Pose> poses,
   for (std::size_t i = 0; i < count; ++i) tracks.push_back(attach(poser, poses, extras, i, count));
 
   for (std::size_t frame = 0; frame < frames; ++frame) {
+    if (frame % 1024 == 0) runtime::checkpoint();
     poser.follow(poses[frame], times[frame]);
     for (int bone = 0; bone < kBones; ++bone) {
       add_shift(tracks[bone], frame, frames, poser[bone].shift);

@@ -36,6 +36,7 @@ std::vector<Coordinates> opensim_coordinates(Times times, std::span<const Pose> 
   std::vector<Coordinates> coordinates(poses.size());
   for (std::size_t frame = 0; frame < poses.size(); ++frame) {
     const Pose& pose = poses[frame];
+    if (frame % 1024 == 0) runtime::checkpoint();
     poser.follow(pose, times[frame]);
     const Vector3d hips = kLinks[kHipLine].in(pose), trunk = kLinks[kTrunk].in(pose);
     const Vector3d forward = hips.cross(trunk);
