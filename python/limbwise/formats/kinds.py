@@ -50,6 +50,8 @@ def refuse_near_miss(path: Path) -> None:
             f"{path}: an OpenSim table of angles or forces has no joint positions; read the TRC"
             " file of the same trial"
         )
+    if path.suffix.lower() in (".glb", ".gltf"):
+        raise InputError(f"{path}: glTF can be written but not read; export the motion as BVH")
     if is_skeleton(path):
         raise InputError(f"{path}: an ASF file is a skeleton alone; read its AMC file")
 
