@@ -6,6 +6,7 @@ import tempfile
 import time
 import traceback
 from importlib import import_module
+from os.path import abspath
 from pathlib import Path
 
 from . import table
@@ -21,8 +22,8 @@ def parsed():
     add("names", nargs="*", help="parts or tasks, such as `search` or `search.poses`; default: all")
     add("--list", action="store_true", help="only name the tasks")
     add("--write", action="store_true", help="put the rows into docs/speed.md")
-    add("--core", type=Path, metavar="PROGRAM", help="the built core_sweep, for C++ and the peaks")
-    add("--clip", type=Path, metavar="VIDEO", help="of one person, for detection without markers")
+    add("--core", type=abspath, metavar="PROGRAM", help="the built core_sweep, for C++ and the peaks")
+    add("--clip", type=abspath, metavar="VIDEO", help="of one person, for detection without markers")
     add("--mediapipe", metavar="PYTHON", help="of an environment with MediaPipe 0.10.21")
     add("--sizes", nargs="+", choices=SIZES, default=SIZES)
     add("--ways", nargs="+", choices=WAYS, default=WAYS)

@@ -3,6 +3,8 @@
 //   core_sweep JOB INPUTS MODELS   prints seconds, processor seconds and a summary of the answer
 //   core_sweep peaks               prints float and double operations, and bytes, a second
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 #include <map>
 #include <numeric>
 
@@ -24,9 +26,9 @@ using namespace limbwise;
 std::string inputs, models;
 
 std::string bytes_of(const std::string& path) {
-  std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
-  return std::move(bytes).str();
+  std::string bytes(std::filesystem::file_size(path), 0);
+  std::ifstream(path, std::ios::binary).read(bytes.data(), bytes.size());
+  return bytes;
 }
 
 /// An input's doubles, as records of one or more.
