@@ -26,6 +26,7 @@ _KIND_FACTORS = {"hip_abduction": 0.6, "ankle_flexion": 0.75}
 # Each one's bone in `Recording.directions`, and the most degrees of angle for a degree of turn.
 _BALL_JOINTS = {"left_shoulder": 0, "right_shoulder": 1, "left_hip": 4, "right_hip": 5}
 _MOST_GAIN = 1.3
+_MUCH_DOUBT = 15  # degrees
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,8 @@ def _judged(
         verdict = "not judged"
     seen = min(side.seen[flags, angle].mean() for side, flags in zip(sides, kept, strict=True))
     peak, lowest, span, mean = changes
-    return AngleChange(verdict, peak, lowest, span, mean, inferred=bool(seen < 1 - _MOST_INFERRED))
+    inferred, between_planes = bool(seen < 1 - _MOST_INFERRED), bool(doubts[0, angle] > _MUCH_DOUBT)
+    return AngleChange(verdict, peak, lowest, span, mean, (), inferred, between_planes)
 
 
 def _aligned(recording: Recording, rows: Floats, cycles: _Cycles) -> Aligned:

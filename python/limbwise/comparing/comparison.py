@@ -196,7 +196,7 @@ def _notes(
     capture_margin: float,
 ) -> list[str]:
     both = {"before": before, "after": after}
-    notes = text.unseen_notes(movements)
+    notes = text.angle_notes(movements)
     if any(movement.likeness < _CLOSE_LIKENESS for movement in movements):
         notes.insert(0, "The two are only loosely alike. Check that they are the same exercise.")
     for name, share in zip(both, shares, strict=True):

@@ -161,6 +161,11 @@ def write_comparison(
         }
     else:
         data = _unaligned(*motions)
-    context: dict[str, Any] = {"names": names, "parts": parts, "headlines": headlines, "titles": titles}
+    context: dict[str, Any] = {
+        "names": names,
+        "parts": parts,
+        "headlines": headlines,
+        "titles": titles,
+    }
     context |= {"numbers": text.numbers(movements, measures), "notes": notes, "text": text}
     write_page(path, _TEMPLATE, data, context)

@@ -39,6 +39,8 @@ class AngleChange:
     unseen: tuple[str, ...] = ()
     #: Whether over a tenth of it was hidden and filled in.
     inferred: bool = False
+    #: The limb is raised between two planes, where flexion and abduction trade places easily.
+    between_planes: bool = False
 
     def figures(self) -> dict[str, Change]:
         return {name: change for name in FIGURES if (change := getattr(self, name))}

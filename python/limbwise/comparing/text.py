@@ -46,9 +46,20 @@ def verdict(angle: AngleChange) -> str:
     return angle.verdict
 
 
-def unseen_notes(movements: Sequence[MovementChange]) -> list[str]:
-    unseen = dict.fromkeys(name for m in movements for name, a in m.angles.items() if a.unseen)
-    return [f"Out of view or hidden too often to compare: {words(unseen)}."] if unseen else []
+def angle_notes(movements: Sequence[MovementChange]) -> list[str]:
+    angles = [entry for movement in movements for entry in movement.angles.items()]
+    notes = []
+    if unseen := dict.fromkeys(name for name, angle in angles if angle.unseen):
+        notes.append(f"Out of view or hidden too often to compare: {words(unseen)}.")
+    joints = dict.fromkeys(
+        name.rpartition("_")[0] for name, angle in angles if angle.between_planes
+    )
+    if joints:
+        notes.append(
+            "Flexion and abduction are hard to tell apart here, so their margins are wide: "
+            f"{words(joints)}. The limb is raised high, between forwards and sideways."
+        )
+    return notes
 
 
 def numbers(
