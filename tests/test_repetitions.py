@@ -114,7 +114,7 @@ def test_nothing_is_counted_across_a_gap():
 
 def test_a_brief_dropout_is_bridged_and_marked():
     (found,) = measure(without(squats(TEN), ["knee"], 3.89, 4.08)).sets
-    assert found.count == 4
+    assert [one.inferred for one in found.repetitions] == [False, True, False, False]
     hidden = squats(TEN)
     status = np.where((abs(TEN - 4) < 0.5)[:, None], 1, hidden.status)
     (found,) = measure(lw.Motion(hidden.positions, lw.JOINTS, TEN, status=status)).sets
@@ -123,7 +123,8 @@ def test_a_brief_dropout_is_bridged_and_marked():
 
 @pytest.mark.parametrize("joints", [["elbow", "wrist", "shoulder"], ["left_"], ["toe", "ankle"]])
 def test_missing_joints_leave_the_rest_to_count(joints):
-    assert counts(without(squats(TEN), joints)) == [4]
+    (found,) = measure(without(squats(TEN), joints)).sets
+    assert [one.side for one in found.repetitions] == [None] * 4
 
 
 def test_a_weaker_side_exceeds_its_margin():

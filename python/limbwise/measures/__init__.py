@@ -44,6 +44,7 @@ def measure(motion: Motion) -> Measures:
     for jump in jumps:
         busy[track.rows(jump.take_off - _AROUND_A_JUMP, jump.landing + _AROUND_A_JUMP)] = True
     sets = [describe_set(track, cycles) for cycles in find_sets(track, busy)]
+    sets = [found for found in sets if found.count]
     symmetry = [entry for found in sets for entry in of_set(track, found)]
     symmetry += [entry for walk in walks for entry in of_walk(track, walk)]
     return Measures(

@@ -70,7 +70,9 @@ class Proposer:
     def propose(self, angle: str) -> Iterator[Proposal]:
         found = find_excursions(self.track, angle)
         for rising in (True, False):
-            candidates = self._candidates(angle, found[(found.sizes > 0) == rising])
+            if not (chosen := (found.sizes > 0) == rising).any():
+                continue
+            candidates = self._candidates(angle, found[chosen])
             if not len(cycles := candidates.cycles):
                 continue
             chains = self._chains(candidates)
@@ -89,11 +91,8 @@ class Proposer:
         """Those that bring the body back to how and where it was, both sides counting as one."""
         track, firsts, lasts = self.track, found.firsts, found.lasts
         start, turn, end = (self.bones[rows] for rows in (firsts, found.turns, lasts))
-        out, back, cuts = (
-            np.nan_to_num(turn - start),
-            np.nan_to_num(turn - end),
-            found.cuts[:, None],
-        )
+        out, back = np.nan_to_num([turn - start, turn - end])
+        cuts = found.cuts[:, None]
         out, back = np.where(cuts < 0, back, out), np.where(cuts > 0, out, back)
         changes = (out + back) / 2
         misses = length(out - back) / (length(changes) + 1e-9)
@@ -169,8 +168,11 @@ class Proposer:
         share = total(self.effort[lasts] - self.effort[firsts]) / (around[1] - around[0] + 1e-9)
         size, rows = total(abs(cycles.sizes)) / counts, total(cycles.lengths)
 
-        # Either it is plainly one movement done again, or it is nearly all that happens.
         miss = total(found.misses) / np.maximum(total(cycles.cuts == 0), 1)
+
+        # Either it is plainly one movement done again, or it is orderly and nearly all that
+        # happens. The limits lie between UI-PRMD's exercises and CMU's other takes, of the
+        # training split.
         plain = (
             (alike > 0.9)
             & (direct > 0.7)

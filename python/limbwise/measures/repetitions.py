@@ -20,10 +20,14 @@ def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
     hips = track.pelvis[near, 1] - np.fmin(*track.joints[near, ANKLE : ANKLE + 2, 1].T)
     depths = ranges(hips, firsts - near.start, lasts - near.start)
     sinks = np.median(np.nan_to_num(depths)) > _SINKS * track.leg
-    angle = _leading_angle(track, cycles, moved, bool(sinks))
+    # Lying on the back, it is the feet that move.
+    sinks = bool(sinks and np.nanmax(hips) > track.leg / 2)
+    angle = _leading_angle(track, cycles, moved, sinks)
     names = names_of(angle)
     sizes = np.nan_to_num([moved[name] for name in names])
     sides, one_sided = _sides(track, cycles, angle, sizes)
+    if sinks and not sizes.any(axis=1).all():  # The other leg is hidden, not idle.
+        one_sided = False
 
     curves = [track.angles[names[side]] for side in sides]
     rests = cycles.rests
@@ -41,6 +45,8 @@ def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
     for i, side in enumerate(sides):
         name = names[side]
         margin = margins[name][[i, len(sides) + i]].max() if name in margins else np.nan
+        joints = joints_of(name)
+        inferred = track.inferred(slice(firsts[i], lasts[i] + 1), joints)
         if not np.isnan(moved[name][i]):
             repetitions.append(
                 Repetition(
@@ -55,7 +61,7 @@ def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
                     depth=known(depths[i]) if sinks else None,
                     ranges={n: float(own[i]) for n, own in moved.items() if own[i] >= 0},
                     cut_off=bool(cycles.cuts[i]),
-                    inferred=track.inferred(slice(firsts[i], lasts[i] + 1), joints_of(name)),
+                    inferred=inferred or not track.seen[turns[i], joints].all(),
                 )
             )
     return RepetitionSet(min(starts), max(ends), angle, len(repetitions), tuple(repetitions))

@@ -4,7 +4,7 @@
 half the width of a 90% interval, and only lifted motion has one.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any, Literal
 
 Side = Literal["left", "right"]
@@ -126,7 +126,7 @@ class Jump:
     take_off: float
     landing: float
     flight_time: float
-    #: How far the body's centre of mass rose after take-off.
+    #: How far the centre of mass rose after take-off, from the flight time.
     height: float
     #: How far the feet landed from where they left; None if the camera moves.
     distance: float | None
@@ -147,12 +147,14 @@ class Measures:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts for JSON, with numbers to three decimals."""
-        return {name: _plain(value) for name, value in asdict(self).items()}
+        return {name: _plain(value) for name, value in vars(self).items()}
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, float):
+        return round(float(value), 3)
+    if is_dataclass(value):
+        value = vars(value)
     if isinstance(value, dict):
         return {name: _plain(entry) for name, entry in value.items()}
-    if isinstance(value, tuple):
-        return [_plain(entry) for entry in value]
-    return round(float(value), 3) if isinstance(value, float) else value
+    return [_plain(entry) for entry in value] if isinstance(value, tuple) else value

@@ -1,6 +1,6 @@
 """A motion at an even rate, with the curves that every measure reads."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -191,6 +191,7 @@ class Track:
         return np.asarray(np.degrees(np.arctan2(across[:, 1], across[:, 0])))
 
 
+@cache
 def joints_of(angle: str) -> list[int]:
     """The columns of the joints that an angle rests on."""
     name = angle.replace("shoulder_rotation", "elbow_flexion")
