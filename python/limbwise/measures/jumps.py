@@ -8,7 +8,7 @@ from limbwise.measures.results import Jump
 from limbwise.measures.track import ANKLE, RATE, TOE, Track, dot, length, level
 
 GRAVITY = 9.81
-_SHORTEST_FLIGHT = 0.2  # Seconds, for a height of 5 cm.
+_SHORTEST_FLIGHT = 0.24  # Seconds, for a height of 7 cm.
 _LONGEST_FLIGHT = 1.2
 _LEAST_RATE = 12  # Frames a second.
 _FOOT = 0.24  # Of a leg's length, from the ankle to the tips of the toes.

@@ -6,7 +6,6 @@ while. Fidgeting and dancing have excursions too, but wander, and are a small pa
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -19,8 +18,8 @@ from limbwise.measures.track import RATE, Track, dot, length, level, unit
 _DURATIONS = 0.5, 20.0  # Seconds.
 _LONGEST_REST = 8.0
 _CONTEXT = 3 * RATE
-# Cosines between two repetitions' changes of posture: back to back, and otherwise.
-_ALIKE = 0.45, 0.75
+_ALIKE = 0.45, 0.85  # Cosines between two repetitions' changes of posture: loose, then strict.
+_ALIKE_APART = 0.75  # For those that are not back to back.
 _STRIDE = 4  # Rows between the postures that a path is measured over, so that jitter adds little.
 _OTHER_SIDE = [1, 0, 3, 2, 5, 4, 7, 6, 8]
 
@@ -54,11 +53,11 @@ class Proposal:
 
 
 class Proposer:
-    """`busy` flags the rows that another measure accounts for."""
+    """`busy` flags the rows that another measure accounts for, and `arms` weighs their bones."""
 
-    def __init__(self, track: Track, busy: Flags) -> None:
+    def __init__(self, track: Track, busy: Flags, arms: float) -> None:
         self.track, self.busy = track, busy
-        self.bones = track.bones.reshape(len(track), -1)
+        self.bones = track.bones.reshape(len(track), -1) * np.repeat([arms, 1], [12, 15])
         moves = self.bones[_STRIDE:] - self.bones[:-_STRIDE]
         moves[np.isnan(moves)] = 0
         speeds = np.zeros(len(track))
@@ -75,10 +74,7 @@ class Proposer:
             candidates = self._candidates(angle, found[chosen])
             if not len(cycles := candidates.cycles):
                 continue
-            chains = self._chains(candidates)
-            order = np.argsort(chains, kind="stable")
-            members = np.split(order, np.cumsum(np.bincount(chains)))
-            for chain in compress(members, self._exercises(candidates, chains)):
+            for chain in self._exercise_chains(candidates):
                 whole = chain[cycles.cuts[chain] == 0]
                 if not len(whole):
                     continue
@@ -86,6 +82,18 @@ class Proposer:
                     yield proposal
                 elif not (cycles.flanked[whole[0], 0] or cycles.flanked[whole[-1], 1]):
                     yield candidates[whole]  # From a bent rest, as on a seat or under a bar.
+
+    def _exercise_chains(self, found: Proposal) -> Iterator[Rows]:
+        """Loosely linked chains allow for poor form. One that fails may be several exercises."""
+        left = np.arange(len(found.cycles))
+        for alike in _ALIKE:
+            if not len(left):
+                return
+            chains = self._chains(found[left], alike)
+            passed = self._exercises(found[left], chains)
+            order, ends = np.argsort(chains, kind="stable"), np.r_[0, np.cumsum(np.bincount(chains))]
+            yield from (left[order[ends[i] : ends[i + 1]]] for i in np.flatnonzero(passed))
+            left = left[(~passed & (np.diff(ends) > 2))[chains]]
 
     def _candidates(self, angle: str, found: Excursions) -> Proposal:
         """Those that bring the body back to how and where it was, both sides counting as one."""
@@ -103,7 +111,7 @@ class Proposer:
             & (seconds * (1 + abs(found.cuts)) >= _DURATIONS[0])
             & (seconds <= _DURATIONS[1])
             & ~(length(level(travel)) > 0.6 * seconds)
-            & (length(track.left[lasts] - track.left[firsts]) < 0.7)  # A turn of 40 degrees.
+            & (length(track.left[lasts] - track.left[firsts]) < 0.85)  # A turn of 50 degrees.
             & ~self.busy[found.turns]
         )
         kept = Proposal(angle, found, changes, misses)[fits]
@@ -126,7 +134,7 @@ class Proposer:
         mirrored = bones - 2 * dot(bones, left)[..., None] * left
         return np.maximum(dot(ways, others), dot(mirrored.reshape(-1, 27), others))
 
-    def _chains(self, found: Proposal) -> Rows:
+    def _chains(self, found: Proposal, least: float) -> Rows:
         """A number for each candidate, which it shares with the like ones that it follows."""
         cycles = found.cycles
         now = np.arange(len(cycles))
@@ -135,7 +143,7 @@ class Proposer:
             then = np.maximum(now - back, 0)
             rest = cycles.starts - cycles.ends[then]
             adjoin = (rest > -0.2 * cycles.lengths) & (rest < 0.5 * cycles.lengths)
-            alike = np.where(adjoin, *_ALIKE)
+            alike = np.where(adjoin, least, max(least, _ALIKE_APART))
             linked = (
                 (self._likeness(found, now, then) > alike)
                 & (abs(np.log(cycles.sizes / cycles.sizes[then])) < np.log(3))

@@ -62,6 +62,7 @@ def _from_rest(track: Track, lift: int, end: int) -> bool:
         not (drift > _STILL).any()
         and np.ptp(ankles.min(axis=1)) < _STILL
         and abs(ankles[0, 0] - ankles[0, 1]) < _STILL
+        and length(np.subtract(*track.joints[lift, ANKLE : ANKLE + 2])) < 0.8 * track.leg
         and (dot(thighs, track.ahead[lift]) > 0.4).all()
         and track.seen[lift : end + 1, KNEE:ANKLE].any(axis=1).mean() > 0.5
     )
