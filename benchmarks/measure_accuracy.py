@@ -8,7 +8,6 @@ import argparse
 import csv
 import re
 import sys
-import time
 import zlib
 from collections import defaultdict
 from itertools import pairwise
@@ -208,17 +207,6 @@ def report(figures, shown, list_misses):
         print("\n".join(f"  {miss}" for miss in misses))
 
 
-def time_an_hour(rows, folder):
-    """The takes end to end, a second apart."""
-    takes = [np.load(folder / row["file"]) for row in rows]
-    positions = np.concatenate(takes)
-    times = np.arange(len(positions)) / RATE + np.repeat(range(len(takes)), [*map(len, takes)])
-    motion = lw.Motion(positions, lw.JOINTS, times)
-    start = time.process_time()
-    measure(motion)
-    print(f"{(time.process_time() - start) * 3600 * RATE / len(motion):.2f} s for an hour")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mocap", type=Path, help="folder with index.tsv and clips/")
@@ -232,7 +220,6 @@ def main():
         if cameras:
             print(f"{film.__name__}: shares, and mean absolute errors")
             report(*score(rows, args.mocap, film, cameras), args.misses)
-    time_an_hour(rows, args.mocap)
 
 
 if __name__ == "__main__":

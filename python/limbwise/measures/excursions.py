@@ -15,9 +15,9 @@ from limbwise.curves import (
     spans,
     turning_points,
 )
-from limbwise.measures.track import RATE, SIDES, Track, joints_of
+from limbwise.measures.track import RATE, SIDES, Track
 
-LEAST_RANGE = 12.0  # Degrees.
+LEAST_RANGE = 10.0  # Degrees.
 #: The arm's angle from hanging, whichever way it is raised.
 ELEVATION = "shoulder_elevation"
 #: The angles that may lead an exercise, with a weight for how much of the body each moves.
@@ -54,8 +54,6 @@ class Excursions:
     cuts: Rows
     #: (excursion, 2): whether a like swing leads straight into it, and straight out of it.
     flanked: Flags
-    #: Whether the joint that moves was seen at the turn.
-    seen: Flags
 
     def __len__(self) -> int:
         return len(self.turns)
@@ -88,15 +86,11 @@ def names_of(angle: str) -> list[str]:
 
 def find_excursions(track: Track, angle: str) -> Excursions:
     """Those of either side and in either direction, in order of their turns."""
-    names = names_of("shoulder_flexion" if angle == ELEVATION else angle)
-    seen = [track.seen[:, joints_of(name)[-1]] for name in names]
     if angle == ELEVATION:
         curves = list(np.degrees(np.arccos(-track.posture[:, :2, 2].clip(-1, 1))).T)
     else:
-        curves = [track.angles[name] for name in names]
-    return merged(
-        [_of_curve(smoothed(curve, 2), own) for curve, own in zip(curves, seen, strict=True)]
-    )
+        curves = [track.angles[name] for name in names_of(angle)]
+    return merged([_of_curve(smoothed(curve, 2)) for curve in curves])
 
 
 def merged(parts: list[Excursions]) -> Excursions:
@@ -117,7 +111,7 @@ def swing_ends(curve: Floats, origins: Rows, goals: Rows) -> Floats:
     return np.asarray(foreseen.clip(np.minimum(origins, goals), np.maximum(origins, goals)))
 
 
-def _of_curve(curve: Floats, seen: Flags) -> Excursions:
+def _of_curve(curve: Floats) -> Excursions:
     least = np.fmax(LEAST_RANGE, _WOBBLE * local_range(curve, RATE, 2))
     turns = turning_points(curve, least)
     stretches = spans(~np.isnan(curve))
@@ -140,7 +134,7 @@ def _of_curve(curve: Floats, seen: Flags) -> Excursions:
         ]
     )
     starts, ends = np.where(cuts < 0, opening, starts), np.where(cuts > 0, closing, ends)
-    columns = starts, turns, ends, sizes, curve[turns] - sizes, cuts, flanked, seen[turns]
+    columns = starts, turns, ends, sizes, curve[turns] - sizes, cuts, flanked
     return Excursions(*columns)[(whole | late | early) & (abs(sizes) >= LEAST_RANGE)]
 
 

@@ -91,7 +91,10 @@ class Proposer:
                 return
             chains = self._chains(found[left], alike)
             passed = self._exercises(found[left], chains)
-            order, ends = np.argsort(chains, kind="stable"), np.r_[0, np.cumsum(np.bincount(chains))]
+            order, ends = (
+                np.argsort(chains, kind="stable"),
+                np.r_[0, np.cumsum(np.bincount(chains))],
+            )
             yield from (left[order[ends[i] : ends[i + 1]]] for i in np.flatnonzero(passed))
             left = left[(~passed & (np.diff(ends) > 2))[chains]]
 
@@ -189,10 +192,15 @@ class Proposer:
         )
         alone = (share > 0.7) & (rows < 1.2 * (last - first)) & (rows > 0.8 * RATE * counts)
         orderly = np.where(
-            counts > 1, direct + alike - miss > 1.22, (direct > 0.62) & (share > 0.8)
+            counts > 1, direct + alike - miss > 1.22, (direct - miss > 0.35) & (share > 0.8)
         )
-        seen = total(cycles.seen) >= counts / 2
-        return np.asarray(seen & (plain | (alone & orderly & (direct > 0.5) & (miss < 0.45))))
+        orderly &= (direct > 0.5) & (miss < 0.45)
+        # Many alike outweigh the wandering that a noisy detector adds to a small movement.
+        orderly |= (counts > 4) & (alike > 0.88) & (direct > 0.4) & (miss < 0.6)
+        # A few gestures with long waits between them are fidgeting, unless crisp and undisturbed.
+        idle = (rows < 0.5 * (last - first)) & (counts < 5)
+        idle &= (direct - miss < 0.65) | (share < 0.5)
+        return np.asarray((plain | (alone & orderly)) & ~idle)
 
     def is_exercise(self, found: Proposal) -> bool:
         return bool(self._exercises(found, np.zeros(len(found.cycles), int))[0])

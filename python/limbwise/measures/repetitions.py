@@ -19,9 +19,9 @@ def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
     near = slice(firsts.min(), lasts.max() + 1)
     hips = track.pelvis[near, 1] - np.fmin(*track.joints[near, ANKLE : ANKLE + 2, 1].T)
     depths = ranges(hips, firsts - near.start, lasts - near.start)
-    sinks = np.median(np.nan_to_num(depths)) > _SINKS * track.leg
+    sunk = np.median(np.nan_to_num(depths)) / track.leg
     # Lying on the back, it is the feet that move.
-    sinks = bool(sinks and np.nanmax(hips) > track.leg / 2)
+    sinks = bool(sunk > _SINKS and np.nanmax(hips) > track.leg / 2)
     angle = _leading_angle(track, cycles, moved, sinks)
     names = names_of(angle)
     sizes = np.nan_to_num([moved[name] for name in names])

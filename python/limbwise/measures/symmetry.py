@@ -59,7 +59,9 @@ def _compared(
         if np.isnan(left + right) or max(left, right) < LEAST_RANGE:
             continue
         paired = cycles[0] == cycles[1]
-        scatter = _scatter(lefts - rights) if paired else np.hypot(*map(_scatter, (lefts, rights)))
+        scatter = (
+            _scatter(lefts - rights) if paired else np.hypot(_scatter(lefts), _scatter(rights))
+        )
         margin = scatter
         if margins:
             # The lifter's error lasts the whole take, so no number of cycles makes it smaller.

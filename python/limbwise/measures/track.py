@@ -158,7 +158,9 @@ class Track:
         columns = np.ascontiguousarray(_core.clinical_angles(self.joints).T)
         angles = dict(zip(_core.ANGLES, columns, strict=True))
         for number, side in enumerate(SIDES):
-            bent = np.abs(angles[f"{side}_elbow_flexion"] - 90) < 60
+            # Only a bent elbow shows it. Noise must not straighten one for a moment.
+            elbow = angles[f"{side}_elbow_flexion"]
+            bent = (abs(smoothed(elbow, RATE // 2) - 90) < 60) & (abs(elbow - 90) < 80)
             angles[f"{side}_shoulder_rotation"] = np.where(bent, self._rotation(number), np.nan)
         return angles
 
