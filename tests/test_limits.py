@@ -1,11 +1,11 @@
 """Each stated limit refuses, with its cause, within a little memory and processor time."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -14,9 +14,7 @@ import limit_cases
 
 @pytest.fixture(scope="module")
 def outcomes(tmp_path_factory):
-    if sys.platform != "linux" or re.search(
-        "lib[at]san|clang_rt", Path("/proc/self/maps").read_text()
-    ):
+    if sys.platform != "linux" or "LIMBWISE_SANITIZED_CORE" in os.environ:
         pytest.skip("needs Linux's caps on memory, under which sanitizers cannot run")
     folder = tmp_path_factory.mktemp("limits")
     command = [sys.executable, limit_cases.__file__, folder]

@@ -36,7 +36,7 @@ class Calibration:
         if terms[5:].any() or np.isnan(terms).any():
             raise InputError("distortion must be at most five numbers: k1, k2, p1, p2, k3")
         self.distortion = np.concatenate([terms, np.zeros(5)])[:5]
-        if not np.array_equal(self.matrix[2], [0, 0, 1]) or np.isnan(self.matrix).any():
+        if not (np.array_equal(self.matrix[2], [0, 0, 1]) and (np.abs(self.matrix) < 1e30).all()):
             raise InputError("the camera matrix must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
 
     @classmethod

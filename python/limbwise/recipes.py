@@ -47,7 +47,7 @@ def recipe_of(options: InputOptions) -> str:
 def _parsed(recipe: str) -> dict[str, Any]:
     try:
         return dict(json.loads(recipe))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, RecursionError):
         raise InputError(f"the options that were kept are damaged: {recipe!r:.80}") from None
 
 
@@ -66,9 +66,13 @@ def options_of(recipe: str) -> InputOptions:
         stage, _, name = key.partition(".")
         if name:
             tables.setdefault(stage, {})[name] = value
+    try:
+        calibration = Calibration(**values["calibration"]) if "calibration" in values else None
+    except TypeError:
+        raise InputError(f"the lens that was kept is damaged: {recipe!r:.80}") from None
     return InputOptions(
         settings=Settings().updated(tables),
         markers=values.get("markers", False),
         person=values.get("person", 1),
-        calibration=Calibration(**values["calibration"]) if "calibration" in values else None,
+        calibration=calibration,
     )

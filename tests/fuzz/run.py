@@ -9,11 +9,11 @@ import fcntl
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import time
 from pathlib import Path
 
@@ -33,12 +33,11 @@ def findings(folder):
     return sorted(path for path in folder.glob("findings/*") if path.suffix != ".txt")
 
 
-def prepare(name, folder):
+def prepare(name, folder, scratch):
     """Writes the seeds and a dictionary, and returns the longest input worth trying."""
-    shutil.rmtree(folder / "scratch", ignore_errors=True)
-    for part in ("corpus", "findings", "scratch"):
+    for part in ("corpus", "findings"):
         (folder / part).mkdir(exist_ok=True)
-    seeds = seeds_of(name, folder / "scratch")
+    seeds = seeds_of(name, scratch)
     words = {word.encode() for word in WORDS + CSV_WORDS * (name == "csv")}
     for number, seed in enumerate(seeds):
         (folder / "corpus" / f"seed-{number}").write_bytes(seed)
@@ -48,9 +47,9 @@ def prepare(name, folder):
     return max(map(len, seeds)) + 500
 
 
-def program(name, folder):
+def program(name, folder, scratch):
     if TARGETS[name].read:
-        return [sys.executable, HERE / "worker.py", name, folder / "findings"]
+        return [sys.executable, HERE / "worker.py", name, folder / "findings", scratch]
     build = folder.parent / "native"
     if not (build / "build.ninja").exists():
         eigen = f"-DCMAKE_PREFIX_PATH={sysconfig.get_path('purelib')}"
@@ -72,12 +71,14 @@ def run_for(command, log, seconds):
     return ended[2].ru_utime + ended[2].ru_stime
 
 
-def take_turn(name, folder, seconds):
-    options = [f"-max_len={prepare(name, folder)}", f"-dict={folder / 'words'}", "-timeout=0"]
+def take_turn(name, folder, scratch, seconds):
+    longest = prepare(name, folder, scratch)
+    # Patience is measured in processor time, so libFuzzer's own clocks are set out of reach.
+    options = [f"-max_len={longest}", f"-dict={folder / 'words'}", "-timeout=9999"]
     options += [f"-artifact_prefix={folder / 'findings'}/", "-report_slow_units=100000"]
     options += ["-print_final_stats=1", "-len_control=0", folder / "corpus"]
     with (folder / "log").open("w") as log:
-        used = run_for([*program(name, folder), *options], log, seconds)
+        used = run_for([*program(name, folder, scratch), *options], log, seconds)
     output, before = (folder / "log").read_text(errors="replace"), totals(folder)
     if not (runs := re.search(r"number_of_executed_units: (\d+)", output)):
         sys.exit(f"{name} did not run; see {folder / 'log'}")
@@ -99,8 +100,10 @@ def fuzz(folders, seconds, turn):
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
                     continue
-                if not take_turn(name, folder, turn):
-                    del waiting[name]
+                # Each input is written to a file, and a disk would take most of the time.
+                with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
+                    if not take_turn(name, folder, Path(scratch), turn):
+                        del waiting[name]
                 break
         else:
             return

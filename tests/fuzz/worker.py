@@ -1,4 +1,4 @@
-"""One Python target under Atheris: `worker.py TARGET FINDINGS [libFuzzer's arguments]`.
+"""One Python target under Atheris: `worker.py TARGET FINDINGS SCRATCH [libFuzzer's arguments]`.
 
 It keeps the shortest input for each kind of fault and goes on, so that one hides no other.
 """
@@ -7,7 +7,6 @@ import resource
 import shutil
 import signal
 import sys
-import tempfile
 import traceback
 import warnings
 from pathlib import Path
@@ -51,9 +50,9 @@ def _attempt(read, folder, data):
         shutil.rmtree(folder)
 
 
-def main(name, findings, *arguments):
+def main(name, findings, scratch, *arguments):
     read, findings = TARGETS[name].read, Path(findings)
-    folder = Path(tempfile.mkdtemp(dir=findings.parent / "scratch")) / "input"
+    folder = Path(scratch) / "input"
 
     def fuzz(data):
         signal.setitimer(signal.ITIMER_PROF, PATIENCE)

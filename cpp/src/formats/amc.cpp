@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "formats/text.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::formats {
 
@@ -27,6 +28,7 @@ AmcFrames read_amc(std::string_view text, const std::vector<std::pair<std::strin
     if (is_digit(word[0]) && trimmed(line).empty()) {
       all_whole &= frames.numbers.empty() || given == width;
       given = 0;
+      if (frames.numbers.size() % 256 == 255) runtime::checkpoint();
       const std::size_t size = frames.values.size();
       if (size > 16 * text.size()) refuse(text, word, "the frames leave out nearly every bone");
       frames.values.resize(size + width);

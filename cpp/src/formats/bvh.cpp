@@ -5,6 +5,7 @@
 
 #include "formats/text.hpp"
 #include "formats/words_kernel.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::formats {
@@ -129,6 +130,7 @@ Bvh::Bvh(std::string_view text) : text_(text) {
       read_row(row, {}, starts, nullptr);
     }
     rows_.push_back(row);
+    if (rows_.size() % 4096 == 0) runtime::checkpoint();
   }
   require(!rows_.empty(), "there are no frames");
   drop_offsets_that_moves_replace();

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "formats/text.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::formats {
 namespace {
@@ -128,6 +129,7 @@ Table read_table(std::string_view text, int skipped_lines, char separator,
   std::string_view rest = text;
   for (int line = 1; !rest.empty(); ++line) {
     const std::string_view row = take_line(rest, line_end);
+    if (line % 1024 == 0) runtime::checkpoint();
     if (line > skipped_lines) reader.read_row(row, line);
   }
   require(!reader.table.lines.empty(), "there are no rows under the header");

@@ -24,6 +24,7 @@ from limbwise.keypoints import Keypoints
 from limbwise.people import track_people
 
 MOST_PEOPLE = 200
+_FARTHEST = 1e9  # pixels
 
 
 def _word(name: str) -> str:
@@ -127,13 +128,15 @@ def _in_pixels(xy: Floats, seen: Floats, size: tuple[int, int]) -> Floats:
 def _points(found: Detections, groups: Sequence[tuple[int, ...]], size: tuple[int, int]) -> Floats:
     """(pose, group, 3): pixels and a confidence up to 1. A missing point is NaN, NaN, 0."""
     confidence = np.ones(found.xy.shape[:2]) if found.confidence is None else found.confidence
-    x, y = found.xy.transpose(2, 0, 1)
-    confidence = np.where(np.abs(x) + np.abs(y) > 0, np.nan_to_num(confidence, nan=1), 0).clip(0)
+    # Programs write a missing point as 0, 0 or as the largest number that they have.
+    reach = np.maximum(*np.abs(found.xy).transpose(2, 0, 1))
+    is_there = (reach > 0) & (reach < _FARTHEST)
+    confidence = np.where(is_there, np.nan_to_num(confidence, nan=1), 0).clip(0)
     firsts = [group[0] for group in groups]
     xy, sure = found.xy[:, firsts], confidence[:, firsts]
     for column, group in enumerate(groups):
         if len(group) > 1:
-            xy[:, column] = found.xy[:, group].mean(axis=1)
+            xy[:, column] = (found.xy[:, group] / len(group)).sum(axis=1)
             sure[:, column] = confidence[:, group].min(axis=1)
     if not sure.any():
         raise InputError("it shows no person")

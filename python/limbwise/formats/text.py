@@ -52,6 +52,7 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> bytes:
 def read_json(path: Path) -> Any:
     check_file(path, LARGEST_JSON)
     try:
-        return json.loads(path.read_bytes())
+        # The hook lets Ctrl-C and other threads in; the parser alone would not.
+        return json.loads(path.read_bytes(), object_hook=lambda record: record)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from None
