@@ -152,7 +152,7 @@ def test_anonymous_markers_are_refused_until_mapped(write):
 def test_c3d_names_its_extra(tmp_path, monkeypatch):
     path = c3d(tmp_path / "a.c3d", lw.JOINTS, WALK.positions)
     monkeypatch.setitem(sys.modules, "ezc3d", None)
-    with pytest.raises(ImportError, match=r"pip install '.\[c3d\]'"):
+    with pytest.raises(ImportError, match=r"limbwise\[c3d\]"):
         lw.read_motion(path)
 
 

@@ -115,9 +115,9 @@ def test_scores_follow_cdnet_labels():
 @pytest.mark.usefixtures("models")
 def test_someone_too_small_for_the_finder_is_detected_by_moving(shared, tmp_path):
     with Video.open(shared / "video" / "entering_leaving.mp4") as video:
-        images = [p.whole() for p in islice(video.pictures(), 30, 75)]
+        images = [p.whole() for p in islice(video.pictures(), 30, 82)]
     far = (cv2.resize(image, (192, 108), interpolation=cv2.INTER_AREA) for image in images)
     frames = (np.pad(i, ((300, 312), (500, 588), (0, 0)), constant_values=120) for i in far)
-    write_video(tmp_path / "far.mp4", zip(np.arange(45) / 10, frames, strict=True))
+    write_video(tmp_path / "far.mp4", zip(np.arange(52) / 10, frames, strict=True))
     xy = lw.detect(tmp_path / "far.mp4").xy[-1]
     assert np.ptp(xy[:, 1]) > 60 and (np.abs(xy - (605, 355)) < (30, 60)).all()

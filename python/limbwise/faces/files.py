@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise._core import InputError
+from limbwise.extras import needs
 from limbwise.faces.depth import check_pixels, depth_scan
 from limbwise.faces.mesh_text import geometry_only
 from limbwise.faces.point_table import read_points
@@ -23,14 +24,11 @@ TABLES = (".vert", ".xyz", ".csv", ".txt", ".asc", ".pts")
 DEPTH_IMAGES = (".png", ".tif", ".tiff", ".npy")
 WRITTEN = (*MESHES, ".xyz")
 LARGEST_MESH = 1 << 30
-_EXTRA = "mesh files and depth images need trimesh and Pillow: pip install '.[mesh]' in Limbwise"
 
 
 def _trimesh() -> Any:
-    try:
+    with needs("mesh", "mesh files"):
         import trimesh
-    except ImportError as error:
-        raise ImportError(_EXTRA) from error
     return trimesh
 
 
@@ -81,10 +79,8 @@ def _read_depth(path: Path) -> ArrayLike:
             return np.lib.format.open_memmap(path, "r")
         except (ValueError, EOFError, OverflowError, SyntaxError, TokenError, TypeError) as error:
             raise InputError(f"it is damaged or not an array of numbers: {error}") from None
-    try:
+    with needs("mesh", "depth images"):
         from PIL import Image
-    except ImportError as error:
-        raise ImportError(_EXTRA) from error
     try:
         with (
             warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.extras import needs
 from limbwise.formats.c3d_check import check_c3d
 from limbwise.formats.capture import Capture, frame_times, recorded
 from limbwise.formats.options import UNITS, ReadOptions
@@ -16,10 +17,8 @@ def read_c3d(path: Path, options: ReadOptions) -> Capture:
     check_file(path)
     with path.open("rb") as file:
         check_c3d(file)
-    try:
+    with needs("c3d", "C3D files"):
         import ezc3d
-    except ImportError as error:
-        raise ImportError("C3D files need ezc3d: pip install '.[c3d]' in Limbwise") from error
     try:
         content = ezc3d.c3d(os.fspath(path))
     except (OSError, ValueError, RuntimeError, IndexError, MemoryError) as error:

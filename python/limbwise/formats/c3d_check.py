@@ -1,15 +1,20 @@
 """A look at a C3D file's structure before ezc3d gets it, as damage can crash or hang that."""
 
 import math
+import os
 import struct
 from typing import BinaryIO
 
 from limbwise._core import InputError
 
-_BLOCK, _MAGIC, _BIG_ENDIAN = 512, 0x50, 86
+#: Analog samples, or rotations of a segment, in one frame.
+MOST_SUBFRAMES = 10_000
+_BLOCK, _MAGIC, _DEC, _BIG_ENDIAN = 512, 0x50, 85, 86
 _TEXT, _BYTE, _SHORT, _FLOAT = -1, 1, 2, 4
 #: Parameters of which a first value is taken unseen.
 _SINGLE = {b"USED", b"RATE", b"GEN_SCALE", b"FRAMES", b"DATA_START", b"RATIO"}
+#: By name, a parameter's number of values, and the first if it is a number.
+_Group = dict[bytes, tuple[int, float]]
 
 
 def _require(holds: bool, otherwise: str) -> None:
@@ -17,13 +22,22 @@ def _require(holds: bool, otherwise: str) -> None:
         raise InputError(f"a damaged C3D file: {otherwise}")
 
 
-def _check_records(section: bytes, order: str) -> None:
+def _number(content: bytes, at: int, kind: int, processor: int) -> float:
+    if kind == _FLOAT and processor == _DEC:
+        return struct.unpack("<f", content[at + 2 : at + 4] + content[at : at + 2])[0] / 4
+    order = ">" if processor == _BIG_ENDIAN else "<"
+    return struct.unpack_from(order + {_SHORT: "h", _FLOAT: "f"}.get(kind, "b"), content, at)[0]
+
+
+def _groups(section: bytes) -> dict[bytes, _Group]:
     """Each record is a group or a parameter, and says where the next one starts."""
-    at = 4
+    names: dict[int, bytes] = {}
+    groups: dict[int, _Group] = {}
+    at, processor = 4, section[3]
     while name_size := abs(struct.unpack_from("b", section, at)[0]):
         group, name = struct.unpack_from(f"b{name_size}s", section, at + 1)
-        link = at + 2 + name_size
-        (step,) = struct.unpack_from(f"{order}H", section, link)
+        link, name = at + 2 + name_size, name.partition(b"\0")[0]
+        step = int(_number(section, link, _SHORT, processor)) & 0xFFFF
         end, shown = link + 2, ascii(name.decode(errors="replace"))
         _require(group != 0, f"{shown} is in no group")
         if group > 0:
@@ -33,12 +47,39 @@ def _check_records(section: bytes, order: str) -> None:
             count = math.prod(shape)
             _require(count > 0 or name not in _SINGLE, f"{shown} is empty")
             _require(math.prod(filter(None, shape)) <= len(section), f"{shown} is too large")
+            first = _number(section, end + 2 + rank, kind, processor) if count else 0
+            groups.setdefault(group, {})[name] = count, first
             end += 2 + rank + count * abs(kind)
+        else:
+            names[-group] = name
         end += 1 + struct.unpack_from("B", section, end)[0]
         _require(step == 0 or link + step == end, f"{shown} does not fit its record")
         if step == 0:
-            return
+            break
         at = end
+    return {name: groups.get(group, {}) for group, name in sorted(names.items(), reverse=True)}
+
+
+def _check_counts(groups: dict[bytes, _Group], header_rate: float, file_size: int) -> None:
+    """ezc3d makes room for what these say, and indexes by them, before it reads a frame."""
+
+    def value(group: bytes, name: bytes) -> float:
+        return groups.get(group, {}).get(name, (0, 0))[1]
+
+    if not value(b"POINT", b"USED") >= 1:
+        raise InputError("it holds no markers")
+    rate = value(b"POINT", b"RATE") or header_rate or math.inf
+    for group in (b"ANALOG", b"ROTATION"):
+        used, shown = value(group, b"USED"), group.decode()
+        for subframes in (value(group, b"RATE") / rate, value(group, b"RATIO")):
+            _require(0 <= subframes <= MOST_SUBFRAMES, f"{shown} has over 10,000 samples a frame")
+            _require(0 <= used * max(subframes, 1) <= file_size, f"{shown} is larger than the file")
+    for name in (b"SCALE", b"OFFSET"):
+        parts = groups.get(b"ANALOG", {}).items()  # Past 255, values go on in SCALE2 and so on.
+        count = sum(size for part, (size, _) in parts if part.rstrip(b"0123456789") == name)
+        has_defaults = count == 0 and b"SHADOW" in groups
+        is_whole = count >= value(b"ANALOG", b"USED") or has_defaults
+        _require(is_whole, f"an analog channel has no {name.decode()}")
 
 
 def check_c3d(file: BinaryIO) -> None:
@@ -49,6 +90,7 @@ def check_c3d(file: BinaryIO) -> None:
     # Some programs write more blocks than the 255 that the section can declare.
     section = file.read(4096 * _BLOCK)
     try:
-        _check_records(section, ">" if section[3] == _BIG_ENDIAN else "<")
+        groups = _groups(section)
     except (struct.error, IndexError):
         raise InputError("the C3D file is cut off in its parameters") from None
+    _check_counts(groups, _number(header, 20, _FLOAT, section[3]), file.seek(0, os.SEEK_END))
