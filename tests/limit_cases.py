@@ -55,6 +55,15 @@ def png(path, side, depth):
     return saved(path, b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDATx") + chunk(b"IEND"))
 
 
+def with_c3d_value(path, name, value):
+    """Changes a parameter of the group ANALOG."""
+    content = bytearray(path.read_bytes())
+    at = content.index(name, content.index(b"ANALOG")) + len(name)
+    at += 4 + content[at + 3]
+    content[at : at + len(value)] = value
+    return saved(path, content)
+
+
 def _files(function, *suffixes):
     return {f"{suffix}_size": (function, suffix) for suffix in suffixes}
 
@@ -147,6 +156,21 @@ def _poses(folder, frames):
 
 
 case("over 200 people", crowd=([0] * 201,))(_poses)
+
+
+@case("over 20 million poses")
+def passers_by(folder):
+    """Each is there for two frames, and gone for too long to be the next."""
+    pose, nobody = recordings.filmed("coco17", 0), np.empty((0, 17, 3))
+    frames = ([pose] * 2 + [nobody] * 100) * 450
+    times = np.arange(len(frames)) / 2
+    return lw.track_people, frames, lw.LAYOUTS["coco17"], times, (1920, 1080)
+
+
+@case("over 10,000 samples a frame")
+def c3d_samples(folder):
+    path = recordings.c3d(folder / "a.c3d", lw.JOINTS, WALK.positions)
+    return lw.read_motion, with_c3d_value(path, b"RATE", struct.pack("<f", 1e12))
 
 
 @case("from 1 to 1,000,000")

@@ -125,7 +125,7 @@ def test_depth_files(tmp_path):
 
 def test_a_missing_extra_names_the_command(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "trimesh", None)
-    with pytest.raises(ImportError, match=r"pip install '\.\[mesh\]'"):
+    with pytest.raises(ImportError, match=r"limbwise\[mesh\]"):
         lw.read_scan(saved(tmp_path, "a.obj", OBJ))
 
 

@@ -3,6 +3,8 @@
 import json
 import re
 import struct
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
@@ -59,8 +61,23 @@ def csv():
 
 
 def c3d(folder):
+    """Without and with two analog channels."""
+    import ezc3d
+
     labels, points = _markers()
-    return [recordings.c3d(folder / "seed.c3d", labels, 1000 * points).read_bytes()]
+    plain = recordings.c3d(path := folder / "seed.c3d", labels, 1000 * points).read_bytes()
+    content = ezc3d.c3d(str(path))
+    content["parameters"]["ANALOG"]["RATE"]["value"] = [60]
+    content["parameters"]["ANALOG"]["LABELS"]["value"] = ["a", "b"]
+    content["data"]["analogs"] = np.ones((1, 2, 2 * len(points)))
+    content.write(str(path))
+    return [plain, path.read_bytes()]
+
+
+def exported(suffix):
+    with tempfile.TemporaryDirectory() as folder:
+        lw.write_motion(WALK, path := Path(folder, f"seed{suffix}"))
+        return [path.read_bytes()]
 
 
 def _poses():
@@ -135,5 +152,5 @@ POINTS = [
 
 
 def edits():
-    """No edit, and two random ones."""
-    return [b"", *map(np.random.default_rng(0).bytes, (5, 10))]
+    """Too short to make an edit."""
+    return [bytes(4)]

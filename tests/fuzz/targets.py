@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -159,6 +159,9 @@ TARGETS = {
     "trc": Target(lambda _: seeds.trc(), _recording(".trc")),
     "csv": Target(lambda _: seeds.csv(), _recording(".csv", replace(FILES, layout=None))),
     "c3d": Target(seeds.c3d, _recording(".c3d")),
+    "exports": _one_of(
+        *((partial(seeds.exported, end), _recording(end)) for end in (".bvh", ".trc", ".c3d"))
+    ),
     "json": _one_of((seeds.coco, _recording(".json")), (seeds.openpose, _openpose)),
     "settings": _one_of(
         (lambda: [seeds.CALIBRATION], _calibration),
@@ -169,7 +172,7 @@ TARGETS = {
     "points": Target(lambda _: seeds.POINTS, _points),
     "archive": _one_of(
         *((seeds.edits, read) for read in (_motion, _fuzzy, _form, _gestures)),
-        (model_seeds.archives, _recording(".npz")),
+        (lambda: [next(model_seeds.archives())], _recording(".npz")),
     ),
     "library": Target(lambda _: seeds.edits(), _library),
 }

@@ -63,7 +63,8 @@ def _read_mesh(path: Path) -> Scan:
 
 def _welded(scan: Scan) -> Scan:
     """STL repeats each vertex for every triangle that has it."""
-    vertices = scan.vertices.astype(np.float32)  # as STL defines them
+    with np.errstate(over="ignore"):  # `Scan` refuses what becomes infinite.
+        vertices = scan.vertices.astype(np.float32)  # as STL defines them
     order = np.lexsort(vertices.T)
     vertices = vertices[order]
     is_new = np.r_[True, (vertices[1:] != vertices[:-1]).any(axis=1)]
