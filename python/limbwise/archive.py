@@ -9,6 +9,7 @@ from tokenize import TokenError
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
@@ -54,7 +55,7 @@ class _Arrays(Mapping[str, NDArray[Any]]):
         if self._entries[name].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError(f"{name} is compressed in a way that NumPy does not write")
         with self._archive.open(self._entries[name]) as entry:
-            array = np.lib.format.read_array(entry, allow_pickle=False)
+            array = read_array(entry, allow_pickle=False)  # type: ignore[no-untyped-call]
         # An array of no bytes can claim any length.
         if array.dtype.kind not in "biufSU" or max(array.shape, default=0) > self._size:
             raise ValueError(f"{name} is no array of real numbers or text")
