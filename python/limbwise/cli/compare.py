@@ -9,8 +9,9 @@ from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.outputs import require_no_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.comparing.comparison import CAPTURE_MARGIN, FILES, compare, labels_of
-from limbwise.files import require_file
+from limbwise.comparing.comparison import CAPTURE_MARGIN, FILES, Comparison, compare, labels_of
+from limbwise.files import require_file, staged
+from limbwise.inputs import InputOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    paths, options = (args.before, args.after), input_options_of(args)
-    for name in FILES:
-        require_no_input(args.output / name, paths)
-    for path in paths:
-        if not path.exists():  # before a video's minutes of work, not after
-            require_file(path)
+def _compared(args: argparse.Namespace, options: InputOptions) -> Comparison:
+    paths = args.before, args.after
     people, motions = zip(*(load_input(path, options) for path in paths), strict=True)
     found = compare(*motions, mirror=args.mirror, capture_margin=args.capture_margin)
     notes = [
@@ -39,7 +35,18 @@ def run(args: argparse.Namespace) -> int:
         for which, person in zip(("before", "after"), people, strict=True)
         if person and person.among > 1
     ]
-    found = replace(found, names=labels_of(*paths), notes=(*notes, *found.notes))
-    page = found.write(args.output)
+    return replace(found, names=labels_of(*paths), notes=(*notes, *found.notes))
+
+
+def run(args: argparse.Namespace) -> int:
+    paths, options = (args.before, args.after), input_options_of(args)
+    for name in FILES:
+        require_no_input(args.output / name, paths)
+    for path in paths:
+        if not path.exists():  # before a video's minutes of work, not after
+            require_file(path)
+    with staged(args.output) as scratch:
+        found = _compared(args, options)
+        page = args.output / found.write(scratch).name
     print(json.dumps(found.to_dict(), indent=2) if args.json else f"{found}\nPage: {plain(page)}")
     return 0

@@ -208,7 +208,8 @@ def _notes(
     if captured := [name for name, recording in both.items() if recording.captured]:
         notes.append(
             f"Captured motion ({' and '.join(captured)}) states no uncertainty, so its angles are"
-            f" taken to be right within {capture_margin:g}°."
+            f" taken to be right within {capture_margin:g}°. That is too tight for an export of a"
+            " lifted motion: compare its motion.npz."
         )
     for name, recording in both.items():
         if np.isnan(recording.margins).all():
