@@ -23,6 +23,8 @@ from filming import place_camera
 from validate import keypoints_of
 
 SIZES = (5, 10, 20)
+# How each measure grows when a take is slowed. A jump's height comes from its time of flight.
+PACE_POWERS = {"cadence": -1, "speed": -1, "sit_to_stand_time": 1, "jump_height": 2}
 # For the left side: the joint that turns, the one that it turns towards, and those that it carries.
 LIMBS = {
     "knee_flexion": (8, (6, 8), [10, 12]),
@@ -101,7 +103,7 @@ def note_unchanged(tally, title, found, slower=None):
             tally[f"{title}: time beyond its margin"].append(miss > taken.margin)
     for name, change in found.measures.items() if slower else ():
         if change.margin:
-            power = {"cadence": -1, "speed": -1, "sit_to_stand_time": 1}.get(name, 0)
+            power = PACE_POWERS.get(name, 0)
             miss = abs(change.after - slower**power * change.before)
             tally[f"{title}: {name} beyond its margin"].append(miss > change.margin)
 
