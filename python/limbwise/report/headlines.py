@@ -73,16 +73,24 @@ def _repetitions(measures: Measures) -> Iterator[Headline]:
     for angle, done in _exercises(measures):
         inferred, sides = any(r.inferred for r in done), Counter(r.side for r in done if r.side)
         duration = _mean(r.duration for r in done if not r.cut_off)
-        detail = words(angle) + (f", {seconds(duration)} each" if duration else "")
+        detail = words(angle) + (
+            f", {seconds(duration)}{' each' * (len(done) > 1)}" if duration else ""
+        )
         detail += "".join(f", {count} {side}" for side, count in sorted(sides.items()))
         yield Headline("Repetitions", str(len(done)), "", detail, done[0].turn, inferred)
 
-        detail = f"mean range {degrees(fmean(r.range for r in done))}"
+        peak, extent = fmean(r.peak for r in done), fmean(r.range for r in done)
+        title, value, detail = f"Mean peak {words(angle)}", peak, f"mean range {degrees(extent)}"
+        if (
+            abs(peak) < extent / 2
+        ):  # as in rising from a seat, which turns where the hip is straight
+            title, value = f"Mean range of {words(angle)}", extent
+            detail = f"turning at {degrees(peak)}"
         if depth := _mean(r.depth for r in done):
             detail += f", hips sink {centimetres(depth)}"
-        peak, margin = fmean(r.peak for r in done), plus_minus(_mean(r.margin for r in done))
+        margin = plus_minus(_mean(r.margin for r in done))
         widest = max(done, key=lambda r: r.range).turn
-        yield Headline(f"Mean peak {words(angle)}", degrees(peak), margin, detail, widest, inferred)
+        yield Headline(title, degrees(value), margin, detail, widest, inferred)
 
 
 def _symmetry(measures: Measures) -> Iterator[Headline]:

@@ -15,7 +15,7 @@ _SLACK = 0.1  # seconds kept to each side of what is played
 def companions(movements: list[Movement], library: Library | None) -> list[Companion]:
     """Of a user's own motions, only the stretches that match are taken."""
     entry = cache(library.motion) if library is not None else None
-    found = []
+    found: list[Companion] = []
     for piece in (piece for movement in movements for piece in movement.pieces):
         if (match := piece.nearest) is None:
             continue
@@ -26,10 +26,14 @@ def companions(movements: list[Movement], library: Library | None) -> list[Compa
                 motion = entry(match.name).between(match.start - _SLACK, match.end + _SLACK)
             origin = 0 if entry else float(motion.times[0])
             label = f"Match: {match.name}{', mirrored' if match.mirrored else ''}"
-            playing = (origin + match.start, origin + match.end)
-            found.append(
-                Companion(motion, label, (piece.start, piece.end), playing, match.mirrored)
+            # Where two overlap, the earlier plays to its end, as on the timeline.
+            start = max(piece.start, found[-1].during[1]) if found else piece.start
+            skipped = (start - piece.start) / max(piece.end - piece.start, 1e-9)
+            playing = (
+                origin + match.start + skipped * (match.end - match.start),
+                origin + match.end,
             )
+            found.append(Companion(motion, label, (start, piece.end), playing, match.mirrored))
     return found
 
 

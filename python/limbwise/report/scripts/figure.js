@@ -29,7 +29,7 @@ function startFigure(element, scene, cursor) {
   const likeness = (bearing) => Math.cos(bearing - (scene.camera_bearing ?? heading() + 1));
   const obliques = [0.8, -0.8, 2.3, -2.3].map((angle) => heading() + angle);
   const [bearing] = obliques.sort((a, b) => likeness(b) - likeness(a));
-  const view = { bearing, tilt: 0.2, width: 1.75 + 2 * apart, height: 2.5 };
+  const view = { bearing, tilt: 0.24, width: 1.65 + 2 * apart, height: 2.5 };
 
   // Parts of a pose, `aside` metres to the viewer's right, and the height of its floor.
   function placed(pose, aside, turn = 0) {

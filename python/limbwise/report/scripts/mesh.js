@@ -59,18 +59,20 @@ function drawSolid(element, parts, floorLines, view) {
   const floor = { type: "scatter3d", mode: "lines", x, y, z, line: { color: colourOf("floor"), width: 2 } };
 
   const [width, height] = [element.clientWidth, element.clientHeight];
-  // Plotly's lens takes in 45 degrees from top to bottom, and its box is one unit wide.
-  const distance = Math.max(view.height, (view.width * height) / width) / 0.83 / (2 * STAGE_REACH);
+  // Without perspective, angles look as they are, and two figures are seen from the same side.
+  // Plotly then shows two units from top to bottom.
+  const box = (4 * STAGE_REACH) / Math.max(view.height, (view.width * height) / width);
   const eye = turned([0, Math.sin(view.tilt), Math.cos(view.tilt)], view.bearing);
   const axis = () => ({ visible: false, range: [-STAGE_REACH, STAGE_REACH] });
   const scene = {
     xaxis: axis(),
     yaxis: axis(),
     zaxis: axis(),
-    aspectmode: "cube",
+    aspectmode: "manual",
+    aspectratio: { x: box, y: box, z: box },
     dragmode: false,
     hovermode: false,
-    camera: { eye: plotlyAxes(eye.map((value) => value * distance)) },
+    camera: { eye: plotlyAxes(eye.map((value) => 4 * value)), projection: { type: "orthographic" } },
   };
   const layout = { width, height, scene, margin: { l: 0, r: 0, t: 0, b: 0 }, showlegend: false, paper_bgcolor: colourOf("panel") };
   const options = { displayModeBar: false, scrollZoom: false, plotGlPixelRatio: clamp(devicePixelRatio, 1.5, 2) };

@@ -3,7 +3,8 @@
 const TICK_STEPS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600];
 
 function ticksOf([from, to], width) {
-  const least = (to - from) / Math.max(width / 64, 2);
+  const room = Math.max(64, 9 * clockText(to, 1).length);
+  const least = (to - from) / Math.max(width / room, 2);
   const step = TICK_STEPS.find((step) => step >= least) ?? 3600 * Math.ceil(least / 3600);
   const first = Math.ceil(from / step - 1e-9);
   return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, i) => {
