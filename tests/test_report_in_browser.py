@@ -31,7 +31,7 @@ def browser():
 def result(tmp_path_factory):
     """Two squats, filmed on its side at uneven times, with markup in every name."""
     folder = tmp_path_factory.mktemp("report")
-    times = np.r_[0, np.cumsum(np.random.default_rng(0).uniform(0.035, 0.07, 76))]
+    times = np.r_[0, np.cumsum(np.random.default_rng(0).uniform(0.067, 0.11, 44))]
     motion = scenes.squat(times, heading=20, period=times[-1] / 2)
     frames = render(motion, scenes.camera(size=(480, 640), focal=900))
     images = [np.rot90(image, -1) for _, image in frames]
@@ -75,7 +75,7 @@ def picture_of(element):
 def test_rows_charts_keys_and_playing_move_one_cursor(page, result):
     motion, (_, second) = result.motion, result.summary["measures"]["sets"][0]["repetitions"]
     page.locator("#repetitions tr[data-start]").nth(1).click()
-    assert shown(page) == pytest.approx(second["turn"], abs=0.04)
+    assert shown(page) == pytest.approx(second["turn"], abs=0.06)
     assert page.text_content("#repetitions .current td").strip() == "2"
     row = np.abs(motion.times - shown(page)).argmin()
     knee = lw.clinical_angles(motion)["left_knee_flexion"][row]
@@ -87,7 +87,7 @@ def test_rows_charts_keys_and_playing_move_one_cursor(page, result):
     page.keyboard.press("ArrowLeft")
     assert shown(page) == pytest.approx(motion.times[row - 1], abs=0.006)
     page.locator(".chart .track").first.click()
-    assert shown(page) == pytest.approx(motion.duration / 2, abs=0.05)
+    assert shown(page) == pytest.approx(motion.duration / 2, abs=0.06)
     assert (
         page.evaluate("Math.max(...document.querySelector('.scene').data[1].z)") > crouching + 0.3
     )
@@ -100,7 +100,7 @@ def test_rows_charts_keys_and_playing_move_one_cursor(page, result):
 def test_the_skeleton_lies_on_the_frame_that_is_shown(page, result):
     """The wrists move up to 30 pixels a frame, and their markers are 11 wide."""
     page.uncheck("[name=close]")
-    for row in (10, 27, len(result.motion) - 1):
+    for row in (6, 16, len(result.motion) - 1):
         page.evaluate("(time) => cursor.seek(time)", result.motion.times[row])
         settle(page)
         red, green, blue = page.evaluate("""() => {
@@ -164,7 +164,7 @@ def test_a_phone_without_webgl_gets_a_figure_and_no_sideways_scroll(browser, res
         red, _, blue = picture_of(page.locator(".scene")).transpose(2, 0, 1)
         assert (blue > red + 100).sum() > 50 and (red > blue + 100).sum() > 50
         page.locator(".timeline .track").tap()
-        assert shown(page) == pytest.approx(result.motion.duration / 2, abs=0.05)
+        assert shown(page) == pytest.approx(result.motion.duration / 2, abs=0.06)
 
 
 def test_numbers_and_tables_need_no_script(browser, result):

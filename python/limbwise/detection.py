@@ -1,5 +1,6 @@
 """From video to 2D keypoints. The work is in `limbwise.video`, imported only when needed."""
 
+import math
 import os
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,6 +11,9 @@ from limbwise.options import DetectOptions, MarkerOptions, Progress, check_numbe
 
 if TYPE_CHECKING:
     from limbwise.video.preview import Preview
+
+# Frames a second. Markers are followed so quickly that a full-rate copy would add a third.
+_MARKER_PREVIEW_RATE = 15
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,8 @@ def find_people(
     if person is not None:
         check_number("person", person, 1, 1000, whole=True)
     with Video.open(path) as video:
-        maker = PreviewMaker(video.expected_seconds) if preview else None
+        rate = _MARKER_PREVIEW_RATE if isinstance(options, MarkerOptions) else math.inf
+        maker = PreviewMaker(video.expected_seconds, rate) if preview else None
         video.onlooker = maker.add if maker else None
         if isinstance(options, MarkerOptions):
             from limbwise.video.markers import follow_markers

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,16 +17,14 @@ WIDE_MARGIN = 15
 _MOSTLY = 0.7
 
 
-@dataclass(frozen=True)
-class Extreme:
+class Extreme(NamedTuple):
     value: float
     margin: float | None
     time: float
     inferred: bool
 
 
-@dataclass(frozen=True)
-class Angle:
+class Angle(NamedTuple):
     """One side's angle over the whole recording."""
 
     curve: Curve
@@ -47,8 +44,7 @@ class Angle:
         return self.seen >= _MOSTLY and self.usual_margin <= WIDE_MARGIN
 
 
-@dataclass(frozen=True)
-class AngleGroup:
+class AngleGroup(NamedTuple):
     #: Without a side, such as "knee_flexion".
     name: str
     #: By left, right or trunk; None for a side that was never seen.

@@ -1,8 +1,7 @@
 """The data of a page's charts. `scripts/charts.js` draws them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +14,7 @@ _LEAST_RATE = 14.5  # rows a second, which still show the shape of a step
 _LEAST_SPAN = 30  # degrees, so that noise does not look like movement
 
 
-@dataclass(frozen=True)
-class Curve:
+class Curve(NamedTuple):
     """Degrees, with a row for each of the page's times."""
 
     label: str

@@ -1,8 +1,7 @@
 """The data of a page's 3D figure, and of those that play beside it. See `scripts/figure.js`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +12,7 @@ from limbwise.report.packing import rounded
 from limbwise.skeleton import body_status
 
 
-@dataclass(frozen=True)
-class Companion:
+class Companion(NamedTuple):
     """A motion that plays beside the person while the cursor is `during` two times."""
 
     motion: Motion

@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from limbwise.measures import Measures, Repetition, Walk
 from limbwise.report.angle_groups import AngleGroup
@@ -23,8 +22,7 @@ from limbwise.report.wording import (
 _FEWEST, _MOST = 4, 6
 
 
-@dataclass(frozen=True)
-class Headline:
+class Headline(NamedTuple):
     title: str
     value: str
     #: A unit or a margin.

@@ -33,7 +33,7 @@ def lanes(motion: Motion, summary: Mapping[str, Any], measures: Measures) -> dic
     """By title. Those with nothing in them are left out."""
     rows = {
         "Posture": [
-            _judged(found, found["score"], found["name"].replace("other", "unnamed"))
+            _judged(found, found["score"], posture_look(found["name"]))
             for found in summary["postures"]
         ],
         "Gesture": [_judged(e, e["confidence"], "gesture") for e in summary["gestures"] or []],
@@ -46,6 +46,10 @@ def lanes(motion: Motion, summary: Mapping[str, Any], measures: Measures) -> dic
         "View": _views(motion),
     }
     return {title: bars for title, bars in rows.items() if bars}
+
+
+def posture_look(name: str) -> str:
+    return "unnamed" if name == "other" else name
 
 
 def _judged(found: Mapping[str, Any], chance: float, look: str) -> Bar:

@@ -1,6 +1,7 @@
 """The report on one recording. docs/report.md describes it."""
 
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 
@@ -16,6 +17,8 @@ from limbwise.report.matches import companions
 from limbwise.report.measure_tables import measure_tables
 from limbwise.report.page import write_page
 from limbwise.report.summary_tables import gesture_table, match_table, range_table
+from limbwise.report.timeline import timeline
+from limbwise.report.wording import counted, length_of_time, number, words
 from limbwise.summary import seconds_in
 
 _TEMPLATE = Path(__file__).parent / "templates" / "recording.html"
@@ -35,16 +38,29 @@ def write_report(found: Findings, path: Path) -> None:
     }
     context = {
         "summary": summary,
-        "start": float(motion.times[0]),
+        "facts": _facts(summary),
         "headlines": leads,
         "cautions": [*found.notes, *cautions(motion, groups)],
         "footage": footage,
-        "lanes": lanes(motion, summary, measures),
-        "postures": seconds_in(summary["postures"]),
-        "groups": groups,
+        "timeline": timeline(
+            lanes(motion, summary, measures),
+            seconds_in(summary["postures"]),
+            float(motion.times[0]),
+            motion.duration,
+        ),
+        "charts": [words(group.name).capitalize() for group in groups if group.known],
         "has_margins": bool(found.margins),
         "tables": Markup().join([*measure_tables(measures), range_table(groups)]),
         "last_tables": gesture_table(summary) + match_table(summary),
     }
     video = person.preview.mp4 if person and person.preview else None
     write_page(path, _TEMPLATE, data, context, video)
+
+
+def _facts(summary: dict[str, Any]) -> str:
+    facts = [length_of_time(summary["duration"]), counted(summary["frames"], "frame")]
+    if (person := summary["person"]) and person["among"] > 1:
+        facts.append(f"person {person['number']} of {person['among']}")
+    if summary["travel"]:
+        facts.append(f"{number(summary['travel'], 1)}\N{NO-BREAK SPACE}m travelled")
+    return " · ".join(facts)
