@@ -107,6 +107,12 @@ def test_rises_are_timed_from_the_first_lean(times):
     assert [exercise.count for exercise in found.sets] == [3]
 
 
+def test_five_quick_rises_from_marker_capture(shared):
+    found = measure(lw.read_motion(shared / "formats" / "opencap_markers.trc"))
+    assert len(found.sit_to_stands) == 5
+    assert [(exercise.angle, exercise.count) for exercise in found.sets] == [("knee_flexion", 5)]
+
+
 def test_a_rise_is_not_timed_across_a_gap():
     assert not measure(without(chair_stands(clock(3)), [""], 1.7, 2.2)).sit_to_stands
 

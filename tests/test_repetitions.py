@@ -9,7 +9,7 @@ import limbwise as lw
 from exercises import figure, in_a_row, jumping_jacks, lunges, pulses, squats, uneven, walk, without
 from limbwise import mannequin
 from limbwise.measures import Measures, measure
-from scenes import clock, film
+from scenes import changed, clock, film
 
 TEN = clock(10)
 
@@ -157,8 +157,9 @@ def test_fidgeting_has_no_measures(seed):
     assert measure(figure(times, **angles)) == Measures()
 
 
-def test_a_lifted_routine_has_its_walk_and_squats_with_margins():
-    found = measure(lw.lift(film(mannequin.routine(), jitter=1.5)))
+@pytest.mark.parametrize("names", [lw.JOINTS, lw.JOINTS[:12]])
+def test_a_lifted_routine_has_its_walk_and_squats_with_margins(names):
+    found = measure(lw.lift(changed(film(mannequin.routine(), jitter=1.5), names=names)))
     (squatting,), (walking,) = found.sets, found.walks
     assert squatting.count == 2 and walking.end < squatting.start
     assert all(abs(one.peak - 105) < one.margin < 20 for one in squatting.repetitions)

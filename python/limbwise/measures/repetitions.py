@@ -74,8 +74,8 @@ def _leading_angle(track: Track, cycles: Excursions, moved: dict[str, Floats], s
         curves = [track.angles[name] for name in names_of(angle)]
         out = np.nan_to_num([abs(curve[cycles.turns] - curve[cycles.rests]) for curve in curves])
         seen = np.isfinite([moved[name] for name in names_of(angle)]).any(axis=0)
-        # A knee that bends in the air, as in a knee lift, only follows its hip.
-        weight = LEADS[angle] / (2 if angle == "knee_flexion" and not sinks else 1)
+        # Knees lead where they lower the body. One that bends in the air only follows its hip.
+        weight = LEADS[angle] * ((1.3 if sinks else 0.5) if angle == "knee_flexion" else 1)
         size = float(out.max(axis=0).mean())
         return int(seen.sum()) * (size > LEAST_RANGE / 2), weight * size
 

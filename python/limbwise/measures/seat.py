@@ -17,7 +17,7 @@ _LEAST_RISE = 0.15
 _SEAT_HEIGHTS = 0.25, 0.8  # Of the hips above the ankles.
 _STILL = 0.25
 _STANDING = 0.87
-_BEHIND = 0.05, 0.12  # The centre of mass behind the ankles: with a lean forwards, and without.
+_BEHIND = 0.12, 0.05  # The centre of mass behind the ankles: with no lean forwards, and with one.
 _LEAN = 10  # Degrees.
 _LONGEST_LEAN = 2 * RATE
 
@@ -80,8 +80,8 @@ def _first_lean(height: Floats, behind: Floats, lean: Floats, lift: int, end: in
     # The last time that the trunk was back, not an earlier shift in the seat.
     turns = first + turning_points(lean[first : furthest + 1], _LEAN / 2)
     back = turns[-2] if len(turns) > 1 and lean[turns[-1]] > lean[turns[-2]] else lift
-    leans = lean[furthest] - lean[back] > _LEAN
-    if lean[furthest] < _LEAN or not behind[first : lift + 1].max() > _BEHIND[0 if leans else 1]:
+    least = np.interp(lean[furthest] - lean[first : lift + 1].min(), [0, _LEAN], _BEHIND)
+    if lean[furthest] < _LEAN or not behind[first : lift + 1].max() > least:
         return np.nan
     if back == lift:
         return lift
