@@ -24,7 +24,7 @@ class Repetition:
     peak: float
     range: float
     margin: float | None
-    #: How far the hips sank; None in an exercise that does not lower them.
+    #: How far the hips sank, or rose from a seat; None in an exercise that does not lower them.
     depth: float | None
     #: Range of motion of each angle that was in view throughout, by its full name.
     ranges: dict[str, float]
