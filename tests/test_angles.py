@@ -31,6 +31,17 @@ def test_each_angle_reads_what_was_set_and_disturbs_no_other(name, low, high, si
     np.testing.assert_allclose(list(angles.values()), 0, atol=1e-5)
 
 
+@pytest.mark.parametrize("outwards", [20, 35, 50])
+def test_a_deep_squat_with_the_knees_wide_is_flexion(outwards):
+    flexion, abduction = np.radians(np.linspace(0, [135, outwards], 80)).T
+    body = mannequin.pose(np.arange(80.0), {}).positions
+    thigh = [np.tan(abduction), -np.cos(flexion), np.sin(flexion)] * np.cos(abduction)
+    body[:, 8] = body[:, 6] + 0.42 * thigh.T
+    angles = lw.clinical_angles(lw.Motion(body, lw.JOINTS, np.arange(80)))
+    np.testing.assert_allclose(angles["left_hip_flexion"], np.degrees(flexion), atol=0.5)
+    np.testing.assert_allclose(angles["left_hip_abduction"], np.degrees(abduction), atol=1.5)
+
+
 def test_trunk_lean_is_signed():
     values = np.linspace(-30, 120, 50)
     angles = measured(np.arange(50.0), trunk_forward_lean=values, heading=200)

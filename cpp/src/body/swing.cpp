@@ -15,9 +15,10 @@ Eigen::Vector2d Swing::follow(const Eigen::Vector3d& direction) {
       kDegrees * Eigen::Array2d(std::atan2(forward, resting), std::atan2(outward, resting));
   const Eigen::Array2d secondary = kDegrees * direction.head<2>().array().min(1.0).max(-1.0).asin();
 
-  // Within 30 degrees of the sagittal or frontal plane, that plane's order alone applies.
+  // Near the sagittal or frontal plane, that plane's order alone applies.
   const double level = forward * forward + outward * outward;
-  const double plane = level > 0 ? smoothstep(forward * forward / level, 0.25, 0.75) : 1;
+  const double plane =
+      level > 0 ? smoothstep(forward * forward / level, frontal_below_, sagittal_above_) : 1;
   const double slack = started_ ? smoothstep(-resting, 0.15, 0.75) : 0;
   sagittal_ = std::clamp(sagittal_, plane - slack, plane + slack);
   const Eigen::Array2d share(sagittal_, 1 - sagittal_);

@@ -33,7 +33,9 @@ class Goniometer {
   ClinicalAngles measure(const LinkVectors& links);
 
  private:
-  std::array<Swing, 2> hips_, shoulders_;
+  /// A thigh rises past the hip by flexing, even with the knees wide: up to 60 degrees outwards.
+  std::array<Swing, 2> hips_{Swing(0.04, 0.25), Swing(0.04, 0.25)};
+  std::array<Swing, 2> shoulders_;
   Swing trunk_;
 };
 

@@ -11,16 +11,22 @@ namespace limbwise::body {
 
 class Swing {
  public:
+  /// Seen along the resting limb, the squared cosines from the sagittal plane between which the
+  /// orders blend. By default that is from 60 to 30 degrees.
+  Swing(double frontal_below = 0.25, double sagittal_above = 0.75)
+      : frontal_below_(frontal_below), sagittal_above_(sagittal_above) {}
+
   /// `direction` is a unit vector: forward, outward, and along the limb at rest.
   /// Returns flexion and abduction in degrees. Full circles add up.
   Eigen::Vector2d follow(const Eigen::Vector3d& direction);
 
  private:
+  double frontal_below_, sagittal_above_;
   bool started_ = false;
   Eigen::Vector3d direction_{0, 0, 1};
-  Eigen::Array2d principal_{0,
-                            0};  // Each angle as the first of its Cardan order, within 180 degrees.
-  double sagittal_ = 1;          // The share of the order that takes flexion first.
+  /// Each angle as the first of its Cardan order, within 180 degrees.
+  Eigen::Array2d principal_{0, 0};
+  double sagittal_ = 1;  // The share of the order that takes flexion first.
   Eigen::Array2d carried_{0, 0}, circles_{0, 0};
 };
 
