@@ -11,6 +11,7 @@ import pytest
 import limbwise as lw
 import recordings
 import scenes
+from fuzz import seeds
 from fuzz.edits import edited_archive
 from fuzz.targets import TARGETS, seeds_of
 from limbwise import recipes
@@ -35,8 +36,8 @@ def lifted(tmp_path_factory):
 
 @pytest.mark.parametrize("name", [name for name, target in TARGETS.items() if target.read])
 def test_a_fuzzer_starts_from_inputs_that_load(name, tmp_path):
-    assert (seeds := seeds_of(name, tmp_path))
-    for number, seed in enumerate(seeds):
+    assert (inputs := seeds_of(name, tmp_path))
+    for number, seed in enumerate(inputs):
         (folder := tmp_path / str(number)).mkdir()
         TARGETS[name].read(folder, seed)
 
@@ -86,11 +87,31 @@ def test_a_keypoint_far_beyond_any_picture_is_missing(tmp_path, far):
         ]
 
 
+def test_a_turn_too_large_to_compute_is_refused(tmp_path):
+    head, _, row = recordings.bvh()[0].rstrip().rpartition("\n")
+    values = row.split()
+    values[4] = "1e23"
+    with pytest.raises(lw.InputError, match="turns or moves by over 1e15"):
+        lw.read_motion(saved(tmp_path / "a.bvh", f"{head}\n{' '.join(values)}\n"))
+
+
 def test_analog_channels_without_scales_are_refused(tmp_path):
     path = recordings.c3d(tmp_path / "a.c3d", lw.JOINTS, WALK.positions)
     with_c3d_value(path, b"RATE", struct.pack("<f", 30))
     with pytest.raises(lw.InputError, match="an analog channel has no SCALE"):
         lw.read_motion(with_c3d_value(path, b"USED", struct.pack("<h", 3)))
+
+
+def test_c3d_frames_that_start_in_the_header_are_refused(tmp_path):
+    content = bytearray(seeds.c3d(tmp_path)[0])
+    content[16:18] = bytes(2)
+    with pytest.raises(lw.InputError, match="start before its header ends"):
+        lw.read_motion(saved(tmp_path / "a.c3d", content))
+
+
+def test_c3d_rotations_that_are_cut_off_are_refused(tmp_path):
+    with pytest.raises(lw.InputError, match="rotations are cut off"):
+        lw.read_motion(saved(tmp_path / "a.c3d", seeds.c3d(tmp_path)[1][:3000]))
 
 
 @pytest.mark.parametrize("lens", ["1", '{"size": [8, 8]}'])

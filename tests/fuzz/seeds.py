@@ -61,7 +61,7 @@ def csv():
 
 
 def c3d(folder):
-    """Without and with two analog channels."""
+    """Markers alone, and with analog channels and rotations."""
     import ezc3d
 
     labels, points = _markers()
@@ -70,6 +70,9 @@ def c3d(folder):
     content["parameters"]["ANALOG"]["RATE"]["value"] = [60]
     content["parameters"]["ANALOG"]["LABELS"]["value"] = ["a", "b"]
     content["data"]["analogs"] = np.ones((1, 2, 2 * len(points)))
+    content.add_parameter("ROTATION", "RATE", [30])
+    content.add_parameter("ROTATION", "LABELS", ["a"])
+    content["data"]["rotations"] = np.tile(np.eye(4)[..., None, None], (1, 1, 1, len(points)))
     content.write(str(path))
     return [plain, path.read_bytes()]
 

@@ -49,6 +49,9 @@ Kinematics::Kinematics(std::span<const Node> rig, std::span<const int> chosen) {
 Kinematics::~Kinematics() = default;
 
 void Kinematics::pose(const double* values, std::size_t frames, double* points) const {
+  // Further out, the kernel's sine and cosine would stretch bones rather than turn them.
+  const Eigen::Map<const Eigen::ArrayXd> all(values, frames * columns_.size());
+  require(!(all.square().sum() > 1e30), "a joint turns or moves by over 1e15");
   std::vector<NodeScratch> scratch(nodes_.size());
   const auto kernel = LIMBWISE_DISPATCH(pose_frames);
   kernel({nodes_.data(), static_cast<int>(nodes_.size()), chosen_.data(),

@@ -11,6 +11,7 @@ from limbwise._core import InputError
 MOST_SUBFRAMES = 10_000
 _BLOCK, _MAGIC, _DEC, _BIG_ENDIAN = 512, 0x50, 85, 86
 _TEXT, _BYTE, _SHORT, _FLOAT = -1, 1, 2, 4
+_ROTATION = 17 * 4  # bytes: a matrix and its reliability
 #: Parameters of which a first value is taken unseen.
 _SINGLE = {b"USED", b"RATE", b"GEN_SCALE", b"FRAMES", b"DATA_START", b"RATIO"}
 #: By name, a parameter's number of values, and the first if it is a number.
@@ -29,6 +30,10 @@ def _number(content: bytes, at: int, kind: int, processor: int) -> float:
     return struct.unpack_from(order + {_SHORT: "h", _FLOAT: "f"}.get(kind, "b"), content, at)[0]
 
 
+def _unsigned(content: bytes, at: int, processor: int) -> int:
+    return int(_number(content, at, _SHORT, processor)) % 2**16
+
+
 def _groups(section: bytes) -> dict[bytes, _Group]:
     """Each record is a group or a parameter, and says where the next one starts."""
     names: dict[int, bytes] = {}
@@ -37,7 +42,7 @@ def _groups(section: bytes) -> dict[bytes, _Group]:
     while name_size := abs(struct.unpack_from("b", section, at)[0]):
         group, name = struct.unpack_from(f"b{name_size}s", section, at + 1)
         link, name = at + 2 + name_size, name.partition(b"\0")[0]
-        step = int(_number(section, link, _SHORT, processor)) & 0xFFFF
+        step = _unsigned(section, link, processor)
         end, shown = link + 2, ascii(name.decode(errors="replace"))
         _require(group != 0, f"{shown} is in no group")
         if group > 0:
@@ -60,7 +65,7 @@ def _groups(section: bytes) -> dict[bytes, _Group]:
     return {name: groups.get(group, {}) for group, name in sorted(names.items(), reverse=True)}
 
 
-def _check_counts(groups: dict[bytes, _Group], header_rate: float, file_size: int) -> None:
+def _check_counts(groups: dict[bytes, _Group], header: bytes, processor: int, size: int) -> None:
     """ezc3d makes room for what these say, and indexes by them, before it reads a frame."""
 
     def value(group: bytes, name: bytes) -> float:
@@ -68,15 +73,23 @@ def _check_counts(groups: dict[bytes, _Group], header_rate: float, file_size: in
 
     if not value(b"POINT", b"USED") >= 1:
         raise InputError("it holds no markers")
-    rate = value(b"POINT", b"RATE") or header_rate or math.inf
+    first, last, start = (_unsigned(header, at, processor) for at in (6, 8, 16))
+    _require(start > 1, "its frames start before its header ends")
+    rate = value(b"POINT", b"RATE") or _number(header, 20, _FLOAT, processor) or math.inf
     for group in (b"ANALOG", b"ROTATION"):
         used, shown = value(group, b"USED"), group.decode()
         for subframes in (value(group, b"RATE") / rate, value(group, b"RATIO")):
             _require(0 <= subframes <= MOST_SUBFRAMES, f"{shown} has over 10,000 samples a frame")
-            _require(0 <= used * max(subframes, 1) <= file_size, f"{shown} is larger than the file")
+            _require(0 <= used * max(subframes, 1) <= size, f"{shown} is larger than the file")
+    if (segments := value(b"ROTATION", b"USED")) > 0:
+        frames = (value(b"POINT", b"FRAMES") or last - first + 1) % 2**16
+        each = max(value(b"ROTATION", b"RATIO"), value(b"ROTATION", b"RATE") / rate, 1)
+        block = value(b"ROTATION", b"DATA_START") % 2**16
+        end = (block - 1) * _BLOCK + frames * each * segments * _ROTATION
+        _require(block > 1 and end <= size, "its rotations are cut off")
     for name in (b"SCALE", b"OFFSET"):
         parts = groups.get(b"ANALOG", {}).items()  # Past 255, values go on in SCALE2 and so on.
-        count = sum(size for part, (size, _) in parts if part.rstrip(b"0123456789") == name)
+        count = sum(some for part, (some, _) in parts if part.rstrip(b"0123456789") == name)
         has_defaults = count == 0 and b"SHADOW" in groups
         is_whole = count >= value(b"ANALOG", b"USED") or has_defaults
         _require(is_whole, f"an analog channel has no {name.decode()}")
@@ -93,4 +106,4 @@ def check_c3d(file: BinaryIO) -> None:
         groups = _groups(section)
     except (struct.error, IndexError):
         raise InputError("the C3D file is cut off in its parameters") from None
-    _check_counts(groups, _number(header, 20, _FLOAT, section[3]), file.seek(0, os.SEEK_END))
+    _check_counts(groups, header, section[3], file.seek(0, os.SEEK_END))
