@@ -36,7 +36,8 @@ def lifted(tmp_path_factory):
 
 @pytest.mark.parametrize("name", [name for name, target in TARGETS.items() if target.read])
 def test_a_fuzzer_starts_from_inputs_that_load(name, tmp_path):
-    assert (inputs := seeds_of(name, tmp_path))
+    inputs = seeds_of(name, tmp_path)
+    assert inputs
     for number, seed in enumerate(inputs):
         (folder := tmp_path / str(number)).mkdir()
         TARGETS[name].read(folder, seed)
@@ -136,6 +137,11 @@ def test_an_stl_vertex_too_large_for_its_format_is_refused(tmp_path):
 def test_a_spreadsheets_error_in_the_first_point_is_no_comment(tmp_path):
     with pytest.raises(lw.InputError, match="line 2: '#DIV/0!' is not a number"):
         lw.read_scan(saved(tmp_path / "a.csv", "x,y,z\n#DIV/0!,1,2\n3,4,5\n"))
+
+
+def test_points_with_fewer_cells_than_their_header_are_refused(tmp_path):
+    with pytest.raises(lw.InputError, match="line 2: the row is cut off"):
+        lw.read_scan(saved(tmp_path / "a.csv", "id,x,y,z\n1,2,3\n"))
 
 
 def test_complex_depths_are_refused(tmp_path):

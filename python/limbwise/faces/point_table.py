@@ -54,7 +54,8 @@ def read_triples(path: Path) -> Floats:
         start -= 1
     named = _named_columns(lines[:start], separator)
     columns = named or [place for place, cell in enumerate(cells) if _NUMBER.fullmatch(cell)][:3]
-    table = read_rows(text, start, separator, len(cells), dict.fromkeys(columns, CellKind.NUMBER))
+    width = max(len(cells), max(columns) + 1)
+    table = read_rows(text, start, separator, width, dict.fromkeys(columns, CellKind.NUMBER))
     table.require(table.widths > max(columns), "the row is cut off: it needs three numbers")
     values = table.columns(columns)
     if not named and len(cells) > 3 and len(values) > 3 and (np.diff(values[:, 0]) == 1).all():
