@@ -261,10 +261,39 @@ def video(folder):
     return Video.open, saved(folder / "a.y4m", "YUV4MPEG2 W8194 H8192 F30:1 C420\nFRAME\n")
 
 
+def _lasting(seconds):
+    return lw.Motion(WALK.positions[[0] * 1500], lw.JOINTS, np.linspace(0, seconds, 1500))
+
+
 @case("10 minutes")
 def query(folder):
-    times = np.linspace(0, 601, 1500)
-    return lw.Library().search, lw.Motion(WALK.positions[[0] * 1500], lw.JOINTS, times)
+    return lw.Library().search, _lasting(601)
+
+
+@case("10 minutes")
+def watched_movement(folder):
+    library = lw.Library()
+    library.add(_lasting(601), "a")
+    return lw.MovementWatcher, library
+
+
+@case("can have up to", exported_points=("a.c3d", 1001), exported_bones=("a.bvh", 2001))
+def _(folder, name, count):
+    return lw.write_motion, lw.Motion(spread(1, count, 3), range(count), [0]), folder / name
+
+
+@case("origin")
+def exported_reach(folder):
+    return (
+        lw.write_motion,
+        lw.Motion(WALK.positions + 5000, lw.JOINTS, WALK.times),
+        folder / "a.c3d",
+    )
+
+
+@case("too long to resample")
+def resampling(folder):
+    return partial(lw.write_motion, rate=1000), _lasting(6000), folder / "a.trc"
 
 
 @case("k must be", matches=("search", 10**9 + 1), poses=("nearest_poses", 10**8 // len(WALK) + 1))
