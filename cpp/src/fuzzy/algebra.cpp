@@ -18,10 +18,10 @@ template <class Scalar>
 void run(const Products<Scalar>& job) {
   runtime::checkpoint();
   if (job.left_count * job.right_count * job.length < 16'000'000) return kernel(job);
-  constexpr long kStrip = 24;
-  const long strips = (job.right_count + kStrip - 1) / kStrip;
+  constexpr Index kStrip = 24;
+  const Index strips = (job.right_count + kStrip - 1) / kStrip;
   runtime::parallel_for(strips, [&](std::size_t task) {
-    const long first = (strips - 1 - static_cast<long>(task)) * kStrip;  // the longest first
+    const Index first = (strips - 1 - static_cast<Index>(task)) * kStrip;  // the longest first
     Products<Scalar> part = job;
     part.right += first * job.right_stride;
     part.result += first * job.result_stride;

@@ -23,8 +23,8 @@ template <class Scalar>
 void products(const Products<Scalar> job) {
   using Vector = decltype(load(job.left));
   constexpr int kLanes = sizeof(Vector) / sizeof(Scalar), kLeft = 4, kRight = 3;
-  for (long j = 0; j < job.right_count; j += kRight) {
-    for (long i = 0; i < job.left_count && i < j + kRight + job.below; i += kLeft) {
+  for (Index j = 0; j < job.right_count; j += kRight) {
+    for (Index i = 0; i < job.left_count && i < j + kRight + job.below; i += kLeft) {
       // Past the last column a tile reads that column again, and drops the result.
       const Scalar *left[kLeft], *right[kRight];
       LIMBWISE_UNROLL for (int a = 0; a < kLeft; ++a) {
@@ -34,7 +34,7 @@ void products(const Products<Scalar> job) {
         right[b] = job.right + lesser(j + b, job.right_count - 1) * job.right_stride;
       }
       Vector sums[kLeft][kRight] = {};
-      for (long s = 0; s < job.length; s += kLanes) {
+      for (Index s = 0; s < job.length; s += kLanes) {
         Vector rights[kRight];
         LIMBWISE_UNROLL for (int b = 0; b < kRight; ++b) rights[b] = load(right[b] + s);
         LIMBWISE_UNROLL for (int a = 0; a < kLeft; ++a) {
@@ -58,9 +58,9 @@ void products(const Products<Scalar> job) {
 void add_float_products(const Products<float>& job) { products(job); }
 void add_double_products(const Products<double>& job) { products(job); }
 
-double rotate_in(double* __restrict factor, double* __restrict row, long size, long width) {
+double rotate_in(double* __restrict factor, double* __restrict row, Index size, Index width) {
   double weight = 1;
-  for (long i = 0; i < size; ++i, factor += width) {
+  for (Index i = 0; i < size; ++i, factor += width) {
     const double lead = row[i];
     if (lead * lead < 1e-40) continue;
     const double pivot = factor[i] + weight * lead * lead, share = weight / pivot;
@@ -68,7 +68,7 @@ double rotate_in(double* __restrict factor, double* __restrict row, long size, l
     weight = share * factor[i];
     factor[i] = pivot;
     // Vectors count back from the end, so each pass loads the row as the pass before stored it.
-    long k = i + 1;
+    Index k = i + 1;
     for (; (width - k) % kDoubleLanes != 0; ++k) {
       row[k] -= lead * factor[k];
       factor[k] += gain * row[k];
@@ -82,12 +82,12 @@ double rotate_in(double* __restrict factor, double* __restrict row, long size, l
   return weight;
 }
 
-void substitute(const double* factor, double* solution, long size, long width, long column) {
-  for (long i = size - 1; i >= 0; --i) {
+void substitute(const double* factor, double* solution, Index size, Index width, Index column) {
+  for (Index i = size - 1; i >= 0; --i) {
     const double* row = factor + i * width;
     // The newest entries come last and singly, so that the next row need not wait for them.
     Doubles sums{};
-    long k = size;
+    Index k = size;
     for (; k - kDoubleLanes > i + 4; k -= kDoubleLanes) {
       sums += load(row + k - kDoubleLanes) * load(solution + k - kDoubleLanes);
     }

@@ -24,14 +24,14 @@ inline Doubles decay(Doubles x) {
 
 /// `Count` vectors of samples at once, which share each load of a rule's parameter.
 template <int Count>
-void fire(const EbfJob job, long first) {
-  const auto at = [&](auto* array, long column, int v) {
+void fire(const EbfJob job, Index first) {
+  const auto at = [&](auto* array, Index column, int v) {
     return array + column * job.stride + first + v * kDoubleLanes;
   };
   Doubles nearest[Count] = {}, sums[Count] = {};
-  for (long j = 0; j < job.rules; ++j) {
+  for (Index j = 0; j < job.rules; ++j) {
     Doubles distances[Count] = {};
-    for (long i = 0; i < job.input_count; ++i) {
+    for (Index i = 0; i < job.input_count; ++i) {
       const double sharpness = job.sharpness[j * job.input_count + i];
       const double centre = job.centres[j * job.input_count + i] * sharpness;
       LIMBWISE_UNROLL for (int v = 0; v < Count; ++v) {
@@ -44,7 +44,7 @@ void fire(const EbfJob job, long first) {
       nearest[v] = j == 0 ? distances[v] : lesser(nearest[v], distances[v]);
     }
   }
-  for (long j = 0; j < job.rules; ++j) {
+  for (Index j = 0; j < job.rules; ++j) {
     LIMBWISE_UNROLL for (int v = 0; v < Count; ++v) {
       const Doubles strength = decay(load(at(job.shares, j, v)) - nearest[v]);
       store(at(job.shares, j, v), strength);
@@ -55,21 +55,21 @@ void fire(const EbfJob job, long first) {
     store(at(job.coverage, 0, v), -kLn2 * nearest[v]);
     sums[v] = 1 / sums[v];
   }
-  for (long j = 0; j < job.rules && !job.outputs_only; ++j) {
+  for (Index j = 0; j < job.rules && !job.outputs_only; ++j) {
     LIMBWISE_UNROLL for (int v = 0; v < Count; ++v) {
       store(at(job.shares, j, v), load(at(job.shares, j, v)) * sums[v]);
     }
   }
 
   const double* weight = job.weights;
-  for (long k = 0; k < job.output_count; ++k) {
+  for (Index k = 0; k < job.output_count; ++k) {
     Doubles outputs[Count] = {};
-    for (long j = 0; j < job.rules; ++j) {
+    for (Index j = 0; j < job.rules; ++j) {
       Doubles conclusions[Count];
       const double intercept = job.intercepts[k * job.rules + j];
       LIMBWISE_UNROLL for (int v = 0; v < Count; ++v) conclusions[v] = intercept - Doubles{};
       ++weight;
-      for (long i = 0; i < job.input_count; ++i, ++weight) {
+      for (Index i = 0; i < job.input_count; ++i, ++weight) {
         LIMBWISE_UNROLL for (int v = 0; v < Count; ++v) {
           conclusions[v] += load(at(job.inputs, i, v)) * *weight;
         }
@@ -89,20 +89,20 @@ void fire(const EbfJob job, long first) {
 
 void evaluate_rules(const EbfJob& job) {
   constexpr int kTogether = 6;
-  long first = 0;
+  Index first = 0;
   for (; first + kTogether * kDoubleLanes <= job.samples; first += kTogether * kDoubleLanes) {
     fire<kTogether>(job, first);
   }
   for (; first < job.samples; first += kDoubleLanes) fire<1>(job, first);
 }
 
-void standardise_column(const double* values, long stride, long count, double mean, double inverse,
-                        double* into) {
+void standardise_column(const double* values, Index stride, Index count, double mean,
+                        double inverse, double* into) {
   const Doubles furthest = 1e6 - Doubles{};
   const auto standard = [&](Doubles some) {
     return greater(lesser((some - mean) * inverse, furthest), -furthest);
   };
-  long n = 0;
+  Index n = 0;
   for (; n + kDoubleLanes <= count; n += kDoubleLanes) {
     Doubles some;
     LIMBWISE_UNROLL for (int v = 0; v < kDoubleLanes; ++v) some[v] = values[(n + v) * stride];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "runtime/dispatch.hpp"
 
 namespace limbwise::nn {
@@ -18,7 +20,7 @@ struct Pooling {
 struct AdamStep {
   float *values, *mean, *square;
   const float* slopes;
-  long count;  // a multiple of 8
+  std::ptrdiff_t count;  // a multiple of 8
   float rate, mean_share, square_share;
 };
 

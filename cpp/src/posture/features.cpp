@@ -2,6 +2,7 @@
 
 #include "limbwise/body/angles.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::posture {
 namespace {
@@ -136,6 +137,7 @@ std::vector<Row> describe(std::span<const Pose> poses) {
   std::vector<Row> rows(poses.size());
   std::vector<Stance> stances;
   for (std::size_t t = 0; t < poses.size(); ++t) {
+    if (t % 4096 == 0) runtime::checkpoint();
     stances.push_back(describe_pose(poses[t] / leg, rows[t]));
   }
   describe_movement(stances, rows);

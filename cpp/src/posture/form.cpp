@@ -5,6 +5,7 @@
 #include "limbwise/body/angles.hpp"
 #include "limbwise/posture/reach.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::posture {
 namespace {
@@ -163,6 +164,7 @@ Table named_angles(std::span<const body::Pose> poses, std::span<const std::strin
   Table angles(poses.size(), names.size());
   body::Goniometer goniometer;
   for (Index t = 0; t < angles.rows(); ++t) {
+    if (t % 4096 == 0) runtime::checkpoint();
     const auto all =
         goniometer.measure(body::links_of(mirrored ? mirror_image(poses[t]) : poses[t]));
     for (Index i = 0; i < angles.cols(); ++i) angles(t, i) = all[numbers[i]];
