@@ -79,8 +79,8 @@ void score_postures(const storage::Motion& motion) {
 
 void search_folder(const storage::Motion& query, const fs::path& folder) {
   std::vector<fs::path> files;
-  for (const fs::path file : fs::recursive_directory_iterator(folder)) {
-    if (file.extension() == ".npz") files.push_back(file);
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() == ".npz") files.push_back(entry.path());
   }
   std::ranges::sort(files);
   search::Library library;
