@@ -24,6 +24,8 @@ def angles(timer, frames):
 def postures(timer, frames):
     motion = exercise(frames)
     assert timer.python(lambda: lw.find_postures(motion))[0].name == "walking"
+    walking = lw.posture_scores(motion)[:, 1].mean()
+    timer.cpp("postures", walking, times=motion.times, poses=motion.positions)
 
 
 @task("`find_movements`", "frames", 90, 3000)
@@ -82,7 +84,10 @@ def form_training(timer, takes):
 @task("`FormModel.score`", "frames", 75, 3000)
 def form(timer, frames):
     model, motion = _form_model(), scenes.squat(clock(frames))
-    assert timer.python(lambda: model.score(motion)).score > 0.7
+    score = timer.python(lambda: model.score(motion)).score
+    assert score > 0.7
+    model.save(timer.folder / "form.npz")
+    timer.cpp("form", score, poses=motion.positions)
 
 
 @task("`analyze` a motion, with its report", "frames", 30, 3000)

@@ -3,8 +3,6 @@
 //   core_sweep JOB INPUTS MODELS   prints seconds, processor seconds and a summary of the answer
 //   core_sweep peaks               prints float and double operations, and bytes, a second
 #include <cstdio>
-#include <filesystem>
-#include <fstream>
 #include <map>
 #include <numeric>
 
@@ -14,27 +12,24 @@
 #include "limbwise/fuzzy/drfnn.hpp"
 #include "limbwise/gesture/spotter.hpp"
 #include "limbwise/lift/live.hpp"
+#include "limbwise/posture/scores.hpp"
 #include "limbwise/regions/image.hpp"
 #include "limbwise/search/library.hpp"
+#include "limbwise/storage/models.hpp"
 #include "peaks.hpp"
 #include "stepping_figure.hpp"
 
 namespace {
 
 using namespace limbwise;
+using storage::read_file;
 
 std::string inputs, models;
-
-std::string bytes_of(const std::string& path) {
-  std::string bytes(std::filesystem::file_size(path), 0);
-  std::ifstream(path, std::ios::binary).read(bytes.data(), bytes.size());
-  return bytes;
-}
 
 /// An input's doubles, as records of one or more.
 template <class Record = double>
 std::vector<Record> read(const char* name) {
-  const std::string bytes = bytes_of(inputs + name);
+  const std::string bytes = read_file(inputs + name);
   std::vector<Record> records(bytes.size() / sizeof(Record));
   std::memcpy(static_cast<void*>(records.data()), bytes.data(), bytes.size());
   return records;
@@ -59,7 +54,7 @@ void report(auto call, auto summarise) {
 void report(auto call) { report(call, std::identity{}); }
 
 void lift_clip() {
-  const lift::Network network(bytes_of(models + "lifter.bin"));
+  const lift::Network network(read_file(models + "lifter.bin"));
   const auto times = read("times"), xy = read("xy");
   lift::Options options = figure::camera();
   options.lens.reset();
@@ -72,7 +67,7 @@ void lift_clip() {
 }
 
 void lift_live() {
-  const lift::Network network(bytes_of(models + "lifter.bin"));
+  const lift::Network network(read_file(models + "lifter.bin"));
   const auto times = read("times");
   const auto pixels = read<figure::Pixels>("xy");
   report([&] {
@@ -107,11 +102,24 @@ void angles() {
   });
 }
 
+void postures() {
+  const auto model = storage::fuzzy_network(storage::Archive(read_file(models + "postures.npz")));
+  const auto times = read("times");
+  const auto poses = read<body::Pose>("poses");
+  report([&] { return posture::scores(model, times, poses).col(1).mean(); });
+}
+
+void form() {
+  const auto model = storage::form_model(storage::Archive(read_file(inputs + "form.npz")));
+  const auto poses = read<body::Pose>("poses");
+  report([&] { return model.score(poses).score; });
+}
+
 void bvh() {
   std::vector<int> joints(body::kJoints);
   std::iota(joints.begin(), joints.end(), 0);
   report([&] {
-    const std::string text = bytes_of(inputs + "take.bvh");
+    const std::string text = read_file(inputs + "take.bvh");
     const formats::Bvh file(text);
     std::vector<double> points(file.frames() * joints.size() * 3);
     file.locate(joints, points.data());
@@ -144,7 +152,7 @@ void learn_fuzzy() {
 }
 
 void spot() {
-  const auto model = gesture::Model::from_bytes(bytes_of(inputs + "model"));
+  const auto model = gesture::Model::from_bytes(read_file(inputs + "model"));
   const auto times = read("times"), poses = read("poses");
   report([&] {
     gesture::Spotter spotter(model);
@@ -174,7 +182,7 @@ void curvature() {
 }
 
 void analyze_face() {
-  const face::FaceModel model(bytes_of(models + "face.bin"));
+  const face::FaceModel model(read_file(models + "face.bin"));
   const face::Mesh mesh = read_mesh();
   report([&] { return face::analyze(model, mesh).noise.sum(); });
 }
@@ -188,10 +196,11 @@ int main(int argc, char** argv) {
     return 0;
   }
   const std::map<std::string, void (*)()> jobs{
-      {"lift", lift_clip},      {"live", lift_live},   {"dense", dense},
-      {"angles", angles},       {"bvh", bvh},          {"search", search_library},
-      {"fuzzy", learn_fuzzy},   {"spot", spot},        {"regions", divide_image},
-      {"curvature", curvature}, {"face", analyze_face}};
+      {"lift", lift_clip},   {"live", lift_live},        {"dense", dense},
+      {"angles", angles},    {"postures", postures},     {"form", form},
+      {"bvh", bvh},          {"search", search_library}, {"fuzzy", learn_fuzzy},
+      {"spot", spot},        {"regions", divide_image},  {"curvature", curvature},
+      {"face", analyze_face}};
   if (argc != 4 || !jobs.contains(argv[1])) return 2;
   inputs = std::string(argv[2]) + "/";
   models = std::string(argv[3]) + "/";

@@ -75,8 +75,9 @@ class Timer:
             line = [sys.executable, "-m", "limbwise", *map(str, arguments)]
             # With the same Limbwise, also where that is not installed.
             found = {"PYTHONPATH": os.path.dirname(lw.__path__[0])}
-            how = {"cwd": self.folder, "env": os.environ | found, "text": True, "check": True}
-            done = self._best("command", lambda: subprocess.run(line, stdout=-1, **how), 0.6)
+            how = {"cwd": self.folder, "env": os.environ | found, "capture_output": True}
+            done = self._best("command", lambda: subprocess.run(line, text=True, **how), 0.6)
+            assert done.returncode == 0, done.stderr
             assert shows in done.stdout or (self.folder / shows).exists(), done.stdout
 
     def cpp(self, job, expected, **arrays):

@@ -25,9 +25,8 @@ def _lifted(frames):
 def _written(timer, frames, suffix):
     motion, path = _lifted(frames), timer.folder / f"take{suffix}"
     timer.python(lambda: lw.write_motion(motion, path))
-    timer.command(
-        "convert", saved(motion, timer.folder / "in.npz"), f"out{suffix}", shows=f"out{suffix}"
-    )
+    source, target = saved(motion, timer.folder / "in.npz"), f"out{suffix}"
+    timer.command("convert", source, target, "--replace", shows=target)
     return motion, path
 
 
