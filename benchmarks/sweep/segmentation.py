@@ -44,7 +44,7 @@ def _fits(mask, truth):
     return (mask & truth).sum() > 0.8 * (mask | truth).sum()
 
 
-@task("`segment` arrays, 720p", "frames", 6, 30)
+@task("`segment` arrays, 720p", "frames", 6, 60)
 def arrays(timer, frames):
     images, truth = _clip(frames)
     assert _fits(timer.python(lambda: _last(lw.segment(images))), truth)
@@ -55,7 +55,7 @@ def arrays(timer, frames):
     timer.peer("OpenCV's MOG2", lambda: mog2)
 
 
-@task("the same from H.264; the command draws too", "frames", 6, 30, all_cores=True)
+@task("the same from H.264; the command draws too", "frames", 6, 60, all_cores=True)
 def video(timer, frames):
     (images, truth), path = _clip(frames), timer.folder / "clip.mp4"
     write_video(path, ((index / 30, image) for index, image in enumerate(images)))

@@ -21,11 +21,12 @@ import sys, time, cv2
 from mediapipe.python.solutions.pose import Pose
 pose, video = Pose(model_complexity=1), cv2.VideoCapture(sys.argv[1])
 pose.process(video.read()[1])
-start, video = time.perf_counter(), cv2.VideoCapture(sys.argv[1])
+clock = time.process_time if sys.argv[2] == "True" else time.perf_counter
+start, video = clock(), cv2.VideoCapture(sys.argv[1])
 while (image := video.read()[1]) is not None:
     found = pose.process(cv2.cvtColor(image, cv2.COLOR_BGR2RGB))
 assert found.pose_landmarks
-print(time.perf_counter() - start)
+print(clock() - start)
 """
 
 
@@ -44,7 +45,7 @@ def markerless(timer, frames):
     def mediapipe():
         if not timer.options.mediapipe:
             raise ModuleNotFoundError
-        line = [timer.options.mediapipe, "-c", MEDIAPIPE, path]
+        line = [timer.options.mediapipe, "-c", MEDIAPIPE, path, str(timer.options.cpu)]
         return min(float(subprocess.check_output(line, stderr=subprocess.DEVNULL)) for _ in "12")
 
     timer.peer("MediaPipe", mediapipe)
