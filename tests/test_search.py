@@ -225,3 +225,18 @@ def test_a_file_can_be_the_query(tmp_path):
     library, query = library_of(dance(1, clock(9))), dance(1, 3 + clock(2))
     lw.write_motion(query, tmp_path / "query.npz")
     assert library.search(tmp_path / "query.npz") == library.search(query)
+
+
+def test_a_library_in_memory_answers_anew_after_each_change():
+    first, second = (dance(seed, scenes.clock(4)) for seed in range(2))
+    library = library_of(first)
+
+    def nearest():
+        clip = library.nearest_poses(second.between(2, 2)).clips.item()
+        return library.search(second, 1)[0].name, library.names[clip]
+
+    assert nearest() == nearest() == ("0", "0")
+    library.add(second, "1")
+    assert nearest() == nearest() == ("1", "1")
+    library.remove("1")
+    assert nearest() == nearest() == ("0", "0")

@@ -22,8 +22,15 @@ def parsed():
     add("names", nargs="*", help="parts or tasks, such as `search` or `search.poses`; default: all")
     add("--list", action="store_true", help="only name the tasks")
     add("--write", action="store_true", help="put the rows into docs/speed.md")
-    add("--core", type=abspath, metavar="PROGRAM", help="the built core_sweep, for C++ and the peaks")
-    add("--clip", type=abspath, metavar="VIDEO", help="of one person, for detection without markers")
+    add(
+        "--core",
+        type=abspath,
+        metavar="PROGRAM",
+        help="the built core_sweep, for C++ and the peaks",
+    )
+    add(
+        "--clip", type=abspath, metavar="VIDEO", help="of one person, for detection without markers"
+    )
     add("--mediapipe", metavar="PYTHON", help="of an environment with MediaPipe 0.10.21")
     add("--sizes", nargs="+", choices=SIZES, default=SIZES)
     add("--ways", nargs="+", choices=WAYS, default=WAYS)
@@ -60,7 +67,7 @@ def main():
         if options.core:
             found = run_core(options.core, "peaks")
             peaks = dict(zip(("float", "double", "memory"), found, strict=True))
-    heading = table.machine(peaks, count)
+    heading = table.machine(peaks, count, options.cpu)
     print(heading, table.HEAD, sep="\n", end="")
     for task in TASKS:
         if options.names and not {task.name, task.name.partition(".")[0]} & set(options.names):

@@ -55,13 +55,14 @@ def row(task, figures, peaks):
     return f"| {' | '.join(cells)} |\n"
 
 
-def machine(peaks, cores):
+def machine(peaks, cores, is_processor_time):
     name = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     model = re.sub(r"\((R|TM)\)| Processor| CPU", "", name[1]) if name else "unnamed processor"
-    line = f"Milliseconds on one of {cores} cores of an {model.replace('@', 'at')}."
+    unit = "Milliseconds of processor time" if is_processor_time else "Milliseconds"
+    line = f"{unit} on one of {cores} cores of an {model.replace('@', 'at')}."
     if peaks:
         line += (
-            " That core's peaks are {} billion float and {} billion double operations a second,\n"
+            "\nThat core's peaks are {} billion float and {} billion double operations a second,\n"
             "and {} GB a second from memory."
         ).format(*(rounded(peaks[kind] / 1e9) for kind in ("float", "double", "memory")))
     return line + "\n"
@@ -69,8 +70,8 @@ def machine(peaks, cores):
 
 def write(rows, heading):
     """Replaces the rows of the tasks that ran, and keeps the others."""
-    before, rest = PAGE.read_text().split(BEGIN)
+    before, rest = PAGE.read_text("utf-8").split(BEGIN)
     old, after = rest.split(END)
     kept = {line.split(" | ")[0][2:]: line for line in old.splitlines(keepends=True)}
     lines = [rows.get(task.name) or kept.get(_label(task), "") for task in TASKS]
-    PAGE.write_text(f"{before}{BEGIN}\n{heading}\n{HEAD}{''.join(lines)}\n{END}{after}")
+    PAGE.write_text(f"{before}{BEGIN}\n{heading}\n{HEAD}{''.join(lines)}\n{END}{after}", "utf-8")
