@@ -25,6 +25,10 @@ void bind_lift(py::module_& module) {
   py::class_<body::Lens>(module, "Lens")
       .def(py::init<Eigen::Vector2d, Eigen::Vector2d, std::array<double, 5>>(), "focal"_a,
            "centre"_a, "distortion"_a)
+      .def("__reduce__",
+           [](const body::Lens& lens) {
+             return remade_from<body::Lens>(lens.focal, lens.centre, lens.distortion);
+           })
       .def_readonly("focal", &body::Lens::focal)
       .def_readonly("centre", &body::Lens::centre)
       .def_readonly("distortion", &body::Lens::distortion)

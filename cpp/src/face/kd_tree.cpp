@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "limbwise/runtime/interruption.hpp"
+
 namespace limbwise::face {
 
 KdTree::KdTree(std::span<const Point> points) {
@@ -15,6 +17,7 @@ KdTree::KdTree(std::span<const Point> points) {
 
 void KdTree::divide(int node, int first, int last) {
   if (last - first <= kLeaf) return;
+  if (last - first > 100'000) runtime::checkpoint();
   Point low = entries_[first].place, high = low;
   for (int i = first; i < last; i += 1 + (last - first) / 32) {
     low = low.cwiseMin(entries_[i].place), high = high.cwiseMax(entries_[i].place);

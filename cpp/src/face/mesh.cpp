@@ -2,6 +2,7 @@
 
 #include "face/algebra.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::face {
 
@@ -33,6 +34,7 @@ Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> trian
 Extent extent_of(const Mesh& mesh) {
   Vertex low, high;
   for (int axis = 0; axis < 3; ++axis) {
+    runtime::checkpoint();
     std::vector<double> values;
     for (const Vertex& vertex : mesh.vertices) {
       if (!std::isnan(vertex[axis])) values.push_back(vertex[axis]);

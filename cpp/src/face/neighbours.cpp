@@ -4,6 +4,7 @@
 
 #include "face/algebra.hpp"
 #include "face/kd_tree.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::face {
@@ -23,6 +24,7 @@ void Neighbours::join_edges(const Mesh& mesh) {
   for (const Triangle& triangle : mesh.triangles) {
     for (const int corner : triangle) starts_[corner + 1] += 2;
   }
+  runtime::checkpoint();
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   others_.resize(starts_.back());
   for (const Triangle& triangle : mesh.triangles) {
@@ -32,6 +34,7 @@ void Neighbours::join_edges(const Mesh& mesh) {
       counts_[triangle[k]] += 2;
     }
   }
+  runtime::checkpoint();
   // Most edges were entered twice. Packing the rest halves what a walk must read.
   std::vector<int> last_seen_by(size(), -1);
   int packed = 0;
@@ -86,7 +89,7 @@ std::span<const int> RingWalker::around(int vertex, int rings) {
 
 void walk_vertices(const Neighbours& neighbours,
                    const std::function<void(RingWalker&, int, int)>& task) {
-  const std::size_t piece = std::max<std::size_t>(4096, neighbours.size() / 32);
+  const std::size_t piece = std::max<std::size_t>(4096, neighbours.size() / 128);
   runtime::parallel_ranges(neighbours.size(), piece, [&](int first, int last) {
     RingWalker walker(neighbours);
     task(walker, first, last);
@@ -102,6 +105,7 @@ std::vector<Point> vertex_normals(const Mesh& mesh, const Neighbours& neighbours
       const Vertex area = (vertices[b] - vertices[a]).cross(vertices[c] - vertices[a]);
       sums[a] += area, sums[b] += area, sums[c] += area;
     }
+    runtime::checkpoint();
     for (std::size_t i = 0; i < sums.size(); ++i) normals[i] = sums[i].normalized().cast<float>();
     return normals;
   }

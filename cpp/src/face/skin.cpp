@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "face/algebra.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::face {
@@ -114,10 +115,12 @@ Samples sample_cloud(const Mesh& mesh, const Extent& region, float spacing) {
 }  // namespace
 
 Samples sample_surface(const Mesh& mesh, const Extent& region, float spacing) {
+  runtime::checkpoint();
   return (mesh.triangles.empty() ? sample_cloud : sample_triangles)(mesh, region, spacing);
 }
 
 Samples thin(const Samples& samples, float spacing) {
+  runtime::checkpoint();
   Cubes cubes(spacing);
   for (const Sample& sample : samples) cubes.add(sample.place, sample.normal, 1);
   return cubes.samples();

@@ -8,7 +8,7 @@
 namespace limbwise::gesture {
 namespace {
 
-constexpr int kSteps = 12, kAnchors = 8;
+constexpr int kSampleSteps = 12, kAnchors = 8;
 constexpr float kStretchCost =
     16;  // How much more a bone's change in length counts than its length.
 constexpr std::size_t kMostSamples = 256;
@@ -39,7 +39,7 @@ std::vector<Poses> samples_of(std::span<const Clip> clips, std::span<const int> 
   const std::size_t count = std::min(clips.size(), kMostSamples);
   for (std::size_t i = 0; i < count; ++i) {
     const Clip& clip = clips[i * clips.size() / count];
-    samples.push_back(resample(clip, joints, clip.whole(), kSteps));
+    samples.push_back(resample(clip, joints, clip.whole(), kSampleSteps));
   }
   return samples;
 }
@@ -122,7 +122,7 @@ std::vector<float> median_pose(const Rig& rig, std::span<const Poses> samples) {
       poses.axis(a).colwise() -= rig.centre(poses, a);
       for (int j = 0; j < rig.joints(); ++j) {
         if (!sample.has(j)) continue;
-        for (int step : {0, kSteps - 1})
+        for (int step : {0, kSampleSteps - 1})
           seen[a * rig.joints() + j].push_back(poses.path(j, a)[step]);
       }
     }

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "regions/counting_sort.hpp"
 
 namespace limbwise::regions {
@@ -38,8 +39,11 @@ void pool_borders(Graph& graph) {
   }
   borders.resize(kept);
   std::vector<Border> by_b;
+  runtime::checkpoint();
   counting_sort(borders, by_b, graph.regions.size(), [](const Border& it) { return it.b; });
+  runtime::checkpoint();
   counting_sort(by_b, borders, graph.regions.size(), [](const Border& it) { return it.a; });
+  runtime::checkpoint();
   kept = 0;
   for (const Border border : borders) {
     if (kept > 0 && borders[kept - 1].a == border.a && borders[kept - 1].b == border.b) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 #include "regions/slopes_kernel.hpp"
 
@@ -177,6 +178,7 @@ Partition oversegment(const Image& image, const ImageOptions& options) {
   });
   auto& [regions, borders] = pieces.graph;
   for (std::size_t i = 0; i < bands; ++i) {
+    runtime::checkpoint();
     const Label offset = static_cast<Label>(regions.size());
     const Graph graph = std::move(graphs[i]);
     regions.insert(regions.end(), graph.regions.begin(), graph.regions.end());

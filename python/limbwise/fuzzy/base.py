@@ -169,7 +169,12 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
             constant, slope = arrays["ridge"]
             self._learner = self._new_learner(*np.shape(inputs)[-1:], *np.shape(targets)[-1:])
             self._learner.resume(
-                self._network, self._past, inputs, targets, (constant, slope), int(arrays["seen"])
+                self._network,
+                self._past,
+                inputs,
+                targets,
+                (constant, slope),
+                int(np.asarray(arrays["seen"]).item()),
             )
 
     def __getstate__(self) -> dict[str, Any]:

@@ -1,0 +1,28 @@
+"""No value from Python crashes the interpreter; see calls/abuse.py."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from calls.core import core_calls, core_members
+from calls.sharing import needs_fork
+from limbwise.video.model_files import cache_folder
+
+
+def test_the_calls_cover_the_extension():
+    made = core_calls()
+    for call in made:
+        call()
+    names = {call.name.removeprefix("_core:") for call in made}
+    assert {member.__name__ for member in core_members()} - names == {"Steps", "TrainOptions"}
+
+
+@needs_fork
+@pytest.mark.parametrize("choice", [["--most", "3"], ["--racing", "--most", "1"]])
+def test_no_value_crashes_the_interpreter(choice):
+    detector = ["--detector"] if cache_folder().is_dir() else []
+    command = [sys.executable, "-m", "calls.abuse", *choice, *detector]
+    run = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout + run.stderr[-4000:]
