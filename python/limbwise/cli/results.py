@@ -14,11 +14,11 @@ _MOST_MATCHES, _MOST_OF_A_KIND = 12, 6
 
 
 def _set(entry: Entry) -> str:
-    peak = fmean(r["peak"] for r in entry["repetitions"])
+    peak, extent = (fmean(r[key] for r in entry["repetitions"]) for key in ("peak", "range"))
     whole = [r["duration"] for r in entry["repetitions"] if not r["cut_off"]]
     each = f", {fmean(whole):.1f} s each" if whole else ""
     angle = entry["angle"].replace("_", " ")
-    return f"{entry['count']} x {angle} to {peak:.0f} degrees{each}"
+    return f"{entry['count']} x {angle} to {peak:.0f} degrees, range {extent:.0f}{each}"
 
 
 def _walk(entry: Entry) -> str:

@@ -85,7 +85,7 @@ def _repetitions(measures: Measures) -> Iterator[Headline]:
             title, value = f"Mean range of {words(angle)}", extent
             detail = f"turning at {degrees(peak)}"
         if depth := _mean(r.depth for r in done):
-            detail += f", hips sink {centimetres(depth)}"
+            detail += f", hips move {centimetres(depth)}"
         margin = plus_minus(_mean(r.margin for r in done))
         widest = max(done, key=lambda r: r.range).turn
         yield Headline(title, degrees(value), margin, detail, widest, inferred)

@@ -53,7 +53,7 @@ def _repetitions(sets: Sequence[RepetitionSet]) -> Markup:
             ]
             rows.append(Row(cells[: len(columns)], r.turn, (r.start, r.end)))
     help = "Peak and range are those of the angle that leads the exercise."
-    help += " Depth is how far the hips sank." * sinks
+    help += " Depth is how far the hips sank or rose." * sinks
     return section("repetitions", "Repetitions", help, columns, rows)
 
 

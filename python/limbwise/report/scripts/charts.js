@@ -2,7 +2,7 @@
 
 const CHART_MARGIN = { l: 38, r: 14, t: 4, b: 22 };
 // On paper the page's width is not known beforehand, so charts are drawn at these and scaled.
-const PRINTED_SIZES = { wide: [700, 140], narrow: [340, 120] };
+const PRINTED_SIZES = { wide: [700, 125], narrow: [340, 108] };
 
 class Chart {
   #drawnAs = "";
