@@ -32,8 +32,12 @@ class Row(NamedTuple):
     heading: str = ""
 
 
+def _classed(look: str) -> str:
+    return f' class="{look}"' if look else ""
+
+
 def marked(text: str, tag: str, look: str = "") -> Markup:
-    return Markup(f'<{tag} class="{look}">{escape(text)}</{tag}>')
+    return Markup(f"<{tag}{_classed(look)}>{escape(text)}</{tag}>")
 
 
 def joined(*parts: str) -> Markup:
@@ -56,7 +60,7 @@ def _row(row: Row) -> str:
     tag, cells = "th" if row.heading else "td", []
     for cell in row.cells:
         content, look, time, columns = Cell(cell) if isinstance(cell, str) else cell
-        own = (f' class="{look}"' if look else "") + (f' colspan="{columns}"' * (columns > 1))
+        own = _classed(look) + f' colspan="{columns}"' * (columns > 1)
         cells.append(f"<{tag}{own}{_seeking(time)}>{escape(content)}</{tag}>")
     span = ' data-start="{:.3f}" data-end="{:.3f}"'.format(*row.during) if row.during else ""
     return f'<tr class="{row.heading}"{span}{_seeking(row.time)}>{"".join(cells)}</tr>\n'
