@@ -61,6 +61,7 @@ bool factorise(Matrix& matrix) {
     Eigen::Ref<Matrix> corner = matrix.block(first, first, rows, rows);
     const Eigen::LLT<Eigen::Ref<Matrix>, Eigen::Upper> small(corner);
     if (small.info() != Eigen::Success || !corner.diagonal().allFinite()) return false;
+    if (first + rows == width) break;  // Eigen would make a null reference to an empty block.
     small.matrixL().solveInPlace(matrix.block(first, first + rows, rows, width - first - rows));
   }
   return true;
