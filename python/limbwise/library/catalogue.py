@@ -98,7 +98,9 @@ class Connection:
         process = os.getpid() if self._folder else 0
         if process not in self._open:
             path = self._folder / CATALOGUE if self._folder else ":memory:"
-            database = sqlite3.connect(path, 0.05, isolation_level=None, check_same_thread=False)
+            database = sqlite3.connect(
+                path, timeout=0.05, isolation_level=None, check_same_thread=False
+            )
             for pragma in _PRAGMAS:
                 _patiently(database, f"PRAGMA {pragma}")
             self._open[process] = database
