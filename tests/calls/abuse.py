@@ -109,8 +109,10 @@ def attempt(call, key, make):
     signal.signal(signal.SIGPROF, interrupt)
     signal.setitimer(signal.ITIMER_PROF, PATIENCE, PATIENCE)
     with contextlib.suppress(Exception):
-        examine(call(call.given() | ({key: make()} if make else {})))
-    signal.setitimer(signal.ITIMER_PROF, 0)
+        try:
+            examine(call(call.given() | ({key: make()} if make else {})))
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
     lw.set_threads(1)
 
 

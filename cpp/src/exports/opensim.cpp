@@ -29,6 +29,7 @@ Matrix3d body_axes(const Vector3d& up, const Vector3d& forward) {
 }  // namespace
 
 std::vector<Coordinates> opensim_coordinates(Times times, std::span<const Pose> poses) {
+  body::check_times(times);
   require(poses.size() == times.size(), "each time needs one pose");
   const double well_bent = std::cos(kWellBent / kDegrees);
   Poser poser(poses);
