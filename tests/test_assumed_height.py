@@ -30,3 +30,17 @@ def test_a_bad_one_is_refused(height):
     walk = scenes.walk()
     with pytest.raises(lw.InputError, match="assumed_height"):
         lw.Motion(walk.positions, lw.JOINTS, walk.times, assumed_height=height)
+
+
+def test_a_saved_motion_follows_the_true_height(tmp_path):
+    motion = lw.lift(scenes.film(scenes.squat()))
+    lw.write_motion(motion, tmp_path / "a.npz")
+    tall = lw.read_motion(tmp_path / "a.npz", height=2.04)
+    assert tall.assumed_height is None and tall.positions == pytest.approx(1.2 * motion.positions)
+    assert tall.camera.project(tall.positions) == pytest.approx(
+        motion.camera.project(motion.positions)
+    )
+    margins = [lw.angle_margins(own)["left_knee_flexion"] for own in (motion, tall)]
+    assert margins[1] == pytest.approx(margins[0], rel=0.01)
+    lw.write_motion(tall, tmp_path / "a.npz")
+    assert (lw.read_motion(tmp_path / "a.npz", height=1.5).positions == tall.positions).all()

@@ -1,16 +1,24 @@
 import json
+import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import limbwise as lw
 import scenes
+from exercises import in_a_row, lunges, pulses
 from limbwise import compare, mannequin
 from limbwise.cli import main
-from limbwise.comparing.recording import mirror_image
+from limbwise.comparing.mirroring import mirror_image
+from limbwise.comparing.numbers import compare_measures
+from limbwise.comparing.page import _charted, _parts
+from limbwise.comparing.recording import Recording
 from limbwise.comparing.uncertainty import change_of
 from limbwise.comparing.warping import PAUSE_COST, warp
+from limbwise.student import student_quantile
 
 
 def squats(count, knee=100, period=2.5, fps=30, lead_in=0.0, rest=0.0, heading=45, size=1.0):
@@ -270,3 +278,88 @@ def test_the_page_works_offline_and_keeps_names_as_text(tmp_path):
         settle(page)
         readouts = page.inner_text(".chart:has-text('left knee flexion') .readouts")
         assert "before 100°" in readouts and "after 70°" in readouts
+
+
+def rotations(degrees):
+    """Both forearms swing outwards and back, with the elbows bent at the sides."""
+    times = scenes.clock(10)
+    turn = np.radians(degrees) * pulses(times, 4)[0]
+    motion = mannequin.pose(times, {"elbow_flexion": 90})
+    for elbow, outwards in ((2, 1), (3, -1)):
+        way = np.transpose([outwards * np.sin(turn), 0 * turn, np.cos(turn)])
+        motion.positions[:, elbow + 2] = motion.positions[:, elbow] + 0.26 * way
+    return motion
+
+
+def test_shoulder_rotation_is_compared_where_it_leads(tmp_path):
+    found = compare(rotations(80), rotations(40))
+    assert set(found.changed) == {"left_shoulder_rotation", "right_shoulder_rotation"}
+    assert found.angles["left_shoulder_rotation"].range.difference == pytest.approx(-40, abs=1)
+    assert "left shoulder rotation" in found.write(tmp_path).read_text()
+    filmed = compare(lifted(rotations(80)), rotations(40))
+    assert filmed.angles["left_shoulder_rotation"].verdict == "not judged"
+    assert "Shoulder rotation from one camera" in str(filmed)
+    assert list(compare(squats(2), squats(2)).angles) == list(lw.clinical_angles(squats(1)))
+
+
+def test_running_does_not_count_towards_the_cadence_of_walking():
+    before, after = (Recording(scenes.walk(scenes.clock(6)), 3) for _ in "ab")
+    (walk,) = before.measures.walks
+    run = replace(walk, running=True, steps=tuple(replace(s, duration=0.3) for s in walk.steps))
+    after.measures = replace(before.measures, walks=(walk, run))
+    assert compare_measures(before, after, ())["cadence"].difference == 0
+    after.measures = replace(before.measures, walks=(run,))
+    assert "cadence" not in compare_measures(before, after, ())
+
+
+def test_few_cycles_get_the_whole_width_of_students_t():
+    table = [(0.95, 1, 6.314), (0.98, 1, 15.895), (0.98, 2, 4.849), (0.95, 10, 1.812)]
+    for share, freedom, value in [*table, (0.975, 1.5, 6.017), (0.975, 1e6, 1.96)]:
+        assert student_quantile(share, freedom) == pytest.approx(value, rel=1e-3)
+    rng = np.random.default_rng(0)
+    chance = [change_of(rng.normal(0, 1, 2), rng.normal(), 0).exceeds for _ in range(2000)]
+    assert 0.025 < np.mean(chance) < 0.055
+
+
+def test_one_comparison_does_not_wait_for_another(monkeypatch):
+    meeting = threading.Barrier(2, timeout=30)
+    monkeypatch.setattr("limbwise.comparing.recording.measure", lambda _: meeting.wait())
+    with ThreadPoolExecutor(2) as pool:
+        assert set(pool.map(lambda _: Recording(squats(1), 3).measures, "ab")) == {0, 1}
+
+
+def test_an_exercise_that_only_one_recording_has_stays_out_of_the_measures():
+    found = compare(squats(3), in_a_row(squats(3), lunges(scenes.clock(14)), pause=10))
+    assert found.measures["repetitions"].difference == 0
+    assert found.measures["depth"].difference == pytest.approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize("suffix", [".bvh", ".c3d", ".trc"])
+def test_an_export_of_a_lifted_motion_does_not_pass_for_capture(suffix, tmp_path):
+    paths = [tmp_path / f"{name}{suffix}" for name in ("lifted", "captured")]
+    lw.write_motion(lifted(squats(1, 70)), paths[0])
+    lw.write_motion(squats(1), paths[1])
+    assert compare(paths[0], squats(1)).angles["left_knee_flexion"].verdict == "not judged"
+    assert "left_knee_flexion" in compare(paths[1], squats(1, 70)).changed
+
+
+def test_resampling_keeps_the_uncertainty(tmp_path):
+    motion = lifted(squats(1))
+    lw.write_motion(motion, tmp_path / "a.npz", rate=15)
+    back = lw.read_motion(tmp_path / "a.npz")
+    np.testing.assert_allclose(back.margins, motion.margins[::2])
+    np.testing.assert_allclose(back.link_spreads, motion.link_spreads[::2])
+
+
+def test_the_page_names_no_folder_and_leads_with_the_angle_that_moves(tmp_path):
+    times, paths = scenes.clock(8), [tmp_path / who / "a.npz" for who in ("Ann", "Bob")]
+    for path, knee in zip(paths, (0, 20), strict=True):
+        angles = {"shoulder_flexion": -50 * pulses(times, 3)[0], "knee_flexion": knee}
+        lw.write_motion(mannequin.pose(times, angles), path)
+    found = compare(*paths)
+    assert found.names == ("a.npz (before)", "a.npz (after)")
+    assert "left_knee_flexion" in found.changed
+    assert _charted(found.movements)[0] == "left_shoulder_flexion"
+    (part,) = _parts(found.movements)
+    turn = part.moment("left_shoulder_flexion", "range")
+    assert turn == pytest.approx(part.clock.mean(), abs=0.1)

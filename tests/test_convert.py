@@ -8,7 +8,7 @@ import pytest
 import limbwise as lw
 import scenes
 from clips import decode
-from limbwise import tables
+from limbwise import rows, tables
 from limbwise.cli import main
 from limbwise.motion_file import SUFFIXES
 
@@ -36,13 +36,13 @@ def test_numbers_are_written_as_python_writes_them(decimals):
         ]
     )[::-1].reshape(-1, 3)
     file = io.BytesIO()
-    tables.write_rows(file, [(values, decimals)], ";", missing="nan")
+    rows.write_rows(file, [(values, decimals)], ";", missing="nan")
     lines = [";".join(f"{value:.{decimals}f}" for value in row) for row in values.tolist()]
     assert file.getvalue().decode().split("\n") == [*lines, ""]
 
 
 def test_a_table_is_what_the_csv_module_writes(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "_CELLS_AT_ONCE", 20)
+    monkeypatch.setattr(rows, "_CELLS_AT_ONCE", 20)
     rng = np.random.default_rng(0)
     positions, status = rng.normal(size=(50, 1, 3)), rng.integers(0, 3, (50, 1))
     positions[status == 0] = np.nan
@@ -99,7 +99,7 @@ def test_trc_says_that_it_cannot_mark_inferred_positions(folder, capsys):
     lw.write_motion(lw.Motion(walk.positions, lw.JOINTS, walk.times, status=status), "half.npz")
     assert main(["convert", "half.npz", "a.trc"]) == 0
     assert "50% of all" in capsys.readouterr().err
-    assert main(["convert", "half.npz", "a.trc", "--seen-only"]) == 0
+    assert main(["convert", "half.npz", "a.trc", "--seen-only", "--replace"]) == 0
     assert not capsys.readouterr().err
     assert np.isnan(lw.read_motion("a.trc").positions[:, 9:]).all()
 
@@ -113,6 +113,7 @@ def test_trc_says_that_it_cannot_mark_inferred_positions(folder, capsys):
         ("clip.mp4 clip.mp4 --replace", "is an input"),
         ("walk.npz clip.mp4 --footage clip.mp4 --replace", "is an input"),
         ("walk.npz clip.mp4", "may be footage"),
+        ("walk.npz result/motion.npz", "may be a recording"),
         ("clip.mp4 a.fbx", "can be written as .bvh"),
         ("clip.mp4 folder.trc", "is a folder"),
         ("clip.mp4 a.bvh --rate 0", "rate"),

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -7,6 +8,9 @@ import pytest
 import limbwise as lw
 import scenes
 from clips import decode, encode
+from limbwise.postures.picture import draw_best_poses
+from limbwise.report.footage import skeleton_on_footage
+from limbwise.report.packing import as_json
 from limbwise.sampling import values_at
 from limbwise.video.overlay import write_overlay
 from limbwise.video.reader import Video
@@ -148,6 +152,46 @@ def test_wrong_footage_is_refused_and_nothing_is_lost(tmp_path):
             write_overlay(motion, path, source)
     assert target.read_text() == "earlier" and len(decode(source)) == 4
     assert sorted(tmp_path.iterdir()) == [source, target]
+
+
+def test_only_its_own_drawing_is_replaced_unless_asked(tmp_path):
+    motion, video, other = filmed(np.arange(2) / 30), tmp_path / "a.mp4", tmp_path / "b.mp4"
+    write_video(video, [(time, GREY) for time in motion.times])
+    other.write_text("no video")
+    for path in (video, other):
+        content = path.read_bytes()
+        with pytest.raises(lw.InputError, match="may be footage"):
+            lw.write_motion(motion, path)
+        assert path.read_bytes() == content
+    with pytest.raises(lw.InputError, match="is an input"):
+        lw.write_motion(motion, video, footage=video, replace=True)
+    lw.write_motion(motion, other, footage=video, replace=True)
+    lw.write_motion(motion.between(0, 0), other)
+    assert [image.shape for image in decode(other)] == [(720, 720, 3)]
+
+
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_picture_of_poses_crops_footage_only_if_the_camera_is_fixed(tmp_path, moves):
+    motion = filmed(np.arange(2) / 30)
+    motion.camera = replace(motion.camera, moves=moves)
+    found = SimpleNamespace(
+        times=motion.times, positions=motion.positions, names="ab", errors=[0, 0]
+    )
+    figure = draw_best_poses(motion, found, encode(tmp_path / "a.mp4", [GREY] * 2))
+    assert sum(len(axes.images) for axes in figure.axes) == (0 if moves else 2)
+
+
+def test_the_report_does_not_draw_a_joint_that_the_lens_folds_into_the_picture():
+    motion = filmed(np.zeros(1), distortion=[-0.9], status=np.full((1, 18), lw.Status.SEEN))
+    camera = motion.camera
+    motion.positions[0, 4] = (np.array([4.2, 0, 4]) - camera.translation) @ camera.rotation
+    assert 0 < camera.project(motion.positions)[0, 4, 0] < SIZE[0]
+    person = SimpleNamespace(
+        preview=SimpleNamespace(rows=[0], whole=True), keypoints=SimpleNamespace(image_size=SIZE)
+    )
+    folded = as_json(skeleton_on_footage(motion, person))
+    motion.positions[0, 4] = np.nan
+    assert folded == as_json(skeleton_on_footage(motion, person))
 
 
 def test_values_are_not_made_up_across_gaps():

@@ -8,15 +8,18 @@ import re
 import numpy as np
 import pytest
 
+import exercises
 import limbwise as lw
 import scenes
-from limbwise import mannequin
+from limbwise import mannequin, wording
 from limbwise.analysis import Job, analyze
+from limbwise.batch_analysis import analyze_many
 from limbwise.cli import main
 from limbwise.detection import Person
 from limbwise.inputs import InputOptions
-from limbwise.report import curves, packing, wording
-from limbwise.report.footage import overlay
+from limbwise.options import Settings
+from limbwise.report import curves, packing
+from limbwise.report.footage import skeleton_on_footage
 from limbwise.video.preview import Preview, PreviewMaker
 
 
@@ -66,6 +69,53 @@ def test_an_earlier_table_of_repetitions_goes_but_a_users_own_stays(tmp_path):
     assert table.read_text() == "my own notes"
 
 
+@pytest.mark.parametrize("name", ["summary.json", "report.html", "person_1/summary.json"])
+def test_an_input_where_a_result_would_go_is_kept(name, tmp_path):
+    source = tmp_path / name
+    source.parent.mkdir(exist_ok=True)
+    source.write_text("the user's")
+    with pytest.raises(lw.InputError, match="is an input"):
+        analyze(source, tmp_path, Job(input=InputOptions(person=None)))
+    assert source.read_text() == "the user's"
+
+
+def test_leading_numbers_do_not_average_different_exercises_or_sides(tmp_path):
+    times = scenes.clock(8)
+    wave = exercises.pulses(times, 3)[0]
+    tops = [("left", -50), ("left", 100), ("right", 90), ("left", 100)]
+    sets = [exercises.figure(times, **{f"{s}_shoulder_flexion": top * wave}) for s, top in tops]
+    text, _ = report_on(exercises.in_a_row(*sets, pause=10), tmp_path)
+    found = re.findall(r"Mean peak (\w+) shoulder flexion (\S+)°", text)
+    assert [side for side, _ in found] == ["left", "left", "right"] and "Repetitions 6" in text
+    peaks = [float(peak.replace("\N{MINUS SIGN}", "-")) for _, peak in found]
+    np.testing.assert_allclose(peaks, [100, -50, 90], atol=2)
+
+
+@pytest.mark.parametrize("person", [1, None])
+def test_a_folder_for_sharing_keeps_no_earlier_footage(person, marker_video, tmp_path):
+    analyze(marker_video[0], tmp_path / "out" / "person_2", Job(input=InputOptions(markers=True)))
+    with pytest.raises(lw.InputError, match=r"person_2.report\.html holds footage"):
+        report_on(scenes.walk(), tmp_path, input=InputOptions(person=person), video=False)
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["person_2"]
+
+
+def test_a_resumed_batch_redoes_a_folder_that_another_run_wrote(tmp_path):
+    paths = [tmp_path / name for name in ("a.npz", "b.npz", "other.npz")]
+    for path in paths:
+        lw.write_motion(scenes.walk(scenes.clock(0.5)), path)
+    next(analyze_many(paths[:2], tmp_path / "out"))
+    analyze(paths[2], tmp_path / "out" / "a")
+    (result,) = dict(analyze_many(paths[:2], tmp_path / "out"))[paths[0]]
+    assert result.summary["input"] == "a.npz"
+
+
+def test_the_summary_names_no_folder(tmp_path):
+    paths = {"files": {"skeleton": "/Ann/02.asf"}, "detect": {"models": "/Ann/models"}}
+    report_on(scenes.walk(), tmp_path, input=InputOptions(settings=Settings().updated(paths)))
+    text = (tmp_path / "out" / "summary.json").read_text()
+    assert '"02.asf"' in text and "Ann" not in text
+
+
 def test_it_says_what_was_not_seen(tmp_path):
     keypoints = scenes.film(scenes.squat(scenes.clock(4)))
     keypoints.xy[30:60, 4] = keypoints.xy[:, 8:14] = np.nan
@@ -100,7 +150,9 @@ def test_everyone_shares_one_encoding(models, shared, tmp_path, monkeypatch):
 def test_the_skeleton_stays_on_the_person_whether_or_not_the_camera_moves(moves):
     keypoints = scenes.changed(scenes.film(scenes.walk()), camera_moves=moves)
     rows = list(range(0, len(keypoints), 2))
-    found = overlay(lw.lift(keypoints), Person(1, 1, keypoints, Preview(b"", rows, True)))
+    found = skeleton_on_footage(
+        lw.lift(keypoints), Person(1, 1, keypoints, Preview(b"", rows, True))
+    )
     misses = unpacked(found["joints"]).reshape(len(rows), -1, 2) - keypoints.xy[rows]
     assert np.abs(misses).mean() < 3 and found["times"].tolist() == keypoints.times[rows].tolist()
 

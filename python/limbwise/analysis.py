@@ -1,9 +1,9 @@
 """The main job: from a video or a motion file to a folder of results."""
 
-import json
 import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,15 +21,22 @@ from limbwise.motion import Motion
 from limbwise.motion_file import write_motion
 from limbwise.movements import find_movements
 from limbwise.options import Progress
+from limbwise.outputs import require_no_input
+from limbwise.plain import plain_data, write_json
 from limbwise.postures.form import FormModel
 from limbwise.postures.timeline import POSTURES, posture_scores, postures_of
 from limbwise.repetition_table import REPETITIONS, remove_repetitions, write_repetitions
+from limbwise.report.page import holds_video
 from limbwise.report.recording import write_report
 from limbwise.summary import Note
 from limbwise.tables import write_angles, write_joints, write_scores
 from limbwise.version import VERSION
+from limbwise.wording import in_words
 
-_OUTPUTS = ("motion.npz", "joints.csv", "angles.csv", "scores.csv", REPETITIONS)
+_OUTPUTS = (
+    *("motion.npz", "summary.json", "report.html"),
+    *("joints.csv", "angles.csv", "scores.csv", REPETITIONS),
+)
 _Verdict = TypeVar("_Verdict")
 
 
@@ -64,9 +71,11 @@ def analyze(
     For everyone (`job.input.person` None), each person gets a folder `person_N` in it.
     """
     path, folder, job = Path(path), Path(folder), job or Job()
-    source = source_of(path).resolve()
-    if any((folder / name).resolve() == source for name in ("", *_OUTPUTS)):
-        raise InputError(f"the results would replace the input {path}; name another folder")
+    source, people = source_of(path), folder.glob("person_*") if job.input.person is None else ()
+    for place, name in product([folder, *people], ("", *_OUTPUTS)):
+        require_no_input(place / name, [source])
+    if not job.video and job.input.person is not None:
+        _require_no_footage(folder, replaced=[folder])
     with staged(folder) as scratch:
         results = []
         for person, motion in load_people(path, job.input, progress, job.video):
@@ -74,10 +83,19 @@ def analyze(
             results.append(
                 Result(folder / own, motion, _write(scratch / own, motion, path, person, job))
             )
+        if not job.video and job.input.person is None:  # Only now is it known who is there.
+            _require_no_footage(folder, replaced=[result.folder for result in results])
     for result in results:
         if not result.summary["measures"]["sets"]:
             remove_repetitions(result.folder / REPETITIONS)
     return results
+
+
+def _require_no_footage(folder: Path, replaced: list[Path]) -> None:
+    """A folder that is made for sharing must not keep an earlier run's video."""
+    for place in (folder, *sorted(folder.glob("person_*"))):
+        if place not in replaced and holds_video(report := place / "report.html"):
+            raise InputError(f"{report} holds footage; remove it, or name another folder")
 
 
 def _write(
@@ -90,7 +108,7 @@ def _write(
     form = _if_possible(job.form.score, motion, "No form score", notes) if job.form else None
     events = _if_possible(job.gestures.spot, motion, "No gestures", notes) if job.gestures else None
     if form and form.unseen:
-        unseen = ", ".join(form.unseen).replace("_", " ")
+        unseen = in_words(form.unseen)
         notes.append(Note(f"The form score leaves out what was not in view: {unseen}."))
     content = {
         "version": summary.VERSION,
@@ -101,12 +119,11 @@ def _write(
         "library": job.library is not None,
         **summary.describe(motion, angles, margins, movements),
         "measures": measures.to_dict(),
-        "postures": [summary.rounded(asdict(found)) for found in postures_of(scores, motion.times)],
+        "postures": plain_data(postures_of(scores, motion.times)),
         "form": summary.describe_form(form) if form else None,
-        "gestures": None
-        if events is None
-        else [summary.rounded(asdict(event)) for event in events],
-        "settings": asdict(job.input.settings) | {"use_markers": job.input.markers},
+        "gestures": plain_data(events),
+        "settings": summary.describe_settings(job.input.settings)
+        | {"use_markers": job.input.markers},
     }
     write_motion(motion, folder / "motion.npz")
     write_joints(motion, folder / "joints.csv")
@@ -115,8 +132,7 @@ def _write(
     write_scores(motion.times, columns, folder / "scores.csv")
     if measures.sets:
         write_repetitions(measures, folder / REPETITIONS)
-    text = json.dumps(content, indent=2, allow_nan=False, default=os.fspath)
-    (folder / "summary.json").write_text(text + "\n", encoding="utf-8")
+    write_json(content, folder / "summary.json")
     findings = Findings(
         motion=motion,
         person=person,

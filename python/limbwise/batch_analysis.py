@@ -23,6 +23,7 @@ from limbwise.version import VERSION
 
 #: A folder in the output that notes each finished input, until the batch reaches its end.
 JOURNAL = ".unfinished-batch"
+_REPORT = "report.html"
 
 #: Given an input's name, shows the progress of work on it.
 Watching = Callable[[str], AbstractContextManager[Progress | None]]
@@ -79,18 +80,21 @@ def _analyze_once(
     note = None
     if journal and path.exists():
         note = journal / stamp_of(source_of(path), f"{recipe} {path.absolute()}")
-        with suppress(OSError, ValueError):  # It was not finished, or its results are gone.
-            return [_read_back(folder / own) for own in json.loads(note.read_text())]
+        with suppress(OSError, ValueError):  # It was not finished, or its results have changed.
+            return [_read_back(folder / own, stamp) for own, stamp in json.loads(note.read_text())]
         for scratch in folder.glob(".limbwise-*"):  # left by a worker that was killed
             shutil.rmtree(scratch, ignore_errors=True)
     with watching(path.name) if watching else nullcontext() as progress:
         results = analyze(path, folder, job, progress)
     if note:
         note.parent.mkdir(exist_ok=True)
-        note.write_text(json.dumps([str(r.folder.relative_to(folder)) for r in results]))
+        done = [(str(r.folder.relative_to(folder)), stamp_of(r.folder / _REPORT)) for r in results]
+        note.write_text(json.dumps(done))
     return results
 
 
-def _read_back(folder: Path) -> Result:
+def _read_back(folder: Path, stamp: str) -> Result:
+    if stamp_of(folder / _REPORT) != stamp:
+        raise ValueError("another run has written the folder since")
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     return Result(folder, read_motion(folder / "motion.npz"), summary)

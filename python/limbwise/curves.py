@@ -68,6 +68,12 @@ def local_range(values: Floats, block: int, reach: int) -> Floats:
     return np.repeat(total, block)[: len(values)]
 
 
+def mean_known(values: Floats) -> Floats:
+    """Over the first axis, leaving NaN out. NaN where nothing is left."""
+    counts = (~np.isnan(values)).sum(axis=0)
+    return np.nansum(values, axis=0) / np.where(counts > 0, counts, np.nan)
+
+
 def ranges(values: Floats, firsts: Rows, lasts: Rows) -> Floats:
     """Highest minus lowest from each first row to its last. NaN where there is a gap."""
     near = np.append(values[firsts.min() : lasts.max() + 1], np.nan)

@@ -22,11 +22,24 @@ from limbwise.formats.text import reading
 from limbwise.keypoint_file import place_of, read_people
 from limbwise.keypoints import Keypoints
 from limbwise.lifting import lift
-from limbwise.motion import Motion
+from limbwise.motion import Motion, checked
 from limbwise.motion_file import read_motion
 from limbwise.options import Progress, Settings
 
-__all__ = ["InputOptions", "is_input", "load_motion", "load_people", "name_of", "source_of"]
+__all__ = [
+    "Example",
+    "InputOptions",
+    "as_motion",
+    "is_input",
+    "is_video",
+    "load_motion",
+    "load_people",
+    "name_of",
+    "source_of",
+]
+
+#: A motion, or any file that `limbwise analyze` takes.
+Example = Motion | str | os.PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +67,11 @@ def name_of(path: Path) -> str:
     return whole.name if whole.is_dir() else whole.stem
 
 
+def is_video(path: Path) -> bool:
+    """Whether this input is read as one, which all that is not known as anything else is."""
+    return not path.is_dir() and path.suffix.lower() not in (".json", *MOTIONS, *TABLES)
+
+
 def _read(path: Path, options: InputOptions) -> Motion | list[Keypoints] | None:
     """None for what can only be a video."""
     files, height = options.settings.files, options.settings.lift.height
@@ -70,7 +88,7 @@ def _read(path: Path, options: InputOptions) -> Motion | list[Keypoints] | None:
     if suffix in MOTIONS:
         return read_motion(path, height=height, options=files)
     with reading(path):
-        if suffix not in TABLES:
+        if is_video(path):
             refuse_near_miss(path)
             return None
         content = read_csv(path, files, height)
@@ -110,3 +128,7 @@ def load_motion(
 ) -> Motion:
     """One person's motion from any input that `limbwise analyze` takes."""
     return load_people(Path(path), options or InputOptions(), progress)[0][1]
+
+
+def as_motion(example: Example) -> Motion:
+    return load_motion(example) if isinstance(example, str | os.PathLike) else checked(example)

@@ -1,7 +1,7 @@
 """One person's 3D joints over time."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -120,16 +120,27 @@ class Motion:
         rows = slice(*np.searchsorted(self.times, [start - 1e-9, end + 1e-9]))
         if rows.start >= rows.stop:
             raise InputError(f"the motion has no frame from {start:g} to {end:g} s")
-        return Motion(
-            self.positions[rows],
-            self.names,
-            self.times[rows],
-            status=None if self._status is None else self._status[rows],
-            camera=self.camera,
-            margins=None if self.margins is None else self.margins[rows],
-            link_spreads=None if self.link_spreads is None else self.link_spreads[rows],
-            assumed_height=self.assumed_height,
-        )
+        return self._rows(rows)
+
+    def _fields(self) -> dict[str, Any]:
+        """The constructor's arguments."""
+        return {
+            "positions": self.positions,
+            "names": self.names,
+            "times": self.times,
+            "status": self._status,
+            "camera": self.camera,
+            "margins": self.margins,
+            "link_spreads": self.link_spreads,
+            "assumed_height": self.assumed_height,
+        }
+
+    def _with(self, **changes: Any) -> "Motion":
+        return Motion(**self._fields() | changes)
+
+    def _rows(self, rows: slice | NDArray[np.intp]) -> "Motion":
+        fields = self._fields().items()
+        return self._with(**{name: a[rows] for name, a in fields if isinstance(a, np.ndarray)})
 
     def to_pandas(self, table: Literal["joints", "angles"] = "joints") -> "DataFrame":
         """The columns of `joints.csv` or `angles.csv`, indexed by time in seconds."""

@@ -1,5 +1,6 @@
 """Motion files. Limbwise's own is a versioned NumPy archive; docs/formats.md lists its arrays."""
 
+import dataclasses
 import os
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ from limbwise._core import InputError
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import floats
 from limbwise.camera import Calibration, Camera
-from limbwise.exports.choosing import WRITTEN, check_choices, prepared, read_own, write_export
+from limbwise.exports.reading_back import read_own
+from limbwise.exports.writing import WRITTEN, check_choices, prepared, write_export
 from limbwise.extras import needs
 from limbwise.formats.amc import read_amc
 from limbwise.formats.bvh import read_bvh
@@ -43,6 +45,7 @@ def write_motion(
     seen_only: bool = False,
     rigid: bool = False,
     footage: str | os.PathLike[str] | None = None,
+    replace: bool = False,
     progress: Progress | None = None,
 ) -> None:
     """Write a motion in the format that the suffix names, whole or not at all.
@@ -60,6 +63,8 @@ def write_motion(
         For BVH and glTF, give the bones rotations alone, even if joints then miss their places.
     footage
         For `.mp4`, the video that the motion was lifted from. Without it the figure stands alone.
+    replace
+        For `.mp4`, overwrite a video that Limbwise did not draw. `footage` is never overwritten.
     progress
         For `.mp4`, called with the frames done and expected.
     """
@@ -72,7 +77,11 @@ def write_motion(
         _write_archive(motion, path)
     elif suffix == ".mp4":
         with needs("video", "MP4 files"):
-            from limbwise.video.overlay import write_overlay
+            from limbwise.video.overlay import may_be_footage, write_overlay
+        if not replace and may_be_footage(path):
+            raise InputError(
+                f"{path} exists, and may be footage; name another file or give replace=True"
+            )
         write_overlay(motion, path, footage, progress=progress)
     else:
         write_export(motion, path, rigid)
@@ -122,7 +131,8 @@ def read_motion(
     units, up
         Such as "cm" and "z". By default they are worked out from the body.
     height
-        The person's height in metres, to which a file that states no unit is scaled.
+        The person's height in metres, to which a file that states no unit is scaled, as is a
+        `.npz` motion that rests on an assumed height.
     options
         Further settings. The arguments above replace those in it.
     """
@@ -144,7 +154,22 @@ def read_motion(
             refuse_near_miss(path)
             raise InputError(f"a motion file must end in {', '.join(MOTIONS)} or .csv")
         with read_archive(path, "motion", VERSION) as arrays:
-            return _motion_from(arrays)
+            motion = _motion_from(arrays)
+        return _of_height(motion, height)
+
+
+def _of_height(motion: Motion, height: float | None) -> Motion:
+    """Lengths that rest on an assumed height follow the true one. Measured ones stay."""
+    if height is None or motion.assumed_height is None:
+        return motion
+    scale, camera = height / motion.assumed_height, motion.camera
+    return motion._with(
+        positions=motion.positions * scale,
+        margins=None if motion.margins is None else motion.margins * scale,
+        link_spreads=None if motion.link_spreads is None else motion.link_spreads * scale,
+        camera=camera and dataclasses.replace(camera, translation=camera.translation * scale),
+        assumed_height=None if camera else height,
+    )
 
 
 def _motion_from(arrays: Any) -> Motion:

@@ -22,6 +22,10 @@ class Status(IntEnum):
     SEEN = 2
 
 
+#: What tables call each `Status`.
+STATUS_WORDS = [status.name.lower() for status in Status]
+
+
 class MotionData(Protocol):
     """A `Motion`, for the modules that its own methods call."""
 
@@ -45,10 +49,20 @@ def body_status(motion: MotionData) -> NDArray[np.uint8]:
     return np.pad(motion.status, ((0, 0), (0, 1)), constant_values=Status.MISSING)[:, columns]
 
 
+def is_lifted(motion: MotionData) -> bool:
+    """Whether it is known to come from one camera. Its margins may be all NaN, as in an export."""
+    return motion.camera is not None or motion.margins is not None
+
+
 def side_and_kind(name: str) -> tuple[str, str]:
     """A joint's or angle's "left", "right" or "trunk", and its name without a side."""
     side, _, kind = name.partition("_")
     return (side, kind) if side in ("left", "right") else ("trunk", name)
+
+
+def with_side(side: str, kind: str) -> str:
+    """The name that `side_and_kind` splits."""
+    return kind if side == "trunk" else f"{side}_{kind}"
 
 
 def _stick(a: int, b: int) -> tuple[int, int, str]:

@@ -1,8 +1,9 @@
 """What `summary.json` says about a motion. docs/formats.md lists its entries."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ from limbwise.arrays import Floats
 from limbwise.detection import Person
 from limbwise.motion import Motion, Status
 from limbwise.movements import Movement
+from limbwise.options import Settings
 from limbwise.postures.form import FormScore
+from limbwise.wording import in_words
 
 VERSION = 1
 _STAGE = 0.6  # metres
@@ -40,7 +43,7 @@ def notes_on(motion: Motion, person: Person | None) -> list[Note]:
         notes.append(Note(f"The person is out of view in {absent:.0%} of the frames."))
     never = [name for name, gone in zip(motion.names, missing.all(axis=0), strict=True) if gone]
     if never:
-        notes.append(Note(f"Never seen: {', '.join(never).replace('_', ' ')}."))
+        notes.append(Note(f"Never seen: {in_words(never)}."))
     return notes
 
 
@@ -80,7 +83,7 @@ def describe(
     }
 
 
-def seconds_in(stretches: list[dict[str, Any]]) -> dict[str, float]:
+def seconds_in(stretches: Iterable[Mapping[str, Any]]) -> dict[str, float]:
     """The time spent under each name, longest first."""
     seconds: dict[str, float] = {}
     for stretch in stretches:
@@ -88,14 +91,6 @@ def seconds_in(stretches: list[dict[str, Any]]) -> dict[str, float]:
             seconds.get(stretch["name"], 0) + stretch["end"] - stretch["start"]
         )
     return dict(sorted(seconds.items(), key=lambda entry: -entry[1]))
-
-
-def rounded(entry: Mapping[str, Any]) -> dict[str, Any]:
-    """With numbers to three decimals, and None for NaN."""
-    return {
-        key: (None if math.isnan(value) else round(value, 3)) if isinstance(value, float) else value
-        for key, value in entry.items()
-    }
 
 
 def describe_form(form: FormScore) -> dict[str, Any]:
@@ -106,6 +101,15 @@ def describe_form(form: FormScore) -> dict[str, Any]:
         "costliest": form.costliest,
         "costs": {name: round(cost, 3) for name, cost in form.costs.items()},
     }
+
+
+def describe_settings(settings: Settings) -> dict[str, Any]:
+    """Of a path, only the name: folders often name the person."""
+    stages = asdict(settings)
+    for stage, key in (("files", "skeleton"), ("detect", "models")):
+        if stages[stage][key]:
+            stages[stage][key] = Path(stages[stage][key]).name
+    return stages
 
 
 def _stretch(movement: Movement) -> dict[str, Any]:

@@ -1,36 +1,16 @@
-"""Numbers as rows of text, and with them a motion's CSV tables, where a gap is an empty cell."""
+"""A motion's CSV tables, where a gap is an empty cell."""
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 
-from limbwise._core import exports
 from limbwise.arrays import Floats
 from limbwise.columns import Column, angle_columns, joint_columns
-from limbwise.motion import Motion, Status
-
-_CELLS_AT_ONCE = 1 << 20
-_WORDS = [status.name.lower() for status in Status]
-
-
-def write_rows(
-    file: BinaryIO,
-    blocks: Sequence[tuple[Column, int]],
-    separator: str,
-    missing: str = "",
-    line_end: str = "\n",
-) -> None:
-    """Each block is one or more columns, and their decimals. Status codes become words."""
-    count = len(blocks[0][0])
-    tables = [(values.reshape(count, -1), decimals) for values, decimals in blocks]
-    at_once = 1 + _CELLS_AT_ONCE // sum(table.shape[1] for table, _ in tables)
-    for first in range(0, count, at_once):
-        rows = [(table[first : first + at_once], decimals) for table, decimals in tables]
-        file.writelines(exports.format_rows(rows, separator, missing, line_end, _WORDS))
+from limbwise.motion import Motion
+from limbwise.rows import write_rows
 
 
 def _write(path: Path, times: Floats, columns: Mapping[str, Column], decimals: int) -> None:

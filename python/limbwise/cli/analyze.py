@@ -6,7 +6,7 @@ from pathlib import Path
 from limbwise.analysis import Job, Result
 from limbwise.batch_analysis import analyze_many
 from limbwise.cli.console import USER_ERRORS, plain, progress_bar, report_error
-from limbwise.cli.results import report_result
+from limbwise.cli.results import print_result
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.cli.workers import add_workers, executor_of
 from limbwise.gestures import GestureModel
@@ -62,6 +62,6 @@ def run(args: argparse.Namespace) -> int:
                 failed = True
                 continue
             for result in outcome:
-                report_result(result)
+                print_result(result)
             _mention_leftovers(outcome)
     return failed

@@ -9,21 +9,21 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.cli.console import plain, progress_bar
 from limbwise.cli.loading import load_input
-from limbwise.cli.outputs import require_no_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.exports.choosing import check_choices
+from limbwise.exports.writing import check_choices
 from limbwise.extras import require_installed
 from limbwise.files import require_file
-from limbwise.formats.kinds import TABLES
-from limbwise.inputs import source_of
+from limbwise.inputs import is_video, source_of
 from limbwise.motion import Motion, Status
 from limbwise.motion_file import SUFFIXES, suffix_to_write, write_motion
+from limbwise.outputs import require_no_input
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("input", type=Path, metavar="IN", help="a video, motion or keypoints")
     add("output", type=Path, metavar="OUT", help=f"a file that ends in {', '.join(SUFFIXES)}")
+    add("--replace", action="store_true", help="overwrite OUT if it exists")
     add("--rate", type=float, metavar="N", help="resample to N frames a second")
     add("--seen-only", action="store_true", help="write inferred positions as missing")
     add(
@@ -35,7 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shown = video.add_mutually_exclusive_group().add_argument
     shown("--footage", type=Path, metavar="VIDEO", help="draw over it (default: IN, if a video)")
     shown("--no-video", action="store_true", help="draw the figure alone")
-    video.add_argument("--replace", action="store_true", help="overwrite an existing video")
     add_input_options(parser)
 
 
@@ -47,19 +46,20 @@ def _check(args: argparse.Namespace, suffix: str) -> None:
     check_choices(suffix, args.rate, args.rigid, args.footage)
     if output.is_dir():
         raise InputError(f"{output} is a folder; name a file")
+    if output.exists() and not args.replace:
+        kind = "footage" if suffix == ".mp4" else "a recording"
+        raise InputError(f"{output} exists, and may be {kind}; name another file or add --replace")
     if suffix != ".mp4":
         return
     require_installed("video", "MP4 files", "av", "cv2")
     if args.footage:
         require_file(args.footage)
-    if output.exists() and not args.replace:
-        raise InputError(f"{output} exists, and may be footage; name another file or add --replace")
 
 
 def _notes(motion: Motion, suffix: str, args: argparse.Namespace) -> list[str]:
     """What a user of the file should know, and would not see in it."""
     notes = []
-    if motion.assumed_height and args.height is None and suffix not in (".mp4", ".npz"):
+    if motion.assumed_height not in (None, args.height) and suffix not in (".mp4", ".npz"):
         notes.append(f"Lengths rest on an assumed height of {motion.assumed_height:g} m.")
     share = np.mean(motion.status == Status.INFERRED)
     if suffix == ".trc" and share and not args.seen_only:
@@ -76,14 +76,15 @@ def _notes(motion: Motion, suffix: str, args: argparse.Namespace) -> list[str]:
 def run(args: argparse.Namespace) -> int:
     suffix = suffix_to_write(args.output)
     _check(args, suffix)
-    person, motion = load_input(args.input, input_options_of(args))
-    is_keypoints = args.input.is_dir() or args.input.suffix.lower() in (".json", *TABLES)
+    _, motion = load_input(args.input, input_options_of(args))
     footage = args.footage
-    if suffix == ".mp4" and person and not (footage or is_keypoints or args.no_video):
+    if suffix == ".mp4" and is_video(args.input) and not (footage or args.no_video):
         footage = args.input
     with progress_bar(args.output.name) as progress:
         options = {"rate": args.rate, "seen_only": args.seen_only, "rigid": args.rigid}
-        write_motion(motion, args.output, footage=footage, progress=progress, **options)
+        write_motion(
+            motion, args.output, footage=footage, replace=args.replace, progress=progress, **options
+        )
     print(plain(f"Wrote {args.output}: {motion.duration:.1f} s"))
     for note in _notes(motion, suffix, args):
         print(f"limbwise: {note}", file=sys.stderr)

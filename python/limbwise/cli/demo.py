@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from limbwise.cli.console import progress_bar
-from limbwise.cli.results import report_result
+from limbwise.cli.results import print_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
 
     with progress_bar(VIDEO) as progress:
         demo = run_demo(args.output, progress)
-    report_result(demo.result)
+    print_result(demo.result)
     joints, angles = 1000 * demo.joint_error, demo.angle_error
     print(f"  True error: joints {joints:.0f} mm, angles {angles:.1f} degrees")
     return 0

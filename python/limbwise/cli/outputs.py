@@ -1,7 +1,5 @@
 """Making sure, before any work, that an output destroys nothing of the user's."""
 
-import os
-from collections.abc import Iterable
 from pathlib import Path
 
 from limbwise._core import InputError
@@ -14,8 +12,3 @@ def require_replaceable(path: Path, kind: str) -> None:
         raise InputError(f"{path} is a folder; name a file for the model")
     if path.exists() and not is_archive(path, kind):
         raise InputError(f"{path} exists and is no {kind} model; name another file")
-
-
-def require_no_input(output: Path, inputs: Iterable[str | Path]) -> None:
-    if output.exists() and any(os.path.exists(path) and output.samefile(path) for path in inputs):
-        raise InputError(f"{output} is an input, and would be overwritten")

@@ -7,7 +7,9 @@ from typing import Any
 
 from limbwise.analysis import Result
 from limbwise.cli.console import plain
+from limbwise.report.headlines import peak_tells
 from limbwise.summary import seconds_in
+from limbwise.wording import words
 
 Entry = Mapping[str, Any]
 _MOST_MATCHES, _MOST_OF_A_KIND = 12, 6
@@ -17,8 +19,11 @@ def _set(entry: Entry) -> str:
     peak, extent = (fmean(r[key] for r in entry["repetitions"]) for key in ("peak", "range"))
     whole = [r["duration"] for r in entry["repetitions"] if not r["cut_off"]]
     each = f", {fmean(whole):.1f} s each" if whole else ""
-    angle = entry["angle"].replace("_", " ")
-    return f"{entry['count']} x {angle} to {peak:.0f} degrees, range {extent:.0f}{each}"
+    angle = words(entry["angle"])
+    reach = f"to {peak:.0f} degrees, range {extent:.0f}"
+    if not peak_tells(peak, extent):
+        reach = f"through {extent:.0f} degrees, turning at {peak:z.0f}"
+    return f"{entry['count']} x {angle} {reach}{each}"
 
 
 def _walk(entry: Entry) -> str:
@@ -29,7 +34,7 @@ def _walk(entry: Entry) -> str:
 
 
 def _asymmetry(entry: Entry) -> str:
-    angle = entry["angle"].replace("_", " ")
+    angle = words(entry["angle"])
     return (
         f"{angle} spans {entry['left']:.0f} degrees on the left, {entry['right']:.0f} on the right"
     )
@@ -53,7 +58,7 @@ def _measure_lines(measures: Entry) -> Iterator[str]:
             yield f"and {more} more in the report"
 
 
-def report_result(result: Result) -> None:
+def print_result(result: Result) -> None:
     summary = result.summary
     lines = [f"{summary['input']}: {summary['frames']} frames, {summary['duration']:.1f} s"]
     lines += [f"  {note}" for note in summary["notes"]]
@@ -71,7 +76,7 @@ def report_result(result: Result) -> None:
         counts = Counter(event["name"] for event in events)
         lines.append("  Gestures: " + ", ".join(f"{name} ({n})" for name, n in counts.items()))
     if form := summary["form"]:
-        cause = f"; {form['costliest'].replace('_', ' ')} cost most" if form["costliest"] else ""
+        cause = f"; {words(form['costliest'])} cost most" if form["costliest"] else ""
         lines.append(f"  Form: {form['score']:.2f}{cause}")
     lines.append(f"  Report: {result.folder / 'report.html'}")
     print("\n".join(map(plain, lines)), flush=True)

@@ -9,13 +9,13 @@ from typing import Any
 from limbwise._core import InputError
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
-from limbwise.cli.outputs import require_no_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.formats.kinds import VIDEOS
+from limbwise.inputs import is_video
 from limbwise.library import Library
+from limbwise.outputs import require_no_input
+from limbwise.plain import plain_data
 from limbwise.postures.retrieval import best_poses, best_stretches
 from limbwise.postures.timeline import POSTURES
-from limbwise.summary import rounded
 
 _ROWS_SHOWN = 20
 
@@ -39,13 +39,13 @@ def _stretches(args: argparse.Namespace, library: Library) -> tuple[list[Any], l
 
 
 def _poses(args: argparse.Namespace, library: Library) -> tuple[list[Any], list[str]]:
-    person, motion = load_input(args.input, input_options_of(args))
+    _, motion = load_input(args.input, input_options_of(args))
     found = best_poses(motion, library)
     if args.picture:
         from limbwise.plotting import save_figure
         from limbwise.postures.picture import draw_best_poses
 
-        footage = args.input if person and args.input.suffix.lower() in VIDEOS else None
+        footage = args.input if is_video(args.input) else None
         save_figure(draw_best_poses(motion, found, footage), args.picture)
     rows = list(
         zip(motion.times, found.names, found.times, found.errors, found.scores, strict=True)
@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
     library = Library.from_folder(args.library)
     entries, lines = (_stretches if is_posture else _poses)(args, library)
     if args.json:
-        print(json.dumps([rounded(entry) for entry in entries], indent=2))
+        print(json.dumps(plain_data(entries), indent=2))
     else:
         print("\n".join(map(plain, lines)))
     return 0

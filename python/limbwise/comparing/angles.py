@@ -9,10 +9,10 @@ import numpy as np
 
 from limbwise.arrays import Floats
 from limbwise.comparing.likeness import Pairing
-from limbwise.comparing.recording import ANGLES, Recording
+from limbwise.comparing.recording import ANGLES, ROTATIONS, Recording
 from limbwise.comparing.results import FIGURES, Aligned, AngleChange, Verdict
 from limbwise.comparing.uncertainty import change_of
-from limbwise.curves import Flags, between
+from limbwise.curves import Flags, between, mean_known
 from limbwise.measures.track import RATE, dot, unit
 from limbwise.skeleton import side_and_kind
 
@@ -42,12 +42,6 @@ class _Cycles:
     seen: Floats
 
 
-def _mean(values: Floats) -> Floats:
-    """Over the first axis, leaving NaN out."""
-    counts = (~np.isnan(values)).sum(axis=0)
-    return np.nansum(values, axis=0) / np.where(counts > 0, counts, np.nan)
-
-
 def _along(values: Floats, rows: Floats) -> Floats:
     """The values at fractional rows of any shape. A whole row needs no neighbour."""
     nearest = values[np.rint(rows).astype(int)]
@@ -71,11 +65,11 @@ def _cycles(recording: Recording, rows: Floats, shared: Flags | None, turns_at: 
         seen.append(recording.seen[own].mean(axis=0))
         counts = (seen[-1] >= _LEAST_SEEN) & (np.isnan(values).mean(axis=0) <= 1 - _LEAST_SEEN)
         # Each circle of an arm adds 360 degrees to the cycles after it.
-        circles = 360 * np.round(np.nan_to_num(_mean(curve) - turns_at) / 360)
+        circles = 360 * np.round(np.nan_to_num(mean_known(curve) - turns_at) / 360)
         curve -= np.where(counts, circles, np.nan)
         values -= np.where(counts, circles, np.nan)
         peak, lowest = np.fmax.reduce(values), np.fmin.reduce(values)
-        figures.append([peak, lowest, peak - lowest, _mean(curve)])
+        figures.append([peak, lowest, peak - lowest, mean_known(curve)])
         # The true peak may lie at another, less certain moment than the measured one.
         above = np.fmax.reduce(values + margins) - peak
         below = lowest - np.fmin.reduce(values - margins)
@@ -84,7 +78,7 @@ def _cycles(recording: Recording, rows: Floats, shared: Flags | None, turns_at: 
             below += np.fmin.reduce(np.maximum(values[lag:], values[:-lag])) - lowest
         for error, extreme in ((above, peak), (below, lowest)):  # An inferred one is not judged.
             error[~(recording.seen[own] & (np.abs(values - extreme) < _NEAR)).any(axis=0)] = np.nan
-        errors.append([above, below, np.hypot(above, below), _mean(margins)])
+        errors.append([above, below, np.hypot(above, below), mean_known(margins)])
     return _Cycles(curves, np.array(figures), np.array(errors), np.array(seen))
 
 
@@ -96,9 +90,9 @@ def _doubts(
     A limb that is raised high between two planes may count as flexed or as abducted, and a few
     degrees decide which.
     """
-    apart = _mean(sides[1].curves) - _mean(sides[0].curves)
+    apart = mean_known(sides[1].curves) - mean_known(sides[0].curves)
     before, after = (
-        unit(_mean(_along(recording.directions, own)))
+        unit(mean_known(_along(recording.directions, own)))
         for recording, own in zip(recordings, rows, strict=True)
     )
     turned = np.degrees(np.arccos(dot(before, after).clip(-1, 1)))
@@ -125,7 +119,7 @@ def _judged(
     before, after = (side.figures[k, :, angle].T for side, k in zip(sides, kept, strict=True))
     factors = _FACTORS * _KIND_FACTORS.get(side_and_kind(ANGLES[angle])[1], 1)
     errors = [
-        _mean(side.errors[flags, :, angle]) * (1 if recording.captured else factors)
+        mean_known(side.errors[flags, :, angle]) * (1 if recording.captured else factors)
         for recording, side, flags in zip(recordings, sides, kept, strict=True)
     ]
     changes = list(map(change_of, before, after, np.hypot(*errors) + doubts[:, angle]))
@@ -139,12 +133,13 @@ def _judged(
 
 
 def _aligned(recording: Recording, rows: Floats, cycles: _Cycles) -> Aligned:
-    mean = _mean(cycles.curves)
+    mean = mean_known(cycles.curves)
     counted = np.where(np.isnan(cycles.curves), np.nan, 0)
-    margins = _mean(_along(recording.margins, rows) + counted)
-    seen = _mean(recording.seen[np.rint(rows).astype(int)] + counted)
+    margins = mean_known(_along(recording.margins, rows) + counted)
+    seen = mean_known(recording.seen[np.rint(rows).astype(int)] + counted)
     # A cycle that lacks an angle is no good example of it.
-    misses = np.nan_to_num(np.abs(cycles.curves - mean), nan=30).sum(axis=(1, 2))
+    apart = np.abs(cycles.curves - mean)[..., : -len(ROTATIONS)]
+    misses = np.nan_to_num(apart, nan=30).sum(axis=(1, 2))
     angles, widths, shares = (dict(zip(ANGLES, v.T, strict=True)) for v in (mean, margins, seen))
     return Aligned(recording.track.time(rows), angles, widths, shares, int(misses.argmin()))
 
@@ -154,7 +149,7 @@ def compare_angles(
 ) -> tuple[dict[str, AngleChange], Aligned, Aligned]:
     firsts = [_along(r.angles, rows[0]) for r, rows in zip(recordings, pairing.rows, strict=True)]
     shared = ~np.isnan(firsts[0] + firsts[1]) if pairing.kind == "whole" else None
-    turns_at = np.nan_to_num(_mean(firsts[0]))
+    turns_at = np.nan_to_num(mean_known(firsts[0]))
     turns_at -= 360 * np.floor((turns_at + 90) / 360)
     sides = [
         _cycles(recording, rows, shared, turns_at)
@@ -162,5 +157,9 @@ def compare_angles(
     ]
     before, after = map(_aligned, recordings, pairing.rows, sides)
     doubts = _doubts(recordings, pairing.rows, sides)
-    changes = {name: _judged(recordings, sides, doubts, angle) for angle, name in enumerate(ANGLES)}
+    changes = {
+        name: _judged(recordings, sides, doubts, angle)
+        for angle, name in enumerate(ANGLES)
+        if name not in ROTATIONS or pairing.lead in (name, side_and_kind(name)[1])
+    }
     return changes, before, after

@@ -1,6 +1,5 @@
 """`compare`, and its result."""
 
-import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,16 +12,20 @@ from limbwise.comparing import text
 from limbwise.comparing.alignment import align
 from limbwise.comparing.angles import compare_angles
 from limbwise.comparing.likeness import Pairing
+from limbwise.comparing.mirroring import mirror_image
 from limbwise.comparing.numbers import compare_measures
-from limbwise.comparing.recording import Recording, mirror_image
+from limbwise.comparing.recording import Recording
 from limbwise.comparing.results import AngleChange, Change, MovementChange
 from limbwise.comparing.uncertainty import change_of
 from limbwise.files import staged
-from limbwise.library.queries import Example, motion_of
+from limbwise.inputs import Example, as_motion
 from limbwise.motion import Motion
 from limbwise.movements import find_movements
 from limbwise.options import check_number
+from limbwise.plain import plain_data, write_json
+from limbwise.summary import seconds_in
 from limbwise.version import VERSION
+from limbwise.wording import words
 
 #: Degrees by which the angles of a captured motion are taken to be off, nine times in ten.
 CAPTURE_MARGIN = 3.0
@@ -30,7 +33,6 @@ FILES = ("comparison.html", "comparison.json")
 _FORMAT_VERSION = 1
 _LEAST_ROWS = 2
 _MOSTLY = 0.7
-_CLOSE_LIKENESS = 0.8
 # What the time of a cycle may be off by: seconds, and a share of it.
 _TIMING_ERRORS = {"stride": (0.03, 0.03), "repetition": (0.05, 0.06), "whole": (0.1, 0.1)}
 
@@ -75,7 +77,7 @@ class Comparison:
             "movements": [_described(movement) for movement in self.movements],
             "measures": {name: asdict(change) for name, change in self.measures.items()},
         }
-        return json.loads(json.dumps(content), parse_float=lambda digits: round(float(digits), 3))
+        return plain_data(content)
 
     def write(self, folder: str | os.PathLike[str]) -> Path:
         """Write `comparison.html` and `comparison.json`, whole or not at all. Returns the page."""
@@ -85,8 +87,7 @@ class Comparison:
             motions = self.before, self.after
             parts = self.movements, self.measures, self.notes
             write_comparison(scratch / FILES[0], motions, self.names, *parts)
-            content = json.dumps(self.to_dict(), indent=2, allow_nan=False)
-            (scratch / FILES[1]).write_text(content + "\n", encoding="utf-8")
+            write_json(self.to_dict(), scratch / FILES[1])
         return Path(folder) / FILES[0]
 
     def __repr__(self) -> str:
@@ -123,7 +124,7 @@ def compare(
         The 90% margin in degrees that is assumed for a captured motion, which states none.
     """
     check_number("capture_margin, in degrees,", capture_margin, 0.01, 90)
-    motions = motion_of(before), motion_of(after)
+    motions = as_motion(before), as_motion(after)
     first, second = (
         Recording(motion, capture_margin)
         for motion in (motions[0], mirror_image(motions[1]) if mirror else motions[1])
@@ -134,42 +135,39 @@ def compare(
     pairings, shares = align(first, second)
     movements = tuple(_movement(first, second, pairing) for pairing in pairings)
     if movements:
-        notes = _notes(first, second, movements, shares, capture_margin)
+        notes = text.notes_on(first, second, movements, shares, capture_margin)
     else:
         notes = _differences(first, second, mirror)
     if mirror:
         notes.insert(0, "After is mirrored: what is called left here was its right side.")
-    measures = compare_measures(first, second) if movements else {}
+    measures = compare_measures(first, second, movements) if movements else {}
     return Comparison(
         first.motion, second.motion, movements, measures, tuple(notes), labels_of(before, after)
     )
 
 
 def labels_of(before: Example, after: Example) -> tuple[str, str]:
-    """Their file names, with the folder where that is what tells them apart."""
-    paths = [
-        Path(default) if isinstance(given, Motion) else Path(os.path.abspath(given))
+    """Their file names. The folders above often name the person, and are left out."""
+    first, second = (
+        default if isinstance(given, Motion) else Path(os.path.abspath(given)).name
         for default, given in (("Before", before), ("After", after))
-    ]
-    depth = 2 if paths[0].name == paths[1].name and paths[0] != paths[1] else 1
-    first, second = ("/".join(path.parts[-depth:]) for path in paths)
-    return first, second
+    )
+    return (f"{first} (before)", f"{second} (after)") if first == second else (first, second)
 
 
 def _known_as(motion: Motion, share: float = _MOSTLY) -> str | None:
     """The built-in movement that fills `share` of the motion."""
-    seconds: dict[str, float] = {}
-    for found in find_movements(motion):
-        if found.matched and found.nearest:
-            name = found.nearest.name
-            seconds[name] = seconds.get(name, 0) + found.end - found.start
+    found = (m for m in find_movements(motion) if m.matched)
+    seconds = seconds_in(
+        {"name": m.nearest.name, "start": m.start, "end": m.end} for m in found if m.nearest
+    )
     most = max(seconds, key=seconds.__getitem__, default=None)
     return most if most and seconds[most] >= share * motion.duration else None
 
 
 def _movement(before: Recording, after: Recording, pairing: Pairing) -> MovementChange:
     angles, *aligned = compare_angles((before, after), pairing)
-    name = pairing.lead.replace("_", " ")
+    name = words(pairing.lead)
     if pairing.kind != "stride":
         share = _MOSTLY if pairing.kind == "whole" else 0.5
         first, second = (
@@ -188,46 +186,10 @@ def _movement(before: Recording, after: Recording, pairing: Pairing) -> Movement
     return MovementChange(name, pairing.kind, pairing.likeness, duration, angles, *aligned)
 
 
-def _notes(
-    before: Recording,
-    after: Recording,
-    movements: tuple[MovementChange, ...],
-    shares: list[float],
-    capture_margin: float,
-) -> list[str]:
-    both = {"before": before, "after": after}
-    notes = text.angle_notes(movements)
-    if any(movement.likeness < _CLOSE_LIKENESS for movement in movements):
-        notes.insert(0, "The two are only loosely alike. Check that they are the same exercise.")
-    for name, share in zip(both, shares, strict=True):
-        if share < _MOSTLY:
-            notes.append(
-                f"Only {share:.0%} of the moving in the recording {name} was compared; the rest"
-                " has no counterpart in the other."
-            )
-    if captured := [name for name, recording in both.items() if recording.captured]:
-        notes.append(
-            f"Captured motion ({' and '.join(captured)}) states no uncertainty, so its angles are"
-            f" taken to be right within {capture_margin:g}°. That is too tight for an export of a"
-            " lifted motion: compare its motion.npz."
-        )
-    for name, recording in both.items():
-        if np.isnan(recording.margins).all():
-            notes.append(
-                f"The recording {name} was lifted with no uncertainty: angles are not judged."
-            )
-    if any(len(m.before.times) == len(m.after.times) == 1 for m in movements):
-        notes.append(
-            "A movement that is done once shows nothing of how much the person varies from try to"
-            " try. Its margins cover only the measurement."
-        )
-    return notes
-
-
 def _differences(before: Recording, after: Recording, mirror: bool) -> list[str]:
     """What may explain why two recordings do not align."""
     if align(before, Recording(mirror_image(after.motion), CAPTURE_MARGIN))[0]:
-        advice = "Compare them without mirroring." if mirror else "--mirror compares the two sides."
+        advice = "Compare them without mirroring." if mirror else "The mirror option compares them."
         return [f"They look alike if left and right are exchanged. {advice}"]
     names = {"Before": _known_as(before.motion), "After": _known_as(after.motion)}
     if len(set(names.values())) == 1:

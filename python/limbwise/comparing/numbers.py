@@ -1,12 +1,13 @@
 """The measures of both recordings side by side: counts, gait, rises and jumps."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from limbwise.arrays import Floats
 from limbwise.comparing.recording import Recording
-from limbwise.comparing.results import Change
+from limbwise.comparing.results import Change, MovementChange
 from limbwise.comparing.uncertainty import change_of
 from limbwise.measures import Measures, Step
 
@@ -54,16 +55,44 @@ NUMBERS = {
 }
 
 
-def compare_measures(before: Recording, after: Recording) -> dict[str, Change]:
-    """Those that both recordings have."""
+def _in_one_gait(both: list[Measures]) -> list[Measures]:
+    """With their walks or their runs alone, whichever both have more steps of."""
+    gaits = (
+        [replace(m, walks=tuple(w for w in m.walks if w.running == running)) for m in both]
+        for running in (False, True)
+    )
+    return max(gaits, key=lambda pair: min(len(_steps(measures)) for measures in pair))
+
+
+def _with_sets_at(measures: Measures, cycles: Floats) -> Measures:
+    """With only the sets that have a turn in one of these (cycle, point) times."""
+    sets = tuple(
+        done
+        for done in measures.sets
+        if any(((cycles[:, 0] < r.turn) & (r.turn < cycles[:, -1])).any() for r in done.repetitions)
+    )
+    return replace(measures, sets=sets)
+
+
+def compare_measures(
+    before: Recording, after: Recording, movements: Sequence[MovementChange]
+) -> dict[str, Change]:
+    """Those that both recordings have. Repetitions are those of the first exercise compared."""
     changes, both = {}, (before, after)
-    counts = [sum(done.count for done in recording.measures.sets) for recording in both]
+    measures = [replace(recording.measures, sets=()) for recording in both]
+    if exercise := next((m for m in movements if m.cycle != "stride"), None):
+        measures = [
+            _with_sets_at(before.measures, exercise.before.times),
+            _with_sets_at(after.measures, exercise.after.times),
+        ]
+    measures = _in_one_gait(measures)
+    counts = [sum(done.count for done in own.sets) for own in measures]
     if all(counts):
         changes["repetitions"] = Change(counts[0], counts[1], counts[1] - counts[0], None, None)
     # Lengths that rest on different guesses of height differ for that reason alone.
     one_scale = before.motion.assumed_height == after.motion.assumed_height
     for name, number in NUMBERS.items():
-        sides = [[v for v in number.values(r.measures) if v is not None] for r in both]
+        sides = [[v for v in number.values(own) if v is not None] for own in measures]
         if all(sides):
             errors = [
                 np.hypot(number.error, 0 if r.captured else number.lifted_share * np.mean(values))

@@ -14,7 +14,7 @@ from limbwise.comparing.results import FIGURES, Aligned, Change, MovementChange
 from limbwise.motion import JOINTS, Motion, Status
 from limbwise.report import curves, figure
 from limbwise.report.page import write_page
-from limbwise.sampling import values_at
+from limbwise.sampling import status_at, values_at
 from limbwise.skeleton import body_status, side_and_kind
 
 _TEMPLATE = Path(__file__).with_name("comparison.html")
@@ -33,8 +33,15 @@ class _Part:
     def moment(self, angle: str, figure_name: str) -> float:
         """When the figure shows best."""
         before, after = self.movement.before.angles[angle], self.movement.after.angles[angle]
-        curve = {"lowest": -before - after, "mean": abs(after - before)}.get(figure_name)
-        curve = before + after if curve is None else curve
+        both = before + after
+        rest = both[np.isnan(both).argmin()]
+        showing = {
+            "peak": both,
+            "lowest": -both,
+            "range": abs(both - rest),
+            "mean": abs(after - before),
+        }
+        curve = showing[figure_name]
         return float(self.clock[np.nan_to_num(curve, nan=-np.inf).argmax()])
 
 
@@ -58,9 +65,8 @@ def _replayed(motion: Motion, sides: Sequence[Aligned], clock: Floats) -> Motion
     """The typical cycles on the page's clock. Between two, the first one's last pose is held."""
     typical = [side.times[side.typical] for side in sides]
     times = np.concatenate([np.r_[own, own[-1]] for own in typical])[:-1]
-    rows = np.searchsorted(motion.times, times - 1e-6).clip(max=len(motion) - 1)
     body = values_at(motion.times, motion.body(), times)
-    status = np.where(np.isnan(body[..., 0]), Status.MISSING, body_status(motion)[rows])
+    status = status_at(motion.times, body_status(motion), times) * ~np.isnan(body[..., 0])
     return Motion(body, JOINTS, clock, status=status, camera=motion.camera)
 
 
@@ -73,23 +79,26 @@ def _curve(label: str, colour: str, sides: Sequence[Aligned], angle: str) -> cur
 
 
 def _charted(movements: Sequence[MovementChange]) -> list[str]:
-    """Both sides of each kind of angle that changed, then of those that move most."""
+    """Both sides of each kind of angle that changed or moves much, the widest range first."""
     sizes: dict[str, float] = {}
+    changed = set()
     for movement in movements:
         for name, angle in movement.angles.items():
             if angle.range:
                 kind = side_and_kind(name)[1]
-                size = np.inf if angle.verdict == "changed" else angle.range.before
-                sizes[kind] = max(sizes.get(kind, 0), size, angle.range.after)
-    ranked = sorted(sizes, key=lambda kind: -sizes[kind])
+                sizes[kind] = max(sizes.get(kind, 0), angle.range.before, angle.range.after)
+                if angle.verdict == "changed":
+                    changed.add(kind)
+    ranked = sorted(sizes, key=lambda kind: (kind not in changed, -sizes[kind]))
     kinds = [
         kind
         for place, kind in enumerate(ranked)
-        if sizes[kind] == np.inf
+        if kind in changed
         or not place
         or (sizes[kind] >= _LEAST_RANGE and 2 * place < _MOST_CHARTS)
     ]
-    return [name for name in ANGLES if side_and_kind(name)[1] in kinds]
+    kinds.sort(key=lambda kind: -sizes[kind])
+    return [name for kind in kinds for name in ANGLES if side_and_kind(name)[1] == kind]
 
 
 def _headlines(parts: Sequence[_Part]) -> list[dict[str, Any]]:

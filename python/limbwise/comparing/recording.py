@@ -1,8 +1,5 @@
 """One side of a comparison: a motion at an even rate, with what alignment and judging read."""
 
-from dataclasses import replace
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,12 +7,15 @@ from limbwise import _core
 from limbwise.angles import angle_status, known_margins
 from limbwise.arrays import Floats
 from limbwise.curves import smoothed
-from limbwise.keypoints import other_side
 from limbwise.measures import Measures, measure
 from limbwise.measures.track import RATE, UP, Track, unit
 from limbwise.motion import Motion, Status
+from limbwise.once import once
+from limbwise.skeleton import is_lifted
 
-ANGLES = tuple(_core.ANGLES)
+#: Only a bent elbow shows them, so they are compared only in a set that they lead.
+ROTATIONS = ("left_shoulder_rotation", "right_shoulder_rotation")
+ANGLES = (*_core.ANGLES, *ROTATIONS)
 
 # Columns of a posture: three for each of the arms' four bones, the legs' four and the vertical,
 # then the ankles. People hold their arms as they like in an exercise of the legs.
@@ -49,23 +49,27 @@ class Recording:
     @property
     def captured(self) -> bool:
         """Whether nothing marks the motion as lifted from one camera."""
-        return self.motion.camera is None and self.motion.margins is None
+        return not is_lifted(self.motion)
 
-    @cached_property
+    @once
     def measures(self) -> Measures:
         return measure(self.motion)
 
-    @cached_property
+    @once
     def margins(self) -> Floats:
-        """(row, angle); NaN for a lifted motion that does not state its uncertainty."""
+        """(row, angle); NaN where a lifted motion does not state its uncertainty."""
         if margins := known_margins(self.motion):
-            return np.column_stack(list(margins.values()))[self.track.frames]
+            unknown = np.full((len(self.motion), len(ROTATIONS)), np.nan)
+            return np.column_stack([*margins.values(), unknown])[self.track.frames]
         return np.full(self.angles.shape, self._capture_margin if self.captured else np.nan)
 
-    @cached_property
+    @once
     def seen(self) -> NDArray[np.bool_]:
         """(row, angle)."""
-        status = np.column_stack(list(angle_status(self.motion).values()))
+        own = angle_status(self.motion)
+        status = np.column_stack(
+            [own[name.replace("shoulder_rotation", "elbow_flexion")] for name in ANGLES]
+        )
         return (status[self.track.frames] == Status.SEEN) & ~np.isnan(self.angles)
 
     def postures(self, columns: NDArray[np.bool_]) -> Floats:
@@ -90,22 +94,3 @@ def activity(postures: Floats) -> Floats:
 def mirrored_postures(postures: Floats) -> Floats:
     bones = postures[:, :27].reshape(-1, 9, 3)[:, [1, 0, 3, 2, 5, 4, 7, 6, 8]] * [1, -1, 1]
     return np.hstack([bones.reshape(-1, 27), postures[:, :26:-1]])
-
-
-def mirror_image(motion: Motion) -> Motion:
-    """The motion and its camera as a mirror shows them: left is right."""
-    flip, camera, spreads = np.array([-1.0, 1, 1]), motion.camera, motion.link_spreads
-    if camera:
-        rotation = camera.rotation * np.outer(flip, flip)
-        camera = replace(camera, rotation=rotation, translation=camera.translation * flip)
-    twin_links = [0, 1, 2, 4, 3, 6, 5, 8, 7, 10, 9, 12, 11, 13, 14, 15, 16]
-    return Motion(
-        motion.positions * flip,
-        map(other_side, motion.names),
-        motion.times,
-        status=motion.status,
-        camera=camera,
-        margins=motion.margins,
-        link_spreads=None if spreads is None else spreads[:, twin_links],
-        assumed_height=motion.assumed_height,
-    )

@@ -1,22 +1,22 @@
 """A comparison in words, for the console and the page."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
 
 from limbwise.comparing.numbers import NUMBERS
+from limbwise.comparing.recording import ROTATIONS, Recording
 from limbwise.comparing.results import FIGURES, AngleChange, Change, MovementChange
-from limbwise.report.wording import counted
+from limbwise.wording import counted, in_words, words
 
 NOT_THE_SAME = "These recordings do not show the same movement, so nothing was compared."
 _KEY = "Differences are after minus before. * is beyond its margin; with no margin, not judged."
+_CLOSE_LIKENESS, _MOSTLY_COMPARED = 0.8, 0.7
 _DURATIONS = {
     "repetition": "time per repetition",
     "stride": "time per stride",
     "whole": "time moving",
 }
-
-
-def words(names: Iterable[str]) -> str:
-    return ", ".join(name.replace("_", " ") for name in names)
 
 
 def conclusion(movement: MovementChange) -> str:
@@ -46,18 +46,56 @@ def verdict(angle: AngleChange) -> str:
     return angle.verdict
 
 
-def angle_notes(movements: Sequence[MovementChange]) -> list[str]:
+def _angle_notes(movements: Sequence[MovementChange]) -> list[str]:
     angles = [entry for movement in movements for entry in movement.angles.items()]
     notes = []
     if unseen := dict.fromkeys(name for name, angle in angles if angle.unseen):
-        notes.append(f"Out of view or hidden too often to compare: {words(unseen)}.")
+        notes.append(f"Out of view or hidden too often to compare: {in_words(unseen)}.")
+    if any(name in ROTATIONS and angle.verdict == "not judged" for name, angle in angles):
+        notes.append("Shoulder rotation from one camera has no known margin, so it is not judged.")
     joints = dict.fromkeys(
         name.rpartition("_")[0] for name, angle in angles if angle.between_planes
     )
     if joints:
         notes.append(
             "Flexion and abduction are hard to tell apart here, so their margins are wide: "
-            f"{words(joints)}. The limb is raised high, between forwards and sideways."
+            f"{in_words(joints)}. The limb is raised high, between forwards and sideways."
+        )
+    return notes
+
+
+def notes_on(
+    before: Recording,
+    after: Recording,
+    movements: tuple[MovementChange, ...],
+    shares: list[float],
+    capture_margin: float,
+) -> list[str]:
+    both = {"before": before, "after": after}
+    notes = _angle_notes(movements)
+    if any(movement.likeness < _CLOSE_LIKENESS for movement in movements):
+        notes.insert(0, "The two are only loosely alike. Check that they are the same exercise.")
+    for name, share in zip(both, shares, strict=True):
+        if share < _MOSTLY_COMPARED:
+            notes.append(
+                f"Only {share:.0%} of the moving in the recording {name} was compared; the rest"
+                " has no counterpart in the other."
+            )
+    if captured := [name for name, recording in both.items() if recording.captured]:
+        notes.append(
+            f"Captured motion ({' and '.join(captured)}) states no uncertainty, so its angles are"
+            f" taken to be right within {capture_margin:g}°."
+        )
+    for name, recording in both.items():
+        if np.isnan(recording.margins).all():
+            notes.append(
+                f"The recording {name} comes from one camera but holds no uncertainty of its"
+                " angles, so they are not judged. An export loses it; motion.npz keeps it."
+            )
+    if any(len(m.before.times) == len(m.after.times) == 1 for m in movements):
+        notes.append(
+            "A movement that is done once shows nothing of how much the person varies from try to"
+            " try. Its margins cover only the measurement."
         )
     return notes
 
@@ -75,7 +113,7 @@ def numbers(
         unit, decimals = (
             (NUMBERS[name].unit, NUMBERS[name].decimals) if name in NUMBERS else ("", 0)
         )
-        rows.append((words([name]), change, unit, decimals))
+        rows.append((words(name), change, unit, decimals))
     return rows
 
 
@@ -91,7 +129,7 @@ def _table(movement: MovementChange) -> Iterator[str]:
         cells = "".join(f"{_difference(change):>10}" for change in angle.figures().values())
         remarks = [verdict(angle)] * (angle.verdict != "no clear change")
         remarks += ["partly inferred"] * angle.inferred
-        yield f"  {words([name]):<25}{peak:<11}{cells:<40} {', '.join(remarks)}".rstrip()
+        yield f"  {words(name):<25}{peak:<11}{cells:<40} {', '.join(remarks)}".rstrip()
 
 
 def lines(

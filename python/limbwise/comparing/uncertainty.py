@@ -4,15 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise.comparing.results import Change
+from limbwise.student import student_quantile
 
 # An angle has four figures, so each is held to 96% and the angle as a whole to about 90%.
-_NORMAL_QUANTILE = 2.05
-
-
-def _student_quantile(freedom: float) -> float:
-    """The first terms of its Cornish-Fisher series."""
-    z = _NORMAL_QUANTILE
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+_SHARE = 0.98
 
 
 def change_of(before: ArrayLike, after: ArrayLike, error: float) -> Change:
@@ -28,7 +23,7 @@ def change_of(before: ArrayLike, after: ArrayLike, error: float) -> Change:
         several = [side if len(side) > 1 else sides[counts.argmax()] for side in sides]
         parts = np.array([side.var(ddof=1) for side in several]) / counts + 1e-30
         freedom = parts.sum() ** 2 / (parts**2 / [len(side) - 1 for side in several]).sum()
-        scatter = _student_quantile(min(freedom, counts.sum() - 2)) * np.sqrt(parts.sum())
+        scatter = student_quantile(_SHARE, min(freedom, counts.sum() - 2)) * np.sqrt(parts.sum())
     first, second = (float(side.mean()) for side in sides)
     if np.isnan(margin := float(np.hypot(error, scatter))):
         return Change(first, second, second - first, None, None)

@@ -13,7 +13,7 @@ from limbwise._core import InputError, exports, formats
 from limbwise._core.formats import CellKind
 from limbwise.arrays import Floats
 from limbwise.columns import Column
-from limbwise.exports.preparing import require_within
+from limbwise.exports.preparing import require_within, unknown_margins
 from limbwise.exports.rig import BODY_BONES, Bone, bones_of, tip_of
 from limbwise.exports.timing import evenly
 from limbwise.formats.capture import frame_times
@@ -21,7 +21,8 @@ from limbwise.formats.options import DEFAULTS
 from limbwise.formats.table import read_rows
 from limbwise.formats.text import read_text
 from limbwise.motion import JOINTS, Motion, Status
-from limbwise.tables import write_rows
+from limbwise.rows import write_rows
+from limbwise.skeleton import is_lifted
 
 _CENTIMETRES = 100
 _STATUS_BONE = "LimbwiseStatus"
@@ -53,8 +54,9 @@ def _status_names(joints: int) -> list[str]:
     return [f"{_STATUS_BONE}{number if number > 1 else ''}" for number in range(1, count + 1)]
 
 
-def _status_node(name: str) -> list[str]:
-    return _node(f"JOINT {name}", np.zeros(3), _TURNS, [], np.array([0, 0, -0.01]))
+def _status_node(name: str, lifted: bool) -> list[str]:
+    """Its length tells whether the motion was lifted."""
+    return _node(f"JOINT {name}", np.zeros(3), _TURNS, [], np.array([0, 0, -0.01 * (1 + lifted)]))
 
 
 def _status_angles(motion: Motion, extras: list[int]) -> Floats:
@@ -94,7 +96,7 @@ def write_bvh(motion: Motion, path: Path, rigid: bool) -> None:
     blocks.append((_status_angles(motion, extras), _DIGITS))
 
     inner: list[list[str]] = [[] for _ in bones]
-    inner[0] = [line for name in status_names for line in _status_node(name)]
+    inner[0] = [line for name in status_names for line in _status_node(name, is_lifted(motion))]
     for index, bone in reversed(list(enumerate(bones))[1:]):
         offset, tip = _rest_offset(bone), tip_of(bone)
         inner[bone.parent][:0] = _node(
@@ -128,7 +130,11 @@ def read_own_bvh(path: Path, start: bytes) -> Motion | None:
     if not start.startswith(b"HIERARCHY\nROOT Hips\n{\n\tOFFSET 0.0000 0.0000 0.0000\n"):
         return None
     text = read_text(path)
-    if "\n\t".join(_status_node(_STATUS_BONE)).encode() not in text[: text.find(b"\nMOTION\n")]:
+    captured, lifted = (
+        "\n\t".join(_status_node(_STATUS_BONE, kind)).encode() in text[: text.find(b"\nMOTION\n")]
+        for kind in (False, True)
+    )
+    if not (captured or lifted):
         return None
     bvh = formats.Bvh(text)
     labels = bvh.names
@@ -150,4 +156,5 @@ def read_own_bvh(path: Path, start: bytes) -> Motion | None:
     positions[status == Status.MISSING] = np.nan
     rate = 1 / bvh.frame_time if bvh.frame_time else None
     times = frame_times(np.arange(bvh.frames, dtype=np.float64), rate, DEFAULTS)
-    return Motion(positions, np.array([*places])[kept], times, status=status)
+    margins = unknown_margins(positions, lifted)
+    return Motion(positions, np.array([*places])[kept], times, status=status, margins=margins)

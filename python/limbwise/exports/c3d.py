@@ -1,4 +1,4 @@
-"""C3D files: floating-point millimetres, Y up. ezc3d could write only 65,535 frames, and slowly."""
+"""C3D files: floating-point millimetres, Y up. ezc3d cannot write over 65,535 frames."""
 
 import re
 import struct
@@ -7,9 +7,16 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.exports.preparing import SINGLE_REACH, marker_positions, plain_names, require_within
+from limbwise.exports.preparing import (
+    SINGLE_REACH,
+    marker_positions,
+    plain_names,
+    require_within,
+    unknown_margins,
+)
 from limbwise.exports.timing import evenly
 from limbwise.motion import Motion, Status
+from limbwise.skeleton import is_lifted
 
 _BLOCK, _MAGIC, _INTEL = 512, 0x50, 84
 _LAST_SHORT = 0xFFFF
@@ -19,7 +26,7 @@ _POINTS_AT_ONCE = 1 << 16
 #: By `Status`. A negative residual marks a gap, and 0 a point that was computed and not measured.
 #: The last is camera 1 with the least residual.
 _RESIDUALS = np.array([-1, 0, 0x101], np.float32)
-_OWN = re.compile(rb"start=(-?[\d.]+(?:e-\d+)?) rate=([\d.]+(?:e-\d+)?) frames=(\d{1,9})")
+_OWN = re.compile(rb"start=(-?[\d.]+(?:e-\d+)?) rate=([\d.]+(?:e-\d+)?) frames=(\d{1,9})( lifted)?")
 
 _Value = str | int | float | list[str] | list[int] | list[float]
 
@@ -52,7 +59,7 @@ def _section(groups: dict[str, dict[str, _Value]]) -> bytes:
     return (bytes([1, _MAGIC, blocks, _INTEL]) + records).ljust(blocks * _BLOCK, b"\0")
 
 
-def _head(names: list[str], start: float, rate: float, frames: int) -> bytes:
+def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool) -> bytes:
     # Frame 1 is at time 0. A start that frame numbers cannot hold is in Limbwise's own group alone.
     skipped = round(start * rate)
     first = 1 + (skipped if 0 <= skipped < _LAST_SHORT - frames else 0)
@@ -72,7 +79,9 @@ def _head(names: list[str], start: float, rate: float, frames: int) -> bytes:
         ending, labels = str(number) if number > 1 else "", names[at : at + 255]
         point |= {f"LABELS{ending}": labels, f"DESCRIPTIONS{ending}": [" "] * len(labels)}
     groups: dict[str, dict[str, _Value]] = {
-        "LIMBWISE": {"TIMING": f"start={start!r} rate={rate!r} frames={frames}"},
+        "LIMBWISE": {
+            "TIMING": f"start={start!r} rate={rate!r} frames={frames}" + " lifted" * lifted
+        },
         "POINT": point,
         "ANALOG": {"USED": 0, "RATE": 0.0, "GEN_SCALE": 1.0},
         "FORCE_PLATFORM": {"USED": 0},
@@ -96,7 +105,8 @@ def write_c3d(motion: Motion, path: Path) -> None:
     positions, status = marker_positions(motion), motion.status
     at_once = 1 + _POINTS_AT_ONCE // len(motion.names)
     with path.open("wb") as file:
-        file.write(_head(plain_names(motion.names), float(motion.times[0]), rate, len(motion)))
+        start = float(motion.times[0])
+        file.write(_head(plain_names(motion.names), start, rate, len(motion), is_lifted(motion)))
         for first in range(0, len(motion), at_once):
             rows = slice(first, first + at_once)
             points = np.empty((*status[rows].shape, 4), "<f4")
@@ -125,7 +135,7 @@ def read_own_c3d(path: Path, start: bytes) -> Motion | None:
     try:
         begins, rate, frames = float(own[1]), float(own[2]), int(own[3])
         names = _labels(start[: (start[_BLOCK + 2] + 1) * _BLOCK])[:_MOST_POINTS]
-        head = _head(names, begins, rate, frames)
+        head = _head(names, begins, rate, frames, bool(own[4]))
     except (ValueError, OverflowError, struct.error):
         return None
     if not (start.startswith(head) and names and rate > 1e-10):
@@ -139,4 +149,5 @@ def read_own_c3d(path: Path, start: bytes) -> Motion | None:
         status = (residuals >= 0).astype(np.uint8) + (residuals > 0)
     status *= np.isfinite(positions).all(axis=-1)
     positions[status == Status.MISSING] = np.nan
-    return Motion(positions, names, begins + np.arange(frames) / rate, status=status)
+    times, margins = begins + np.arange(frames) / rate, unknown_margins(positions, bool(own[4]))
+    return Motion(positions, names, times, status=status, margins=margins)

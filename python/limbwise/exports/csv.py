@@ -8,8 +8,4 @@ from limbwise.tables import write_joints
 
 
 def write_csv(motion: Motion, path: Path) -> None:
-    names = plain_names(motion.names)
-    plain = Motion(
-        motion.positions, names, motion.times, status=motion.status, margins=motion.margins
-    )
-    write_joints(plain, path)
+    write_joints(motion._with(names=plain_names(motion.names)), path)

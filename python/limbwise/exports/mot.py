@@ -11,8 +11,8 @@ from limbwise.arrays import Floats
 from limbwise.columns import Column
 from limbwise.exports.preparing import require_within
 from limbwise.motion import JOINTS, Motion, Status
+from limbwise.rows import write_rows
 from limbwise.skeleton import body_status
-from limbwise.tables import write_rows
 
 #: Coordinates that are one of our clinical angles. Those of ball joints are not.
 _HINGES = {

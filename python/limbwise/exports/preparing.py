@@ -27,16 +27,12 @@ def known_from(motion: Motion, least: Status) -> Motion:
         positions = positions.copy()
         positions[missing] = np.nan
         margins = None if margins is None else np.where(missing, np.nan, margins)
-    return Motion(
-        positions,
-        motion.names,
-        motion.times,
-        status=status * ~missing,
-        camera=motion.camera,
-        margins=margins,
-        link_spreads=motion.link_spreads,
-        assumed_height=motion.assumed_height,
-    )
+    return motion._with(positions=positions, status=status * ~missing, margins=margins)
+
+
+def unknown_margins(positions: Floats, lifted: bool) -> Floats | None:
+    """So that a lifted motion which is read back does not pass for marker capture."""
+    return np.full(positions.shape[:2], np.nan) if lifted else None
 
 
 def _identity(name: str) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.arrays import Floats
 from limbwise.motion import Motion, Status
-from limbwise.sampling import LONGEST_STEP, values_at
+from limbwise.sampling import LONGEST_STEP, status_at, values_at
 
 _RATE_OF_ONE_FRAME = 30.0
 _HIGHEST_RAISED_RATE = 250
@@ -61,12 +61,11 @@ def resampled(motion: Motion, rate: float) -> Motion:
         )
     ticks = np.arange(count) / rate
     positions, status = np.empty((count, joints, 3)), np.empty((count, joints), np.uint8)
-    # Between two frames, a joint is known as well as in the worse of them.
-    codes, at_once = motion.status.astype(float), 1 + _POSITIONS_AT_ONCE // joints
+    codes, at_once = motion.status, 1 + _POSITIONS_AT_ONCE // joints
     for first in range(0, count, at_once):
         rows = slice(first, first + at_once)
         positions[rows] = values_at(elapsed, motion.positions, ticks[rows])
-        status[rows] = np.fmax(values_at(elapsed, codes, ticks[rows]), 0) + 1e-9
+        status[rows] = status_at(elapsed, codes, ticks[rows])
     status *= ~np.isnan(positions[..., 0])
 
     after = np.minimum(np.searchsorted(elapsed, ticks - _ON_TIME), len(elapsed) - 1)
@@ -82,13 +81,14 @@ def resampled(motion: Motion, rate: float) -> Motion:
     close = np.abs(ticks[nearest] - elapsed[frames]) <= 0.5 / usual_rate(elapsed) + _ON_TIME
     positions[nearest[close], lost[close]] = motion.positions[frames[close], lost[close]]
     status[nearest[close], lost[close]] = Status.INFERRED
-    return Motion(
-        positions,
-        motion.names,
-        motion.times[0] + ticks,
+    sources = np.rint(np.interp(ticks, elapsed, np.arange(len(elapsed)))).astype(int)
+    margins, spreads = motion.margins, motion.link_spreads
+    return motion._with(
+        positions=positions,
+        times=motion.times[0] + ticks,
         status=status,
-        camera=motion.camera,
-        assumed_height=motion.assumed_height,
+        margins=None if margins is None else np.where(status, margins[sources], np.nan),
+        link_spreads=None if spreads is None else spreads[sources],
     )
 
 

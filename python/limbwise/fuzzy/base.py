@@ -8,20 +8,18 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-try:
-    from sklearn.base import BaseEstimator
-    from sklearn.utils.validation import check_is_fitted, validate_data
-except ImportError as error:
-    message = "the estimators need scikit-learn: pip install '.[learn]' in Limbwise"
-    raise ImportError(message) from error
-
 from limbwise._core import InputError, Turn
 from limbwise._core.fuzzy import Learner, Network
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import Floats
+from limbwise.extras import needs
 from limbwise.fuzzy.rules import Names, Rule, Units, rules_of, sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
 from limbwise.options import check_number
+
+with needs("learn", "estimators"):
+    from sklearn.base import BaseEstimator
+    from sklearn.utils.validation import check_is_fitted, validate_data
 
 if TYPE_CHECKING:
     from limbwise.plotting import Figure

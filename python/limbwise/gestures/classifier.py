@@ -8,20 +8,19 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-try:
-    from sklearn.base import BaseEstimator, ClassifierMixin
-    from sklearn.exceptions import NotFittedError
-    from sklearn.utils import check_random_state
-except ImportError as error:
-    raise ImportError("estimators need scikit-learn: pip install '.[learn]' in Limbwise") from error
-
 from limbwise._core import InputError
 from limbwise.arrays import Floats
+from limbwise.extras import needs
 from limbwise.gestures.clips import Clip
 from limbwise.gestures.model import GestureModel
 from limbwise.gestures.options import GestureOptions
 from limbwise.gestures.spotting import GestureEvent
 from limbwise.options import Progress
+
+with needs("learn", "estimators"):
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils import check_random_state
 
 
 class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

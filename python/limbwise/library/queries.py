@@ -1,6 +1,5 @@
 """What a search takes, and what it gives."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
@@ -11,12 +10,9 @@ from numpy.typing import NDArray
 
 from limbwise._core import InputError, search
 from limbwise.arrays import Floats
-from limbwise.inputs import load_motion
+from limbwise.inputs import Example, as_motion
 from limbwise.library.change import labels
-from limbwise.motion import Motion, checked
 
-#: A motion, or any file that `limbwise analyze` takes.
-Example = Motion | str | os.PathLike[str]
 Names = str | Iterable[str]
 
 # A bit for each part of the descriptor. From the right: upper arms, forearms, thighs and shanks,
@@ -76,10 +72,6 @@ def part_bits(parts: Names | None) -> int:
     return reduce(or_, (_PART_BITS[part] for part in chosen))
 
 
-def motion_of(example: Example) -> Motion:
-    return load_motion(example) if isinstance(example, str | os.PathLike) else checked(example)
-
-
 def listed(examples: Iterable[Example]) -> list[Example]:
     if isinstance(examples, str) or not isinstance(examples, Iterable):
         raise InputError(f"expected a list of queries, not {type(examples).__name__}")
@@ -87,5 +79,5 @@ def listed(examples: Iterable[Example]) -> list[Example]:
 
 
 def query_of(example: Example, parts: Names | None = None) -> search.Query:
-    bits, motion = part_bits(parts), motion_of(example)
+    bits, motion = part_bits(parts), as_motion(example)
     return search.Query(motion.times, motion.body(), bits)

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from limbwise.batch import outcomes
+from limbwise.inputs import Example, as_motion
 from limbwise.library.collection import Library
-from limbwise.library.queries import Example, Match, listed, motion_of
+from limbwise.library.queries import Match, listed
 from limbwise.motion import Motion
 
 
@@ -34,7 +35,7 @@ def search_shards(
     that is an error, never a shorter answer.
     """
     folders = dict.fromkeys(Path(shard).resolve() for shard in shards)
-    motions = [motion_of(query) for query in listed(queries)]
+    motions = [as_motion(query) for query in listed(queries)]
     merged: list[list[ShardMatch]] = [[] for _ in motions]
     for folder, found in outcomes(partial(_search, motions, k, options), folders, executor):
         if isinstance(found, Exception):

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from limbwise.arrays import Floats
 from limbwise.skeleton import MotionData, Status
+from limbwise.wording import counted
 
 _MOST_JOINTS = 60
 _COLOURS = {Status.SEEN: "#1768b5", Status.INFERRED: "#e0a030", Status.MISSING: "#8884"}
@@ -21,14 +22,10 @@ def even_rate(times: Floats) -> float | None:
     return round(float(1 / step), 6) if drift <= min(0.001, step / 4) else None
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
-
-
 def _facts(motion: MotionData) -> list[str]:
     times, status = motion.times, motion.status
-    facts = [_counted(len(times), "frame"), f"{times[-1] - times[0]:.2f} s"]
-    facts.append(_counted(len(motion.names), "joint"))
+    facts = [counted(len(times), "frame"), f"{times[-1] - times[0]:.2f} s"]
+    facts.append(counted(len(motion.names), "joint"))
     if times[0] != 0:
         facts[1] += f" from {times[0]:.2f} s"
     if len(times) > 1:

@@ -9,13 +9,11 @@ from limbwise.angles import clinical_angles, known_margins
 from limbwise.columns import angle_columns, joint_columns
 from limbwise.extras import needs
 from limbwise.notebook.description import even_rate
-from limbwise.skeleton import MotionData, Status
+from limbwise.skeleton import STATUS_WORDS, MotionData, Status
 
 if TYPE_CHECKING:
     from pandas import DataFrame
     from xarray import Dataset
-
-_WORDS = [status.name.lower() for status in Status]
 
 
 def data_frame(motion: MotionData, table: str) -> "DataFrame":
@@ -30,7 +28,7 @@ def data_frame(motion: MotionData, table: str) -> "DataFrame":
         raise InputError(f'the table must be "joints" or "angles", not {table!r}')
     return pd.DataFrame(
         {
-            name: pd.Categorical.from_codes(values.astype(np.int8), _WORDS, ordered=True)
+            name: pd.Categorical.from_codes(values.astype(np.int8), STATUS_WORDS, ordered=True)
             if values.dtype == np.uint8
             else values
             for name, values in columns.items()
@@ -58,7 +56,7 @@ def dataset(motion: MotionData, individual: str, plural: bool | None) -> "Datase
     dims = ("time", f"keypoint{ending}", f"individual{ending}")
     positions = motion.positions.transpose(0, 2, 1)[..., None]
     status = motion.status[..., None]
-    flags = {"flag_values": list(map(int, Status)), "flag_meanings": " ".join(_WORDS)}
+    flags = {"flag_values": list(map(int, Status)), "flag_meanings": " ".join(STATUS_WORDS)}
     variables = {
         "position": (("time", "space", *dims[1:]), positions, {"units": "m"}),
         "confidence": (dims, np.array([np.nan, 0.5, 1])[status], {}),

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from limbwise import sampling
 from limbwise._core import InputError
 from limbwise.angles import angle_status, clinical_angles, known_margins
 from limbwise.arrays import Floats
 from limbwise.plotting import COLOURS, Axes, Figure, draw_pose, new_figure
 from limbwise.sampling import LONGEST_STEP
 from limbwise.skeleton import MotionData, Status, body_status, side_and_kind
+from limbwise.wording import words
 
 _USUAL_PANELS = 4
 _MOST_POSES = 40
@@ -47,7 +49,7 @@ def _draw_curve(
     side = side_and_kind(name)[0]
     colour = COLOURS[side]
     # No line crosses a stretch that has no frames.
-    breaks = np.flatnonzero(np.diff(times) > LONGEST_STEP) + 1
+    breaks = np.flatnonzero(sampling.breaks(times))
     times, values, margin = (np.insert(x, breaks, np.nan) for x in (times, values, margin))
     seen = np.insert(status == Status.SEEN, breaks, False)
     axes.fill_between(times, values - margin, values + margin, color=colour, alpha=0.14, lw=0)
@@ -100,7 +102,7 @@ def plot(
             _draw_curve(axes, name, motion.times, angles[name], margin, status[name])
         unseen = [name for name in names if np.isnan(angles[name]).all()]
         title = side_and_kind(names[0])[1] + "".join(f"; {name} was not seen" for name in unseen)
-        axes.set_title(title.replace("_", " ").capitalize(), loc="left", fontsize=10)
+        axes.set_title(words(title).capitalize(), loc="left", fontsize=10)
         low, high = axes.get_ylim()
         spare = max(_LEAST_SPAN - (high - low), 0) / 2
         axes.set(ylabel="degrees", ylim=(low - spare, high + spare), xmargin=0)

@@ -11,6 +11,7 @@ from limbwise.arrays import Floats
 from limbwise.motion import Motion
 from limbwise.plotting import Figure, draw_pose, literal, new_figure
 from limbwise.postures.retrieval import BestPoses
+from limbwise.projection import pixels_of
 
 _SIDE = 320  # pixels
 
@@ -24,7 +25,9 @@ def _crops(video: Path, motion: Motion, rows: Sequence[int]) -> list[Any]:
     with Video.open(video) as footage:
         for row, picture in enumerate(footage.pictures(None)):
             if row in rows:
-                points = motion.camera.project(motion.positions[row])
+                points = pixels_of(motion.positions[row], motion.camera)
+                if np.isfinite(points[:, 0]).sum() < 2:
+                    points = np.array([(0, 0), picture.size], float)
                 low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
                 side = 1.25 * (high - low).max()
                 x, y = (low + high - side) / 2
@@ -51,7 +54,10 @@ def draw_best_poses(
     if not len(known):
         raise InputError("no frame has a pose in the library to draw")
     rows = np.unique(known[np.linspace(0, len(known) - 1, count).astype(int)]).tolist()
-    crops = _crops(video, motion, rows) if video and motion.camera else []
+    # If the camera moves, the motion is held in place and no longer lies over the picture.
+    crops = (
+        _crops(video, motion, rows) if video and motion.camera and not motion.camera.moves else []
+    )
     figure, body = new_figure(1.9 * len(rows), 4.6), motion.body()
     panels = figure.subplots(2, len(rows), squeeze=False).T
     for column, (row, (above, below)) in enumerate(zip(rows, panels, strict=True)):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from limbwise import sampling
 from limbwise._core import posture
 from limbwise._core.fuzzy import Network
 from limbwise.archive import read_archive
@@ -56,8 +57,7 @@ def find_postures(motion: Motion) -> list[Posture]:
 def postures_of(scores: Floats, times: Floats) -> list[Posture]:
     known = ~np.isnan(scores[:, 0])
     best = np.where(known, scores.argmax(axis=1), -1)
-    steps = np.diff(times)
-    breaks = np.r_[False, steps > max(0.5, 3 * np.median(steps) if len(steps) else 0)]
+    breaks = sampling.breaks(times)
     edges = [0, *np.flatnonzero((np.diff(best, prepend=best[0]) != 0) | breaks), len(times)]
 
     stretches: list[tuple[int, int, int]] = []

@@ -11,6 +11,7 @@ from limbwise.arrays import Floats
 from limbwise.measures import Measures
 from limbwise.motion import Motion, Status
 from limbwise.report.curves import Curve, chart
+from limbwise.skeleton import side_and_kind
 
 #: Degrees. An angle whose usual margin is wider than this is called unsure.
 WIDE_MARGIN = 15
@@ -67,8 +68,7 @@ def angle_groups(
     statuses = angle_status(motion)
     groups: dict[str, AngleGroup] = {}
     for name, values in angles.items():
-        side, _, rest = name.partition("_")
-        shared = name if side == "trunk" else rest
+        side, shared = side_and_kind(name)
         if shared not in groups:
             led = [r for s in measures.sets if s.angle == shared for r in s.repetitions]
             groups[shared] = AngleGroup(shared, {}, [(r.start, r.end) for r in led])

@@ -4,8 +4,8 @@ import numpy as np
 
 from limbwise.motion import JOINTS, Motion, Status
 from limbwise.report.angle_groups import WIDE_MARGIN, AngleGroup
-from limbwise.report.wording import listing, percent, words
-from limbwise.skeleton import body_status
+from limbwise.skeleton import body_status, with_side
+from limbwise.wording import listing, percent, words
 
 #: The joints that detectors look for. Those of the spine and feet are often worked out from them.
 LIMB_JOINTS = slice(0, 12)
@@ -28,7 +28,7 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
             most = f"{'up to ' if len(often) > 1 else ''}{percent(shares.max())}"
             found.append(sentence.format(f"{joints}, for {most} of the time in view"))
     wide = [
-        group.name if side == "trunk" else f"{side}_{group.name}"
+        with_side(side, group.name)
         for group in groups
         for side, angle in group.sides.items()
         if angle and angle.usual_margin > WIDE_MARGIN

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from limbwise.curves import mean_known
 from limbwise.keypoints import twin_columns
 from limbwise.motion import JOINTS, Motion
 from limbwise.report.curves import least_known, stride_of
@@ -61,8 +62,7 @@ def scene(
 def _body(motion: Motion) -> dict[str, Any]:
     stride = stride_of(motion.times)
     joints = motion.body()[::stride]
-    known = np.maximum((~np.isnan(joints)).sum(axis=1), 1)
-    places = np.nansum(joints, axis=1) / known * [1, 0, 1]
+    places = np.nan_to_num(mean_known(joints.swapaxes(0, 1))) * [1, 0, 1]
     return {
         "times": motion.times[::stride],
         "places": places[:, [0, 2]],

@@ -8,6 +8,7 @@ from limbwise.arrays import Floats
 from limbwise.detection import Person
 from limbwise.keypoints import Keypoints
 from limbwise.motion import JOINTS, Motion, Status
+from limbwise.projection import pixels_of
 from limbwise.report.packing import rounded
 from limbwise.skeleton import body_status
 
@@ -15,7 +16,7 @@ from limbwise.skeleton import body_status
 _STAND_INS = {"head": "nose", "left_toe": "left_big_toe", "right_toe": "right_big_toe"}
 
 
-def overlay(motion: Motion, person: Person) -> dict[str, Any] | None:
+def skeleton_on_footage(motion: Motion, person: Person) -> dict[str, Any] | None:
     if person.preview is None or motion.camera is None:
         return None
     rows, size = person.preview.rows, person.keypoints.image_size
@@ -23,9 +24,7 @@ def overlay(motion: Motion, person: Person) -> dict[str, Any] | None:
     if motion.camera.moves:  # The motion is held in place, so it no longer lies over the picture.
         pixels = _detected(person.keypoints, rows)
     else:
-        joints = motion.body()[rows]
-        joints[motion.camera.view(joints)[..., 2] < 0.05] = np.nan
-        pixels = motion.camera.project(joints)
+        pixels = pixels_of(motion.body()[rows], motion.camera)
     pixels[status == Status.MISSING] = np.nan
     return {
         "times": motion.times[rows],

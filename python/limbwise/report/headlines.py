@@ -1,13 +1,14 @@
 """The few numbers that a report leads with."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from limbwise.measures import Measures, Repetition, Walk
 from limbwise.report.angle_groups import AngleGroup
-from limbwise.report.wording import (
+from limbwise.skeleton import with_side
+from limbwise.wording import (
     centimetres,
     counted,
     degrees,
@@ -20,6 +21,7 @@ from limbwise.report.wording import (
 )
 
 _FEWEST, _MOST = 4, 6
+_SAME_EXERCISE = 15  # degrees
 
 
 class Headline(NamedTuple):
@@ -59,12 +61,27 @@ def _mean(values: Iterable[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
+def _alike(a: Sequence[Repetition], b: Sequence[Repetition]) -> bool:
+    """Whether one mean can stand for both: the same sides go about as far, in the same way."""
+    first, second = (({r.side for r in own}, any(r.depth for r in own)) for own in (a, b))
+    peaks, ranges = (
+        abs(fmean(getattr(r, key) for r in a) - fmean(getattr(r, key) for r in b))
+        for key in ("peak", "range")
+    )
+    return first == second and max(peaks, ranges) <= _SAME_EXERCISE
+
+
 def _exercises(measures: Measures) -> list[tuple[str, list[Repetition]]]:
-    """Repetitions by their leading angle, the most often done first."""
-    done: dict[str, list[Repetition]] = {}
+    """Each one's leading angle and repetitions, the most often done first."""
+    found: list[tuple[str, list[Repetition]]] = []
     for one in measures.sets:
-        done.setdefault(one.angle, []).extend(one.repetitions)
-    return sorted(done.items(), key=lambda entry: -len(entry[1]))
+        for angle, done in found:
+            if angle == one.angle and _alike(done, one.repetitions):
+                done += one.repetitions
+                break
+        else:
+            found.append((one.angle, list(one.repetitions)))
+    return sorted(found, key=lambda entry: -len(entry[1]))
 
 
 def _repetitions(measures: Measures) -> Iterator[Headline]:
@@ -77,18 +94,30 @@ def _repetitions(measures: Measures) -> Iterator[Headline]:
         detail += "".join(f", {count} {side}" for side, count in sorted(sides.items()))
         yield Headline("Repetitions", str(len(done)), "", detail, done[0].turn, inferred)
 
+        name = words(angle)
+        if (side := done[0].side) and sides[side] == len(done):
+            name = f"{side} {name}"
         peak, extent = fmean(r.peak for r in done), fmean(r.range for r in done)
-        title, value, detail = f"Mean peak {words(angle)}", peak, f"mean range {degrees(extent)}"
-        if (
-            abs(peak) < extent / 2
-        ):  # as in rising from a seat, which turns where the hip is straight
-            title, value = f"Mean range of {words(angle)}", extent
-            detail = f"turning at {degrees(peak)}"
+        key, detail = "peak", f"mean range {degrees(extent)}"
+        if not peak_tells(peak, extent):
+            key, detail = "range", f"turning at {degrees(peak)}"
+        if len(sides) > 1:
+            for own in sorted(sides):
+                mean = fmean(getattr(r, key) for r in done if r.side == own)
+                detail += f", {own} {key} {degrees(mean)}"
         if depth := _mean(r.depth for r in done):
             detail += f", hips move {centimetres(depth)}"
+        title, value = (
+            (f"Mean peak {name}", peak) if key == "peak" else (f"Mean range of {name}", extent)
+        )
         margin = plus_minus(_mean(r.margin for r in done))
         widest = max(done, key=lambda r: r.range).turn
         yield Headline(title, degrees(value), margin, detail, widest, inferred)
+
+
+def peak_tells(peak: float, extent: float) -> bool:
+    """Not so in rising from a seat, which turns where the leg is straight."""
+    return abs(peak) >= extent / 2
 
 
 def _symmetry(measures: Measures) -> Iterator[Headline]:
@@ -122,14 +151,15 @@ def _walking(measures: Measures) -> Iterator[Headline]:
 
 
 def _gait(walks: list[Walk], gait: str) -> Iterator[Headline]:
-    steps = [walk for walk in walks for _ in walk.steps]
+    walk_of_step = [walk for walk in walks for _ in walk.steps]
     longest = max((walk.steps for walk in walks), key=len)
     time = longest[(len(longest) - 1) // 2].heel_strike
     inferred = any(walk.inferred for walk in walks)
-    cadence, over = number(fmean(walk.cadence for walk in steps)), counted(len(steps), "step")
+    cadence = number(fmean(walk.cadence for walk in walk_of_step))
+    over = counted(len(walk_of_step), "step")
     yield Headline("Cadence", cadence, "steps/min", f"{gait.lower()}, {over}", time, inferred)
-    if (speed := _mean(walk.speed for walk in steps)) is not None:
-        detail = f"step length {metres(_mean(walk.step_length for walk in steps))}"
+    if (speed := _mean(walk.speed for walk in walk_of_step)) is not None:
+        detail = f"step length {metres(_mean(walk.step_length for walk in walk_of_step))}"
         yield Headline(f"{gait} speed", number(speed, 2), "m/s", detail, time, inferred)
 
 
@@ -161,7 +191,7 @@ def _models(summary: Mapping[str, Any]) -> Iterator[Headline]:
 def _range(group: AngleGroup) -> Headline:
     angle = max(group.known, key=lambda angle: (angle.sure, angle.range))
     low, high, side = angle.lowest, angle.highest, angle.curve.label
-    name = words(group.name if side == "trunk" else f"{side} {group.name}")
+    name = words(with_side(side, group.name))
     ends = (f"{degrees(end.value)} {plus_minus(end.margin)}".strip() for end in (low, high))
     furthest = max(low, high, key=lambda end: abs(end.value)).time
     return Headline(

@@ -9,8 +9,8 @@ import numpy as np
 from limbwise.measures import Measures
 from limbwise.motion import Motion, Status
 from limbwise.report.cautions import LIMB_JOINTS
-from limbwise.report.wording import centimetres, degrees, metres, percent, seconds, words
 from limbwise.skeleton import body_status
+from limbwise.wording import centimetres, degrees, metres, percent, seconds, words
 
 _SURE = 0.6  # a model's probability
 _MOST_VIEW_BARS = 1500

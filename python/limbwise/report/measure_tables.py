@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from limbwise.measures import Jump, Measures, RepetitionSet, SitToStand, Symmetry, Walk
 from limbwise.report.table import Cell, Row, flagged, joined, marked, section, with_margin
-from limbwise.report.wording import (
+from limbwise.wording import (
     centimetres,
     clock,
     counted,
@@ -120,6 +120,6 @@ def _jumps(jumps: Sequence[Jump]) -> Markup:
         ]
         flight = (j.take_off, j.landing)
         rows.append(Row([flagged(str(count), j.inferred), *cells], sum(flight) / 2, flight))
-    help = "Height is how far the body's centre of mass rose after take-off."
+    help = "Height is estimated from the time in the air; landing with bent legs adds to it."
     columns = ["No.", "Take-off", "In the air", "Height", "Distance"]
     return section("jumps", "Jumps", help, columns, rows)

@@ -15,16 +15,18 @@ from typing import Any
 
 import jinja2
 
-from limbwise.report import wording
+from limbwise import wording
 from limbwise.report.packing import as_json
 from limbwise.version import VERSION
 
 _HERE = Path(__file__).parent
+_FILTERS = ("number", "degrees", "seconds", "clock", "words")
 _STYLES = ("base", "tables", "stage", "timelines", "print")
 _SCRIPTS = (
     *("data", "cursor", "controls", "tracks", "lanes", "traces", "charts", "tables"),
     *("body", "mesh", "flat", "sticks", "figure", "footage", "main"),
 )
+_VIDEO = b' type="application/octet-stream" id="video"'
 _POLICY = (
     "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline';"
     " img-src data:; media-src blob:; script-src {}"
@@ -54,7 +56,7 @@ def _environment(folder: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= wording.FILTERS
+    pages.filters |= {name: getattr(wording, name) for name in _FILTERS}
     hashes = (f"'sha256-{b64encode(sha256(s).digest()).decode()}'" for s in _scripts())
     pages.globals |= {
         "policy": _POLICY.format(" ".join(hashes)),
@@ -80,10 +82,14 @@ def write_page(
     page = _environment(template.parent).get_template(template.name).render(context)
     scripts = [(b' type="application/json" id="data"', as_json(data))]
     if video is not None:
-        scripts.append((b' type="application/octet-stream" id="video"', b64encode(video)))
+        scripts.append((_VIDEO, b64encode(video)))
     scripts += [(b"", script) for script in _scripts()]
     with path.open("wb") as file:
         file.write(page.encode(errors="replace"))
         for attributes, content in scripts:
             file.writelines((b"\n<script", attributes, b">", content, b"</script>"))
         file.write(b"\n</body>\n</html>\n")
+
+
+def holds_video(page: Path) -> bool:
+    return page.is_file() and b"<script" + _VIDEO in page.read_bytes()

@@ -10,7 +10,7 @@ from limbwise.report.angle_groups import angle_groups
 from limbwise.report.cautions import cautions
 from limbwise.report.curves import stride_of
 from limbwise.report.figure import scene
-from limbwise.report.footage import overlay
+from limbwise.report.footage import skeleton_on_footage
 from limbwise.report.headlines import headlines
 from limbwise.report.lanes import lanes
 from limbwise.report.matches import companions
@@ -18,8 +18,8 @@ from limbwise.report.measure_tables import measure_tables
 from limbwise.report.page import write_page
 from limbwise.report.summary_tables import gesture_table, match_table, range_table
 from limbwise.report.timeline import timeline
-from limbwise.report.wording import counted, length_of_time, number, words
 from limbwise.summary import seconds_in
+from limbwise.wording import counted, length_of_time, number, words
 
 _TEMPLATE = Path(__file__).parent / "templates" / "recording.html"
 
@@ -28,7 +28,7 @@ def write_report(found: Findings, path: Path) -> None:
     motion, summary, measures, person = found.motion, found.summary, found.measures, found.person
     groups = angle_groups(motion, found.angles, found.margins, measures)
     leads, stride = headlines(measures, summary, groups), stride_of(motion.times)
-    footage = overlay(motion, person) if person else None
+    footage = skeleton_on_footage(motion, person) if person else None
     data = {
         "times": motion.times[::stride],
         "opening": next((lead.time for lead in leads if lead.time is not None), None),

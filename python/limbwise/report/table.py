@@ -1,7 +1,6 @@
 """A table whose rows move the cursor, as HTML. Any `str` that goes in is escaped.
 
-Templates are compiled anew in every process, which for a page of tables takes a fifth as long as
-analysing a motion file does. So tables are made here.
+Tables are made here because templates are compiled anew in every process, which is slow.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,7 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from limbwise.report.wording import plus_minus
+from limbwise.wording import plus_minus
 
 _LONG = 24  # rows, beyond which a table scrolls in its own box
 

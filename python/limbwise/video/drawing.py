@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from limbwise.arrays import Floats
 from limbwise.camera import Camera
 from limbwise.mannequin import camera_at
+from limbwise.projection import pixels_of
 from limbwise.skeleton import STICKS, Status
 from limbwise.video.picture import Pixels
 from limbwise.video.render import FRACTION_BITS, fixed
@@ -15,20 +16,8 @@ Colour = tuple[int, int, int]
 
 COLOURS = {"left": (60, 160, 255), "right": (255, 135, 40), "trunk": (245, 245, 245)}
 _OUTLINE, _BACKDROP, _GRID, _SHADOW = (25, 30, 38), (236, 238, 241), (205, 209, 215), (190,) * 3
-_NEAREST = 0.1  # metres from the camera
 _TILE, _TILES = 0.5, 4  # the floor's squares in metres, and their number each side of the middle
 _FOLLOWING = 0.5  # seconds either side over which the view averages the person's place
-
-
-def pixels_of(points: Floats, camera: Camera) -> Floats:
-    """`Camera.project`, with NaN for points that it cannot place."""
-    seen = camera.view(points)
-    ahead = np.where(seen[..., 2:] > _NEAREST, points, np.nan)
-    pixels = camera.project(ahead)
-    # Far outside the picture, a lens's polynomial folds back into it.
-    matrix, size = camera.calibration.matrix, np.array(camera.calibration.image_size)
-    plain = np.abs(seen[..., :2]) * matrix.diagonal()[:2]
-    return np.where((plain < 1.5 * size * seen[..., 2:]).all(-1, keepdims=True), pixels, np.nan)
 
 
 def _lines(image: Pixels, ends: Floats, colour: Colour, width: float) -> None:

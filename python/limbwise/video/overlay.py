@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 from limbwise._core import InputError
 from limbwise.arrays import Floats
 from limbwise.camera import Calibration, Camera
-from limbwise.motion import Motion, Status, checked
+from limbwise.motion import Motion, checked
 from limbwise.options import Progress, check_number
-from limbwise.sampling import values_at
+from limbwise.outputs import require_no_input
+from limbwise.sampling import status_at, values_at
 from limbwise.skeleton import body_status
 from limbwise.video.drawing import Stage, draw_figure
 from limbwise.video.picture import Picture, Pixels
@@ -23,6 +25,7 @@ from limbwise.video.writer import write_video
 
 Frames = Iterator[tuple[float, Pixels]]
 
+_MARK = "Drawn by Limbwise"
 _STAGE_SIDE = 720
 _HIGHEST_RATE = 60  # of the figure alone; screens show no more
 _SLACK = 0.002  # seconds by which a file's rounded times may differ from the footage's
@@ -55,15 +58,26 @@ def write_overlay(
     if np.isnan(checked(motion).body()).any(axis=-1).all():
         raise InputError("the motion has no joint to draw")
     if footage is None:
-        write_video(path, _alone(motion, longest_side, progress), crf=23)
+        write_video(path, _alone(motion, longest_side, progress), crf=23, comment=_MARK)
         return
     if motion.camera is None:
         raise InputError("only a motion that was lifted from footage can be drawn over it")
     with Video.open(footage) as video:
-        if path.exists() and path.samefile(footage):
-            raise InputError(f"{path} is the footage, and would be overwritten")
+        require_no_input(path, [footage])
         frames = _over(motion, motion.camera, video, longest_side, progress)
-        write_video(path, frames, crf=23, preset="superfast")
+        write_video(path, frames, crf=23, preset="superfast", comment=_MARK)
+
+
+def may_be_footage(path: Path) -> bool:
+    """Whether something is there that `write_overlay` did not write."""
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    try:
+        with av.open(f"file:{path}", format="mp4", metadata_errors="replace") as container:
+            # An editor may copy the mark. It seldom leaves a lone track.
+            return container.metadata.get("comment") != _MARK or len(container.streams) != 1
+    except av.FFmpegError:
+        return True
 
 
 def _alone(motion: Motion, longest_side: int, progress: Progress | None) -> Frames:
@@ -128,10 +142,10 @@ def _fitted(camera: Camera, picture: Picture, image: Pixels, name: str) -> Camer
 def _pose_at(
     times: Floats, body: Floats, status: NDArray[np.uint8], time: float
 ) -> tuple[Floats, NDArray[np.uint8]]:
-    """Between two frames, a joint is known as well as in the worse of them."""
+    """A frame within `_SLACK` is taken as it is."""
     first, end = np.searchsorted(times, [time - _SLACK, time + _SLACK])
     if first < end:
         row = first + np.argmin(np.abs(times[first:end] - time))
         return body[row], status[row]
-    known = status[max(first - 1, 0) : first + 1].min(axis=0, initial=Status.SEEN)
-    return values_at(times, body, np.array([time]))[0], known
+    at = np.array([time])
+    return values_at(times, body, at)[0], status_at(times, status, at)[0]

@@ -31,7 +31,11 @@ def _even(image: Pixels) -> Pixels:
 
 
 def write_video(
-    path: Path, frames: Iterable[tuple[float, Pixels]], crf: int = 17, preset: str = "veryfast"
+    path: Path,
+    frames: Iterable[tuple[float, Pixels]],
+    crf: int = 17,
+    preset: str = "veryfast",
+    comment: str = "",
 ) -> None:
     """Encodes (seconds, RGB image) pairs as H.264 in MP4 at their times, whole or not at all.
 
@@ -41,6 +45,8 @@ def write_video(
         staged(path.parent) as scratch,
         av.open(f"file:{scratch / path.name}", "w", "mp4", {"movflags": "faststart"}) as container,
     ):
+        if comment:
+            container.metadata["comment"] = comment
         encoder = Encoder(container, {"crf": str(crf), "preset": preset})
         codec, converter = encoder.codec, VideoReformatter()
         codec.gop_size, codec.thread_type, codec.thread_count = _KEY_INTERVAL, "FRAME", threads()

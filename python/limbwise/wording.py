@@ -1,4 +1,6 @@
-"""Numbers and names as a reader sees them. Templates have these as filters."""
+"""Numbers and names as a reader sees them."""
+
+from collections.abc import Iterable
 
 _UNKNOWN = "\N{EN DASH}"
 
@@ -61,10 +63,5 @@ def words(name: str) -> str:
     return name.replace("_", " ")
 
 
-FILTERS = {
-    show.__name__: show
-    for show in (
-        *(number, degrees, seconds, metres, centimetres, percent, plus_minus),
-        *(counted, length_of_time, clock, words),
-    )
-}
+def in_words(names: Iterable[str]) -> str:
+    return ", ".join(map(words, names))

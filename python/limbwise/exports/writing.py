@@ -1,30 +1,23 @@
-"""Each format's writer, and the readers that take Limbwise's own exports as they are."""
+"""Each format's writer, and what is asked of it."""
 
 from pathlib import Path
 
 from limbwise._core import InputError
-from limbwise.exports.bvh import read_own_bvh, write_bvh
-from limbwise.exports.c3d import read_own_c3d, write_c3d
+from limbwise.exports.bvh import write_bvh
+from limbwise.exports.c3d import write_c3d
 from limbwise.exports.csv import write_csv
 from limbwise.exports.gltf import write_gltf
 from limbwise.exports.mot import write_mot
 from limbwise.exports.preparing import known_from
 from limbwise.exports.timing import resampled
-from limbwise.exports.trc import read_own_trc, write_trc
+from limbwise.exports.trc import write_trc
 from limbwise.files import staged
-from limbwise.formats.text import check_file
 from limbwise.motion import Motion, Status
 from limbwise.options import check_number
 
 _SKELETONS = {".bvh": write_bvh, ".glb": write_gltf, ".gltf": write_gltf}
 _TABLES = {".c3d": write_c3d, ".csv": write_csv, ".mot": write_mot, ".trc": write_trc}
 WRITTEN = (*_SKELETONS, *_TABLES)
-#: Each takes the path and this many of the file's first bytes.
-_OWN_READERS = {
-    ".bvh": (read_own_bvh, 64),
-    ".c3d": (read_own_c3d, 1 << 17),
-    ".trc": (read_own_trc, 64),
-}
 
 
 def check_choices(suffix: str, rate: float | None, rigid: bool, footage: object) -> None:
@@ -50,16 +43,3 @@ def write_export(motion: Motion, path: Path, rigid: bool) -> None:
             _SKELETONS[suffix](motion, scratch / path.name, rigid)
         else:
             _TABLES[suffix](motion, scratch / path.name)
-
-
-def read_own(path: Path) -> Motion | None:
-    """An export needs no working out, which could move its floor or drop its extra points.
-
-    None for any other file, and for an export that another program has saved again.
-    """
-    if path.suffix.lower() not in _OWN_READERS:
-        return None
-    reader, size = _OWN_READERS[path.suffix.lower()]
-    check_file(path)
-    with path.open("rb") as file:
-        return reader(path, file.read(size))
