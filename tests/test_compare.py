@@ -19,6 +19,7 @@ from limbwise.comparing.recording import Recording
 from limbwise.comparing.uncertainty import change_of
 from limbwise.comparing.warping import PAUSE_COST, warp
 from limbwise.student import student_quantile
+from rotating import rotations
 
 
 def squats(count, knee=100, period=2.5, fps=30, lead_in=0.0, rest=0.0, heading=45, size=1.0):
@@ -278,17 +279,6 @@ def test_the_page_works_offline_and_keeps_names_as_text(tmp_path):
         settle(page)
         readouts = page.inner_text(".chart:has-text('left knee flexion') .readouts")
         assert "before 100°" in readouts and "after 70°" in readouts
-
-
-def rotations(degrees):
-    """Both forearms swing outwards and back, with the elbows bent at the sides."""
-    times = scenes.clock(10)
-    turn = np.radians(degrees) * pulses(times, 4)[0]
-    motion = mannequin.pose(times, {"elbow_flexion": 90})
-    for elbow, outwards in ((2, 1), (3, -1)):
-        way = np.transpose([outwards * np.sin(turn), 0 * turn, np.cos(turn)])
-        motion.positions[:, elbow + 2] = motion.positions[:, elbow] + 0.26 * way
-    return motion
 
 
 def test_shoulder_rotation_is_compared_where_it_leads(tmp_path):

@@ -21,6 +21,7 @@ from limbwise.options import Settings
 from limbwise.report import curves, packing
 from limbwise.report.footage import skeleton_on_footage
 from limbwise.video.preview import Preview, PreviewMaker
+from rotating import rotations
 
 
 def report_on(motion, folder, **job):
@@ -116,6 +117,19 @@ def test_the_summary_names_no_folder(tmp_path):
     assert '"02.asf"' in text and "Ann" not in text
 
 
+def test_shoulder_rotation_has_the_first_chart_where_it_leads(tmp_path):
+    text, data = report_on(rotations(80), tmp_path)
+    assert text.index("Shoulder rotation") < text.index("Elbow flexion")
+    assert len(data["charts"]) == len(report_on(scenes.walk(), tmp_path)[1]["charts"]) + 1
+
+
+def test_one_frame_leads_with_no_range_and_an_empty_motion_is_refused(tmp_path):
+    pose = scenes.squat().between(1, 1)
+    assert "0° range" not in report_on(pose, tmp_path)[0]
+    with pytest.raises(lw.InputError, match="no joint is known"):
+        report_on(lw.Motion(pose.positions * np.nan, lw.JOINTS, pose.times), tmp_path)
+
+
 def test_it_says_what_was_not_seen(tmp_path):
     keypoints = scenes.film(scenes.squat(scenes.clock(4)))
     keypoints.xy[30:60, 4] = keypoints.xy[:, 8:14] = np.nan
@@ -186,4 +200,5 @@ def test_packing_keeps_gaps_and_large_values():
 def test_wording():
     assert [wording.clock(time) for time in (0, 59.97, 65.31)] == ["0:00.0", "1:00.0", "1:05.3"]
     assert [wording.degrees(-0.2), wording.plus_minus(0.2)] == ["0°", "±1"]
+    assert wording.clock(1.7e9 + 0.5) == "22:13:20.5"
     assert wording.listing(["a", "b", "c"]) == "a, b and c"

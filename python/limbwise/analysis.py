@@ -17,7 +17,7 @@ from limbwise.gestures import GestureModel
 from limbwise.inputs import InputOptions, load_people, source_of
 from limbwise.library import Library
 from limbwise.measures import measure
-from limbwise.motion import Motion
+from limbwise.motion import Motion, Status
 from limbwise.motion_file import write_motion
 from limbwise.movements import find_movements
 from limbwise.options import Progress
@@ -79,6 +79,8 @@ def analyze(
     with staged(folder) as scratch:
         results = []
         for person, motion in load_people(path, job.input, progress, job.video):
+            if not person and (motion.status == Status.MISSING).all():
+                raise InputError(f"{path}: no joint is known in any frame")
             own = f"person_{person.number}" if person and job.input.person is None else ""
             results.append(
                 Result(folder / own, motion, _write(scratch / own, motion, path, person, job))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+_TIMESTAMP = 1e8  # as in report/scripts/data.js
 _UNKNOWN = "\N{EN DASH}"
 
 
@@ -49,8 +50,10 @@ def length_of_time(length: float) -> str:
 
 
 def clock(time: float) -> str:
-    """Minutes and seconds, such as 1:05.3."""
+    """Minutes and seconds, such as 1:05.3. Seconds since 1970 show as the time of day in UTC."""
     minutes, tenths = divmod(round(10 * abs(time)), 600)
+    if time >= _TIMESTAMP:
+        return f"{minutes // 60 % 24}:{minutes % 60:02}:{tenths / 10:04.1f}"
     return f"{'-' if time < 0 else ''}{minutes}:{tenths / 10:04.1f}"
 
 

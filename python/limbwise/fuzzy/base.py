@@ -42,7 +42,7 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
     @property
     def _turn(self) -> Turn:
         """Held while learning. scikit-learn lets `__init__` set nothing but parameters."""
-        return vars(self).setdefault("_own_turn", Turn())
+        return self.__dict__.setdefault("_own_turn", Turn())
 
     def _new_learner(self, inputs: int, outputs: int) -> Learner:
         check_number("max_rules", self.max_rules, 1, 1000, whole=True)

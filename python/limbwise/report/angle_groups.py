@@ -9,8 +9,10 @@ import numpy as np
 from limbwise.angles import angle_status
 from limbwise.arrays import Floats
 from limbwise.measures import Measures
+from limbwise.measures.track import Track
 from limbwise.motion import Motion, Status
 from limbwise.report.curves import Curve, chart
+from limbwise.sampling import values_at
 from limbwise.skeleton import side_and_kind
 
 #: Degrees. An angle whose usual margin is wider than this is called unsure.
@@ -66,6 +68,12 @@ def angle_groups(
     motion: Motion, angles: Mapping[str, Floats], margins: Mapping[str, Floats], measures: Measures
 ) -> list[AngleGroup]:
     statuses = angle_status(motion)
+    if any(done.angle == "shoulder_rotation" for done in measures.sets):
+        track, angles = Track(motion), dict(angles)
+        for side in ("left", "right"):
+            name = f"{side}_shoulder_rotation"
+            angles[name] = values_at(track.times, track.angles[name], motion.times)
+            statuses[name] = statuses[f"{side}_elbow_flexion"] * ~np.isnan(angles[name])
     groups: dict[str, AngleGroup] = {}
     for name, values in angles.items():
         side, shared = side_and_kind(name)

@@ -52,7 +52,8 @@ def headlines(
     ranked = sorted((rank, kind) for kind, own in enumerate(kinds) for rank in range(len(own)))
     chosen = [kinds[kind][rank] for rank, kind in sorted(ranked[:_MOST], key=lambda pair: pair[1])]
     led = {one.angle for one in measures.sets}
-    ranges = [_range(group) for group in groups if group.known and group.name not in led]
+    moving = (group for group in groups if any(angle.range for angle in group.known))
+    ranges = [_range(group) for group in moving if group.name not in led]
     return chosen + ranges[: max(_FEWEST - len(chosen), 0)]
 
 

@@ -38,7 +38,7 @@ class Picture:
 
     def stored(self) -> tuple[av.VideoFrame, Floats]:
         """The frame as it was decoded, and the 2x2 matrix from upright directions to its own."""
-        return self._frame, self._to_stored[:2, :2]
+        return self._frame, np.asarray(self._to_stored[:2, :2], float)
 
     @once
     def _planar(self) -> av.VideoFrame:

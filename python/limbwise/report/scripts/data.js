@@ -62,7 +62,11 @@ function stretchesOf(elements) {
 function clockText(time, decimals) {
   const seconds = +Math.abs(time).toFixed(decimals);
   const rest = (seconds % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
-  return `${time < 0 && seconds ? "-" : ""}${Math.floor(seconds / 60)}:${rest}`;
+  const minutes = Math.floor(seconds / 60);
+  if (time >= 1e8) { // seconds since 1970 show as the time of day
+    return `${Math.floor(minutes / 60) % 24}:${String(minutes % 60).padStart(2, "0")}:${rest}`;
+  }
+  return `${time < 0 && seconds ? "-" : ""}${minutes}:${rest}`;
 }
 
 // Writing the same text again would cost a layout.
