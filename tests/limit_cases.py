@@ -128,7 +128,7 @@ def bvh_frames(folder):
 
 @case("leave out nearly every bone")
 def amc_expansion(folder):
-    saved(folder / "a.asf", recordings.acclaim(frames=1)[0].replace("TZ", "TZ" + " RX" * 5000))
+    saved(folder / "a.asf", recordings.acclaim(frames=1)[0].replace("TZ", "TZ" + " RX" * 900))
     return lw.read_motion, saved(folder / "a.amc", "1\n" * 20_000)
 
 

@@ -324,7 +324,7 @@ def test_an_exercise_that_only_one_recording_has_stays_out_of_the_measures():
     assert found.measures["depth"].difference == pytest.approx(0, abs=0.01)
 
 
-@pytest.mark.parametrize("suffix", [".bvh", ".c3d", ".trc"])
+@pytest.mark.parametrize("suffix", [".bvh", ".c3d", ".csv", ".trc"])
 def test_an_export_of_a_lifted_motion_does_not_pass_for_capture(suffix, tmp_path):
     paths = [tmp_path / f"{name}{suffix}" for name in ("lifted", "captured")]
     lw.write_motion(lifted(squats(1, 70)), paths[0])

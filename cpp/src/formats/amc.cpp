@@ -11,7 +11,7 @@ AmcFrames read_amc(std::string_view text, const std::vector<std::pair<std::strin
   std::unordered_map<std::string, std::pair<std::size_t, int>> columns_of;
   std::size_t width = 0;
   for (const auto& [name, count] : bones) {
-    require(count >= 0, "a bone's number of channels is negative");
+    require(count >= 0 && count <= 1000, "a bone has from 0 to 1000 channels");
     columns_of[name] = {width, count};
     width += count;
   }

@@ -50,10 +50,10 @@ def _girdles(table: PointTable, options: ReadOptions) -> tuple[Floats, Floats]:
 
 def _space(table: PointTable, options: ReadOptions) -> Literal["picture", "camera", "world"]:
     """MediaPipe's landmarks have a depth from the hips, in a picture or in a camera's axes."""
+    if "z" in table.channels and "status" in table.channels:
+        return "world"
     if "z" not in table.channels or not (np.abs(table.channels["z"]) > 0).any():
         return "picture"
-    if "status" in table.channels:
-        return "world"
     pelvis, trunk = _girdles(table, options)
     close = 0.05 * _median(np.linalg.norm(trunk, axis=1))
     is_numbered = numbers_of(table.labels) is not None and len(table.labels) == 33
@@ -81,10 +81,12 @@ def _own_motion(table: PointTable, times: Floats, poses: Floats) -> Motion:
         spellings.get(re.sub(r"[\W_]", "", label.lower()), label.removeprefix("'"))
         for label in table.labels
     ]
+    margins = table.channels.get("margin")
     if sorted(names) == sorted(JOINTS):
         order = [names.index(joint) for joint in JOINTS]
-        return Motion(poses[:, order], JOINTS, times, status=status[:, order])
-    return Motion(poses, names, times, status=status)
+        margins = None if margins is None else margins[:, order]
+        return Motion(poses[:, order], JOINTS, times, status=status[:, order], margins=margins)
+    return Motion(poses, names, times, status=status, margins=margins)
 
 
 def _one_person(table: PointTable, subject: str | None) -> PointTable:

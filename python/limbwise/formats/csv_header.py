@@ -8,6 +8,7 @@ from limbwise._core import InputError
 from limbwise.formats.table import SEPARATORS, cells_of, head_lines
 
 _CHANNELS = {"x": "x", "y": "y", "z": "z", "status": "status", "visibility": "visibility"}
+_CHANNELS["margin"] = "margin"
 _CHANNELS |= dict.fromkeys(("vis", "v"), "visibility")
 _CHANNELS |= dict.fromkeys(("confidence", "conf", "likelihood", "score", "c"), "confidence")
 _ANY = "|".join(_CHANNELS)
