@@ -113,6 +113,14 @@ def test_five_quick_rises_from_marker_capture(shared):
     assert [(exercise.angle, exercise.count) for exercise in found.sets] == [("knee_flexion", 5)]
 
 
+@pytest.mark.parametrize("name", ["cmu_10_03", "cmu_10_05"])
+def test_rising_out_of_a_kick_is_no_rise_from_a_seat(shared, name):
+    positions = np.load(shared / "mocap" / "clips" / f"{name}.npy")
+    motion = lw.Motion(positions, lw.JOINTS, np.arange(len(positions)) / 30)
+    assert not measure(motion).sit_to_stands
+    assert not measure(lw.lift(film(motion, jitter=1.5))).sit_to_stands
+
+
 def test_a_rise_is_not_timed_across_a_gap():
     assert not measure(without(chair_stands(clock(3)), [""], 1.7, 2.2)).sit_to_stands
 
@@ -125,6 +133,14 @@ def test_a_jump_has_its_height(times, height):
     assert one.take_off == pytest.approx(1.5, abs=0.02)
     assert one.height == pytest.approx(height, abs=0.02)
     assert one.distance < 0.05 and not (found.sets or found.walks or found.sit_to_stands)
+
+
+@pytest.mark.parametrize("height", [0.2, 0.4])
+def test_smoothing_does_not_add_to_a_jump(height):
+    motion = jump(clock(4), height)
+    blurred = np.apply_along_axis(np.convolve, 0, motion.positions, [1, 4, 6, 4, 1], "valid") / 16
+    (one,) = measure(lw.Motion(blurred, lw.JOINTS, motion.times[2:-2])).jumps
+    assert one.height == pytest.approx(height, abs=0.02)
 
 
 def test_rising_without_falling_freely_is_no_jump():

@@ -13,6 +13,7 @@ _LONGEST_FLIGHT = 1.2
 _LEAST_RATE = 12  # Frames a second.
 _FOOT = 0.24  # Of a leg's length, from the ankle to the tips of the toes.
 _TIPTOE = 0.09  # Of a leg's length: how far the ankle rises before the toes leave.
+_CORNER = 0.12  # Metres above the floor, below which smoothing bends the feet's path.
 
 
 def find_jumps(track: Track, stepping: Flags) -> list[Jump]:
@@ -48,8 +49,8 @@ def find_jumps(track: Track, stepping: Flags) -> list[Jump]:
 def _contact(feet: Floats, top: int, end: int, rise: float) -> float:
     """The row at which the feet meet the floor, between the top of the flight and `end`.
 
-    The floor is found anew each time, since one camera places it only roughly. The feet's path is
-    followed to it from well above, where noise matters less.
+    The floor is found anew each time, since one camera places it only roughly. Smoothing rounds
+    the corner where the feet meet it, so they are timed well above it and left to fall freely.
     """
     way = 1 if end > top else -1
     path = feet[min(top, end) : max(top, end) + 1][::way]
@@ -57,10 +58,10 @@ def _contact(feet: Floats, top: int, end: int, rise: float) -> float:
     clear = path.max() - lowest
     if clear < 0.04:
         return np.nan
-    low = min(0.25 * clear, 0.04)
-    peak, origins = np.full(2, len(path) - 1), np.full(2, path.argmax())
-    upper, lower = crossings(path, origins, peak, lowest + low * np.array([2, 1]))
-    return float(top + way * min(2 * lower - upper, lower + 1))
+    drop = min(clear / 2, _CORNER)
+    highest, last = np.array([[path.argmax()], [len(path) - 1]])
+    (above,) = crossings(path, highest, last, lowest + drop)
+    return float(top + way * np.sqrt(above**2 + 2 * drop / GRAVITY * RATE**2))
 
 
 def _is_jump(track: Track, leaves: float, lands: float) -> bool:
