@@ -58,7 +58,7 @@ class Excursions:
     def __len__(self) -> int:
         return len(self.turns)
 
-    def __getitem__(self, chosen: Rows | Flags) -> Self:
+    def __getitem__(self, chosen: Rows | Flags | slice) -> Self:
         return type(self)(*(column[chosen] for column in vars(self).values()))
 
     @property
@@ -84,16 +84,15 @@ def names_of(angle: str) -> list[str]:
     return [angle] if angle.startswith("trunk") else [f"{side}_{angle}" for side in SIDES]
 
 
-def find_excursions(track: Track, angle: str) -> Excursions:
-    """Those of either side and in either direction, in order of their turns."""
+def curves_of(track: Track, angle: str) -> list[Floats]:
+    """Each side's."""
     if angle == ELEVATION:
-        curves = list(np.degrees(np.arccos(-track.posture[:, :2, 2].clip(-1, 1))).T)
-    else:
-        curves = [track.angles[name] for name in names_of(angle)]
-    return merged([_of_curve(smoothed(curve, 2)) for curve in curves])
+        return list(np.degrees(np.arccos(-track.posture[:, :2, 2].clip(-1, 1))).T)
+    return [track.angles[name] for name in names_of(angle)]
 
 
 def merged(parts: list[Excursions]) -> Excursions:
+    """All of them, in order of their turns."""
     columns = zip(*(vars(part).values() for part in parts), strict=True)
     every = Excursions(*map(np.concatenate, columns))
     return every[np.argsort(every.turns, kind="stable")]
@@ -111,7 +110,9 @@ def swing_ends(curve: Floats, origins: Rows, goals: Rows) -> Floats:
     return np.asarray(foreseen.clip(np.minimum(origins, goals), np.maximum(origins, goals)))
 
 
-def _of_curve(curve: Floats) -> Excursions:
+def of_curve(degrees: Floats) -> Excursions:
+    """Those in either direction."""
+    curve = smoothed(degrees, 2)
     least = np.fmax(LEAST_RANGE, _WOBBLE * local_range(curve, RATE, 2))
     turns = turning_points(curve, least)
     stretches = spans(~np.isnan(curve))

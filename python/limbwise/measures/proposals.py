@@ -12,7 +12,7 @@ import numpy as np
 
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows
-from limbwise.measures.excursions import LEADS, Excursions, find_excursions
+from limbwise.measures.excursions import LEADS, Excursions
 from limbwise.measures.track import RATE, Track, dot, length, level, unit
 
 _DURATIONS = 0.5, 20.0  # Seconds.
@@ -66,8 +66,7 @@ class Proposer:
         self.path, self.effort = np.cumsum(speeds + 1e-9), np.cumsum(speeds**2 * ~busy)
         self.breaks = np.cumsum(busy | np.isnan(self.bones[:, :24:3]).all(axis=1))
 
-    def propose(self, angle: str) -> Iterator[Proposal]:
-        found = find_excursions(self.track, angle)
+    def propose(self, angle: str, found: Excursions) -> Iterator[Proposal]:
         for rising in (True, False):
             if not (chosen := (found.sizes > 0) == rising).any():
                 continue

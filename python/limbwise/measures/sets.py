@@ -3,8 +3,9 @@
 import numpy as np
 
 from limbwise.curves import Flags
-from limbwise.measures.excursions import LEADS, Excursions, merged
+from limbwise.measures.excursions import LEADS, Excursions, curves_of, merged, of_curve
 from limbwise.measures.proposals import Proposal, Proposer
+from limbwise.measures.rhythm import completed, lifted_witnesses
 from limbwise.measures.track import Track
 
 
@@ -13,9 +14,29 @@ def find_sets(track: Track, busy: Flags) -> list[Excursions]:
     # What the arms do is beside the point of an exercise for the legs or trunk.
     of_arms, of_legs = Proposer(track, busy, arms=1), Proposer(track, busy, arms=0.4)
     proposers = {a: of_arms if a.startswith(("shoulder", "elbow")) else of_legs for a in LEADS}
-    proposals = [proposal for angle in LEADS for proposal in proposers[angle].propose(angle)]
+    sides = {angle: [*map(of_curve, curves_of(track, angle))] for angle in LEADS}
+    proposals = [one for a in LEADS for one in proposers[a].propose(a, merged(sides[a]))]
+    chosen = _chosen(proposals, proposers, len(track))
+    arms, legs = (
+        [cycles for angle, cycles in chosen if proposers[angle] is proposer]
+        for proposer in (of_arms, of_legs)
+    )
+    taken = np.zeros(len(track), bool)
+    for cycles in legs:
+        taken[cycles.firsts.min() : cycles.lasts.max()] = True
+    angles = [angle for angle in LEADS if proposers[angle] is of_arms]
+    witnesses = [side for angle in angles for side in sides[angle]]
+    witnesses += lifted_witnesses(track, angles)
+    arms = completed(track, arms, witnesses, of_arms.breaks + np.cumsum(taken))
+    return sorted(arms + legs, key=lambda cycles: cycles.turns[0])
+
+
+def _chosen(
+    proposals: list[Proposal], proposers: dict[str, Proposer], rows: int
+) -> list[tuple[str, Excursions]]:
+    """The sets that win, each with the angle that first proposed it."""
     # For each row, the set that spans it, and the set that has a repetition in it.
-    spanned, held = np.full((2, len(track)), -1)
+    spanned, held = np.full((2, rows), -1)
     sets: list[list[Proposal]] = []
     for proposal in sorted(proposals, key=Proposal.merit, reverse=True):
         cycles, proposer = proposal.cycles, proposers[proposal.angle]
@@ -42,5 +63,4 @@ def find_sets(track: Track, busy: Flags) -> list[Excursions]:
         spanned[firsts.min() : lasts.max() + 1] = owner
         for first, last in zip(firsts, lasts, strict=True):
             held[first : last + 1] = owner
-    found = [merged([part.cycles for part in parts]) for parts in sets]
-    return sorted(found, key=lambda cycles: cycles.turns[0])
+    return [(parts[0].angle, merged([part.cycles for part in parts])) for parts in sets]
