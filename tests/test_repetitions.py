@@ -135,6 +135,26 @@ def test_a_weaker_side_exceeds_its_margin():
     assert (entry.left, entry.right, entry.percent) == pytest.approx((140, 110, 24), abs=1)
 
 
+def test_a_set_for_each_side_is_compared_if_they_go_the_same_way():
+    def raises(side, size):
+        return figure(TEN, **{f"{side}_shoulder_flexion": size * pulses(TEN, 4)[0]})
+
+    found = measure(in_a_row(raises("left", 80), raises("right", 60), pause=20))
+    (entry,) = found.symmetry
+    assert len(found.sets) == 2 and entry.exceeds
+    assert (entry.left, entry.right) == pytest.approx((80, 60), abs=1)
+    for other in (raises("right", -60), raises("left", 60)):
+        assert not measure(in_a_row(raises("left", 80), other, pause=20)).symmetry
+
+
+def test_a_lifted_motion_without_its_uncertainty_is_not_judged():
+    lift = pulses(TEN, 4)[0]
+    motion = figure(TEN, left_shoulder_abduction=140 * lift, right_shoulder_abduction=110 * lift)
+    margins = np.full(motion.status.shape, 0.05)
+    (entry,) = measure(lw.Motion(motion.positions, lw.JOINTS, TEN, margins=margins)).symmetry
+    assert entry.margin is None and not entry.exceeds
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_fidgeting_has_no_measures(seed):
     rng, times = np.random.default_rng(seed), clock(30)

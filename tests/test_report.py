@@ -87,9 +87,10 @@ def test_leading_numbers_do_not_average_different_exercises_or_sides(tmp_path):
     sets = [exercises.figure(times, **{f"{s}_shoulder_flexion": top * wave}) for s, top in tops]
     text, _ = report_on(exercises.in_a_row(*sets, pause=10), tmp_path)
     found = re.findall(r"Mean peak (\w+) shoulder flexion (\S+)°", text)
-    assert [side for side, _ in found] == ["left", "left", "right"] and "Repetitions 6" in text
+    assert [side for side, _ in found] == ["left", "left"] and "Repetitions 6" in text
     peaks = [float(peak.replace("\N{MINUS SIGN}", "-")) for _, peak in found]
-    np.testing.assert_allclose(peaks, [100, -50, 90], atol=2)
+    np.testing.assert_allclose(peaks, [100, -50], atol=2)
+    assert "Left against right 10°" in text
 
 
 @pytest.mark.parametrize("person", [1, None])

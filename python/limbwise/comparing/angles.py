@@ -13,8 +13,9 @@ from limbwise.comparing.recording import ANGLES, ROTATIONS, Recording
 from limbwise.comparing.results import FIGURES, Aligned, AngleChange, Verdict
 from limbwise.comparing.uncertainty import change_of
 from limbwise.curves import Flags, between, mean_known
-from limbwise.measures.track import RATE, dot, unit
+from limbwise.measures.track import RATE
 from limbwise.skeleton import side_and_kind
+from limbwise.vectors import dot, unit
 
 _LEAST_SEEN = 0.5  # of a cycle
 _MOST_INFERRED = 0.1

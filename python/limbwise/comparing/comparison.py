@@ -19,6 +19,7 @@ from limbwise.comparing.results import AngleChange, Change, MovementChange
 from limbwise.comparing.uncertainty import change_of
 from limbwise.files import staged
 from limbwise.inputs import Example, as_motion
+from limbwise.measures.symmetry import CAPTURE_MARGIN
 from limbwise.motion import Motion
 from limbwise.movements import find_movements
 from limbwise.options import check_number
@@ -27,8 +28,6 @@ from limbwise.summary import seconds_in
 from limbwise.version import VERSION
 from limbwise.wording import words
 
-#: Degrees by which the angles of a captured motion are taken to be off, nine times in ten.
-CAPTURE_MARGIN = 3.0
 FILES = ("comparison.html", "comparison.json")
 _FORMAT_VERSION = 1
 _LEAST_ROWS = 2

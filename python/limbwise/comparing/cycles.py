@@ -14,7 +14,8 @@ from limbwise.comparing.warping import warp
 from limbwise.curves import any_between, between, smoothed, turning_points
 from limbwise.measures import Measures
 from limbwise.measures.excursions import swing_ends
-from limbwise.measures.track import RATE, unit
+from limbwise.measures.track import RATE
+from limbwise.vectors import unit
 
 _POINTS = 61
 _SAME_EXERCISE = 0.85  # the likeness from which two sets of one recording are pooled

@@ -8,7 +8,7 @@ from limbwise.angles import angle_status, known_margins
 from limbwise.arrays import Floats
 from limbwise.curves import smoothed
 from limbwise.measures import Measures, measure
-from limbwise.measures.track import RATE, UP, Track, unit
+from limbwise.measures.track import OTHER_SIDE, RATE, Track
 from limbwise.motion import Motion, Status
 from limbwise.once import once
 from limbwise.skeleton import is_lifted
@@ -24,14 +24,6 @@ UPRIGHT = slice(24, 27)
 _JITTER = 0.3  # a second, in a posture's units: the speed of a lifted person who keeps still
 
 
-def _directions(track: Track) -> Floats:
-    """(row, 9, 3): of the eight limb bones and the vertical, as the trunk's ahead, left and up."""
-    ahead = unit(np.asarray(np.cross(track.left, track.trunk), float))
-    directions = track.bones.copy()
-    directions[:, 8] = UP
-    return directions @ np.stack([ahead, np.cross(track.trunk, ahead), track.trunk], axis=-1)
-
-
 class Recording:
     """Arrays have a row for each of `track.times`."""
 
@@ -39,7 +31,7 @@ class Recording:
         self.motion, self.track, self._capture_margin = motion, Track(motion), capture_margin
         self.angles = np.column_stack([self.track.angles[name] for name in ANGLES])
         ankles = np.radians(self.angles[:, ANGLES.index("left_ankle_flexion") + np.arange(2)])
-        self.directions = _directions(self.track)
+        self.directions = self.track.directions
         self._postures = np.hstack([self.directions.reshape(-1, 27), ankles]) * _WEIGHTS
         #: The rows in which an angle is known.
         self.present = np.flatnonzero(~np.isnan(self.angles).all(axis=1))
@@ -92,5 +84,5 @@ def activity(postures: Floats) -> Floats:
 
 
 def mirrored_postures(postures: Floats) -> Floats:
-    bones = postures[:, :27].reshape(-1, 9, 3)[:, [1, 0, 3, 2, 5, 4, 7, 6, 8]] * [1, -1, 1]
+    bones = postures[:, :27].reshape(-1, 9, 3)[:, OTHER_SIDE] * [1, -1, 1]
     return np.hstack([bones.reshape(-1, 27), postures[:, :26:-1]])

@@ -1,5 +1,6 @@
 """Repetitions, symmetry, gait, rises from a seat and jumps. docs/measures.md defines each."""
 
+from limbwise.measures.excursions import LEAST_RANGE
 from limbwise.measures.gait import find_walks
 from limbwise.measures.jumps import find_jumps
 from limbwise.measures.repetitions import describe_set
@@ -16,7 +17,7 @@ from limbwise.measures.results import (
 )
 from limbwise.measures.seat import find_sit_to_stands
 from limbwise.measures.sets import find_sets
-from limbwise.measures.symmetry import of_set, of_walk
+from limbwise.measures.symmetry import of_sets, of_walk
 from limbwise.measures.track import Track
 from limbwise.motion import Motion, checked
 
@@ -36,6 +37,10 @@ __all__ = [
 _AROUND_A_JUMP = 0.5  # Seconds of crouch and recovery, which are no squats.
 
 
+def _is_large(found: RepetitionSet) -> bool:
+    return sum(one.range for one in found.repetitions) > LEAST_RANGE * found.count
+
+
 def measure(motion: Motion) -> Measures:
     """The measures that fit the movement. The others are left empty, which is no error."""
     track = Track(checked(motion))
@@ -44,8 +49,8 @@ def measure(motion: Motion) -> Measures:
     for jump in jumps:
         busy[track.rows(jump.take_off - _AROUND_A_JUMP, jump.landing + _AROUND_A_JUMP)] = True
     sets = [describe_set(track, cycles) for cycles in find_sets(track, busy)]
-    sets = [found for found in sets if found.count]
-    symmetry = [entry for found in sets for entry in of_set(track, found)]
+    sets = [found for found in sets if _is_large(found)]
+    symmetry = list(of_sets(track, sets))
     symmetry += [entry for walk in walks for entry in of_walk(track, walk)]
     return Measures(
         sets=tuple(sets),

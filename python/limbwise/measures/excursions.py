@@ -16,6 +16,7 @@ from limbwise.curves import (
     turning_points,
 )
 from limbwise.measures.track import RATE, SIDES, Track
+from limbwise.skeleton import with_side
 
 LEAST_RANGE = 10.0  # Degrees.
 #: The arm's angle from hanging, whichever way it is raised.
@@ -81,13 +82,13 @@ class Excursions:
 
 def names_of(angle: str) -> list[str]:
     """An angle's full names: left and right, or the trunk's one."""
-    return [angle] if angle.startswith("trunk") else [f"{side}_{angle}" for side in SIDES]
+    return [angle] if angle.startswith("trunk") else [with_side(side, angle) for side in SIDES]
 
 
 def curves_of(track: Track, angle: str) -> list[Floats]:
     """Each side's."""
     if angle == ELEVATION:
-        return list(np.degrees(np.arccos(-track.posture[:, :2, 2].clip(-1, 1))).T)
+        return list(np.degrees(np.arccos(-track.directions[:, :2, 2].clip(-1, 1))).T)
     return [track.angles[name] for name in names_of(angle)]
 
 

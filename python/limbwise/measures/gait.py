@@ -8,17 +8,8 @@ from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows
 from limbwise.measures.results import Sides, Step, Walk
 from limbwise.measures.steps import Swings
-from limbwise.measures.track import (
-    ANKLE,
-    RATE,
-    SIDES,
-    Track,
-    dot,
-    known,
-    level,
-    mean_known,
-    unit,
-)
+from limbwise.measures.track import ANKLE, RATE, SIDES, Track, known, mean_known
+from limbwise.vectors import dot, level, unit
 
 _FEWEST_STEPS = 3
 _FEWEST_ON_THE_SPOT = 4  # With no travel to go by, more steps must bear it out.

@@ -5,7 +5,8 @@ import numpy as np
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, any_between, crossings, turning_points
 from limbwise.measures.results import Jump
-from limbwise.measures.track import ANKLE, RATE, TOE, Track, dot, length, level
+from limbwise.measures.track import ANKLE, RATE, TOE, Track
+from limbwise.vectors import dot, length, level
 
 GRAVITY = 9.81
 _SHORTEST_FLIGHT = 0.24  # Seconds, for a height of 7 cm.

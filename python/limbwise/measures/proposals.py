@@ -13,7 +13,8 @@ import numpy as np
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows
 from limbwise.measures.excursions import LEADS, Excursions
-from limbwise.measures.track import RATE, Track, dot, length, level, unit
+from limbwise.measures.track import OTHER_SIDE, RATE, Track
+from limbwise.vectors import dot, length, level, unit
 
 _DURATIONS = 0.5, 20.0  # Seconds.
 _LONGEST_REST = 8.0
@@ -21,7 +22,6 @@ _CONTEXT = 3 * RATE
 _ALIKE = 0.45, 0.85  # Cosines between two repetitions' changes of posture: loose, then strict.
 _ALIKE_APART = 0.75  # For those that are not back to back.
 _STRIDE = 4  # Rows between the postures that a path is measured over, so that jitter adds little.
-_OTHER_SIDE = [1, 0, 3, 2, 5, 4, 7, 6, 8]
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class Proposer:
     def _likeness(self, found: Proposal, now: Rows, then: Rows) -> Floats:
         """Cosines between changes of posture, as they are or with left and right exchanged."""
         ways, others = unit(found.changes[now]), unit(found.changes[then])
-        bones = ways.reshape(-1, 9, 3)[:, _OTHER_SIDE]
+        bones = ways.reshape(-1, 9, 3)[:, OTHER_SIDE]
         left = self.track.left[found.cycles.firsts[now], None]
         mirrored = bones - 2 * dot(bones, left)[..., None] * left
         return np.maximum(dot(ways, others), dot(mirrored.reshape(-1, 27), others))
@@ -180,9 +180,7 @@ class Proposer:
 
         miss = total(found.misses) / np.maximum(total(cycles.cuts == 0), 1)
 
-        # Either it is plainly one movement done again, or it is orderly and nearly all that
-        # happens. The limits lie between UI-PRMD's exercises and CMU's other takes, of the
-        # training split.
+        # Either plainly one movement done again, or orderly and nearly all that happens.
         plain = (
             (alike > 0.9)
             & (direct > 0.7)

@@ -6,7 +6,8 @@ from limbwise.arrays import Floats
 from limbwise.curves import ranges
 from limbwise.measures.excursions import ELEVATION, LEADS, LEAST_RANGE, Excursions, names_of
 from limbwise.measures.results import Repetition, RepetitionSet
-from limbwise.measures.track import ANKLE, SIDES, Track, joints_of, known, length
+from limbwise.measures.track import ANKLE, SIDES, Track, joints_of, known
+from limbwise.vectors import length
 
 _SINKS = 0.08  # Of a leg's length. Hips that move less than this have no depth.
 _TOGETHER = 0.5  # The lesser side's share of the greater's range, when both sides work.
@@ -86,7 +87,7 @@ def _sides(track: Track, cycles: Excursions, angle: str, sizes: Floats) -> tuple
     """The side that moves more in each repetition, and whether the exercise is one-sided."""
     if len(sizes) == 1:
         return [0] * len(cycles), False
-    thighs = track.posture[cycles.turns, 4:6]
+    thighs = track.directions[cycles.turns, 4:6]
     split = length(thighs[:, 0] - thighs[:, 1] * [1, -1, 1])
     if angle == "knee_flexion" and np.median(split) > _SPLIT:
         return (thighs[:, 1, 2] > thighs[:, 0, 2]).astype(int).tolist(), True  # The forward leg.

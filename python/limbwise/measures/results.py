@@ -4,8 +4,10 @@
 half the width of a 90% interval, and only lifted motion has one.
 """
 
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
+
+from limbwise.plain import plain_data
 
 Side = Literal["left", "right"]
 
@@ -147,14 +149,4 @@ class Measures:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts for JSON, with numbers to three decimals."""
-        return {name: _plain(value) for name, value in vars(self).items()}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float):
-        return round(float(value), 3)
-    if is_dataclass(value):
-        value = vars(value)
-    if isinstance(value, dict):
-        return {name: _plain(entry) for name, entry in value.items()}
-    return [_plain(entry) for entry in value] if isinstance(value, tuple) else value
+        return {name: plain_data(value) for name, value in vars(self).items()}

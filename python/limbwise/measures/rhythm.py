@@ -13,7 +13,8 @@ import numpy as np
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows, smoothed, spans
 from limbwise.measures.excursions import Excursions, curves_of, merged, of_curve
-from limbwise.measures.track import RATE, Track, dot, length, level, mean_known, unit
+from limbwise.measures.track import RATE, Track, mean_known
+from limbwise.vectors import dot, length, level, unit
 
 _LEAST_RUN = 6  # Excursions, to complete a set.
 _LEAST_SET = 7  # To make one alone.

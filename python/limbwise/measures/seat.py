@@ -10,7 +10,8 @@ from limbwise.arrays import Floats
 from limbwise.curves import any_between, smoothed, turning_points
 from limbwise.measures.excursions import swing_ends
 from limbwise.measures.results import SitToStand
-from limbwise.measures.track import ANKLE, HIP, KNEE, RATE, SHOULDER, Track, dot, length
+from limbwise.measures.track import ANKLE, HIP, KNEE, RATE, SHOULDER, Track
+from limbwise.vectors import dot, length
 
 # Shares of a leg's length.
 _LEAST_RISE = 0.15

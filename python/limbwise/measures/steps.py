@@ -8,7 +8,8 @@ import numpy as np
 
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows, any_between, between, crossings, smoothed, turning_points
-from limbwise.measures.track import ANKLE, RATE, TOE, Track, dot
+from limbwise.measures.track import ANKLE, RATE, TOE, Track
+from limbwise.vectors import dot
 
 _LEAST_SWING = 0.25  # Of a leg's length, from behind the other foot to ahead of it.
 _SLOWEST_RUN = 0.5  # Seconds a step.

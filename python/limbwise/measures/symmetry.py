@@ -1,4 +1,4 @@
-"""Left against right, where both sides do the same work: together, or in turn."""
+"""Left against right, where both sides do the same work: together, in turn, or a set each."""
 
 from collections.abc import Iterator
 from typing import Literal
@@ -7,27 +7,46 @@ import numpy as np
 
 from limbwise.arrays import Floats
 from limbwise.curves import Rows, ranges
-from limbwise.measures.excursions import LEAST_RANGE
+from limbwise.measures.excursions import LEAST_RANGE, names_of
 from limbwise.measures.results import RepetitionSet, Symmetry, Walk
 from limbwise.measures.track import SIDES, Track, joints_of, known, mean_known
+from limbwise.skeleton import is_lifted, with_side
+from limbwise.student import student_quantile
 
 _LEGS = "hip_flexion", "hip_abduction", "knee_flexion", "ankle_flexion"
 _ARMS = "shoulder_flexion", "shoulder_abduction", "shoulder_rotation", "elbow_flexion"
 _GAIT = "hip_flexion", "knee_flexion", "ankle_flexion", "shoulder_flexion"
-_RESOLUTION = 2.0  # Degrees. Even marker capture does not repeat more closely.
+#: Degrees by which the angles of a captured motion are taken to be off, nine times in ten.
+CAPTURE_MARGIN = 3.0
 _MOST_MARGINS = 40  # Rows of a set or walk at which the lifter's margins are found.
 
 #: For each side, the start and end of its cycles.
 Cycles = list[list[tuple[float, float]]]
 
 
-def of_set(track: Track, found: RepetitionSet) -> Iterator[Symmetry]:
-    angles = next((limb for limb in (_LEGS, _ARMS) if found.angle in limb), ())
-    whole = [r for r in found.repetitions if not r.cut_off]
-    cycles = [[(r.start, r.end) for r in whole if r.side in (side, None)] for side in SIDES]
-    # A stray repetition on the other side does not make an exercise two-sided.
-    if min(map(len, cycles)) >= max(map(len, cycles)) / 3:
-        yield from _compared(track, found.start, found.end, "repetitions", angles, cycles)
+def of_sets(track: Track, sets: list[RepetitionSet]) -> Iterator[Symmetry]:
+    """A set for one side is held against the next of the same exercise for the other."""
+    waiting: dict[tuple[str, bool, int], tuple[float, list[tuple[float, float]]]] = {}
+    for found in sets:
+        angles = next((limb for limb in (_LEGS, _ARMS) if found.angle in limb), ())
+        whole = [r for r in found.repetitions if not r.cut_off]
+        cycles = [[(r.start, r.end) for r in whole if r.side in (side, None)] for side in SIDES]
+        start = found.start
+        # A stray repetition on the other side does not make an exercise two-sided.
+        if angles and min(map(len, cycles)) < max(map(len, cycles)) / 3:
+            side = int(len(cycles[1]) > len(cycles[0]))
+            exercise = found.angle, _rises(track, found, SIDES[side])
+            if (other := waiting.pop((*exercise, 1 - side), None)) is None:
+                waiting[(*exercise, side)] = start, cycles[side]
+                continue
+            start, cycles[1 - side] = other
+        yield from _compared(track, start, found.end, "repetitions", angles, cycles)
+
+
+def _rises(track: Track, found: RepetitionSet, side: str) -> bool:
+    """Whether the leading angle grows on the way out, as in flexion and not in extension."""
+    starts, peaks = np.array([(r.start, r.peak) for r in found.repetitions if r.side == side]).T
+    return mean_known(peaks - track.angles[with_side(side, found.angle)][track.row(starts)]) > 0
 
 
 def of_walk(track: Track, walk: Walk) -> Iterator[Symmetry]:
@@ -53,7 +72,7 @@ def _compared(
         np.arange(rows.start, rows.stop, 1 + len(track.times[rows]) // _MOST_MARGINS)
     )
     for angle in angles:
-        names = [f"{side}_{angle}" for side in SIDES]
+        names = names_of(angle)
         lefts, rights = (ranges(track.angles[n], *b) for n, b in zip(names, bounds, strict=True))
         left, right = mean_known(lefts), mean_known(rights)
         if np.isnan(left + right) or max(left, right) < LEAST_RANGE:
@@ -63,13 +82,13 @@ def _compared(
             _scatter(lefts - rights) if paired else np.hypot(_scatter(lefts), _scatter(rights))
         )
         margin = scatter
-        if margins:
+        if is_lifted(track.motion):  # An export has lost its angles' margins, and gets none.
             # The lifter's error lasts the whole take, so no number of cycles makes it smaller.
             lifter = [mean_known(margins.get(name, [])) for name in names]
             margin = np.linalg.norm([np.nan_to_num(scatter), *lifter])
         # Frames may miss a sharp peak on one side every time.
         missed = max(left, right) * (4 * track.step / np.diff(cycles[0]).mean()) ** 2
-        margin = np.maximum(np.hypot(margin, missed), _RESOLUTION)
+        margin = np.maximum(np.hypot(margin, missed), CAPTURE_MARGIN)
         yield Symmetry(
             start=start,
             end=end,
@@ -90,5 +109,4 @@ def _scatter(values: Floats) -> float:
     values = values[~np.isnan(values)]
     if (free := len(values) - 1) < 1:
         return np.nan
-    student = 1.645 + 1.524 / free + 1.42 / free**2 + 1.7 / free**3  # Within 2% of Student's t.
-    return float(student * values.std(ddof=1) / np.sqrt(len(values)))
+    return float(student_quantile(0.95, free) * values.std(ddof=1) / np.sqrt(len(values)))

@@ -1,22 +1,26 @@
 """A motion at an even rate, with the curves that every measure reads."""
 
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limbwise import _core
-from limbwise.angles import angle_margins
+from limbwise import _core, curves
+from limbwise.angles import known_margins
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows, ranges, smoothed
 from limbwise.measures.results import Side
 from limbwise.motion import JOINTS, Motion, Status
+from limbwise.once import once
+from limbwise.sampling import values_at
+from limbwise.vectors import UP, dot, length, unit
 
 RATE = 30
 SIDES: tuple[Side, Side] = ("left", "right")
 #: Columns of the left joints. Each right one comes next.
 SHOULDER, ELBOW, WRIST, HIP, KNEE, ANKLE, TOE = range(0, 14, 2)
-UP = np.array([0.0, 1.0, 0.0])
+#: For each of `Track.bones`, its twin.
+OTHER_SIDE = [1, 0, 3, 2, 5, 4, 7, 6, 8]
 
 _BRIEF = 0.25  # Seconds. A joint missing for longer leaves a gap.
 _SLOWEST_STEP = 1.0  # Seconds between frames.
@@ -25,31 +29,13 @@ _USUAL_LEG = 0.84
 _MASSES = np.repeat([0.208, 0.021, 0.013, 0.204, 0.07, 0.027, 0.007], 2)
 
 
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.maximum(length(vectors), 1e-12)[..., None])
-
-
-def dot(a: Floats, b: Floats) -> Floats:
-    return np.asarray(np.einsum("...i,...i", a, b))
-
-
-def length(vectors: Floats) -> Floats:
-    return np.sqrt(dot(vectors, vectors))
-
-
-def level(vectors: Floats) -> Floats:
-    return np.asarray(vectors * (1 - UP))
-
-
 def known(value: float | np.floating) -> float | None:
     return None if np.isnan(value) else float(value)
 
 
 def mean_known(values: ArrayLike) -> float:
     """The mean of what is not NaN, and NaN if nothing is left."""
-    numbers = np.asarray(values, float)
-    numbers = numbers[~np.isnan(numbers)]
-    return float(numbers.sum() / len(numbers)) if len(numbers) else np.nan
+    return float(curves.mean_known(np.asarray(values, float).ravel()))
 
 
 class Track:
@@ -101,58 +87,51 @@ class Track:
 
     def margins(self, rows: Rows) -> dict[str, Floats]:
         """`angle_margins` at these rows alone, since they are slow to find. Empty if unknown."""
-        motion = self.motion
-        if motion.link_spreads is None or motion.camera is None or not len(rows):
+        if self.motion.link_spreads is None or not len(rows):
             return {}
         frames, order = np.unique(self.frames[rows], return_inverse=True)
-        chosen = Motion(
-            motion.positions[frames],
-            motion.names,
-            motion.times[frames],
-            camera=motion.camera,
-            link_spreads=motion.link_spreads[frames],
-        )
-        return {name: values[order] for name, values in angle_margins(chosen).items()}
+        margins = known_margins(self.motion._rows(frames))
+        return {name: values[order] for name, values in margins.items()}
 
-    @cached_property
+    @once
     def pelvis(self) -> Floats:
         """Between the hips, or the one hip that there is."""
         left, right = self.joints[:, HIP], self.joints[:, HIP + 1]
         return (np.fmin(left, right) + np.fmax(left, right)) / 2
 
-    @cached_property
+    @once
     def leg(self) -> float:
         """Metres from hip to ankle. Lengths are judged against it, so children measure alike."""
         bones = self.joints[::7, HIP:ANKLE] - self.joints[::7, KNEE:TOE]
         found = 2 * mean_known(length(bones))
         return found if found > 1e-6 else _USUAL_LEG
 
-    @cached_property
+    @once
     def trunk(self) -> Floats:
         """Unit vectors from hips to shoulders; straight up where either is missing."""
         trunk = unit(self.middle(SHOULDER) - self.pelvis)
         return np.where(np.isnan(trunk), UP, trunk)
 
-    @cached_property
+    @once
     def left(self) -> Floats:
         """Unit vectors to the person's left, from the lines of the hips and shoulders."""
         lines = [self.joints[:, j] - self.joints[:, j + 1] for j in (HIP, SHOULDER)]
         return unit(np.where(np.isnan(lines[0]), 0, lines[0]) + np.nan_to_num(lines[1]))
 
-    @cached_property
+    @once
     def ahead(self) -> Floats:
         """Level unit vectors the way that the person faces, without the sway of each step."""
         ahead = np.where(length(self.left)[:, None] > 0, np.cross(self.left, UP), np.nan)
         return unit(np.column_stack([smoothed(axis, RATE // 3) for axis in ahead.T]))
 
-    @cached_property
+    @once
     def centre(self) -> Floats:
         """The centre of mass. A missing joint's share is put at the pelvis."""
         offsets = self.joints[:, : TOE + 2] - self.pelvis[:, None]
         offsets[np.isnan(offsets)] = 0
         return np.asarray(self.pelvis + _MASSES @ offsets / _MASSES.sum())
 
-    @cached_property
+    @once
     def angles(self) -> dict[str, Floats]:
         """The clinical angles, and each shoulder's rotation."""
         columns = np.ascontiguousarray(_core.clinical_angles(self.joints).T)
@@ -168,7 +147,7 @@ class Track:
         """Each angle's range of motion from each first row to its last."""
         return {name: ranges(curve, firsts, lasts) for name, curve in self.angles.items()}
 
-    @cached_property
+    @once
     def bones(self) -> Floats:
         """(row, 9, 3): directions of the upper arms, forearms, thighs, shanks and trunk."""
         bones = np.empty((len(self), 9, 3))
@@ -177,15 +156,17 @@ class Track:
         bones[:, 8] = self.trunk
         return unit(bones)
 
-    @cached_property
-    def posture(self) -> Floats:
-        """The upper arms, forearms and thighs in the trunk's axes: ahead, left and up."""
+    @once
+    def directions(self) -> Floats:
+        """(row, 9, 3): the eight limb bones and the vertical, as the trunk's ahead, left and up."""
         ahead = unit(np.asarray(np.cross(self.left, self.trunk), float))
-        return self.bones[:, :6] @ np.stack([ahead, np.cross(self.trunk, ahead), self.trunk], -1)
+        directions = self.bones.copy()
+        directions[:, 8] = UP
+        return directions @ np.stack([ahead, np.cross(self.trunk, ahead), self.trunk], axis=-1)
 
     def _rotation(self, side: int) -> Floats:
         """How far the forearm is turned outwards about the upper arm, from pointing ahead."""
-        arm, forearm = (self.posture[:, bone + side] * [1, 1 - 2 * side, -1] for bone in (0, 2))
+        arm, forearm = (self.directions[:, bone + side] * [1, 1 - 2 * side, -1] for bone in (0, 2))
         # Ahead and outwards, carried along as the arm swings from hanging. Overhead that is moot.
         lowered = np.where(arm[:, 2] > -0.7, 1 + arm[:, 2], np.nan)
         carried = (dot(forearm, arm) + forearm[:, 2]) / lowered
@@ -215,9 +196,4 @@ def _resampled(motion: Motion, name: str, ticks: Floats, longest: float) -> Floa
     times, places = motion.times[there], places[there]
     if len(times) < 2:
         return np.full((len(ticks), 3), np.nan)
-    after = np.searchsorted(times, ticks - 1e-4).clip(1, len(times) - 1)
-    since, until = ticks - times[after - 1], times[after] - ticks
-    share = (since / (since + until)).clip(0, 1)
-    near = (since + until <= longest) & (since * until > 0)
-    share[~near & (np.minimum(np.abs(since), np.abs(until)) > 1e-4)] = np.nan
-    return np.asarray(places[after - 1] + share[:, None] * np.diff(places, axis=0)[after - 1])
+    return values_at(times, places, ticks, longest)
