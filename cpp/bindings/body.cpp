@@ -3,13 +3,14 @@
 #include "arrays.hpp"
 #include "limbwise/body/angle_margins.hpp"
 #include "limbwise/body/timeline.hpp"
+#include "poses.hpp"
 
 namespace limbwise::bindings {
 namespace {
 
 template <class Measure>
 auto each_pose(const Array<double>& positions, Measure measure) {
-  const auto poses = rows<body::Pose>(positions, "positions", {kAny, body::kJoints, 3});
+  const auto poses = poses_of(positions);
   std::vector<decltype(measure(poses[0]))> values(poses.size());
   without_gil([&] {
     for (std::size_t t = 0; t < poses.size(); ++t) {
@@ -65,7 +66,7 @@ void bind_body(py::module_& module) {
       "angle_margins",
       [](const Array<double>& positions, const Array<double>& link_spreads,
          const Eigen::Vector3d& camera) {
-        const auto poses = rows<body::Pose>(positions, "positions", {kAny, body::kJoints, 3});
+        const auto poses = poses_of(positions);
         const auto spreads = rows<body::LinkSpreads>(link_spreads, "link_spreads",
                                                      {std::ssize(poses), body::kLinkCount, 2});
         std::vector<body::ClinicalAngles> margins(poses.size());

@@ -7,6 +7,7 @@
 #include "limbwise/exports/poser.hpp"
 #include "limbwise/exports/rows.hpp"
 #include "limbwise/runtime/threads.hpp"
+#include "poses.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -36,13 +37,9 @@ py::list rows_as_text(const std::vector<std::pair<py::array, int>>& blocks, char
   return pieces;
 }
 
-std::span<const body::Pose> poses_at(const Array<double>& times, const Array<double>& positions) {
-  return rows<body::Pose>(positions, "positions", {times.size(), body::kJoints, 3});
-}
-
 py::list tracks_of(const Array<double>& times, const Array<double>& positions,
                    const Array<double>& extras) {
-  const auto poses = poses_at(times, positions);
+  const auto poses = poses_of(positions, times.size());
   const auto points = rows<Eigen::Vector3d>(extras, "extras", {times.size(), kAny, 3});
   const auto stamps = timestamps(times);
   py::list tracks;
@@ -84,7 +81,7 @@ void bind_exports(py::module_& core) {
   module.def(
       "opensim_coordinates",
       [](const Array<double>& times, const Array<double>& positions) {
-        const auto poses = poses_at(times, positions);
+        const auto poses = poses_of(positions, times.size());
         const auto stamps = timestamps(times);
         return to_array<double>(without_gil([&] { return opensim_coordinates(stamps, poses); }),
                                 {kCoordinateNames.size()});

@@ -5,6 +5,7 @@
 #include "limbwise/formats/bvh.hpp"
 #include "limbwise/formats/placement.hpp"
 #include "limbwise/formats/table.hpp"
+#include "poses.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -20,10 +21,6 @@ py::str text_of(const std::string& bytes) {
 
 py::array_t<double> points_for(py::ssize_t frames, py::ssize_t nodes) {
   return py::array_t<double>(Shape{frames, nodes, 3});
-}
-
-std::span<const body::Pose> poses_of(const Array<double>& positions) {
-  return rows<body::Pose>(positions, "positions", {kAny, body::kJoints, 3});
 }
 
 void bind_rigs(py::module_& module) {

@@ -2,6 +2,7 @@
 #include "limbwise/posture/form.hpp"
 #include "limbwise/posture/reach.hpp"
 #include "limbwise/posture/scores.hpp"
+#include "poses.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -12,10 +13,6 @@ using fuzzy::Table;
 using Numbers = Array<double>;
 using Names = std::vector<std::string>;
 using Degrees = std::vector<double>;
-
-std::span<const body::Pose> poses_of(const Numbers& positions) {
-  return rows<body::Pose>(positions, "positions", {kAny, body::kJoints, 3});
-}
 
 Table table_of(const Numbers& array, const char* name) {
   const double* values = rows<double>(array, name, {kAny, kAny}).data();

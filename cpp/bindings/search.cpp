@@ -1,14 +1,11 @@
 #include "arrays.hpp"
 #include "limbwise/search/watcher.hpp"
+#include "poses.hpp"
 
 namespace limbwise::bindings {
 namespace {
 
 using namespace search;
-
-std::span<const body::Pose> poses_of(const Array<double>& positions, py::ssize_t count = kAny) {
-  return rows<body::Pose>(positions, "positions", {count, body::kJoints, 3});
-}
 
 /// Records cross to Python as rows of bytes.
 template <class Record>

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "limbwise/body/swing.hpp"
+#include "runtime/quantile.hpp"
 
 namespace limbwise::exports {
 namespace {
@@ -96,12 +97,6 @@ Vector3d turned_towards(const Vector3d& side, const Vector3d& goal, const Vector
   const Vector3d third = axis.cross(side);
   const double angle = std::clamp(std::atan2(goal.dot(third), goal.dot(side)), -most, most);
   return std::cos(angle) * side + std::sin(angle) * third;
-}
-
-double median(std::vector<double>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
 }
 
 }  // namespace

@@ -6,21 +6,13 @@
 #include <cmath>
 
 #include "limbwise/face/mesh.hpp"
+#include "runtime/quantile.hpp"
 
 namespace limbwise::face {
 
 template <class T>
 T square(T value) {
   return value * value;
-}
-
-/// Reorders `values`. Zero if there are none.
-template <class T>
-T quantile(std::vector<T>& values, double share) {
-  if (values.empty()) return 0;
-  const auto place = values.begin() + static_cast<long>(share * values.size());
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
 }
 
 /// A Gaussian's standard deviation over the median of its absolute values.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "limbwise/runtime/errors.hpp"
+#include "runtime/quantile.hpp"
 
 namespace limbwise::formats {
 namespace {
@@ -42,10 +43,7 @@ double quantile(const Sample& sample, double share, Measure measure) {
   std::array<double, kSampleSize> values;
   std::size_t count = 0;
   for (const Pose* pose : sample) count += !std::isnan(values[count] = measure(*pose));
-  if (count == 0) return NAN;
-  const auto at = values.begin() + static_cast<std::size_t>(share * count);
-  std::nth_element(values.begin(), at, values.begin() + count);
-  return *at;
+  return count > 0 ? limbwise::quantile(std::span(values).first(count), share) : NAN;
 }
 
 /// Midway between a left joint and its twin, or whichever of them is there.

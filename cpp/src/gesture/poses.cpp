@@ -1,5 +1,7 @@
 #include "limbwise/gesture/poses.hpp"
 
+#include "runtime/quantile.hpp"
+
 namespace limbwise::gesture {
 namespace {
 
@@ -49,9 +51,7 @@ void fill_gaps(Eigen::Ref<Eigen::ArrayXXf> axis) {
     moves = axis.row(step) - axis.row(last);
     const auto end = std::remove_if(moves.begin(), moves.end(), [](float m) { return m != m; });
     if (end != moves.begin()) {
-      const auto median = moves.begin() + (end - moves.begin()) / 2;
-      std::nth_element(moves.begin(), median, end);
-      travel[step] = travel[last] + *median;
+      travel[step] = travel[last] + median(std::span(moves.data(), end - moves.begin()));
     } else {
       travel[step] = axis.row(step).isNaN().all() ? NAN : travel[last];
     }

@@ -4,6 +4,7 @@
 
 #include "limbwise/gesture/rig.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "runtime/quantile.hpp"
 
 namespace limbwise::gesture {
 namespace {
@@ -12,12 +13,6 @@ constexpr int kSampleSteps = 12, kAnchors = 8;
 constexpr float kStretchCost =
     16;  // How much more a bone's change in length counts than its length.
 constexpr std::size_t kMostSamples = 256;
-
-float median(std::vector<float> values) {
-  if (values.empty()) return 0;
-  std::ranges::nth_element(values, values.begin() + values.size() / 2);
-  return values[values.size() / 2];
-}
 
 /// Those that appear in at least half of the clips.
 std::vector<int> usual_joints(std::span<const Clip> clips) {
@@ -128,7 +123,7 @@ std::vector<float> median_pose(const Rig& rig, std::span<const Poses> samples) {
     }
   }
   std::vector<float> pose(seen.size());
-  std::ranges::transform(seen, pose.begin(), median);
+  std::ranges::transform(seen, pose.begin(), [](auto& values) { return median(values); });
   return pose;
 }
 

@@ -2,6 +2,8 @@
 
 #include <Eigen/Dense>
 
+#include "runtime/quantile.hpp"
+
 namespace limbwise::lift {
 namespace {
 
@@ -95,9 +97,7 @@ double find_floor(const Vector3d& up, std::span<const body::Pose> poses, double 
     const double height = (up.transpose() * pose.middleCols<2>(body::kLeftAnkle)).minCoeff();
     if (!std::isnan(height)) heights.push_back(height);
   }
-  const auto low = heights.begin() + static_cast<std::ptrdiff_t>(kFloorQuantile * heights.size());
-  std::ranges::nth_element(heights, low);
-  return *low - scale * body::kAnkleHeight;
+  return quantile(heights, kFloorQuantile) - scale * body::kAnkleHeight;
 }
 
 }  // namespace limbwise::lift

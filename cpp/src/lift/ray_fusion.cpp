@@ -1,6 +1,7 @@
 #include "limbwise/lift/ray_fusion.hpp"
 
 #include "limbwise/runtime/errors.hpp"
+#include "runtime/quantile.hpp"
 
 namespace limbwise::lift {
 namespace {
@@ -61,9 +62,8 @@ double keypoint_jitter(body::Times times, std::span<const Sighting> rays,
     }
   }
   if (count == 0) return kJitterWhenUnknown;
-  const auto middle = sizes.begin() + count / 2;
-  std::nth_element(sizes.begin(), middle, sizes.begin() + count);
-  return *middle / 1.177;  // The median length of a unit normal vector in the plane.
+  // 1.177 is the median length of a unit normal vector in the plane.
+  return median(std::span(sizes).first(count)) / 1.177;
 }
 
 void RayFusion::fuse(body::Times times, std::span<const Sighting> rays, double jitter,

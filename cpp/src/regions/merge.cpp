@@ -94,10 +94,6 @@ void MergeOptions::check() const {
   require(small_area >= 0 && small_area <= 1e12, "small_area must be from 0 to 1e12");
 }
 
-double merge_cost(const Region& a, const Region& b, double contrast, const MergeOptions& options) {
-  return cost_of(a, b, contrast, options);
-}
-
 Partition merge(Graph graph, const MergeOptions& options) {
   options.check();
   check(graph);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "limbwise/runtime/threads.hpp"
+#include "runtime/quantile.hpp"
 
 namespace limbwise::segment {
 
@@ -70,11 +71,6 @@ void for_rows(int width, int height, Task task) {
   runtime::parallel_ranges(height, (height + parts - 1) / parts, [&](int first, int last) {
     for (int y = first; y < last; ++y) task(y);
   });
-}
-
-inline float median(std::vector<float>& values) {
-  std::ranges::nth_element(values, values.begin() + values.size() / 2);
-  return values[values.size() / 2];
 }
 
 }  // namespace limbwise::segment

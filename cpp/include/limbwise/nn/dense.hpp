@@ -30,7 +30,6 @@ class Dense {
 
   int inputs() const { return inputs_; }
   int outputs() const { return outputs_; }
-  int padded_outputs() const { return static_cast<int>(bias_.size()); }
 
   void apply(Rows<const float> input, int rows, Rows<float> output) const;
   /// Adds to what `output` holds, as a residual branch does.

@@ -22,11 +22,9 @@ struct MergeOptions {
   void check() const;
 };
 
-/// log(eta) / log(lambda), for a border whose mean contrast is `contrast`. Up to 1, they merge.
-double merge_cost(const Region& a, const Region& b, double contrast, const MergeOptions& options);
-
-/// Merges the cheapest borders first, until all cost more than 1. Borders may repeat, in any order.
-/// The result has a label for each region of `graph`, numbered in order of first appearance.
+/// Merges the cheapest borders first, until all cost more than 1; the cost is log(eta) /
+/// log(lambda). Borders may repeat, in any order. The result has a label for each region of
+/// `graph`, numbered in order of first appearance.
 Partition merge(Graph graph, const MergeOptions& options = {});
 
 }  // namespace limbwise::regions
