@@ -18,7 +18,7 @@ import numpy as np
 
 import limbwise as lw
 from limbwise import analysis, mannequin
-from limbwise.detection import Person
+from limbwise.detection.people import Person
 from limbwise.video.picture import Picture
 from limbwise.video.preview import PreviewMaker
 

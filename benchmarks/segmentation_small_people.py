@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 import limbwise as lw
-from limbwise.video import markerless
+from limbwise.detection.markerless import scene as markerless
 from limbwise.video.reader import Video
 from limbwise.video.writer import write_video
 

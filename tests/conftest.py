@@ -28,7 +28,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def models():
-    from limbwise.video.model_files import model_files
+    from limbwise.detection.markerless.model_files import model_files
 
     try:
         return model_files(None)

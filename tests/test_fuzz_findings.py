@@ -14,7 +14,7 @@ import scenes
 from fuzz import seeds
 from fuzz.edits import edited_archive
 from fuzz.targets import TARGETS, seeds_of
-from limbwise import recipes
+from limbwise.inputs import recipes
 from limit_cases import WALK, read_people, with_c3d_value
 from recordings import saved
 

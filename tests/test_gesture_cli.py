@@ -9,8 +9,8 @@ import gesturing
 import limbwise as lw
 import scenes
 from limbwise.cli import main
+from limbwise.detection.markerless import live
 from limbwise.gestures.folder import find_examples
-from limbwise.video import live
 
 SCRIPT = ["bow", "squat", "left arm"]
 

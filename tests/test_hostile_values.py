@@ -8,7 +8,7 @@ import pytest
 
 from calls.core import core_calls, core_members
 from calls.sharing import needs_fork
-from limbwise.video.model_files import cache_folder
+from limbwise.detection.markerless.model_files import cache_folder
 
 
 def test_the_calls_cover_the_extension():

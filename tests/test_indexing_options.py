@@ -5,8 +5,8 @@ import pytest
 import limbwise as lw
 import recordings
 from limbwise.cli import main
-from limbwise.inputs import InputOptions
-from limbwise.recipes import amended, options_of, recipe_of
+from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.recipes import amended, options_of, recipe_of
 
 FRAMES = ["--fps", 60, "--layout", "body25", "--image-size", "1920x1080"]
 

@@ -10,7 +10,7 @@ import limbwise as lw
 import scenes
 from dances import dance
 from limbwise.cli import main
-from limbwise.inputs import InputOptions
+from limbwise.inputs.loading import InputOptions
 from scenes import clock
 
 
@@ -171,7 +171,7 @@ def test_watch_prints_a_line_for_each_movement(run, monkeypatch):
     filmed = scenes.film(scenes.squat(clock(5.5)))
     lifter = lw.LiveLifter(filmed.names, filmed.image_size, scenes.FOCAL)
     poses = filter(None, map(lifter.push, filmed.xy, filmed.times))
-    monkeypatch.setattr("limbwise.video.live.live_poses", lambda *_: poses)
+    monkeypatch.setattr("limbwise.detection.markerless.live.live_poses", lambda *_: poses)
     assert [json.loads(line)["name"] for line in run("watch").splitlines()] == ["squat"] * 2
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import limbwise as lw
 from clips import decode, encode
-from limbwise.video import blazepose, model_files
+from limbwise.detection.markerless import blazepose, model_files
 
 
 def test_heatmaps_pull_a_point_to_their_peak_only_if_they_have_one():

@@ -6,8 +6,8 @@ from scipy.optimize import linear_sum_assignment
 import limbwise as lw
 import scenes
 from clips import decode, encode
+from limbwise.detection.markers.assignment import cheapest_columns
 from limbwise.video import render
-from limbwise.video.assignment import cheapest_columns
 
 
 def misses(keypoints, motion, camera):

@@ -13,7 +13,7 @@ import scenes
 from limbwise.cli import main
 from limbwise.formats.c3d import read_c3d
 from limbwise.formats.capture import motion_of
-from limbwise.inputs import InputOptions, is_input, load_motion
+from limbwise.inputs.loading import InputOptions, is_input, load_motion
 from recordings import filmed, saved
 
 FILES = lw.ReadOptions(fps=30, image_size=(1920, 1080), layout="blazepose33")

@@ -15,8 +15,8 @@ from limbwise import mannequin, wording
 from limbwise.analysis import Job, analyze
 from limbwise.batch_analysis import analyze_many
 from limbwise.cli import main
-from limbwise.detection import Person
-from limbwise.inputs import InputOptions
+from limbwise.detection.people import Person
+from limbwise.inputs.loading import InputOptions
 from limbwise.options import Settings
 from limbwise.report import curves, packing
 from limbwise.report.footage import skeleton_on_footage

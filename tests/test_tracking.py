@@ -3,8 +3,8 @@ import pytest
 
 import limbwise as lw
 import scenes
-from limbwise.people import keypoints_of
-from limbwise.tracking import Detection, Tracker
+from limbwise.tracking.people import keypoints_of
+from limbwise.tracking.tracker import Detection, Tracker
 
 TIMES = scenes.clock(4)
 SIZE = (1920, 1080)

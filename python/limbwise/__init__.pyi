@@ -19,7 +19,7 @@ from .comparing.results import (
     Change as Change,
     MovementChange as MovementChange,
 )
-from .detection import detect as detect, detect_people as detect_people
+from .detection.people import detect as detect, detect_people as detect_people
 from .faces import (
     Face as Face,
     FaceOptions as FaceOptions,
@@ -69,7 +69,7 @@ from .measures import (
 )
 from .motion import JOINTS as JOINTS, Motion as Motion, Status as Status
 from .motion_file import read_motion as read_motion, write_motion as write_motion
-from .movements import (
+from .movements.finding import (
     Movement as Movement,
     find_movements as find_movements,
     prototypes as prototypes,
@@ -82,7 +82,7 @@ from .options import (
     SegmentOptions as SegmentOptions,
     Settings as Settings,
 )
-from .people import track_people as track_people
+from .tracking.people import track_people as track_people
 from .postures.form import FormModel as FormModel, FormScore as FormScore
 from .postures.retrieval import (
     BestPoses as BestPoses,
@@ -117,6 +117,6 @@ from .segmentation import (
     segment_image as segment_image,
     segment_people as segment_people,
 )
-from .watcher import MovementWatcher as MovementWatcher
+from .movements.watcher import MovementWatcher as MovementWatcher
 
 __version__: str

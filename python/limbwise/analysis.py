@@ -7,28 +7,27 @@ from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
-from limbwise import summary
 from limbwise._core import InputError
 from limbwise.angles import clinical_angles, known_margins
-from limbwise.detection import Person
-from limbwise.files import staged
-from limbwise.findings import Findings
+from limbwise.detection.people import Person
+from limbwise.files import require_no_input, staged
 from limbwise.gestures import GestureModel
-from limbwise.inputs import InputOptions, load_people, source_of
+from limbwise.inputs.loading import InputOptions, load_people, source_of
 from limbwise.library import Library
 from limbwise.measures import measure
 from limbwise.motion import Motion, Status
 from limbwise.motion_file import write_motion
-from limbwise.movements import find_movements
+from limbwise.movements.finding import find_movements
 from limbwise.options import Progress
-from limbwise.outputs import require_no_input
 from limbwise.plain import plain_data, write_json
 from limbwise.postures.form import FormModel
 from limbwise.postures.timeline import POSTURES, posture_scores, postures_of
-from limbwise.repetition_table import REPETITIONS, remove_repetitions, write_repetitions
 from limbwise.report.page import holds_video
 from limbwise.report.recording import write_report
-from limbwise.summary import Note
+from limbwise.results import summary
+from limbwise.results.findings import Findings
+from limbwise.results.repetition_table import REPETITIONS, remove_repetitions, write_repetitions
+from limbwise.results.summary import Note
 from limbwise.tables import write_angles, write_joints, write_scores
 from limbwise.version import VERSION
 from limbwise.wording import in_words

@@ -14,11 +14,11 @@ from pathlib import Path
 from limbwise._core import InputError
 from limbwise.analysis import Job, Result, analyze
 from limbwise.batch import outcomes
-from limbwise.fingerprints import stamp_of
-from limbwise.inputs import name_of, source_of
+from limbwise.inputs.fingerprints import stamp_of
+from limbwise.inputs.loading import name_of, source_of
+from limbwise.inputs.recipes import recipe_of
 from limbwise.motion_file import read_motion
 from limbwise.options import Progress
-from limbwise.recipes import recipe_of
 from limbwise.version import VERSION
 
 #: A folder in the output that notes each finished input, until the batch reaches its end.

@@ -13,6 +13,8 @@ from limbwise._core import InputError
 from limbwise.arrays import Floats, floats, picture_size
 from limbwise.files import read_toml
 
+_NEAREST = 0.1  # metres from the camera
+
 
 class Calibration:
     """A lens as OpenCV calibrates it.
@@ -113,3 +115,14 @@ class Camera:
         rays = (seen[..., :2] / seen[..., 2:]).reshape(-1, 2)
         lens = self.calibration.lens(self.calibration.image_size)
         return lens.pixels(rays).reshape(*seen.shape[:-1], 2)
+
+
+def pixels_of(points: Floats, camera: Camera) -> Floats:
+    """`Camera.project`, with NaN for points that it cannot place."""
+    seen = camera.view(points)
+    ahead = np.where(seen[..., 2:] > _NEAREST, points, np.nan)
+    pixels = camera.project(ahead)
+    # Far outside the picture, a lens's polynomial folds back into it.
+    matrix, size = camera.calibration.matrix, np.array(camera.calibration.image_size)
+    plain = np.abs(seen[..., :2]) * matrix.diagonal()[:2]
+    return np.where((plain < 1.5 * size * seen[..., 2:]).all(-1, keepdims=True), pixels, np.nan)

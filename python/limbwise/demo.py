@@ -9,7 +9,7 @@ from limbwise import mannequin
 from limbwise.analysis import Job, Result, analyze
 from limbwise.angles import limb_angles
 from limbwise.files import staged
-from limbwise.inputs import InputOptions
+from limbwise.inputs.loading import InputOptions
 from limbwise.options import LiftOptions, Progress, Settings
 from limbwise.video.render import render
 from limbwise.video.writer import write_video

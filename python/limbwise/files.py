@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -67,3 +67,8 @@ def staged(folder: Path) -> Iterator[Path]:
         for path in created:
             with suppress(OSError):  # It is not empty, so it stays.
                 path.rmdir()
+
+
+def require_no_input(output: Path, inputs: Iterable[str | os.PathLike[str]]) -> None:
+    if output.exists() and any(os.path.exists(path) and output.samefile(path) for path in inputs):
+        raise InputError(f"{output} is an input, and would be overwritten")

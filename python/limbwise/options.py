@@ -188,6 +188,7 @@ class Settings:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a TOML file. An unknown key is an error."""
         tables = read_toml(Path(path))
         try:
             return cls().updated(tables)

@@ -12,7 +12,7 @@ import pytest
 
 from calls.call import plain
 from calls.public import public_calls
-from limbwise.video.model_files import cache_folder
+from limbwise.detection.markerless.model_files import cache_folder
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 PATIENCE = 300  # seconds, after which a child counts as hung

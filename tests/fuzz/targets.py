@@ -14,8 +14,9 @@ import limbwise as lw
 import scenes
 from fuzz import model_seeds, seeds
 from fuzz.edits import edit_library, edited_archive, pick
-from limbwise import inputs, recipes
 from limbwise.faces.files import MESHES
+from limbwise.inputs import loading as inputs
+from limbwise.inputs import recipes
 from recordings import saved
 
 DATA = Path(__file__).parents[1] / "data"

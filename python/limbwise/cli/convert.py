@@ -12,11 +12,10 @@ from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.exports.writing import check_choices
 from limbwise.extras import require_installed
-from limbwise.files import require_file
-from limbwise.inputs import is_video, source_of
+from limbwise.files import require_file, require_no_input
+from limbwise.inputs.loading import is_video, source_of
 from limbwise.motion import Motion, Status
 from limbwise.motion_file import SUFFIXES, suffix_to_write, write_motion
-from limbwise.outputs import require_no_input
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

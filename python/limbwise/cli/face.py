@@ -9,10 +9,9 @@ from limbwise._core import InputError
 from limbwise.cli.console import plain
 from limbwise.faces import Face, analyze_face, read_scan, write_scan
 from limbwise.faces.files import check_output
-from limbwise.files import staged
+from limbwise.files import require_no_input, staged
 from limbwise.formats.text import reading
 from limbwise.options import FaceOptions, Settings
-from limbwise.outputs import require_no_input
 
 
 def _intrinsics(text: str) -> tuple[float, ...]:

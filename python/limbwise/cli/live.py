@@ -38,7 +38,7 @@ def _line(pose: LivePose) -> str:
 
 
 def run(args: argparse.Namespace) -> int:
-    from limbwise.video.live import live_poses
+    from limbwise.detection.markerless.live import live_poses
 
     settings = settings_of(args)
     for pose in live_poses(args.source, settings, calibration_of(args, settings)):

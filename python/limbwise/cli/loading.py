@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from limbwise.cli.console import plain, progress_bar
-from limbwise.detection import Person
-from limbwise.inputs import InputOptions, load_people
+from limbwise.detection.people import Person
+from limbwise.inputs.loading import InputOptions, load_people
 from limbwise.motion import Motion
 
 

@@ -12,7 +12,7 @@ from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.gestures import GestureEvent, GestureModel, GestureSpotter
 from limbwise.gestures.folder import naming_files
 from limbwise.gestures.spotting import LEAST_CONFIDENCE
-from limbwise.inputs import InputOptions
+from limbwise.inputs.loading import InputOptions
 from limbwise.motion import Motion
 from limbwise.options import check_number
 
@@ -55,7 +55,7 @@ def _as_one_gesture(
 def _live_events(
     spotter: GestureSpotter, source: str, options: InputOptions
 ) -> Iterator[GestureEvent]:
-    from limbwise.video.live import live_poses
+    from limbwise.detection.markerless.live import live_poses
 
     for pose in live_poses(source, options.settings, options.calibration):
         yield from spotter.push(pose)

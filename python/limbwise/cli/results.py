@@ -8,7 +8,7 @@ from typing import Any
 from limbwise.analysis import Result
 from limbwise.cli.console import plain
 from limbwise.report.headlines import peak_tells
-from limbwise.summary import seconds_in
+from limbwise.results.summary import seconds_in
 from limbwise.wording import words
 
 Entry = Mapping[str, Any]

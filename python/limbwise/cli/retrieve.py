@@ -10,9 +10,9 @@ from limbwise._core import InputError
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.inputs import is_video
+from limbwise.files import require_no_input
+from limbwise.inputs.loading import is_video
 from limbwise.library import Library
-from limbwise.outputs import require_no_input
 from limbwise.plain import plain_data
 from limbwise.postures.retrieval import best_poses, best_stretches
 from limbwise.postures.timeline import POSTURES

@@ -10,10 +10,10 @@ from limbwise.cli.listing import print_json, print_table
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.cli.workers import add_workers, executor_of
+from limbwise.files import require_no_input
 from limbwise.library import BODY_PARTS, Library, search_shards
 from limbwise.motion import Motion
 from limbwise.options import check_number
-from limbwise.outputs import require_no_input
 
 _HEADINGS = {
     "name": "name",

@@ -8,7 +8,7 @@ from limbwise._core import InputError
 from limbwise.camera import Calibration, read_calibration
 from limbwise.files import read_toml
 from limbwise.formats.options import ALL_LAYOUTS, UNITS
-from limbwise.inputs import InputOptions
+from limbwise.inputs.loading import InputOptions
 from limbwise.options import Settings
 
 _FILE_SETTINGS = ("fps", "layout", "image_size", "joints", "units", "up", "subject", "skeleton")

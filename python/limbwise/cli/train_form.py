@@ -7,7 +7,7 @@ from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.outputs import require_replaceable
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.folders import inputs_in
+from limbwise.inputs.folders import inputs_in
 from limbwise.postures.form import KIND, FormModel
 
 

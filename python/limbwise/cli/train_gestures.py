@@ -14,7 +14,7 @@ from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.gestures import Confusion, GestureModel, GestureOptions, cross_validate
 from limbwise.gestures.folder import Examples, find_examples, naming_files
 from limbwise.gestures.model import KIND
-from limbwise.inputs import InputOptions
+from limbwise.inputs.loading import InputOptions
 from limbwise.motion import Motion
 
 _MOST_LISTED = 8

@@ -7,7 +7,7 @@ from pathlib import Path
 from limbwise.cli import live
 from limbwise.cli.settings import calibration_of, settings_of
 from limbwise.library import Library, Match
-from limbwise.watcher import MovementWatcher
+from limbwise.movements.watcher import MovementWatcher
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def _print(matches: list[Match]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from limbwise.video.live import live_poses
+    from limbwise.detection.markerless.live import live_poses
 
     settings = settings_of(args)
     library = Library.from_folder(args.library) if args.library else None

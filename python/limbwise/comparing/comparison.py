@@ -18,13 +18,13 @@ from limbwise.comparing.recording import Recording
 from limbwise.comparing.results import AngleChange, Change, MovementChange
 from limbwise.comparing.uncertainty import change_of
 from limbwise.files import staged
-from limbwise.inputs import Example, as_motion
+from limbwise.inputs.loading import Example, as_motion
 from limbwise.measures.symmetry import CAPTURE_MARGIN
 from limbwise.motion import Motion
-from limbwise.movements import find_movements
+from limbwise.movements.finding import find_movements
 from limbwise.options import check_number
 from limbwise.plain import plain_data, write_json
-from limbwise.summary import seconds_in
+from limbwise.results.summary import seconds_in
 from limbwise.version import VERSION
 from limbwise.wording import words
 
@@ -52,6 +52,7 @@ class Comparison:
 
     @property
     def same_movement(self) -> bool:
+        """Whether the two recordings are alike enough to be compared."""
         return bool(self.movements)
 
     @property

@@ -99,6 +99,7 @@ class Face:
 
     @property
     def nose(self) -> Floats:
+        """The nose's tip."""
         return self.landmarks[_NOSE_TIP]
 
     def __repr__(self) -> str:

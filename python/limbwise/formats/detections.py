@@ -21,7 +21,7 @@ from limbwise.formats.labels import (
 )
 from limbwise.formats.options import ReadOptions
 from limbwise.keypoints import Keypoints
-from limbwise.people import track_people
+from limbwise.tracking.people import track_people
 
 MOST_PEOPLE = 200
 _FARTHEST = 1e9  # pixels

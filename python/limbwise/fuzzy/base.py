@@ -109,10 +109,12 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
 
     @property
     def n_rules_(self) -> int:
+        """How many rules it has kept."""
         return self._network.rule_count
 
     @property
     def rules_(self) -> list[Rule]:
+        """Each rule's condition and conclusion, in the data's own units."""
         return rules_of(self._network)
 
     @property

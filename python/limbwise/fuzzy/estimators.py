@@ -40,6 +40,7 @@ class _Regressor(MultiOutputMixin, RegressorMixin, FuzzyEstimator):  # type: ign
             return self._start(*self._samples(X, y, first=True), whole=False)
 
     def predict(self, X: ArrayLike) -> Floats:
+        """(sample,) or (sample, output), like the targets that it learnt."""
         inputs = self._inputs(X)
         values = self._network.predict(inputs)
         return values[:, 0] if self._flat else values
@@ -118,6 +119,7 @@ class DRFNNClassifier(ClassifierMixin, FuzzyEstimator):  # type: ignore[misc]
         return self._network.predict(inputs)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The likeliest class of each sample."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

@@ -85,6 +85,7 @@ class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._adopt(GestureModel.train(X, y, options, groups=groups, progress=progress))
 
     def predict(self, X: Iterable[Clip]) -> NDArray[Any]:
+        """A label for each clip."""
         found = self._model().classify(X)
         if self.unknown is None:
             return found.labels
@@ -105,6 +106,7 @@ class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._model().spot(recording, **options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, whole or not at all."""
         self._model().save(path)
 
     @classmethod

@@ -124,6 +124,7 @@ class GestureModel:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read a file that `save` wrote."""
         with read_archive(Path(path), KIND, VERSION) as arrays:
             names = distinct_names(arrays["joints"]) if "joints" in arrays else None
             fps = GestureOptions(fps=arrays["fps"].item()).fps if "fps" in arrays else None

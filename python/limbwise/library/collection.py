@@ -10,7 +10,7 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise._core.search import Query, best_matches, nearest_poses
 from limbwise.formats.kinds import is_library
-from limbwise.inputs import Example
+from limbwise.inputs.loading import Example
 from limbwise.library.change import labels, require_current
 from limbwise.library.plain_folder import motions_in
 from limbwise.library.queries import (

@@ -11,14 +11,14 @@ from typing import Literal, NamedTuple
 
 from limbwise._core import InputError
 from limbwise.batch import outcomes
-from limbwise.fingerprints import digest_of, stamp_of
-from limbwise.folders import inputs_in
-from limbwise.inputs import InputOptions, load_people, source_of
+from limbwise.inputs.fingerprints import digest_of, stamp_of
+from limbwise.inputs.folders import inputs_in
+from limbwise.inputs.loading import InputOptions, load_people, source_of
+from limbwise.inputs.recipes import amended, options_of, recipe_of
 from limbwise.library.change import Addition, Change, id_of, labels
 from limbwise.library.collection import Library
 from limbwise.library.plain_folder import name_for, path_below
 from limbwise.library.queries import Names
-from limbwise.recipes import amended, options_of, recipe_of
 
 # Work is committed this often, since each commit waits for the disk.
 _SECONDS_AT_RISK = 1.0

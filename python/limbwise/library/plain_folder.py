@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from limbwise._core import InputError
-from limbwise.folders import inputs_in
 from limbwise.formats.kinds import MOTIONS, RESULT_MOTION, TABLES
 from limbwise.formats.labels import listed
+from limbwise.inputs.folders import inputs_in
 from limbwise.motion import Motion
 from limbwise.motion_file import read_motion
 

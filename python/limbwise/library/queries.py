@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from limbwise._core import InputError, search
 from limbwise.arrays import Floats
-from limbwise.inputs import Example, as_motion
+from limbwise.inputs.loading import Example, as_motion
 from limbwise.library.change import labels
 
 Names = str | Iterable[str]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from limbwise.batch import outcomes
-from limbwise.inputs import Example, as_motion
+from limbwise.inputs.loading import Example, as_motion
 from limbwise.library.collection import Library
 from limbwise.library.queries import Match, listed
 from limbwise.motion import Motion
@@ -17,6 +17,8 @@ from limbwise.motion import Motion
 
 @dataclass(frozen=True)
 class ShardMatch(Match):
+    """A `Match` in one of several libraries."""
+
     #: The folder of the library that holds it.
     library: Path
 

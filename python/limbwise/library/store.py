@@ -151,10 +151,12 @@ class Store:
                 change.remove(name)
 
     def tag(self, name: str, *tags: str) -> None:
+        """Give a motion these tags."""
         with self._changing() as change:
             change.tag(name, labels(tags))
 
     def untag(self, name: str, *tags: str) -> None:
+        """Take these tags from a motion."""
         with self._changing() as change:
             change.untag(name, labels(tags))
 

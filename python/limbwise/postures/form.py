@@ -28,6 +28,8 @@ _MOVING = 5  # tolerances; an angle that moves less is no part of the exercise
 
 @dataclass(frozen=True, eq=False)
 class FormScore:
+    """How well one take was done."""
+
     #: From 0 to 1: `posture` times `reach`.
     score: float
     #: The mean of `frames`.
@@ -134,6 +136,7 @@ class FormModel:
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "FormModel":
+        """Read a file that `save` wrote."""
         with read_archive(Path(path), KIND, VERSION) as arrays:
             return _restored(arrays)
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.arrays import Floats
+from limbwise.camera import pixels_of
 from limbwise.motion import Motion
 from limbwise.plotting import Figure, draw_pose, literal, new_figure
 from limbwise.postures.retrieval import BestPoses
-from limbwise.projection import pixels_of
 
 _SIDE = 320  # pixels
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from limbwise.arrays import Floats
-from limbwise.detection import Person
+from limbwise.camera import pixels_of
+from limbwise.detection.people import Person
 from limbwise.keypoints import Keypoints
 from limbwise.motion import JOINTS, Motion, Status
-from limbwise.projection import pixels_of
 from limbwise.report.packing import rounded
 from limbwise.skeleton import body_status
 

@@ -6,7 +6,7 @@ from functools import cache
 from limbwise._core import InputError
 from limbwise.library import Library, Match
 from limbwise.motion import Motion
-from limbwise.movements import Movement, prototypes
+from limbwise.movements.finding import Movement, prototypes
 from limbwise.report.figure import Companion
 
 _SLACK = 0.1  # seconds kept to each side of what is played

@@ -5,7 +5,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from limbwise.findings import Findings
 from limbwise.report.angle_groups import angle_groups
 from limbwise.report.cautions import cautions
 from limbwise.report.curves import stride_of
@@ -18,7 +17,8 @@ from limbwise.report.measure_tables import measure_tables
 from limbwise.report.page import write_page
 from limbwise.report.summary_tables import gesture_table, match_table, range_table
 from limbwise.report.timeline import timeline
-from limbwise.summary import seconds_in
+from limbwise.results.findings import Findings
+from limbwise.results.summary import seconds_in
 from limbwise.wording import counted, length_of_time, number, words
 
 _TEMPLATE = Path(__file__).parent / "templates" / "recording.html"

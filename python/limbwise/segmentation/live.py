@@ -20,6 +20,8 @@ Box = tuple[int, int, int, int]
 
 @dataclass(frozen=True, eq=False)
 class SegmentedFrame:
+    """One frame's foreground and people."""
+
     #: (height, width), true on the foreground.
     mask: Mask
     #: (height, width): the merged regions that make up the mask, from 0; -1 elsewhere.

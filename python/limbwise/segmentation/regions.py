@@ -88,6 +88,7 @@ class RegionGraph:
 
     @property
     def areas(self) -> Floats:
+        """(regions,)."""
         return self.moments[:, 0]
 
     @property

@@ -48,18 +48,22 @@ class MaskScores:
 
     @property
     def recall(self) -> float:
+        """The share of the foreground that was marked."""
         return _ratio(self.true_positives, self.true_positives + self.false_negatives)
 
     @property
     def precision(self) -> float:
+        """The share of what was marked that is foreground."""
         return _ratio(self.true_positives, self.true_positives + self.false_positives)
 
     @property
     def false_positive_rate(self) -> float:
+        """The share of the background that was marked."""
         return _ratio(self.false_positives, self.false_positives + self.true_negatives)
 
     @property
     def f_measure(self) -> float:
+        """The harmonic mean of recall and precision."""
         hits = 2 * self.true_positives
         return _ratio(hits, hits + self.false_positives + self.false_negatives)
 

@@ -5,9 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise.arrays import Floats
-from limbwise.camera import Camera
+from limbwise.camera import Camera, pixels_of
 from limbwise.mannequin import camera_at
-from limbwise.projection import pixels_of
 from limbwise.skeleton import STICKS, Status
 from limbwise.video.picture import Pixels
 from limbwise.video.render import FRACTION_BITS, fixed

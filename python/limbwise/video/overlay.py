@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from limbwise._core import InputError
 from limbwise.arrays import Floats
 from limbwise.camera import Calibration, Camera
+from limbwise.files import require_no_input
 from limbwise.motion import Motion, checked
 from limbwise.options import Progress, check_number
-from limbwise.outputs import require_no_input
 from limbwise.sampling import status_at, values_at
 from limbwise.skeleton import body_status
 from limbwise.video.drawing import Stage, draw_figure

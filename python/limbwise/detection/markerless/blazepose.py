@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise.arrays import Floats
+from limbwise.detection.markerless.appearance import appearance_of
+from limbwise.detection.markerless.litert import ImageModel
 from limbwise.keypoints import LAYOUTS, twin_columns
-from limbwise.tracking import Detection
-from limbwise.video.appearance import appearance_of
-from limbwise.video.litert import ImageModel
+from limbwise.tracking.tracker import Detection
 from limbwise.video.picture import Picture
 
 NAMES = LAYOUTS["blazepose33"]

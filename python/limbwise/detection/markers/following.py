@@ -6,12 +6,12 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.arrays import Floats
+from limbwise.detection.markers.assignment import cheapest_columns
+from limbwise.detection.markers.blobs import BlobFinder, Blobs, hue_gap, hue_of
+from limbwise.detection.markers.naming import name_markers
 from limbwise.keypoints import Keypoints
 from limbwise.options import MarkerOptions, Progress
-from limbwise.video.assignment import cheapest_columns
 from limbwise.video.camera_motion import CameraWatch
-from limbwise.video.marker_blobs import BlobFinder, Blobs, hue_gap, hue_of
-from limbwise.video.marker_naming import name_markers
 from limbwise.video.picture import Picture
 from limbwise.video.reader import Video
 

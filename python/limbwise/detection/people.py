@@ -45,14 +45,14 @@ def find_people(
         maker = PreviewMaker(video.expected_seconds, rate) if preview else None
         video.onlooker = maker.add if maker else None
         if isinstance(options, MarkerOptions):
-            from limbwise.video.markers import follow_markers
+            from limbwise.detection.markers.following import follow_markers
 
             if person not in (None, 1):
                 raise InputError("markers are followed on one person only")
             keypoints = follow_markers(video, options, progress)
             return [Person(1, 1, keypoints, maker.finish() if maker else None)]
 
-        from limbwise.video.markerless import Scene
+        from limbwise.detection.markerless.scene import Scene
 
         scene = Scene(video, options, person != 1, progress)
     if person is not None and person > len(scene):

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from limbwise.camera import Calibration
+from limbwise.detection.markerless.blazepose import NAMES
+from limbwise.detection.markerless.follower import Follower
 from limbwise.live import LiveLifter, LivePose
 from limbwise.options import Settings
-from limbwise.tracking import Track
-from limbwise.video.blazepose import NAMES
-from limbwise.video.follower import Follower
+from limbwise.tracking.tracker import Track
 from limbwise.video.picture import Picture
 from limbwise.video.reader import Video
 

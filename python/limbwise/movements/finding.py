@@ -42,7 +42,7 @@ class Movement:
 @cache
 def prototypes() -> list[tuple[str, Motion]]:
     """The built-in movements; some have two styles. Those of the legs leave the arms free."""
-    folder = Path(__file__).parent / "data" / "movements"
+    folder = Path(__file__).parents[1] / "data" / "movements"
     return [
         (path.stem.partition("-")[0].replace("_", " "), read_motion(path))
         for path in sorted(folder.glob("*.npz"))

@@ -11,11 +11,18 @@ from itertools import combinations
 import numpy as np
 
 from limbwise.arrays import Floats
+from limbwise.detection.markerless.blazepose import (
+    TWINS,
+    Candidate,
+    Finder,
+    Landmarker,
+    Reading,
+    Region,
+)
+from limbwise.detection.markerless.model_files import model_files
 from limbwise.options import DetectOptions
 from limbwise.segmentation.live import Box
-from limbwise.tracking import Detection, Track, Tracker, pose_distance
-from limbwise.video.blazepose import TWINS, Candidate, Finder, Landmarker, Reading, Region
-from limbwise.video.model_files import model_files
+from limbwise.tracking.tracker import Detection, Track, Tracker, pose_distance
 from limbwise.video.picture import Picture
 
 # Seconds between looks at someone who is much less prominent than the main person.

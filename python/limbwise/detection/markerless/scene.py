@@ -7,14 +7,14 @@ from itertools import chain, pairwise
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.detection.markerless.blazepose import NAMES
+from limbwise.detection.markerless.follower import Follower
 from limbwise.keypoints import Keypoints
 from limbwise.options import DetectOptions, Progress
-from limbwise.people import keypoints_of, least_seconds
 from limbwise.segmentation.clips import surveyed
 from limbwise.segmentation.live import Box, new_survey, segmented
-from limbwise.video.blazepose import NAMES
+from limbwise.tracking.people import keypoints_of, least_seconds
 from limbwise.video.camera_motion import CameraWatch
-from limbwise.video.follower import Follower
 from limbwise.video.picture import Picture
 from limbwise.video.reader import Video
 

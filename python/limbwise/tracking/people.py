@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from limbwise._core import InputError
 from limbwise.arrays import Floats, distinct_names, floats, timestamps
 from limbwise.keypoints import Keypoints, twin_columns
-from limbwise.tracking import Detection, Track, Tracker
+from limbwise.tracking.tracker import Detection, Track, Tracker
 
 #: Every person gets a row for every frame.
 MOST_TRACKED_FRAMES = 20_000_000

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from limbwise.arrays import Floats
-from limbwise.detection import Person
+from limbwise.detection.people import Person
 from limbwise.library import Library
 from limbwise.measures import Measures
 from limbwise.motion import Motion
-from limbwise.movements import Movement
+from limbwise.movements.finding import Movement
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.camera import Calibration
-from limbwise.inputs import InputOptions
+from limbwise.inputs.loading import InputOptions
 from limbwise.options import Settings
 
 _PATHS = ("files.skeleton", "detect.models")

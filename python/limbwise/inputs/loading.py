@@ -6,7 +6,7 @@ from pathlib import Path
 
 from limbwise._core import InputError
 from limbwise.camera import Calibration
-from limbwise.detection import Person, find_people
+from limbwise.detection.people import Person, find_people
 from limbwise.formats.csv_file import read_csv
 from limbwise.formats.detections import people_in
 from limbwise.formats.kinds import (

@@ -10,9 +10,9 @@ import numpy as np
 
 from limbwise.angles import angle_status
 from limbwise.arrays import Floats
-from limbwise.detection import Person
+from limbwise.detection.people import Person
 from limbwise.motion import Motion, Status
-from limbwise.movements import Movement
+from limbwise.movements.finding import Movement
 from limbwise.options import Settings
 from limbwise.postures.form import FormScore
 from limbwise.wording import in_words

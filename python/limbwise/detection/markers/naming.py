@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from limbwise import mannequin
 from limbwise.arrays import Floats
-from limbwise.video.assignment import cheapest_columns
-from limbwise.video.marker_blobs import Blobs
+from limbwise.detection.markers.assignment import cheapest_columns
+from limbwise.detection.markers.blobs import Blobs
 
 _MOST_BLOBS = 60
 _TOLERANCE = 0.12  # metres by which people's markers differ from the template's

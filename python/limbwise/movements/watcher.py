@@ -11,7 +11,7 @@ from limbwise.library import Library, Match
 from limbwise.library.change import labels
 from limbwise.library.queries import Names, query_of
 from limbwise.motion import JOINTS, Motion
-from limbwise.movements import prototypes
+from limbwise.movements.finding import prototypes
 from limbwise.options import MatchOptions, check_number
 from limbwise.streams import Stream
 

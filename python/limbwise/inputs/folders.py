@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from limbwise.formats.kinds import is_input, is_library
-from limbwise.inputs import source_of
+from limbwise.inputs.loading import source_of
 
 
 def entries_of(folder: Path) -> list[Path]:

@@ -1,0 +1,1 @@
+"""From video to 2D keypoints."""

@@ -1,0 +1,1 @@
+"""Naming movements from a library, in a recording or as they happen."""

@@ -1,0 +1,1 @@
+"""What an analysis finds, and the summary and tables that hold it."""

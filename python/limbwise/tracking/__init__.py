@@ -1,0 +1,1 @@
+"""From each frame's unordered detections to people."""
