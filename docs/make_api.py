@@ -1,0 +1,158 @@
+"""Writes api.md from the signatures and docstrings of the public names."""
+
+import ast
+import inspect
+import re
+import textwrap
+from dataclasses import is_dataclass
+from pathlib import Path
+
+import limbwise as lw
+from limbwise.once import once
+
+PAGE = Path(__file__).with_name("api.md")
+_INTRODUCTION = """\
+# API reference
+
+Every public name of `import limbwise as lw`. Units are metres, seconds, degrees and pixels; arrays
+are (time, joint, axis); NaN is missing. For the commands, run `limbwise COMMAND --help`.
+`python docs/make_api.py` writes this page from the docstrings.
+"""
+#: Each section's page in the manual, and the modules whose names it holds.
+_SECTIONS = {
+    "Motion and angles": ("angles.md", "motion angles camera"),
+    "Detection": ("video.md", "detection tracking keypoints"),
+    "Lifting": ("lifting.md", "lifting live"),
+    "Measures": ("measures.md", "measures"),
+    "Comparing": ("comparing.md", "comparing"),
+    "Files": ("reading.md", "keypoint_file motion_file"),
+    "Libraries and search": ("libraries.md", "library movements"),
+    "Postures and form": ("postures.md", "postures"),
+    "Fuzzy networks": ("fuzzy.md", "fuzzy"),
+    "Gestures": ("gestures.md", "gestures"),
+    "Segmentation": ("segmentation.md", "segmentation"),
+    "Faces": ("faces.md", "faces"),
+    "Settings": ("settings.md", "options formats"),
+    "Runtime": ("embedding.md", "runtime _core"),
+}
+
+
+def _public_names() -> dict[str, str]:
+    """Each with the part of the package that it comes from."""
+    stub = ast.parse(Path(lw.__file__).with_suffix(".pyi").read_text(encoding="utf-8"))
+    imports = [node for node in stub.body if isinstance(node, ast.ImportFrom) and node.module]
+    names = {alias.name: node.module for node in imports for alias in node.names}
+    for part in ("faces", "gestures"):
+        names |= {f"{part}.{n}": part for n in getattr(lw, part).__all__ if n not in names}
+    return names
+
+
+def _parsed(thing: object) -> ast.AST:
+    return ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
+
+
+def _arguments(function: object) -> str:
+    """As in the source, without types, and with the values of defaults that are numbers."""
+    arguments = _parsed(function).args
+    for argument in ast.walk(arguments):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    arguments.args = [a for a in arguments.args if a.arg not in ("self", "cls")]
+    scope = inspect.unwrap(function).__globals__
+
+    def value(match: re.Match[str]) -> str:
+        found = scope.get(match[1])
+        return f"={found}" if type(found) in (int, float) else match[0]
+
+    return re.sub(r"=(\w+)", value, ast.unparse(arguments))
+
+
+def _prose(doc: str | None) -> str:
+    """NumPy's sections of names and their meanings become lists."""
+    paragraphs = []
+    for paragraph in inspect.cleandoc(doc or "").split("\n\n"):
+        if section := re.match(r"(\w+)\n-+\n", paragraph):
+            lead = "" if section[1] in ("Parameters", "Attributes") else f"{section[1]} "
+            lines = []
+            for heading, text in re.findall(r"(.+)((?:\n    .*)*)", paragraph[section.end() :]):
+                name, _, shape = heading.partition(" : ")
+                label = ", ".join(filter(None, [f"{lead}`{name}`", shape]))
+                lines.append(": ".join(filter(None, [f"- {label}", " ".join(text.split())])))
+            paragraph = "\n".join(lines)
+        paragraphs.append(paragraph)
+    return "\n\n".join(paragraphs)
+
+
+def _commented(source: str, indent: str) -> dict[str, tuple[str, str]]:
+    """Names that are assigned or annotated, each with the rest of its line and its #: comment."""
+    pattern = rf"^((?:{indent}#: .*\n)*){indent}([A-Za-z]\w*)(: .*| = .*)"
+    return {
+        name: (rest, " ".join(comment.replace("#:", "").split()))
+        for comment, name, rest in re.findall(pattern, source, re.MULTILINE)
+    }
+
+
+def _members(kind: type) -> list[str]:
+    lines: dict[str, str] = {}
+    for base in reversed([b for b in kind.__mro__ if b.__module__.startswith("limbwise.")]):
+        source = inspect.getsource(base).replace(base.__doc__ or "\0", "")
+        for name, (rest, comment) in _commented(source, "    ").items():
+            if is_dataclass(base) or comment or name.isupper():
+                shown = re.sub(r" = (field\(|_).*", "", rest)
+                lines[name] = f"- `{name}{shown}`" + (comment and f": {comment}")
+        for name, member in vars(base).items():
+            if name.startswith("_"):
+                continue
+            function = getattr(member, "__func__", member)
+            if isinstance(member, property | once):
+                heading = name
+            elif inspect.isfunction(function):
+                heading = f"{name}({_arguments(function)})"
+            else:
+                continue
+            text = _prose(member.__doc__).replace("\n\n", "\n").replace("\n", "\n  ")
+            if text:  # A member without a docstring is not meant for users.
+                lines[name] = f"- `{heading}`: {text}"
+    return list(lines.values())
+
+
+def _constant(name: str) -> str:
+    for path in sorted(Path(lw.__file__).parent.rglob("*.py")):
+        if comment := _commented(path.read_text(encoding="utf-8"), "").get(name, ("", ""))[1]:
+            return comment
+    return ""
+
+
+def _entry(name: str) -> str:
+    thing = lw
+    for step in name.split("."):
+        thing = getattr(thing, step)
+    if inspect.isfunction(inspect.unwrap(thing)):
+        parts = [f"`{name}({_arguments(thing)})`", _prose(thing.__doc__)]
+    elif inspect.isclass(thing):
+        written = inspect.isfunction(thing.__init__) and not is_dataclass(thing)
+        written = written and thing.__init__.__module__.startswith("limbwise.")
+        doc = "" if thing.__doc__.startswith(f"{thing.__name__}(") else thing.__doc__
+        call = f"`{name}({_arguments(thing.__init__)})`" if written else ""
+        parts = [call, _prose(doc), "\n".join(_members(thing))]
+    else:
+        values = ", ".join(f"`{value}`" for value in thing)
+        parts = [f"{_constant(name.rpartition('.')[2])} {values}.".strip()]
+    return "\n\n".join(filter(None, [f"### {name}", *parts]))
+
+
+def page() -> str:
+    names, sections = _public_names(), [_INTRODUCTION.rstrip()]
+    for title, (manual, parts) in _SECTIONS.items():
+        sections.append(f"## {title}\n\nSee [{manual}]({manual}).")
+        for part in parts.split():
+            for name in [name for name, module in names.items() if module.split(".")[0] == part]:
+                sections.append(_entry(name))
+                del names[name]
+    if names:
+        raise LookupError(f"no section holds {', '.join(names)}")
+    return "\n\n".join(sections) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

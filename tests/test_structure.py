@@ -1,0 +1,122 @@
+"""The shape of the package: no cycles, a light import, and extras that name themselves."""
+
+import ast
+import graphlib
+import re
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import limbwise as lw
+
+ROOT = Path(__file__).parents[1]
+EXTRAS = """av cv2 ai_edge_litert PIL platformdirs matplotlib pandas xarray sklearn scipy ezc3d
+trimesh distributed"""
+
+
+def python_imports():
+    """Those inside functions and for type checking count too."""
+    package = ROOT / "python"
+    paths = {
+        ".".join(path.relative_to(package).with_suffix("").parts).removesuffix(".__init__"): path
+        for path in package.rglob("*.py")
+    }
+    graph = {module: set() for module in paths}
+    for module, path in paths.items():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                graph[module] |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                inner = {f"{node.module}.{alias.name}" for alias in node.names}
+                graph[module] |= {name if name in paths else node.module for name in inner}
+    return {module: used & paths.keys() for module, used in graph.items()}
+
+
+def cpp_includes():
+    graph = {}
+    for base in (ROOT / "cpp/src", ROOT / "cpp/include/limbwise"):
+        for path in base.rglob("*.?pp"):
+            used = re.findall(r'#include "(?:limbwise/)?(\w+)/', path.read_text(encoding="utf-8"))
+            graph.setdefault(path.parent.name, set()).update(used)
+    return graph
+
+
+def python_parts():
+    graph = {}
+    for module, used in python_imports().items():
+        graph.setdefault(part_of(module), set()).update(map(part_of, used))
+    return graph
+
+
+def part_of(module):
+    return ".".join(module.split(".")[:2])
+
+
+@pytest.mark.parametrize("graph_of", [python_imports, python_parts, cpp_includes])
+def test_nothing_depends_on_itself(graph_of):
+    graph = {node: used - {node} for node, used in graph_of().items()}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) > 10
+
+
+def without_extras(code, folder):
+    blocking = f"import sys; sys.modules.update(dict.fromkeys({EXTRAS.split()}))"
+    command = [sys.executable, "-c", f"{blocking}\nimport limbwise as lw\n{code}"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
+
+
+def test_only_the_estimators_need_an_extra_to_be_named():
+    estimators = {"DRFNNClassifier", "DRFNNRegressor", "SOFNNRegressor", "GestureClassifier"}
+    code = f"for name in {sorted(set(lw.__all__) - estimators)}: getattr(lw, name)"
+    assert without_extras(f"{code}\nfrom limbwise.cli import main; main(['-h'])", ROOT).stderr == ""
+
+
+def test_importing_loads_no_part():
+    code = "print(*sorted(name for name in sys.modules if name.startswith('limbwise')))"
+    assert without_extras(code, ROOT).stdout.split() == ["limbwise", "limbwise.version"]
+
+
+NEEDING_EXTRAS = {
+    "lw.detect('a.mp4')": "video",
+    "lw.detect('a.mp4', lw.MarkerOptions())": "video",
+    "list(lw.segment('a.mp4'))": "video",
+    "lw.write_motion(motion, 'b.mp4')": "video",
+    "run('live a.mp4')": "video",
+    "run('watch a.mp4')": "video",
+    "run('demo')": "video",
+    "run('segment a.mp4 -o out')": "video",
+    "motion.plot()": "plot|notebook",
+    "motion.to_pandas()": "notebook",
+    "motion.to_xarray()": "notebook",
+    "lw.DRFNNRegressor": "learn",
+    "lw.GestureClassifier": "learn",
+    "run('analyze a.mp4 --scheduler nowhere')": "dask",
+}
+
+
+def test_a_missing_extra_names_the_command_that_installs_it(tmp_path):
+    (tmp_path / "a.mp4").write_text("a video")
+    code = f"""
+from limbwise import cli, mannequin
+motion = mannequin.routine()
+def run(line):
+    args = cli.parser_for(line.split()).parse_args(line.split())
+    args.run(args)
+for call in {list(NEEDING_EXTRAS)}:
+    try:
+        eval(call)
+    except ImportError as error:
+        print(error)
+"""
+    done = without_extras(code, tmp_path)
+    assert done.stderr == ""
+    for (call, extra), line in zip(NEEDING_EXTRAS.items(), done.stdout.splitlines(), strict=True):
+        assert re.search(rf'pip install "limbwise\[({extra})\]"', line), call
+
+
+def test_the_api_reference_is_current():
+    maker = runpy.run_path(str(ROOT / "docs/make_api.py"))
+    written = maker["PAGE"].read_text(encoding="utf-8")
+    assert written == maker["page"](), "run python docs/make_api.py"
