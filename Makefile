@@ -12,7 +12,7 @@ demo: .venv/.core
 test: .venv/.core
 	$(BIN)/cmake --build build/core --target native_tests
 	$(BIN)/ctest --test-dir build/core --output-on-failure
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 bench: .venv/.bench
 	$(BIN)/cmake --build build/core --target core_sweep

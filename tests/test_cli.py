@@ -30,7 +30,10 @@ def summary(folder):
 
 def test_demo(tmp_path, capsys):
     assert run("demo", "-o", tmp_path) == 0
-    assert {path.name for path in tmp_path.iterdir()} == FILES | {"mannequin.mp4", "repetitions.csv"}
+    assert {path.name for path in tmp_path.iterdir()} == FILES | {
+        "mannequin.mp4",
+        "repetitions.csv",
+    }
     assert summary(tmp_path)["measures"]["sets"][0]["count"] == 4
     assert [match["name"] for match in summary(tmp_path)["matches"]] == ["walk"] + 4 * ["squat"]
     millimetres, degrees = re.search(

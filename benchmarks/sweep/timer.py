@@ -5,7 +5,7 @@ import resource
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,15 +22,22 @@ def processor_time():
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
+def _pin(cores):
+    """Every thread, since a peer's pool may have been started by an earlier row."""
+    for thread in os.listdir("/proc/self/task"):
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(int(thread), cores)
+
+
 @contextmanager
 def cores(every):
     """Holds this process and its children, peers included, to one core unless `every`."""
     allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, allowed if every else {max(allowed)})
+    _pin(allowed if every else {max(allowed)})
     try:
         yield len(os.sched_getaffinity(0))
     finally:
-        os.sched_setaffinity(0, allowed)
+        _pin(allowed)
 
 
 def run_core(program, *arguments):

@@ -8,9 +8,10 @@ from pathlib import Path
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.comparing.comparison import CAPTURE_MARGIN, FILES, Comparison, compare, labels_of
+from limbwise.comparing.comparison import FILES, Comparison, compare, labels_of
 from limbwise.files import require_file, require_no_input, staged
 from limbwise.inputs.loading import InputOptions
+from limbwise.measures.symmetry import CAPTURE_MARGIN
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
