@@ -55,7 +55,7 @@ class _Arrays(Mapping[str, NDArray[Any]]):
         if self._entries[name].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError(f"{name} is compressed in a way that NumPy does not write")
         with self._archive.open(self._entries[name]) as entry:
-            array = read_array(entry, allow_pickle=False)  # type: ignore[no-untyped-call]
+            array = read_array(entry, allow_pickle=False)  # type: ignore[no-untyped-call, unused-ignore]
         # An array of no bytes can claim any length.
         if array.dtype.kind not in "biufSU" or max(array.shape, default=0) > self._size:
             raise ValueError(f"{name} is no array of real numbers or text")

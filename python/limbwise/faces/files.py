@@ -77,7 +77,7 @@ def _read_depth(path: Path) -> ArrayLike:
     check_file(path, LARGEST_MESH)
     if path.suffix.lower() == ".npy":
         try:
-            return np.lib.format.open_memmap(path, "r")  # type: ignore[no-untyped-call]
+            return np.lib.format.open_memmap(path, "r")  # type: ignore[no-untyped-call, unused-ignore]
         except (ValueError, EOFError, OverflowError, SyntaxError, TokenError, TypeError) as error:
             raise InputError(f"it is damaged or not an array of numbers: {error}") from None
     with needs("mesh", "depth images"):

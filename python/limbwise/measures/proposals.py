@@ -172,8 +172,8 @@ class Proposer:
         direct = total(arcs * (2 - abs(cycles.cuts))) / total(self.path[lasts] - self.path[firsts])
         pairs = chains[order[1:]] == chains[order[:-1]]
         now, then = order[1:][pairs], order[:-1][pairs]
-        alike = np.bincount(chains[now], self._likeness(found, now, then), len(counts))
-        alike = alike / np.maximum(counts - 1, 1)
+        likenesses = np.bincount(chains[now], self._likeness(found, now, then), len(counts))
+        alike = likenesses / np.maximum(counts - 1, 1)
         around = self.effort[np.clip([first - _CONTEXT, last + _CONTEXT], 0, len(self.effort) - 1)]
         share = total(self.effort[lasts] - self.effort[firsts]) / (around[1] - around[0] + 1e-9)
         size, rows = total(abs(cycles.sizes)) / counts, total(cycles.lengths)
