@@ -123,7 +123,8 @@ def _difference(change: Change, decimals: int = 0) -> str:
 
 
 def _table(movement: MovementChange) -> Iterator[str]:
-    yield f"  {'degrees':<25}{'peak':^11}" + "".join(f"{name + ' ':>10}" for name in FIGURES)
+    headings = "".join(f"{name + ' ':>10}" for name in FIGURES)
+    yield f"  {'degrees':<25}{'peak went':^11}{headings}"
     for name, angle in movement.angles.items():
         peak = f"{angle.peak.before:z4.0f} to {angle.peak.after:z.0f}" if angle.peak else ""
         cells = "".join(f"{_difference(change):>10}" for change in angle.figures().values())
