@@ -1,7 +1,9 @@
 """Pages in a real Chromium, which is found on the PATH."""
 
+import os
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
 
 import pytest
 
@@ -24,7 +26,10 @@ def chromium(*arguments):
     """Skips the test where there is none."""
     if not (program := shutil.which("chromium")):
         pytest.skip("needs chromium")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+    driver = pytest.importorskip("playwright.sync_api").sync_playwright()
+    with ExitStack() as stack:
+        with patch.dict(os.environ, LD_PRELOAD=""):  # A browser cannot start under a sanitizer.
+            playwright = stack.enter_context(driver)
         # Without a graphics card, WebGL is drawn in software.
         options = [*_QUIET, "--enable-unsafe-swiftshader", *arguments]
         yield playwright.chromium.launch(executable_path=program, args=options)
