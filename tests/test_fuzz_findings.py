@@ -148,3 +148,9 @@ def test_complex_depths_are_refused(tmp_path):
     np.save(tmp_path / "a.npy", np.full((4, 4), 1 + 1j))
     with pytest.raises(lw.InputError, match="complex"):
         lw.read_scan(tmp_path / "a.npy", (50, 50, 2, 2))
+
+
+def test_text_beyond_unicode_in_an_archive_is_refused(tmp_path):
+    np.savez(tmp_path / "a.npz", format=np.array(0x110000, "<u4").view("<U1"), version=1)
+    with pytest.raises(lw.InputError, match="not Unicode"):
+        lw.read_motion(tmp_path / "a.npz")

@@ -1,5 +1,6 @@
 """Limbwise's own files: NumPy archives that name their format and version."""
 
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -59,6 +60,10 @@ class _Arrays(Mapping[str, NDArray[Any]]):
         # An array of no bytes can claim any length.
         if array.dtype.kind not in "biufSU" or max(array.shape, default=0) > self._size:
             raise ValueError(f"{name} is no array of real numbers or text")
+        if array.dtype.kind == "U":
+            codes = np.frombuffer(array.tobytes(), f"{array.dtype.byteorder}u4")
+            if codes.max(initial=0) > sys.maxunicode:
+                raise ValueError(f"{name} is not Unicode")
         return array
 
     def __contains__(self, name: object) -> bool:
