@@ -16,7 +16,11 @@ def test_the_calls_cover_the_extension():
     for call in made:
         call()
     names = {call.name.removeprefix("_core:") for call in made}
-    assert {member.__name__ for member in core_members()} - names == {"Steps", "TrainOptions"}
+    assert {member.__name__ for member in core_members()} - names == {
+        "Steps",
+        "TrainOptions",
+        "Track",
+    }
 
 
 @needs_fork

@@ -3,8 +3,8 @@ import pytest
 
 import limbwise as lw
 import scenes
-from limbwise.tracking.people import keypoints_of
-from limbwise.tracking.tracker import Detection, Tracker
+from limbwise._core.tracking import Detection, Tracker
+from limbwise.tracking import keypoints_of
 
 TIMES = scenes.clock(4)
 SIZE = (1920, 1080)
@@ -41,18 +41,17 @@ def test_someone_who_returns_is_known_by_their_look():
     tracker = Tracker()
     for arrival, look in ((0, 0.0), (10, 2.0), (20, 0.1)):
         for time, pose in zip(TIMES, CROWD[0], strict=True):
-            tracker.update(
-                arrival + time, [Detection(pose[:, :2], pose[:, 2], look=np.full((3, 3), look))]
-            )
-    assert [(t.times[0], t.times[-1]) for t in tracker.people(0.4)] == [(0, 24), (10, 14)]
+            tracker.update(arrival + time, [Detection(pose, look=np.full((3, 3), look))])
+    assert [(t.arrays()[0][0], t.end) for t in tracker.people(0.4)] == [(0, 24), (10, 14)]
 
 
 def test_skipped_frames_are_interpolated_but_not_across_exchanged_sides():
     tracker, poses = Tracker(), walker(0, [0, 0, 0])
     poses[6:, :2] = poses[6:, [1, 0]]
     for t in (0, 2, 4, 6, 10):
-        (track,) = tracker.update(TIMES[t], [Detection(poses[t, :, :2], poses[t, :, 2])])
-        track.bridged[-1] = 0 < t < 10
+        (track,) = tracker.update(TIMES[t], [Detection(poses[t])])
+        if 0 < t < 10:
+            track.bridge()
     found = keypoints_of(track, lw.JOINTS, TIMES[:12], SIZE).xy
     np.testing.assert_allclose(found[1], poses[[0, 2], :, :2].mean(axis=0), atol=1e-3)
     assert np.isnan(found[:, 0, 0]).nonzero()[0].tolist() == [5, 7, 8, 9, 11]
@@ -71,7 +70,7 @@ def test_a_brief_second_reading_of_someone_is_no_second_person():
 
 
 def test_looking_back_does_not_make_a_false_detection_last():
-    tracker, ghost = Tracker(), Detection(CROWD[0][0, :, :2], CROWD[0][0, :, 2])
+    tracker, ghost = Tracker(), Detection(CROWD[0][0])
     (track,) = tracker.update(1.0, [ghost])
     for time in (0.7, 0.4, 0.1):
         track.precede(time, ghost)

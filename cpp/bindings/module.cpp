@@ -18,6 +18,7 @@ void bind_face(py::module_& core);
 void bind_regions(py::module_& core);
 void bind_segment(py::module_& core);
 void bind_exports(py::module_& core);
+void bind_tracking(py::module_& core);
 void seal_classes(py::handle module);
 
 }  // namespace limbwise::bindings
@@ -39,5 +40,6 @@ PYBIND11_MODULE(_core, module) {
   bind_regions(module);
   bind_segment(module);
   bind_exports(module);
+  bind_tracking(module);
   seal_classes(module);
 }

@@ -82,7 +82,7 @@ from .options import (
     SegmentOptions as SegmentOptions,
     Settings as Settings,
 )
-from .tracking.people import track_people as track_people
+from .tracking import track_people as track_people
 from .postures.form import FormModel as FormModel, FormScore as FormScore
 from .postures.retrieval import (
     BestPoses as BestPoses,

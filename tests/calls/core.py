@@ -9,7 +9,18 @@ import scenes
 from calls import examples
 from calls.call import Call, Fresh
 from limbwise import _core
-from limbwise._core import exports, face, formats, fuzzy, gesture, posture, regions, search, segment
+from limbwise._core import (
+    exports,
+    face,
+    formats,
+    fuzzy,
+    gesture,
+    posture,
+    regions,
+    search,
+    segment,
+    tracking,
+)
 from limbwise.faces.analysis import MODEL, model
 from limbwise.lifting import WEIGHTS, core_options, network
 from limbwise.postures import timeline
@@ -258,13 +269,34 @@ def picture_calls():
         )
 
 
+def tracking_calls():
+    times, looks = examples.keypoints().times, np.zeros((3, 3))
+    poses = np.dstack([examples.keypoints().xy, np.ones((16, 18))])
+    detection = tracking.Detection(poses[0], poses[1], looks)
+
+    def followed(one=detection):
+        tracker = tracking.Tracker()
+        for time in (0, 0.1, 1.5):
+            tracker.update(time, [detection, one])
+        return tracker
+
+    def track():
+        return followed().people(0)[0]
+
+    yield used(tracking.Detection, lambda new: followed(new).people(0), poses[0], poses[1], looks)
+    yield call(tracking.pose_distance, detection, detection)
+    yield call(tracking.people, times, np.ones(16, int), poses, 0.1)
+    yield call(tracking.Tracker.update, Fresh(followed), 1.6, [detection])
+    yield call(tracking.Tracker.people, Fresh(followed), 0.1)
+    yield from (call(tracking.Tracker), call(tracking.Tracker.forget, Fresh(followed)))
+    yield call(tracking.Track.precede, Fresh(track), -1.0, detection)
+    yield from (call(use, Fresh(track)) for use in (tracking.Track.bridge, tracking.Track.arrays))
+
+
 def core_calls():
     parts = [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
-    return [
-        one
-        for part in [*parts, format_calls, export_calls, face_calls, picture_calls]
-        for one in part()
-    ]
+    parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls]
+    return [one for part in parts for one in part()]
 
 
 def core_members():

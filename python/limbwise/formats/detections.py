@@ -8,7 +8,7 @@ import numpy as np
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.arrays import Floats, floats
+from limbwise.arrays import Floats, floats, timestamps
 from limbwise.formats.capture import check_frame_count
 from limbwise.formats.labels import (
     SIDES,
@@ -21,7 +21,7 @@ from limbwise.formats.labels import (
 )
 from limbwise.formats.options import ReadOptions
 from limbwise.keypoints import Keypoints
-from limbwise.tracking.people import track_people
+from limbwise.tracking import people_among
 
 MOST_PEOPLE = 200
 _FARTHEST = 1e9  # pixels
@@ -168,7 +168,7 @@ def people_in(found: Detections, options: ReadOptions) -> list[Keypoints]:
         raise InputError(f"a frame has over {MOST_PEOPLE} people")
     if counts.max() > 1:
         in_order = points[np.argsort(rows, kind="stable")]
-        people = track_people(np.split(in_order, counts.cumsum()[:-1]), recipe, times, size)
+        people = people_among(in_order, counts, list(recipe), timestamps(times), size)
         if not people:
             raise InputError("nobody stays in view long enough to be followed")
         return people

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from limbwise._core.tracking import Detection
 from limbwise.arrays import Floats
 from limbwise.detection.markerless.appearance import appearance_of
 from limbwise.detection.markerless.litert import ImageModel
 from limbwise.keypoints import LAYOUTS, twin_columns
-from limbwise.tracking.tracker import Detection
 from limbwise.video.picture import Picture
 
 NAMES = LAYOUTS["blazepose33"]
@@ -140,5 +140,6 @@ class Landmarker:
         guess[:, :2] = guess[:, :2] @ window[:2, :2].T / max(np.hypot(*window[:2, 0]), 1e-9)
         appearance = appearance_of(crop, in_crop, confidence)
         order = TWINS if mirrored else slice(count)
-        detection = Detection(points[order], confidence[order], guess[order], appearance)
+        found = np.column_stack([points[:count], confidence])
+        detection = Detection(found[order], guess[order], appearance)
         return Reading(float(presence[0]), detection, Region(points[count], points[count + 1]))

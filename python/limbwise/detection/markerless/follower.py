@@ -10,6 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
+from limbwise._core.tracking import Detection, Track, Tracker, pose_distance
 from limbwise.arrays import Floats
 from limbwise.detection.markerless.blazepose import (
     TWINS,
@@ -22,7 +23,6 @@ from limbwise.detection.markerless.blazepose import (
 from limbwise.detection.markerless.model_files import model_files
 from limbwise.options import DetectOptions
 from limbwise.segmentation.live import Box
-from limbwise.tracking.tracker import Detection, Track, Tracker, pose_distance
 from limbwise.video.picture import Picture
 
 # Seconds between looks at someone who is much less prominent than the main person.
@@ -136,7 +136,7 @@ class Follower:
         for reading, track in zip(readings, tracks, strict=True):
             subject = _Subject(track, reading, picture.time, picture.time)
             if track in followed:
-                track.bridged[-1] = True
+                track.bridge()
                 subject.briskness = followed[track].briskness_until(subject)
                 # Interpolation errs with the square of the time between looks.
                 skip = _BRISK_SKIP * (_BRISK / max(subject.briskness, 1e-3)) ** 0.5

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from limbwise._core.tracking import Track
 from limbwise.camera import Calibration
 from limbwise.detection.markerless.blazepose import NAMES
 from limbwise.detection.markerless.follower import Follower
 from limbwise.live import LiveLifter, LivePose
 from limbwise.options import Settings
-from limbwise.tracking.tracker import Track
 from limbwise.video.picture import Picture
 from limbwise.video.reader import Video
 
@@ -47,7 +47,7 @@ def live_poses(
         for picture in _on_time(video):
             follower.follow(picture)
             follower.tracker.forget()
-            gone = followed is None or picture.time - followed.times[-1] > _PATIENCE
+            gone = followed is None or picture.time - followed.end > _PATIENCE
             if gone and follower.tracks:
                 followed = follower.favourite = max(follower.tracks, key=lambda t: t.last.size)
                 lifter = LiveLifter(
@@ -56,7 +56,7 @@ def live_poses(
             if followed is None or lifter is None:
                 continue
             pose = None
-            if followed.times[-1] == picture.time:
+            if followed.end == picture.time:
                 pose = lifter.push(followed.last.xy, picture.time, followed.last.confidence)
             elif followed not in follower.tracks:
                 pose = lifter.push(_NOBODY, picture.time)

@@ -13,7 +13,7 @@ from limbwise.keypoints import Keypoints
 from limbwise.options import DetectOptions, Progress
 from limbwise.segmentation.clips import surveyed
 from limbwise.segmentation.live import Box, new_survey, segmented
-from limbwise.tracking.people import keypoints_of, least_seconds
+from limbwise.tracking import keypoints_of, least_seconds
 from limbwise.video.camera_motion import CameraWatch
 from limbwise.video.picture import Picture
 from limbwise.video.reader import Video

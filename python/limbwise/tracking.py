@@ -1,14 +1,13 @@
-"""Tracks as keypoints, with a row for every frame."""
+"""The core's tracks of people as keypoints, with a row for every frame."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError
+from limbwise._core import InputError, tracking
 from limbwise.arrays import Floats, distinct_names, floats, timestamps
 from limbwise.keypoints import Keypoints, twin_columns
-from limbwise.tracking.tracker import Detection, Track, Tracker
 
 #: Every person gets a row for every frame.
 MOST_TRACKED_FRAMES = 20_000_000
@@ -20,7 +19,7 @@ def least_seconds(times: Floats) -> float:
     return min(_SHORTEST_PRESENCE, float(times[-1] - times[0]) / 3)
 
 
-def _sides_flip(rows: Floats, names: Sequence[str]) -> NDArray[np.bool_]:
+def _sides_flip(rows: NDArray[np.float32], names: Sequence[str]) -> NDArray[np.bool_]:
     """Joints that have changed places with their twins since the detection before. Interpolating
     those would make a mix-up of left and right look like a movement, and hide it from repair."""
     apart = rows[..., :2] - rows[:, twin_columns(names), :2]
@@ -28,35 +27,41 @@ def _sides_flip(rows: Floats, names: Sequence[str]) -> NDArray[np.bool_]:
 
 
 def keypoints_of(
-    track: Track,
+    track: tracking.Track,
     names: Sequence[str],
     times: Floats,
     image_size: ArrayLike,
     camera_moves: bool = False,
 ) -> Keypoints:
     """Frames that were skipped are interpolated; those where the person was lost are NaN."""
-    known, rows = np.asarray(track.times), track.rows()
+    known, bridged, rows = track.arrays()
     after = np.searchsorted(known, times).clip(max=len(known) - 1)
     before = np.where(known[after] <= times, after, np.maximum(after - 1, 0))
     span = known[after] - known[before]
-    covered = (
-        (known[before] <= times)
-        & (times <= known[after])
-        & ((span == 0) | np.asarray(track.bridged, bool)[after])
-    )
-    share = ((times - known[before]) / np.maximum(span, 1e-9))[:, None]
-
-    def column(index: int) -> Floats:
-        low, high = rows[before, :, index], rows[after, :, index]
-        return np.where(covered[:, None], low + share * (high - low), np.nan)
-
-    seen = (rows[before, :, 2] > 0) & (rows[after, :, 2] > 0) & covered[:, None]
-    seen &= ~(_sides_flip(rows, names)[after] & (span > 0)[:, None])
-    xy = np.stack([column(0), column(1)], axis=-1)
+    covered = (known[before] <= times) & (times <= known[after]) & ((span == 0) | bridged[after])
+    share = np.where(covered, (times - known[before]) / np.maximum(span, 1e-9), np.nan)
+    low, high = rows[before], rows[after]
+    values = low + share[:, None, None] * (high - low)
+    seen = (low[..., 2] > 0) & (high[..., 2] > 0) & covered[:, None]
+    if span[covered].any():
+        seen &= ~(_sides_flip(rows, names)[after] & (span > 0)[:, None])
+    xy, confidence = values[..., :2], np.where(seen, values[..., 2], 0)
     xy[~seen] = np.nan
-    guess = np.stack([column(i) for i in (3, 4, 5)], axis=-1) if rows.shape[2] > 3 else None
-    confidence = np.where(seen, column(2), 0)
+    guess = values[..., 3:] if rows.shape[2] > 3 else None
     return Keypoints(xy, names, times, image_size, confidence, guess, camera_moves=camera_moves)
+
+
+def people_among(
+    poses: Floats, counts: ArrayLike, names: Sequence[str], times: Floats, image_size: ArrayLike
+) -> list[Keypoints]:
+    """`poses` is (pose, joint, 3), frame after frame, and `counts` says how many each frame has."""
+    tracks = tracking.people(times, counts, poses, least_seconds(times))
+    if len(tracks) * len(times) > MOST_TRACKED_FRAMES:
+        raise InputError(
+            f"{len(tracks)} people in {len(times)} frames are over 20 million poses;"
+            " read it in parts"
+        )
+    return [keypoints_of(track, names, times, image_size) for track in tracks]
 
 
 def track_people(
@@ -71,17 +76,9 @@ def track_people(
     names, times, frames = distinct_names(names), timestamps(times), list(frames)
     if len(frames) != len(times):
         raise InputError(f"there are {len(frames)} frames but {len(times)} times")
-    tracker = Tracker()
-    for index, (time, frame) in enumerate(zip(times.tolist(), frames, strict=True)):
-        shape = ("people", len(names), 3)
-        people = floats(frame, f"frame {index}", shape) if np.size(frame) else np.empty((0, 0, 3))
-        people = np.where(np.isnan(people).any(axis=-1, keepdims=True), 0, people)
-        shown = people[people[..., 2].any(axis=1)]
-        tracker.update(time, [Detection(one[:, :2], one[:, 2]) for one in shown])
-    tracks = tracker.people(least_seconds(times))
-    if len(tracks) * len(times) > MOST_TRACKED_FRAMES:
-        raise InputError(
-            f"{len(tracks)} people in {len(times)} frames are over 20 million poses;"
-            " read it in parts"
-        )
-    return [keypoints_of(track, names, times, image_size) for track in tracks]
+    shape, nobody = ("people", len(names), 3), np.empty((0, len(names), 3))
+    poses = [
+        floats(frame, f"frame {index}", shape) if np.size(frame) else nobody
+        for index, frame in enumerate(frames)
+    ]
+    return people_among(np.concatenate(poses), list(map(len, poses)), names, times, image_size)

@@ -1,0 +1,36 @@
+// From each frame's unordered detections to one track a person.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "limbwise/tracking/track.hpp"
+
+namespace limbwise::tracking {
+
+using Tracks = std::vector<std::shared_ptr<Track>>;
+
+/// Follows people from frame to frame by where they are heading and how they look.
+class Tracker {
+ public:
+  /// Takes a frame's detections in any order, and returns the track of each. Times must rise.
+  Tracks update(double time, std::span<const Detection> detections);
+
+  /// Drops all but what following needs, for a stream that must not grow.
+  void forget();
+
+  /// Ends all tracks, and returns them with each person's returns joined up, most prominent first.
+  ///
+  /// Tracks that last under `least_seconds` and join no other are taken for false ones. Looking
+  /// back does not count, since a detector clings to a still background once misled.
+  Tracks people(double least_seconds);
+
+ private:
+  Tracks active_, ended_;
+};
+
+/// The people of a whole recording. Frame `i` has the next `counts[i]` poses, of `each` points.
+Tracks track_people(std::span<const double> times, std::span<const std::int64_t> counts,
+                    std::span<const Point> points, std::size_t each, double least_seconds);
+
+}  // namespace limbwise::tracking

@@ -1,0 +1,58 @@
+#include "limbwise/tracking/detection.hpp"
+
+#include <Eigen/Geometry>
+#include <cmath>
+#include <limits>
+
+#include "limbwise/runtime/errors.hpp"
+
+namespace limbwise::tracking {
+
+Detection::Detection(std::vector<Point> points, std::vector<Eigen::Vector3d> guess, Look look)
+    : points_(std::move(points)), guess_(std::move(guess)), look_(std::move(look)) {
+  require(!points_.empty(), "a detection needs a point");
+  require(guess_.empty() || guess_.size() == points_.size(), "each point needs a guess, or none");
+  Eigen::AlignedBox2d box;
+  for (Point& point : points_) {
+    if (!(point.array().abs() < 1e15).all()) point.setZero();
+    if (point.z() > 0) box.extend(point.head<2>());
+  }
+  size_ = box.isEmpty() ? 1 : std::max(box.diagonal().norm(), 1.0);
+}
+
+void Detection::require_like(const Detection& other) const {
+  require(points_.size() == other.points_.size() && guess_.size() == other.guess_.size() &&
+              look_.size() == other.look_.size(),
+          "detections differ in their number of points");
+}
+
+double pose_distance(const Detection& a, const Detection& b, const Eigen::Vector2d& shift) {
+  require(a.points().size() == b.points().size(), "detections differ in their number of points");
+  Eigen::Vector2d centres_apart = Eigen::Vector2d::Zero();
+  double points_apart = 0, weights = 0;
+  for (std::size_t i = 0; i < a.points().size(); ++i) {
+    const Point &own = a.points()[i], &other = b.points()[i];
+    if (own.z() <= 0 || other.z() <= 0) continue;
+    const double weight = own.z() * other.z();
+    const Eigen::Vector2d gap = weight * (own.head<2>() + shift - other.head<2>());
+    points_apart += gap.norm(), centres_apart += gap, weights += weight;
+  }
+  if (weights == 0) return std::numeric_limits<double>::infinity();
+  // Half point by point and half centre to centre, since left and right may have flipped.
+  const double mean = (points_apart + centres_apart.norm()) / (2 * weights);
+  return mean / std::max(a.size(), b.size()) + 0.15 * std::abs(std::log(a.size() / b.size()));
+}
+
+std::optional<double> look_distance(const Look& a, const Look& b, int least_parts) {
+  double sum = 0;
+  int parts = 0;
+  for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
+    const double square = (a[i] - b[i]).squaredNorm();
+    // One part far off is more often misplaced on the background than changed.
+    if (!std::isnan(square)) sum += std::min(square, 6.0), ++parts;
+  }
+  if (parts < least_parts) return std::nullopt;
+  return std::sqrt(sum / parts);
+}
+
+}  // namespace limbwise::tracking

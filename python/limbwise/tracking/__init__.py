@@ -1,1 +1,0 @@
-"""From each frame's unordered detections to people."""
