@@ -1,7 +1,9 @@
-"""Accuracy beside the peers, with all and with few examples; calibration; unknowns; the ablation.
+"""Accuracy beside the peers, by examples and by effort; calibration; unknowns; the ablation.
 
 The peers need `pip install aeon dtaidistance`.
 """
+
+import time
 
 import numpy as np
 
@@ -61,6 +63,16 @@ def peers(splits, seed):
         yield f"{each} a class: {figures}"
 
 
+def efforts(splits, seed):
+    lw.set_threads(1)
+    minirocket(*splits[0], seed)  # compiles it
+    trials = [(f"effort {effort}", limbwise, {"effort": effort}) for effort in (0.03, 0.1, 0.3, 1)]
+    for name, method, options in [*trials, ("MiniRocket", minirocket, {})]:
+        start = time.process_time()
+        right = accuracy(method, splits, seed, **options)
+        yield f"{name}: {right} in {(time.process_time() - start) / len(splits):.2f} s"
+
+
 def confidence(splits, seed):
     sure, right, accepted, rejected = [], [], [], []
     for known, test in splits:
@@ -85,7 +97,7 @@ def ablation(splits, seed):
 
 
 def main():
-    tables = {table.__name__: table for table in (peers, confidence, ablation)}
+    tables = {table.__name__: table for table in (peers, efforts, confidence, ablation)}
     parser = gesture_sets.parser(__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("--sets", nargs="+", choices=gesture_sets.NAMES, default=gesture_sets.NAMES)

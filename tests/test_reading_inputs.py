@@ -136,6 +136,14 @@ def test_a_c3d_cut_off_before_its_frames(samples, size):
         lw.read_motion(saved(samples / "a.c3d", (samples / "a.c3d").read_bytes()[:size]))
 
 
+def test_a_c3d_cut_off_inside_a_frame(samples):
+    whole = (samples / "a.c3d").read_bytes()
+    start, frame = 512 * (whole[16] - 1), 16 * len(lw.JOINTS)
+    assert len(lw.read_motion(saved(samples / "b.c3d", whole[: start + 5 * frame]))) == 5
+    with pytest.raises(lw.InputError, match="cut off in frame 6 of"):
+        lw.read_motion(saved(samples / "b.c3d", whole[: start + 5 * frame + 100]))
+
+
 @pytest.mark.parametrize(
     ("name", "frames", "fps", "leg", "deepest_knee"),
     [

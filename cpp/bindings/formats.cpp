@@ -3,6 +3,7 @@
 #include "arrays.hpp"
 #include "limbwise/formats/amc.hpp"
 #include "limbwise/formats/bvh.hpp"
+#include "limbwise/formats/centres.hpp"
 #include "limbwise/formats/placement.hpp"
 #include "limbwise/formats/table.hpp"
 #include "poses.hpp"
@@ -21,6 +22,17 @@ py::str text_of(const std::string& bytes) {
 
 py::array_t<double> points_for(py::ssize_t frames, py::ssize_t nodes) {
   return py::array_t<double>(Shape{frames, nodes, 3});
+}
+
+/// An array that a call changes in place.
+using Changed = py::array_t<double, py::array::c_style>;
+
+template <class Row>
+std::span<Row> changed_rows(Changed& array) {
+  require(array.nbytes() % sizeof(Row) == 0 &&
+              reinterpret_cast<std::uintptr_t>(array.data()) % alignof(Row) == 0,
+          "the array must hold whole, aligned rows");
+  return {reinterpret_cast<Row*>(array.mutable_data()), array.nbytes() / sizeof(Row)};
 }
 
 void bind_rigs(py::module_& module) {
@@ -114,14 +126,20 @@ void bind_placement(py::module_& module) {
       .def_readonly("assumed_height", &Placement::assumed_height)
       .def(
           "apply",
-          [](const Placement& placement, py::array_t<double, py::array::c_style> points) {
-            require(points.size() % 3 == 0 &&
-                        reinterpret_cast<std::uintptr_t>(points.data()) % alignof(double) == 0,
-                    "points must be aligned triples");
-            const std::span values(points.mutable_data(), points.size());
+          [](const Placement& placement, Changed points) {
+            require(points.size() % 3 == 0, "points must be triples");
+            const auto values = changed_rows<double>(points);
             without_gil([&] { placement.apply(values); });
           },
           "points"_a.noconvert());
+  module.def(
+      "move_to_centres",
+      [](Changed positions, const Array<double>& pelvis, const Chosen& beside) {
+        const auto markers = rows<PelvisMarkers>(pelvis, "pelvis", {kAny, 3, 3});
+        const auto poses = changed_rows<body::Pose>(positions);
+        without_gil([&] { move_to_centres(poses, markers, beside); });
+      },
+      "positions"_a.noconvert(), "pelvis"_a, "beside"_a);
   module.def(
       "has_crown", [](const Array<double>& positions) { return has_crown(poses_of(positions)); },
       "positions"_a);

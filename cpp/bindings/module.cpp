@@ -6,6 +6,7 @@ namespace py = pybind11;
 
 void bind_runtime(py::module_& module);
 void bind_body(py::module_& module);
+void bind_curves(py::module_& core);
 void bind_gesture(py::module_& module);
 void bind_lift(py::module_& module);
 void bind_lift_parts(py::module_& module);
@@ -28,6 +29,7 @@ PYBIND11_MODULE(_core, module) {
   module.doc() = "The compiled core. Its names are private; use those of `limbwise`.";
   bind_runtime(module);
   bind_body(module);
+  bind_curves(module);
   bind_gesture(module);
   bind_lift(module);
   bind_lift_parts(module);

@@ -48,10 +48,6 @@ void bind_timeline(py::module_& module) {
 }
 
 void bind_form(py::module_& module) {
-  module.def("turning_points", [](const Numbers& values, const Numbers& least) {
-    return turning_points(rows<double>(values, "values", {kAny}),
-                          rows<double>(least, "least", {kAny}));
-  });
   module.def("swing_ranges", [](const Numbers& angles, Eigen::Index lead, double usual) {
     const Table table = table_of(angles, "angles");
     return table_from([&] { return swing_ranges(table, lead, usual); });

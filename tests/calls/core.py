@@ -10,6 +10,7 @@ from calls import examples
 from calls.call import Call, Fresh
 from limbwise import _core
 from limbwise._core import (
+    curves,
     exports,
     face,
     formats,
@@ -44,6 +45,13 @@ def body_calls():
     yield from (call(_core.set_threads, 2), call(_core.threads), call(_core.vector_levels))
     yield call(_core.set_vector_level, lw.vector_levels()[-1])
     yield call(_core.Turn)
+
+
+def curve_calls():
+    wave = np.sin(np.arange(40.0))
+    yield call(curves.turning_points, wave, np.full(40, 0.5))
+    yield call(curves.crossings, wave, np.array([0, 30]), np.array([9, 20]), np.zeros(2))
+    yield from (call(curves.smoothed, wave, 2), call(curves.local_range, wave, 6, 2))
 
 
 def lift_calls():
@@ -145,7 +153,6 @@ def posture_calls():
     yield call(posture.features, times, poses)
     yield call(posture.scores, timeline._shipped(), times, poses)
     yield call(posture.smoothed, table, times)
-    yield call(posture.turning_points, table[:, 0].copy(), np.full(len(table), 5.0))
     yield call(posture.swing_ranges, table, 0, 30.0)
     yield call(posture.named_angles, poses, angles, True)
     yield call(posture.check_form, *parts)
@@ -200,6 +207,7 @@ def format_calls():
     yield call(formats.read_table, b"a,b,c\n1,x,2\n3,y,4\n", 1, ",", kinds)
     yield used(formats.Placement, lambda new: new.apply(poses.copy()), *clues)
     yield call(formats.Placement.apply, formats.Placement(*clues), Fresh(poses.copy))
+    yield call(formats.move_to_centres, Fresh(poses.copy), poses[:, 5:8].copy(), [True] * 18)
     yield call(formats.rest_frames, poses, 0.03)
 
 
@@ -295,7 +303,7 @@ def tracking_calls():
 
 def core_calls():
     parts = [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
-    parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls]
+    parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls, curve_calls]
     return [one for part in parts for one in part()]
 
 

@@ -6,12 +6,13 @@ from itertools import product
 
 import numpy as np
 
+from limbwise._core.curves import smoothed
 from limbwise.arrays import Floats
 from limbwise.comparing.cycles import pair_cycles
 from limbwise.comparing.likeness import STILL, Pairing, likeness, shape_of, spread
 from limbwise.comparing.recording import UPRIGHT, Recording, activity
 from limbwise.comparing.warping import warp
-from limbwise.curves import Rows, smoothed
+from limbwise.curves import Rows
 from limbwise.measures.track import RATE
 
 _MARGIN = RATE // 2  # rows of rest that are kept around a movement

@@ -12,7 +12,7 @@ from limbwise.comparing.likeness import Pairing
 from limbwise.comparing.recording import ANGLES, ROTATIONS, Recording
 from limbwise.comparing.results import FIGURES, Aligned, AngleChange, Verdict
 from limbwise.comparing.uncertainty import change_of
-from limbwise.curves import Flags, between, mean_known
+from limbwise.curves import Flags, at_rows, mean_known
 from limbwise.measures.track import RATE
 from limbwise.skeleton import side_and_kind
 from limbwise.vectors import dot, unit
@@ -46,7 +46,7 @@ class _Cycles:
 def _along(values: Floats, rows: Floats) -> Floats:
     """The values at fractional rows of any shape. A whole row needs no neighbour."""
     nearest = values[np.rint(rows).astype(int)]
-    blended = between(values, rows.ravel()).reshape(nearest.shape)
+    blended = at_rows(values, rows.ravel()).reshape(nearest.shape)
     return np.where(np.isnan(blended) & ~np.isnan(nearest), nearest, blended)
 
 

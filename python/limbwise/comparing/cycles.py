@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from limbwise._core.curves import smoothed, turning_points
 from limbwise.arrays import Floats
 from limbwise.comparing.likeness import LEAST_LIKENESS, STILL, Pairing, likeness, shape_of
 from limbwise.comparing.recording import Recording
 from limbwise.comparing.warping import warp
-from limbwise.curves import any_between, between, smoothed, turning_points
+from limbwise.curves import any_between, at_rows
 from limbwise.measures import Measures
 from limbwise.measures.excursions import swing_ends
 from limbwise.measures.track import RATE
@@ -52,7 +53,7 @@ def _spread_out(marks: Floats, turn: float = 0.5) -> Floats:
 
 
 def _mean(postures: Floats, marks: Floats) -> Floats:
-    return np.mean([between(postures, rows) for rows in _spread_out(marks)], axis=0)
+    return np.mean([at_rows(postures, rows) for rows in _spread_out(marks)], axis=0)
 
 
 def _marked(measures: Measures) -> Iterator[tuple[_Exercise, list[list[float]]]]:
@@ -116,10 +117,10 @@ def _filled(group: _Group, recording: Recording, postures: Floats) -> _Group:
 
 def _refined(rows: Floats, postures: Floats, template: Floats) -> Floats:
     """The rows of one cycle that match the template's points."""
-    path = warp(template, shape_of(between(postures, rows)))
+    path = warp(template, shape_of(at_rows(postures, rows)))
     points = np.bincount(path[:, 0], path[:, 1]) / np.bincount(path[:, 0])
     points[[0, -1]] = 0, _POINTS - 1
-    return between(rows, smoothed(points, 3))
+    return at_rows(rows, smoothed(points, 3))
 
 
 def _paired(groups: tuple[_Group, _Group], postures: tuple[Floats, Floats]) -> Pairing:
@@ -128,7 +129,7 @@ def _paired(groups: tuple[_Group, _Group], postures: tuple[Floats, Floats]) -> P
     turn = float(np.clip(np.mean([shares.mean() for shares in outward]), 0.2, 0.8))
     rough = [_spread_out(group.marks, turn) for group in groups]
     sides = list(zip(rough, postures, strict=True))
-    shapes = [np.mean([shape_of(between(own, row)) for row in rows], axis=0) for rows, own in sides]
+    shapes = [np.mean([shape_of(at_rows(own, row)) for row in rows], axis=0) for rows, own in sides]
     template = shape_of(shapes[0] + shapes[1])
     before, after = (
         np.array([_refined(row, own, template) for row in rows]) for rows, own in sides

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise import _core
+from limbwise._core.curves import smoothed
 from limbwise.angles import angle_status, known_margins
 from limbwise.arrays import Floats
-from limbwise.curves import smoothed
 from limbwise.measures import Measures, measure
 from limbwise.measures.track import OTHER_SIDE, RATE, Track
 from limbwise.motion import Motion, Status

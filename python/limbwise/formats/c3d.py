@@ -16,7 +16,7 @@ from limbwise.formats.text import check_file
 def read_c3d(path: Path, options: ReadOptions) -> Capture:
     check_file(path)
     with path.open("rb") as file:
-        check_c3d(file)
+        least_frames = check_c3d(file)
     with needs("c3d", "C3D files"):
         import ezc3d
     try:
@@ -25,6 +25,8 @@ def read_c3d(path: Path, options: ReadOptions) -> Capture:
         raise InputError(f"a damaged C3D file: {error}") from None
     about = content["parameters"]["POINT"]
     points = content["data"]["points"][:3].transpose(2, 1, 0)
+    if len(points) < least_frames:
+        raise InputError(f"the C3D file is cut off in frame {len(points) + 1} of {least_frames}")
     # Past 255, labels go on in LABELS2, LABELS3 and so on.
     parts = sorted((key for key in about if key.startswith("LABELS")), key=lambda k: (len(k), k))
     labels = [str(label) for key in parts for label in about[key]["value"]][: points.shape[1]]

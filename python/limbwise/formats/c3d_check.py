@@ -95,7 +95,22 @@ def _check_counts(groups: dict[bytes, _Group], header: bytes, processor: int, si
         _require(is_whole, f"an analog channel has no {name.decode()}")
 
 
-def check_c3d(file: BinaryIO) -> None:
+def _least_frames(point: _Group, header: bytes, processor: int, size: int) -> int:
+    """As in a text file, the frames overrule their stated number unless the last is not whole."""
+    points, samples, first, last, start = (
+        _unsigned(header, at, processor) for at in (2, 4, 6, 8, 16)
+    )
+    value_size = _FLOAT if _number(header, 12, _FLOAT, processor) < 0 else _SHORT
+    if (size - (start - 1) * _BLOCK) % max((4 * points + samples) * value_size, 1) == 0:
+        return 0
+    stated = (point.get(b"FRAMES", (0, 0))[1] or last - first + 1) % 2**16
+    if stated == 2**16 - 1:
+        stated = point.get(b"LONG_FRAMES", (0, stated))[1]
+    return int(stated) if math.isfinite(stated) else 0
+
+
+def check_c3d(file: BinaryIO) -> int:
+    """Returns how many frames it must give, or else it is cut off."""
     header = file.read(_BLOCK)
     if len(header) < _BLOCK or header[0] < 2 or header[1] != _MAGIC:
         raise InputError("not a C3D file")
@@ -106,4 +121,6 @@ def check_c3d(file: BinaryIO) -> None:
         groups = _groups(section)
     except (struct.error, IndexError):
         raise InputError("the C3D file is cut off in its parameters") from None
-    _check_counts(groups, header, section[3], file.seek(0, os.SEEK_END))
+    size = file.seek(0, os.SEEK_END)
+    _check_counts(groups, header, section[3], size)
+    return _least_frames(groups[b"POINT"], header, section[3], size)

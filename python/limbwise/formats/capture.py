@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from limbwise._core import InputError, formats
 from limbwise.arrays import Floats
-from limbwise.formats.marker_sets import find_marker_set, move_to_centres
+from limbwise.formats.marker_sets import find_marker_set
 from limbwise.formats.options import AXES, ReadOptions
 from limbwise.formats.rigs import rig_recipe
 from limbwise.motion import JOINTS, Motion, Status
@@ -82,7 +82,7 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
     if markers and markers.beside:
         pelvis = means(capture.locate, markers.pelvis)
         placement.apply(pelvis)
-        move_to_centres(body, pelvis, markers.beside)
+        formats.move_to_centres(body, pelvis, [joint in markers.beside for joint in JOINTS])
     if capture.is_rig and len(times) > 1:
         first = formats.rest_frames(body, times[1] - times[0])
         body, times = body[first:], times[first:]

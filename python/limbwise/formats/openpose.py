@@ -39,7 +39,7 @@ def _poses(content: Any) -> list[Any]:
         raise InputError('not an OpenPose frame: it has no list "people"')
     poses = []
     for person in people:
-        key = next((key for key in _KEYS if isinstance(person, dict) and key in person), None)
+        key = next(filter(person.__contains__, _KEYS), None) if isinstance(person, dict) else None
         if key is None and person:
             raise InputError(f"a person has no {_KEYS[0]}")
         if key and person[key]:

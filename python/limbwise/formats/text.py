@@ -31,7 +31,10 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def check_file(path: Path, largest: int = LARGEST_FILE) -> None:
-    status = os.stat(path) if os.path.exists(path) else None
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        status = None
     if status is None or not stat.S_ISREG(status.st_mode) or status.st_size == 0:
         require_file(path)
         raise InputError("not a regular file")
@@ -40,19 +43,23 @@ def check_file(path: Path, largest: int = LARGEST_FILE) -> None:
         raise InputError(f"it is over {size}")
 
 
-def read_text(path: Path, largest: int = LARGEST_FILE) -> bytes:
+def _read_bytes(path: Path, largest: int) -> bytes:
     check_file(path, largest)
     with open(path, "rb", buffering=0) as file:
-        text = file.readall()
+        return file.readall()
+
+
+def read_text(path: Path, largest: int = LARGEST_FILE) -> bytes:
+    text = _read_bytes(path, largest)
     if b"\0" in text[:256]:
         raise InputError("it is not UTF-8 text; if it is UTF-16, save it as UTF-8")
     return text.removeprefix(codecs.BOM_UTF8)
 
 
 def read_json(path: Path) -> Any:
-    check_file(path, LARGEST_JSON)
+    text = _read_bytes(path, LARGEST_JSON)
     try:
-        # The hook lets Ctrl-C and other threads in; the parser alone would not.
-        return json.loads(path.read_bytes(), object_hook=lambda record: record)
+        # The hook lets Ctrl-C and other threads in, but would slow a folder of small files.
+        return json.loads(text, object_hook=(lambda one: one) if len(text) > 1 << 20 else None)
     except (ValueError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from None

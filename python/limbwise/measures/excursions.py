@@ -5,16 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from limbwise._core.curves import crossings, local_range, smoothed, turning_points
 from limbwise.arrays import Floats
-from limbwise.curves import (
-    Flags,
-    Rows,
-    crossings,
-    local_range,
-    smoothed,
-    spans,
-    turning_points,
-)
+from limbwise.curves import Flags, Rows, spans
 from limbwise.measures.track import RATE, SIDES, Track
 from limbwise.skeleton import with_side
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from limbwise._core.curves import crossings, turning_points
 from limbwise.arrays import Floats
-from limbwise.curves import Flags, any_between, crossings, turning_points
+from limbwise.curves import Flags, any_between
 from limbwise.measures.results import Jump
 from limbwise.measures.track import ANKLE, RATE, TOE, Track
 from limbwise.vectors import dot, length, level

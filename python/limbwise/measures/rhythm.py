@@ -10,8 +10,9 @@ from itertools import compress
 
 import numpy as np
 
+from limbwise._core.curves import smoothed
 from limbwise.arrays import Floats
-from limbwise.curves import Flags, Rows, smoothed, spans
+from limbwise.curves import Flags, Rows, spans
 from limbwise.measures.excursions import Excursions, curves_of, merged, of_curve
 from limbwise.measures.track import RATE, Track, mean_known
 from limbwise.vectors import dot, length, level, unit

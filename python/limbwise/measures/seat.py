@@ -6,8 +6,9 @@ forwards to get up.
 
 import numpy as np
 
+from limbwise._core.curves import smoothed, turning_points
 from limbwise.arrays import Floats
-from limbwise.curves import any_between, smoothed, turning_points
+from limbwise.curves import any_between
 from limbwise.measures.excursions import swing_ends
 from limbwise.measures.results import SitToStand
 from limbwise.measures.track import ANKLE, HIP, KNEE, RATE, SHOULDER, Track

@@ -6,8 +6,9 @@ moving camera makes no difference to the events.
 
 import numpy as np
 
+from limbwise._core.curves import crossings, smoothed, turning_points
 from limbwise.arrays import Floats
-from limbwise.curves import Flags, Rows, any_between, between, crossings, smoothed, turning_points
+from limbwise.curves import Flags, Rows, any_between, at_rows
 from limbwise.measures.track import ANKLE, RATE, TOE, Track
 from limbwise.vectors import dot
 
@@ -55,7 +56,7 @@ class Swings:
         ankles = self.track.joints[:, ANKLE], self.track.joints[:, ANKLE + 1]
 
         def place(sides: Rows, rows: Floats) -> Floats:
-            return np.where(sides[:, None], between(ankles[1], rows), between(ankles[0], rows))
+            return np.where(sides[:, None], at_rows(ankles[1], rows), at_rows(ankles[0], rows))
 
         # The middle of a swing that is mostly cut off comes before the other foot lies flat.
         beside = np.maximum(np.roll(self.sizes, 1), np.roll(self.sizes, -1))

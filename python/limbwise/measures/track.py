@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise import _core, curves
+from limbwise._core.curves import smoothed
 from limbwise.angles import known_margins
 from limbwise.arrays import Floats
-from limbwise.curves import Flags, Rows, ranges, smoothed
+from limbwise.curves import Flags, Rows, ranges
 from limbwise.measures.results import Side
 from limbwise.motion import JOINTS, Motion, Status
 from limbwise.once import once

@@ -1,17 +1,9 @@
 // How far each angle moves in each swing of an exercise. Rest between swings plays no part.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "limbwise/fuzzy/rules.hpp"
 
 namespace limbwise::posture {
-
-/// Alternate lows and highs, each at least `least` from the one before. `least` has an entry
-/// for each value. After a NaN the search starts afresh.
-std::vector<Eigen::Index> turning_points(std::span<const double> values,
-                                         std::span<const double> least);
 
 /// (swing, angle): ranges between the turning points of the angle that leads the exercise.
 /// `usual` is that angle's range in a good swing. Without a swing, the whole take counts as one.
