@@ -68,6 +68,17 @@ def analyze_face(side=1000):
     return partial(lw.analyze_face, hills)
 
 
+def analyze_fine_face(splits=5):
+    """Each split makes four triangles of one."""
+    from trimesh.remesh import subdivide
+
+    scan = heads.head()[0]
+    mesh = scan.vertices, scan.triangles
+    for _ in range(splits):
+        mesh = subdivide(*mesh)
+    return partial(lw.analyze_face, lw.Scan(*mesh))
+
+
 def read_bvh(folder, frames=500_000):
     head, rows = recordings.bvh()[0].split("Frame Time:")
     step, rows = rows.split("\n", 1)
@@ -83,4 +94,4 @@ def read_csv(folder, frames=500_000):
 
 
 LONG_CALLS = [lift, search, fit_fuzzy, train_gestures, spot_gestures, segment, segment_image]
-LONG_CALLS += [analyze_face, read_bvh, read_csv]
+LONG_CALLS += [analyze_face, analyze_fine_face, read_bvh, read_csv]

@@ -1,6 +1,7 @@
 #include "face/algebra.hpp"
 #include "face/quadrics.hpp"
 #include "limbwise/face/cleanup.hpp"
+#include "runtime/pacer.hpp"
 
 namespace limbwise::face {
 namespace {
@@ -20,13 +21,16 @@ Vertex denoise(Mesh& mesh, const CleanOptions& options) {
                         moves[vertex] = quadric[kHeight] * normal;
                       });
   std::vector<float> steps, lengths, along[3];
+  runtime::Pacer pacer;
   for (int i = 0; i < std::ssize(moves); ++i) {
+    pacer.step();
     if (!moves[i].allFinite()) continue;
     steps.push_back((mesh.vertices[neighbours.of(i).back()] - mesh.vertices[i]).norm());
     lengths.push_back(moves[i].norm());
     for (int axis = 0; axis < 3; ++axis) along[axis].push_back(std::abs(moves[i][axis]));
   }
   const auto deviation = [](std::vector<float>& sizes) {
+    runtime::checkpoint();
     return kMedianToDeviation * quantile(sizes, 0.5) / kResidualShare;
   };
   const Vertex noise(deviation(along[0]), deviation(along[1]), deviation(along[2]));

@@ -5,6 +5,7 @@
 #include "face/polygon.hpp"
 #include "face/quadrics.hpp"
 #include "limbwise/face/cleanup.hpp"
+#include "runtime/pacer.hpp"
 
 namespace limbwise::face {
 namespace {
@@ -18,18 +19,22 @@ struct RimEdge {
 
 /// Sorted by `from`.
 std::vector<RimEdge> rim_edges(const Mesh& mesh) {
+  runtime::Pacer pacer;
   std::vector<int> starts(mesh.vertices.size() + 2);
   for (const Triangle& triangle : mesh.triangles) {
+    pacer.step();
     for (const int corner : triangle) ++starts[corner + 2];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   std::vector<std::pair<int, int>> fans(starts.back());
   for (const Triangle& t : mesh.triangles) {
+    pacer.step();
     for (int k = 0; k < 3; ++k) fans[starts[t[k] + 1]++] = {t[(k + 1) % 3], t[(k + 2) % 3]};
   }
   std::vector<RimEdge> edges;
   std::vector<int> uses(mesh.vertices.size());
   for (int vertex = 0; vertex < std::ssize(mesh.vertices); ++vertex) {
+    pacer.step();
     const std::span fan(fans.data() + starts[vertex], fans.data() + starts[vertex + 1]);
     for (const auto& [next, previous] : fan) ++uses[next], ++uses[previous];
     for (const auto& [next, previous] : fan) {
@@ -89,6 +94,7 @@ void set_heights(std::span<Point> added, std::vector<Point> measured, int neighb
 
 bool fill(Mesh& mesh, const std::vector<RimEdge>& rim, double widest, int neighbours) {
   if (rim.size() < 3 || rim.size() > kLongestRim) return false;
+  runtime::checkpoint();
   const auto& vertices = mesh.vertices;
   Vertex centre = Vertex::Zero(), area = centre, around = centre;
   for (const RimEdge& edge : rim) centre += vertices[edge.from] / rim.size();

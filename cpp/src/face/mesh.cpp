@@ -2,7 +2,7 @@
 
 #include "face/algebra.hpp"
 #include "limbwise/runtime/errors.hpp"
-#include "limbwise/runtime/interruption.hpp"
+#include "runtime/pacer.hpp"
 
 namespace limbwise::face {
 
@@ -16,7 +16,9 @@ Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> trian
     if (!present[i]) mesh.vertices[i].setConstant(NAN);
   }
   mesh.triangles.reserve(triangles.size());
+  runtime::Pacer pacer;
   for (const Triangle& given : triangles) {
+    pacer.step();
     const auto [a, b, c] = given;  // Read once: the caller's other threads may be changing it.
     for (const int corner : {a, b, c}) {
       if (corner < 0 || corner >= std::ssize(vertices)) {

@@ -4,8 +4,8 @@
 
 #include "face/algebra.hpp"
 #include "face/kd_tree.hpp"
-#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
+#include "runtime/pacer.hpp"
 
 namespace limbwise::face {
 namespace {
@@ -21,24 +21,26 @@ Neighbours::Neighbours(const Mesh& mesh)
 }
 
 void Neighbours::join_edges(const Mesh& mesh) {
+  runtime::Pacer pacer;
   for (const Triangle& triangle : mesh.triangles) {
+    pacer.step();
     for (const int corner : triangle) starts_[corner + 1] += 2;
   }
-  runtime::checkpoint();
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   others_.resize(starts_.back());
   for (const Triangle& triangle : mesh.triangles) {
+    pacer.step();
     for (int k = 0; k < 3; ++k) {
       int* free = &others_[starts_[triangle[k]] + counts_[triangle[k]]];
       free[0] = triangle[(k + 1) % 3], free[1] = triangle[(k + 2) % 3];
       counts_[triangle[k]] += 2;
     }
   }
-  runtime::checkpoint();
   // Most edges were entered twice. Packing the rest halves what a walk must read.
   std::vector<int> last_seen_by(size(), -1);
   int packed = 0;
   for (int vertex = 0; vertex < std::ssize(counts_); ++vertex) {
+    pacer.step();
     const int first = packed;
     for (const int other : of(vertex)) {
       others_[packed] = other;
@@ -101,11 +103,12 @@ std::vector<Point> vertex_normals(const Mesh& mesh, const Neighbours& neighbours
   std::vector<Point> normals(vertices.size(), Point::Zero());
   if (!mesh.triangles.empty()) {
     std::vector<Vertex> sums(vertices.size(), Vertex::Zero());
+    runtime::Pacer pacer;
     for (const auto& [a, b, c] : mesh.triangles) {
+      pacer.step();
       const Vertex area = (vertices[b] - vertices[a]).cross(vertices[c] - vertices[a]);
       sums[a] += area, sums[b] += area, sums[c] += area;
     }
-    runtime::checkpoint();
     for (std::size_t i = 0; i < sums.size(); ++i) normals[i] = sums[i].normalized().cast<float>();
     return normals;
   }

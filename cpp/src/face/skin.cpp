@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "face/algebra.hpp"
-#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
+#include "runtime/pacer.hpp"
 
 namespace limbwise::face {
 namespace {
@@ -15,6 +15,7 @@ class Cubes {
   explicit Cubes(float side) : side_(side), slots_(4096, -1) {}
 
   void add(const Point& place, const Point& normal, float weight) {
+    pacer_.step();
     const Eigen::Array3i at = ((place.array() + 2) / side_).cast<int>();
     const std::uint64_t key =
         (std::uint64_t(at.x()) << 42) + (std::uint64_t(at.y()) << 21) + at.z();
@@ -55,6 +56,7 @@ class Cubes {
     return cubes_[slot];
   }
 
+  runtime::Pacer pacer_;
   float side_;
   std::vector<int> slots_;
   std::vector<Cube> cubes_;

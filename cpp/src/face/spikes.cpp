@@ -1,6 +1,7 @@
 #include "face/algebra.hpp"
 #include "face/neighbours.hpp"
 #include "limbwise/face/cleanup.hpp"
+#include "runtime/pacer.hpp"
 
 namespace limbwise::face {
 namespace {
@@ -74,9 +75,11 @@ std::vector<int> remove_spikes(Mesh& mesh, const CleanOptions& options) {
   std::vector<int> spikes;
   RingWalker walker(neighbours);
   std::vector<Point> near;
+  runtime::Pacer pacer;
   for (int pass = 0; pass < kPasses; ++pass) {
     const std::size_t before = spikes.size();
     for (int i = 0; i < std::ssize(standings); ++i) {
+      pacer.step();
       const Standing& own = standings[i];
       if (own.steepness <= options.spike_height || own.to_neighbours.norm() <= least) continue;
       const auto steeper = [&](int other) { return standings[other].steepness > own.steepness; };
@@ -85,6 +88,7 @@ std::vector<int> remove_spikes(Mesh& mesh, const CleanOptions& options) {
       spikes.push_back(i);
     }
     for (const int spike : std::span(spikes).subspan(before)) {
+      pacer.step();
       standings[spike] = {};
       for (const int i : neighbours.of(spike))
         standings[i] = standing_of(i, mesh, loneliness, walker, near);

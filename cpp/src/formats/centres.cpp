@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "limbwise/runtime/errors.hpp"
-#include "limbwise/runtime/interruption.hpp"
+#include "runtime/pacer.hpp"
 #include "runtime/quantile.hpp"
 
 namespace limbwise::formats {
@@ -18,7 +18,6 @@ constexpr double kKneeDepth = 0.145, kAnkleDepth = 0.105, kElbowDepth = 0.1;
 constexpr double kUsualShank = 0.42;
 /// An acromion lies above the joint by this share of the distance between the two.
 constexpr double kAcromion = 0.17;
-constexpr std::size_t kFramesBetweenChecks = 4096;
 
 /// NaN for a vector of no length.
 Vector3d direction(const Vector3d& vector) {
@@ -85,8 +84,9 @@ void move_to_centres(std::span<Pose> poses, std::span<const PelvisMarkers> pelvi
                      const Chosen& beside) {
   require(pelvis.size() == poses.size(), "each pose needs its markers of the pelvis");
   const double inward[] = {shank_of(poses, 0), -shank_of(poses, 1)};
+  runtime::Pacer pacer;
   for (std::size_t t = 0; t < poses.size(); ++t) {
-    if (t % kFramesBetweenChecks == 0) runtime::checkpoint();
+    pacer.step();
     Pose& pose = poses[t];
     const auto hips = hips_of(pelvis[t]);
     for (int side : {0, 1}) {

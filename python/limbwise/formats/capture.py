@@ -17,6 +17,7 @@ from limbwise.motion import JOINTS, Motion, Status
 Locate = Callable[[list[int]], Floats]
 
 MOST_FRAMES = 10_000_000
+_FRAMES_AT_ONCE = 4096  # They stay in the cache, and Ctrl-C is heard between them.
 _WAIST, _NECK, _HEAD, _HEAD_TOP = range(JOINTS.index("waist"), len(JOINTS))
 
 
@@ -37,10 +38,13 @@ def recorded(points: Floats) -> Locate:
     """For measured points, (time, label, 3). Many programs write a missing one as 0, 0, 0."""
 
     def locate(places: list[int]) -> Floats:
-        chosen = np.ascontiguousarray(points[:, places], np.float64)
-        x, y, z = chosen.transpose(2, 0, 1)
-        size = np.abs(x) + np.abs(y) + np.abs(z)
-        chosen[~((size > 0) & (size < 1e30)) | (np.array(places) < 0)] = np.nan
+        chosen = np.empty((len(points), len(places), 3))
+        for first in range(0, len(points), _FRAMES_AT_ONCE):
+            part = chosen[first : first + _FRAMES_AT_ONCE]
+            part[:] = points[first : first + _FRAMES_AT_ONCE].take(places, axis=1)
+            x, y, z = np.abs(part).transpose(2, 0, 1)
+            size = x + y + z
+            part[~((size > 0) & (size < 1e30)) | (np.array(places) < 0)] = np.nan
         return chosen
 
     return locate
