@@ -19,6 +19,7 @@ import numpy as np
 import limbwise as lw
 import recordings
 import scenes
+from limbwise.exports.gltf_file import Arrays
 from recordings import saved
 
 MEMORY, SECONDS = 450 << 20, 5
@@ -280,6 +281,12 @@ def watched_movement(folder):
 @case("can have up to", exported_points=("a.c3d", 1001), exported_bones=("a.bvh", 2001))
 def _(folder, name, count):
     return lw.write_motion, lw.Motion(spread(1, count, 3), range(count), [0]), folder / name
+
+
+@case("up to 4 GB")
+def gltf_size(folder):
+    """A motion this large would not fit under the cap itself, so its writer is given an array."""
+    return Arrays().add, spread(1 << 28, 4, value=np.float32(1))
 
 
 @case("origin")

@@ -325,9 +325,11 @@ def test_an_exercise_that_only_one_recording_has_stays_out_of_the_measures():
 
 
 @pytest.mark.parametrize("suffix", [".bvh", ".c3d", ".csv", ".trc"])
-def test_an_export_of_a_lifted_motion_does_not_pass_for_capture(suffix, tmp_path):
+@pytest.mark.parametrize("method", ["network", "paper"])
+def test_an_export_of_a_lifted_motion_does_not_pass_for_capture(suffix, method, tmp_path):
     paths = [tmp_path / f"{name}{suffix}" for name in ("lifted", "captured")]
-    lw.write_motion(lifted(squats(1, 70)), paths[0])
+    filmed = scenes.film(squats(1, 70))
+    lw.write_motion(lw.lift(filmed, options=lw.LiftOptions(method=method)), paths[0])
     lw.write_motion(squats(1), paths[1])
     assert compare(paths[0], squats(1)).angles["left_knee_flexion"].verdict == "not judged"
     assert "left_knee_flexion" in compare(paths[1], squats(1, 70)).changed

@@ -13,7 +13,8 @@ from . import table
 from .tasks import SIZES, TASKS
 from .timer import WAYS, Timer, cores, run_core
 
-PARTS = "video lifting analysis reading writing search fuzzy gestures segmentation faces"
+PARTS = """video lifting analysis notebooks reading writing libraries search fuzzy gestures
+segmentation faces"""
 
 
 def parsed():

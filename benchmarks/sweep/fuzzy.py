@@ -74,6 +74,13 @@ def prediction(timer, samples):
     timer.peer("ANFIS", peer)
 
 
+@task("`DRFNNClassifier.fit`, 3 classes, 10 rules", "samples", 200, 1000)
+def classes(timer, samples):
+    (x, y), (others, truth) = _data(samples), _data(500, seed=1)
+    model = timer.python(lambda: lw.DRFNNClassifier(10).fit(x, np.digitize(y, [-0.15, 0.15])))
+    assert model.score(others, np.digitize(truth, [-0.15, 0.15])) > 0.6
+
+
 @task("EBF layer, 16 inputs, 30 rules", "samples", 1, 5000)
 def layer(timer, samples):
     (network, parts), (x, _) = _network(), _data(samples, INPUTS)

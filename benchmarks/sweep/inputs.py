@@ -10,6 +10,7 @@ import scenes
 from limbwise import mannequin
 
 FPS = 30
+TAKE = 1000  # frames
 
 
 def clock(frames):
@@ -37,6 +38,10 @@ def filmed(frames):
 def dance(frames, seed=0):
     """It never repeats."""
     return dances.dance(seed, clock(frames))
+
+
+def takes_of(frames):
+    return [dance(min(TAKE, frames), seed) for seed in range(max(frames // TAKE, 1))]
 
 
 def saved(motion, path):

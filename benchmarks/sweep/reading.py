@@ -8,7 +8,7 @@ import limbwise as lw
 import recordings
 import scenes
 
-from .inputs import clock, there_and_back
+from .inputs import clock, exercise, saved, there_and_back
 from .tasks import task
 
 FACTS = {"fps": 30, "image_size": (1920, 1080)}
@@ -46,6 +46,24 @@ def bvh(timer, frames):
     timer.peer("pybvh", peer, lambda positions: len(positions) == frames)
 
 
+@task("read AMC", "frames", 30, 3000)
+def amc(timer, frames):
+    skeleton, motion, truth = recordings.acclaim(frames=frames)
+    recordings.saved(timer.folder / "take.asf", skeleton)
+    path, upright = recordings.saved(timer.folder / "take.amc", motion), lw.ReadOptions(up="y")
+    found = timer.python(lambda: lw.read_motion(path, fps=30, options=upright))
+    assert scenes.angle_error(found, lw.Motion(truth, lw.JOINTS, clock(frames))) < 0.01
+
+
+@task("read `.npz`", "frames", 30, 3000)
+def npz(timer, frames):
+    path = saved(exercise(frames), timer.folder / "take.npz")
+    assert (
+        timer.python(lambda: lw.read_motion(path)).positions == exercise(frames).positions
+    ).all()
+    timer.peer("NumPy, unchecked", lambda: lambda: dict(np.load(path)))
+
+
 @task("read TRC", "frames", 30, 3000)
 def trc(timer, frames):
     motion, *markers = _markers(frames)
@@ -72,6 +90,16 @@ def csv(timer, frames):
     found = timer.python(lambda: lw.read_keypoints(path, **FACTS))
     assert np.allclose(found.xy[:, found.names.index("left_knee")], points[:, 25, :2], atol=0.01)
     timer.peer("pandas, parsing only", lambda: _pandas(path))
+
+
+@task("read COCO's results", "frames", 30, 1000)
+def coco(timer, frames):
+    points = _landmarks("coco17", frames)
+    poses = [{"image_id": n, "keypoints": pose.ravel().tolist()} for n, pose in enumerate(points)]
+    path = recordings.saved(timer.folder / "results.json", json.dumps(poses))
+    found = timer.python(lambda: lw.read_keypoints(path, "coco17", **FACTS))
+    assert np.allclose(found.xy[:, found.names.index("left_knee")], points[:, 13, :2], atol=0.01)
+    timer.peer("json, parsing only", lambda: lambda: json.loads(path.read_bytes()))
 
 
 @task("read OpenPose, two people", "frames", 30, 1000)

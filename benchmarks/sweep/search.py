@@ -1,7 +1,6 @@
-"""Keeping motions, and searching them."""
+"""Searching motions."""
 
 from functools import cache
-from itertools import count
 
 import numpy as np
 
@@ -10,19 +9,13 @@ import limbwise as lw
 import scenes
 from limbwise import reference
 
-from .inputs import clock, dance, saved
+from .inputs import clock, dance, saved, takes_of
 from .tasks import task
-
-TAKE = 1000  # frames
-
-
-def _takes(frames):
-    return [dance(min(TAKE, frames), seed) for seed in range(max(frames // TAKE, 1))]
 
 
 @cache
 def _library(frames):
-    return dances.library_of(*_takes(frames))
+    return dances.library_of(*takes_of(frames))
 
 
 def _steps(motions):
@@ -49,18 +42,9 @@ def _search(timer, takes, library, query):
     return 2 * len(sides[0]) * sum(map(len, series))
 
 
-@task("add to a library on disk", "takes", 1, 30)
-def index(timer, takes):
-    motions, folders = _takes(takes * TAKE), (timer.folder / f"library {n}" for n in count())
-    assert len(timer.python(lambda: dances.library_of(*motions, path=next(folders)))) == takes
-    for number, motion in enumerate(motions):
-        saved(motion, timer.folder / "takes" / f"{number}.npz")
-    timer.command("index", "lab", "takes", "--force", shows="lab/catalogue.sqlite")
-
-
 @task("`search`, top 10 for 2 s", "frames", 300, 60_000)
 def motions(timer, frames):
-    takes, query = _takes(frames), dance(60, seed=1_000_000)
+    takes, query = takes_of(frames), dance(60, seed=1_000_000)
     _search(timer, takes, _library(frames), query)
     best = dances.library_of(*takes, path=timer.folder / "lab").search(query)[0]
     path = saved(query, timer.folder / "query.npz")
@@ -78,7 +62,7 @@ def noise(timer, frames):
 def _poses(timer, frames, poses):
     library, query = _library(frames), dance(poses, seed=1_000_000)
     found = timer.python(lambda: library.nearest_poses(query, 10))
-    stored = np.float32(np.concatenate(_steps(_takes(frames)))[:, :27])
+    stored = np.float32(np.concatenate(_steps(takes_of(frames)))[:, :27])
     vectors = np.float32(
         [steps[0, :27] for steps in _steps(query.between(t, t) for t in query.times)]
     )
@@ -116,7 +100,7 @@ def poses(timer, frames):
 def retrieval(timer, frames):
     library, query = _library(60_000), dance(frames, seed=1_000_000)
     assert timer.python(lambda: lw.best_poses(query, library)).errors.mean() < 15
-    dances.library_of(*_takes(60_000), path=timer.folder / "lab")
+    dances.library_of(*takes_of(60_000), path=timer.folder / "lab")
     timer.command(
         "retrieve", "lab", saved(query, timer.folder / "query.npz"), "--json", shows="time"
     )

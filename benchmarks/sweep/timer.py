@@ -62,8 +62,8 @@ class Timer:
         # Python's answer is always needed. Slow rivals run at the usual size only.
         self._ways = set(options.ways) - (set() if is_usual else {"reference", "peer"})
 
-    def _best(self, way, call, patience=PATIENCE):
-        clock = processor_time if self.options.cpu else time.perf_counter
+    def _best(self, way, call, patience=PATIENCE, waits=False):
+        clock = processor_time if self.options.cpu or waits else time.perf_counter
         spent = []
         # A first call may load models or compile, so it stands alone only if it is long.
         while sum(spent) < patience or (len(spent) < 2 and sum(spent) < 2):
@@ -76,14 +76,17 @@ class Timer:
     def python(self, call):
         return self._best("python", call)
 
-    def command(self, *arguments, shows):
-        """`limbwise ARGUMENTS`, run in the task's folder, must print or write `shows`."""
+    def command(self, *arguments, shows, waits=False):
+        """`limbwise ARGUMENTS`, run in the task's folder, must print or write `shows`.
+
+        One that `waits` for its input is timed by the processor time that it takes.
+        """
         if "command" in self._ways:
             line = [sys.executable, "-m", "limbwise", *map(str, arguments)]
             # With the same Limbwise, also where that is not installed.
             found = {"PYTHONPATH": os.path.dirname(lw.__path__[0])}
             how = {"cwd": self.folder, "env": os.environ | found, "capture_output": True}
-            done = self._best("command", lambda: subprocess.run(line, text=True, **how), 0.6)
+            done = self._best("command", lambda: subprocess.run(line, text=True, **how), 0.6, waits)
             assert done.returncode == 0, done.stderr
             assert shows in done.stdout or (self.folder / shows).exists(), done.stdout
 

@@ -30,14 +30,19 @@ print(clock() - start)
 """
 
 
-@task("`detect` and `lift`, the given clip", "frames", 10, 60, all_cores=True)
-def markerless(timer, frames):
-    if not timer.options.clip:
-        return
+def _clip(timer, frames):
     with Video.open(timer.options.clip) as video:
         pictures = [(picture.time, picture.whole()) for picture in islice(video.pictures(), 60)]
     path, order = timer.folder / "clip.mp4", there_and_back(np.arange(len(pictures)), frames)
     write_video(path, ((n * pictures[1][0], pictures[i][1]) for n, i in enumerate(order)))
+    return path
+
+
+@task("`detect` and `lift`, the given clip", "frames", 10, 60, all_cores=True)
+def markerless(timer, frames):
+    if not timer.options.clip:
+        return
+    path = _clip(timer, frames)
     motion = timer.python(lambda: lw.lift(lw.detect(path)))
     assert len(motion) == frames and np.isfinite(motion.joint("left_hip")).mean() > 0.9
     timer.command("analyze", path, "-o", "out", shows="out/report.html")
@@ -51,7 +56,19 @@ def markerless(timer, frames):
     timer.peer("MediaPipe", mediapipe)
 
 
-@task("the same with markers, 720p", "frames", 10, 60, all_cores=True)
+@task("`live`, processor time while it plays", "frames", 30, 60, all_cores=True)
+def live(timer, frames):
+    if timer.options.clip:
+        timer.command("live", _clip(timer, frames), shows="left_knee_flexion", waits=True)
+
+
+@task("`watch`, the same", "frames", 30, 60, all_cores=True)
+def watch(timer, frames):
+    if timer.options.clip:
+        timer.command("watch", _clip(timer, frames), shows="", waits=True)
+
+
+@task("`detect` and `lift` with markers, 720p", "frames", 10, 60, all_cores=True)
 def markers(timer, frames):
     truth = lw.Motion(
         there_and_back(mannequin.routine().positions, frames), lw.JOINTS, clock(frames)

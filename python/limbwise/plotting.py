@@ -11,6 +11,7 @@ from limbwise._core import InputError
 from limbwise.arrays import Floats
 from limbwise.extras import needs
 from limbwise.files import staged
+from limbwise.palette import ON_PAPER
 from limbwise.skeleton import STICKS
 
 with needs("plot", "pictures"):
@@ -18,9 +19,6 @@ with needs("plot", "pictures"):
     from matplotlib.figure import Figure
 
 __all__ = ["Axes", "Figure", "draw_pose", "literal", "new_figure", "save_figure"]
-
-LEFT, RIGHT, TRUNK = "#1768b5", "#c4500a", "#3d4856"
-COLOURS = {"left": LEFT, "right": RIGHT, "trunk": TRUNK}
 
 
 class _ShownFigure(Figure):
@@ -66,6 +64,6 @@ def draw_pose(
     y = pose[:, 1] - np.fmin.reduce(pose[:, 1])
     for a, b, side in STICKS:
         style = ":" if inferred is not None and inferred[[a, b]].any() else "-"
-        axes.plot(x[[a, b]], y[[a, b]], style, color=COLOURS[side], lw=2.2, solid_capstyle="round")
+        axes.plot(x[[a, b]], y[[a, b]], style, color=ON_PAPER[side], lw=2.2, solid_capstyle="round")
     axes.set(xlim=(-1, 1), ylim=(-0.05, 2.15), aspect="equal")
     axes.set_axis_off()

@@ -54,6 +54,11 @@ def is_lifted(motion: MotionData) -> bool:
     return motion.camera is not None or motion.margins is not None
 
 
+def unknown_margins(positions: Floats, lifted: bool) -> Floats | None:
+    """So that a lifted motion which is read back does not pass for marker capture."""
+    return np.full(positions.shape[:2], np.nan) if lifted else None
+
+
 def side_and_kind(name: str) -> tuple[str, str]:
     """A joint's or angle's "left", "right" or "trunk", and its name without a side."""
     side, _, kind = name.partition("_")

@@ -1,10 +1,30 @@
 // Stored files from C++: the shipped ones open, and damaged ones are refused or unharmed.
 #include <cstdio>
+#include <fstream>
 #include <random>
 
 #include "limbwise/posture/scores.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/storage/models.hpp"
+
+namespace {
+
+/// The file is sparse, so it takes no room.
+bool refuses_over_2_gb() {
+  const std::filesystem::path path = "too_large.npz";
+  std::ofstream(path).close();
+  std::filesystem::resize_file(path, (std::uintmax_t{2} << 30) + 1);
+  std::string cause;
+  try {
+    limbwise::storage::read_file(path);
+  } catch (const limbwise::InputError& error) {
+    cause = error.what();
+  }
+  std::filesystem::remove(path);
+  return cause.ends_with("is over 2 GB");
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace limbwise;
@@ -33,5 +53,5 @@ int main(int argc, char** argv) {
     }
   }
   std::printf("walking %.2f; %d refused, %d changed\n", walking, refused, changed);
-  return walking > 0.8 && refused > 500 && changed == 0 ? 0 : 1;
+  return walking > 0.8 && refused > 500 && changed == 0 && refuses_over_2_gb() ? 0 : 1;
 }

@@ -13,7 +13,7 @@ from limbwise._core import InputError, exports, formats
 from limbwise._core.formats import CellKind
 from limbwise.arrays import Floats
 from limbwise.columns import Column
-from limbwise.exports.preparing import require_within, unknown_margins
+from limbwise.exports.preparing import require_within
 from limbwise.exports.rig import BODY_BONES, Bone, bones_of, tip_of
 from limbwise.exports.timing import evenly
 from limbwise.formats.capture import frame_times
@@ -22,7 +22,7 @@ from limbwise.formats.table import read_rows
 from limbwise.formats.text import read_text
 from limbwise.motion import JOINTS, Motion, Status
 from limbwise.rows import write_rows
-from limbwise.skeleton import is_lifted
+from limbwise.skeleton import is_lifted, unknown_margins
 
 _CENTIMETRES = 100
 _STATUS_BONE = "LimbwiseStatus"

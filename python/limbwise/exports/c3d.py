@@ -12,11 +12,10 @@ from limbwise.exports.preparing import (
     marker_positions,
     plain_names,
     require_within,
-    unknown_margins,
 )
 from limbwise.exports.timing import evenly
 from limbwise.motion import Motion, Status
-from limbwise.skeleton import is_lifted
+from limbwise.skeleton import is_lifted, unknown_margins
 
 _BLOCK, _MAGIC, _INTEL = 512, 0x50, 84
 _LAST_SHORT = 0xFFFF

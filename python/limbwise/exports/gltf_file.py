@@ -28,6 +28,10 @@ class Arrays:
         self._size = 0
 
     def _view(self, array: NDArray[Any], target: int | None = None) -> int:
+        if self._size + array.nbytes > _LARGEST:
+            raise InputError(
+                "a glTF file can hold up to 4 GB; cut the motion, or give a lower rate"
+            )
         view = {"buffer": 0, "byteOffset": self._size, "byteLength": array.nbytes}
         self._views.append(view | ({"target": target} if target else {}))
         self._content.append(np.ascontiguousarray(array).data.cast("B"))
@@ -58,10 +62,6 @@ class Arrays:
         return self._accessor(values, count=count, sparse=sparse, **bounds)
 
     def write(self, scene: dict[str, Any], path: Path) -> None:
-        if self._size > _LARGEST:
-            raise InputError(
-                "a glTF file can hold up to 4 GB; cut the motion, or give a lower rate"
-            )
         is_binary = path.suffix.lower() == ".glb"
         uri = {} if is_binary else {"uri": "data:application/octet-stream;base64,"}
         scene = scene | {"accessors": self._accessors, "bufferViews": self._views}

@@ -30,11 +30,6 @@ def known_from(motion: Motion, least: Status) -> Motion:
     return motion._with(positions=positions, status=status * ~missing, margins=margins)
 
 
-def unknown_margins(positions: Floats, lifted: bool) -> Floats | None:
-    """So that a lifted motion which is read back does not pass for marker capture."""
-    return np.full(positions.shape[:2], np.nan) if lifted else None
-
-
 def _identity(name: str) -> str:
     """Readers pass over case, and in a joint's name over punctuation."""
     return _SPELLINGS.get(re.sub(r"[\W_]", "", name.casefold()), name.casefold())

@@ -9,14 +9,13 @@ from limbwise.exports.preparing import (
     marker_positions,
     plain_names,
     require_within,
-    unknown_margins,
 )
 from limbwise.exports.timing import usual_rate
 from limbwise.formats.table import read_rows
 from limbwise.formats.text import read_text
 from limbwise.motion import Motion
 from limbwise.rows import write_rows
-from limbwise.skeleton import is_lifted
+from limbwise.skeleton import is_lifted, unknown_margins
 
 #: The last cell is meant for the file's path, which is nobody else's business.
 _FIRST_LINE = "PathFileType\t4\t(X/Y/Z)\tLimbwise"

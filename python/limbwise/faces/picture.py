@@ -5,13 +5,14 @@ import os
 import numpy as np
 
 from limbwise.faces.analysis import Face, View
+from limbwise.palette import GREY, ORANGE
 from limbwise.plotting import Axes, Figure, literal, new_figure, save_figure
 
 #: Runs of landmarks that are joined by a line; those that end where they start are loops.
 _OUTLINES = [[*range(a, b)] for a, b in ((0, 17), (17, 22), (22, 27), (27, 31), (31, 36))]
 _OUTLINES += [[*range(a, b), a] for a, b in ((36, 42), (42, 48), (48, 60), (60, 68))]
 _STRONG_CURVATURE = 0.08  # 1/mm
-_INK, _MARK, _MOVE = "#3d4856", "#00b050", "#c4500a"
+_INK, _MARK, _MOVE = GREY, "#00b050", ORANGE
 
 
 def _draw_surface(axes: Axes, view: View, face: Face) -> None:

@@ -7,7 +7,8 @@ import numpy as np
 from limbwise._core.fuzzy import Network
 from limbwise.arrays import Floats
 from limbwise.fuzzy.rules import Names, Units, named, rules_of, unit_of
-from limbwise.plotting import LEFT, RIGHT, TRUNK, Figure, literal, new_figure
+from limbwise.palette import BLUE, GREY, ORANGE
+from limbwise.plotting import Figure, literal, new_figure
 
 _MOST_INPUTS = 24
 
@@ -27,7 +28,7 @@ def plot_rules(network: Network, inputs: Names, units: Units) -> Figure:
         for row, rule in enumerate(rules, start=1):
             membership = np.exp(-0.5 * ((x - rule.centre[i]) / rule.width[i]) ** 2)
             axes.fill_between(
-                x, row + 0.4, row + 0.4 - 0.85 * membership, color=LEFT, alpha=0.6, lw=0
+                x, row + 0.4, row + 0.4 - 0.85 * membership, color=BLUE, alpha=0.6, lw=0
             )
         unit = unit_of(units, names[i])
         axes.set_xlabel(literal(names[i] + (f" ({unit})" if unit else "")), fontsize=8, wrap=True)
@@ -41,15 +42,15 @@ def plot_history(history: Mapping[str, Floats]) -> Figure:
     figure = new_figure(7, 5)
     counts, errors = figure.subplots(2, 1, sharex=True)
     for name, label, colour in (
-        ("grown", "grown", LEFT),
-        ("pruned", "pruned", RIGHT),
-        ("rules", "kept", TRUNK),
+        ("grown", "grown", BLUE),
+        ("pruned", "pruned", ORANGE),
+        ("rules", "kept", GREY),
     ):
         counts.step(history["samples"], history[name], where="post", label=label, color=colour)
     counts.set_ylabel("rules")
     counts.legend(frameon=False)
-    errors.plot(history["samples"], history["error"], label="error, in deviations", color=RIGHT)
-    errors.plot(history["samples"], history["coverage"], label="best firing strength", color=LEFT)
+    errors.plot(history["samples"], history["error"], label="error, in deviations", color=ORANGE)
+    errors.plot(history["samples"], history["coverage"], label="best firing strength", color=BLUE)
     errors.set(xlabel="samples learnt", ylabel="running mean", ylim=(0, 1.2))
     errors.legend(frameon=False)
     return figure

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise.arrays import Floats
+from limbwise.palette import BLUE
 from limbwise.skeleton import MotionData, Status
 from limbwise.wording import counted
 
 _MOST_JOINTS = 60
-_COLOURS = {Status.SEEN: "#1768b5", Status.INFERRED: "#e0a030", Status.MISSING: "#8884"}
+_COLOURS = {Status.SEEN: BLUE, Status.INFERRED: "#e0a030", Status.MISSING: "#8884"}
 
 
 def even_rate(times: Floats) -> float | None:

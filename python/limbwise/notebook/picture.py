@@ -9,7 +9,8 @@ from limbwise import sampling
 from limbwise._core import InputError
 from limbwise.angles import angle_status, clinical_angles, known_margins
 from limbwise.arrays import Floats
-from limbwise.plotting import COLOURS, Axes, Figure, draw_pose, new_figure
+from limbwise.palette import ON_PAPER
+from limbwise.plotting import Axes, Figure, draw_pose, new_figure
 from limbwise.sampling import LONGEST_STEP
 from limbwise.skeleton import MotionData, Status, body_status, side_and_kind
 from limbwise.wording import words
@@ -47,7 +48,7 @@ def _draw_curve(
     axes: Axes, name: str, times: Floats, values: Floats, margin: Floats, status: NDArray[np.uint8]
 ) -> None:
     side = side_and_kind(name)[0]
-    colour = COLOURS[side]
+    colour = ON_PAPER[side]
     # No line crosses a stretch that has no frames.
     breaks = np.flatnonzero(sampling.breaks(times))
     times, values, margin = (np.insert(x, breaks, np.nan) for x in (times, values, margin))
@@ -117,8 +118,8 @@ def plot(
 
 
 def _add_key(axes: Axes, figure: Figure, has_margins: bool) -> None:
-    keys = [axes.plot([], color=COLOURS[side], label=side)[0] for side in ("left", "right")]
-    keys += axes.plot([], ":", color=COLOURS["trunk"], label="inferred")
+    keys = [axes.plot([], color=ON_PAPER[side], label=side)[0] for side in ("left", "right")]
+    keys += axes.plot([], ":", color=ON_PAPER["trunk"], label="inferred")
     if has_margins:
-        keys += axes.plot([], color=COLOURS["trunk"], alpha=0.2, lw=8, label="90% interval")
+        keys += axes.plot([], color=ON_PAPER["trunk"], alpha=0.2, lw=8, label="90% interval")
     figure.legend(handles=keys, loc="outside lower center", ncols=4, frameon=False, fontsize=9)

@@ -16,6 +16,7 @@ from typing import Any
 import jinja2
 
 from limbwise import wording
+from limbwise.palette import ON_FOOTAGE, ON_PAPER
 from limbwise.report.packing import as_json
 from limbwise.version import VERSION
 
@@ -47,6 +48,13 @@ def _scripts() -> tuple[bytes, bytes]:
 
 
 @cache
+def _styles() -> str:
+    colours = ON_PAPER | {f"{side}-on-footage": colour for side, colour in ON_FOOTAGE.items()}
+    variables = " ".join(f"--{name}: {colour};" for name, colour in colours.items())
+    sheets = [(_HERE / "styles" / f"{name}.css").read_text("utf-8") for name in _STYLES]
+    return f"body {{ {variables} }}\n" + "".join(sheets)
+
+
 def _environment(folder: Path) -> jinja2.Environment:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader([folder, _HERE / "templates"]),
@@ -60,7 +68,7 @@ def _environment(folder: Path) -> jinja2.Environment:
     hashes = (f"'sha256-{b64encode(sha256(s).digest()).decode()}'" for s in _scripts())
     pages.globals |= {
         "policy": _POLICY.format(" ".join(hashes)),
-        "styles": "".join((_HERE / "styles" / f"{n}.css").read_text("utf-8") for n in _STYLES),
+        "styles": _styles(),
         "version": VERSION,
     }
     return pages

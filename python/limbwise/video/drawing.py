@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 from limbwise.arrays import Floats
 from limbwise.camera import Camera, pixels_of
 from limbwise.mannequin import camera_at
+from limbwise.palette import ON_FOOTAGE
 from limbwise.skeleton import STICKS, Status
 from limbwise.video.picture import Pixels
 from limbwise.video.render import FRACTION_BITS, fixed
 
-Colour = tuple[int, int, int]
+Colour = tuple[int, ...]
 
-COLOURS = {"left": (60, 160, 255), "right": (255, 135, 40), "trunk": (245, 245, 245)}
+COLOURS = {side: tuple(bytes.fromhex(colour[1:])) for side, colour in ON_FOOTAGE.items()}
 _OUTLINE, _BACKDROP, _GRID, _SHADOW = (25, 30, 38), (236, 238, 241), (205, 209, 215), (190,) * 3
 _TILE, _TILES = 0.5, 4  # the floor's squares in metres, and their number each side of the middle
 _FOLLOWING = 0.5  # seconds either side over which the view averages the person's place

@@ -33,6 +33,8 @@ std::string with_modes(std::string_view bytes) {
 
 void read(std::string_view bytes) {
   const face::FaceModel model(with_modes(bytes));
+  // Finding a head takes far longer than loading, so only some of the models that load do it.
+  if (std::hash<std::string_view>()(bytes) % 32 != 0) return;
   std::vector<face::Vertex> scan;
   for (const face::Point& point : real_model().mean().points) scan.push_back(point.cast<double>());
   const face::Head head = face::find_head(model, face::make_mesh(scan, {}));

@@ -21,15 +21,12 @@ function stroke(pen, [from, to], colour, width, dashes) {
   pen.stroke();
 }
 
-// Brighter than on the page, to stand out from clothes.
-const ON_FOOTAGE = { left: "#4db0ff", right: "#ff9640", trunk: "#fff" };
-
 function drawSkeleton(pen, parts) {
   const heights = parts.flatMap(({ ends }) => ends.map((end) => end[1]));
   const width = clamp((Math.max(...heights) - Math.min(...heights)) / 80, 1.6, 3);
   for (const { ends, colour, inferred } of parts) {
     const dashes = inferred ? [0.1, 2.4 * width] : [];
     stroke(pen, ends, "#0008", width + 1.5, dashes);
-    stroke(pen, ends, ON_FOOTAGE[colour], width, dashes);
+    stroke(pen, ends, colourOf(`${colour}-on-footage`), width, dashes);
   }
 }
