@@ -325,11 +325,13 @@ def test_an_exercise_that_only_one_recording_has_stays_out_of_the_measures():
 
 
 @pytest.mark.parametrize("suffix", [".bvh", ".c3d", ".csv", ".trc"])
-@pytest.mark.parametrize("method", ["network", "paper"])
-def test_an_export_of_a_lifted_motion_does_not_pass_for_capture(suffix, method, tmp_path):
+@pytest.mark.parametrize("has_margins", [True, False])
+def test_an_export_of_a_lifted_motion_does_not_pass_for_capture(suffix, has_margins, tmp_path):
     paths = [tmp_path / f"{name}{suffix}" for name in ("lifted", "captured")]
-    filmed = scenes.film(squats(1, 70))
-    lw.write_motion(lw.lift(filmed, options=lw.LiftOptions(method=method)), paths[0])
+    motion = lifted(squats(1, 70))
+    if not has_margins:  # as by the paper's method
+        motion = lw.Motion(motion.positions, motion.names, motion.times, camera=motion.camera)
+    lw.write_motion(motion, paths[0])
     lw.write_motion(squats(1), paths[1])
     assert compare(paths[0], squats(1)).angles["left_knee_flexion"].verdict == "not judged"
     assert "left_knee_flexion" in compare(paths[1], squats(1, 70)).changed

@@ -75,3 +75,15 @@ def test_looking_back_does_not_make_a_false_detection_last():
     for time in (0.7, 0.4, 0.1):
         track.precede(time, ghost)
     assert tracker.people(0.4) == []
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_order_of_people_in_a_frame_does_not_matter(seed):
+    rng = np.random.default_rng(seed)
+    crowd = np.array(CROWD) + rng.normal(0, [2, 2, 0.1], np.shape(CROWD))
+    crowd[rng.random(crowd.shape[:3]) < 0.1] = np.nan
+    frames = crowd.transpose(1, 0, 2, 3)
+    ordered = lw.track_people(frames, lw.JOINTS, TIMES, SIZE)
+    shuffled = lw.track_people(map(rng.permutation, frames), lw.JOINTS, TIMES, SIZE)
+    assert len(ordered) == 3
+    np.testing.assert_array_equal([one.xy for one in shuffled], [one.xy for one in ordered])

@@ -58,9 +58,8 @@ def amc(timer, frames):
 @task("read `.npz`", "frames", 30, 3000)
 def npz(timer, frames):
     path = saved(exercise(frames), timer.folder / "take.npz")
-    assert (
-        timer.python(lambda: lw.read_motion(path)).positions == exercise(frames).positions
-    ).all()
+    found = timer.python(lambda: lw.read_motion(path))
+    assert np.array_equal(found.positions, exercise(frames).positions)
     timer.peer("NumPy, unchecked", lambda: lambda: dict(np.load(path)))
 
 

@@ -11,6 +11,11 @@ namespace {
 constexpr double kFirstStep = 1e-3, kVelocityMemory = 0.2, kSameMoment = 0.2;  // seconds
 constexpr double kSamePlace = 0.3;                                             // body sizes
 
+/// Of an even number, `median` takes the upper one, which would make a still person drift.
+double middle(std::vector<double>& values) {
+  return (median(values) + quantile(values, 0.499)) / 2;
+}
+
 std::optional<Eigen::Vector2d> median_move(const Detection& from, const Detection& to) {
   std::vector<double> across, down;
   across.reserve(to.points().size()), down.reserve(to.points().size());
@@ -20,7 +25,7 @@ std::optional<Eigen::Vector2d> median_move(const Detection& from, const Detectio
     across.push_back(after.x() - before.x()), down.push_back(after.y() - before.y());
   }
   if (across.empty()) return std::nullopt;
-  return Eigen::Vector2d(median(across), median(down));
+  return Eigen::Vector2d(middle(across), middle(down));
 }
 
 template <class Value>

@@ -41,7 +41,7 @@ def recorded(points: Floats) -> Locate:
         chosen = np.empty((len(points), len(places), 3))
         for first in range(0, len(points), _FRAMES_AT_ONCE):
             part = chosen[first : first + _FRAMES_AT_ONCE]
-            part[:] = points[first : first + _FRAMES_AT_ONCE].take(places, axis=1)
+            part[:] = points[first : first + _FRAMES_AT_ONCE, places]
             x, y, z = np.abs(part).transpose(2, 0, 1)
             size = x + y + z
             part[~((size > 0) & (size < 1e30)) | (np.array(places) < 0)] = np.nan

@@ -1,7 +1,7 @@
 """COCO's annotation files, and its result lists as AlphaPose and others write them."""
 
+import ntpath
 import re
-from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from limbwise.formats.detections import Detections, triples
 
 #: Pictures whose numbers are usually further apart than this are no frames of one video.
 _WIDEST_STEP = 30
+_NUMBER = re.compile(r"\d{1,15}")
 
 
 def _records(content: Any, what: str) -> list[dict[str, Any]]:
@@ -22,8 +23,8 @@ def _records(content: Any, what: str) -> list[dict[str, Any]]:
 
 def _number_in(name: object) -> int | None:
     """The last number in a picture's name, as in frame_0012.jpg."""
-    stem = PureWindowsPath(name).stem if isinstance(name, str) else str(name)
-    numbers = re.findall(r"\d{1,15}", stem[-100:])
+    stem = ntpath.splitext(ntpath.basename(name))[0] if isinstance(name, str) else str(name)
+    numbers = _NUMBER.findall(stem[-100:])
     return int(numbers[-1]) if numbers else None
 
 
@@ -32,7 +33,7 @@ def _frame_numbers(pictures: dict[str, dict[str, Any]]) -> dict[str, int] | None
     if len({str((p.get("width"), p.get("height"))) for p in pictures.values()}) > 1:
         return None
     for key in ("frame_id", "file_name", "id"):
-        numbers = {name: _number_in(picture.get(key)) for name, picture in pictures.items()}
+        numbers = {name: _number_in(p[key]) for name, p in pictures.items() if key in p}
         known = {name: number for name, number in numbers.items() if number is not None}
         if len(known) == len(pictures):
             steps = np.diff(sorted(known.values()))
