@@ -168,6 +168,11 @@ def passers_by(folder):
     return lw.track_people, frames, lw.LAYOUTS["coco17"], times, (1920, 1080)
 
 
+@case("over 1,000 people")
+def tracked_crowd(folder):
+    return lw.track_people, spread(2, 1001, 18, 3, value=50.0), lw.JOINTS, [0, 1], (1920, 1080)
+
+
 @case("over 10,000 samples a frame")
 def c3d_samples(folder):
     path = recordings.c3d(folder / "a.c3d", lw.JOINTS, WALK.positions)

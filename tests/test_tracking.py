@@ -37,6 +37,14 @@ def test_nobody_and_bad_frames():
         lw.track_people([[], np.ones((1, 17, 3))], lw.JOINTS, [0, 1], SIZE)
 
 
+@pytest.mark.parametrize("time", [1.0, 0.5, np.nan])
+def test_a_trackers_times_must_rise(time):
+    tracker, someone = Tracker(), [Detection(CROWD[0][0])]
+    tracker.update(1.0, someone)
+    with pytest.raises(lw.InputError, match="rise"):
+        tracker.update(time, someone)
+
+
 def test_someone_who_returns_is_known_by_their_look():
     tracker = Tracker()
     for arrival, look in ((0, 0.0), (10, 2.0), (20, 0.1)):

@@ -5,7 +5,7 @@
 namespace limbwise::bindings {
 namespace {
 
-using namespace curves;
+using namespace body;
 using Numbers = Array<double>;
 
 Curve curve_of(const Numbers& values) { return rows<double>(values, "values", {kAny}); }

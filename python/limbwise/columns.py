@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from limbwise.angles import LIMB_ANGLES, angle_status, limb_angles
 from limbwise.arrays import Floats
-from limbwise.skeleton import MotionData
+from limbwise.skeleton import MotionData, is_lifted, unknown_margins
 
 #: Numbers, or `Status` codes.
 Column = Floats | NDArray[np.uint8]
@@ -19,8 +19,11 @@ def joint_columns(motion: MotionData) -> dict[str, Column]:
         for joint, name in enumerate(motion.names)
         for i, axis in enumerate("xyz")
     }
-    if motion.margins is not None:
-        columns |= zip((f"{name}_margin" for name in motion.names), motion.margins.T, strict=True)
+    margins = motion.margins
+    if margins is None:
+        margins = unknown_margins(motion.positions, is_lifted(motion))
+    if margins is not None:
+        columns |= zip((f"{name}_margin" for name in motion.names), margins.T, strict=True)
     columns |= zip((f"{name}_status" for name in motion.names), motion.status.T, strict=True)
     return columns
 

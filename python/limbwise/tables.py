@@ -11,7 +11,6 @@ from limbwise.arrays import Floats
 from limbwise.columns import Column, angle_columns, joint_columns
 from limbwise.motion import Motion
 from limbwise.rows import write_rows
-from limbwise.skeleton import is_lifted, unknown_margins
 
 
 def _write(path: Path, times: Floats, columns: Mapping[str, Column], decimals: int) -> None:
@@ -31,8 +30,6 @@ def _as_text(name: str) -> str:
 
 
 def write_joints(motion: Motion, path: Path) -> None:
-    if motion.margins is None:
-        motion = motion._with(margins=unknown_margins(motion.positions, is_lifted(motion)))
     _write(path, motion.times, joint_columns(motion), 4)
 
 

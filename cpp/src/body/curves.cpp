@@ -5,7 +5,7 @@
 
 #include "limbwise/runtime/errors.hpp"
 
-namespace limbwise::curves {
+namespace limbwise::body {
 
 std::vector<Row> turning_points(Curve values, Curve least) {
   require(least.size() == values.size(), "there must be one least size for each value");
@@ -78,4 +78,4 @@ std::vector<double> local_range(Curve values, int block, int reach) {
   return ranges;
 }
 
-}  // namespace limbwise::curves
+}  // namespace limbwise::body

@@ -17,7 +17,7 @@ fuzzy::Table swing_ranges(const fuzzy::TableView& angles, Index lead, double usu
     rows.push_back(t);
   }
   std::vector<Index> turns =
-      curves::turning_points(curve, std::vector(curve.size(), std::max(usual / 4, 1.0)));
+      body::turning_points(curve, std::vector(curve.size(), std::max(usual / 4, 1.0)));
   for (Index& turn : turns) turn = rows[turn];
   // The first and last swing may be cut short by the recording.
   if (turns.size() > 4) turns = std::vector(turns.begin() + 1, turns.end() - 1);

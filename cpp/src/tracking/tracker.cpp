@@ -59,7 +59,8 @@ Track* returning(const Tracks& people, const Track& track, bool by_look) {
 }  // namespace
 
 Tracks Tracker::update(double time, std::span<const Detection> detections) {
-  require(std::isfinite(time), "a time must be finite");
+  require(std::isfinite(time) && time > time_, "times must be finite, and rise");
+  require(detections.size() <= kMostPeople, "a frame has over 1,000 people");
   const auto is_near = [&](const auto& track) { return time - track->end() <= kLongestCoast; };
   const auto lost = std::ranges::stable_partition(active_, is_near);
   ended_.insert(ended_.end(), lost.begin(), lost.end());
@@ -67,12 +68,14 @@ Tracks Tracker::update(double time, std::span<const Detection> detections) {
 
   std::vector<std::tuple<double, std::size_t, std::size_t>> fits;
   for (std::size_t t = 0; t < active_.size(); ++t) {
+    runtime::checkpoint();
     for (std::size_t d = 0; d < detections.size(); ++d) {
       const double misfit = misfit_of(*active_[t], time, detections[d], detections[d].look());
       if (misfit < 1) fits.emplace_back(misfit, t, d);
     }
   }
   std::ranges::sort(fits);
+  time_ = time;
   Tracks owners(detections.size());
   std::vector<bool> taken(active_.size());
   for (const auto& [misfit, t, d] : fits) {

@@ -7,7 +7,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.extras import needs
-from limbwise.formats.c3d_check import check_c3d
+from limbwise.formats.c3d_check import LONGEST_SHORT, check_c3d
 from limbwise.formats.capture import Capture, frame_times, recorded
 from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.formats.text import check_file
@@ -16,7 +16,7 @@ from limbwise.formats.text import check_file
 def read_c3d(path: Path, options: ReadOptions) -> Capture:
     check_file(path)
     with path.open("rb") as file:
-        least_frames = check_c3d(file)
+        stated, ends_in_a_frame = check_c3d(file)
     with needs("c3d", "C3D files"):
         import ezc3d
     try:
@@ -25,8 +25,10 @@ def read_c3d(path: Path, options: ReadOptions) -> Capture:
         raise InputError(f"a damaged C3D file: {error}") from None
     about = content["parameters"]["POINT"]
     points = content["data"]["points"][:3].transpose(2, 1, 0)
-    if len(points) < least_frames:
-        raise InputError(f"the C3D file is cut off in frame {len(points) + 1} of {least_frames}")
+    if len(points) == LONGEST_SHORT and "ROTATION" in content["parameters"]:  # ezc3d stops there.
+        raise InputError("a C3D file with a group ROTATION must have under 65,535 frames")
+    if len(points) < stated and ends_in_a_frame:
+        raise InputError(f"the C3D file is cut off in frame {len(points) + 1} of {stated:.0f}")
     # Past 255, labels go on in LABELS2, LABELS3 and so on.
     parts = sorted((key for key in about if key.startswith("LABELS")), key=lambda k: (len(k), k))
     labels = [str(label) for key in parts for label in about[key]["value"]][: points.shape[1]]

@@ -3,17 +3,21 @@
 import math
 import os
 import struct
+from functools import partial
 from typing import BinaryIO
 
 from limbwise._core import InputError
 
 #: Analog samples, or rotations of a segment, in one frame.
 MOST_SUBFRAMES = 10_000
+LONGEST_SHORT = 2**16 - 1
 _BLOCK, _MAGIC, _DEC, _BIG_ENDIAN = 512, 0x50, 85, 86
 _TEXT, _BYTE, _SHORT, _FLOAT = -1, 1, 2, 4
 _ROTATION = 17 * 4  # bytes: a matrix and its reliability
 #: Parameters of which a first value is taken unseen.
 _SINGLE = {b"USED", b"RATE", b"GEN_SCALE", b"FRAMES", b"DATA_START", b"RATIO"}
+#: Parameters whose two values are the halves of one number.
+_FIELDS = (b"ACTUAL_START_FIELD", b"ACTUAL_END_FIELD")
 #: By name, a parameter's number of values, and the first if it is a number.
 _Group = dict[bytes, tuple[int, float]]
 
@@ -53,6 +57,8 @@ def _groups(section: bytes) -> dict[bytes, _Group]:
             _require(count > 0 or name not in _SINGLE, f"{shown} is empty")
             _require(math.prod(filter(None, shape)) <= len(section), f"{shown} is too large")
             first = _number(section, end + 2 + rank, kind, processor) if count else 0
+            if name in _FIELDS and (kind, count) == (_SHORT, 2):
+                first = first % 2**16 + _unsigned(section, end + 4 + rank, processor) * 2**16
             groups.setdefault(group, {})[name] = count, first
             end += 2 + rank + count * abs(kind)
         else:
@@ -65,16 +71,17 @@ def _groups(section: bytes) -> dict[bytes, _Group]:
     return {name: groups.get(group, {}) for group, name in sorted(names.items(), reverse=True)}
 
 
+def _value(groups: dict[bytes, _Group], group: bytes, name: bytes) -> float:
+    return groups.get(group, {}).get(name, (0, 0))[1]
+
+
 def _check_counts(groups: dict[bytes, _Group], header: bytes, processor: int, size: int) -> None:
     """ezc3d makes room for what these say, and indexes by them, before it reads a frame."""
 
-    def value(group: bytes, name: bytes) -> float:
-        return groups.get(group, {}).get(name, (0, 0))[1]
-
+    value = partial(_value, groups)
     if not value(b"POINT", b"USED") >= 1:
         raise InputError("it holds no markers")
-    first, last, start = (_unsigned(header, at, processor) for at in (6, 8, 16))
-    _require(start > 1, "its frames start before its header ends")
+    _require(_unsigned(header, 16, processor) > 1, "its frames start before its header ends")
     rate = value(b"POINT", b"RATE") or _number(header, 20, _FLOAT, processor) or math.inf
     for group in (b"ANALOG", b"ROTATION"):
         used, shown = value(group, b"USED"), group.decode()
@@ -82,7 +89,7 @@ def _check_counts(groups: dict[bytes, _Group], header: bytes, processor: int, si
             _require(0 <= subframes <= MOST_SUBFRAMES, f"{shown} has over 10,000 samples a frame")
             _require(0 <= used * max(subframes, 1) <= size, f"{shown} is larger than the file")
     if (segments := value(b"ROTATION", b"USED")) > 0:
-        frames = (value(b"POINT", b"FRAMES") or last - first + 1) % 2**16
+        frames = min(_stated_frames(groups, header, processor), LONGEST_SHORT)
         each = max(value(b"ROTATION", b"RATIO"), value(b"ROTATION", b"RATE") / rate, 1)
         block = value(b"ROTATION", b"DATA_START") % 2**16
         end = (block - 1) * _BLOCK + frames * each * segments * _ROTATION
@@ -95,22 +102,28 @@ def _check_counts(groups: dict[bytes, _Group], header: bytes, processor: int, si
         _require(is_whole, f"an analog channel has no {name.decode()}")
 
 
-def _least_frames(point: _Group, header: bytes, processor: int, size: int) -> int:
-    """As in a text file, the frames overrule their stated number unless the last is not whole."""
-    points, samples, first, last, start = (
-        _unsigned(header, at, processor) for at in (2, 4, 6, 8, 16)
-    )
+def _stated_frames(groups: dict[bytes, _Group], header: bytes, processor: int) -> float:
+    """Past 16 bits, programs state it in one of two other places."""
+    first, last = (_unsigned(header, at, processor) for at in (6, 8))
+    short = (_value(groups, b"POINT", b"FRAMES") or last - first + 1) % 2**16
+    if short < LONGEST_SHORT:
+        return short
+    start, end = (_value(groups, b"TRIAL", name) for name in _FIELDS)
+    return max(short, _value(groups, b"POINT", b"LONG_FRAMES"), end - start + 1)
+
+
+def _ends_in_a_frame(file: BinaryIO, header: bytes, processor: int, size: int) -> bool:
+    points, samples, start = (_unsigned(header, at, processor) for at in (2, 4, 16))
     value_size = _FLOAT if _number(header, 12, _FLOAT, processor) < 0 else _SHORT
-    if (size - (start - 1) * _BLOCK) % max((4 * points + samples) * value_size, 1) == 0:
-        return 0
-    stated = (point.get(b"FRAMES", (0, 0))[1] or last - first + 1) % 2**16
-    if stated == 2**16 - 1:
-        stated = point.get(b"LONG_FRAMES", (0, stated))[1]
-    return int(stated) if math.isfinite(stated) else 0
+    rest = (size - (start - 1) * _BLOCK) % max((4 * points + samples) * value_size, 1)
+    if size % _BLOCK or rest >= _BLOCK:
+        return rest > 0
+    file.seek(size - rest)
+    return any(file.read())  # Zeros fill the last block.
 
 
-def check_c3d(file: BinaryIO) -> int:
-    """Returns how many frames it must give, or else it is cut off."""
+def check_c3d(file: BinaryIO) -> tuple[float, bool]:
+    """Returns the number of frames that it states, and whether it ends inside one."""
     header = file.read(_BLOCK)
     if len(header) < _BLOCK or header[0] < 2 or header[1] != _MAGIC:
         raise InputError("not a C3D file")
@@ -121,6 +134,7 @@ def check_c3d(file: BinaryIO) -> int:
         groups = _groups(section)
     except (struct.error, IndexError):
         raise InputError("the C3D file is cut off in its parameters") from None
-    size = file.seek(0, os.SEEK_END)
-    _check_counts(groups, header, section[3], size)
-    return _least_frames(groups[b"POINT"], header, section[3], size)
+    processor, size = section[3], file.seek(0, os.SEEK_END)
+    _check_counts(groups, header, processor, size)
+    stated = _stated_frames(groups, header, processor)
+    return stated, _ends_in_a_frame(file, header, processor, size)

@@ -47,7 +47,6 @@ def _scripts() -> tuple[bytes, bytes]:
     return library, f'"use strict";\n{own}'.encode()
 
 
-@cache
 def _styles() -> str:
     colours = ON_PAPER | {f"{side}-on-footage": colour for side, colour in ON_FOOTAGE.items()}
     variables = " ".join(f"--{name}: {colour};" for name, colour in colours.items())
@@ -55,6 +54,7 @@ def _styles() -> str:
     return f"body {{ {variables} }}\n" + "".join(sheets)
 
 
+@cache
 def _environment(folder: Path) -> jinja2.Environment:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader([folder, _HERE / "templates"]),

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace limbwise::curves {
+namespace limbwise::body {
 
 using Curve = std::span<const double>;
 using Row = std::ptrdiff_t;
@@ -24,4 +24,4 @@ std::vector<double> smoothed(Curve values, int reach);
 /// Highest minus lowest, over each row's block of rows and `reach` blocks each way.
 std::vector<double> local_range(Curve values, int block, int reach);
 
-}  // namespace limbwise::curves
+}  // namespace limbwise::body

@@ -1,12 +1,15 @@
 // From each frame's unordered detections to one track a person.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <span>
 
 #include "limbwise/tracking/track.hpp"
 
 namespace limbwise::tracking {
+
+inline constexpr std::size_t kMostPeople = 1000;
 
 using Tracks = std::vector<std::shared_ptr<Track>>;
 
@@ -27,6 +30,7 @@ class Tracker {
 
  private:
   Tracks active_, ended_;
+  double time_ = -INFINITY;
 };
 
 /// The people of a whole recording. Frame `i` has the next `counts[i]` poses, of `each` points.
