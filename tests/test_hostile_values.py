@@ -1,5 +1,6 @@
 """No value from Python crashes the interpreter; see calls/abuse.py."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -26,6 +27,8 @@ def test_the_calls_cover_the_extension():
 @needs_fork
 @pytest.mark.parametrize("choice", [["--most", "3"], ["--racing", "--most", "1"]])
 def test_no_value_crashes_the_interpreter(choice):
+    if "--racing" in choice and "libtsan" in os.environ.get("LD_PRELOAD", ""):
+        pytest.skip("it races on purpose")
     detector = ["--detector"] if cache_folder().is_dir() else []
     command = [sys.executable, "-m", "calls.abuse", *choice, *detector]
     run = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
