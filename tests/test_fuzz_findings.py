@@ -154,3 +154,10 @@ def test_text_beyond_unicode_in_an_archive_is_refused(tmp_path):
     np.savez(tmp_path / "a.npz", format=np.array(0x110000, "<u4").view("<U1"), version=1)
     with pytest.raises(lw.InputError, match="not Unicode"):
         lw.read_motion(tmp_path / "a.npz")
+
+
+def test_c3d_text_with_no_length_is_refused(tmp_path):
+    content = seeds.c3d(tmp_path)[0]
+    spoilt = content.replace(b"UNITS\x08\x00\xff\x01\x02mm\x00", b"UNITS\x08\x00\xff\x00m\x02mm")
+    with pytest.raises(lw.InputError, match="'UNITS' is text with no length"):
+        lw.read_motion(saved(tmp_path / "a.c3d", spoilt))

@@ -11,6 +11,9 @@ from calls.core import core_calls, core_members
 from calls.sharing import needs_fork
 from limbwise.detection.markerless.model_files import cache_folder
 
+#: Every member of every class, on every object that is not one.
+CLASSES = ["--only", r"^_core:\w+\."]
+
 
 def test_the_calls_cover_the_extension():
     made = core_calls()
@@ -25,7 +28,7 @@ def test_the_calls_cover_the_extension():
 
 
 @needs_fork
-@pytest.mark.parametrize("choice", [["--most", "3"], ["--racing", "--most", "1"]])
+@pytest.mark.parametrize("choice", [["--most", "3"], ["--racing", "--most", "1"], CLASSES])
 def test_no_value_crashes_the_interpreter(choice):
     if "--racing" in choice and "libtsan" in os.environ.get("LD_PRELOAD", ""):
         pytest.skip("it races on purpose")

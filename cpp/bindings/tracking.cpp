@@ -37,7 +37,7 @@ void bind_tracking(py::module_& core) {
                                for (const Point& point : self.points()) sure.push_back(point.z());
                                return to_array<double>(std::move(sure));
                              })
-      .def_property_readonly("size", &Detection::size);
+      .def_property_readonly("size", [](const Detection& self) { return self.size(); });
 
   module.def(
       "pose_distance", [](const Detection& a, const Detection& b) { return pose_distance(a, b); },

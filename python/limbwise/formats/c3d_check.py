@@ -52,6 +52,7 @@ def _groups(section: bytes) -> dict[bytes, _Group]:
         if group > 0:
             kind, rank = struct.unpack_from("bB", section, end)
             _require(kind in (_TEXT, _BYTE, _SHORT, _FLOAT) and rank <= 7, f"{shown} has no type")
+            _require(kind != _TEXT or rank > 0, f"{shown} is text with no length")
             shape = struct.unpack_from(f"{rank}B", section, end + 2)
             count = math.prod(shape)
             _require(count > 0 or name not in _SINGLE, f"{shown} is empty")
