@@ -89,7 +89,8 @@ std::vector<Match> Shortlist::best(const SeriesView& series) {
     const Placement& place = placement_of(series, one.last);
     if (options_.apart) {
       const std::size_t claimed = std::max<std::size_t>(one.length, kLeastApart);
-      const std::size_t first = one.last + 1 - std::min(claimed, one.last + 1 - place.first);
+      const std::size_t first =
+          one.last + 1 - std::min<std::size_t>(claimed, one.last + 1 - place.first);
       const auto next = taken.lower_bound(first);
       if (next != taken.end() && next->second <= one.last) continue;
       taken.emplace_hint(next, one.last, first);
