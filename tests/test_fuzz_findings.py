@@ -161,3 +161,10 @@ def test_c3d_text_with_no_length_is_refused(tmp_path):
     spoilt = content.replace(b"UNITS\x08\x00\xff\x01\x02mm\x00", b"UNITS\x08\x00\xff\x00m\x02mm")
     with pytest.raises(lw.InputError, match="'UNITS' is text with no length"):
         lw.read_motion(saved(tmp_path / "a.c3d", spoilt))
+
+
+def test_a_cut_off_c3d_whose_rotations_start_early_is_refused(tmp_path):
+    content = bytearray(seeds.c3d(tmp_path)[0][:1712])
+    content[content.index(b"DATA_START", content.index(b"ROTATION")) + 14] = 0
+    with pytest.raises(lw.InputError, match="frames before its rotations are cut off"):
+        lw.read_motion(saved(tmp_path / "a.c3d", content))

@@ -76,9 +76,30 @@ def _value(groups: dict[bytes, _Group], group: bytes, name: bytes) -> float:
     return groups.get(group, {}).get(name, (0, 0))[1]
 
 
+def _check_rotations(
+    groups: dict[bytes, _Group], header: bytes, processor: int, size: int, rate: float
+) -> None:
+    """ezc3d adds rotations to every stated frame, whether it has read that frame or not."""
+    value = partial(_value, groups)
+    frames = min(_stated_frames(groups, header, processor), LONGEST_SHORT)
+    frames = max(frames, value(b"POINT", b"FRAMES"))
+    first_byte = (value(b"ROTATION", b"DATA_START") % 2**16 - 1) * _BLOCK
+    if (segments := value(b"ROTATION", b"USED")) > 0:
+        each = max(value(b"ROTATION", b"RATIO"), value(b"ROTATION", b"RATE") / rate, 1)
+        end = first_byte + frames * each * segments * _ROTATION
+        _require(first_byte > 0 and end <= size, "its rotations are cut off")
+    if first_byte > size:
+        return
+    subframes = max(round(value(b"ANALOG", b"RATE") / rate), _unsigned(header, 18, processor))
+    values = 4 * value(b"POINT", b"USED") + value(b"ANALOG", b"USED") * subframes
+    scales, scale = groups[b"POINT"].get(b"SCALE", (0, 0))
+    stored = size - (_unsigned(header, 16, processor) - 1) * _BLOCK
+    needed = frames * values * (_SHORT if scales == 1 and scale > 0 else _FLOAT)
+    _require(needed <= stored, "the frames before its rotations are cut off")
+
+
 def _check_counts(groups: dict[bytes, _Group], header: bytes, processor: int, size: int) -> None:
     """ezc3d makes room for what these say, and indexes by them, before it reads a frame."""
-
     value = partial(_value, groups)
     if not value(b"POINT", b"USED") >= 1:
         raise InputError("it holds no markers")
@@ -89,12 +110,8 @@ def _check_counts(groups: dict[bytes, _Group], header: bytes, processor: int, si
         for subframes in (value(group, b"RATE") / rate, value(group, b"RATIO")):
             _require(0 <= subframes <= MOST_SUBFRAMES, f"{shown} has over 10,000 samples a frame")
             _require(0 <= used * max(subframes, 1) <= size, f"{shown} is larger than the file")
-    if (segments := value(b"ROTATION", b"USED")) > 0:
-        frames = min(_stated_frames(groups, header, processor), LONGEST_SHORT)
-        each = max(value(b"ROTATION", b"RATIO"), value(b"ROTATION", b"RATE") / rate, 1)
-        block = value(b"ROTATION", b"DATA_START") % 2**16
-        end = (block - 1) * _BLOCK + frames * each * segments * _ROTATION
-        _require(block > 1 and end <= size, "its rotations are cut off")
+    if b"ROTATION" in groups:
+        _check_rotations(groups, header, processor, size, rate)
     for name in (b"SCALE", b"OFFSET"):
         parts = groups.get(b"ANALOG", {}).items()  # Past 255, values go on in SCALE2 and so on.
         count = sum(some for part, (some, _) in parts if part.rstrip(b"0123456789") == name)
