@@ -7,11 +7,13 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 import limbwise as lw
 
+PACKAGE = Path(lw.__file__).parent
 WAYS = ("python", "cpp", "command", "reference", "peer")
 #: A call is repeated until it has had this many seconds, and its best time counts.
 PATIENCE = 0.25
@@ -84,7 +86,7 @@ class Timer:
         if "command" in self._ways:
             line = [sys.executable, "-m", "limbwise", *map(str, arguments)]
             # With the same Limbwise, also where that is not installed.
-            found = {"PYTHONPATH": os.path.dirname(lw.__path__[0])}
+            found = {"PYTHONPATH": str(PACKAGE.parent)}
             how = {"cwd": self.folder, "env": os.environ | found, "capture_output": True}
             done = self._best("command", lambda: subprocess.run(line, text=True, **how), 0.6, waits)
             assert done.returncode == 0, done.stderr
@@ -95,8 +97,7 @@ class Timer:
         if "cpp" in self._ways and self.options.core:
             for name, values in arrays.items():
                 np.asarray(values, np.float64).tofile(self.folder / name)
-            data = os.path.join(lw.__path__[0], "data")
-            wall, cpu, found = run_core(self.options.core, job, self.folder, data)
+            wall, cpu, found = run_core(self.options.core, job, self.folder, PACKAGE / "data")
             assert np.isclose(found, expected, rtol=1e-3), f"C++ gives {found}, not {expected}"
             self.figures.seconds["cpp"] = cpu if self.options.cpu else wall
 

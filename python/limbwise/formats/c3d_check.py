@@ -110,14 +110,14 @@ def _check_counts(groups: dict[bytes, _Group], header: bytes, processor: int, si
         for subframes in (value(group, b"RATE") / rate, value(group, b"RATIO")):
             _require(0 <= subframes <= MOST_SUBFRAMES, f"{shown} has over 10,000 samples a frame")
             _require(0 <= used * max(subframes, 1) <= size, f"{shown} is larger than the file")
-    if b"ROTATION" in groups:
-        _check_rotations(groups, header, processor, size, rate)
     for name in (b"SCALE", b"OFFSET"):
         parts = groups.get(b"ANALOG", {}).items()  # Past 255, values go on in SCALE2 and so on.
         count = sum(some for part, (some, _) in parts if part.rstrip(b"0123456789") == name)
         has_defaults = count == 0 and b"SHADOW" in groups
         is_whole = count >= value(b"ANALOG", b"USED") or has_defaults
         _require(is_whole, f"an analog channel has no {name.decode()}")
+    if b"ROTATION" in groups:
+        _check_rotations(groups, header, processor, size, rate)
 
 
 def _stated_frames(groups: dict[bytes, _Group], header: bytes, processor: int) -> float:
