@@ -102,7 +102,8 @@ def fuzz(folders, seconds, turn):
                     continue
                 # Each input is written to a file, and a disk would take most of the time.
                 with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
-                    if not take_turn(name, folder, Path(scratch), turn):
+                    left = seconds - totals(folder)["seconds"]
+                    if not take_turn(name, folder, Path(scratch), min(turn, max(left, 10))):
                         del waiting[name]
                 break
         else:
