@@ -34,9 +34,7 @@ def _with_cell(array, value, place):
 _CHANGES = (
     lambda array, how, place: _with_cell(array, pick(VALUES, how), place),
     lambda array, how, place: np.full_like(array, pick(VALUES, how)),
-    lambda array, how, place: (
-        +array * pick(VALUES[:20], how)
-    ),  # The plus refuses text.
+    lambda array, how, place: +array * pick(VALUES[:20], how),  # The plus refuses text.
     lambda array, how, place: np.array(pick(VALUES, how)),
     lambda array, how, place: array.astype(pick(TYPES, how)),
     lambda array, how, place: array.take(range(place % 20), how % array.ndim, mode="wrap"),
