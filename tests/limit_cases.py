@@ -56,15 +56,6 @@ def png(path, side, depth):
     return saved(path, b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDATx") + chunk(b"IEND"))
 
 
-def with_c3d_value(path, name, value):
-    """Changes a parameter of the group ANALOG."""
-    content = bytearray(path.read_bytes())
-    at = content.index(name, content.index(b"ANALOG")) + len(name)
-    at += 4 + content[at + 3]
-    content[at : at + len(value)] = value
-    return saved(path, content)
-
-
 def _files(function, *suffixes):
     return {f"{suffix}_size": (function, suffix) for suffix in suffixes}
 
@@ -168,15 +159,15 @@ def passers_by(folder):
     return lw.track_people, frames, lw.LAYOUTS["coco17"], times, (1920, 1080)
 
 
+@case("over 2 MB")
+def c3d_parameters(folder):
+    records = (b"\x01\xffA\xff\x7f" + bytes(0x7FFD)) * 70
+    return lw.read_motion, saved(folder / "a.c3d", b"\2P".ljust(512, b"\0") + b"\1P\1T" + records)
+
+
 @case("over 1,000 people")
 def tracked_crowd(folder):
     return lw.track_people, spread(2, 1001, 18, 3, value=50.0), lw.JOINTS, [0, 1], (1920, 1080)
-
-
-@case("over 10,000 samples a frame")
-def c3d_samples(folder):
-    path = recordings.c3d(folder / "a.c3d", lw.JOINTS, WALK.positions)
-    return lw.read_motion, with_c3d_value(path, b"RATE", struct.pack("<f", 1e12))
 
 
 @case("from 1 to 1,000,000")

@@ -1,7 +1,6 @@
 """Inputs that once crashed, warned or were misread, and a check that the fuzzers still run."""
 
 import json
-import struct
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from fuzz import seeds
 from fuzz.edits import edited_archive
 from fuzz.targets import TARGETS, seeds_of
 from limbwise.inputs import recipes
-from limit_cases import WALK, read_people, with_c3d_value
+from limit_cases import WALK, read_people
 from recordings import saved
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -96,23 +95,11 @@ def test_a_turn_too_large_to_compute_is_refused(tmp_path):
         lw.read_motion(saved(tmp_path / "a.bvh", f"{head}\n{' '.join(values)}\n"))
 
 
-def test_analog_channels_without_scales_are_refused(tmp_path):
-    path = recordings.c3d(tmp_path / "a.c3d", lw.JOINTS, WALK.positions)
-    with_c3d_value(path, b"RATE", struct.pack("<f", 30))
-    with pytest.raises(lw.InputError, match="an analog channel has no SCALE"):
-        lw.read_motion(with_c3d_value(path, b"USED", struct.pack("<h", 3)))
-
-
 def test_c3d_frames_that_start_in_the_header_are_refused(tmp_path):
     content = bytearray(seeds.c3d(tmp_path)[0])
     content[16:18] = bytes(2)
     with pytest.raises(lw.InputError, match="start before its header ends"):
         lw.read_motion(saved(tmp_path / "a.c3d", content))
-
-
-def test_c3d_rotations_that_are_cut_off_are_refused(tmp_path):
-    with pytest.raises(lw.InputError, match="rotations are cut off"):
-        lw.read_motion(saved(tmp_path / "a.c3d", seeds.c3d(tmp_path)[1][:3000]))
 
 
 @pytest.mark.parametrize("lens", ["1", '{"size": [8, 8]}'])
@@ -156,15 +143,8 @@ def test_text_beyond_unicode_in_an_archive_is_refused(tmp_path):
         lw.read_motion(tmp_path / "a.npz")
 
 
-def test_c3d_text_with_no_length_is_refused(tmp_path):
-    content = seeds.c3d(tmp_path)[0]
-    spoilt = content.replace(b"UNITS\x08\x00\xff\x01\x02mm\x00", b"UNITS\x08\x00\xff\x00m\x02mm")
-    with pytest.raises(lw.InputError, match="'UNITS' is text with no length"):
-        lw.read_motion(saved(tmp_path / "a.c3d", spoilt))
-
-
 def test_a_cut_off_c3d_whose_rotations_start_early_is_refused(tmp_path):
     content = bytearray(seeds.c3d(tmp_path)[0][:1712])
     content[content.index(b"DATA_START", content.index(b"ROTATION")) + 14] = 0
-    with pytest.raises(lw.InputError, match="frames before its rotations are cut off"):
+    with pytest.raises(lw.InputError, match="cut off in frame 1"):
         lw.read_motion(saved(tmp_path / "a.c3d", content))

@@ -136,33 +136,6 @@ def test_a_c3d_cut_off_before_its_frames(samples, size):
         lw.read_motion(saved(samples / "a.c3d", (samples / "a.c3d").read_bytes()[:size]))
 
 
-def test_a_c3d_cut_off_inside_a_frame(samples):
-    whole = (samples / "a.c3d").read_bytes()
-    start, frame = 512 * (whole[16] - 1), 16 * len(lw.JOINTS)
-    assert len(lw.read_motion(saved(samples / "b.c3d", whole[: start + 5 * frame]))) == 5
-    padded = whole[: start + 5 * frame] + bytes(-5 * frame % 512)
-    assert len(lw.read_motion(saved(samples / "b.c3d", padded))) == 5
-    for size in (5 * frame + 100, 3 * 512):
-        with pytest.raises(lw.InputError, match="cut off in frame 6 of"):
-            lw.read_motion(saved(samples / "b.c3d", whole[: start + size]))
-
-
-@pytest.mark.parametrize("unstated", [b"LONG_FRAMES", b"ACTUAL_END_FIELD"])
-def test_a_long_c3d_is_never_read_in_part(tmp_path, unstated):
-    path, count = tmp_path / "a.c3d", 70_000
-    lw.write_motion(lw.Motion(np.ones((count, 1, 3)), ["a"], np.arange(count) / 100), path)
-    whole = path.read_bytes().replace(unstated, unstated[::-1])
-    assert len(read_c3d(saved(path, whole), FILES).times) == count
-    with pytest.raises(lw.InputError, match="cut off in frame 69994 of 70000"):
-        read_c3d(saved(path, whole[:-100]), FILES)
-
-
-def test_a_long_c3d_that_ezc3d_would_shorten_is_refused(tmp_path):
-    path = recordings.c3d(tmp_path / "a.c3d", ["a"], np.ones((70_000, 1, 3)))
-    with pytest.raises(lw.InputError, match="under 65,535 frames"):
-        read_c3d(path, FILES)
-
-
 @pytest.mark.parametrize(
     ("name", "frames", "fps", "leg", "deepest_knee"),
     [

@@ -1,7 +1,5 @@
 """Motions that are recorded as points: TRC, C3D and CSV."""
 
-import sys
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -147,13 +145,6 @@ def test_anonymous_markers_are_refused_until_mapped(write):
         lw.read_motion(path)
     motion = lw.read_motion(path, joints={joint: f"M{i}" for i, joint in enumerate(lw.JOINTS)})
     assert_allclose(motion.positions, WALK.positions, atol=1e-5)
-
-
-def test_c3d_names_its_extra(tmp_path, monkeypatch):
-    path = c3d(tmp_path / "a.c3d", lw.JOINTS, WALK.positions)
-    monkeypatch.setitem(sys.modules, "ezc3d", None)
-    with pytest.raises(ImportError, match=r"limbwise\[c3d\]"):
-        lw.read_motion(path)
 
 
 @pytest.mark.parametrize("fps", [24, 29.97, 240])

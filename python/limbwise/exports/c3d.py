@@ -14,11 +14,10 @@ from limbwise.exports.preparing import (
     require_within,
 )
 from limbwise.exports.timing import evenly
+from limbwise.formats.c3d_head import BLOCK, INTEL, LONGEST_SHORT, MAGIC, Head
 from limbwise.motion import Motion, Status
 from limbwise.skeleton import is_lifted, unknown_margins
 
-_BLOCK, _MAGIC, _INTEL = 512, 0x50, 84
-_LAST_SHORT = 0xFFFF
 _MILLIMETRES = 1000
 _MOST_POINTS = 1000
 _POINTS_AT_ONCE = 1 << 16
@@ -54,18 +53,18 @@ def _section(groups: dict[str, dict[str, _Value]]) -> bytes:
     for number, (group, parameters) in enumerate(groups.items(), start=1):
         records += _record(-number, group)
         records += b"".join(_record(number, n, _parameter(v)) for n, v in parameters.items())
-    blocks = (4 + len(records) + 2) // _BLOCK + 1
-    return (bytes([1, _MAGIC, blocks, _INTEL]) + records).ljust(blocks * _BLOCK, b"\0")
+    blocks = (4 + len(records) + 2) // BLOCK + 1
+    return (bytes([1, MAGIC, blocks, INTEL]) + records).ljust(blocks * BLOCK, b"\0")
 
 
 def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool) -> bytes:
     # Frame 1 is at time 0. A start that frame numbers cannot hold is in Limbwise's own group alone.
     skipped = round(start * rate)
-    first = 1 + (skipped if 0 <= skipped < _LAST_SHORT - frames else 0)
+    first = 1 + (skipped if 0 <= skipped < LONGEST_SHORT - frames else 0)
     last = first + frames - 1
     point: dict[str, _Value] = {
         "USED": len(names),
-        "FRAMES": min(frames, _LAST_SHORT),
+        "FRAMES": min(frames, LONGEST_SHORT),
         "LONG_FRAMES": float(frames),
         "DATA_START": 0,
         "SCALE": -1.0,
@@ -86,14 +85,14 @@ def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool
         "FORCE_PLATFORM": {"USED": 0},
         "TRIAL": {
             "ACTUAL_START_FIELD": [first, 0],
-            "ACTUAL_END_FIELD": [last & _LAST_SHORT, last >> 16],
+            "ACTUAL_END_FIELD": [last & LONGEST_SHORT, last >> 16],
         },
         "MANUFACTURER": {"SOFTWARE": "Limbwise"},
     }
-    point["DATA_START"] = data_start = 2 + len(_section(groups)) // _BLOCK
-    counts = (len(names), 0, first, min(last, _LAST_SHORT), 0)
-    header = struct.pack("<BB5HfHHf", 2, _MAGIC, *counts, -1, data_start, 0, rate)
-    return header.ljust(_BLOCK, b"\0") + _section(groups)
+    point["DATA_START"] = data_start = 2 + len(_section(groups)) // BLOCK
+    counts = (len(names), 0, first, min(last, LONGEST_SHORT), 0)
+    header = struct.pack("<BB5HfHHf", 2, MAGIC, *counts, -1, data_start, 0, rate)
+    return header.ljust(BLOCK, b"\0") + _section(groups)
 
 
 def write_c3d(motion: Motion, path: Path) -> None:
@@ -114,26 +113,17 @@ def write_c3d(motion: Motion, path: Path) -> None:
             points[..., 3] = _RESIDUALS.take(status[rows])
             file.write(points.data)
         # Some readers go on to the end of a long file, and would take its padding for frames.
-        if len(motion) < _LAST_SHORT:
-            file.write(bytes(-file.tell() % _BLOCK))
-
-
-def _labels(head: bytes) -> list[str]:
-    names = []
-    for match in re.finditer(rb"\x02LABELS\d?..\xff\x02(.)(.)", head, re.DOTALL):
-        width, count = match[1][0], match[2][0]
-        starts = (match.end() + i * width for i in range(count))
-        names += [head[at : at + width].decode(errors="ignore").rstrip(" ") for at in starts]
-    return names
+        if len(motion) < LONGEST_SHORT:
+            file.write(bytes(-file.tell() % BLOCK))
 
 
 def read_own_c3d(path: Path, start: bytes) -> Motion | None:
     """None unless header and parameters are exactly as they were written."""
-    if not (own := _OWN.search(start, _BLOCK, 2 * _BLOCK)):
+    if not (own := _OWN.search(start, BLOCK, 2 * BLOCK)):
         return None
     try:
         begins, rate, frames = float(own[1]), float(own[2]), int(own[3])
-        names = _labels(start[: (start[_BLOCK + 2] + 1) * _BLOCK])[:_MOST_POINTS]
+        names = Head(start).labels()[:_MOST_POINTS]
         head = _head(names, begins, rate, frames, bool(own[4]))
     except (ValueError, OverflowError, struct.error):
         return None

@@ -1,42 +1,83 @@
-"""C3D files, through ezc3d."""
+"""The markers of a C3D file. ezc3d is not used, since a damaged file can crash it."""
 
-import os
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.extras import needs
-from limbwise.formats.c3d_check import LONGEST_SHORT, check_c3d
-from limbwise.formats.capture import Capture, frame_times, recorded
+from limbwise.formats.c3d_head import (
+    BLOCK,
+    FLOAT,
+    LARGEST_HEAD,
+    LONGEST_SHORT,
+    SHORT,
+    Head,
+    require,
+)
+from limbwise.formats.capture import Capture, check_frame_count, frame_times, recorded
 from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.formats.text import check_file
+
+
+def _analog_values(head: Head, rate: float) -> int:
+    """How many follow the markers in each frame. The parameters overrule the header."""
+    ratio = head.number("ANALOG:RATE") / rate if rate > 0 else 0
+    subframes = round(ratio) if ratio and abs(ratio - head.subframes) >= 1 else head.subframes
+    values = int(head.number("ANALOG:USED")) * subframes
+    require(values >= 0, "its number of analog samples is negative")
+    return values
+
+
+def _stated_frames(head: Head) -> float:
+    """Past 16 bits, programs state it in one of two other places, or not at all."""
+    short = head.number("POINT:FRAMES") or (head.last_frame - head.first_frame + 1) % 2**16
+    first, last = (
+        sum(half * 2 ** (16 * i) for i, half in enumerate(head.numbers(f"TRIAL:{name}")[:2]))
+        for name in ("ACTUAL_START_FIELD", "ACTUAL_END_FIELD")
+    )
+    long = max(head.number("POINT:LONG_FRAMES"), last - first + 1)
+    if long >= LONGEST_SHORT and short in (LONGEST_SHORT, long % 2**16):
+        return long
+    return np.inf if short == LONGEST_SHORT else short
+
+
+def _frame_count(file: BinaryIO, head: Head, start: int, size: int, frame_size: int) -> int:
+    """If it holds fewer than it states, those count, unless the last is not whole."""
+    if (stated := _stated_frames(head)) * frame_size <= size - start:
+        return max(int(stated), 0)
+    rotations = (int(head.number("ROTATION:DATA_START")) - 1) * BLOCK
+    if head.number("ROTATION:USED") and start < rotations < size:
+        size = rotations
+    file.seek(end := size if size % BLOCK else size - BLOCK + 1)
+    end += len(file.read(size - end).rstrip(b"\0"))  # Zeros fill the last block.
+    frames = max(-((start - end) // frame_size), 0)
+    if start + frames * frame_size > size:
+        raise InputError(f"the C3D file is cut off in frame {max(frames, 1)}")
+    return frames
 
 
 def read_c3d(path: Path, options: ReadOptions) -> Capture:
     check_file(path)
     with path.open("rb") as file:
-        stated, ends_in_a_frame = check_c3d(file)
-    with needs("c3d", "C3D files"):
-        import ezc3d
-    try:
-        content = ezc3d.c3d(os.fspath(path))
-    except (OSError, ValueError, RuntimeError, IndexError, MemoryError) as error:
-        raise InputError(f"a damaged C3D file: {error}") from None
-    about = content["parameters"]["POINT"]
-    points = content["data"]["points"][:3].transpose(2, 1, 0)
-    if len(points) == LONGEST_SHORT and "ROTATION" in content["parameters"]:  # ezc3d stops there.
-        raise InputError("a C3D file with a group ROTATION must have under 65,535 frames")
-    if len(points) < stated and ends_in_a_frame:
-        raise InputError(f"the C3D file is cut off in frame {len(points) + 1} of {stated:.0f}")
-    # Past 255, labels go on in LABELS2, LABELS3 and so on.
-    parts = sorted((key for key in about if key.startswith("LABELS")), key=lambda k: (len(k), k))
-    labels = [str(label) for key in parts for label in about[key]["value"]][: points.shape[1]]
-    if not labels:
-        raise InputError("it holds no markers")
-    rate = content["header"]["points"]["frame_rate"]
-    times = frame_times(np.arange(len(points), dtype=np.float64), rate, options)
-    unit = next(iter(about.get("UNITS", {}).get("value", ())), "")
-    return Capture(
-        labels, times, recorded(points), unit=UNITS.get(str(unit).lower()), likely_up="z"
-    )
+        head = Head(file.read(LARGEST_HEAD))
+        used = int(head.number("POINT:USED"))
+        if used < 1 or not (labels := head.labels()[:used]):
+            raise InputError("it holds no markers")
+        require(head.data_block > 1, "its frames start before its header ends")
+        rate = head.number("POINT:RATE") or head.rate
+        scale = head.number("POINT:SCALE") or head.scale
+        # A negative scale stands for floating-point numbers, which need none.
+        kind, width = SHORT if scale > 0 else FLOAT, 4 * used + _analog_values(head, rate)
+        start, size = (head.data_block - 1) * BLOCK, path.stat().st_size
+        require(width * kind <= 1 << 31, "its frames are larger than a file can be")
+        check_frame_count(frames := _frame_count(file, head, start, size, width * kind))
+        file.seek(start)
+        values = head.decoded(file.read(frames * width * kind), kind).reshape(frames, width)
+    markers = values[:, : 4 * len(labels)].reshape(frames, len(labels), 4)
+    with np.errstate(invalid="ignore", over="ignore"):
+        points = markers * np.float32(scale if scale > 0 else 1)
+    points[points[..., 3] < 0] = np.nan  # A negative residual marks a gap.
+    times = frame_times(np.arange(frames, dtype=np.float64), rate, options)
+    unit = UNITS.get(next(iter(head.words("POINT:UNITS")), "").lower())
+    return Capture(labels, times, recorded(points[..., :3]), unit=unit, likely_up="z")
