@@ -119,6 +119,17 @@ def test_a_long_file_is_never_read_in_part(tmp_path, unstated):
         points_of(saved(path, whole[:-100]))
 
 
-def test_a_long_file_from_ezc3d(tmp_path):
-    path = recordings.c3d(tmp_path / "a.c3d", ["a"], np.ones((70_001, 1, 3)))
-    assert len(points_of(path)) == 70_001
+@pytest.mark.parametrize("count", [65_536, 70_001])
+def test_a_long_file_from_ezc3d(tmp_path, count):
+    path = recordings.c3d(tmp_path / "a.c3d", ["a"], np.ones((count, 1, 3)))
+    assert len(points_of(path)) == count
+
+
+@pytest.mark.parametrize(
+    ("analog_rate", "values", "subframes"),
+    [(0, 10, 5), (560, 10, 1), (499.99, 10, 4), (500, 0, 0), (499.99, 12, 6)],
+)
+def test_a_header_and_rates_that_disagree(tmp_path, analog_rate, values, subframes):
+    content = bytearray(encoded().replace(struct.pack("<f", 500), struct.pack("<f", analog_rate)))
+    content[4], content[18] = values, subframes
+    np.testing.assert_array_equal(points_of(saved(tmp_path / "a.c3d", content))[-1], PLACES[-1])

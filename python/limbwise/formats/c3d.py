@@ -1,5 +1,6 @@
 """The markers of a C3D file. ezc3d is not used, since a damaged file can crash it."""
 
+import math
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,12 +22,14 @@ from limbwise.formats.text import check_file
 
 
 def _analog_values(head: Head, rate: float) -> int:
-    """How many follow the markers in each frame. The parameters overrule the header."""
+    """How many follow the markers in each frame: what the header says, if the rates allow it."""
+    channels = int(head.number("ANALOG:USED"))
     ratio = head.number("ANALOG:RATE") / rate if rate > 0 else 0
-    subframes = round(ratio) if ratio and abs(ratio - head.subframes) >= 1 else head.subframes
-    values = int(head.number("ANALOG:USED")) * subframes
-    require(values >= 0, "its number of analog samples is negative")
-    return values
+    require(min(channels, ratio) >= 0, "its number of analog samples is negative")
+    subframes = (math.floor(ratio), math.ceil(ratio) if ratio else head.subframes)
+    if head.analog_values in (channels * each for each in subframes):
+        return head.analog_values
+    return channels * math.floor(ratio + 0.01)
 
 
 def _stated_frames(head: Head) -> float:
@@ -49,8 +52,8 @@ def _frame_count(file: BinaryIO, head: Head, start: int, size: int, frame_size: 
     rotations = (int(head.number("ROTATION:DATA_START")) - 1) * BLOCK
     if head.number("ROTATION:USED") and start < rotations < size:
         size = rotations
-    file.seek(end := size if size % BLOCK else size - BLOCK + 1)
-    end += len(file.read(size - end).rstrip(b"\0"))  # Zeros fill the last block.
+    file.seek(end := size if size % BLOCK else size - BLOCK)
+    end += len(file.read(size - end).rstrip(b"\0"))  # Zeros fill the last block, or all of it.
     frames = max(-((start - end) // frame_size), 0)
     if start + frames * frame_size > size:
         raise InputError(f"the C3D file is cut off in frame {max(frames, 1)}")

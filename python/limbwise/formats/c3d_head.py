@@ -38,7 +38,7 @@ class Head:
             cause = "are over 2 MB" if len(start) == LARGEST_HEAD else "are cut off"
             raise InputError(f"the C3D file's parameters {cause}") from None
         words = struct.unpack_from(f"{self._order}12H", start)
-        self.first_frame, self.last_frame = words[3:5]
+        self.analog_values, self.first_frame, self.last_frame = words[2:5]
         self.data_block, self.subframes = words[8:10]
         self.scale, self.rate = (self.decoded(start[at : at + 4], FLOAT).item() for at in (12, 20))
 
