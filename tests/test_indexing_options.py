@@ -43,13 +43,18 @@ def test_options_for_a_folder_leave_its_indexed_files_alone(mix, index):
     assert index(mix, "--force", "--fps", 50) == (0, 3, 0, 50)
 
 
-def test_a_changed_or_moved_file_keeps_its_options(mix, index):
+def test_a_moved_file_keeps_its_options(mix, index):
     index(mix / "a.amc", "--fps", 120)
     index(mix, *FRAMES)
-    with (mix / "a.amc").open("a") as file:
-        file.write("\n")
-    assert index(mix, "--height", 1.8) == (0, 1, 2, 120)
     assert index(mix.rename(mix.with_name("moved")), "--force") == (0, 3, 0, 120)
+
+
+def test_options_that_a_known_file_does_not_get_are_named(mix, index, tmp_path, capsys):
+    index(mix, *FRAMES)
+    assert main(["index", str(tmp_path / "library"), str(mix), "--fps", "25"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert "Not applied to a, " in lines[1] and "files.fps" in lines[1] and "--force" in lines[1]
+    assert lines[-1].startswith("Nothing was added")
 
 
 def test_a_default_that_is_given_replaces_what_was_kept(mix, index):

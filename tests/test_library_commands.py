@@ -63,8 +63,8 @@ def test_only_changed_files_are_read_again(library, takes):
     lw.write_motion(dance(9, clock(6)), takes / "b.npz")  # the same size, and the same time
     os.utime(takes / "b.npz", ns=(before.st_atime_ns, before.st_mtime_ns))
     found = statuses(library, takes, tags="new")
-    assert found == {"a": "unchanged", "b": "replaced", "day 2/a": "unchanged"}
-    assert lw.Library(library).search(dance(9, clock(1)), 1)[0].name == "b"
+    assert found == {"a": "unchanged", "b (2)": "added", "day 2/a": "unchanged"}
+    assert lw.Library(library).search(dance(9, clock(1)), 1)[0].name == "b (2)"
     assert len(lw.Library(library).entries("new")) == 3
     assert statuses(library, takes / "a.npz", force=True) == {"a": "replaced"}
     taller = InputOptions(settings=lw.Settings(lift=lw.LiftOptions(height=1.9)))
@@ -78,9 +78,9 @@ def test_a_moved_folder_is_recognised(library, takes, tmp_path):
 
 
 def test_a_file_never_takes_the_place_of_another_with_its_name(library, takes, tmp_path):
-    for folder in ("monday", "other/monday"):
-        lw.write_motion(scenes.walk(), tmp_path / folder / "a.npz")
-    shutil.copy(takes / "b.npz", os.fsdecode(os.fsencode(tmp_path) + b"/\xff.npz"))
+    for seed, folder in enumerate(["monday", "other/monday"], 7):
+        lw.write_motion(dance(seed, clock(1)), tmp_path / folder / "a.npz")
+    lw.write_motion(scenes.walk(), os.fsdecode(os.fsencode(tmp_path) + b"/\xff.npz"))
     found = statuses(library, *sorted(tmp_path.rglob("monday/a.npz")), *tmp_path.glob("*.npz"))
     assert found == {"monday/a": "added", "a (2)": "added", "\\xff": "added"}
     assert len(lw.Library(library).motion("a")) == 181
@@ -161,7 +161,8 @@ def test_analyze_matches_in_a_library_and_its_results_can_be_indexed(run, librar
     run("analyze", takes / "b.npz", "--library", library, "-o", tmp_path / "out" / "monday")
     summary = json.loads((tmp_path / "out" / "monday" / "summary.json").read_text())
     assert [match["name"] for match in summary["matches"]] == ["b"]
-    assert statuses(library, tmp_path / "out") == {"monday": "added"}
+    assert statuses(library, tmp_path / "out") == {"b": "unchanged"}
+    assert statuses(tmp_path / "other", tmp_path / "out") == {"monday": "added"}
     (library / "features-1" / "steps.bin").write_bytes(b"")
     failed = run("analyze", takes / "b.npz", "--library", library, "-o", tmp_path / "x", status=1)
     assert "damaged" in failed

@@ -82,5 +82,7 @@ def is_input(path: str | Path) -> bool:
     """
     try:
         return _is_input(Path(path))
-    except (InputError, OSError):
+    except InputError:
         return False
+    except OSError:  # It may be one, and reading it will say what is wrong.
+        return os.path.isfile(path)

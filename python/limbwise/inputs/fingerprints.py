@@ -1,7 +1,12 @@
-"""Telling whether an input has changed since last time."""
+"""Telling whether an input has changed, and whether two inputs hold the same."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
+
+from limbwise.archive import read_archive
+from limbwise.formats.openpose import frame_files
+from limbwise.motion_file import VERSION
 
 
 def _files_of(path: Path) -> list[Path]:
@@ -16,10 +21,32 @@ def stamp_of(path: Path, recipe: str = "") -> str:
     return hashlib.sha256(ascii((recipe, facts)).encode()).hexdigest()
 
 
-def digest_of(path: Path) -> str:
-    """Changes only if the input's content has."""
+def _digest(files: Iterable[Path]) -> str:
     digest = hashlib.sha256()
-    for name in _files_of(path):
+    for name in files:
         with name.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def digest_of(path: Path) -> str:
+    """Changes with any byte of the input."""
+    return _digest(_files_of(path))
+
+
+def has_packaging(path: Path) -> bool:
+    """Whether some of its bytes are not the recording's: a ZIP's dates, a folder's other files."""
+    return path.suffix.lower() == ".npz" or path.is_dir()
+
+
+def unpacked_digest(path: Path) -> str:
+    """Of the recording alone, for an input that `has_packaging`."""
+    if path.is_dir():
+        return _digest(sorted(path / name for name in frame_files(path)))
+    digest = hashlib.sha256()
+    with read_archive(path, "motion", VERSION) as arrays:
+        for name in sorted(arrays):
+            array = arrays[name]
+            digest.update(ascii((name, array.dtype.str, array.shape)).encode())
+            digest.update(array.tobytes())
     return digest.hexdigest()

@@ -4,18 +4,25 @@ import json
 import os
 from collections.abc import Iterable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from limbwise._core import InputError
 from limbwise.camera import Calibration
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.loading import InputOptions, is_video
+from limbwise.motion_file import read_motion
 from limbwise.options import Settings
 
 _PATHS = ("files.skeleton", "detect.models")
 #: Either rules out the other.
 _LENSES = {"calibration", "lift.focal"}
+_WHO = ("person", "files.subject")
+#: These choose one of a recording's motions. The other options say how to read it.
+SELECTORS = (*_WHO, "files.start", "files.end")
+#: A stored recipe without it may hold options that were ignored then, and would not be now.
+_MARK = {"version": 2}
 
 
 def _values_of(options: InputOptions) -> dict[str, Any]:
@@ -44,7 +51,7 @@ def recipe_of(options: InputOptions) -> str:
     return _text({name: v for name, v in _values_of(options).items() if v != usual[name]})
 
 
-def _parsed(recipe: str) -> dict[str, Any]:
+def values_in(recipe: str) -> dict[str, Any]:
     try:
         return dict(json.loads(recipe))
     except (TypeError, ValueError, RecursionError):
@@ -53,14 +60,57 @@ def _parsed(recipe: str) -> dict[str, Any]:
 
 def amended(kept: str, given: str, reset: Iterable[str] = ()) -> str:
     """The `kept` recipe with what is `given`, and without the options named in `reset`."""
-    old, new = _parsed(kept), _parsed(given)
+    old, new = values_in(kept), values_in(given)
     dropped = {*reset, *(_LENSES if _LENSES & new.keys() else ())}
     values = {name: value for name, value in old.items() if name not in dropped} | new
     return kept if values == old else _text(values)
 
 
+def differences(one: str, other: str) -> tuple[str, ...]:
+    """The names of the options in which two recipes differ."""
+    a, b = values_in(one), values_in(other)
+    return tuple(name for name in sorted(a | b) if a.get(name) != b.get(name))
+
+
+def select_alike(one: str, other: str) -> bool:
+    """Whether two recipes take the same person and stretch from a recording."""
+    return set(SELECTORS).isdisjoint(differences(one, other))
+
+
+def follow_one_person(one: str, other: str) -> bool:
+    return set(_WHO).isdisjoint(differences(one, other))
+
+
+def inherited(kept: str, given: str, reset: Iterable[str] = ()) -> str:
+    """`amended`, for another motion of the same recording. A height belongs to its person."""
+    personal = [] if follow_one_person(kept, given) else ["lift.height"]
+    return amended(kept, given, [*reset, *SELECTORS, *personal])
+
+
+def marked(recipe: str) -> str:
+    """As it is stored."""
+    return _text(values_in(recipe) | _MARK)
+
+
+def is_marked(stored: str) -> bool:
+    return _MARK.keys() <= values_in(stored).keys()
+
+
+def in_effect(stored: str, path: Path) -> str:
+    """The options of a stored recipe that went into reading this input."""
+    values = values_in(stored)
+    if not is_marked(stored):
+        if is_video(path):
+            values.pop("files.fps", None)
+        elif path.suffix.lower() == ".npz":
+            values.pop("files.fps", None)
+            if "lift.height" in values and read_motion(path).assumed_height is None:
+                del values["lift.height"]
+    return _text({name: value for name, value in values.items() if name not in _MARK})
+
+
 def options_of(recipe: str) -> InputOptions:
-    values = _parsed(recipe)
+    values = values_in(recipe)
     tables: dict[str, dict[str, Any]] = {}
     for key, value in values.items():
         stage, _, name = key.partition(".")

@@ -87,8 +87,18 @@ class Change:
         self._place(clip, addition.features)
 
     def remove(self, name: str) -> None:
-        self._retire(required_id(self.database, name))
-        self.database.execute("DELETE FROM tags WHERE name = ?", [name])
+        clip, execute = required_id(self.database, name), self.database.execute
+        place = execute("SELECT source, stamp, digest FROM motions WHERE id = ?", [clip]).fetchone()
+        self._retire(clip)
+        execute("DELETE FROM tags WHERE name = ?", [name])
+        if place[0] is not None:  # Another motion of the same recording now keeps its path.
+            heir = "SELECT min(id) FROM motions WHERE digest = ? AND source IS NULL"
+            execute(f"UPDATE motions SET source = ?, stamp = ? WHERE id = ({heir})", place)
+
+    def motion(self, name: str) -> Motion:
+        """Also one that this change added."""
+        clip = required_id(self.database, name)
+        return self._motions[clip] if clip in self._motions else self._shelves.motion(clip)
 
     def tag(self, name: str, tags: list[str]) -> None:
         required_id(self.database, name)

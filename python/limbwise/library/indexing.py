@@ -1,68 +1,29 @@
-"""Putting files into a library, and doing so again only for those that have changed."""
+"""Putting files into a library. A recording is its content; a path is where it was last seen."""
 
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from limbwise._core import InputError
 from limbwise.batch import outcomes
-from limbwise.inputs.fingerprints import digest_of, stamp_of
+from limbwise.inputs.fingerprints import stamp_of
 from limbwise.inputs.folders import inputs_in
 from limbwise.inputs.loading import InputOptions, load_people, source_of
-from limbwise.inputs.recipes import amended, options_of, recipe_of
-from limbwise.library.change import Addition, Change, id_of, labels
+from limbwise.inputs.recipes import options_of, recipe_of
+from limbwise.library.change import Addition, labels
 from limbwise.library.collection import Library
-from limbwise.library.plain_folder import name_for, path_below
+from limbwise.library.entering import Indexed, Reading, Registrar, unchanged
+from limbwise.library.origins import Origins
+from limbwise.library.plain_folder import path_below
+from limbwise.library.planning import File, Planner, Task
 from limbwise.library.queries import Names
+
+__all__ = ["Indexed", "index_files"]
 
 # Work is committed this often, since each commit waits for the disk.
 _SECONDS_AT_RISK = 1.0
-
-
-@dataclass(frozen=True)
-class Indexed:
-    """What became of one file."""
-
-    path: Path
-    status: Literal["added", "replaced", "unchanged", "failed"]
-    #: Its name in the library, unless it failed.
-    name: str | None = None
-    error: Exception | None = None
-    #: If it was read: which person was taken, and how many it shows.
-    person: int = 1
-    among: int = 1
-
-
-@dataclass(frozen=True)
-class _File:
-    path: Path
-    #: Its path below the folder that was named, or else its bare name.
-    relative: Path
-    #: Whether it was asked for itself, rather than found in a folder.
-    named: bool
-    stamp: str = ""
-    digest: str = ""
-    #: The options to read it with.
-    recipe: str = ""
-    #: The motion that was made from it, perhaps before it was moved.
-    known_as: str | None = None
-    must_read: bool = True
-
-    @property
-    def source(self) -> bytes:
-        return os.fsencode(self.path)
-
-
-@dataclass(frozen=True)
-class _Reading:
-    addition: Addition
-    person: int = 1
-    among: int = 1
 
 
 def index_files(
@@ -73,74 +34,144 @@ def index_files(
     options: InputOptions | None = None,
     reset: Names = (),
     force: bool = False,
+    replace: bool = False,
     executor: Executor | None = None,
     report: Callable[[Indexed], None] | None = None,
+    ignore: Callable[[Path], None] = lambda _: None,
 ) -> list[Indexed]:
     """Add files, and the inputs in folders, to a library. A bad file stops no other.
 
-    A file that is in the library already is read again only if it changed, if it is named itself
-    with new `options`, or with `force`; so an interrupted call resumes. It keeps the options that
-    it was read with, except those that `options` sets to other than their defaults, and those named
-    in `reset`, such as "person" or "lift.height".
+    A recording is known by its content, wherever it lies, so an interrupted call resumes. New
+    content at an old path is added beside the old motion, or with `replace` takes its name and
+    tags. Another person or stretch of a known recording is another motion.
+
+    A known motion is read again only if its file is named itself with new `options`, or with
+    `force`. It keeps the options that it was read with, except those that `options` sets to other
+    than their defaults, and those named in `reset`, such as "lift.height".
 
     With an executor, its workers read the files, under the same paths, and this process alone
-    writes. `report` hears of each file once it is safe.
+    writes. `report` hears of each file once it is safe, and `ignore` of whatever in a folder is not
+    taken for an input.
     """
     given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    tags, recipe = labels(tags), recipe_of(options or InputOptions())
-    known = _Known(library, recipe, labels(reset, "an option's name"), force)
-    done: list[Indexed] = []
-    ready: list[tuple[_File, _Reading | None]] = []
+    recipe = recipe_of(options or InputOptions())
+    planner = Planner(library, recipe, labels(reset, "an option's name"), force)
+    run = _Run(library, planner, labels(tags), replace, executor, report)
+    # What depends on the other files waits until those are in.
+    waiting: list[File] = []
+    run.index(_files_among([Path(path) for path in given], run.fail, ignore), waiting)
+    run.index(waiting, None)
+    return run.done
 
-    def tell(result: Indexed) -> None:
-        done.append(result)
-        if report:
-            report(result)
 
-    def commit() -> None:
-        batch, ready[:] = ready[:], []
-        if batch:
-            with library._changing() as change:
-                results = [_enter(change, file, reading, tags) for file, reading in batch]
-            for result in results:
-                tell(result)
+class _Run:
+    def __init__(
+        self,
+        library: Library,
+        planner: Planner,
+        tags: list[str],
+        replaces: bool,
+        executor: Executor | None,
+        report: Callable[[Indexed], None] | None,
+    ) -> None:
+        self._library, self._planner, self._registrar = library, planner, Registrar(tags, replaces)
+        self._tags, self._replaces, self._executor, self._report = tags, replaces, executor, report
+        self._ready: list[tuple[Task, Reading | None]] = []
+        self._due = time.monotonic() + _SECONDS_AT_RISK
+        self.done: list[Indexed] = []
+        with library._reader.transaction() as database:
+            has_index = Origins(database).has_index()
+        if not has_index:
+            with library._writer.transaction(writes=True) as database:
+                Origins(database).make_index()
 
-    def to_read() -> Iterator[_File]:
-        for file in _files_among([Path(path) for path in given], tell):
+    def index(self, files: Iterable[File], waiting: list[File] | None) -> None:
+        try:
+            for task, outcome in outcomes(_read, self._to_read(files, waiting), self._executor):
+                if isinstance(outcome, Exception):
+                    self.fail(task.file.path, outcome)
+                elif _has_changed(task):
+                    cause = f"{task.file.path} changed while it was read; index it again"
+                    self.fail(task.file.path, InputError(cause))
+                else:
+                    self._ready.append((task, outcome))
+                self._commit_if_due()
+        finally:
+            self._commit()
+
+    def fail(self, path: Path, error: Exception) -> None:
+        self._tell(Indexed(path, "failed", error=error))
+
+    def _tell(self, result: Indexed) -> None:
+        self.done.append(result)
+        if self._report:
+            self._report(result)
+
+    def _to_read(self, files: Iterable[File], waiting: list[File] | None) -> Iterator[Task]:
+        """A copy of a file that is being read waits. So does a replacement, since the motion that
+        it would replace may turn up under another name."""
+        under_way: set[str] = set()
+        for file in files:
             try:
-                file = known.identified(file)
+                stamp, seen = self._planner.look_at(file)
+                would_replace = self._replaces and seen.holder and not seen.motions
+                if waiting is not None and (would_replace or seen.digest in under_way):
+                    under_way.add(seen.digest)
+                    waiting.append(file)
+                    continue
+                tasks = self._planner.tasks(file, stamp, seen)
             except (InputError, OSError) as error:
-                tell(Indexed(file.path, "failed", error=error))
+                self.fail(file.path, error)
                 continue
-            if file.must_read:
-                yield file
-            elif known.is_noted(file, tags):
-                tell(Indexed(file.path, "unchanged", file.known_as))
-            else:
-                ready.append((file, None))
+            for task in tasks:
+                if task.recipe is not None:
+                    under_way.add(seen.digest)
+                    yield task
+                elif task.known and self._is_noted(task, task.known.name):
+                    self._tell(unchanged(task, task.known))
+                else:
+                    self._ready.append((task, None))
+            self._commit_if_due()
 
-    due = time.monotonic() + _SECONDS_AT_RISK
-    try:
-        for file, outcome in outcomes(_read, to_read(), executor):
-            if isinstance(outcome, Exception):
-                tell(Indexed(file.path, "failed", error=outcome))
-            else:
-                ready.append((file, outcome))
-            if time.monotonic() > due:
-                commit()
-                due = time.monotonic() + _SECONDS_AT_RISK
-    finally:
-        commit()
-    return done
+    def _is_noted(self, task: Task, name: str) -> bool:
+        """Whether there is nothing at all to write."""
+        seen = task.seen
+        if seen.holder != (seen.home and seen.noted(seen.home)):
+            return False
+        with self._library._reader.transaction() as database:
+            return not Origins(database).lacks_tag(name, self._tags)
+
+    def _commit_if_due(self) -> None:
+        if time.monotonic() > self._due:
+            self._commit()
+
+    def _commit(self) -> None:
+        batch, self._ready = self._ready, []
+        if batch:
+            with self._library._changing() as change:
+                results = [self._registrar.enter(change, *entry) for entry in batch]
+            for result in results:
+                if result.name and result.status != "unchanged":
+                    self._planner.fresh.add(result.name)
+                self._tell(result)
+        self._due = time.monotonic() + _SECONDS_AT_RISK
 
 
-def _read(file: _File) -> _Reading:
-    person, motion = load_people(file.path, options_of(file.recipe))[0]
+def _read(task: Task) -> Reading:
+    path = task.file.path
+    person, motion = load_people(path, options_of(task.recipe or ""))[0]
     try:
         addition = Addition(motion)
     except InputError as error:
-        raise InputError(f"{file.path}: {error}") from None
-    return _Reading(addition, person.number, person.among) if person else _Reading(addition)
+        raise InputError(f"{path}: {error}") from None
+    return Reading(addition, person.number, person.among) if person else Reading(addition)
+
+
+def _has_changed(task: Task) -> bool:
+    try:
+        return stamp_of(task.file.path) != task.stamp
+    except OSError:
+        return True
 
 
 def _located(path: Path) -> Path:
@@ -150,16 +181,15 @@ def _located(path: Path) -> Path:
     return Path(os.path.realpath(path.parent), path.name)
 
 
-def _files_among(paths: list[Path], tell: Callable[[Indexed], None]) -> Iterator[_File]:
-    def fail(path: Path, error: Exception) -> None:
-        tell(Indexed(path, "failed", error=error))
-
+def _files_among(
+    paths: list[Path], fail: Callable[[Path, Exception], None], ignore: Callable[[Path], None]
+) -> Iterator[File]:
     roots = [_located(path) for path in paths]
     named = {source_of(root) for root in roots}
     seen: set[Path] = set()
     for path, root in zip(paths, roots, strict=True):
         if os.path.isdir(root):
-            found = list(inputs_in(root, fail))
+            found = list(inputs_in(root, fail, ignore))
         elif os.path.isfile(root):
             found = [root]
         else:
@@ -170,82 +200,4 @@ def _files_among(paths: list[Path], tell: Callable[[Indexed], None]) -> Iterator
         for file in found:
             if file not in seen:
                 seen.add(file)
-                yield _File(file, path_below(root, file), file in named)
-
-
-class _Note(NamedTuple):
-    """What the catalogue says of a file."""
-
-    source: bytes
-    name: str
-    stamp: str
-    digest: str
-    recipe: str
-
-
-class _Known:
-    """The files that a library was made from, and which of them must be read again."""
-
-    def __init__(self, library: Library, recipe: str, reset: list[str], force: bool) -> None:
-        self._recipe, self._reset, self._force = recipe, reset, force
-        listing = "SELECT source, name, stamp, digest, options FROM motions WHERE source NOT NULL"
-        with library._reader.transaction() as database:
-            notes = [_Note(*row) for row in database.execute(listing)]
-            self._tags = set(database.execute("SELECT name, tag FROM tags"))
-        self._by_source = {note.source: note for note in notes}
-        self._by_digest: dict[str, list[_Note]] = {}
-        for note in notes:
-            self._by_digest.setdefault(note.digest, []).append(note)
-
-    def identified(self, file: _File) -> _File:
-        stamp, note = stamp_of(file.path), self._by_source.get(file.source)
-        is_untouched = note and note.stamp == stamp and not self._force
-        digest = note.digest if note and is_untouched else digest_of(file.path)
-        file = replace(file, stamp=stamp, digest=digest, recipe=self._recipe)
-        if not (note := note or self._claim_moved(digest)):
-            return file
-        recipe = amended(note.recipe, self._recipe, self._reset)
-        if self._force or digest != note.digest or (file.named and recipe != note.recipe):
-            return replace(file, recipe=recipe, known_as=note.name, must_read=True)
-        return replace(file, recipe=note.recipe, known_as=note.name, must_read=False)
-
-    def _claim_moved(self, digest: str) -> _Note | None:
-        twins = self._by_digest.get(digest, [])
-        for index, note in enumerate(twins):
-            if not os.path.exists(note.source):
-                return twins.pop(index)
-        return None
-
-    def is_noted(self, file: _File, tags: list[str]) -> bool:
-        """Whether there is nothing at all to write."""
-        note = self._by_source.get(file.source)
-        noted = note == (file.source, file.known_as, file.stamp, file.digest, file.recipe)
-        return noted and all((file.known_as, tag) in self._tags for tag in tags)
-
-
-def _names_for(file: _File) -> Iterator[str]:
-    """Ever more telling names, for when another file has the plain one."""
-    plain = name_for(file.relative)
-    yield plain
-    yield name_for(file.path.parents[len(file.relative.parts) - 1].name / file.relative)
-    yield from (f"{plain} ({number})" for number in count(2))
-
-
-def _enter(change: Change, file: _File, reading: _Reading | None, tags: list[str]) -> Indexed:
-    database = change.database
-    held = database.execute("SELECT name FROM motions WHERE source = ?", [file.source]).fetchone()
-    name = held[0] if held else file.known_as
-    if reading:
-        name = name or next(n for n in _names_for(file) if id_of(database, n) is None)
-        change.add(name, reading.addition, replace=True)
-    elif name is None or id_of(database, name) is None:
-        return Indexed(file.path, "failed", error=InputError(f"{name!r} was removed meanwhile"))
-    change.tag(name, tags)
-    database.execute(
-        "UPDATE motions SET source = ?, stamp = ?, digest = ?, options = ? WHERE name = ?",
-        [file.source, file.stamp, file.digest, file.recipe, name],
-    )
-    if reading is None:
-        return Indexed(file.path, "unchanged", name)
-    status: Literal["replaced", "added"] = "replaced" if held or file.known_as else "added"
-    return Indexed(file.path, status, name, person=reading.person, among=reading.among)
+                yield File(file, path_below(root, file), file in named)

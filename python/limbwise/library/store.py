@@ -29,7 +29,7 @@ class Entry:
     #: Seconds.
     duration: float
     tags: tuple[str, ...]
-    #: The file that it was indexed from.
+    #: Where the recording that it was indexed from was last seen, unless another is there now.
     source: str | None
 
 
@@ -98,14 +98,15 @@ class Store:
                 database.execute("SELECT name, tag FROM tags ORDER BY 1, 2"), str, str
             ):
                 tags_of.setdefault(name, []).append(tag)
-            rows = database.execute(
-                "SELECT name, frames, duration, source FROM motions ORDER BY id"
-            )
-            return [
-                Entry(name, frames, seconds, own, source and os.fsdecode(source))
-                for name, frames, seconds, source in typed(rows, str, int, float, bytes | None)
-                if wanted.issubset(own := tuple(tags_of.get(name, ())))
-            ]
+            listing = "SELECT name, frames, duration, source, digest FROM motions ORDER BY id"
+            rows = typed(database.execute(listing), str, int, float, bytes | None, str | None)
+        # Of one recording's motions, only one holds the path.
+        paths = {digest: os.fsdecode(source) for *_, source, digest in rows if source}
+        return [
+            Entry(name, frames, seconds, own, os.fsdecode(source) if source else paths.get(digest))
+            for name, frames, seconds, source, digest in rows
+            if wanted.issubset(own := tuple(tags_of.get(name, ())))
+        ]
 
     def motion(self, name: str) -> Motion:
         """The motion of that name, exactly as it was added."""
