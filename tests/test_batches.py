@@ -158,4 +158,4 @@ def test_a_killed_analysis_resumes_and_redoes_only_what_changed(files, tmp_path)
     assert main(arguments) == 0
     now = [(out / name / "report.html").stat().st_ino for name in "012"]
     assert [a == b for a, b in zip(written, now, strict=True)] == [True, False, True]
-    assert sorted(os.listdir(out)) == list("012345") and not list(out.glob("*/.*"))
+    assert sorted(os.listdir(out)) == list("012345") and not list(out.glob("*/.limbwise-*"))

@@ -13,6 +13,7 @@ from clips import encode, noise
 from limbwise.cli import main
 
 FILES = {"report.html", "summary.json", "motion.npz", "joints.csv", "angles.csv", "scores.csv"}
+FILES |= {".limbwise.json"}
 
 
 def run(*arguments):

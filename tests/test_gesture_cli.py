@@ -95,7 +95,7 @@ def test_a_model_replaces_only_a_gesture_model(model, tmp_path, capsys):
         before = file.read_bytes()
         assert run("train", "gestures", folder, "-o", file) == 1
         output = capsys.readouterr()
-        assert "is no gestures model" in output.err and not output.out
+        assert "was not written by" in output.err and not output.out
         assert file.read_bytes() == before
     assert run("train", "gestures", folder, "-o", model, "--effort", 0.05) == 0
     assert list(lw.GestureModel.load(model).classes) == ["a", "b"]

@@ -66,7 +66,8 @@ def test_an_earlier_table_of_repetitions_goes_but_a_users_own_stays(tmp_path):
     text, _ = report_on(scenes.walk(), tmp_path)
     assert not table.exists() and "Repetition" not in text
     table.write_text("my own notes")
-    report_on(scenes.walk(), tmp_path)
+    with pytest.raises(lw.InputError, match=r"repetitions\.csv was not written"):
+        report_on(scenes.walk(), tmp_path)
     assert table.read_text() == "my own notes"
 
 
@@ -76,7 +77,7 @@ def test_an_input_where_a_result_would_go_is_kept(name, tmp_path):
     source.parent.mkdir(exist_ok=True)
     source.write_text("the user's")
     with pytest.raises(lw.InputError, match="is an input"):
-        analyze(source, tmp_path, Job(input=InputOptions(person=None)))
+        analyze(source, tmp_path, Job(input=InputOptions(person=None if "/" in name else 1)))
     assert source.read_text() == "the user's"
 
 

@@ -3,39 +3,34 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
 from limbwise._core import InputError
 from limbwise.angles import clinical_angles, known_margins
 from limbwise.detection.people import Person
-from limbwise.files import require_no_input, staged
 from limbwise.gestures import GestureModel
-from limbwise.inputs.loading import InputOptions, load_people, source_of
+from limbwise.inputs.loading import InputOptions, holds_motion, load_people, source_of
 from limbwise.library import Library
 from limbwise.measures import measure
 from limbwise.motion import Motion, Status
 from limbwise.motion_file import write_motion
 from limbwise.movements.finding import find_movements
 from limbwise.options import Progress
+from limbwise.outputs import Outputs
 from limbwise.plain import plain_data, write_json
 from limbwise.postures.form import FormModel
 from limbwise.postures.timeline import POSTURES, posture_scores, postures_of
-from limbwise.report.page import holds_video
 from limbwise.report.recording import write_report
+from limbwise.results import folder as files
 from limbwise.results import summary
 from limbwise.results.findings import Findings
-from limbwise.results.repetition_table import REPETITIONS, remove_repetitions, write_repetitions
+from limbwise.results.repetition_table import write_repetitions
 from limbwise.results.summary import Note
 from limbwise.tables import write_angles, write_joints, write_scores
 from limbwise.version import VERSION
 from limbwise.wording import in_words
 
-_OUTPUTS = (
-    *("motion.npz", "summary.json", "report.html"),
-    *("joints.csv", "angles.csv", "scores.csv", REPETITIONS),
-)
 _Verdict = TypeVar("_Verdict")
 
 
@@ -70,12 +65,7 @@ def analyze(
     For everyone (`job.input.person` None), each person gets a folder `person_N` in it.
     """
     path, folder, job = Path(path), Path(folder), job or Job()
-    source, people = source_of(path), folder.glob("person_*") if job.input.person is None else ()
-    for place, name in product([folder, *people], ("", *_OUTPUTS)):
-        require_no_input(place / name, [source])
-    if not job.video and job.input.person is not None:
-        _require_no_footage(folder, replaced=[folder])
-    with staged(folder) as scratch:
+    with claim_results(folder, job, path).writing() as scratch:
         results = []
         for person, motion in load_people(path, job.input, progress, job.video):
             if not person and (motion.status == Status.MISSING).all():
@@ -84,19 +74,17 @@ def analyze(
             results.append(
                 Result(folder / own, motion, _write(scratch / own, motion, path, person, job))
             )
-        if not job.video and job.input.person is None:  # Only now is it known who is there.
-            _require_no_footage(folder, replaced=[result.folder for result in results])
-    for result in results:
-        if not result.summary["measures"]["sets"]:
-            remove_repetitions(result.folder / REPETITIONS)
     return results
 
 
-def _require_no_footage(folder: Path, replaced: list[Path]) -> None:
-    """A folder that is made for sharing must not keep an earlier run's video."""
-    for place in (folder, *sorted(folder.glob("person_*"))):
-        if place not in replaced and holds_video(report := place / "report.html"):
-            raise InputError(f"{report} holds footage; remove it, or name another folder")
+def claim_results(folder: Path, job: Job, path: Path) -> Outputs:
+    """What `job` writes in a folder for an input. It refuses footage that would stay there."""
+    source = source_of(path)
+    # A motion file has one person, whose results go in the folder itself.
+    everyone = job.input.person is None and not holds_motion(source, job.input)
+    if not job.video:
+        files.require_no_footage(folder, files.person_folders(folder) if everyone else [folder])
+    return files.results_in(folder, everyone, [source])
 
 
 def _write(
@@ -126,14 +114,14 @@ def _write(
         "settings": summary.describe_settings(job.input.settings)
         | {"use_markers": job.input.markers},
     }
-    write_motion(motion, folder / "motion.npz")
-    write_joints(motion, folder / "joints.csv")
-    write_angles(motion, angles, margins, folder / "angles.csv")
+    write_motion(motion, folder / files.MOTION)
+    write_joints(motion, folder / files.JOINTS)
+    write_angles(motion, angles, margins, folder / files.ANGLES)
     columns = dict(zip(POSTURES, scores.T, strict=True)) | ({"form": form.frames} if form else {})
-    write_scores(motion.times, columns, folder / "scores.csv")
+    write_scores(motion.times, columns, folder / files.SCORES)
     if measures.sets:
-        write_repetitions(measures, folder / REPETITIONS)
-    write_json(content, folder / "summary.json")
+        write_repetitions(measures, folder / files.REPETITIONS)
+    write_json(content, folder / files.SUMMARY)
     findings = Findings(
         motion=motion,
         person=person,
@@ -145,7 +133,7 @@ def _write(
         notes=[note.fact for note in notes],
         summary=content,
     )
-    write_report(findings, folder / "report.html")
+    write_report(findings, folder / files.REPORT)
     return content
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import pickle
-import shutil
+import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext, suppress
@@ -12,18 +12,18 @@ from functools import partial
 from pathlib import Path
 
 from limbwise._core import InputError
-from limbwise.analysis import Job, Result, analyze
+from limbwise.analysis import Job, Result, analyze, claim_results
 from limbwise.batch import outcomes
 from limbwise.inputs.fingerprints import stamp_of
 from limbwise.inputs.loading import name_of, source_of
 from limbwise.inputs.recipes import recipe_of
 from limbwise.motion_file import read_motion
 from limbwise.options import Progress
+from limbwise.results import folder as files
 from limbwise.version import VERSION
 
 #: A folder in the output that notes each finished input, until the batch reaches its end.
 JOURNAL = ".unfinished-batch"
-_REPORT = "report.html"
 
 #: Given an input's name, shows the progress of work on it.
 Watching = Callable[[str], AbstractContextManager[Progress | None]]
@@ -40,7 +40,7 @@ def analyze_many(
 
     Yields each input, in order, with its results or its error. Called again after an interruption,
     it reads back what was finished. An executor's workers must see the same files under the same
-    paths. `watching` serves only without one.
+    paths. `watching` serves only without one. A file in the way of any result is an error at once.
     """
     inputs, job = [Path(path) for path in paths], job or Job()
     output = Path(output)
@@ -48,6 +48,11 @@ def analyze_many(
     if executor:
         pairs = [(path.absolute(), folder.absolute()) for path, folder in pairs]
     journal = output.absolute() / JOURNAL if len(inputs) > 1 else None
+    if journal:  # A single input is checked as it is analysed.
+        for path, folder in pairs:
+            claim_results(folder, job, path).check()
+        if not job.video:
+            files.require_no_footage(output, _folders(inputs, output))
     recipe = f"{VERSION} {recipe_of(job.input)} {job.input.settings.match} {job.video}"
     if journal and (library := job.library) is not None:
         recipe += f" {library.path or library.entries()} {library.revision}"
@@ -57,7 +62,11 @@ def analyze_many(
     for path, (_, outcome) in zip(inputs, outcomes(task, pairs, executor), strict=True):
         yield path, outcome
     if journal:
-        shutil.rmtree(journal, ignore_errors=True)
+        with suppress(OSError):
+            for note in journal.iterdir():
+                if re.fullmatch("[0-9a-f]{64}", note.name):
+                    note.unlink()
+            journal.rmdir()
 
 
 def _folders(inputs: list[Path], output: Path) -> list[Path]:
@@ -82,19 +91,19 @@ def _analyze_once(
         note = journal / stamp_of(source_of(path), f"{recipe} {path.absolute()}")
         with suppress(OSError, ValueError):  # It was not finished, or its results have changed.
             return [_read_back(folder / own, stamp) for own, stamp in json.loads(note.read_text())]
-        for scratch in folder.glob(".limbwise-*"):  # left by a worker that was killed
-            shutil.rmtree(scratch, ignore_errors=True)
     with watching(path.name) if watching else nullcontext() as progress:
         results = analyze(path, folder, job, progress)
     if note:
         note.parent.mkdir(exist_ok=True)
-        done = [(str(r.folder.relative_to(folder)), stamp_of(r.folder / _REPORT)) for r in results]
+        done = [
+            (str(r.folder.relative_to(folder)), stamp_of(r.folder / files.REPORT)) for r in results
+        ]
         note.write_text(json.dumps(done))
     return results
 
 
 def _read_back(folder: Path, stamp: str) -> Result:
-    if stamp_of(folder / _REPORT) != stamp:
+    if stamp_of(folder / files.REPORT) != stamp:
         raise ValueError("another run has written the folder since")
-    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
-    return Result(folder, read_motion(folder / "motion.npz"), summary)
+    summary = json.loads((folder / files.SUMMARY).read_text(encoding="utf-8"))
+    return Result(folder, read_motion(folder / files.MOTION), summary)

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from limbwise import mannequin
-from limbwise.analysis import Job, Result, analyze
+from limbwise.analysis import Job, Result, analyze, claim_results
 from limbwise.angles import limb_angles
-from limbwise.files import staged
 from limbwise.inputs.loading import InputOptions
 from limbwise.options import LiftOptions, Progress, Settings
+from limbwise.outputs import output_file, start_of
+from limbwise.results.folder import SUMMARY
 from limbwise.video.render import render
 from limbwise.video.writer import write_video
 
@@ -26,17 +27,23 @@ class Demo:
     angle_error: float
 
 
+def _is_demo_video(path: Path) -> bool:
+    was_analysed = f'"input": "{VIDEO}"'.encode() in start_of(path.with_name(SUMMARY))
+    return was_analysed and b" crf=17.0 " in start_of(path)  # x264 notes its settings.
+
+
 def run_demo(folder: Path, progress: Progress | None = None) -> Demo:
     truth = mannequin.routine(squats=(110, 106, 99, 90))  # as someone who tires
     camera = mannequin.camera_at([0.9, 1.3, 6.8], [1.3, 0.85, 2.4], 1150, (1280, 720))
-    with staged(folder) as scratch:
-        write_video(scratch / VIDEO, render(truth, camera))
     job = Job(
         input=InputOptions(
             markers=True, settings=Settings(lift=LiftOptions(height=mannequin.HEIGHT))
         )
     )
-    (result,) = analyze(folder / VIDEO, folder, job, progress)
+    claim_results(folder, job, folder / VIDEO).check()
+    with output_file(folder / VIDEO, "demo", recognises=_is_demo_video) as video:
+        write_video(video, render(truth, camera))
+        (result,) = analyze(video, folder, job, progress)
 
     found = result.motion
     assert found.camera is not None

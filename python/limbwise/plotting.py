@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from limbwise._core import InputError
 from limbwise.arrays import Floats
 from limbwise.extras import needs
-from limbwise.files import staged
 from limbwise.palette import ON_PAPER
 from limbwise.skeleton import STICKS
+from limbwise.staging import whole_file
 
 with needs("plot", "pictures"):
     from matplotlib.axes import Axes
@@ -49,8 +49,8 @@ def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write a picture, whole or not at all."""
     path = Path(path)
     check_picture(path)
-    with staged(path.parent) as scratch:
-        figure.savefig(scratch / path.name)
+    with whole_file(path) as scratch:
+        figure.savefig(scratch)
 
 
 def draw_pose(

@@ -28,6 +28,7 @@ _COMMANDS = (
     "segment",
     "demo",
 )
+_ENDINGS = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -60,7 +61,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     args = parser_for(arguments).parse_args(arguments)
     # Leaving by an exception lets half-written results be cleared away.
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    previous = {
+        number: signal.signal(number, lambda number, _: sys.exit(128 + number))
+        for number in _ENDINGS
+        if signal.getsignal(number) == signal.SIG_DFL  # and not ignored, as under nohup
+    }
     try:
         limbwise.set_threads(args.threads)
         return int(args.run(args))
@@ -73,4 +78,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -12,6 +12,7 @@ from limbwise.cli.workers import add_workers, executor_of
 from limbwise.gestures import GestureModel
 from limbwise.library import Library
 from limbwise.postures.form import FormModel
+from limbwise.results.folder import other_reports
 
 
 def _person(text: str) -> int | None:
@@ -35,13 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _mention_leftovers(results: list[Result]) -> None:
     """Results of an earlier run, for other people, are easily taken for this one's."""
-    own = {result.folder for result in results}
     first = results[0].folder
     root = first.parent if first.name.startswith("person_") else first
-    reports = [root / "report.html", *sorted(root.glob("person_*/report.html"))]
-    for report in reports:
-        if report.parent not in own and report.exists():
-            print(plain(f"  {report} is from an earlier run."))
+    for report in other_reports(root, [result.folder for result in results]):
+        print(plain(f"  {report} is from an earlier run."))
 
 
 def run(args: argparse.Namespace) -> int:

@@ -8,8 +8,8 @@ from pathlib import Path
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.comparing.comparison import FILES, Comparison, compare, labels_of
-from limbwise.files import require_file, require_no_input, staged
+from limbwise.comparing.comparison import Comparison, compare, labels_of, outputs_in
+from limbwise.files import require_file
 from limbwise.inputs.loading import InputOptions
 from limbwise.measures.symmetry import CAPTURE_MARGIN
 
@@ -40,13 +40,11 @@ def _compared(args: argparse.Namespace, options: InputOptions) -> Comparison:
 
 def run(args: argparse.Namespace) -> int:
     paths, options = (args.before, args.after), input_options_of(args)
-    for name in FILES:
-        require_no_input(args.output / name, paths)
+    outputs_in(args.output, paths).check()
     for path in paths:
         if not path.exists():  # before a video's minutes of work, not after
             require_file(path)
-    with staged(args.output) as scratch:
-        found = _compared(args, options)
-        page = args.output / found.write(scratch).name
+    found = _compared(args, options)
+    page = found.write(args.output)
     print(json.dumps(found.to_dict(), indent=2) if args.json else f"{found}\nPage: {plain(page)}")
     return 0

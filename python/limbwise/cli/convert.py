@@ -12,10 +12,11 @@ from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.exports.writing import check_choices
 from limbwise.extras import require_installed
-from limbwise.files import require_file, require_no_input
+from limbwise.files import require_file
 from limbwise.inputs.loading import is_video, source_of
 from limbwise.motion import Motion, Status
 from limbwise.motion_file import SUFFIXES, suffix_to_write, write_motion
+from limbwise.outputs import claim_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,10 +42,11 @@ def _check(args: argparse.Namespace, suffix: str) -> None:
     """Before a video is analysed, which may take minutes."""
     output = args.output
     inputs = [source_of(args.input), args.footage, args.config, args.calibration, args.joint_map]
-    require_no_input(output, filter(None, [*inputs, args.skeleton]))
     check_choices(suffix, args.rate, args.rigid, args.footage)
-    if output.is_dir():
-        raise InputError(f"{output} is a folder; name a file")
+    if args.no_video and suffix != ".mp4":
+        raise InputError(f"--no-video is for .mp4, and {suffix} never holds any")
+    # An export may be all that is left of a recording, so even our own stay unless the user says.
+    claim_file(output, "convert", [*inputs, args.skeleton], lambda _: True)
     if output.exists() and not args.replace:
         kind = "footage" if suffix == ".mp4" else "a recording"
         raise InputError(f"{output} exists, and may be {kind}; name another file or add --replace")

@@ -5,13 +5,13 @@ import json
 from contextlib import ExitStack
 from pathlib import Path
 
-from limbwise._core import InputError
 from limbwise.cli.console import plain
+from limbwise.cli.pictures import picture_of
 from limbwise.faces import Face, analyze_face, read_scan, write_scan
 from limbwise.faces.files import check_output
-from limbwise.files import require_no_input, staged
 from limbwise.formats.text import reading
 from limbwise.options import FaceOptions, Settings
+from limbwise.outputs import output_file
 
 
 def _intrinsics(text: str) -> tuple[float, ...]:
@@ -57,36 +57,23 @@ def _lines(face: Face) -> list[str]:
     return lines
 
 
-def _write(face: Face, args: argparse.Namespace) -> None:
-    """Both files appear, or neither."""
-    with ExitStack() as stack:
-
-        def scratch(path: Path) -> Path:
-            if path.is_dir():
-                raise InputError(f"{path} is a folder, not a file")
-            return stack.enter_context(staged(path.parent)) / path.name
-
-        if args.cleaned:
-            write_scan(face.cleaned, scratch(args.cleaned))
-        if args.picture:
-            from limbwise.faces.picture import save_face
-
-            save_face(face, scratch(args.picture), plain(args.scan.name))
-
-
 def run(args: argparse.Namespace) -> int:
     options = (Settings.read(args.config) if args.config else Settings()).face
-    for path in filter(None, (args.cleaned, args.picture)):
-        require_no_input(path, filter(None, (args.scan, args.neutral)))
-    if args.picture:
-        from limbwise.plotting import check_picture
+    inputs = args.scan, args.neutral, args.config
+    with ExitStack() as outputs:  # If either file cannot be made, neither appears.
+        if args.cleaned:
+            check_output(args.cleaned)
+            cleaned = outputs.enter_context(output_file(args.cleaned, "face", inputs))
+        picture = outputs.enter_context(picture_of(args, "face", inputs))
+        neutral = _analyze(args.neutral, args, options) if args.neutral else None
+        face = _analyze(args.scan, args, options, neutral)
+        if args.cleaned:
+            check_output(args.cleaned, face.cleaned)
+            write_scan(face.cleaned, cleaned)
+        if picture:
+            from limbwise.faces.picture import save_face
 
-        check_picture(args.picture)
-    neutral = _analyze(args.neutral, args, options) if args.neutral else None
-    face = _analyze(args.scan, args, options, neutral)
-    if args.cleaned:
-        check_output(args.cleaned, face.cleaned)
-    _write(face, args)
+            save_face(face, picture, plain(args.scan.name))
     if args.json:
         print(json.dumps(face.summary(), indent=2))
     else:

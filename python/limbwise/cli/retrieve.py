@@ -9,8 +9,8 @@ from typing import Any
 from limbwise._core import InputError
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
+from limbwise.cli.pictures import picture_of
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.files import require_no_input
 from limbwise.inputs.loading import is_video
 from limbwise.library import Library
 from limbwise.plain import plain_data
@@ -38,15 +38,17 @@ def _stretches(args: argparse.Namespace, library: Library) -> tuple[list[Any], l
     return entries, lines or [f"The library has no {args.input}."]
 
 
-def _poses(args: argparse.Namespace, library: Library) -> tuple[list[Any], list[str]]:
+def _poses(
+    args: argparse.Namespace, library: Library, picture: Path | None
+) -> tuple[list[Any], list[str]]:
     _, motion = load_input(args.input, input_options_of(args))
     found = best_poses(motion, library)
-    if args.picture:
+    if picture:
         from limbwise.plotting import save_figure
         from limbwise.postures.picture import draw_best_poses
 
         footage = args.input if is_video(args.input) else None
-        save_figure(draw_best_poses(motion, found, footage), args.picture)
+        save_figure(draw_best_poses(motion, found, footage), picture)
     rows = list(
         zip(motion.times, found.names, found.times, found.errors, found.scores, strict=True)
     )
@@ -62,10 +64,9 @@ def run(args: argparse.Namespace) -> int:
     is_posture = str(args.input).lower() in POSTURES and not args.input.exists()
     if is_posture and args.picture:
         raise InputError("--picture draws the frames of an INPUT, so it does not go with a posture")
-    if args.picture:
-        require_no_input(args.picture, [args.input])
-    library = Library.from_folder(args.library)
-    entries, lines = (_stretches if is_posture else _poses)(args, library)
+    with picture_of(args, "retrieve", [args.input]) as picture:
+        library = Library.from_folder(args.library)
+        entries, lines = _stretches(args, library) if is_posture else _poses(args, library, picture)
     if args.json:
         print(json.dumps(plain_data(entries), indent=2))
     else:

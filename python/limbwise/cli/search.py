@@ -8,9 +8,9 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.cli.listing import print_json, print_table
 from limbwise.cli.loading import load_input
+from limbwise.cli.pictures import picture_of
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.cli.workers import add_workers, executor_of
-from limbwise.files import require_no_input
 from limbwise.library import BODY_PARTS, Library, search_shards
 from limbwise.motion import Motion
 from limbwise.options import check_number
@@ -72,10 +72,12 @@ def run(args: argparse.Namespace) -> int:
     if args.at is not None and (args.start, args.end) != (None, None):
         raise InputError("give either --at, or --from and --to")
     check_number("k", args.k, 1, 1e9, whole=True)
-    if args.picture:
-        from limbwise.library.picture import draw_matches
+    with picture_of(args, "search", args.queries) as picture:
+        _search(args, picture)
+    return 0
 
-        require_no_input(args.picture, args.queries)
+
+def _search(args: argparse.Namespace, picture: Path | None) -> None:
     libraries = {p.resolve(): Library.from_folder(p) for p in (args.library, *args.shard)}
     queries = [_excerpt(_load(text, list(libraries.values()), args), args) for text in args.queries]
     with executor_of(args) as executor:
@@ -102,10 +104,11 @@ def run(args: argparse.Namespace) -> int:
         print_table(rows, before | _HEADINGS | ({"library": "library"} if args.shard else {}))
     else:
         print("No matches.")
-    if args.picture:
+    if picture:
+        from limbwise.library.picture import draw_matches
+
         drawn = [
             ((match, libraries[match.library].motion(match.name)) for match in matches)
             for matches in found
         ]
-        draw_matches(args.picture, list(zip(args.queries, queries, drawn, strict=True)))
-    return 0
+        draw_matches(picture, list(zip(args.queries, queries, drawn, strict=True)))

@@ -3,11 +3,12 @@
 import argparse
 from pathlib import Path
 
+from limbwise.archive import is_archive
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
-from limbwise.cli.outputs import require_replaceable
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.inputs.folders import inputs_in
+from limbwise.outputs import claim_file
 from limbwise.postures.form import KIND, FormModel
 
 
@@ -24,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     options, paths = input_options_of(args), []
     for take in args.takes:
         paths += list(inputs_in(take)) if take.is_dir() else [take]
-    require_replaceable(args.output, KIND)
+    claim_file(args.output, "train form", paths, lambda path: is_archive(path, KIND))
     takes = [load_input(path, options)[1] for path in paths]
     model = FormModel.train(takes)
     model.save(args.output)

@@ -7,16 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.archive import is_archive
 from limbwise.cli.console import plain, progress_bar
 from limbwise.cli.loading import load_input
-from limbwise.cli.outputs import require_replaceable
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.gestures import Confusion, GestureModel, GestureOptions, cross_validate
 from limbwise.gestures.folder import Examples, find_examples, naming_files
 from limbwise.gestures.model import KIND
 from limbwise.inputs.loading import InputOptions
 from limbwise.motion import Motion
+from limbwise.outputs import Outputs, claim_file, start_of
 
+_JOB = "train gestures"
 _MOST_LISTED = 8
 
 
@@ -66,14 +68,31 @@ def _validation_lines(confusion: Confusion | None, examples: Examples) -> Iterat
     yield from _listing([f"{name} was not tested: that needs two {needed}" for name in untested])
 
 
-def _draw(confusion: Confusion, model_path: Path) -> str:
-    try:
-        from limbwise.gestures.picture import save_confusion
-    except ImportError as error:
-        return f"No confusion matrix: {error}"
-    path = model_path.with_name(f"{model_path.stem}-confusion.png")
-    save_confusion(confusion, path)
-    return f"Confusion matrix: {path}"
+def _picture_of(model: Path, is_drawn: bool) -> Outputs:
+    path = model.with_name(f"{model.stem}-confusion.png")
+    has_model = model.exists()
+
+    def recognises(path: Path) -> bool:
+        """Beside a model, from Matplotlib, at our 4,331 pixels a metre."""
+        marks = (b"Software\0Matplotlib", b"pHYs" + 2 * (4331).to_bytes(4))
+        return has_model and all(mark in start_of(path, 256) for mark in marks)
+
+    return Outputs(path.parent, _JOB, lambda: [path], recognises, unused=[path] * (not is_drawn))
+
+
+def _draw(confusion: Confusion | None, picture: Outputs) -> Iterator[str]:
+    """With nothing to draw, an earlier model's picture still goes."""
+    (path,) = picture.places()
+    with picture.writing() as scratch:
+        if confusion is None:
+            return
+        try:
+            from limbwise.gestures.picture import save_confusion
+        except ImportError as error:
+            yield f"No confusion matrix: {error}"
+            return
+        save_confusion(confusion, scratch / path.name)
+    yield f"Confusion matrix: {path}"
 
 
 def _say(*lines: str) -> None:
@@ -91,7 +110,9 @@ def run(args: argparse.Namespace) -> int:
     )
     if args.folds != 0 and not 2 <= args.folds <= 1000:
         raise InputError("--folds must be 0, or from 2 to 1000")
-    require_replaceable(args.output, KIND)
+    claim_file(args.output, _JOB, (), lambda path: is_archive(path, KIND))
+    picture = _picture_of(args.output, is_drawn=args.folds > 0)
+    picture.check()
     examples = find_examples(args.folder)
     labels, groups = examples.labels, examples.groups
     _say(
@@ -103,12 +124,12 @@ def run(args: argparse.Namespace) -> int:
         model = GestureModel.train(motions, labels, options, groups=groups, progress=progress)
     model.save(args.output)
     _say(f"Model: {args.output}")
+    confusion = None
     if args.folds:
         with progress_bar("Cross-validating", "steps") as progress:
             confusion = cross_validate(
                 motions, labels, options, groups=groups, folds=args.folds, progress=progress
             )
         _say(*_validation_lines(confusion, examples))
-        if confusion:
-            _say(_draw(confusion, args.output))
+    _say(*_draw(confusion, picture))
     return 0

@@ -1,6 +1,7 @@
 """`compare`, and its result."""
 
 import os
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,14 @@ from limbwise.comparing.numbers import compare_measures
 from limbwise.comparing.recording import Recording
 from limbwise.comparing.results import AngleChange, Change, MovementChange
 from limbwise.comparing.uncertainty import change_of
-from limbwise.files import staged
 from limbwise.inputs.loading import Example, as_motion
 from limbwise.measures.symmetry import CAPTURE_MARGIN
 from limbwise.motion import Motion
 from limbwise.movements.finding import find_movements
 from limbwise.options import check_number
+from limbwise.outputs import Outputs, Paths, start_of
 from limbwise.plain import plain_data, write_json
+from limbwise.report.page import is_page
 from limbwise.results.summary import seconds_in
 from limbwise.version import VERSION
 from limbwise.wording import words
@@ -80,10 +82,13 @@ class Comparison:
         return plain_data(content)
 
     def write(self, folder: str | os.PathLike[str]) -> Path:
-        """Write `comparison.html` and `comparison.json`, whole or not at all. Returns the page."""
+        """Write `comparison.html` and `comparison.json`, whole or not at all. Returns the page.
+
+        Only the files of an earlier comparison are replaced.
+        """
         from limbwise.comparing.page import write_comparison
 
-        with staged(Path(folder)) as scratch:
+        with outputs_in(Path(folder)).writing() as scratch:
             motions = self.before, self.after
             parts = self.movements, self.measures, self.notes
             write_comparison(scratch / FILES[0], motions, self.names, *parts)
@@ -92,6 +97,14 @@ class Comparison:
 
     def __repr__(self) -> str:
         return "\n".join(text.lines(self.movements, self.measures, self.notes))
+
+
+def outputs_in(folder: Path, inputs: Paths = ()) -> Outputs:
+    def recognises(path: Path) -> bool:
+        start = rb'\{\s*"version": 1,\s*"limbwise": "[^"]*",\s*"before": '
+        return is_page(path) if path.suffix == ".html" else bool(re.match(start, start_of(path)))
+
+    return Outputs(folder, "compare", lambda: [folder / n for n in FILES], recognises, [*inputs])
 
 
 def _described(movement: MovementChange) -> dict[str, Any]:

@@ -11,9 +11,9 @@ from limbwise.exports.mot import write_mot
 from limbwise.exports.preparing import known_from
 from limbwise.exports.timing import resampled
 from limbwise.exports.trc import write_trc
-from limbwise.files import staged
 from limbwise.motion import Motion, Status
 from limbwise.options import check_number
+from limbwise.staging import whole_file
 
 _SKELETONS = {".bvh": write_bvh, ".glb": write_gltf, ".gltf": write_gltf}
 _TABLES = {".c3d": write_c3d, ".csv": write_csv, ".mot": write_mot, ".trc": write_trc}
@@ -38,8 +38,8 @@ def prepared(motion: Motion, rate: float | None, seen_only: bool) -> Motion:
 
 def write_export(motion: Motion, path: Path, rigid: bool) -> None:
     """`motion` has been `prepared`."""
-    with staged(path.parent) as scratch:
+    with whole_file(path) as scratch:
         if (suffix := path.suffix.lower()) in _SKELETONS:
-            _SKELETONS[suffix](motion, scratch / path.name, rigid)
+            _SKELETONS[suffix](motion, scratch, rigid)
         else:
-            _TABLES[suffix](motion, scratch / path.name)
+            _TABLES[suffix](motion, scratch)

@@ -16,8 +16,8 @@ from limbwise.faces.depth import check_pixels, depth_scan
 from limbwise.faces.mesh_text import geometry_only
 from limbwise.faces.point_table import read_points
 from limbwise.faces.scan import Scan
-from limbwise.files import staged
 from limbwise.formats.text import check_file, reading
+from limbwise.staging import whole_file
 
 MESHES = (".obj", ".ply", ".stl", ".off")
 TABLES = (".vert", ".xyz", ".csv", ".txt", ".asc", ".pts")
@@ -118,10 +118,10 @@ def read_scan(path: str | os.PathLike[str], intrinsics: ArrayLike | None = None)
         return _welded(scan) if suffix == ".stl" else scan
 
 
-def check_output(path: Path, scan: Scan) -> None:
+def check_output(path: Path, scan: Scan | None = None) -> None:
     if path.suffix.lower() not in WRITTEN:
         raise InputError(f"{path}: a scan is written as {', '.join(WRITTEN)}")
-    if path.suffix.lower() in (".stl", ".off") and not len(scan.triangles):
+    if path.suffix.lower() in (".stl", ".off") and scan is not None and not len(scan.triangles):
         raise InputError(f"{path}: a point cloud is written as .ply, .obj or .xyz")
 
 
@@ -132,10 +132,10 @@ def write_scan(scan: Scan, path: str | os.PathLike[str]) -> None:
     kind = path.suffix.lower()[1:]
     whole = scan.present()
     vertices, triangles = whole.vertices, whole.triangles
-    with staged(path.parent) as scratch:
+    with whole_file(path) as scratch:
         if kind == "xyz":
-            np.savetxt(scratch / path.name, vertices, "%.10g")
+            np.savetxt(scratch, vertices, "%.10g")
         elif len(triangles):
-            _trimesh().Trimesh(vertices, triangles, process=False).export(scratch / path.name, kind)
+            _trimesh().Trimesh(vertices, triangles, process=False).export(scratch, kind)
         else:
-            _trimesh().PointCloud(vertices).export(scratch / path.name, kind)
+            _trimesh().PointCloud(vertices).export(scratch, kind)

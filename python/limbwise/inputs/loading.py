@@ -95,6 +95,16 @@ def _read(path: Path, options: InputOptions) -> Motion | list[Keypoints] | None:
         return content if isinstance(content, Motion) else people_in(content, files)
 
 
+def holds_motion(path: Path, options: InputOptions) -> bool:
+    """Whether it is in 3D already. Only a table must be read to tell."""
+    if path.suffix.lower() not in TABLES:
+        return path.suffix.lower() in MOTIONS
+    try:
+        return isinstance(_read(path, options), Motion)
+    except InputError:
+        return False
+
+
 def load_people(
     path: Path, options: InputOptions, progress: Progress | None = None, preview: bool = False
 ) -> list[tuple[Person | None, Motion]]:

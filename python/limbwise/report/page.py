@@ -16,6 +16,7 @@ from typing import Any
 import jinja2
 
 from limbwise import wording
+from limbwise.outputs import start_of
 from limbwise.palette import ON_FOOTAGE, ON_PAPER
 from limbwise.report.packing import as_json
 from limbwise.version import VERSION
@@ -97,6 +98,12 @@ def write_page(
         for attributes, content in scripts:
             file.writelines((b"\n<script", attributes, b">", content, b"</script>"))
         file.write(b"\n</body>\n</html>\n")
+
+
+def is_page(path: Path) -> bool:
+    """Whether `write_page` wrote it."""
+    start = start_of(path)
+    return b"default-src " in start and "· Limbwise</title>".encode() in start
 
 
 def holds_video(page: Path) -> bool:

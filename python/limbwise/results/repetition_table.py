@@ -6,7 +6,6 @@ from pathlib import Path
 from limbwise import _core
 from limbwise.measures import Measures
 
-REPETITIONS = "repetitions.csv"
 _OWN = ("side", "start", "turn", "end", "duration", "peak", "range", "margin", "depth", "cut_off")
 _COLUMNS = ("set", "repetition", "angle", *_OWN, "status")
 
@@ -20,13 +19,3 @@ def write_repetitions(measures: Measures, path: Path) -> None:
                 own, ranges = map(done.get, _OWN), map(done["ranges"].get, _core.ANGLES)
                 status = "inferred" if done["inferred"] else "seen"
                 writer.writerow([number, count, one["angle"], *own, status, *ranges])
-
-
-def remove_repetitions(path: Path) -> None:
-    """Removes the table of an earlier run, but no other file of its name."""
-    header = ",".join(_COLUMNS).encode()
-    if path.is_file():
-        with path.open("rb") as file:
-            ours = file.read(len(header)) == header
-        if ours:
-            path.unlink()

@@ -3,7 +3,7 @@
 import csv
 import json
 import math
-import re
+import os
 from collections import deque
 from collections.abc import Iterator
 from contextlib import closing
@@ -19,9 +19,9 @@ import cv2
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.files import staged
 from limbwise.options import Progress, SegmentOptions
 from limbwise.segmentation.clips import frames_and_results
+from limbwise.segmentation.folder import MASKS, OVERLAY, PEOPLE, PEOPLE_COLUMNS, SUMMARY, results_in
 from limbwise.segmentation.live import Image, SegmentedFrame
 from limbwise.segmentation.overlay import overlay
 from limbwise.segmentation.scores import MaskScores
@@ -71,7 +71,7 @@ class _Recorder:
         self._previous = -1
         self.frames = 0
         masks.mkdir()
-        boxes.writerow(["frame", "time", "person", "left", "top", "right", "bottom"])
+        boxes.writerow(PEOPLE_COLUMNS)
 
     def record(self, number: int, result: SegmentedFrame) -> None:
         _, png = cv2.imencode(".png", result.mask.view(np.uint8), [cv2.IMWRITE_PNG_BILEVEL, 1])
@@ -102,14 +102,13 @@ class _Recorder:
 def write_segmentation(job: Job, progress: Progress | None = None) -> dict[str, Any]:
     """Fills the job's folder, or on failure leaves it as it was. Returns the summary."""
     results = frames_and_results(job.source, job.options, job.causal, progress)
-    inputs = [path.resolve() for path in (job.source, job.truth) if path]
-    if any((job.folder / name).resolve() in inputs for name in ("masks", "overlay.mp4")):
+    if any((job.folder / MASKS).resolve() == p.resolve() for p in (job.source, job.truth) if p):
         raise InputError(f"the results in {job.folder} would overwrite the input; choose another")
     truths = numbered_pictures(job.truth) if job.truth else {}
     numbers = _frame_numbers(job, truths)
-    with closing(results), staged(job.folder) as scratch:
-        with (scratch / "people.csv").open("w", newline="") as table:
-            recorder = _Recorder(scratch / "masks", csv.writer(table), truths)
+    with closing(results), results_in(job.folder, job.source, job.overlay).writing() as scratch:
+        with (scratch / PEOPLE).open("w", newline="") as table:
+            recorder = _Recorder(scratch / MASKS, csv.writer(table), truths)
 
             def pictures() -> Iterator[tuple[float, Image]]:
                 for index, (frame, result) in enumerate(results):
@@ -119,17 +118,11 @@ def write_segmentation(job: Job, progress: Progress | None = None) -> dict[str, 
 
             if job.overlay:
                 # Any slower preset would take longer than finding the masks.
-                write_video(scratch / "overlay.mp4", pictures(), crf=23, preset="ultrafast")
+                write_video(scratch / OVERLAY, pictures(), crf=23, preset="ultrafast")
             else:
                 deque(pictures(), maxlen=0)
-        summary = {"input": str(job.source), **recorder.summary()}
+        # Only the name: folders often name the person.
+        summary = {"input": Path(os.path.abspath(job.source)).name, **recorder.summary()}
         summary |= {"causal": job.causal, "settings": asdict(job.options)}
-        (scratch / "summary.json").write_text(json.dumps(summary, indent=2) + "\n")
-        written = {path.name for path in (scratch / "masks").iterdir()}
-    # What is left of an earlier run would pass for part of this one.
-    for path in (job.folder / "masks").iterdir():
-        if re.fullmatch(r"[0-9]{6,}\.png", path.name) and path.name not in written:
-            path.unlink()
-    if not job.overlay:
-        (job.folder / "overlay.mp4").unlink(missing_ok=True)
+        (scratch / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
     return summary
