@@ -6,6 +6,7 @@ from pathlib import Path
 
 from limbwise._core import InputError
 from limbwise.formats.csv_header import find_header
+from limbwise.formats.foreign import refuse_foreign
 from limbwise.formats.openpose import frame_files, frame_of
 from limbwise.formats.table import HEAD_BYTES
 
@@ -13,7 +14,7 @@ MOTIONS = (".npz", ".bvh", ".amc", ".c3d", ".trc")
 TABLES = (".csv", ".tsv", ".txt")
 VIDEOS = (
     *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".gif"),
-    *(".mpg", ".mpeg", ".mts", ".m2ts", ".ogv", ".mxf", ".dv", ".y4m"),
+    *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".ogv", ".mxf", ".dv", ".y4m"),
 )
 #: The motion in a result folder of `analyze`.
 RESULT_MOTION = "motion.npz"
@@ -44,14 +45,8 @@ def is_library(folder: Path) -> bool:
 
 
 def refuse_near_miss(path: Path) -> None:
-    """For files that come with motions but hold none."""
-    if path.suffix.lower() in (".mot", ".sto"):
-        raise InputError(
-            f"{path}: an OpenSim table of angles or forces has no joint positions; read the TRC"
-            " file of the same trial"
-        )
-    if path.suffix.lower() in (".glb", ".gltf"):
-        raise InputError(f"{path}: glTF can be written but not read; export the motion as BVH")
+    """For files that people take for recordings, and that cannot be read as one."""
+    refuse_foreign(path)
     if is_skeleton(path):
         raise InputError(f"{path}: an ASF file is a skeleton alone; read its AMC file")
 

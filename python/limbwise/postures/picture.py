@@ -16,25 +16,27 @@ from limbwise.postures.retrieval import BestPoses
 _SIDE = 320  # pixels
 
 
-def _crops(video: Path, motion: Motion, rows: Sequence[int]) -> list[Any]:
-    """Squares around the person. The motion has a row for every decoded frame."""
-    from limbwise.video.reader import Video
+def _crops(video: Path, motion: Motion, rows: Sequence[int], fps: float | None) -> list[Any]:
+    """Squares around the person."""
+    from limbwise.video.footage import SLACK, open_footage
 
     assert motion.camera is not None
-    crops = []
-    with Video.open(video) as footage:
-        for row, picture in enumerate(footage.pictures(None)):
-            if row in rows:
+    crops: list[Any] = []
+    size = motion.camera.calibration.image_size
+    with open_footage(video, motion, fps) as footage:
+        for picture in footage.pictures():
+            while picture.time >= motion.times[row := rows[len(crops)]] - SLACK:
                 points = pixels_of(motion.positions[row], motion.camera)
                 if np.isfinite(points[:, 0]).sum() < 2:
-                    points = np.array([(0, 0), picture.size], float)
+                    points = np.array([(0, 0), size], float)
+                points = points * np.divide(picture.size, size)
                 low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
                 side = 1.25 * (high - low).max()
                 x, y = (low + high - side) / 2
                 window = np.array([[side / _SIDE, 0, x], [0, side / _SIDE, y], [0, 0, 1]])
                 crops.append(picture.rgb(window, (_SIDE, _SIDE)))
-            if len(crops) == len(rows):
-                break
+                if len(crops) == len(rows):
+                    return crops
     return crops
 
 
@@ -47,16 +49,26 @@ def _turn(motion: Motion, pose: Floats) -> float:
 
 
 def draw_best_poses(
-    motion: Motion, found: BestPoses, video: Path | None = None, count: int = 8
+    motion: Motion,
+    found: BestPoses,
+    video: Path | None = None,
+    count: int = 8,
+    *,
+    fps: float | None = None,
 ) -> Figure:
-    """`count` frames above their poses. Without the `video`, frames are drawn as figures too."""
+    """`count` frames above their poses. Without the `video`, frames are drawn as figures too.
+
+    `fps` is the rate at which the video was filmed, if one was given when it was analysed.
+    """
     known = np.flatnonzero(~np.isnan(found.times))
     if not len(known):
         raise InputError("no frame has a pose in the library to draw")
     rows = np.unique(known[np.linspace(0, len(known) - 1, count).astype(int)]).tolist()
     # If the camera moves, the motion is held in place and no longer lies over the picture.
     crops = (
-        _crops(video, motion, rows) if video and motion.camera and not motion.camera.moves else []
+        _crops(video, motion, rows, fps)
+        if video and motion.camera and not motion.camera.moves
+        else []
     )
     figure, body = new_figure(1.9 * len(rows), 4.6), motion.body()
     panels = figure.subplots(2, len(rows), squeeze=False).T

@@ -19,6 +19,7 @@ from limbwise.options import Progress, check_number
 from limbwise.sampling import status_at, values_at
 from limbwise.skeleton import body_status
 from limbwise.video.drawing import Stage, draw_figure
+from limbwise.video.footage import SLACK, open_footage
 from limbwise.video.picture import Picture, Pixels
 from limbwise.video.reader import Video
 from limbwise.video.writer import write_video
@@ -28,7 +29,6 @@ Frames = Iterator[tuple[float, Pixels]]
 _MARK = "Drawn by Limbwise"
 _STAGE_SIDE = 720
 _HIGHEST_RATE = 60  # of the figure alone; screens show no more
-_SLACK = 0.002  # seconds by which a file's rounded times may differ from the footage's
 _OVERRUN = 0.25  # seconds by which a motion may outlast its footage
 
 
@@ -37,6 +37,7 @@ def write_overlay(
     path: str | os.PathLike[str],
     footage: str | os.PathLike[str] | None = None,
     *,
+    fps: float | None = None,
     longest_side: int = 1920,
     progress: Progress | None = None,
 ) -> None:
@@ -50,6 +51,8 @@ def write_overlay(
     footage
         The video that the motion was lifted from. Without it, the figure stands on a plain floor.
         If the camera moved, the figure stands beside the footage.
+    fps
+        The rate at which the footage was filmed, if one was given when it was analysed.
     longest_side
         Larger pictures are shrunk to this many pixels.
     """
@@ -58,11 +61,13 @@ def write_overlay(
     if np.isnan(checked(motion).body()).any(axis=-1).all():
         raise InputError("the motion has no joint to draw")
     if footage is None:
+        if fps is not None:
+            raise InputError("fps is the rate at which footage was filmed, and there is none")
         write_video(path, _alone(motion, longest_side, progress), crf=23, comment=_MARK)
         return
     if motion.camera is None:
         raise InputError("only a motion that was lifted from footage can be drawn over it")
-    with Video.open(footage) as video:
+    with open_footage(footage, motion, fps) as video:
         require_no_input(path, [footage])
         frames = _over(motion, motion.camera, video, longest_side, progress)
         write_video(path, frames, crf=23, preset="superfast", comment=_MARK)
@@ -96,27 +101,23 @@ def _over(
 ) -> Frames:
     body, status = motion.body(), body_status(motion)
     start, end = motion.times[[0, -1]]
-    stage, origin, reached = None, None, 0.0
+    stage, origin = None, None
     for picture in video.pictures(progress):
-        reached = picture.time
-        if reached > end + _SLACK:
-            break
-        if reached < start - _SLACK:
-            continue
-        image = _shrunk(picture, longest_side)
+        time, image = picture.time, _shrunk(picture, longest_side)
         if origin is None:
-            origin, camera = reached, _fitted(camera, picture, image, video.name)
+            origin, camera = time, _fitted(camera, picture, image, video.name)
             if camera.moves:
                 stage = Stage(motion.times, body, (len(image) * 3 // 4, len(image)))
-        pose = _pose_at(motion.times, body, status, reached)
+        pose = _pose_at(motion.times, body, status, time)
         if stage:
-            image = np.hstack([image, stage.picture(reached, *pose)])
+            image = np.hstack([image, stage.picture(time, *pose)])
         else:
             draw_figure(image, *pose, camera)
-        yield reached - origin, image
-    if origin is None or reached < end - _OVERRUN or start < -_OVERRUN:
+        yield time - origin, image
+    if video.reached < end - _OVERRUN or start < -_OVERRUN:
         raise InputError(
-            f"the motion runs from {start:.2f} to {end:.2f} s, which {video.name} does not show"
+            f"the motion runs from {start:.2f} to {end:.2f} s, which {video.name} does not show;"
+            " if it was analysed with --fps, give the same here"
         )
 
 
@@ -142,8 +143,8 @@ def _fitted(camera: Camera, picture: Picture, image: Pixels, name: str) -> Camer
 def _pose_at(
     times: Floats, body: Floats, status: NDArray[np.uint8], time: float
 ) -> tuple[Floats, NDArray[np.uint8]]:
-    """A frame within `_SLACK` is taken as it is."""
-    first, end = np.searchsorted(times, [time - _SLACK, time + _SLACK])
+    """A frame within `SLACK` is taken as it is."""
+    first, end = np.searchsorted(times, [time - SLACK, time + SLACK])
     if first < end:
         row = first + np.argmin(np.abs(times[first:end] - time))
         return body[row], status[row]

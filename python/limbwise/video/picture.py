@@ -11,30 +11,57 @@ from limbwise.once import once
 
 Pixels = NDArray[np.uint8]
 
+#: The most confidence that a joint in a smeared picture gets: lifting calls it inferred, not seen.
+SMEARED_CONFIDENCE = 0.45
+
 # Red's and blue's shares of luma, by FFmpeg's colour space number. The rest are BT.601.
 _LUMA_SHARES = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
 _FULL_RANGE = 2
+_SAME_SHAPE = 0.02  # Sides are rounded, as in 854x480 for 16:9.
 
 
 def _shifted(matrix: Floats, offset: Floats) -> Floats:
     return np.vstack([np.column_stack([matrix, offset]), [0, 0, 1]])
 
 
-class Picture:
-    """Coordinates are pixels of the upright picture, from its top left corner."""
+def turn_of(frame: av.VideoFrame) -> Floats | None:
+    """The 2x2 matrix that sets the frame upright, if it states a quarter turn or a mirror."""
+    if (display := frame.side_data.get(SideData.DISPLAYMATRIX)) is None:
+        return None
+    stated = np.frombuffer(bytes(display), np.int32).reshape(3, 3)[:2, :2].T
+    turn = np.round(stated / np.maximum(np.linalg.norm(stated, axis=0), 1))
+    return turn if abs(np.linalg.det(turn)) == np.abs(turn).sum() - 1 == 1 else None
 
-    def __init__(self, frame: av.VideoFrame, time: float, aspect: float = 1) -> None:
-        self.time = time
-        self._frame = frame
-        turn = np.eye(2)
-        if (display := frame.side_data.get(SideData.DISPLAYMATRIX)) is not None:
-            stated = np.frombuffer(bytes(display), np.int32).reshape(3, 3)[:2, :2].T
-            stated = np.round(stated / np.maximum(np.linalg.norm(stated, axis=0), 1))
-            turn = stated if abs(np.linalg.det(stated)) == np.abs(stated).sum() - 1 == 1 else turn
-        turn = turn @ np.diag([aspect, 1])
+
+class Picture:
+    """Coordinates are pixels of the upright picture, from its top left corner.
+
+    A frame that has the shape of `size` is scaled to it.
+    """
+
+    def __init__(
+        self,
+        frame: av.VideoFrame,
+        time: float,
+        aspect: float = 1,
+        turn: Floats | None = None,
+        size: tuple[int, int] | None = None,
+        smeared: bool = False,
+    ) -> None:
+        self.time, self._frame = time, frame
+        #: Whether damage to the file may show in it.
+        self.smeared = smeared
+        turn = (np.eye(2) if turn is None else turn) @ np.diag([aspect, 1])
         corner = turn @ [frame.width, frame.height]
         self.size = (round(abs(corner[0])), round(abs(corner[1])))
+        if size and size != self.size:
+            scales = size / np.abs(corner)
+            if abs(scales[0] / scales[1] - 1) <= _SAME_SHAPE:
+                turn, corner, self.size = scales[:, None] * turn, scales * corner, size
         self._to_stored = np.linalg.inv(_shifted(turn, np.maximum(-corner, 0)))
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Pixels:
+        return self.whole()
 
     def stored(self) -> tuple[av.VideoFrame, Floats]:
         """The frame as it was decoded, and the 2x2 matrix from upright directions to its own."""

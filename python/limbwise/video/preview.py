@@ -25,7 +25,7 @@ _RGB_SPACE, _BT601_SPACE = 0, 6  # FFmpeg's numbers
 
 @dataclass(frozen=True)
 class Preview:
-    #: Upright and silent, with the original's times and none of its metadata.
+    #: Upright and silent, with none of the original's metadata. Its times count from the first row.
     mp4: bytes
     #: The numbers of the original's frames that it holds.
     rows: list[int]
@@ -42,20 +42,25 @@ class PreviewMaker:
         self._longest, self._rate = longest, min(rate, most_rate)
         bits = round(min(max(8 * _USUAL_BYTES / seconds, _LEAST_BITS), _MOST_BITS))
         quality = {**preset, "crf": 27, "maxrate": bits, "bufsize": 4 * bits}
-        # Close key frames and no reordering make seeking quick.
-        options = quality | {"g": 30, "bf": 0, "threads": 1}
         self._file, self._converter = io.BytesIO(), VideoReformatter()
         self._container = av.open(self._file, "w", "mp4")
-        self._encoder = Encoder(self._container, {k: str(v) for k, v in options.items()})
+        self._encoder = Encoder(self._container, {k: str(v) for k, v in quality.items()})
+        codec = self._encoder.codec
+        # Close key frames and no reordering make seeking quick.
+        codec.gop_size, codec.max_b_frames, codec.thread_count = 30, 0, 1
         self._rows: list[int] = []
         self._row, self._slot, self._whole = -1, -1, True
+        self._origin = 0.0
 
     def add(self, picture: Picture) -> None:
         self._row += 1
-        slot = math.floor(picture.time * self._rate + 0.25)
+        if not self._row:
+            self._origin = picture.time
+        time = picture.time - self._origin
+        slot = math.floor(time * self._rate + 0.25)
         self._whole = self._whole and self._file.tell() < MOST_BYTES
         if slot > self._slot and self._whole:
-            self._encoder.add(picture.time, self._shrunk(picture))
+            self._encoder.add(time, self._shrunk(picture))
             self._rows.append(self._row)
             self._slot = slot
 

@@ -1,172 +1,208 @@
-"""Frames of a video file or stream, with their real times, decoded on a thread of their own."""
+"""Frames of a video file or stream, with their true times, decoded on a thread of their own."""
 
+import math
 import os
 import queue
-import re
-import sys
 import threading
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from types import TracebackType
 from typing import Self, TypeVar
 
 import av
+from av.container import InputContainer
 
 from limbwise._core import InputError
-from limbwise.files import require_file
-from limbwise.options import Progress
+from limbwise.arrays import Floats
+from limbwise.once import once
+from limbwise.options import Progress, check_number
 from limbwise.runtime import threads
+from limbwise.video import capture_rate
+from limbwise.video.container import is_live, open_file, open_stream, video_track
+from limbwise.video.decoding import Decoded, Decoder
 from limbwise.video.picture import Picture
 
 Item = TypeVar("Item")
 
-LARGEST_PICTURE = 8192 * 8192
 _READ_AHEAD = 8
-
-# A file is only ever itself: playlists and the like could make FFmpeg open others.
-_CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,mxf,dv,yuv4mpegpipe,ivf,nut"
-_FILE_OPTIONS = {"protocol_whitelist": "file", "format_whitelist": _CONTAINERS}
-_STREAM_OPTIONS = {
-    "protocol_whitelist": "crypto,http,https,rtmp,rtmps,rtp,rtsp,srt,tcp,tls,udp",
-    "analyzeduration": "500000",
-}
-_CAMERAS = {"linux": ("v4l2", "/dev/video"), "darwin": ("avfoundation", "")}
-_PATIENCE = 10.0  # seconds of silence before a stream counts as lost
+_LATEST = 1e7  # seconds
+_ROUNDING = 1e-6  # seconds
 
 
 class Video:
     """An open video. Iterate over it once, inside a `with` block."""
 
-    def __init__(self, container: av.container.InputContainer, name: str, live: bool) -> None:
+    def __init__(self, container: InputContainer, name: str, live: bool) -> None:
         self.name, self._container, self.live = name, container, live
         #: Is shown each picture as it is decoded, on the thread that decodes.
         self.onlooker: Callable[[Picture], None] | None = None
-        cover = av.stream.Disposition.attached_pic
-        streams = [s for s in container.streams.video if not s.disposition & cover]
-        try:
-            if not streams:
-                raise InputError(f"{name} has no video track")
-            self._stream = streams[0]
-            if self._stream.codec_context is None:
-                raise InputError(f"{name} is in a video codec that FFmpeg cannot decode")
-            if self._stream.width * self._stream.height > LARGEST_PICTURE:
-                raise InputError(f"{name} has frames of over 8192x8192 pixels")
-        except InputError:
-            container.close()
-            raise
+        #: The frames a second that times are scaled to, or None if they are the file's own.
+        self.capture_rate: float | None = None
+        self.rate_from_tag = False
+        #: Why the file's own times, which are used, are probably not the true ones.
+        self.rate_doubt: str | None = None
+        #: The time of the latest frame decoded, which may be the first after the end.
+        self.reached = 0.0
+        #: The numbers of the pictures so far in which damage to the file may show.
+        self.smeared_rows: list[int] = []
+        self._start, self._end, self._scale = 0.0, math.inf, 1.0
+        self._stream = video_track(container, name)
         # Decoding several frames at once delays each, which a live view cannot afford.
         self._stream.thread_type = "SLICE" if live else "AUTO"
         self._stream.thread_count = min(threads(), 8)
-        self._pictures = _ahead(self._decode()) if threads() > 1 else self._decode()
+        # A stream is read as it comes, however busy the caller is: arrival may be its only clock.
+        self._pictures = _ahead(self._decode()) if live or threads() > 1 else self._decode()
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str]) -> Self:
+    def open(
+        cls,
+        path: str | os.PathLike[str],
+        fps: float | None = None,
+        start: float | None = None,
+        end: float | None = None,
+    ) -> Self:
+        """`fps` is the rate at which the file was filmed, if it plays at another.
+
+        `start` and `end` are true seconds from the file's first frame, and are both included.
+        """
         path = Path(path)
-        require_file(path)
-        try:
-            container = av.open(f"file:{path}", options=_FILE_OPTIONS, metadata_errors="replace")
-        except PermissionError:
-            raise InputError(f"cannot read {path}: permission denied") from None
-        except av.FFmpegError:
-            raise InputError(f"{path} is not a video, or is cut off before its index") from None
-        video = cls(container, str(path), live=False)
-        index = video._stream.index_entries
-        if len(index) and index[-1].pos + index[-1].size > path.stat().st_size:
-            video.close()
-            raise InputError(f"{path} is cut off: its index lists frames past the end of the file")
+        if fps is not None:
+            check_number("fps", fps, capture_rate.LEAST_RATE, capture_rate.MOST_RATE)
+        for name, seconds in (("start", start), ("end", end)):
+            if seconds is not None:
+                check_number(f"{name}, in seconds,", seconds, 0, _LATEST)
+        if start is not None and end is not None and end < start:
+            raise InputError(f"the end, {end:g} s, is before the start, {start:g} s")
+        with ExitStack() as on_failure:
+            container = on_failure.enter_context(open_file(path))
+            video = cls(container, str(path), live=False)
+            index = video._stream.index_entries
+            if len(index) and index[-1].pos + index[-1].size > path.stat().st_size:
+                raise InputError(
+                    f"{path} is cut off: its index lists frames past the end of the file"
+                )
+            video._start, video._end = start or 0.0, math.inf if end is None else end
+            video._set_rate(fps)
+            on_failure.pop_all()
         return video
 
     @classmethod
     def open_live(cls, source: str) -> Self:
         """A camera's number or device, a stream's URL, or a file."""
-        if source.isdecimal() or source.startswith("/dev/video"):
-            driver, prefix = _CAMERAS.get(sys.platform, (None, ""))
-            if driver is None:
-                raise InputError("cameras by number need Linux or macOS; give a stream's URL")
-            address, options = (prefix if source.isdecimal() else "") + source, {"framerate": "30"}
-        elif "://" in source:
-            driver, address, options = None, source, _STREAM_OPTIONS
-        else:
+        if not is_live(source):
             return cls.open(source)
-        name = re.sub(r"(?<=://)[^/]*@|\?.*", "", source)  # passwords and tokens stay out of logs
+        container, name = open_stream(source)
         try:
-            container = av.open(address, format=driver, options=options, timeout=_PATIENCE)
-        except av.FFmpegError as error:
-            raise InputError(f"cannot open the camera or stream {name}: {error.strerror}") from None
-        return cls(container, name, live=True)
+            return cls(container, name, live=True)
+        except InputError:
+            container.close()
+            raise
+
+    def again(self) -> Self:
+        """The same stretch of the same file, newly opened."""
+        return self.open(self.name, self.capture_rate, self._start, min(self._end, _LATEST))
+
+    def _set_rate(self, fps: float | None) -> None:
+        if fps is None and (tag := capture_rate.tagged_rate(self._container)):
+            has_sound = capture_rate.has_sound(self._container, self._stream)
+            try:
+                if capture_rate.tag_applies(tag, self._played_steps, has_sound):
+                    fps, self.rate_from_tag = tag, True
+            except capture_rate.AmbiguousRate as doubt:
+                self.rate_doubt = f"{self.name} {doubt}"
+        if fps is not None:
+            self.capture_rate = float(fps)
+            self._scale = 1 / (self.capture_rate * capture_rate.usual_step(self._played_steps))
+
+    @once
+    def _played_steps(self) -> Floats:
+        return capture_rate.frame_steps(Path(self.name))
+
+    @property
+    def steps(self) -> Floats:
+        """True seconds from frame to frame, for all of a file or its first part."""
+        return self._played_steps * self._scale
+
+    @property
+    def _stated_seconds(self) -> float:
+        return max(self._container.duration or 0, 0) / av.time_base * self._scale
 
     @property
     def expected_seconds(self) -> float:
-        """What the header says, or else 0."""
-        return max(self._container.duration or 0, 0) / av.time_base
+        """The length of the stretch by what the header says, or else 0."""
+        return max(min(self._stated_seconds, self._end) - self._start, 0)
 
     @property
     def expected_frames(self) -> int | None:
         """What the header says; good for a progress bar and nothing else."""
-        seconds = self.expected_seconds
-        return self._stream.frames or round(seconds * (self._stream.average_rate or 0)) or None
+        rate = float(self._stream.average_rate or 0) / self._scale
+        count = self._stream.frames or round(self._stated_seconds * rate)
+        if not rate:
+            return count if count and (self._start, self._end) == (0, math.inf) else None
+        if self._end * rate < count:
+            count = math.floor((self._end + _ROUNDING) * rate) + 1
+        return max(count - math.ceil(max(self._start - _ROUNDING, 0) * rate), 0) or None
 
-    def _frames(self) -> Iterator[av.VideoFrame]:
-        reached = 0.0
-        for packet in self._container.demux():
-            if packet.pts is not None and packet.time_base:
-                reached = max(
-                    reached, float((packet.pts + (packet.duration or 0)) * packet.time_base)
-                )
-            if packet.stream is not self._stream:
-                continue
-            if packet.is_corrupt and not self.live:
-                raise InputError(f"{self.name} is cut off or damaged near {reached:.1f} s")
-            try:
-                yield from self._stream.decode(packet)
-            except av.InvalidDataError:
-                if not self.live:  # a stream recovers at its next key frame
-                    raise
-        # Matroska has no index of every frame, but states its length once it is finished.
-        stated = self.expected_seconds
-        if "matroska" in self._container.format.name and reached < stated - 0.25 and not self.live:
-            raise InputError(f"{self.name} is cut off after {reached:.1f} of {stated:.1f} s")
+    def _frames(self) -> Iterator[Decoded]:
+        """The file's first frame, then all from a little before the start."""
+        decoder = Decoder(self._container, self._stream, self.name, self.live)
+        if not self._start:
+            yield from decoder.frames()
+            return
+        with open_file(Path(self.name)) as container:
+            track = video_track(container, self.name)
+            first = next(Decoder(container, track, self.name, live=False).frames(), None)
+        if first:
+            yield first
+            later = decoder.frames(first.seconds + self._start / self._scale, first.turn)
+            yield from (decoded for decoded in later if decoded.seconds > first.seconds)
 
     def _decode(self) -> Generator[Picture, None, None]:
         aspect = float(self._stream.sample_aspect_ratio or 1)
-        step = 1 / float(self._stream.guessed_rate or 30)
-        # AVI stores the order of decoding only, so its stamps belong to frames by rank.
-        by_rank = self._container.format.name == "avi"
-        origin, last = None, None
+        origin, size, count = None, None, 0
         try:
-            for frame in self._frames():
-                stamp = frame.dts if by_rank else frame.pts
-                time = (last.time + step) if last else 0.0
-                if stamp is not None and frame.time_base:
-                    seconds = float(stamp * frame.time_base)
-                    if origin is None or (last and seconds - origin < last.time - 1):
-                        origin = seconds - time  # the start, or joined recordings
-                    time = seconds - origin
-                if last and time < last.time + 1e-5:  # a repeated stamp
-                    time = last.time + step / 10
-                picture = Picture(frame, time, aspect)
-                if last and picture.size != last.size:
-                    raise InputError(f"{self.name} changes its picture size at {time:.1f} s")
-                last = picture
-                if self.onlooker:
-                    self.onlooker(picture)
-                yield picture
+            for decoded in self._frames():
+                origin = decoded.seconds if origin is None else origin
+                self.reached = time = (decoded.seconds - origin) * self._scale
+                if time > self._end + _ROUNDING:
+                    break
+                picture = Picture(decoded.frame, time, aspect, decoded.turn, size, decoded.smeared)
+                if count and picture.size != size:
+                    raise InputError(
+                        f"{self.name} changes the shape of its picture at {time:.2f} s;"
+                        " take one part with --start or --end"
+                    )
+                size = picture.size
+                if time >= self._start - _ROUNDING:
+                    count += 1
+                    if self.onlooker:
+                        self.onlooker(picture)
+                    yield picture
         except av.FFmpegError as error:
-            where = f"after {last.time:.1f} s" if last else "at its start"
+            where = "at its start" if origin is None else f"after {self.reached:.1f} s"
             raise InputError(
                 f"{self.name} is cut off or damaged {where}: {error.strerror}"
             ) from None
-        if last is None:
+        if origin is None:
             raise InputError(f"{self.name} has no frames that can be decoded")
+        if not count:
+            until = "on" if self._end >= _LATEST else f"to {self._end:g} s"
+            lasts = max(self.reached, self._stated_seconds if self.reached > self._end else 0)
+            raise InputError(
+                f"{self.name} does not show any frame from {self._start:g} s {until}:"
+                f" it lasts {lasts:.2f} s"
+            )
 
     def pictures(self, progress: Progress | None = None) -> Iterator[Picture]:
-        """Every frame in order. Times count from the first."""
+        """Every frame in order. Times count from the file's first."""
         expected = self.expected_frames
         for count, picture in enumerate(self._pictures, start=1):
+            if picture.smeared and not self.live:
+                self.smeared_rows.append(count - 1)
             yield picture
-            if progress:
-                progress(count, expected)
+            if progress:  # The header of joined clips tells of one alone.
+                progress(count, expected if expected and count <= expected else None)
 
     def close(self) -> None:
         self._pictures.close()

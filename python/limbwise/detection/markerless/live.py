@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from limbwise._core import InputError
 from limbwise._core.tracking import Track
 from limbwise.camera import Calibration
 from limbwise.detection.markerless.blazepose import NAMES
 from limbwise.detection.markerless.follower import Follower
 from limbwise.live import LiveLifter, LivePose
 from limbwise.options import Settings
-from limbwise.video.picture import Picture
+from limbwise.video.picture import SMEARED_CONFIDENCE, Picture
 from limbwise.video.reader import Video
 
 _LATE = 0.05  # seconds behind the source, past which a frame is dropped
@@ -44,6 +45,8 @@ def live_poses(
     followed: Track | None = None
     lifter: LiveLifter | None = None
     with Video.open_live(source) as video:
+        if video.rate_doubt:
+            raise InputError(video.rate_doubt)
         for picture in _on_time(video):
             follower.follow(picture)
             follower.tracker.forget()
@@ -57,7 +60,9 @@ def live_poses(
                 continue
             pose = None
             if followed.end == picture.time:
-                pose = lifter.push(followed.last.xy, picture.time, followed.last.confidence)
+                most = SMEARED_CONFIDENCE if picture.smeared else 1.0
+                confidence = np.minimum(followed.last.confidence, most)
+                pose = lifter.push(followed.last.xy, picture.time, confidence)
             elif followed not in follower.tracks:
                 pose = lifter.push(_NOBODY, picture.time)
             if pose:

@@ -22,9 +22,10 @@ from limbwise.video.reader import Video
 _LEAST_HEIGHT = 70
 
 
-def _moving_boxes(path: str) -> Callable[[Picture], list[Box]]:
-    """A function to call on each of the file's pictures in turn."""
-    segmenter = surveyed(path, new_survey(None, describe=True))
+def _moving_boxes(video: Video) -> Callable[[Picture], list[Box]]:
+    """A function to call on each of the video's pictures in turn."""
+    with video.again() as again:
+        segmenter = surveyed(again.pictures(), new_survey(None, describe=True))
 
     def boxes(picture: Picture) -> list[Box]:
         people = segmented(segmenter, picture.whole(), picture.time).people
@@ -42,8 +43,8 @@ class Scene:
         self._follow(video.pictures(progress), Follower(options, everyone), lambda _: None)
         if not self._tracks and not self._camera_moves and min(self._size) >= _LEAST_HEIGHT:
             # The finder needs a face of some size. Someone far from a fixed camera shows by moving.
-            boxes_in = _moving_boxes(video.name)
-            with Video.open(video.name) as again:
+            boxes_in = _moving_boxes(video)
+            with video.again() as again:
                 self._follow(again.pictures(progress), Follower(options, everyone), boxes_in)
         if not self._tracks:
             raise InputError(f"no person was found in {video.name}")

@@ -92,7 +92,7 @@ def follow_markers(video: Video, options: MarkerOptions, progress: Progress | No
         xy = np.full((len(options.joints), 2), np.nan)
         if tracker:
             xy = tracker.track(picture)
-        elif picture.time > _PATIENCE:
+        elif times and picture.time - times[0] > _PATIENCE:
             break
         else:
             blobs = find(picture)

@@ -18,6 +18,7 @@ function startFootage(element, footage, names, cursor) {
   const [close, skeleton] = all("input", element);
   const stored = document.getElementById("video");
   const { times, size } = footage;
+  const origin = times[0]; // the cursor's time at which the video begins
   video.src = URL.createObjectURL(new Blob([bytesOf(stored.textContent)], { type: "video/mp4" }));
   stored.remove();
   video.onerror = () => element.classList.add("unplayable");
@@ -40,7 +41,7 @@ function startFootage(element, footage, names, cursor) {
     pen.globalCompositeOperation = "source-over";
   }
   function onFrame(_, { mediaTime }) {
-    drawOver(rowNearest(times, mediaTime));
+    drawOver(rowNearest(times, origin + mediaTime));
     video.requestVideoFrameCallback(onFrame);
   }
   video.requestVideoFrameCallback(onFrame);
@@ -57,7 +58,8 @@ function startFootage(element, footage, names, cursor) {
     const frame = rowNearest(times, cursor.time);
     if (playing ? seeksDone !== cursor.seeks : frame !== soughtFrame) {
       // A little into the frame, so that rounding cannot show the one before.
-      video.currentTime = times[frame] + Math.min(0.002, (times[frame + 1] - times[frame]) / 2 || 1);
+      const inset = Math.min(0.002, (times[frame + 1] - times[frame]) / 2 || 1);
+      video.currentTime = times[frame] - origin + inset;
     }
     [seeksDone, soughtFrame] = [cursor.seeks, playing ? null : frame];
     if (video.playbackRate !== cursor.speed) video.playbackRate = cursor.speed;
@@ -66,10 +68,10 @@ function startFootage(element, footage, names, cursor) {
   }
   video.onloadedmetadata = keepUp;
   video.onseeked = () => {
-    drawOver(rowBefore(times, video.currentTime));
+    drawOver(rowBefore(times, origin + video.currentTime));
     keepUp();
   };
   cursor.pacemaker = () =>
-    video.paused || video.error || seeksDone !== cursor.seeks ? null : video.currentTime;
+    video.paused || video.error || seeksDone !== cursor.seeks ? null : origin + video.currentTime;
   cursor.follow(keepUp);
 }
