@@ -46,7 +46,8 @@ def _notes(results: list[Indexed], ignored: list[Path]) -> Iterator[str]:
     # By kind, so that a hundred photos do not hide one recording.
     kinds: dict[str, list[str]] = defaultdict(list)
     for path in ignored:
-        kinds["/" if path.is_dir() else path.suffix.lower()].append(path.name)
+        if path.suffix.lower() != ".asf":  # A skeleton is read with its AMC files.
+            kinds["/" if path.is_dir() else path.suffix.lower()].append(path.name)
     for kind, found in kinds.items():
         cause = "a library or a link" if kind == "/" else "not taken for a recording"
         yield f"Passed over, as {cause}: {listed(found)}."
