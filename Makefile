@@ -1,24 +1,27 @@
-PYTHON ?= python3
 BIN := .venv/bin
+# Later commands keep to the Python that the first one chose.
+PYTHON ?= $(shell test -x $(BIN)/python && echo $(BIN)/python || echo python3)
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake cpp -type f)
 CPP := $(shell find cpp examples tests benchmarks -name '*.cpp' -o -name '*.hpp')
 export VIDEO
 
-.PHONY: demo test bench lint format clean
+.PHONY: demo test bench lint format clean FORCE
+# Dependencies come first, so that a missing one is told before the long compile.
+.NOTPARALLEL:
 
-demo: .venv/.core
+demo: .venv/.video .venv/.core
 	@if [ -n "$$VIDEO" ]; then $(BIN)/limbwise analyze -o out -- "$$VIDEO"; else $(BIN)/limbwise demo; fi
 
-test: .venv/.core
+test: .venv/.test .venv/.core
 	$(BIN)/cmake --build build/core --target native_tests
 	$(BIN)/ctest --test-dir build/core --output-on-failure
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
-bench: .venv/.bench
+bench: .venv/.bench .venv/.core
 	$(BIN)/cmake --build build/core --target core_sweep
 	$(BIN)/python -m benchmarks.sweep --core build/core/core_sweep --write $(ARGS)
 
-lint: .venv/.lint
+lint: .venv/.lint .venv/.core
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/clang-format --dry-run --Werror $(CPP)
@@ -28,23 +31,28 @@ format: .venv/.lint
 	$(BIN)/ruff format
 	$(BIN)/clang-format -i $(CPP)
 
+# Results stay, and so does an environment that was not created here.
 clean:
-	rm -rf .venv build out
+	rm -rf build/core
+	@rmdir build 2> /dev/null || true
+	@if [ -e .venv/.created-by-make ]; then echo rm -rf .venv; rm -rf .venv; \
+	elif [ -d .venv ]; then rm -f .venv/.core; echo "Kept .venv, which make did not create."; fi
+
+# The first line must run on any Python.
+.venv/.python: FORCE
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Limbwise needs Python 3.11 or later, not %d.%d. Name another, as in `make demo PYTHON=python3.13`." % sys.version_info[:2])'
+	@$(PYTHON) tools/environment.py create
 
 # The build tools live in the environment, so that a rebuild compiles only what changed.
-.venv/.tools: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -c "import tomllib; print(*tomllib.load(open('pyproject.toml', 'rb'))['build-system']['requires'], 'cmake', 'ninja', sep='\n')" > .venv/tools.txt
-	$(BIN)/pip install --quiet --requirement .venv/tools.txt
-	touch $@
+.venv/.build: .venv/.python
+.venv/.video: .venv/.build
+.venv/.test: .venv/.video
+.venv/.bench .venv/.lint: .venv/.test
+.venv/.build .venv/.video .venv/.test .venv/.bench .venv/.lint: .venv/.%: pyproject.toml
+	$(BIN)/python tools/environment.py install $*
+	@touch $@
 
-INSTALL = PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pip install --quiet --no-build-isolation -Cbuild-dir=build/core --editable
-
-.venv/.core: .venv/.tools $(SOURCES)
+.venv/.core: .venv/.build $(SOURCES)
 	@echo "Compiling Limbwise; the first time takes a few minutes."
-	$(INSTALL) '.[test]'
-	touch $@
-
-.venv/.bench .venv/.lint: .venv/.%: .venv/.core
-	$(INSTALL) '.[$*]'
-	touch $@
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -Cbuild-dir=build/core --editable .
+	@touch $@
