@@ -91,6 +91,32 @@ def test_real_files(shared, name):
     assert_as_in_ezc3d(shared / "formats" / name)
 
 
+@pytest.mark.parametrize(("first", "start"), [(0, 0), (1, 0), (705, 7.04), (70_001, 700)])
+def test_the_first_frames_number_gives_the_start(tmp_path, first, start):
+    path = tmp_path / "a.c3d"
+    lw.write_motion(lw.Motion(np.ones((7, 1, 3)), ["a"], np.arange(7) / 100), path)
+    content = bytearray(path.read_bytes().replace(b"LIMBWISE", b"ANYTHING"))
+    struct.pack_into("<2H", content, 6, first % 2**16, (first + 6) % 2**16)
+    for name, number in ((b"START_FIELD", first), (b"END_FIELD", first + 6)):
+        struct.pack_into("<I", content, content.index(name) + len(name) + 5, number)
+    times = read_c3d(saved(path, content), lw.ReadOptions()).times
+    np.testing.assert_allclose(times, start + np.arange(7) / 100)
+
+
+def test_a_real_files_heel_strikes_fall_where_the_foot_is_furthest_ahead(shared):
+    path = shared / "labs/vicon_pig_child_walk.c3d"
+    motion, events = lw.read_motion(path), ezc3d.c3d(str(path))["parameters"]["EVENT"]
+    sides, labels = events["CONTEXTS"]["value"], events["LABELS"]["value"]
+    strikes = [at for at, label in enumerate(labels) if label == "Foot Strike"]
+    assert len(strikes) > 1
+    for at in strikes:
+        time, side = events["TIMES"]["value"][1, at], sides[at].lower()
+        near = motion.between(time - 0.2, time + 0.2)
+        way = near.joint(f"{side}_hip")[-1] - near.joint(f"{side}_hip")[0]
+        ahead = (near.joint(f"{side}_ankle") - near.joint(f"{side}_hip")) @ way
+        assert near.times[ahead.argmax()] == pytest.approx(time, abs=0.06)
+
+
 def test_a_parameter_may_be_one_letter(tmp_path):
     path = saved(tmp_path / "a.c3d", encoded(UNITS=b"\xff\x00m"))
     assert read_c3d(path, lw.ReadOptions()).unit == 1

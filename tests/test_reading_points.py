@@ -155,6 +155,14 @@ def test_trc_times_overrule_its_rate_unless_they_are_rounded(read, fps):
         assert_allclose(motion.times, times, atol=1e-6)
 
 
+@pytest.mark.parametrize(("first", "start"), [(0, 0), (1, 0), (61, 2)])
+def test_a_trc_file_without_times_starts_at_its_first_frame(read, first, start):
+    lines = trc(lw.JOINTS, WALK.positions, 0 * WALK.times, rate=30).splitlines()
+    head, rows = lines[: -len(WALK)], lines[-len(WALK) :]
+    rows = [str(first + i) + row.lstrip("0123456789") for i, row in enumerate(rows)]
+    assert_allclose(read("\n".join(head + rows), "trc").times, start + WALK.times)
+
+
 def test_uneven_times_are_kept(read):
     times = np.cumsum(np.random.default_rng(0).uniform(0.01, 0.06, len(WALK)))
     for suffix, writer in (("trc", trc), ("csv", wide)):
@@ -211,11 +219,11 @@ def test_a_long_table_in_any_order(read):
 
 def test_a_vicon_export(read):
     names = ["", ""] + [cell for joint in lw.JOINTS for cell in (f"Anna:{joint}", "", "")]
-    rows = [[i + 1, 0, *pose.ravel() * 1000] for i, pose in enumerate(WALK.positions)]
+    rows = [[i + 251, 0, *pose.ravel() * 1000] for i, pose in enumerate(WALK.positions)]
     rows = [["Frame", "Sub Frame", *"XYZ" * 18], ["", ""] + ["mm"] * 54, *rows]
     motion = read("Trajectories\n100\n" + table(names, rows))
     assert_allclose(motion.positions, WALK.positions, atol=1e-9)
-    assert motion.times[10] == 0.1
+    assert motion.times[10] == 2.6
 
 
 def test_our_own_csv_comes_back_as_it_was(tmp_path):

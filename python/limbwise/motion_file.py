@@ -11,7 +11,6 @@ from limbwise._core import InputError
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import floats
 from limbwise.camera import Calibration, Camera
-from limbwise.exports.reading_back import read_own
 from limbwise.exports.writing import WRITTEN, check_choices, prepared, write_export
 from limbwise.extras import needs
 from limbwise.formats.amc import read_amc
@@ -19,7 +18,8 @@ from limbwise.formats.bvh import read_bvh
 from limbwise.formats.c3d import read_c3d
 from limbwise.formats.capture import motion_of
 from limbwise.formats.csv_file import read_csv
-from limbwise.formats.kinds import MOTIONS, TABLES, refuse_near_miss
+from limbwise.formats.kinds import MOTIONS, RESULT_MOTION, TABLES, is_result, refuse_near_miss
+from limbwise.formats.labels import listed
 from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions
 from limbwise.formats.text import reading
 from limbwise.formats.trc import read_trc
@@ -110,6 +110,20 @@ def _write_archive(motion: Motion, path: Path) -> None:
     write_archive(path, "motion", VERSION, arrays)
 
 
+def _motion_in(folder: Path) -> Path:
+    if is_result(folder):
+        return folder / RESULT_MOTION
+    if people := sorted(path for path in folder.glob("person_*") if is_result(path)):
+        names = listed([path.name for path in people])
+        raise InputError(
+            f"{folder} holds a result for each person ({names}); read one, such as {people[0]}"
+        )
+    raise InputError(
+        f"{folder} is a folder, but no result of `limbwise analyze` ({RESULT_MOTION} and"
+        " summary.json); name a file in it"
+    )
+
+
 def read_motion(
     path: str | os.PathLike[str],
     fps: float | None = None,
@@ -121,6 +135,8 @@ def read_motion(
     options: ReadOptions = DEFAULTS,
 ) -> Motion:
     """Read a BVH, AMC, C3D, TRC, CSV or Limbwise `.npz` file, in metres and with Y up.
+
+    A result folder of `analyze` gives its motion.
 
     Parameters
     ----------
@@ -137,14 +153,12 @@ def read_motion(
         Further settings. The arguments above replace those in it.
     """
     path, options = Path(path), options.given(fps=fps, joints=joints, units=units, up=up)
+    path = _motion_in(path) if os.path.isdir(path) else path
     suffix = path.suffix.lower()
     if height is not None:
         check_number("height, in metres,", height, 0.3, 3)
     with reading(path):
         if suffix in _CAPTURES:
-            is_overruled = options.joints or options.units or options.up
-            if not is_overruled and (own := read_own(path)) is not None:
-                return own
             return motion_of(_CAPTURES[suffix](path, options), options, height)
         if suffix in TABLES:
             if isinstance(content := read_csv(path, options, height), Motion):

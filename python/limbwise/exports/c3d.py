@@ -1,6 +1,5 @@
 """C3D files: floating-point millimetres, Y up. ezc3d cannot write over 65,535 frames."""
 
-import re
 import struct
 from pathlib import Path
 
@@ -14,9 +13,10 @@ from limbwise.exports.preparing import (
     require_within,
 )
 from limbwise.exports.timing import evenly
-from limbwise.formats.c3d_head import BLOCK, INTEL, LONGEST_SHORT, MAGIC, Head
-from limbwise.motion import Motion, Status
-from limbwise.skeleton import is_lifted, unknown_margins
+from limbwise.formats.c3d_head import BLOCK, INTEL, LONGEST_SHORT, MAGIC
+from limbwise.formats.marks import first_c3d_frame
+from limbwise.motion import Motion
+from limbwise.skeleton import is_lifted
 
 _MILLIMETRES = 1000
 _MOST_POINTS = 1000
@@ -24,7 +24,6 @@ _POINTS_AT_ONCE = 1 << 16
 #: By `Status`. A negative residual marks a gap, and 0 a point that was computed and not measured.
 #: The last is camera 1 with the least residual.
 _RESIDUALS = np.array([-1, 0, 0x101], np.float32)
-_OWN = re.compile(rb"start=(-?[\d.]+(?:e-\d+)?) rate=([\d.]+(?:e-\d+)?) frames=(\d{1,9})( lifted)?")
 
 _Value = str | int | float | list[str] | list[int] | list[float]
 
@@ -58,9 +57,7 @@ def _section(groups: dict[str, dict[str, _Value]]) -> bytes:
 
 
 def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool) -> bytes:
-    # Frame 1 is at time 0. A start that frame numbers cannot hold is in Limbwise's own group alone.
-    skipped = round(start * rate)
-    first = 1 + (skipped if 0 <= skipped < LONGEST_SHORT - frames else 0)
+    first = first_c3d_frame(start, rate, frames)
     last = first + frames - 1
     point: dict[str, _Value] = {
         "USED": len(names),
@@ -115,28 +112,3 @@ def write_c3d(motion: Motion, path: Path) -> None:
         # Some readers go on to the end of a long file, and would take its padding for frames.
         if len(motion) < LONGEST_SHORT:
             file.write(bytes(-file.tell() % BLOCK))
-
-
-def read_own_c3d(path: Path, start: bytes) -> Motion | None:
-    """None unless header and parameters are exactly as they were written."""
-    if not (own := _OWN.search(start, BLOCK, 2 * BLOCK)):
-        return None
-    try:
-        begins, rate, frames = float(own[1]), float(own[2]), int(own[3])
-        names = Head(start).labels()[:_MOST_POINTS]
-        head = _head(names, begins, rate, frames, bool(own[4]))
-    except (ValueError, OverflowError, struct.error):
-        return None
-    if not (start.startswith(head) and names and rate > 1e-10):
-        return None
-    if path.stat().st_size < len(head) + 16 * frames * len(names):
-        raise InputError(f"the C3D file is cut off: it should have {frames} frames")
-    points = np.fromfile(path, "<f4", 4 * frames * len(names), offset=len(head))
-    points = points.reshape(frames, len(names), 4)
-    with np.errstate(invalid="ignore"):  # Damage may have made a NaN of the signalling kind.
-        positions, residuals = points[..., :3].astype(float) / _MILLIMETRES, points[..., 3]
-        status = (residuals >= 0).astype(np.uint8) + (residuals > 0)
-    status *= np.isfinite(positions).all(axis=-1)
-    positions[status == Status.MISSING] = np.nan
-    times, margins = begins + np.arange(frames) / rate, unknown_margins(positions, bool(own[4]))
-    return Motion(positions, names, times, status=status, margins=margins)

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise.arrays import Floats
-from limbwise.exports.rig import BODY_BONES, Bone, tip_of
+from limbwise.exports.rig import Bone, tip_of
+from limbwise.formats.marks import BODY_BONES
 
 _AROUND, _CAP_RINGS = 12, 4
 #: For the stretch from a bone's parent to it: the radius at either end, and how much wider than

@@ -8,13 +8,13 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.arrays import Floats
+from limbwise.formats.marks import joint_spelt
 from limbwise.motion import JOINTS, Motion, Status
 
 #: Metres from the origin up to which single precision holds a millimetre.
 SINGLE_REACH = 4000
 _LONGEST_NAME = 56  # bytes; with a number added, Blender's 63 still hold it
 _OFF_ORIGIN = 1e-5
-_SPELLINGS = {joint.replace("_", ""): joint for joint in JOINTS}
 
 
 def known_from(motion: Motion, least: Status) -> Motion:
@@ -32,7 +32,7 @@ def known_from(motion: Motion, least: Status) -> Motion:
 
 def _identity(name: str) -> str:
     """Readers pass over case, and in a joint's name over punctuation."""
-    return _SPELLINGS.get(re.sub(r"[\W_]", "", name.casefold()), name.casefold())
+    return joint_spelt(name) or name.casefold()
 
 
 def plain_names(names: Sequence[str], taken: Iterable[str] = ()) -> list[str]:

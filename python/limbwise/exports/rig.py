@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from limbwise._core import InputError, exports
 from limbwise.arrays import Floats
 from limbwise.exports.preparing import plain_names
+from limbwise.formats.marks import BODY_BONES
 from limbwise.motion import JOINTS, Motion, Status
 
-#: For each bone of the body, the joint that it starts at, or None.
-BODY_BONES = {name: JOINTS[joint] if joint >= 0 else None for name, joint in exports.BONES}
 _MOST_EXTRAS = 2000
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from limbwise._core import InputError, formats
 from limbwise.arrays import Floats
 from limbwise.formats.asf import read_asf
-from limbwise.formats.capture import Capture, frame_times
+from limbwise.formats.capture import Capture, frame_times, is_rate
 from limbwise.formats.labels import listed
 from limbwise.formats.options import ReadOptions
 from limbwise.formats.text import read_text, reading
@@ -40,11 +40,20 @@ def read_amc(path: Path, options: ReadOptions) -> Capture:
     values = values.reshape(len(numbers), len(skeleton.turns))
     if ":radians" in header or (skeleton.in_radians and ":degrees" not in header):
         values[:, np.array(skeleton.turns, bool)] *= 180 / np.pi
-    rate = re.search(r":samples-per-second\s+(\d+\.?\d*)", header)
-    times = frame_times(numbers, float(rate[1]) if rate else None, options)
+    stated = re.search(r":samples-per-second\s+(\d+\.?\d*)", header)
+    rate = float(stated[1]) if stated else None
+    times = frame_times(numbers, rate, options)
 
     def locate(places: list[int]) -> Floats:
         kinematics = formats.Kinematics(skeleton.nodes, places)
         return kinematics.pose(values[:, kinematics.columns])
 
-    return Capture(skeleton.names, times, locate, is_rig=True, unit=skeleton.unit, likely_up="y")
+    return Capture(
+        skeleton.names,
+        times,
+        locate,
+        is_rig=True,
+        unit=skeleton.unit,
+        likely_up="y",
+        is_timed=is_rate(rate),
+    )

@@ -1,12 +1,14 @@
 """The markers of a C3D file. ezc3d is not used, since a damaged file can crash it."""
 
 import math
+import re
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.arrays import Floats
 from limbwise.formats.c3d_head import (
     BLOCK,
     FLOAT,
@@ -16,9 +18,13 @@ from limbwise.formats.c3d_head import (
     Head,
     require,
 )
-from limbwise.formats.capture import Capture, check_frame_count, frame_times, recorded
+from limbwise.formats.capture import Capture, check_frame_count, frame_times, is_rate, recorded
+from limbwise.formats.marks import Marks, first_c3d_frame, point_names
 from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.formats.text import check_file
+
+_NUMBER = r"(-?\d{1,20}(?:\.\d+)?(?:e[-+]\d\d)?)"
+_OWN_TIMING = re.compile(rf"start={_NUMBER} rate={_NUMBER} frames=(\d{{1,9}})")
 
 
 def _analog_values(head: Head, rate: float) -> int:
@@ -32,13 +38,28 @@ def _analog_values(head: Head, rate: float) -> int:
     return channels * math.floor(ratio + 0.01)
 
 
+def _trial_frame(head: Head, name: str) -> float:
+    """A frame's number in two halves of 16 bits, or 0."""
+    return sum(half * 2 ** (16 * i) for i, half in enumerate(head.numbers(f"TRIAL:{name}")[:2]))
+
+
+def _times(head: Head, own: str, frames: int, rate: float, options: ReadOptions) -> Floats:
+    """On the clock of the file's events. An export has its start and rate more exactly."""
+    actual = _trial_frame(head, "ACTUAL_START_FIELD")
+    first = actual if actual > LONGEST_SHORT else head.first_frame
+    numbers = np.arange(frames, dtype=np.float64)
+    if (exact := _OWN_TIMING.match(own)) and is_rate(rate):
+        start, true_rate = float(exact[1]), float(exact[2])
+        if math.isclose(true_rate, rate, rel_tol=1e-4):
+            trimmed = max(first, 1) - first_c3d_frame(start, true_rate, int(exact[3]))
+            return start + (numbers + trimmed) / true_rate
+    return frame_times(first + numbers, rate, options)
+
+
 def _stated_frames(head: Head) -> float:
     """Past 16 bits, programs state it in one of two other places, or not at all."""
     short = head.number("POINT:FRAMES") or (head.last_frame - head.first_frame + 1) % 2**16
-    first, last = (
-        sum(half * 2 ** (16 * i) for i, half in enumerate(head.numbers(f"TRIAL:{name}")[:2]))
-        for name in ("ACTUAL_START_FIELD", "ACTUAL_END_FIELD")
-    )
+    first, last = (_trial_frame(head, f"ACTUAL_{end}_FIELD") for end in ("START", "END"))
     long = max(head.number("POINT:LONG_FRAMES"), last - first + 1)
     if long >= LONGEST_SHORT and short in (LONGEST_SHORT, long % 2**16):
         return long
@@ -78,9 +99,17 @@ def read_c3d(path: Path, options: ReadOptions) -> Capture:
         file.seek(start)
         values = head.decoded(file.read(frames * width * kind), kind).reshape(frames, width)
     markers = values[:, : 4 * len(labels)].reshape(frames, len(labels), 4)
-    with np.errstate(invalid="ignore", over="ignore"):
-        points = markers * np.float32(scale if scale > 0 else 1)
-    points[points[..., 3] < 0] = np.nan  # A negative residual marks a gap.
-    times = frame_times(np.arange(frames, dtype=np.float64), rate, options)
+    own, marks = "".join(head.words("LIMBWISE:TIMING")), None
+    times = _times(head, own, frames, rate, options)
+    with np.errstate(invalid="ignore", over="ignore"):  # Damage may have made a signalling NaN.
+        points = markers[..., :3] * np.float32(scale) if scale > 0 else markers[..., :3]
+        residuals = markers[..., 3]
+        if own:  # A residual of 0 marks a point that was computed and not measured.
+            status = (residuals >= 0).view(np.uint8) + (residuals > 0)
+            names, places = point_names(labels), range(len(labels))
+            marks = Marks(names=names, places=places, lifted="lifted" in own, status=status)
+    locate = recorded(points, residuals)
     unit = UNITS.get(next(iter(head.words("POINT:UNITS")), "").lower())
-    return Capture(labels, times, recorded(points[..., :3]), unit=unit, likely_up="z")
+    return Capture(
+        labels, times, locate, unit=unit, likely_up="z", is_timed=is_rate(rate), marks=marks
+    )

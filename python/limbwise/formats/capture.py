@@ -1,7 +1,8 @@
 """From a file's labelled 3D points to a motion: our joints, in metres, with Y up."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +10,20 @@ from numpy.typing import NDArray
 from limbwise._core import InputError, formats
 from limbwise.arrays import Floats
 from limbwise.formats.marker_sets import find_marker_set
+from limbwise.formats.marks import Marks
 from limbwise.formats.options import AXES, ReadOptions
+from limbwise.formats.restoring import own_points, restored
 from limbwise.formats.rigs import rig_recipe
 from limbwise.motion import JOINTS, Motion, Status
 
 #: Gives a new array (time, place, 3) of the labels at these places. A place of -1 is NaN.
 Locate = Callable[[list[int]], Floats]
+#: What a file may state itself, or leave to --fps, --units, --image-size and --layout.
+Fact = Literal["timing", "unit", "image_size", "names"]
 
 MOST_FRAMES = 10_000_000
-_FRAMES_AT_ONCE = 4096  # They stay in the cache, and Ctrl-C is heard between them.
+_ONES = np.ones(3)
+_FRAMES_AT_ONCE = 1024  # They stay in the cache, and Ctrl-C is heard between them.
 _WAIST, _NECK, _HEAD, _HEAD_TOP = range(JOINTS.index("waist"), len(JOINTS))
 
 
@@ -32,19 +38,50 @@ class Capture:
     unit: float | None = None
     #: The up axis where the body leaves it open.
     likely_up: str | None = None
+    #: The up axis, where the kind of file settles it.
+    up: str | None = None
+    #: False if the times rest on the user's frame rate.
+    is_timed: bool = True
+    #: The file only numbers its points, so any names in `labels` are a layout's.
+    is_numbered: bool = False
+    #: The reader has already left out everyone but the chosen subject.
+    is_one_subject: bool = False
+    #: Only in a file that Limbwise wrote.
+    marks: Marks | None = None
+
+    @property
+    def stated(self) -> set[Fact]:
+        """What the file says itself."""
+        facts: dict[Fact, bool] = {
+            "timing": self.is_timed,
+            "unit": self.unit is not None,
+            "names": not self.is_numbered,
+        }
+        return {fact for fact, holds in facts.items() if holds}
 
 
-def recorded(points: Floats) -> Locate:
-    """For measured points, (time, label, 3). Many programs write a missing one as 0, 0, 0."""
+def recorded(points: Floats, residuals: Floats | None = None, zero_is_gap: bool = True) -> Locate:
+    """For measured points, (time, label, 3). Many programs write a missing one as 0, 0, 0.
+
+    A negative residual, (time, label), marks one too.
+    """
 
     def locate(places: list[int]) -> Floats:
         chosen = np.empty((len(points), len(places), 3))
-        for first in range(0, len(points), _FRAMES_AT_ONCE):
-            part = chosen[first : first + _FRAMES_AT_ONCE]
-            part[:] = points[first : first + _FRAMES_AT_ONCE, places]
-            x, y, z = np.abs(part).transpose(2, 0, 1)
-            size = x + y + z
-            part[~((size > 0) & (size < 1e30)) | (np.array(places) < 0)] = np.nan
+        columns = slice(None) if places == list(range(points.shape[1])) else np.array(places, int)
+        is_absent = np.array(places) < 0
+        with np.errstate(invalid="ignore", over="ignore"):  # Damage may have made any number.
+            for first in range(0, len(points), _FRAMES_AT_ONCE):
+                part = chosen[rows := slice(first, first + _FRAMES_AT_ONCE)]
+                part[:] = points[rows, columns]
+                size = (np.abs(part).reshape(-1, 3) @ _ONES).reshape(part.shape[:2])
+                is_gap = ~(size < 1e30) | is_absent
+                if zero_is_gap:
+                    is_gap |= size == 0
+                if residuals is not None:
+                    is_gap |= residuals[rows, columns] < 0
+                if is_gap.any():
+                    part[is_gap] = np.nan
         return chosen
 
     return locate
@@ -56,12 +93,16 @@ def check_frame_count(count: int) -> None:
         raise InputError("it has over 10 million frames")
 
 
+def is_rate(rate: float | None) -> bool:
+    return rate is not None and 1e-100 < rate < np.inf
+
+
 def frame_times(numbers: Floats, rate: float | None, options: ReadOptions) -> Floats:
-    """Seconds since the first of some numbered frames. The file's `rate` comes first."""
-    rate = rate if rate and 1e-100 < rate < np.inf else options.fps
+    """Frame 1 is at 0 s, unless the numbers start lower. The file's `rate` comes first."""
+    rate = rate if is_rate(rate) else options.fps
     if rate is None:
         raise InputError("it does not state its frame rate; give it with --fps")
-    return (numbers - numbers[:1]) / rate
+    return (numbers - np.minimum(numbers[:1], 1)) / rate
 
 
 def means(locate: Locate, groups: Sequence[tuple[int, ...]]) -> Floats:
@@ -76,6 +117,14 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
     if not len(capture.times):
         raise InputError("there are no frames")
     check_frame_count(len(capture.times))
+    if capture.up and not options.up:
+        options = replace(options, up=capture.up)
+    if capture.is_one_subject:
+        options = replace(options, subject=None)
+    if marks := capture.marks:
+        names, own = own_points(marks, capture.labels, options)
+        positions = means(capture.locate, own)
+        return restored(marks, names, own, positions, capture.times, capture.unit, options)
     markers = None if capture.is_rig else find_marker_set(capture.labels, options)
     recipe = markers.recipe if markers else rig_recipe(capture.labels, options)
     groups = [recipe.get(joint, ()) for joint in JOINTS]

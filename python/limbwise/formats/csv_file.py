@@ -6,15 +6,20 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.arrays import Floats
-from limbwise.formats.capture import Capture, frame_times, means, motion_of, recorded
+from limbwise.formats.capture import Capture, frame_times, is_rate, means, motion_of, recorded
+from limbwise.formats.csv_header import Header
 from limbwise.formats.csv_table import PointTable, read_point_table
 from limbwise.formats.detections import Detections, keypoint_recipe
 from limbwise.formats.labels import layout_choices, listed, named_by_layout, numbers_of
+from limbwise.formats.marks import Marks, point_names
 from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.motion import JOINTS, Motion, Status
+
+_AS_WRITTEN = re.compile(r"-?\d+\.\d{6},")
 
 
 def _labels(table: PointTable, options: ReadOptions) -> list[str] | None:
@@ -50,7 +55,7 @@ def _girdles(table: PointTable, options: ReadOptions) -> tuple[Floats, Floats]:
 
 def _space(table: PointTable, options: ReadOptions) -> Literal["picture", "camera", "world"]:
     """MediaPipe's landmarks have a depth from the hips, in a picture or in a camera's axes."""
-    if "z" in table.channels and "status" in table.channels:
+    if table.header.is_export:
         return "world"
     if "z" not in table.channels or not (np.abs(table.channels["z"]) > 0).any():
         return "picture"
@@ -66,27 +71,48 @@ def _space(table: PointTable, options: ReadOptions) -> Literal["picture", "camer
     return "camera" if _median(np.hypot(pelvis[:, 0], pelvis[:, 1])) < close else "picture"
 
 
-def _own_motion(table: PointTable, times: Floats, poses: Floats) -> Motion:
-    """Limbwise's joints.csv, which needs no working out."""
+def _unit_of(header: Header, *channels: str) -> float | None:
+    """Metres in the unit that the headings of these channels name."""
+    columns = (
+        point[name] for point in header.points.values() for name in channels if name in point
+    )
+    if len(units := {header.units[column] for column in columns} & UNITS.keys()) > 1:
+        raise InputError(f"its columns have different units ({listed(units)}); convert them to one")
+    return UNITS[units.pop()] if units else None
+
+
+def _status(table: PointTable) -> NDArray[np.uint8] | None:
+    if "status" not in table.channels:
+        return None
     words = [word.upper() for word in table.words]
-    codes = np.array([*(Status.__members__.get(word, -1) for word in words), Status.SEEN])
+    unstated = Status.INFERRED if table.header.has("margin") else Status.SEEN
+    codes = np.array([*(Status.__members__.get(word, -1) for word in words), unstated], np.int8)
     status = codes[np.nan_to_num(table.channels["status"], nan=-1).astype(int)]
     if (status < 0).any():
         word = table.words[int(table.channels["status"][status < 0][0])]
         raise InputError(f"a status must be missing, inferred or seen, not {word[:40]!r}")
-    status[np.isnan(poses).any(axis=-1)] = Status.MISSING
-    poses[status == Status.MISSING] = np.nan
-    spellings = {joint.replace("_", ""): joint for joint in JOINTS}
-    names = [
-        spellings.get(re.sub(r"[\W_]", "", label.lower()), label.removeprefix("'"))
-        for label in table.labels
-    ]
-    margins = table.channels.get("margin")
+    return status.view(np.uint8)
+
+
+def _export(table: PointTable, times: Floats, points: Floats) -> Capture:
+    """Limbwise's joints.csv, in whatever order its columns now are."""
+    header, names = table.header, point_names([label.removeprefix("'") for label in table.labels])
+    places = list(range(len(names)))
     if sorted(names) == sorted(JOINTS):
-        order = [names.index(joint) for joint in JOINTS]
-        margins = None if margins is None else margins[:, order]
-        return Motion(poses[:, order], JOINTS, times, status=status[:, order], margins=margins)
-    return Motion(poses, names, times, status=status, margins=margins)
+        names, places = list(JOINTS), [names.index(joint) for joint in JOINTS]
+    marks = Marks(
+        names=names,
+        places=places,
+        lifted=header.has("margin"),
+        status=_status(table),
+        margins=table.channels.get("margin"),
+        margin_unit=_unit_of(header, "margin"),
+        times_in_doubt=table.is_timed and not header.units[header.roles["time"]],
+        times_rewritten=not _AS_WRITTEN.match(header.first_row),
+    )
+    # Its statuses say what is missing, so a joint may well be at the origin.
+    locate = recorded(points, zero_is_gap=marks.status is None)
+    return Capture(table.labels, times, locate, unit=_unit_of(header, *"xyz") or 1, marks=marks)
 
 
 def _one_person(table: PointTable, subject: str | None) -> PointTable:
@@ -102,32 +128,35 @@ def _one_person(table: PointTable, subject: str | None) -> PointTable:
     return replace(table, channels=channels, stamps=table.stamps[rows])
 
 
-def _motion(table: PointTable, options: ReadOptions, height: float | None) -> Motion:
-    if (table.people >= 0).any():
-        table, options = _one_person(table, options.subject), replace(options, subject=None)
-    header, points = table.header, table.stacked("x", "y", "z")
+def _capture(table: PointTable, options: ReadOptions, up: str | None) -> Capture:
+    if has_people := bool((table.people >= 0).any()):
+        table = _one_person(table, options.subject)
+    header, points, times = table.header, table.stacked("x", "y", "z"), table.stamps
     for (_, label), columns in header.points.items():
         if "z" not in columns:
             raise InputError(f"{label} has no z column")
-    times = table.stamps if table.is_timed else frame_times(table.stamps, header.rate, options)
-    if "status" in table.channels and not (options.joints or options.units or options.up):
-        return _own_motion(table, times, points)
-    if (labels := _labels(table, options)) is None:
+    if not table.is_timed:
+        # Vicon, whose tables state their rate, counts from 1. Others may count from anywhere.
+        times = frame_times(times if header.rate else times - times[0], header.rate, options)
+    if header.is_export:
+        capture = _export(table, times, points)
+    elif (labels := _labels(table, options)) is None:
         choices = layout_choices(len(table.labels))
         raise InputError(f"its points are only numbered; give --layout ({choices}) or --joints")
-    if "confidence" in table.channels:
-        points[table.channels["confidence"] <= 0] = np.nan
-    unit = UNITS.get(header.units[next(iter(header.points.values()))["x"]])
-    return motion_of(Capture(labels, times, recorded(points), unit=unit), options, height)
+    else:
+        if "confidence" in table.channels:
+            points[table.channels["confidence"] <= 0] = np.nan
+        unit = UNITS.get(header.units[next(iter(header.points.values()))["x"]])
+        is_numbered = numbers_of(table.labels) is not None
+        capture = Capture(labels, times, recorded(points), unit=unit, is_numbered=is_numbered)
+    is_timed = table.is_timed or is_rate(header.rate)
+    return replace(capture, up=up, is_timed=is_timed, is_one_subject=has_people)
 
 
-def read_csv(path: Path, options: ReadOptions, height: float | None = None) -> Motion | Detections:
+def read_points(path: Path, options: ReadOptions) -> Capture | Detections:
     table = read_point_table(path, options)
-    space = _space(table, options)
-    if space == "camera":
-        options = replace(options, up=options.up or "-y")
-    if space != "picture":
-        return _motion(table, options, height)
+    if (space := _space(table, options)) != "picture":
+        return _capture(table, options, "-y" if space == "camera" else None)
     channels = table.channels
     return Detections(
         labels=_labels(table, options),
@@ -136,4 +165,10 @@ def read_csv(path: Path, options: ReadOptions, height: float | None = None) -> M
         stamps=table.stamps,
         frames=np.unique(table.stamps),
         is_timed=table.is_timed,
+        is_numbered=numbers_of(table.labels) is not None,
     )
+
+
+def read_csv(path: Path, options: ReadOptions, height: float | None = None) -> Motion | Detections:
+    points = read_points(path, options)
+    return motion_of(points, options, height) if isinstance(points, Capture) else points

@@ -44,10 +44,16 @@ class Header:
     #: Each column's unit, or "".
     units: list[str] = field(default_factory=list)
     rate: float | None = None
+    first_row: str = ""
 
     @property
     def is_long(self) -> bool:
         return list(self.points) == [("", "")]
+
+    @property
+    def is_export(self) -> bool:
+        """Whether it has the columns that only Limbwise's joints.csv has."""
+        return self.has("z") and (self.has("status") or self.has("margin"))
 
     def has(self, channel: str) -> bool:
         return any(channel in columns for columns in self.points.values())
@@ -141,6 +147,7 @@ def find_header(text: bytes) -> Header:
             own = cells_of(line.lstrip("#"), separator)
             if header := _header_at([*filter(any, rows), own], separator, at + 1):
                 _take_unit_row(header, lines)
+                header.first_row = "".join(lines[header.end : header.end + 1])
                 return header
     raise InputError(
         "no header names coordinates, as left_knee_x and left_knee_y do, or landmark, x and y"

@@ -55,7 +55,7 @@ def _stamps(header: Header, rows: Rows, options: ReadOptions) -> tuple[Floats, b
     }
     if "time" in given:
         rows.require(~np.isnan(given["time"]), "the time is missing")
-        unit = header.units[header.roles["time"]] or "s" * header.has("status")
+        unit = header.units[header.roles["time"]] or "s" * header.is_export
         if (seconds := _seconds(given["time"], unit)) is not None:
             return seconds, True
         if options.fps is None:

@@ -9,7 +9,7 @@ import numpy as np
 from limbwise import _core
 from limbwise._core import InputError
 from limbwise.arrays import Floats, floats, timestamps
-from limbwise.formats.capture import check_frame_count
+from limbwise.formats.capture import Fact, check_frame_count
 from limbwise.formats.labels import (
     SIDES,
     Recipe,
@@ -57,6 +57,18 @@ class Detections:
     frames: Floats
     is_timed: bool = False
     image_size: tuple[int, int] | None = None
+    #: The file only numbers its points, so any names in `labels` are a layout's.
+    is_numbered: bool = False
+
+    @property
+    def stated(self) -> set[Fact]:
+        """What the file says itself."""
+        facts: dict[Fact, bool] = {
+            "timing": self.is_timed,
+            "image_size": self.image_size is not None,
+            "names": self.labels is not None and not self.is_numbered,
+        }
+        return {fact for fact, holds in facts.items() if holds}
 
 
 def triples(poses: list[Any]) -> Floats:

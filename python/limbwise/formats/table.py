@@ -16,10 +16,10 @@ SEPARATORS = ",;\t| "
 HEAD_LINES, HEAD_BYTES = 100, 1 << 18
 
 
-def head_lines(text: bytes) -> list[str]:
-    head = text[:HEAD_BYTES]
+def head_lines(text: bytes, size: int = HEAD_BYTES) -> list[str]:
+    head = text[:size]
     lines = head.split(b"\n" if b"\n" in head else b"\r", HEAD_LINES)
-    if len(lines) > HEAD_LINES or len(head) == HEAD_BYTES:
+    if len(lines) > HEAD_LINES or len(head) == size:
         lines.pop()  # the rest, or part of a line
     return [line.decode(errors="replace").replace("\r", "") for line in lines]
 
