@@ -4,10 +4,13 @@ import av
 import numpy as np
 import pytest
 
+import limbwise as lw
 from clips import encode
-from limbwise.video import preview
+from limbwise.detection.people import find_people
+from limbwise.video import encoder, preview
 from limbwise.video.preview import PreviewMaker
 from limbwise.video.reader import Video
+from limbwise.video.writer import write_video
 
 
 def quarters(height=96, width=128):
@@ -86,7 +89,8 @@ def test_it_has_no_sound_and_no_metadata(tmp_path):
     with av.open(str(tmp_path / "a.mp4"), "w") as container:
         container.metadata.update(title="A Secret", location="+48.8577+002.2950/")
         video, sound = container.add_stream("libx264", rate=30), container.add_stream("aac")
-        video.width, video.height, video.metadata["handler_name"] = 128, 96, "A Secret"
+        video.codec_context.width, video.codec_context.height = 128, 96
+        video.metadata["handler_name"] = "A Secret"
         silence = av.AudioFrame.from_ndarray(np.zeros((2, 4096), np.float32), "fltp", "stereo")
         silence.sample_rate = 48000
         container.mux(video.encode(av.VideoFrame.from_ndarray(quarters())) + video.encode(None))
@@ -97,3 +101,32 @@ def test_it_has_no_sound_and_no_metadata(tmp_path):
         assert [stream.type for stream in container.streams] == ["video"]
         assert not {"title", "location", "creation_time"} & set(container.metadata)
     assert b"Secret" not in made.mp4
+
+
+def only_encoders(monkeypatch, *names):
+    """As with an FFmpeg that was built without the others."""
+    absent = {name: f"no {name}" for name in encoder.ENCODERS if name not in names}
+    monkeypatch.setattr(encoder, "ENCODERS", [absent.get(name, name) for name in encoder.ENCODERS])
+
+
+@pytest.mark.parametrize("name", ["libopenh264", "libvpx-vp9"])
+def test_another_encoder_stands_in_for_x264(tmp_path, monkeypatch, name):
+    if name not in av.codecs_available:
+        pytest.skip(f"needs {name}")
+    only_encoders(monkeypatch, name)
+    times = np.array([0, 0.04, 0.1, 0.3, 0.34])
+    write_video(tmp_path / "a.mp4", [(time, quarters()) for time in times])
+    _, frames, _ = copy_of(tmp_path / "a.mp4")
+    np.testing.assert_allclose([frame.time for frame in frames], times, atol=1e-4)
+    found = frames[-1].to_ndarray(format="rgb24")
+    np.testing.assert_allclose(corners(found), corners(quarters()), atol=12)
+
+
+def test_with_no_encoder_people_are_still_found(tmp_path, monkeypatch, marker_video):
+    only_encoders(monkeypatch)
+    (person,) = find_people(marker_video[0], 1, lw.MarkerOptions(), None, True, end=0.2)
+    assert len(person.keypoints.times) == 7
+    assert person.preview is None and "no encoder" in person.why_no_preview
+    with pytest.raises(lw.InputError, match="no encoder"):
+        write_video(tmp_path / "a.mp4", [(0, quarters())])
+    assert not list(tmp_path.iterdir())

@@ -73,6 +73,7 @@ def test_decoded_frames_rule_over_a_header_that_lies(tmp_path, codec):
         ("a.mp4", {"muxing": {"movflags": "faststart"}}),
         ("a.mkv", {}),
         ("a.avi", {"codec": "mpeg4"}),
+        ("a.flv", {}),
     ],
 )
 def test_a_cut_off_file_is_refused(tmp_path, name, settings):

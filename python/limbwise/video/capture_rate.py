@@ -39,6 +39,8 @@ def frame_steps(path: Path) -> Floats:
                 for packet in islice(container.demux(track), _SAMPLE):
                     if packet.dts is not None:
                         ticks.append(packet.dts)
+                    elif not packet.size:
+                        break
         steps = np.asarray(np.diff(ticks) * float(track.time_base or 0), float)
         steps = steps[steps > 0]
         return steps if len(steps) else np.array([1 / float(track.guessed_rate or 30)])

@@ -77,9 +77,9 @@ def video_track(container: InputContainer, name: str) -> av.VideoStream:
     if not tracks:
         sound = ", only sound; give a video of the person" if container.streams.audio else ""
         raise InputError(f"{name} has no video track{sound}")
-    if tracks[0].codec_context is None:
+    if (codec := tracks[0].codec_context) is None:
         raise InputError(f"{name} is in a video codec that FFmpeg cannot decode")
-    if tracks[0].width * tracks[0].height > LARGEST_PICTURE:
+    if codec.width * codec.height > LARGEST_PICTURE:
         raise InputError(f"{name} has frames of over 8192x8192 pixels")
     return tracks[0]
 

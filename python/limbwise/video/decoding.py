@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, tee, zip_longest
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
 import av
@@ -57,6 +57,8 @@ class Decoder:
                         reached = max(reached, end)
                     if packet.stream is self._track and packet.size:
                         yield packet
+                    elif packet.stream is self._track and packet.dts is None:
+                        break  # the end; beyond it PyAV trips over tracks that began late
                 break
             except BlockingIOError:  # EAGAIN: a camera has no frame yet
                 if time.monotonic() - heard > PATIENCE:
@@ -72,8 +74,12 @@ class Decoder:
         back, ahead = 1.0, math.inf
         if self._is_joinable:
             back, ahead = 0.0, max(_LONGEST_GAP, 10 * self._step)
-        shift, last, latest = 0, None, -math.inf
+        shift, last, latest, place = 0, None, -math.inf, 0
         for packet in packets:
+            if self._is_joinable and packet.pos is not None:
+                if packet.pos < place:
+                    continue  # a clip's last frame, held up since the next has other track numbers
+                place = packet.pos
             joined = False
             if (dts := packet.dts) is not None:
                 joined = last is not None and not -back <= (dts - last) * self._tick <= ahead
@@ -89,18 +95,21 @@ class Decoder:
 
     def _packets(self) -> Iterator[Packet]:
         """Notes the damage that the container knows of."""
-        now, *later = tee(self._continued(self._demuxed()), 1 if self._live else 3)
-        ahead = [islice(packets, count, None) for count, packets in enumerate(later, start=1)]
-        after_loss = False
-        for (packet, _), *coming in zip_longest(now, *ahead):
-            if packet.is_corrupt and coming and not any(coming) and not self._is_joinable:
-                raise InputError(f"{self._name} is cut off in its last frame")
+        is_transport = self._container.format.name == "mpegts"
+        after_loss, packets = False, self._continued(self._demuxed())
+        coming = deque(islice(packets, 0 if self._live else 2))
+        for further in chain(packets, [None] * len(coming)):
+            if further:
+                coming.append(further)
+            packet, _ = coming.popleft()
+            if packet.is_corrupt and not (is_transport or self._live):  # It was read in part.
+                raise InputError(f"{self._name} is cut off in the middle of a frame")
             # A transport stream flags the packet before a loss, and takes a join for a loss.
-            lost = packet.is_corrupt and not any(joined for _, joined in filter(None, coming))
+            lost = packet.is_corrupt and not any(joined for _, joined in coming)
             stamps = [stamp for stamp in (packet.dts, packet.pts) if stamp is not None]
             if stamps and (lost or after_loss):
                 self._damage.append((min(stamps), max(stamps)))
-            after_loss = lost and self._is_joinable
+            after_loss = lost and is_transport
             yield packet
 
     def _packets_from(self, seconds: float) -> Iterator[Packet]:
@@ -121,16 +130,16 @@ class Decoder:
 
     def _frames(self, packets: Iterable[Packet]) -> Iterator[tuple[av.VideoFrame, bool]]:
         """Each with whether a packet has failed to decode since the frame before."""
-        failed = 0
+        failed, failure = 0, None
         for packet in chain(packets, [None]):
             try:
                 for frame in self._track.codec_context.decode(packet):
                     yield frame, failed > 0
                     failed = 0
-            except av.InvalidDataError:  # The picture recovers at the next key frame.
-                failed += 1
-        if failed * self._step > _LONGEST_RUINED_END:
-            raise InputError(f"{self._name} is cut off or damaged: its end cannot be decoded")
+            except av.FFmpegError as error:  # The picture recovers at the next key frame.
+                failed, failure = failed + 1, error
+        if failure and failed * self._step > _LONGEST_RUINED_END:
+            raise failure
 
     def _is_damaged(self, frame: av.VideoFrame) -> bool:
         if frame.pts is None:

@@ -16,6 +16,8 @@ _STAND_INS = {
     "libopenh264": {},
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "lag-in-frames": "0"},
 }
+#: The first of these that FFmpeg has is used.
+ENCODERS = ("libx264", *_STAND_INS)
 _BITS_A_PIXEL = 4.0  # a second, to look about as good as x264 at its usual `crf` of 23
 
 
@@ -26,9 +28,9 @@ class NoEncoder(InputError):
 def _add_track(
     container: av.container.OutputContainer, options: Mapping[str, str]
 ) -> av.VideoStream:
-    for name, settings in {"libx264": options, **_STAND_INS}.items():
+    for name in ENCODERS:
         with suppress(UnknownCodecError):
-            track = container.add_stream(name, rate=30, options=dict(settings))
+            track = container.add_stream(name, rate=30, options=dict(_STAND_INS.get(name, options)))
             assert isinstance(track, av.VideoStream)
             return track
     raise NoEncoder(
@@ -52,7 +54,7 @@ class Encoder:
         self._tick: int | None = None
 
     def _begin(self, width: int, height: int) -> None:
-        self._stream.width, self._stream.height = width, height
+        self.codec.width, self.codec.height = width, height
         if self.codec.name in _STAND_INS:
             bits = _BITS_A_PIXEL * width * height * 2 ** ((23 - float(self._options["crf"])) / 6)
             self.codec.bit_rate = round(min(bits, float(self._options.get("maxrate", math.inf))))

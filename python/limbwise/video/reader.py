@@ -48,9 +48,10 @@ class Video:
         self.smeared_rows: list[int] = []
         self._start, self._end, self._scale = 0.0, math.inf, 1.0
         self._stream = video_track(container, name)
+        codec = self._stream.codec_context
         # Decoding several frames at once delays each, which a live view cannot afford.
-        self._stream.thread_type = "SLICE" if live else "AUTO"
-        self._stream.thread_count = min(threads(), 8)
+        codec.thread_type = "SLICE" if live else "AUTO"
+        codec.thread_count = min(threads(), 8)
         # A stream is read as it comes, however busy the caller is: arrival may be its only clock.
         self._pictures = _ahead(self._decode()) if live or threads() > 1 else self._decode()
 
@@ -181,9 +182,8 @@ class Video:
                     yield picture
         except av.FFmpegError as error:
             where = "at its start" if origin is None else f"after {self.reached:.1f} s"
-            raise InputError(
-                f"{self.name} is cut off or damaged {where}: {error.strerror}"
-            ) from None
+            fault = "stopped" if self.live else "is cut off or damaged"
+            raise InputError(f"{self.name} {fault} {where}: {error.strerror}") from None
         if origin is None:
             raise InputError(f"{self.name} has no frames that can be decoded")
         if not count:
