@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 import limbwise as lw
-from limbwise.inputs.loading import InputOptions, load_motion
+from limbwise.inputs.loading import load_motion
+from limbwise.inputs.options import InputOptions
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from export_readers import READERS, bvh_bones, mot_by_pandas

@@ -21,9 +21,9 @@ def _squats(knee=105):
     return lw.lift(scenes.film(scenes.squat(scenes.clock(7.5), knee=knee), jitter=1))
 
 
-def _video(path):
+def _video(path, fps=10):
     camera = scenes.camera(size=(360, 480), focal=680)
-    squat = scenes.squat(scenes.clock(1.5, fps=10), heading=20, period=1.5)
+    squat = scenes.squat(scenes.clock(1.5, fps), heading=20, period=1.5)
     write_video(path, render(squat, camera))
 
 
@@ -81,6 +81,7 @@ def _depth(path):
 #: The names that share each maker.
 _FILES = {
     "clip.mp4 practice.mp4 take.mp4 patient.mp4 squat.mp4 before.mp4 after.mp4": _video,
+    "run.mp4": lambda path: _video(path, fps=80),  # as many frames as half a second at 240
     "hall.mp4": _hall,
     "squat.npz squats.npz before.npz": lambda path: lw.write_motion(_squats(), path),
     "after.npz": lambda path: lw.write_motion(_squats(knee=80), path),

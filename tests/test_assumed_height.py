@@ -43,4 +43,21 @@ def test_a_saved_motion_follows_the_true_height(tmp_path):
     margins = [lw.angle_margins(own)["left_knee_flexion"] for own in (motion, tall)]
     assert margins[1] == pytest.approx(margins[0], rel=0.01)
     lw.write_motion(tall, tmp_path / "a.npz")
-    assert (lw.read_motion(tmp_path / "a.npz", height=1.5).positions == tall.positions).all()
+    short = lw.read_motion(tmp_path / "a.npz", height=1.36)
+    assert short.positions == pytest.approx(0.8 * motion.positions, rel=0.003, abs=1e-9)
+
+
+@pytest.mark.parametrize("suffix", [".bvh", ".c3d", ".csv", ".trc"])
+def test_a_lifted_export_follows_it_too(tmp_path, suffix):
+    motion = lw.lift(scenes.film(scenes.walk()), height=1.5)
+    lw.write_motion(motion, path := tmp_path / f"a{suffix}")
+    tall = lw.read_motion(path, height=1.8)
+    assert tall.positions == pytest.approx(1.2 * motion.positions, rel=0.003, abs=0.002)
+
+
+def test_half_a_body_does_not_show_its_height(tmp_path):
+    keypoints = scenes.film(scenes.squat())
+    keypoints.xy[:, 8:14] = float("nan")
+    lw.write_motion(lw.lift(keypoints, height=1.6), tmp_path / "a.npz")
+    with pytest.raises(lw.InputError, match="never whole"):
+        lw.read_motion(tmp_path / "a.npz", height=1.8)

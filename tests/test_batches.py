@@ -148,7 +148,7 @@ def test_a_killed_analysis_resumes_and_redoes_only_what_changed(files, tmp_path)
     lw.write_motion(dance(3, clock(900)), files[3])
     arguments = ["analyze", *map(str, files), "-o", str(out)]
     with subprocess.Popen([sys.executable, "-m", "limbwise", *arguments]) as process:
-        while not list(out.glob("3/.*")):
+        while not ((out / "2/report.html").exists() and list(out.glob("3/.*"))):
             assert process.poll() is None
             time.sleep(0.002)
         process.kill()

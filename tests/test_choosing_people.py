@@ -41,4 +41,4 @@ def test_recognize(pair, tmp_path, capsys):
     assert main([*command, "3"]) == 1
     assert "no person 3" in capsys.readouterr().err
     assert main([*command, "2", "--live"]) == 1
-    assert "no --markers or --person" in capsys.readouterr().err
+    assert "does not apply to a live stream" in capsys.readouterr().err

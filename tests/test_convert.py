@@ -127,6 +127,7 @@ def test_trc_says_that_it_cannot_mark_inferred_positions(folder, capsys):
 def test_mistakes_get_one_line_and_change_nothing(folder, capsys, arguments, cause):
     (folder / "link.bvh").symlink_to("walk.npz")
     (folder / "folder.trc").mkdir()
+    lw.write_motion(lw.read_motion("walk.npz"), "figure.glb")
     (folder / "clip.mp4").write_bytes(b"footage")
     lw.write_motion(lw.read_motion("walk.npz"), "result/motion.npz")
     (folder / "result" / "summary.json").write_text("{}")

@@ -16,10 +16,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import limbwise as lw
 import scenes
 from limbwise.analysis import analyze
-from limbwise.formats.bvh import read_bvh
-from limbwise.formats.csv_file import read_points
 from limbwise.formats.trc import read_trc
-from recordings import TURNS, saved, trc, wide
+from recordings import TURNS, saved
 
 OWN = [".bvh", ".c3d", ".csv", ".trc"]
 WRIST, GAP = lw.JOINTS.index("right_wrist"), slice(20, 30)
@@ -277,15 +275,5 @@ def test_a_result_folder_is_read(tmp_path):
     assert_same(lw.read_motion(tmp_path / "all/person_1"), lifted())
     with pytest.raises(lw.InputError, match=r"each person \(person_1\); read one"):
         lw.read_motion(tmp_path / "all")
-    with pytest.raises(lw.InputError, match="a folder, but no result"):
+    with pytest.raises(lw.InputError, match="a folder, but neither a result"):
         lw.read_motion(tmp_path)
-
-
-def test_what_a_file_states_itself(export, tmp_path):
-    walk, options = scenes.walk(), lw.ReadOptions(fps=30, layout="coco17")
-    assert read_bvh(export(".bvh")[0], options).stated == {"timing", "unit", "names"}
-    path = saved(tmp_path / "a.trc", trc(lw.JOINTS, walk.positions, walk.times, ""))
-    assert read_trc(path, options).stated == {"timing", "names"}
-    for points in (walk.positions[:, :17], walk.positions[:, :17] * [1, 1, 0]):
-        text = wide([f"p{i}" for i in range(17)], points, walk.times * 30, time="frame")
-        assert read_points(saved(tmp_path / "a.csv", text), options).stated == set()

@@ -5,7 +5,7 @@ import pytest
 import limbwise as lw
 import recordings
 from limbwise.cli import main
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.options import InputOptions
 from limbwise.inputs.recipes import amended, options_of, recipe_of
 
 FRAMES = ["--fps", 60, "--layout", "body25", "--image-size", "1920x1080"]

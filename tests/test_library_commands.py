@@ -10,7 +10,7 @@ import limbwise as lw
 import scenes
 from dances import dance
 from limbwise.cli import main
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.options import InputOptions
 from scenes import clock
 
 
@@ -67,8 +67,10 @@ def test_only_changed_files_are_read_again(library, takes):
     assert lw.Library(library).search(dance(9, clock(1)), 1)[0].name == "b (2)"
     assert len(lw.Library(library).entries("new")) == 3
     assert statuses(library, takes / "a.npz", force=True) == {"a": "replaced"}
+    lw.write_motion(lw.lift(scenes.film(scenes.squat())), takes / "c.npz")
+    assert statuses(library, takes / "c.npz") == {"c": "added"}
     taller = InputOptions(settings=lw.Settings(lift=lw.LiftOptions(height=1.9)))
-    assert statuses(library, takes / "a.npz", options=taller) == {"a": "replaced"}
+    assert statuses(library, takes / "c.npz", options=taller) == {"c": "replaced"}
 
 
 def test_a_moved_folder_is_recognised(library, takes, tmp_path):

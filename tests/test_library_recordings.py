@@ -18,7 +18,8 @@ from dances import dance, same_motion
 from limbwise.cli import main
 from limbwise.inputs.fingerprints import digest_of, stamp_of
 from limbwise.inputs.folders import inputs_in
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.loading import load_motion
+from limbwise.inputs.options import InputOptions
 from limbwise.library import indexing
 from scenes import clock
 
@@ -131,8 +132,8 @@ def test_renumbered_files_keep_their_motions(library, card, executor, replace):
 
 
 def test_copies_are_read_and_stored_once(library, card, executor, monkeypatch):
-    reads, load = [], indexing.load_people
-    monkeypatch.setattr(indexing, "load_people", lambda *a: reads.append(a) or load(*a))
+    reads, load = [], indexing.open_input
+    monkeypatch.setattr(indexing, "open_input", lambda *a: reads.append(a) or load(*a))
     for name in "abc":
         take(card / f"{name}.npz", 0)
     assert index(library, card, executor=executor) == ["a added", *["a unchanged"] * 2]
@@ -165,7 +166,6 @@ def test_another_person_is_another_motion(library, card):
     assert index(library, card) == ["pair (person 2) unchanged"]
 
 
-@pytest.mark.skipif(not hasattr(lw.ReadOptions(), "start"), reason="no stretches yet")
 def test_another_stretch_is_another_motion(library, card):
     lw.write_motion(dance(0, clock(3)), path := card / "a.npz")
     index(library, path)
@@ -199,21 +199,21 @@ def test_a_skeleton_that_was_named_stays_the_files_own(library, card, tmp_path):
 
 
 def test_a_file_that_changes_while_it_is_read_is_not_stored(library, card, monkeypatch):
-    load = indexing.load_people
-    monkeypatch.setattr(indexing, "load_people", lambda path, o: load(take(path, 1), o))
+    load = indexing.open_input
+    monkeypatch.setattr(indexing, "open_input", lambda path, o: load(take(path, 1), o))
     (line,) = index(library, take(card / "a.npz", 0))
     assert "changed while it was read" in line and not len(library)
 
 
 def test_what_another_run_added_meanwhile_is_not_added_again(library, card, tmp_path, monkeypatch):
-    load = indexing.load_people
+    load = indexing.open_input
 
     def overtaken(*arguments):
         monkeypatch.undo()
         index(lw.Library(library.path), take(tmp_path / "copy.npz", 0))
         return load(*arguments)
 
-    monkeypatch.setattr(indexing, "load_people", overtaken)
+    monkeypatch.setattr(indexing, "open_input", overtaken)
     assert index(library, take(card / "a.npz", 0), tags="x") == ["copy unchanged"]
     assert [(entry.name, entry.tags) for entry in library.entries()] == [("copy", ("x",))]
 
@@ -259,7 +259,7 @@ def test_files_of_the_first_release_are_recognised(library, card):
 
 def test_a_rate_that_the_first_release_ignored_changes_no_times(library, marker_video):
     video = marker_video[0]
-    motion = indexing.load_people(video, InputOptions(markers=True))[0][1]
+    motion = load_motion(video, InputOptions(markers=True))
     as_first_released(library, "a", video, motion, {"markers": True, "files.fps": 240})
     assert index(library, video, force=True) == ["a replaced"]
     assert np.array_equal(library.motion("a").times, motion.times)

@@ -13,7 +13,9 @@ import scenes
 from limbwise.cli import main
 from limbwise.formats.c3d import read_c3d
 from limbwise.formats.capture import motion_of
-from limbwise.inputs.loading import InputOptions, is_input, load_motion
+from limbwise.formats.kinds import is_input
+from limbwise.inputs.loading import load_motion
+from limbwise.inputs.options import InputOptions
 from recordings import filmed, saved
 
 FILES = lw.ReadOptions(fps=30, image_size=(1920, 1080), layout="blazepose33")
@@ -63,10 +65,12 @@ def test_a_plain_folder_gives_all_of_its_inputs_or_names_those_that_it_cannot(sa
 
 @pytest.mark.parametrize("name", NAMES)
 def test_analyze_takes_every_format(samples, name):
-    assert analyze(samples / name, samples / "out", *ARGUMENTS) == 0
+    needed = {"a.amc": ARGUMENTS[:2], "dlc.csv": ARGUMENTS[:4]}.get(name, ARGUMENTS)
+    needed = [] if name in ("a.bvh", "a.c3d", "a.trc", "a.csv") else needed
+    assert analyze(samples / name, samples / "out", *needed) == 0
     summary = json.loads((samples / "out" / "summary.json").read_text())
     assert summary["frames"] == {"a.bvh": 9, "a.amc": 6}.get(name, 7)
-    assert summary["settings"]["files"]["fps"] == 30
+    assert summary["settings"]["files"]["fps"] == (30 if needed else None)
     assert summary["angles"]["left_knee_flexion"]["seen"] == 1
 
 
@@ -119,7 +123,7 @@ def damaged(content, rng):
 @pytest.mark.parametrize("name", [*NAMES[:-1], "a.asf"])
 def test_damage_gives_a_motion_or_an_input_error(samples, name):
     rng, content, refused = np.random.default_rng(0), (samples / name).read_bytes(), 0
-    options = InputOptions(settings=lw.Settings(files=FILES))
+    options = InputOptions(settings=lw.Settings(files=FILES), shared=True)
     for _ in range(40):
         saved(samples / name, damaged(content, rng))
         try:

@@ -10,13 +10,14 @@ import pytest
 
 import exercises
 import limbwise as lw
+import recordings
 import scenes
 from limbwise import mannequin, wording
 from limbwise.analysis import Job, analyze
 from limbwise.batch_analysis import analyze_many
 from limbwise.cli import main
 from limbwise.detection.people import Person
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.options import InputOptions
 from limbwise.options import Settings
 from limbwise.report import curves, packing
 from limbwise.report.footage import skeleton_on_footage
@@ -113,8 +114,11 @@ def test_a_resumed_batch_redoes_a_folder_that_another_run_wrote(tmp_path):
 
 
 def test_the_summary_names_no_folder(tmp_path):
-    paths = {"files": {"skeleton": "/Ann/02.asf"}, "detect": {"models": "/Ann/models"}}
-    report_on(scenes.walk(), tmp_path, input=InputOptions(settings=Settings().updated(paths)))
+    skeleton, motion, _ = recordings.acclaim()
+    (tmp_path / "Ann").mkdir()
+    paths = {"files": {"skeleton": recordings.saved(tmp_path / "Ann/02.asf", skeleton), "fps": 30}}
+    job = Job(input=InputOptions(settings=Settings().updated(paths)))
+    analyze(recordings.saved(tmp_path / "Ann/take.amc", motion), tmp_path / "out", job)
     text = (tmp_path / "out" / "summary.json").read_text()
     assert '"02.asf"' in text and "Ann" not in text
 

@@ -9,7 +9,7 @@ from browser import PHONE, chromium, opened, settle, wait_until
 from clips import encode
 from limbwise.analysis import Job, analyze
 from limbwise.gestures import GestureEvent
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.options import InputOptions
 from limbwise.video.render import render
 
 HOSTILE = "<img src=x onerror=alert(1)><!--<script>\"'{{7*7}}%{x}$a$" + "w" * 60

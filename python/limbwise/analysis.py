@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from limbwise import result_folder as files
 from limbwise._core import InputError
 from limbwise.angles import clinical_angles, known_margins
 from limbwise.detection.people import Person
 from limbwise.gestures import GestureModel
-from limbwise.inputs.loading import InputOptions, holds_motion, load_people, source_of
+from limbwise.inputs.loading import Input, holds_motion, open_input, source_of
+from limbwise.inputs.options import InputOptions
 from limbwise.library import Library
 from limbwise.measures import measure
 from limbwise.motion import Motion, Status
@@ -22,7 +24,6 @@ from limbwise.plain import plain_data, write_json
 from limbwise.postures.form import FormModel
 from limbwise.postures.timeline import POSTURES, posture_scores, postures_of
 from limbwise.report.recording import write_report
-from limbwise.results import folder as files
 from limbwise.results import summary
 from limbwise.results.findings import Findings
 from limbwise.results.repetition_table import write_repetitions
@@ -66,13 +67,17 @@ def analyze(
     """
     path, folder, job = Path(path), Path(folder), job or Job()
     with claim_results(folder, job, path).writing() as scratch:
-        results = []
-        for person, motion in load_people(path, job.input, progress, job.video):
+        results, source = [], open_input(path, job.input)
+        for person, motion in source.people(progress, job.video):
             if not person and (motion.status == Status.MISSING).all():
                 raise InputError(f"{path}: no joint is known in any frame")
             own = f"person_{person.number}" if person and job.input.person is None else ""
             results.append(
-                Result(folder / own, motion, _write(scratch / own, motion, path, person, job))
+                Result(
+                    folder / own,
+                    motion,
+                    _write(scratch / own, motion, path.name, source, person, job),
+                )
             )
     return results
 
@@ -88,11 +93,11 @@ def claim_results(folder: Path, job: Job, path: Path) -> Outputs:
 
 
 def _write(
-    folder: Path, motion: Motion, source: Path, person: Person | None, job: Job
+    folder: Path, motion: Motion, name: str, source: Input, person: Person | None, job: Job
 ) -> dict[str, Any]:
     angles = clinical_angles(motion)
     margins, measures = known_margins(motion), measure(motion)
-    movements = find_movements(motion, job.library, job.input.settings.match)
+    movements = find_movements(motion, job.library, matching := job.input.settings.match)
     scores, notes = posture_scores(motion), summary.notes_on(motion, person)
     form = _if_possible(job.form.score, motion, "No form score", notes) if job.form else None
     events = _if_possible(job.gestures.spot, motion, "No gestures", notes) if job.gestures else None
@@ -102,7 +107,7 @@ def _write(
     content = {
         "version": summary.VERSION,
         "limbwise": VERSION,
-        "input": source.name,
+        "input": name,
         "person": person and {"number": person.number, "among": person.among},
         "notes": [" ".join(note).strip() for note in notes],
         "library": job.library is not None,
@@ -111,8 +116,8 @@ def _write(
         "postures": plain_data(postures_of(scores, motion.times)),
         "form": summary.describe_form(form) if form else None,
         "gestures": plain_data(events),
-        "settings": summary.describe_settings(job.input.settings)
-        | {"use_markers": job.input.markers},
+        "settings": summary.describe_settings(replace(source.options.settings, match=matching))
+        | {"use_markers": source.options.markers},
     }
     write_motion(motion, folder / files.MOTION)
     write_joints(motion, folder / files.JOINTS)

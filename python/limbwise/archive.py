@@ -14,7 +14,8 @@ from numpy.lib.format import read_array
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
-from limbwise.files import require_file, staged
+from limbwise.files import require_file
+from limbwise.staging import whole_file
 
 LARGEST_CONTENT = 8 << 30
 _DAMAGE = (
@@ -37,7 +38,7 @@ _DAMAGE = (
 def write_archive(path: Path, kind: str, version: int, arrays: Mapping[str, Any]) -> None:
     """Write whole or not at all. Entries that are None are left out."""
     given = {name: array for name, array in arrays.items() if array is not None}
-    with staged(path.parent) as scratch, (scratch / path.name).open("wb") as file:
+    with whole_file(path) as scratch, scratch.open("wb") as file:
         np.savez(file, format=f"limbwise-{kind}", version=version, **given)
 
 

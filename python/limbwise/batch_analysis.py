@@ -8,18 +8,19 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from limbwise import result_folder as files
 from limbwise._core import InputError
 from limbwise.analysis import Job, Result, analyze, claim_results
 from limbwise.batch import outcomes
 from limbwise.inputs.fingerprints import stamp_of
-from limbwise.inputs.loading import name_of, source_of
+from limbwise.inputs.loading import name_of, shared_among, source_of
 from limbwise.inputs.recipes import recipe_of
 from limbwise.motion_file import read_motion
 from limbwise.options import Progress
-from limbwise.results import folder as files
 from limbwise.version import VERSION
 
 #: A folder in the output that notes each finished input, until the batch reaches its end.
@@ -40,10 +41,11 @@ def analyze_many(
 
     Yields each input, in order, with its results or its error. Called again after an interruption,
     it reads back what was finished. An executor's workers must see the same files under the same
-    paths. `watching` serves only without one. A file in the way of any result is an error at once.
+    paths. `watching` serves only without one. A file in the way of any result is an error at once,
+    and so is an option that fits none of the inputs.
     """
     inputs, job = [Path(path) for path in paths], job or Job()
-    output = Path(output)
+    output, job = Path(output), replace(job, input=shared_among(inputs, job.input))
     pairs = list(zip(inputs, _folders(inputs, output), strict=True))
     if executor:
         pairs = [(path.absolute(), folder.absolute()) for path, folder in pairs]

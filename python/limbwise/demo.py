@@ -8,10 +8,10 @@ import numpy as np
 from limbwise import mannequin
 from limbwise.analysis import Job, Result, analyze, claim_results
 from limbwise.angles import limb_angles
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.options import InputOptions
 from limbwise.options import LiftOptions, Progress, Settings
 from limbwise.outputs import output_file, start_of
-from limbwise.results.folder import SUMMARY
+from limbwise.result_folder import SUMMARY
 from limbwise.video.render import render
 from limbwise.video.writer import write_video
 

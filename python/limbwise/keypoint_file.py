@@ -5,21 +5,21 @@ from pathlib import Path
 
 from limbwise._core import InputError
 from limbwise.formats.coco import coco_detections
-from limbwise.formats.csv_file import read_csv
+from limbwise.formats.csv_file import read_points
 from limbwise.formats.detections import Detections, people_in
 from limbwise.formats.kinds import TABLES
 from limbwise.formats.openpose import frame_detections, is_frame, read_openpose
-from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions
+from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions, require_taken
 from limbwise.formats.text import check_file, read_json, reading
 from limbwise.keypoints import Keypoints
 from limbwise.options import check_number
 
 
-def _scenes(path: Path, options: ReadOptions) -> list[Detections]:
+def read_scenes(path: Path, options: ReadOptions) -> list[Detections]:
     if path.is_dir():
         return [read_openpose(path)]
     if path.suffix.lower() in TABLES:
-        if isinstance(found := read_csv(path, options), Detections):
+        if isinstance(found := read_points(path, options), Detections):
             return [found]
         raise InputError("it holds a 3D motion, not keypoints in a picture; use read_motion")
     if path.suffix.lower() != ".json":
@@ -27,6 +27,12 @@ def _scenes(path: Path, options: ReadOptions) -> list[Detections]:
         raise InputError("keypoints must be a .json or .csv file, or a folder from OpenPose")
     content = read_json(path)
     return [frame_detections(content)] if is_frame(content) else coco_detections(content)
+
+
+def people_from(scenes: list[Detections], options: ReadOptions) -> tuple[list[Keypoints], set[str]]:
+    """Everyone in them, and the names of the options that had a say."""
+    people = [person for scene in scenes for person in people_in(scene, options)]
+    return people, {"start", "end"}.union(*(scene.takes(options) for scene in scenes))
 
 
 def read_people(
@@ -41,7 +47,9 @@ def read_people(
     """Everyone in a keypoint file, most prominent first. See `read_keypoints`."""
     options = options.given(layout=layout, fps=fps, image_size=image_size, joints=joints)
     with reading(path := Path(path)):
-        return [person for scene in _scenes(path, options) for person in people_in(scene, options)]
+        people, taken = people_from(read_scenes(path, options), options)
+        require_taken(options, taken)
+    return people
 
 
 def read_keypoints(

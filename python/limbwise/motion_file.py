@@ -1,6 +1,5 @@
 """Motion files. Limbwise's own is a versioned NumPy archive; docs/formats.md lists its arrays."""
 
-import dataclasses
 import os
 from pathlib import Path
 from typing import Any
@@ -16,15 +15,16 @@ from limbwise.extras import needs
 from limbwise.formats.amc import read_amc
 from limbwise.formats.bvh import read_bvh
 from limbwise.formats.c3d import read_c3d
-from limbwise.formats.capture import motion_of
-from limbwise.formats.csv_file import read_csv
+from limbwise.formats.capture import Capture, motion_of
+from limbwise.formats.csv_file import read_points
 from limbwise.formats.kinds import MOTIONS, RESULT_MOTION, TABLES, is_result, refuse_near_miss
 from limbwise.formats.labels import listed
-from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions
+from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions, require_taken, rows_in_stretch
 from limbwise.formats.text import reading
 from limbwise.formats.trc import read_trc
 from limbwise.motion import Motion, checked
 from limbwise.options import Progress, check_number
+from limbwise.rescaling import at_height, rests_on_height
 
 VERSION = 1
 SUFFIXES = tuple(sorted([*WRITTEN, ".mp4", ".npz"]))
@@ -45,6 +45,7 @@ def write_motion(
     seen_only: bool = False,
     rigid: bool = False,
     footage: str | os.PathLike[str] | None = None,
+    fps: float | None = None,
     replace: bool = False,
     progress: Progress | None = None,
 ) -> None:
@@ -63,6 +64,8 @@ def write_motion(
         For BVH and glTF, give the bones rotations alone, even if joints then miss their places.
     footage
         For `.mp4`, the video that the motion was lifted from. Without it the figure stands alone.
+    fps
+        The rate at which `footage` was filmed, if one was given when it was analysed.
     replace
         For `.mp4`, overwrite a video that Limbwise did not draw. `footage` is never overwritten.
     progress
@@ -71,6 +74,8 @@ def write_motion(
     motion, path = checked(motion), Path(path)
     suffix = suffix_to_write(path)
     check_choices(suffix, rate, rigid, footage)
+    if fps is not None and footage is None:
+        raise InputError("fps is the rate at which footage was filmed, and there is none")
     if suffix != ".npz" or seen_only or rate is not None:
         motion = prepared(motion, rate, seen_only)
     if suffix == ".npz":
@@ -82,7 +87,7 @@ def write_motion(
             raise InputError(
                 f"{path} exists, and may be footage; name another file or give replace=True"
             )
-        write_overlay(motion, path, footage, progress=progress)
+        write_overlay(motion, path, footage, fps=fps, progress=progress)
     else:
         write_export(motion, path, rigid)
 
@@ -119,8 +124,8 @@ def _motion_in(folder: Path) -> Path:
             f"{folder} holds a result for each person ({names}); read one, such as {people[0]}"
         )
     raise InputError(
-        f"{folder} is a folder, but no result of `limbwise analyze` ({RESULT_MOTION} and"
-        " summary.json); name a file in it"
+        f"{folder} is a folder, but neither a result of `limbwise analyze` ({RESULT_MOTION} and"
+        " summary.json) nor OpenPose's numbered JSON files; name the files in it"
     )
 
 
@@ -147,46 +152,53 @@ def read_motion(
     units, up
         Such as "cm" and "z". By default they are worked out from the body.
     height
-        The person's height in metres, to which a file that states no unit is scaled, as is a
-        `.npz` motion that rests on an assumed height.
+        The person's height in metres. Lengths that were not measured are scaled to it: those of a
+        lifted motion, and of a file that states no unit.
     options
         Further settings. The arguments above replace those in it.
     """
     path, options = Path(path), options.given(fps=fps, joints=joints, units=units, up=up)
-    path = _motion_in(path) if os.path.isdir(path) else path
-    suffix = path.suffix.lower()
     if height is not None:
         check_number("height, in metres,", height, 0.3, 3)
     with reading(path):
-        if suffix in _CAPTURES:
-            return motion_of(_CAPTURES[suffix](path, options), options, height)
-        if suffix in TABLES:
-            if isinstance(content := read_csv(path, options, height), Motion):
-                return content
-            raise InputError("it holds keypoints in a picture, not a 3D motion; use read_keypoints")
-        if suffix != ".npz":
-            refuse_near_miss(path)
-            raise InputError(f"a motion file must end in {', '.join(MOTIONS)} or .csv")
-        with read_archive(path, "motion", VERSION) as arrays:
-            motion = _motion_from(arrays)
-        return _of_height(motion, height)
+        motion, taken = motion_from(read_stored(path, options), options, height)
+        require_taken(options, taken)
+    return motion
 
 
-def _of_height(motion: Motion, height: float | None) -> Motion:
-    """Lengths that rest on an assumed height follow the true one. Measured ones stay."""
-    if height is None or motion.assumed_height is None:
-        return motion
-    scale, camera = height / motion.assumed_height, motion.camera
-    return motion._with(
-        positions=motion.positions * scale,
-        margins=None if motion.margins is None else motion.margins * scale,
-        link_spreads=None if motion.link_spreads is None else motion.link_spreads * scale,
-        camera=camera and dataclasses.replace(camera, translation=camera.translation * scale),
-        assumed_height=None if camera else height,
-    )
+def read_stored(path: Path, options: ReadOptions) -> Motion | Capture:
+    """A motion file's content, as it is there."""
+    path = _motion_in(path) if os.path.isdir(path) else path
+    if (suffix := path.suffix.lower()) in _CAPTURES:
+        return _CAPTURES[suffix](path, options)
+    if suffix in TABLES:
+        if isinstance(points := read_points(path, options), Capture):
+            return points
+        raise InputError("it holds keypoints in a picture, not a 3D motion; use read_keypoints")
+    if suffix != ".npz":
+        refuse_near_miss(path)
+        raise InputError(f"a motion file must end in {', '.join(MOTIONS)} or .csv")
+    with read_archive(path, "motion", VERSION) as arrays:
+        return _motion_in_archive(arrays)
 
 
-def _motion_from(arrays: Any) -> Motion:
+def motion_from(
+    stored: Motion | Capture, options: ReadOptions, height: float | None
+) -> tuple[Motion, set[str]]:
+    """The motion, and the names of the options that had a say, with "height" if that had."""
+    taken = {"start", "end"}
+    if isinstance(stored, Capture):
+        motion, taken = motion_of(stored, options, height), taken | stored.takes(options)
+    else:
+        motion = stored
+    if height is not None and rests_on_height(motion):
+        motion, taken = at_height(motion, height), taken | {"height"}
+    if (options.start, options.end) != (None, None):
+        motion = motion._rows(rows_in_stretch(motion.times, options))
+    return motion, taken
+
+
+def _motion_in_archive(arrays: Any) -> Motion:
     camera = None
     if "camera_rotation" in arrays:
         camera = Camera(

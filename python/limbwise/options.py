@@ -206,6 +206,25 @@ class Settings:
         return replace(self, **stages)
 
 
+def changes_in(settings: Settings) -> dict[str, Any]:
+    """The values that are not the defaults, by names such as "lift.height"."""
+    return {
+        f"{table}.{name}": value
+        for table, usual in vars(Settings()).items()
+        for name, value in vars(getattr(settings, table)).items()
+        if value != getattr(usual, name)
+    }
+
+
+def settings_with(changes: Mapping[str, Any]) -> Settings:
+    """The inverse of `changes_in`."""
+    tables: dict[str, dict[str, Any]] = {}
+    for key, value in changes.items():
+        table, _, name = key.partition(".")
+        tables.setdefault(table, {})[name] = value
+    return Settings().updated(tables)
+
+
 def _check_keys(table: Mapping[str, Any], options: Any, noun: str) -> None:
     known = [entry.name for entry in fields(options)]
     for key in table:

@@ -72,7 +72,7 @@ class Outputs:
     job: str
     #: Lists every path that a run might write. Those that do not exist may be left out.
     places: Callable[[], Iterable[Path]]
-    #: Tells the job's files by their content where no manifest does, as after the first release.
+    #: Tells the job's files by their content where no manifest does, as in older results.
     recognises: Callable[[Path], bool] = lambda _: False
     inputs: Collection[str | os.PathLike[str] | None] = ()
     #: Places that this run leaves empty, so that a file of the user's may stay there.

@@ -73,7 +73,12 @@ def by_parameter(folder):
         **each(
             "track_people", frames=detections, names=lw.LAYOUTS["coco17"], times=keypoints.times
         ),
-        **each("detect detect_people", path=clips.encode(folder / "clip.mp4", frames[:2])),
+        **each(
+            "detect detect_people",
+            path=clips.encode(folder / "clip.mp4", frames[:2]),
+            start=0,
+            end=1,
+        ),
         **each(
             "read_keypoints read_people",
             path=recordings.openpose(folder / "openpose", detections),

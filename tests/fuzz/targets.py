@@ -15,6 +15,7 @@ import scenes
 from fuzz import model_seeds, seeds
 from fuzz.edits import edit_library, edited_archive, pick
 from limbwise.faces.files import MESHES
+from limbwise.formats.kinds import is_input
 from limbwise.inputs import loading as inputs
 from limbwise.inputs import recipes
 from recordings import saved
@@ -40,8 +41,8 @@ def _use(content):
 def _recording(suffix, files=FILES):
     def read(folder, data):
         path = saved(folder / f"input{suffix}", data)
-        inputs.is_input(path)
-        _use(inputs._read(path, inputs.InputOptions(settings=lw.Settings(files=files))))
+        is_input(path)
+        _use(inputs._read(path, inputs.InputOptions(settings=lw.Settings(files=files)))[0])
 
     return read
 

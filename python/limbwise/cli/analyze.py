@@ -12,7 +12,7 @@ from limbwise.cli.workers import add_workers, executor_of
 from limbwise.gestures import GestureModel
 from limbwise.library import Library
 from limbwise.postures.form import FormModel
-from limbwise.results.folder import other_reports
+from limbwise.result_folder import other_reports
 
 
 def _person(text: str) -> int | None:
@@ -44,7 +44,7 @@ def _mention_leftovers(results: list[Result]) -> None:
 
 def run(args: argparse.Namespace) -> int:
     job = Job(
-        input=input_options_of(args, args.person),
+        input=input_options_of(args, ["match"]),
         library=Library.from_folder(args.library) if args.library else None,
         form=FormModel.load(args.form) if args.form else None,
         gestures=GestureModel.load(args.gestures) if args.gestures else None,

@@ -10,8 +10,11 @@ from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.comparing.comparison import Comparison, compare, labels_of, outputs_in
 from limbwise.files import require_file
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.loading import open_input, shared_among
+from limbwise.inputs.options import InputOptions, refuse
 from limbwise.measures.symmetry import CAPTURE_MARGIN
+from limbwise.motion import Motion
+from limbwise.skeleton import is_lifted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +29,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
 
 
+def _is_captured(path: Path, options: InputOptions) -> bool:
+    content = open_input(path, options).content
+    return isinstance(content, Motion) and not is_lifted(content)
+
+
 def _compared(args: argparse.Namespace, options: InputOptions) -> Comparison:
     paths = args.before, args.after
+    options = shared_among(paths, options)
+    if args.capture_margin != CAPTURE_MARGIN and not any(_is_captured(p, options) for p in paths):
+        refuse(["capture_margin"], "either recording", "captured motion, and these are lifted")
     people, motions = zip(*(load_input(path, options) for path in paths), strict=True)
     found = compare(*motions, mirror=args.mirror, capture_margin=args.capture_margin)
     notes = [

@@ -13,7 +13,8 @@ from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.exports.writing import check_choices
 from limbwise.extras import require_installed
 from limbwise.files import require_file
-from limbwise.inputs.loading import is_video, source_of
+from limbwise.inputs.loading import applying_to, is_video, source_of
+from limbwise.inputs.options import InputOptions
 from limbwise.motion import Motion, Status
 from limbwise.motion_file import SUFFIXES, suffix_to_write, write_motion
 from limbwise.outputs import claim_file
@@ -38,11 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
 
 
-def _check(args: argparse.Namespace, suffix: str) -> None:
+def _check(args: argparse.Namespace, suffix: str, footage: Path | None) -> None:
     """Before a video is analysed, which may take minutes."""
     output = args.output
     inputs = [source_of(args.input), args.footage, args.config, args.calibration, args.joint_map]
-    check_choices(suffix, args.rate, args.rigid, args.footage)
+    check_choices(suffix, args.rate, args.rigid, footage)
     if args.no_video and suffix != ".mp4":
         raise InputError(f"--no-video is for .mp4, and {suffix} never holds any")
     # An export may be all that is left of a recording, so even our own stay unless the user says.
@@ -74,18 +75,30 @@ def _notes(motion: Motion, suffix: str, args: argparse.Namespace) -> list[str]:
     return notes
 
 
+def _rates(
+    path: Path, options: InputOptions, footage: Path | None
+) -> tuple[InputOptions, float | None]:
+    """The input's options and the footage's rate. --fps is a file's own, if the file needs it."""
+    if not footage or (fps := options.settings.files.fps) is None:
+        return options, None
+    if is_video(path):
+        return options, fps
+    if "files.fps" in applying_to(path, options).given():
+        return options, None
+    return options.only(options.given().keys() - {"files.fps"}), fps
+
+
 def run(args: argparse.Namespace) -> int:
     suffix = suffix_to_write(args.output)
-    _check(args, suffix)
-    _, motion = load_input(args.input, input_options_of(args))
     footage = args.footage
     if suffix == ".mp4" and is_video(args.input) and not (footage or args.no_video):
         footage = args.input
+    _check(args, suffix, footage)
+    options, fps = _rates(args.input, input_options_of(args), footage)
+    _, motion = load_input(args.input, options)
     with progress_bar(args.output.name) as progress:
-        options = {"rate": args.rate, "seen_only": args.seen_only, "rigid": args.rigid}
-        write_motion(
-            motion, args.output, footage=footage, replace=args.replace, progress=progress, **options
-        )
+        choices = {name: getattr(args, name) for name in ("rate", "seen_only", "rigid", "replace")}
+        write_motion(motion, args.output, footage=footage, fps=fps, progress=progress, **choices)
     print(plain(f"Wrote {args.output}: {motion.duration:.1f} s"))
     for note in _notes(motion, suffix, args):
         print(f"limbwise: {note}", file=sys.stderr)

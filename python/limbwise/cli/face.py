@@ -7,10 +7,11 @@ from pathlib import Path
 
 from limbwise.cli.console import plain
 from limbwise.cli.pictures import picture_of
+from limbwise.cli.settings import config_of
 from limbwise.faces import Face, analyze_face, read_scan, write_scan
 from limbwise.faces.files import check_output
 from limbwise.formats.text import reading
-from limbwise.options import FaceOptions, Settings
+from limbwise.options import FaceOptions
 from limbwise.outputs import output_file
 
 
@@ -58,7 +59,7 @@ def _lines(face: Face) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = (Settings.read(args.config) if args.config else Settings()).face
+    options = config_of(args, ["face"]).face
     inputs = args.scan, args.neutral, args.config
     with ExitStack() as outputs:  # If either file cannot be made, neither appears.
         if args.cleaned:

@@ -11,6 +11,7 @@ from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.cli.workers import add_workers, executor_of
 from limbwise.formats.labels import listed
 from limbwise.library import Indexed, Library, index_files
+from limbwise.library.indexing import options_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -58,12 +59,12 @@ def _notes(results: list[Indexed], ignored: list[Path]) -> Iterator[str]:
 def run(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    options = input_options_of(args)
+    options = options_for(args.files, input_options_of(args))  # before a library is made
     # These can be given at their defaults, which must still count as given.
     stated = {
         "person": "person" in args,
         "lift.method": args.method is not None,
-        "files.start": getattr(args, "start", None) is not None,
+        "files.start": args.start is not None,
     }
     ignored: list[Path] = []
     with (

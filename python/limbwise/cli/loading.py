@@ -5,7 +5,8 @@ from pathlib import Path
 
 from limbwise.cli.console import plain, progress_bar
 from limbwise.detection.people import Person
-from limbwise.inputs.loading import InputOptions, load_people
+from limbwise.inputs.loading import open_input
+from limbwise.inputs.options import InputOptions
 from limbwise.motion import Motion
 
 
@@ -17,7 +18,7 @@ def report_person(path: str | Path, number: int, among: int) -> None:
 
 def load_input(path: str | Path, options: InputOptions) -> tuple[Person | None, Motion]:
     with progress_bar(Path(path).name) as progress:
-        ((person, motion),) = load_people(Path(path), options, progress)
+        ((person, motion),) = open_input(path, options).people(progress)
     if person:
         report_person(path, person.number, person.among)
     return person, motion

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from limbwise._core import InputError
 from limbwise.cli.console import USER_ERRORS, plain, report_error
+from limbwise.cli.live import poses_from
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.gestures import GestureEvent, GestureModel, GestureSpotter
 from limbwise.gestures.folder import naming_files
 from limbwise.gestures.spotting import LEAST_CONFIDENCE
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.loading import shared_among
+from limbwise.inputs.options import InputOptions
 from limbwise.motion import Motion
 from limbwise.options import check_number
 
@@ -55,9 +57,7 @@ def _as_one_gesture(
 def _live_events(
     spotter: GestureSpotter, source: str, options: InputOptions
 ) -> Iterator[GestureEvent]:
-    from limbwise.detection.markerless.live import live_poses
-
-    for pose in live_poses(source, options.settings, options.calibration):
+    for pose in poses_from(source, options):
         yield from spotter.push(pose)
     yield from spotter.finish()
 
@@ -71,13 +71,13 @@ def run(args: argparse.Namespace) -> int:
     for name, value in limits.items():
         check_number(f"--{name.replace('_', '-')}", value, 0, 1)
     if args.live:
-        if len(args.inputs) > 1 or args.markers or options.person != 1:
-            raise InputError("--live takes one input, and no --markers or --person")
+        if len(args.inputs) > 1:
+            raise InputError("--live takes one input")
         for event in _live_events(model.spotter(**limits), args.inputs[0], options):
             _print(args.inputs[0], event, args.json)
         return 0
 
-    failed = False
+    failed, options = False, shared_among(args.inputs, options)
     for source in args.inputs:
         try:
             _, motion = load_input(source, options)

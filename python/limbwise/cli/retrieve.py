@@ -12,12 +12,13 @@ from limbwise.cli.loading import load_input
 from limbwise.cli.pictures import picture_of
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.inputs.loading import is_video
+from limbwise.inputs.options import refuse
 from limbwise.library import Library
 from limbwise.plain import plain_data
 from limbwise.postures.retrieval import best_poses, best_stretches
 from limbwise.postures.timeline import POSTURES
 
-_ROWS_SHOWN = 20
+_ROWS_SHOWN, _STRETCHES = 20, 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +26,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("library", type=Path, metavar="LIBRARY")
     query = f"a video, motion or keypoints; or one of {', '.join(POSTURES)}"
     add("input", type=Path, metavar="INPUT|POSTURE", help=query)
-    add("-k", type=int, default=10, metavar="N", help="how many stretches (default: 10)")
+    add(
+        "-k", type=int, metavar="N", help=f"how many stretches of a posture (default: {_STRETCHES})"
+    )
     add("--picture", type=Path, metavar="FILE", help="draw frames of INPUT above their poses")
     add("--json", action="store_true", help="print JSON, with every frame")
     add_input_options(parser)
 
 
 def _stretches(args: argparse.Namespace, library: Library) -> tuple[list[Any], list[str]]:
-    found = best_stretches(library, str(args.input).lower(), args.k)
+    found = best_stretches(
+        library, str(args.input).lower(), _STRETCHES if args.k is None else args.k
+    )
     lines = [f"{p.score:.2f}  {p.start:7.1f} to {p.end:7.1f} s  {name}" for name, p in found]
     entries = [asdict(stretch) | {"name": name} for name, stretch in found]
     return entries, lines or [f"The library has no {args.input}."]
@@ -41,14 +46,16 @@ def _stretches(args: argparse.Namespace, library: Library) -> tuple[list[Any], l
 def _poses(
     args: argparse.Namespace, library: Library, picture: Path | None
 ) -> tuple[list[Any], list[str]]:
-    _, motion = load_input(args.input, input_options_of(args))
+    options = input_options_of(args)
+    _, motion = load_input(args.input, options)
     found = best_poses(motion, library)
     if picture:
         from limbwise.plotting import save_figure
         from limbwise.postures.picture import draw_best_poses
 
         footage = args.input if is_video(args.input) else None
-        save_figure(draw_best_poses(motion, found, footage), picture)
+        fps = options.settings.files.fps if footage else None
+        save_figure(draw_best_poses(motion, found, footage, fps=fps), picture)
     rows = list(
         zip(motion.times, found.names, found.times, found.errors, found.scores, strict=True)
     )
@@ -64,6 +71,10 @@ def run(args: argparse.Namespace) -> int:
     is_posture = str(args.input).lower() in POSTURES and not args.input.exists()
     if is_posture and args.picture:
         raise InputError("--picture draws the frames of an INPUT, so it does not go with a posture")
+    if is_posture:
+        refuse(input_options_of(args).given(), "a posture", "reading an INPUT")
+    elif args.k is not None:
+        raise InputError("-k counts the stretches of a posture; an INPUT gets one pose a frame")
     with picture_of(args, "retrieve", [args.input]) as picture:
         library = Library.from_folder(args.library)
         entries, lines = _stretches(args, library) if is_posture else _poses(args, library, picture)

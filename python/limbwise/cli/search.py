@@ -1,6 +1,7 @@
 """Find where a movement or a pose occurs in a library."""
 
 import argparse
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from limbwise.cli.loading import load_input
 from limbwise.cli.pictures import picture_of
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.cli.workers import add_workers, executor_of
+from limbwise.inputs.loading import shared_among
+from limbwise.inputs.options import InputOptions, refuse
 from limbwise.library import BODY_PARTS, Library, search_shards
 from limbwise.motion import Motion
 from limbwise.options import check_number
@@ -30,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("library", type=Path, metavar="LIBRARY", help="its folder")
     add("queries", nargs="+", metavar="QUERY", help=query)
     add("-k", type=int, default=10, metavar="N", help="matches for each query (default: 10)")
-    add("--from", type=float, dest="start", metavar="S", help="use the query from this second")
-    add("--to", type=float, dest="end", metavar="S", help="use the query up to this second")
+    add("--start", "--from", type=float, dest="first", metavar="S", help="the query's first second")
+    add("--end", "--to", type=float, dest="last", metavar="S", help="the query's last second")
     add("--at", type=float, metavar="S", help="use only the pose at this second")
     part = f"compare only this; may be repeated: {', '.join(BODY_PARTS)}"
     add("--part", action="append", choices=BODY_PARTS, metavar="PART", help=part)
@@ -43,12 +46,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON instead of a table")
     add("--picture", type=Path, metavar="FILE", help="draw the query beside its matches")
     add_workers(parser)
-    add_input_options(parser)
+    add_input_options(parser, with_stretch=False)
 
 
-def _load(text: str, libraries: list[Library], args: argparse.Namespace) -> Motion:
+def _load(text: str, libraries: Iterable[Library], options: InputOptions) -> Motion:
     if Path(text).exists():
-        return load_input(text, input_options_of(args))[1]
+        return load_input(text, options)[1]
     for library in libraries:
         if text in library:
             return library.motion(text)
@@ -58,8 +61,8 @@ def _load(text: str, libraries: list[Library], args: argparse.Namespace) -> Moti
 def _excerpt(motion: Motion, args: argparse.Namespace) -> Motion:
     first, last = motion.times[[0, -1]]
     if args.at is None:
-        start = first if args.start is None else args.start
-        end = last if args.end is None else args.end
+        start = first if args.first is None else args.first
+        end = last if args.last is None else args.last
         if not start <= end:
             raise InputError(f"the query has no frame from {start:g} to {end:g} s")
         return motion.between(start, end)
@@ -69,7 +72,7 @@ def _excerpt(motion: Motion, args: argparse.Namespace) -> Motion:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.at is not None and (args.start, args.end) != (None, None):
+    if args.at is not None and (args.first, args.last) != (None, None):
         raise InputError("give either --at, or --from and --to")
     check_number("k", args.k, 1, 1e9, whole=True)
     with picture_of(args, "search", args.queries) as picture:
@@ -78,15 +81,20 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _search(args: argparse.Namespace, picture: Path | None) -> None:
+    options = input_options_of(args, ["match.mirror"])
+    if files := [text for text in args.queries if Path(text).exists()]:
+        options = shared_among(files, options)
+    else:
+        refuse(options.given(), "a motion in the library", "reading a file")
     libraries = {p.resolve(): Library.from_folder(p) for p in (args.library, *args.shard)}
-    queries = [_excerpt(_load(text, list(libraries.values()), args), args) for text in args.queries]
+    queries = [_excerpt(_load(text, libraries.values(), options), args) for text in args.queries]
     with executor_of(args) as executor:
         found = search_shards(
             libraries,
             queries,
             args.k,
             executor=executor,
-            mirror=not args.no_mirror and input_options_of(args).settings.match.mirror,
+            mirror=not args.no_mirror and options.settings.match.mirror,
             parts=args.part,
             tags=args.tag,
             exclude=args.exclude,

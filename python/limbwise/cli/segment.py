@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from limbwise.cli.console import plain, progress_bar
-from limbwise.options import Settings
+from limbwise.cli.settings import config_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,11 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from limbwise.segmentation.outputs import Job, write_segmentation
 
-    settings = Settings.read(args.config) if args.config else Settings()
     job = Job(
         source=args.input,
         folder=args.output,
-        options=settings.segment,
+        options=config_of(args, ["segment"]).segment,
         causal=args.causal,
         overlay=not args.no_overlay,
         truth=args.truth,

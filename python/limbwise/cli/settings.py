@@ -2,16 +2,23 @@
 
 import argparse
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from limbwise._core import InputError
 from limbwise.camera import Calibration, read_calibration
 from limbwise.files import read_toml
+from limbwise.formats.labels import listed
 from limbwise.formats.options import ALL_LAYOUTS, UNITS
-from limbwise.inputs.loading import InputOptions
-from limbwise.options import Settings
+from limbwise.inputs.options import STAGES, InputOptions
+from limbwise.options import Settings, changes_in, settings_with
 
-_FILE_SETTINGS = ("fps", "layout", "image_size", "joints", "units", "up", "subject", "skeleton")
+#: The arguments that stand for settings, by their tables.
+_ARGUMENTS = {
+    "lift": "height focal method",
+    "detect": "models",
+    "files": "fps start end layout image_size joints units up subject skeleton",
+}
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
@@ -24,14 +31,27 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--config", type=Path, metavar="FILE", help="settings as TOML; arguments override it")
 
 
-def settings_of(args: argparse.Namespace) -> Settings:
-    settings = Settings.read(args.config) if args.config else Settings()
-    stages = {"lift": ("height", "focal", "method"), "detect": ("models",), "files": _FILE_SETTINGS}
+def config_of(args: argparse.Namespace, reads: Collection[str]) -> Settings:
+    """One file may serve several commands. Each `reads` some tables, or settings by their names."""
+    if not args.config:
+        return Settings()
+    given = changes_in(Settings.read(args.config))
+    own = {name: v for name, v in given.items() if name in reads or name.partition(".")[0] in reads}
+    if given and not own:
+        raise InputError(f"{args.config} sets only what this command does not use: {listed(given)}")
+    return settings_with(own)
+
+
+def settings_of(args: argparse.Namespace, also_reads: Collection[str] = ()) -> Settings:
+    settings = config_of(args, [*STAGES, *also_reads])
     given = {name: value for name, value in vars(args).items() if value is not None}
     if "joint_map" in given:
         given["joints"] = {**settings.files.joints, **read_toml(given["joint_map"])}
     return settings.updated(
-        {stage: {n: given[n] for n in names if n in given} for stage, names in stages.items()}
+        {
+            stage: {n: given[n] for n in names.split() if n in given}
+            for stage, names in _ARGUMENTS.items()
+        }
     )
 
 
@@ -66,7 +86,6 @@ def _units(text: str) -> str | float:
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("motion and keypoint files").add_argument
-    add("--fps", type=float, metavar="N", help="frames a second, if the file has no timing")
     add("--layout", metavar="NAME", help=f"order of unnamed points: {', '.join(ALL_LAYOUTS)}")
     add("--image-size", type=_image_size, metavar="WxH", help="in pixels, if the file omits it")
     mapping = 'an unknown rig\'s joints, as TOML: left_knee = "Bone.012"'
@@ -78,21 +97,26 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
     add("--skeleton", metavar="FILE", help="an AMC file's ASF (default: the one beside it)")
 
 
-def add_input_options(parser: argparse.ArgumentParser) -> None:
+def add_input_options(parser: argparse.ArgumentParser, with_stretch: bool = True) -> None:
     """For a command that takes videos as well as motion and keypoint files."""
     add = parser.add_argument
     if parser.get_default("person") is None:  # A command may have its own, with more choices.
         person = "which of several people (default: 1, the most prominent)"
         add("--person", type=_person, default=argparse.SUPPRESS, metavar="N", help=person)
+    rate = "the rate at which a slow-motion video was filmed, or that of a file with no timing"
+    add("--fps", type=float, metavar="N", help=rate)
+    if with_stretch:
+        add("--start", type=float, metavar="S", help="read from this second, as the results count")
+        add("--end", type=float, metavar="S", help="read up to this second")
     add("--markers", action="store_true", help="follow coloured markers")
     add("--method", choices=["learnt", "paper"], help="how to lift (default: learnt)")
     add_settings(parser)
     _add_file_options(parser)
 
 
-def input_options_of(args: argparse.Namespace, person: int | None = 1) -> InputOptions:
-    settings = settings_of(args)
-    calibration, person = calibration_of(args, settings), getattr(args, "person", person)
+def input_options_of(args: argparse.Namespace, also_reads: Collection[str] = ()) -> InputOptions:
+    settings = settings_of(args, also_reads)
+    calibration, person = calibration_of(args, settings), getattr(args, "person", 1)
     return InputOptions(
         settings=settings, markers=args.markers, person=person, calibration=calibration
     )

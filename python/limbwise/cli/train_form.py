@@ -8,6 +8,7 @@ from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.inputs.folders import inputs_in
+from limbwise.inputs.loading import shared_among
 from limbwise.outputs import claim_file
 from limbwise.postures.form import KIND, FormModel
 
@@ -21,11 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
 
 
+def _mention(path: Path) -> None:
+    print(plain(f"ignored {path}: not a video or motion file"))
+
+
 def run(args: argparse.Namespace) -> int:
     options, paths = input_options_of(args), []
     for take in args.takes:
-        paths += list(inputs_in(take)) if take.is_dir() else [take]
+        paths += list(inputs_in(take, ignore=_mention)) if take.is_dir() else [take]
     claim_file(args.output, "train form", paths, lambda path: is_archive(path, KIND))
+    options = shared_among(paths, options)
     takes = [load_input(path, options)[1] for path in paths]
     model = FormModel.train(takes)
     model.save(args.output)

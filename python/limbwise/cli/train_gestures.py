@@ -14,7 +14,8 @@ from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.gestures import Confusion, GestureModel, GestureOptions, cross_validate
 from limbwise.gestures.folder import Examples, find_examples, naming_files
 from limbwise.gestures.model import KIND
-from limbwise.inputs.loading import InputOptions
+from limbwise.inputs.loading import shared_among
+from limbwise.inputs.options import InputOptions
 from limbwise.motion import Motion
 from limbwise.outputs import Outputs, claim_file, start_of
 
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _load(paths: list[Path], options: InputOptions) -> list[Motion]:
-    motions = []
+    motions, options = [], shared_among(paths, options)
     with progress_bar("Reading", "clips") as overall:
         for done, path in enumerate(paths):
             overall(done, len(paths))

@@ -5,7 +5,6 @@ import json
 from pathlib import Path
 
 from limbwise.cli import live
-from limbwise.cli.settings import calibration_of, settings_of
 from limbwise.library import Library, Match
 from limbwise.movements.watcher import MovementWatcher
 
@@ -22,12 +21,10 @@ def _print(matches: list[Match]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from limbwise.detection.markerless.live import live_poses
-
-    settings = settings_of(args)
+    options = live.stream_options_of(args, ["match.max_distance", "match.mirror"])
     library = Library.from_folder(args.library) if args.library else None
-    watcher = MovementWatcher(library, settings.match)
-    for pose in live_poses(args.source, settings, calibration_of(args, settings)):
+    watcher = MovementWatcher(library, options.settings.match)
+    for pose in live.poses_from(args.source, options):
         _print(watcher.push(pose.positions, pose.time))
     _print(watcher.finish())
     return 0

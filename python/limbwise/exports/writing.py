@@ -27,6 +27,8 @@ def check_choices(suffix: str, rate: float | None, rigid: bool, footage: object)
         raise InputError(f"only the skeleton of {', '.join(_SKELETONS)} can be rigid, not {suffix}")
     if footage is not None and suffix != ".mp4":
         raise InputError(f"only .mp4 can show footage, not {suffix}")
+    if footage is not None and rate is not None:
+        raise InputError("a video drawn over footage has the footage's frames, so it takes no rate")
 
 
 def prepared(motion: Motion, rate: float | None, seen_only: bool) -> Motion:

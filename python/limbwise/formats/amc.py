@@ -1,5 +1,6 @@
 """Acclaim motion files, each with the skeleton that it was recorded on."""
 
+import os
 import re
 from pathlib import Path, PureWindowsPath
 
@@ -14,10 +15,16 @@ from limbwise.formats.options import ReadOptions
 from limbwise.formats.text import read_text, reading
 
 
-def _skeleton_beside(path: Path, header: str) -> Path:
+def _skeletons_in(folder: Path) -> dict[str, Path]:
+    names = (name for name in os.listdir(folder) if name[-4:].lower() == ".asf")
+    return {name[:-4].lower(): folder / name for name in names if name[0] != "."}
+
+
+def skeleton_beside(path: Path, header: str) -> Path:
     """02_01.amc goes with 02_01.asf, the one that it names, 02.asf, or else the only one."""
-    files = {f.stem.lower(): f for f in path.parent.glob("*.[aA][sS][fF]") if f.name[0] != "."}
-    stem = path.stem.lower()
+    if (twin := path.with_suffix(".asf")).is_file():
+        return twin
+    files, stem = _skeletons_in(path.parent), path.stem.lower()
     named = re.findall(r"#!oml:asf +([^\r\n]*\.asf)", header)
     shorter = [stem[: cut.start()] for cut in re.finditer(r"[_\-. ]", stem)][::-1]
     for choice in (stem, *(PureWindowsPath(name).stem for name in named), *shorter):
@@ -33,7 +40,7 @@ def _skeleton_beside(path: Path, header: str) -> Path:
 def read_amc(path: Path, options: ReadOptions) -> Capture:
     text = read_text(path)
     header = text[:4096].decode(errors="replace").lower()
-    skeleton_path = Path(options.skeleton or _skeleton_beside(path, header))
+    skeleton_path = Path(options.skeleton or skeleton_beside(path, header))
     with reading(skeleton_path):
         skeleton = read_asf(skeleton_path)
     numbers, values = formats.read_amc(text, skeleton.bones)
@@ -53,6 +60,7 @@ def read_amc(path: Path, options: ReadOptions) -> Capture:
         times,
         locate,
         is_rig=True,
+        has_skeleton_file=True,
         unit=skeleton.unit,
         likely_up="y",
         is_timed=is_rate(rate),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +17,6 @@ from limbwise.motion import JOINTS, Motion, Status
 
 #: Gives a new array (time, place, 3) of the labels at these places. A place of -1 is NaN.
 Locate = Callable[[list[int]], Floats]
-#: What a file may state itself, or leave to --fps, --units, --image-size and --layout.
-Fact = Literal["timing", "unit", "image_size", "names"]
 
 MOST_FRAMES = 10_000_000
 _ONES = np.ones(3)
@@ -46,18 +43,19 @@ class Capture:
     is_numbered: bool = False
     #: The reader has already left out everyone but the chosen subject.
     is_one_subject: bool = False
+    has_skeleton_file: bool = False
     #: Only in a file that Limbwise wrote.
     marks: Marks | None = None
 
-    @property
-    def stated(self) -> set[Fact]:
-        """What the file says itself."""
-        facts: dict[Fact, bool] = {
-            "timing": self.is_timed,
-            "unit": self.unit is not None,
-            "names": not self.is_numbered,
+    def takes(self, options: ReadOptions) -> set[str]:
+        """The names of the options that have a say in reading it."""
+        says = {
+            "fps": not self.is_timed,
+            "layout": self.is_numbered and not options.joints,
+            "subject": self.is_one_subject or not self.marks,
+            "skeleton": self.has_skeleton_file,
         }
-        return {fact for fact, holds in facts.items() if holds}
+        return {"joints", "units", "up", *filter(says.get, says)}
 
 
 def recorded(points: Floats, residuals: Floats | None = None, zero_is_gap: bool = True) -> Locate:

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.arrays import Floats
-from limbwise.formats.capture import Capture, frame_times, is_rate, means, motion_of, recorded
+from limbwise.formats.capture import Capture, frame_times, is_rate, means, recorded
 from limbwise.formats.csv_header import Header
 from limbwise.formats.csv_table import PointTable, read_point_table
 from limbwise.formats.detections import Detections, keypoint_recipe
 from limbwise.formats.labels import layout_choices, listed, named_by_layout, numbers_of
 from limbwise.formats.marks import Marks, point_names
 from limbwise.formats.options import UNITS, ReadOptions
-from limbwise.motion import JOINTS, Motion, Status
+from limbwise.motion import JOINTS, Status
 
 _AS_WRITTEN = re.compile(r"-?\d+\.\d{6},")
 
@@ -167,8 +167,3 @@ def read_points(path: Path, options: ReadOptions) -> Capture | Detections:
         is_timed=table.is_timed,
         is_numbered=numbers_of(table.labels) is not None,
     )
-
-
-def read_csv(path: Path, options: ReadOptions, height: float | None = None) -> Motion | Detections:
-    points = read_points(path, options)
-    return motion_of(points, options, height) if isinstance(points, Capture) else points

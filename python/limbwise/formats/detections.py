@@ -9,7 +9,7 @@ import numpy as np
 from limbwise import _core
 from limbwise._core import InputError
 from limbwise.arrays import Floats, floats, timestamps
-from limbwise.formats.capture import Fact, check_frame_count
+from limbwise.formats.capture import check_frame_count
 from limbwise.formats.labels import (
     SIDES,
     Recipe,
@@ -19,7 +19,7 @@ from limbwise.formats.labels import (
     named_by_layout,
     require_limbs,
 )
-from limbwise.formats.options import ReadOptions
+from limbwise.formats.options import ReadOptions, rows_in_stretch
 from limbwise.keypoints import Keypoints
 from limbwise.tracking import people_among
 
@@ -60,15 +60,14 @@ class Detections:
     #: The file only numbers its points, so any names in `labels` are a layout's.
     is_numbered: bool = False
 
-    @property
-    def stated(self) -> set[Fact]:
-        """What the file says itself."""
-        facts: dict[Fact, bool] = {
-            "timing": self.is_timed,
-            "image_size": self.image_size is not None,
-            "names": self.labels is not None and not self.is_numbered,
+    def takes(self, options: ReadOptions) -> set[str]:
+        """The names of the options that have a say in reading it."""
+        says = {
+            "fps": not self.is_timed,
+            "image_size": self.image_size is None,
+            "layout": self.labels is None or (self.is_numbered and not options.joints),
         }
-        return {fact for fact, holds in facts.items() if holds}
+        return {"joints", "subject", *filter(says.get, says)}
 
 
 def triples(poses: list[Any]) -> Floats:
@@ -173,7 +172,10 @@ def people_in(found: Detections, options: ReadOptions) -> list[Keypoints]:
     frames = found.frames if found.is_timed else _every_frame(found.frames)
     check_frame_count(len(frames))
     times = frames if found.is_timed else (frames - frames[0]) / (options.fps or 1)
-    shown = points[..., 2].any(axis=1)
+    frames, times = frames[stretch := rows_in_stretch(times, options)], times[stretch]
+    shown = points[..., 2].any(axis=1) & (found.stamps >= frames[0]) & (found.stamps <= frames[-1])
+    if not shown.any():
+        raise InputError("it shows no person in the stretch")
     points, rows = points[shown], np.searchsorted(frames, found.stamps[shown])
     counts = np.bincount(rows, minlength=len(frames))
     if counts.max() > MOST_PEOPLE:

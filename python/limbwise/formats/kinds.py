@@ -6,7 +6,7 @@ from pathlib import Path
 
 from limbwise._core import InputError
 from limbwise.formats.csv_header import find_header
-from limbwise.formats.foreign import refuse_foreign
+from limbwise.formats.foreign import foreign_kind, refuse_foreign
 from limbwise.formats.openpose import frame_files, frame_of
 from limbwise.formats.table import HEAD_BYTES
 
@@ -18,6 +18,10 @@ VIDEOS = (
 )
 #: The motion in a result folder of `analyze`.
 RESULT_MOTION = "motion.npz"
+RESULT_FILES = (
+    *(RESULT_MOTION, "summary.json", "report.html"),
+    *("joints.csv", "angles.csv", "scores.csv", "repetitions.csv"),
+)
 #: What makes a folder a library.
 CATALOGUE = "catalogue.sqlite"
 _WINDOWS_MEDIA = bytes.fromhex("3026b275")
@@ -66,7 +70,7 @@ def _is_input(path: Path) -> bool:
     if suffix in TABLES:
         is_copy = path.name == "joints.csv" and path.with_name(RESULT_MOTION).exists()
         return not is_copy and len(find_header(_start(path, HEAD_BYTES)).points) > 0
-    return suffix in MOTIONS + VIDEOS and not is_skeleton(path)
+    return suffix in MOTIONS or (suffix in VIDEOS and not (is_skeleton(path) or foreign_kind(path)))
 
 
 def is_input(path: str | Path) -> bool:

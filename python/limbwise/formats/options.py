@@ -1,13 +1,14 @@
 """What a user can say about a file that the file does not."""
 
+import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.arrays import is_within, picture_size
+from limbwise.arrays import Floats, is_within, picture_size
 from limbwise.keypoints import LAYOUTS
 
 #: Metres in each unit.
@@ -24,15 +25,31 @@ WHOLE_BODY = {
 }
 ALL_LAYOUTS = {name: (len(names), names) for name, names in LAYOUTS.items()} | WHOLE_BODY
 
+_SLACK = 1e-4  # seconds, since files round their times
+#: What each option is for, where that is not every input.
+PURPOSES = {
+    "fps": "video, and files that state no timing",
+    "layout": "files that do not name their points",
+    "image_size": "keypoints whose file does not state the picture's size",
+    "joints": "motion and keypoint files other than .npz",
+    "units": "3D motion files other than .npz",
+    "up": "3D motion files other than .npz",
+    "subject": "files whose points or rows name their person",
+    "skeleton": "AMC files",
+}
+
 JointMap = Mapping[str, str | Sequence[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Reading motion and keypoint files."""
+    """Reading motion and keypoint files. A video takes `fps`, `start` and `end`."""
 
-    #: Frames a second, for a file without timing.
+    #: Frames a second: of a file without timing, or the rate at which a video was filmed.
     fps: float | None = None
+    #: The stretch to read, both included, in seconds as the results give them.
+    start: float | None = None
+    end: float | None = None
     #: The order of points that a file does not name, such as "coco17".
     layout: str | None = None
     #: Width and height in pixels, for a keypoint file without them.
@@ -51,6 +68,11 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.fps is not None and not is_within(self.fps, 0.01, 1e5):
             raise InputError(f"fps must be a number from 0.01 to 100000, not {self.fps!r}")
+        for name in ("start", "end"):
+            if (time := getattr(self, name)) is not None and not is_within(time, -1e9, 1e9):
+                raise InputError(f"{name} must be a number of seconds, not {time!r}")
+        if self.start is not None and self.end is not None and self.end < self.start:
+            raise InputError(f"the end, {self.end:g} s, is before the start, {self.start:g} s")
         if self.image_size is not None:
             object.__setattr__(self, "image_size", picture_size(self.image_size))
         self._choose("layout", ALL_LAYOUTS, "_- ")
@@ -92,3 +114,21 @@ class ReadOptions:
 
 
 DEFAULTS = ReadOptions()
+
+
+def rows_in_stretch(times: Floats, options: ReadOptions) -> slice:
+    start = -math.inf if options.start is None else options.start
+    end = math.inf if options.end is None else options.end
+    first, stop = times.searchsorted([start - _SLACK, end + _SLACK])
+    if first == stop and len(times):
+        raise InputError(
+            f"it runs from {times[0]:.2f} to {times[-1]:.2f} s, and has no frame in the stretch"
+        )
+    return slice(first, stop)
+
+
+def require_taken(options: ReadOptions, taken: Collection[str]) -> None:
+    """Refuses an option that a file did not take, unless it only stands in for a fact."""
+    for name in sorted(PURPOSES.keys() - {*taken, "fps", "layout", "image_size"}):
+        if getattr(options, name):
+            raise InputError(f"{name} does not apply to it: that is for {PURPOSES[name]}")

@@ -4,14 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from limbwise.formats.kinds import RESULT_MOTION, is_input, is_library, is_result
+from limbwise.formats.kinds import RESULT_FILES, is_input, is_library, is_result
 from limbwise.formats.openpose import frame_of
 from limbwise.inputs.loading import source_of
-
-_RESULT_FILES = {
-    *(RESULT_MOTION, "summary.json", "report.html"),
-    *("joints.csv", "angles.csv", "scores.csv", "repetitions.csv"),
-}
 
 
 def _in_order(paths: Iterable[Path]) -> list[Path]:
@@ -59,7 +54,7 @@ def inputs_in(
             return
         entries: Iterable[Path] = folder.iterdir()
         if holds_result := is_result(folder):
-            entries = (path for path in entries if path.name not in _RESULT_FILES)
+            entries = (path for path in entries if path.name not in RESULT_FILES)
         elif is_recording:
             entries = (path for path in entries if not frame_of(path.name))
         for path in _in_order(entries):

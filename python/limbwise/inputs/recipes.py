@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,10 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.camera import Calibration
-from limbwise.inputs.loading import InputOptions, is_video
+from limbwise.inputs.loading import applying_to, is_video
+from limbwise.inputs.options import InputOptions
 from limbwise.motion_file import read_motion
-from limbwise.options import Settings
+from limbwise.options import settings_with
 
 _PATHS = ("files.skeleton", "detect.models")
 #: Either rules out the other.
@@ -25,30 +25,20 @@ SELECTORS = (*_WHO, "files.start", "files.end")
 _MARK = {"version": 2}
 
 
-def _values_of(options: InputOptions) -> dict[str, Any]:
-    values = {
-        f"{stage}.{name}": value
-        for stage, table in asdict(options.settings).items()
-        for name, value in table.items()
-        if stage != "match"  # It plays no part in reading.
-    }
-    values |= {name: os.path.abspath(values[name]) for name in _PATHS if values[name]}
-    calibration = options.calibration and vars(options.calibration)
-    return values | {
-        "markers": options.markers,
-        "person": options.person,
-        "calibration": calibration,
-    }
-
-
 def _text(values: dict[str, Any]) -> str:
     return json.dumps(values, sort_keys=True, default=lambda value: np.asarray(value).tolist())
 
 
 def recipe_of(options: InputOptions) -> str:
     """The options that differ from the defaults, so that new ones in a release change nothing."""
-    usual = _values_of(InputOptions())
-    return _text({name: v for name, v in _values_of(options).items() if v != usual[name]})
+    values = options.given()
+    values |= {name: os.path.abspath(values[name]) for name in _PATHS if name in values}
+    return _text(values | ({"calibration": vars(lens)} if (lens := options.calibration) else {}))
+
+
+def fitted_to(recipe: str, path: Path) -> str:
+    """Without the options that this input does not take."""
+    return recipe_of(applying_to(path, options_of(recipe)))
 
 
 def values_in(recipe: str) -> dict[str, Any]:
@@ -111,18 +101,14 @@ def in_effect(stored: str, path: Path) -> str:
 
 def options_of(recipe: str) -> InputOptions:
     values = values_in(recipe)
-    tables: dict[str, dict[str, Any]] = {}
-    for key, value in values.items():
-        stage, _, name = key.partition(".")
-        if name:
-            tables.setdefault(stage, {})[name] = value
     try:
         calibration = Calibration(**values["calibration"]) if "calibration" in values else None
     except TypeError:
         raise InputError(f"the lens that was kept is damaged: {recipe!r:.80}") from None
     return InputOptions(
-        settings=Settings().updated(tables),
+        settings=settings_with({name: v for name, v in values.items() if "." in name}),
         markers=values.get("markers", False),
         person=values.get("person", 1),
         calibration=calibration,
+        shared=True,
     )

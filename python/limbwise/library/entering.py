@@ -50,6 +50,8 @@ class Indexed:
 @dataclass(frozen=True)
 class Reading:
     addition: Addition
+    #: The options that went into it.
+    recipe: str
     person: int = 1
     among: int = 1
 

@@ -1,5 +1,6 @@
 """Putting files into a library. A recording is its content; a path is where it was last seen."""
 
+import dataclasses
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +11,8 @@ from limbwise._core import InputError
 from limbwise.batch import outcomes
 from limbwise.inputs.fingerprints import stamp_of
 from limbwise.inputs.folders import inputs_in
-from limbwise.inputs.loading import InputOptions, load_people, source_of
+from limbwise.inputs.loading import open_input, require_applied, source_of
+from limbwise.inputs.options import InputOptions
 from limbwise.inputs.recipes import options_of, recipe_of
 from limbwise.library.change import Addition, labels
 from limbwise.library.collection import Library
@@ -47,21 +49,30 @@ def index_files(
 
     A known motion is read again only if its file is named itself with new `options`, or with
     `force`. It keeps the options that it was read with, except those that `options` sets to other
-    than their defaults, and those named in `reset`, such as "lift.height".
+    than their defaults, and those named in `reset`, such as "lift.height". Each file takes the
+    options that fit it, and one that fits none is an error.
 
     With an executor, its workers read the files, under the same paths, and this process alone
     writes. `report` hears of each file once it is safe, and `ignore` of whatever in a folder is not
     taken for an input.
     """
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    recipe = recipe_of(options or InputOptions())
-    planner = Planner(library, recipe, labels(reset, "an option's name"), force)
+    given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    options = options_for(given, options or InputOptions())
+    planner = Planner(library, recipe_of(options), labels(reset, "an option's name"), force)
     run = _Run(library, planner, labels(tags), replace, executor, report)
     # What depends on the other files waits until those are in.
     waiting: list[File] = []
-    run.index(_files_among([Path(path) for path in given], run.fail, ignore), waiting)
+    run.index(_files_among(given, run.fail, ignore), waiting)
     run.index(waiting, None)
     return run.done
+
+
+def options_for(paths: list[Path], options: InputOptions) -> InputOptions:
+    """To be shared among the inputs at and below these paths. Each must fit one of them."""
+    if options.given() and not options.shared:
+        files = _files_among(paths, lambda *_: None, lambda _: None)
+        require_applied([file.path for file in files], options)
+    return dataclasses.replace(options, shared=True)
 
 
 class _Run:
@@ -94,7 +105,7 @@ class _Run:
                     cause = f"{task.file.path} changed while it was read; index it again"
                     self.fail(task.file.path, InputError(cause))
                 else:
-                    self._ready.append((task, outcome))
+                    self._ready.append((dataclasses.replace(task, recipe=outcome.recipe), outcome))
                 self._commit_if_due()
         finally:
             self._commit()
@@ -159,12 +170,13 @@ class _Run:
 
 def _read(task: Task) -> Reading:
     path = task.file.path
-    person, motion = load_people(path, options_of(task.recipe or ""))[0]
+    source = open_input(path, options_of(task.recipe or ""))
+    (person, motion), recipe = source.people()[0], recipe_of(source.options)
     try:
         addition = Addition(motion)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return Reading(addition, person.number, person.among) if person else Reading(addition)
+    return Reading(addition, recipe, *((person.number, person.among) if person else ()))
 
 
 def _has_changed(task: Task) -> bool:

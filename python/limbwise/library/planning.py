@@ -8,6 +8,7 @@ from limbwise.inputs.recipes import (
     SELECTORS,
     amended,
     differences,
+    fitted_to,
     follow_one_person,
     in_effect,
     inherited,
@@ -79,7 +80,8 @@ class Planner:
         if not is_forced and self._recipe == "{}" and not self._reset:
             return None, ()
         kept = in_effect(origin.options, file.path)
-        recipe = amended(kept, self._recipe, self._reset)
+        if (recipe := amended(kept, self._recipe, self._reset)) != kept:
+            kept, recipe = (fitted_to(options, file.path) for options in (kept, recipe))
         # What is given for a folder's new files, such as a height, may be wrong for its old ones.
         if is_forced or (file.named and recipe != kept):
             self.fresh.add(origin.name)

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from limbwise._core import InputError
-from limbwise.formats.amc import _skeleton_beside
+from limbwise.formats.amc import skeleton_beside
 from limbwise.formats.kinds import is_skeleton
 from limbwise.inputs.fingerprints import digest_of, has_packaging, stamp_of, unpacked_digest
 from limbwise.inputs.loading import load_motion
@@ -111,7 +111,7 @@ class Recogniser:
         beside = None
         with suppress(InputError), path.open("rb") as file:
             header = file.read(4096).decode(errors="replace").lower()
-            beside = f"{of_bytes} {digest_of(_skeleton_beside(path, header))}"
+            beside = f"{of_bytes} {digest_of(skeleton_beside(path, header))}"
         # The skeleton that was once named for this file overrules the one beside it.
         for origin in known:
             if origin.source == os.fsencode(path) and _SKELETON in values_in(origin.options):

@@ -21,6 +21,7 @@ from limbwise.library.catalogue import State
 from limbwise.library.features import WIDTHS, Features, Records
 from limbwise.motion import Motion
 from limbwise.motion_file import read_motion, write_motion
+from limbwise.staging import clear_litter
 
 REBUILD_HINT = "`limbwise library rebuild` restores them from the stored motions"
 _FILES_IN_FOLDER = 1000
@@ -145,7 +146,6 @@ class DiskShelves:
                 shutil.rmtree(self._folder / name, ignore_errors=True)
         unlisted = list(takewhile(Path.exists, map(self._motion_file, count(state.last_id + 1))))
         cut_off = self._motion_file(state.last_id + 1 + len(unlisted))
-        for scratch in cut_off.parent.glob(".limbwise-*"):
-            shutil.rmtree(scratch)
+        clear_litter(cut_off.parent)
         for path in reversed(unlisted):
             path.unlink()

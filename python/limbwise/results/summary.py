@@ -15,7 +15,7 @@ from limbwise.motion import Motion, Status
 from limbwise.movements.finding import Movement
 from limbwise.options import Settings
 from limbwise.postures.form import FormScore
-from limbwise.wording import in_words
+from limbwise.wording import counted, in_words
 
 VERSION = 1
 _STAGE = 0.6  # metres
@@ -33,6 +33,15 @@ def notes_on(motion: Motion, person: Person | None) -> list[Note]:
     if person and person.among > 1:
         who = f"This is person {person.number} of {person.among}, counting from the most prominent."
         notes.append(Note(who, "Choose with --person."))
+    if person and person.capture_rate:
+        timed = f"Times are those of filming at {person.capture_rate:g} frames/s"
+        tagged = Note(f"{timed}, as the file says.", "If that is wrong, give --fps.")
+        notes.append(tagged if person.rate_from_tag else Note(f"{timed}."))
+    if person and person.smeared_frames:
+        damaged = counted(person.smeared_frames, "frame")
+        notes.append(Note(f"The video is damaged, so nothing counts as seen in {damaged}."))
+    if person and person.why_no_preview:
+        notes.append(Note(f"The report has no footage: {person.why_no_preview}."))
     if (height := motion.assumed_height) is not None:
         assumed = f"Lengths assume a person {height:.2f} m tall."
         notes.append(Note(assumed, "Give the true one with --height."))

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +12,12 @@ from numpy.typing import NDArray
 from limbwise._core import InputError
 from limbwise.arrays import Floats
 from limbwise.camera import Calibration, Camera
-from limbwise.files import require_no_input
 from limbwise.motion import Motion, checked
 from limbwise.options import Progress, check_number
+from limbwise.outputs import require_no_input
 from limbwise.sampling import status_at, values_at
 from limbwise.skeleton import body_status
+from limbwise.video.container import open_file
 from limbwise.video.drawing import Stage, draw_figure
 from limbwise.video.footage import SLACK, open_footage
 from limbwise.video.picture import Picture, Pixels
@@ -78,10 +78,10 @@ def may_be_footage(path: Path) -> bool:
     if not path.is_file() or not path.stat().st_size:
         return False
     try:
-        with av.open(f"file:{path}", format="mp4", metadata_errors="replace") as container:
+        with open_file(path) as container:
             # An editor may copy the mark. It seldom leaves a lone track.
             return container.metadata.get("comment") != _MARK or len(container.streams) != 1
-    except av.FFmpegError:
+    except InputError:
         return True
 
 

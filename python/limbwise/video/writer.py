@@ -14,8 +14,8 @@ from av.video.reformatter import (
     VideoReformatter,
 )
 
-from limbwise.files import staged
 from limbwise.runtime import threads
+from limbwise.staging import whole_file
 from limbwise.video.encoder import Encoder
 from limbwise.video.picture import Pixels
 
@@ -42,8 +42,8 @@ def write_video(
     `crf` and `preset` are x264's: a higher `crf` gives a smaller and coarser file.
     """
     with (
-        staged(path.parent) as scratch,
-        av.open(f"file:{scratch / path.name}", "w", "mp4", {"movflags": "faststart"}) as container,
+        whole_file(path) as scratch,
+        av.open(f"file:{scratch}", "w", "mp4", {"movflags": "faststart"}) as container,
     ):
         if comment:
             container.metadata["comment"] = comment

@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 
 from limbwise._core import InputError
-from limbwise.files import staged
+from limbwise.staging import whole_file
 
 FINDER = "pose_detection.tflite"
 LANDMARKERS = [f"pose_landmark_{size}.tflite" for size in ("heavy", "full", "lite")]
@@ -88,7 +88,8 @@ def _fetch(place: Path) -> None:
         (download,) = Path(scratch).glob("*.whl")
         if hashlib.sha256(download.read_bytes()).hexdigest() != _WHEEL_SHA256:
             raise OSError(f"the package index gave a {_WHEEL} with the wrong SHA-256")
-        with zipfile.ZipFile(download) as wheel, staged(place) as unpacked:
+        with zipfile.ZipFile(download) as wheel:
             for entry in wheel.namelist():
                 if Path(entry).name in (FINDER, LANDMARKERS[1]):
-                    (unpacked / Path(entry).name).write_bytes(wheel.read(entry))
+                    with whole_file(place / Path(entry).name) as file:
+                        file.write_bytes(wheel.read(entry))

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from limbwise._core import InputError
 from limbwise.archive import is_archive
+from limbwise.formats.kinds import RESULT_FILES
 from limbwise.outputs import MANIFEST, Outputs, Paths, start_of
 from limbwise.report.page import holds_video, is_page
 from limbwise.staging import clear_litter, files_below
 
-MOTION, SUMMARY, REPORT = "motion.npz", "summary.json", "report.html"
-JOINTS, ANGLES, SCORES, REPETITIONS = "joints.csv", "angles.csv", "scores.csv", "repetitions.csv"
-#: How each text file of the first release starts.
+MOTION, SUMMARY, REPORT, JOINTS, ANGLES, SCORES, REPETITIONS = RESULT_FILES
+#: How each text file starts, for results that have no manifest.
 _STARTS = {
     SUMMARY: rb'\{\s*"version": 1,\s*"limbwise": "[^"]*",\s*"input": ',
     JOINTS: rb"time,[^\r\n]*_x,[^\r\n]*_status\r?\n",
@@ -21,7 +21,6 @@ _STARTS = {
     SCORES: rb"time,standing,[a-z ,]*\r?\n",
     REPETITIONS: rb"set,repetition,angle,side,start,turn,end,[\w,]*_range\r?\n",
 }
-_NAMES = (MOTION, REPORT, *_STARTS)
 
 
 def person_folders(folder: Path) -> list[Path]:
@@ -33,7 +32,7 @@ def results_in(folder: Path, everyone: bool, inputs: Paths = ()) -> Outputs:
 
     def places() -> Iterator[Path]:
         for place in person_folders(folder) if everyone else [folder]:
-            yield from (place / name for name in _NAMES)
+            yield from (place / name for name in RESULT_FILES)
 
     def recognises(path: Path) -> bool:
         is_another_run = everyone and path.with_name(MANIFEST).exists()
@@ -64,8 +63,8 @@ def require_no_footage(folder: Path, replaced: Iterable[Path]) -> None:
         path.parent for below in ("", "*/") for path in folder.glob(f"{below}.limbwise-*")
     }:
         clear_litter(place)
-        for scratch in place.glob(".limbwise-" + "?" * 8):  # as the first release named them
-            if scratch.is_dir() and all(file.name in _NAMES for file in files_below(scratch)):
+        for scratch in place.glob(".limbwise-" + "?" * 8):  # as older releases named them
+            if scratch.is_dir() and all(file.name in RESULT_FILES for file in files_below(scratch)):
                 shutil.rmtree(scratch)
     for report in other_reports(folder, set(replaced)):
         if holds_video(report):
