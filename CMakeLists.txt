@@ -13,13 +13,12 @@ include(GNUInstallDirs)
 find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/src/*.cpp)
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS cpp/src/*_kernel.cpp)
+include(cmake/sources.cmake)
 
 add_library(limbwise STATIC ${sources})
 add_library(limbwise::limbwise ALIAS limbwise)
-target_include_directories(limbwise PRIVATE cpp/include cpp/src INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp/include>
+target_include_directories(limbwise PRIVATE cpp PUBLIC
+  "$<BUILD_INTERFACE:${public_folders}>"
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(limbwise PUBLIC cxx_std_20)
 target_link_libraries(limbwise PUBLIC Eigen3::Eigen Threads::Threads)
@@ -34,13 +33,13 @@ endif()
 target_precompile_headers(limbwise PRIVATE <Eigen/Core> <Eigen/Geometry>)
 set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-# Each *_kernel.cpp is built a second time for AVX2; see cpp/src/runtime/lanes.hpp.
+# Each *_kernel.cpp is built a second time for AVX2; see cpp/support/src/runtime/lanes.hpp.
 # The compiler is asked, since it may build for another processor than the one it runs on.
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(__x86_64__ cstddef LIMBWISE_X86_64)
 if(LIMBWISE_X86_64)
   add_library(limbwise_avx2 OBJECT ${kernels})
-  target_include_directories(limbwise_avx2 PRIVATE cpp/include cpp/src)
+  target_include_directories(limbwise_avx2 PRIVATE cpp ${public_folders})
   target_compile_options(limbwise_avx2 PRIVATE ${avx2_flags})
   target_compile_definitions(limbwise_avx2 PRIVATE LIMBWISE_BUILDING_AVX2)
   target_compile_definitions(limbwise PRIVATE LIMBWISE_HAS_AVX2)
@@ -58,9 +57,10 @@ endif()
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  file(GLOB bindings CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+  file(GLOB bindings CONFIGURE_DEPENDS cpp/*/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${bindings})
   target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/stl.h> <Eigen/Core>)
+  target_include_directories(_core PRIVATE cpp)
   target_link_libraries(_core PRIVATE limbwise)
   install(TARGETS _core DESTINATION limbwise COMPONENT python)
   # A wheel takes the extension alone; `--component library` still installs the rest.

@@ -7,7 +7,8 @@ set(data_dir ${CMAKE_INSTALL_DATADIR}/limbwise)
 install(TARGETS limbwise EXPORT limbwise ARCHIVE ${component})
 install(EXPORT limbwise FILE limbwise-targets.cmake NAMESPACE limbwise::
   DESTINATION ${config_dir} ${component})
-install(DIRECTORY cpp/include/limbwise TYPE INCLUDE ${component})
+list(TRANSFORM public_folders APPEND /limbwise OUTPUT_VARIABLE headers)
+install(DIRECTORY ${headers} TYPE INCLUDE ${component})
 install(DIRECTORY python/limbwise/data/ DESTINATION ${data_dir} ${component})
 install(FILES LICENSE NOTICE TYPE DOC ${component})
 

@@ -8,7 +8,7 @@ function(add_program name)
   add_dependencies(native ${name})
 endfunction()
 
-file(GLOB tests CONFIGURE_DEPENDS tests/cpp/*_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS tests/*/*_test.cpp)
 foreach(source IN LISTS tests)
   get_filename_component(name ${source} NAME_WE)
   add_program(${name} ${source})

@@ -15,6 +15,11 @@ import limbwise as lw
 ROOT = Path(__file__).parents[1]
 EXTRAS = """av cv2 ai_edge_litert PIL platformdirs matplotlib pandas xarray sklearn scipy ezc3d
 trimesh distributed"""
+CPP_PACKAGES = (
+    *("support", "body"),
+    *("formats", "fuzzy", "segmentation", "faces", "capture", "search", "gestures", "postures"),
+    "analysis",
+)
 
 
 def python_imports():
@@ -36,12 +41,24 @@ def python_imports():
 
 
 def cpp_includes():
+    """The packages that each one's headers, sources and bindings include."""
+    cpp = ROOT / "cpp"
+    owners = {}
+    for path in cpp.rglob("*.hpp"):
+        package, folder, *rest = path.relative_to(cpp).parts
+        owners["/".join(rest if folder == "include" else [package, folder, *rest])] = package
     graph = {}
-    for base in (ROOT / "cpp/src", ROOT / "cpp/include/limbwise"):
-        for path in base.rglob("*.?pp"):
-            used = re.findall(r'#include "(?:limbwise/)?(\w+)/', path.read_text(encoding="utf-8"))
-            graph.setdefault(path.parent.name, set()).update(used)
+    for path in cpp.rglob("*.?pp"):
+        used = re.findall(r'#include "(.+)"', path.read_text(encoding="utf-8"))
+        graph.setdefault(path.relative_to(cpp).parts[0], set()).update(owners[h] for h in used)
     return graph
+
+
+def test_a_cpp_package_uses_only_those_before_it():
+    graph = cpp_includes()
+    assert graph.keys() == set(CPP_PACKAGES)
+    for place, package in enumerate(CPP_PACKAGES):
+        assert graph[package] <= set(CPP_PACKAGES[: place + 1]), package
 
 
 def python_parts():
@@ -55,7 +72,7 @@ def part_of(module):
     return ".".join(module.split(".")[:2])
 
 
-@pytest.mark.parametrize("graph_of", [python_imports, python_parts, cpp_includes])
+@pytest.mark.parametrize("graph_of", [python_imports, python_parts])
 def test_nothing_depends_on_itself(graph_of):
     graph = {node: used - {node} for node, used in graph_of().items()}
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) > 10

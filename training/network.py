@@ -1,4 +1,4 @@
-"""The lifting network and its loss. cpp/src/lift/network.cpp runs the same layers."""
+"""The lifting network and its loss. cpp/capture/src/lift/network.cpp runs the same layers."""
 
 import torch
 from torch import Tensor, nn

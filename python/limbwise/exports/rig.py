@@ -1,4 +1,4 @@
-"""A motion as an animator's skeleton. cpp/include/limbwise/exports/poser.hpp says how it turns."""
+"""A motion as an animator's skeleton. cpp/formats/include/limbwise/formats/poser.hpp says how it turns."""
 
 from dataclasses import dataclass
 

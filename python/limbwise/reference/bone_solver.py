@@ -1,4 +1,4 @@
-"""The bone-length solver, as in cpp/include/limbwise/lift/bone_solver.hpp."""
+"""The bone-length solver, as in cpp/capture/include/limbwise/lift/bone_solver.hpp."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ import numpy as np
 from limbwise import _core
 from limbwise.arrays import Floats
 
-# The core's constants; cpp/src/lift/bone_solver.cpp explains them.
+# The core's constants; cpp/capture/src/lift/bone_solver.cpp explains them.
 LINK_SHARE, LANDMARK_LINK_SHARE, LINK_MEMORY = 0.75, 0.5, 0.33
 DISTANCE_SPREAD, DISTANCE_MEMORY = 0.03, 2.0
 BONE_GIVE, TRUNK_GIVE, LENGTH_MEMORY = 0.003, 0.006, 0.11

@@ -1,0 +1,95 @@
+// These objects change while the GIL is held, so that threads cannot meet inside one.
+#include "limbwise/tracking/tracker.hpp"
+#include "support/bindings/arrays.hpp"
+
+namespace limbwise::bindings {
+namespace {
+
+using namespace tracking;
+
+std::vector<Eigen::Vector3d> triples(const std::optional<Array<double>>& array, const char* name) {
+  if (!array) return {};
+  return copied_rows<Eigen::Vector3d>(*array, name, {kAny, 3});
+}
+
+}  // namespace
+
+void bind_tracking(py::module_& core) {
+  py::module_ module = core.def_submodule("tracking");
+
+  py::class_<Detection>(module, "Detection", py::is_final())
+      .def(py::init([](const Array<double>& points, const std::optional<Array<double>>& guess,
+                       const std::optional<Array<double>>& look) {
+             return Detection(triples(points, "points"), triples(guess, "guess"),
+                              triples(look, "look"));
+           }),
+           "points"_a, "guess"_a = py::none(), "look"_a = py::none())
+      .def_property_readonly("xy",
+                             [](const Detection& self) {
+                               std::vector<Eigen::Vector2d> xy;
+                               for (const Point& point : self.points())
+                                 xy.push_back(point.head<2>());
+                               return to_array<double>(std::move(xy), {2});
+                             })
+      .def_property_readonly("confidence",
+                             [](const Detection& self) {
+                               std::vector<double> sure;
+                               for (const Point& point : self.points()) sure.push_back(point.z());
+                               return to_array<double>(std::move(sure));
+                             })
+      .def_property_readonly("size", [](const Detection& self) { return self.size(); });
+
+  module.def(
+      "pose_distance", [](const Detection& a, const Detection& b) { return pose_distance(a, b); },
+      "a"_a, "b"_a);
+
+  py::class_<Track, std::shared_ptr<Track>>(module, "Track", py::is_final())
+      .def_property_readonly("first", [](const Track& self) { return self.first(); })
+      .def_property_readonly("last", [](const Track& self) { return self.last(); })
+      .def_property_readonly("end", [](const Track& self) { return self.end(); })
+      .def_property_readonly("count", [](const Track& self) { return self.count(); })
+      .def_property_readonly("velocity",
+                             [](const Track& self) { return py::array(2, self.velocity().data()); })
+      .def("bridge", [](Track& self) { self.bridge(); })
+      .def(
+          "precede",
+          [](Track& self, double time, const Detection& detection) {
+            self.precede(time, detection);
+          },
+          "time"_a, "detection"_a)
+      .def("arrays", [](const Track& self) {
+        const auto count = std::ssize(self.times());
+        const Shape shape{count, std::ssize(self.last().points()), py::ssize_t(self.width())};
+        return py::make_tuple(py::array(count, self.times().data()),
+                              to_array<bool>(std::vector(self.bridged())),
+                              py::array(shape, self.rows().data()));
+      });
+
+  py::class_<Tracker>(module, "Tracker", py::is_final())
+      .def(py::init())
+      .def(
+          "update",
+          [](Tracker& self, double time, const std::vector<Detection>& detections) {
+            return self.update(time, detections);
+          },
+          "time"_a, "detections"_a)
+      .def("forget", [](Tracker& self) { self.forget(); })
+      .def(
+          "people", [](Tracker& self, double least_seconds) { return self.people(least_seconds); },
+          "least_seconds"_a);
+
+  module.def(
+      "people",
+      [](const Array<double>& time_array, const Array<std::int64_t>& count_array,
+         const Array<double>& point_array, double least_seconds) {
+        const auto times = timestamps(time_array);
+        const auto counts = copied_rows<std::int64_t>(count_array, "counts", {std::ssize(times)});
+        const auto points = rows<Point>(point_array, "points", {kAny, kAny, 3});
+        const std::size_t each = point_array.shape(1);
+        return without_gil(
+            [&] { return track_people(times, counts, points, each, least_seconds); });
+      },
+      "times"_a, "counts"_a, "points"_a, "least_seconds"_a);
+}
+
+}  // namespace limbwise::bindings

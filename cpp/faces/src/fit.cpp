@@ -1,0 +1,173 @@
+#include "faces/src/fit.hpp"
+
+#include "faces/src/algebra.hpp"
+#include "faces/src/fit_kernel.hpp"
+#include "limbwise/runtime/threads.hpp"
+
+namespace limbwise::face {
+namespace {
+
+/// A row holds the residual, then its derivatives by pose and by modes.
+constexpr int kUnknowns = kPoseTerms + kModes, kWidth = 1 + kUnknowns;
+static_assert(kWidth % 24 == 0);
+constexpr int kBlockRows = 64;
+
+/// Neighbouring residuals are alike, so a whole face counts as this many independent ones.
+constexpr float kIndependentPoints = 500;
+constexpr float kLeastDeviation = 0.2f;
+constexpr double kMostAction = 1.3, kActionStiffness = 4;
+constexpr double kHeld = 1e9;
+
+struct Stage {
+  /// Of the model's skin points.
+  float share;
+  /// Millimetres: how far a match is sought, and the least residual that starts to count less.
+  float reach, tolerance;
+};
+constexpr Stage kHeat[] = {{0.15f, 16, 6}, {0.15f, 12, 4}, {0.2f, 10, 3}};
+constexpr Stage kFinal[] = {{0.25f, 12, 3}, {0.25f, 10, 3}, {0.25f, 8, 2.5f}};
+constexpr Stage kJudging{0.35f, 5, 2};
+constexpr Stage kFinish[] = {{0.35f, 8, 2}, {0.6f, 6, 1.5f}, {1, 5, 1}};
+/// Each finishing stage is repeated until the landmarks move less than this, in millimetres.
+constexpr float kAtRest = 0.25f;
+constexpr int kMostRepeats = 8;
+
+struct Match {
+  int point;
+  Point place, normal;
+  float height;
+};
+
+class Fitter {
+ public:
+  Fitter(const FaceModel& model, const Skin& skin, const Weights* person)
+      : model_(model), skin_(skin), person_(person) {}
+
+  /// Matches the model's points to the skin, and scores the fit.
+  std::vector<Match> match(Fit& fit, const Stage& stage) const {
+    const int count = points_in(stage);
+    const std::vector<Point> face = model_.shape(fit.weights, kLandmarks + count);
+    std::vector<Match> matches;
+    std::vector<float> heights;
+    matches.reserve(count), heights.reserve(count);
+    float agreement = 0;
+    for (int i = kLandmarks; i < kLandmarks + count; ++i) {
+      const auto contact =
+          skin_.contact(fit.pose(face[i]), fit.pose.rotation * fit.stock->normals[i], stage.reach);
+      if (!contact.found()) continue;
+      const float height = contact.height / fit.pose.scale;
+      agreement += 1 / (1 + (square(height) + square(contact.overhang)) / square(stage.tolerance));
+      if (!contact.touches()) continue;
+      matches.push_back({i, face[i], fit.pose.rotation.transpose() * contact.normal, height});
+      heights.push_back(std::abs(height));
+    }
+    fit.deviation = kMedianToDeviation * quantile(heights, 0.5);
+    fit.misfit = 1 - agreement / count;
+    return matches;
+  }
+
+  /// One Gauss-Newton step on the distances to the skin's tangent planes.
+  void improve(Fit& fit, const Stage& stage) const {
+    const std::vector<Match> matches = match(fit, stage);
+    const float tolerance = std::max(stage.tolerance, 3 * fit.deviation);
+    const float noise = std::max({fit.deviation, kLeastDeviation, stage.tolerance / 5});
+    const float trust = std::sqrt(kIndependentPoints / points_in(stage)) / noise;
+    std::vector<double> sums(kWidth * kWidth);
+    alignas(32) float rows[kBlockRows][kWidth];
+    int filled = 0;
+    for (const Match& match : matches) {
+      const float weight = trust / (1 + square(match.height / tolerance));
+      const Point direction = weight * match.normal;
+      float* row = rows[filled++];
+      row[0] = -weight * match.height;
+      pose_derivatives(match.place, direction, row + 1);
+      LIMBWISE_DISPATCH(project_modes)
+      (&model_.modes[3 * kModes * match.point], direction.data(), kModes, row + 1 + kPoseTerms);
+      if (filled == kBlockRows || &match == &matches.back()) {
+        LIMBWISE_DISPATCH(add_outer_products)(rows[0], filled, kWidth, sums.data());
+        filled = 0;
+      }
+    }
+    step(fit, sums);
+  }
+
+ private:
+  int points_in(const Stage& stage) const { return stage.share * (model_.size() - kLandmarks); }
+
+  void step(Fit& fit, const std::vector<double>& sums) const {
+    constexpr std::array<double, kPoseTerms> kDamping{100, 100, 100, .05, .05, .05, 400};
+    std::vector<double> change(&sums[1], &sums[kWidth]), matrix, lower, upper;
+    matrix.reserve(kUnknowns * kUnknowns);
+    for (int i = 1; i < kWidth; ++i) {
+      matrix.insert(matrix.end(), &sums[i * kWidth + 1], &sums[i * kWidth] + kWidth);
+    }
+    for (int i = 0; i < kPoseTerms; ++i) matrix[i * (kUnknowns + 1)] += kDamping[i];
+    for (int mode = 0; mode < kModes; ++mode) {
+      const int i = kPoseTerms + mode, action = mode - kFirstAction;
+      const double weight = fit.weights[mode];
+      if (action < 0) {
+        matrix[i * (kUnknowns + 1)] += person_ ? kHeld : 1;
+        change[i] -= weight;
+        continue;
+      }
+      matrix[i * (kUnknowns + 1)] += kActionStiffness;
+      change[i] -= kActionStiffness * weight + model_.action_costs[action];
+      lower.push_back(-weight), upper.push_back(kMostAction - weight);
+    }
+    minimise_quadratic(matrix, change, lower, upper);
+    fit.pose = fit.pose.after(pose_step(change.data()));
+    for (int mode = 0; mode < kModes; ++mode) fit.weights[mode] += change[kPoseTerms + mode];
+    for (float& action : std::span(fit.weights).last(kActions)) action = std::max(action, 0.f);
+  }
+
+  const FaceModel& model_;
+  const Skin& skin_;
+  const Weights* person_;
+};
+
+float landmark_distance(const FaceModel& model, const Fit& a, const Fit& b) {
+  const auto from = model.shape(a.weights, kLandmarks), to = model.shape(b.weights, kLandmarks);
+  float sum = 0;
+  for (int i = 0; i < kLandmarks; ++i) sum += (a.pose(from[i]) - b.pose(to[i])).norm();
+  return sum / kLandmarks;
+}
+
+}  // namespace
+
+float Fit::doubt() const {
+  constexpr float kStrainWeight = 0.002f;
+  float strain = 0;
+  for (int mode = 0; mode < kFirstAction; ++mode) strain += square(weights[mode]);
+  return misfit + kStrainWeight * strain;
+}
+
+Fit fit_face(const FaceModel& model, const Skin& skin, const Weights* person) {
+  const Fitter fitter(model, skin, person);
+  std::vector<Fit> rivals;
+  for (const StockFace& stock : model.stock) {
+    rivals.push_back({.pose = {}, .weights = stock.weights, .stock = &stock});
+    if (person) std::copy_n(person->begin(), kFirstAction, rivals.back().weights.begin());
+  }
+  const auto race = [&](std::span<const Stage> stages, std::size_t winners) {
+    runtime::parallel_for(rivals.size(), [&](std::size_t i) {
+      for (const Stage& stage : stages) fitter.improve(rivals[i], stage);
+      fitter.match(rivals[i], kJudging);
+    });
+    std::ranges::stable_sort(rivals, {}, &Fit::doubt);
+    rivals.resize(std::min(winners, rivals.size()));
+  };
+  race(kHeat, 2);
+  race(kFinal, 1);
+  Fit& fit = rivals.front();
+  for (const Stage& stage : kFinish) {
+    float moved = INFINITY;
+    for (int repeat = 0; repeat < kMostRepeats && moved > kAtRest; ++repeat) {
+      const Fit before = fit;
+      fitter.improve(fit, stage);
+      moved = landmark_distance(model, before, fit);
+    }
+  }
+  return fit;
+}
+
+}  // namespace limbwise::face

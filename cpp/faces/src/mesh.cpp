@@ -1,0 +1,53 @@
+#include "limbwise/face/mesh.hpp"
+
+#include "faces/src/algebra.hpp"
+#include "limbwise/runtime/errors.hpp"
+#include "support/src/runtime/pacer.hpp"
+
+namespace limbwise::face {
+
+Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> triangles) {
+  require(vertices.size() <= kMostVertices, "the scan has over 20 million vertices");
+  require(triangles.size() <= kMostTriangles, "the scan has over 40 million triangles");
+  Mesh mesh{{vertices.begin(), vertices.end()}, {}};
+  std::vector<char> present(vertices.size());
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    present[i] = (mesh.vertices[i].array().abs() < 1e30).all();
+    if (!present[i]) mesh.vertices[i].setConstant(NAN);
+  }
+  mesh.triangles.reserve(triangles.size());
+  runtime::Pacer pacer;
+  for (const Triangle& given : triangles) {
+    pacer.step();
+    const auto [a, b, c] = given;  // Read once: the caller's other threads may be changing it.
+    for (const int corner : {a, b, c}) {
+      if (corner < 0 || corner >= std::ssize(vertices)) {
+        throw InputError("a triangle names vertex " + std::to_string(corner) + ", but there are " +
+                         std::to_string(vertices.size()) + ", counted from 0");
+      }
+    }
+    if (a != b && b != c && a != c && present[a] && present[b] && present[c]) {
+      mesh.triangles.push_back({a, b, c});
+    }
+  }
+  return mesh;
+}
+
+Extent extent_of(const Mesh& mesh) {
+  Vertex low, high;
+  for (int axis = 0; axis < 3; ++axis) {
+    runtime::checkpoint();
+    std::vector<double> values;
+    for (const Vertex& vertex : mesh.vertices) {
+      if (!std::isnan(vertex[axis])) values.push_back(vertex[axis]);
+    }
+    require(values.size() >= 3, "the scan has fewer than three vertices that are not missing");
+    low[axis] = quantile(values, 0.02);
+    high[axis] = quantile(values, 0.98);
+  }
+  const double size = (high - low).norm();
+  require(size > 1e-15, "the scan's vertices all lie in one place");
+  return {(low + high) / 2, size};
+}
+
+}  // namespace limbwise::face

@@ -1,0 +1,100 @@
+#include "fuzzy/src/algebra_kernel.hpp"
+
+#include "support/src/runtime/lanes.hpp"
+
+namespace limbwise::fuzzy::LIMBWISE_LEVEL {
+namespace {
+
+using namespace runtime;
+
+template <int Bytes, class Scalar, class Vector>
+Scalar fold(Vector values) {
+  if constexpr (Bytes == 2 * sizeof(Scalar)) {
+    return values[0] + values[1];
+  } else {
+    typedef Scalar Half __attribute__((vector_size(Bytes / 2)));
+    Half halves[2];
+    __builtin_memcpy(halves, &values, Bytes);
+    return fold<Bytes / 2, Scalar>(halves[0] + halves[1]);
+  }
+}
+
+template <class Scalar>
+void products(const Products<Scalar> job) {
+  using Vector = decltype(load(job.left));
+  constexpr int kLanes = sizeof(Vector) / sizeof(Scalar), kLeft = 4, kRight = 3;
+  for (Index j = 0; j < job.right_count; j += kRight) {
+    for (Index i = 0; i < job.left_count && i < j + kRight + job.below; i += kLeft) {
+      // Past the last column a tile reads that column again, and drops the result.
+      const Scalar *left[kLeft], *right[kRight];
+      LIMBWISE_UNROLL for (int a = 0; a < kLeft; ++a) {
+        left[a] = job.left + lesser(i + a, job.left_count - 1) * job.left_stride;
+      }
+      LIMBWISE_UNROLL for (int b = 0; b < kRight; ++b) {
+        right[b] = job.right + lesser(j + b, job.right_count - 1) * job.right_stride;
+      }
+      Vector sums[kLeft][kRight] = {};
+      for (Index s = 0; s < job.length; s += kLanes) {
+        Vector rights[kRight];
+        LIMBWISE_UNROLL for (int b = 0; b < kRight; ++b) rights[b] = load(right[b] + s);
+        LIMBWISE_UNROLL for (int a = 0; a < kLeft; ++a) {
+          const Vector value = load(left[a] + s);
+          LIMBWISE_UNROLL for (int b = 0; b < kRight; ++b) sums[a][b] += value * rights[b];
+        }
+      }
+      LIMBWISE_UNROLL for (int b = 0; b < kRight; ++b) {
+        LIMBWISE_UNROLL for (int a = 0; a < kLeft; ++a) {
+          if (i + a >= job.left_count || j + b >= job.right_count) continue;
+          job.result[(j + b) * job.result_stride + i + a] +=
+              job.sign * fold<sizeof(Vector), Scalar>(sums[a][b]);
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void add_float_products(const Products<float>& job) { products(job); }
+void add_double_products(const Products<double>& job) { products(job); }
+
+double rotate_in(double* __restrict factor, double* __restrict row, Index size, Index width) {
+  double weight = 1;
+  for (Index i = 0; i < size; ++i, factor += width) {
+    const double lead = row[i];
+    if (lead * lead < 1e-40) continue;
+    const double pivot = factor[i] + weight * lead * lead, share = weight / pivot;
+    const double gain = share * lead;
+    weight = share * factor[i];
+    factor[i] = pivot;
+    // Vectors count back from the end, so each pass loads the row as the pass before stored it.
+    Index k = i + 1;
+    for (; (width - k) % kDoubleLanes != 0; ++k) {
+      row[k] -= lead * factor[k];
+      factor[k] += gain * row[k];
+    }
+    for (; k < width; k += kDoubleLanes) {
+      const Doubles kept = load(factor + k), rest = load(row + k) - lead * kept;
+      store(row + k, rest);
+      store(factor + k, kept + gain * rest);
+    }
+  }
+  return weight;
+}
+
+void substitute(const double* factor, double* solution, Index size, Index width, Index column) {
+  for (Index i = size - 1; i >= 0; --i) {
+    const double* row = factor + i * width;
+    // The newest entries come last and singly, so that the next row need not wait for them.
+    Doubles sums{};
+    Index k = size;
+    for (; k - kDoubleLanes > i + 4; k -= kDoubleLanes) {
+      sums += load(row + k - kDoubleLanes) * load(solution + k - kDoubleLanes);
+    }
+    double rest = row[column] - fold<sizeof(Doubles), double>(sums);
+    while (--k > i) rest -= row[k] * solution[k];
+    solution[i] = rest;
+  }
+}
+
+}  // namespace limbwise::fuzzy::LIMBWISE_LEVEL

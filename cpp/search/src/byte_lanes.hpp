@@ -1,0 +1,111 @@
+// Arithmetic on bytes and 16-bit pairs packed in 32-bit lanes, for kernels; see lanes.hpp.
+#pragma once
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#include "support/src/runtime/lanes.hpp"
+
+namespace limbwise::runtime {
+namespace {
+
+using Bytes = std::uint8_t __attribute__((vector_size(LIMBWISE_VECTOR_BYTES)));
+using Shorts = std::int16_t __attribute__((vector_size(LIMBWISE_VECTOR_BYTES)));
+
+/// Four bytes, repeated in every lane.
+inline Ints splat_word(const void* from) { return load_as<std::int32_t>(from) + Ints{}; }
+
+/// The first and third, or second and fourth, signed bytes of each lane.
+inline Shorts even_bytes(Ints words) { return (Shorts)(words << 8) >> 8; }
+inline Shorts odd_bytes(Ints words) { return (Shorts)words >> 8; }
+
+/// In each lane, the sum of its two products.
+inline Ints products(Shorts a, Shorts b) {
+#if defined(LIMBWISE_BUILDING_AVX2)
+  return (Ints)_mm256_madd_epi16((__m256i)a, (__m256i)b);
+#elif defined(__SSE2__)
+  return (Ints)_mm_madd_epi16((__m128i)a, (__m128i)b);
+#else
+  return ((Ints)a << 16 >> 16) * ((Ints)b << 16 >> 16) + ((Ints)a >> 16) * ((Ints)b >> 16);
+#endif
+}
+
+/// `a - b`, or zero where that is negative.
+inline Bytes excess(Bytes a, Bytes b) {
+#ifdef LIMBWISE_BUILDING_AVX2
+  return (Bytes)_mm256_subs_epu8((__m256i)a, (__m256i)b);
+#else
+  return greater(a, b) - b;
+#endif
+}
+
+/// Adds up squared bytes in each lane. Large sums may come out too small, never too large.
+struct SquareSums {
+#ifdef LIMBWISE_BUILDING_AVX2
+  __m256i halves{};
+  void add(Bytes values) {
+    const __m256i small = _mm256_min_epu8((__m256i)values, _mm256_set1_epi8(127));
+    halves = _mm256_adds_epu16(halves, _mm256_maddubs_epi16(small, small));
+  }
+  Ints sums() const { return ((Ints)halves & 0xffff) + (Ints)_mm256_srli_epi32(halves, 16); }
+#else
+  Ints whole{};
+  void add(Bytes values) {
+    const Shorts even = (Shorts)values & 0xff, odd = (Shorts)values >> 8 & 0xff;
+    whole += products(even, even) + products(odd, odd);
+  }
+  Ints sums() const { return whole; }
+#endif
+};
+
+/// `lesser`, which a compiler turns into a slow blend if the same comparison has a second use.
+inline Floats least_of(Floats a, Floats b) {
+#ifdef LIMBWISE_BUILDING_AVX2
+  return _mm256_min_ps(a, b);
+#else
+  return lesser(a, b);
+#endif
+}
+
+/// Whether a comparison holds in any lane.
+inline bool any(Ints holds) {
+#if defined(LIMBWISE_BUILDING_AVX2)
+  return _mm256_movemask_ps((__m256)holds);
+#elif defined(__SSE2__)
+  return _mm_movemask_ps((__m128)holds);
+#else
+  return holds[0] | holds[1] | holds[2] | holds[3];
+#endif
+}
+
+/// Reads eight words from each of `kFloatLanes` records, `stride` bytes apart. `words[w]` gets
+/// every record's word `w`.
+inline void transpose_words(const void* records, int stride, Ints* words) {
+  const char* bytes = static_cast<const char*>(records);
+#ifdef LIMBWISE_BUILDING_AVX2
+  LIMBWISE_UNROLL for (int half = 0; half < 2; ++half, bytes += 16, words += 4) {
+    __m256i rows[4];
+    LIMBWISE_UNROLL for (int r = 0; r < 4; ++r) {
+      rows[r] = _mm256_loadu2_m128i((const __m128i*)(bytes + (r + 4) * stride),
+                                    (const __m128i*)(bytes + r * stride));
+    }
+    const __m256i a = _mm256_unpacklo_epi32(rows[0], rows[1]);
+    const __m256i b = _mm256_unpacklo_epi32(rows[2], rows[3]);
+    const __m256i c = _mm256_unpackhi_epi32(rows[0], rows[1]);
+    const __m256i d = _mm256_unpackhi_epi32(rows[2], rows[3]);
+    words[0] = (Ints)_mm256_unpacklo_epi64(a, b);
+    words[1] = (Ints)_mm256_unpackhi_epi64(a, b);
+    words[2] = (Ints)_mm256_unpacklo_epi64(c, d);
+    words[3] = (Ints)_mm256_unpackhi_epi64(c, d);
+  }
+#else
+  LIMBWISE_UNROLL for (int w = 0; w < 8; ++w) {
+    const auto word = [&](int r) { return load_as<std::int32_t>(bytes + r * stride + 4 * w); };
+    words[w] = Ints{word(0), word(1), word(2), word(3)};
+  }
+#endif
+}
+
+}  // namespace
+}  // namespace limbwise::runtime

@@ -1,0 +1,206 @@
+#include "search/src/subsequence_dtw_kernel.hpp"
+
+#include "search/src/byte_lanes.hpp"
+
+namespace limbwise::search::LIMBWISE_LEVEL {
+namespace {
+
+using namespace runtime;
+
+constexpr int kWords = kStepBytes / 4, kPairs = 15;  // Two dimensions each;
+
+struct Runs {
+  BlockRun* runs;
+  int count = 0;
+
+  /// Blocks come in order.
+  void add(int first, int end) {
+    if (count == 0 || runs[count - 1].end < first) runs[count++].first = first;
+    runs[count - 1].end = end;
+  }
+  const BlockRun* begin() const { return runs; }
+  const BlockRun* end() const { return runs + count; }
+};
+
+void unpack(const Aligning& job, int block) {
+  Tile& tile = job.tiles[block];
+  for (int lane = 0; lane < kBlock; lane += kFloatLanes) {
+    Ints words[kWords], squares{};
+    transpose_words(job.steps + block * kBlock + lane, sizeof(Step), words);
+    std::int16_t* pairs = tile.values + lane * kStepBytes;
+    LIMBWISE_UNROLL for (int w = 0; w < kWords; ++w, pairs += 4 * kFloatLanes) {
+      const Ints compared = words[w] & splat_word(job.mask->values + 4 * w);
+      const Shorts even = even_bytes(compared), odd = odd_bytes(compared);
+      // The last word has only two dimensions, which make one pair.
+      store(pairs, w < kWords - 1 ? even : even | (Shorts)((Ints)odd << 16));
+      store(pairs + 2 * kFloatLanes, odd);
+      squares += products(even, even) + products(odd, odd);
+    }
+    const Ints barrier = (words[kBarrierByte / 4] & 0xff << kBarrierByte % 4 * 8) != 0;
+    store(tile.squares + lane,
+          barrier ? splat(job.impossible) : __builtin_convertvector(squares, Floats));
+  }
+  job.tile_parts[block] = job.parts;
+}
+
+/// Squared distances from some rows to `Vectors` vectors of steps, from step `first` on.
+template <int Rows, int Vectors>
+void measure_steps(const Aligning& job, const PackedRow* rows, int first) {
+  const std::int16_t* values[Vectors];
+  Ints sums[Vectors][Rows];
+  LIMBWISE_UNROLL for (int v = 0; v < Vectors; ++v) {
+    const unsigned step = first + v * kFloatLanes;
+    values[v] = job.tiles[step / kBlock].values + step % kBlock * kStepBytes;
+    LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) sums[v][r] = rows[r].square + Ints{};
+  }
+  _Pragma("GCC unroll 3") for (int pair = 0; pair < kPairs; ++pair) {
+    LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) {
+      const Shorts query = (Shorts)splat_word(rows[r].values + 2 * pair);
+      LIMBWISE_UNROLL for (int v = 0; v < Vectors; ++v) {
+        sums[v][r] += products(load_as<Shorts>(values[v] + 2 * pair * kFloatLanes), query);
+      }
+    }
+  }
+  LIMBWISE_UNROLL for (int v = 0; v < Vectors; ++v) {
+    const unsigned step = first + v * kFloatLanes;
+    const Floats squares = load(job.tiles[step / kBlock].squares + step % kBlock);
+    LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) {
+      store(job.distances[r] + step, __builtin_convertvector(sums[v][r], Floats) + squares);
+    }
+  }
+}
+
+/// Squared distances from each of a band's `count` rows to each step of a run.
+template <int Rows>
+void measure(const Aligning& job, const PackedRow* rows, int count, BlockRun run) {
+  if constexpr (Rows > 1) {
+    if (count < Rows) return measure<Rows - 1>(job, rows, count, run);
+  }
+  for (int block = run.first; block < run.end; ++block) {
+    if (job.tile_parts[block] != job.parts) unpack(job, block);
+  }
+  int step = run.first * kBlock;
+  for (; step + 2 * kFloatLanes <= run.end * kBlock; step += 2 * kFloatLanes) {
+    measure_steps<Rows, 2>(job, rows, step);
+  }
+  if (step < run.end * kBlock) measure_steps<Rows, 1>(job, rows, step);
+}
+
+void begin_alignments(const float* distances, Cells row, BlockRun run) {
+  for (int j = run.first * kBlock; j < run.end * kBlock; ++j) {
+    row.costs[j] = distances[j];
+    row.starts[j] = j;
+  }
+}
+
+/// `bar` is added to every stay: zero, or enough to rule it out.
+void extend_alignments(const float* distances, Cells above, Cells row, BlockRun run, float penalty,
+                       float bar) {
+  for (int j = run.first * kBlock; j < run.end * kBlock; j += kFloatLanes) {
+    const Floats stay = load(above.costs + j) + bar, step = load(above.costs + j - 1);
+    const Floats skip = load(above.costs + j - 2), warp = least_of(skip, stay) + penalty;
+    const Ints warp_start =
+        skip < stay ? load_as<Ints>(above.starts + j - 2) : load_as<Ints>(above.starts + j);
+    store(row.starts + j, warp < step ? warp_start : load_as<Ints>(above.starts + j - 1));
+    store(row.costs + j, least_of(warp, step) + load(distances + j));
+  }
+}
+
+/// Takes the runs from the row before `first_row` to the band's last row.
+void align_band(const Aligning& job, int first_row, const Runs& runs, Cells above, Cells below) {
+  const int count = lesser(job.rows - first_row, kBand);
+  for (const BlockRun run : runs) measure<kBand>(job, job.query + first_row, count, run);
+  for (int r = 0; r < count; ++r) {
+    const Cells row = r == count - 1 ? below : job.inner[r & 1];
+    const float bar = (first_row + r) % job.most_squeeze == 0 ? job.impossible : 0;
+    for (const BlockRun run : runs) {
+      row.costs[run.first * kBlock - 2] = row.costs[run.first * kBlock - 1] = job.impossible;
+      if (first_row + r == 0) {
+        begin_alignments(job.distances[r], row, run);
+      } else {
+        extend_alignments(job.distances[r], above, row, run, job.penalty, bar);
+      }
+    }
+    above = row;
+  }
+}
+
+void clear(Cells row, const Runs& runs, float impossible) {
+  for (const BlockRun run : runs) {
+    for (int j = run.first * kBlock; j < run.end * kBlock; j += kFloatLanes) {
+      store(row.costs + j, splat(impossible));
+    }
+  }
+}
+
+/// Whether a block, or one of the `lead` cells before it, costs at most `most`.
+bool reaches(Cells row, int block, int lead, float most) {
+  Floats least = load(row.costs + block * kBlock - lead);
+  for (int lane = 0; lane < kBlock; lane += kFloatLanes) {
+    least = lesser(least, load(row.costs + block * kBlock + lane));
+  }
+  return any(least <= most);
+}
+
+/// A band that starts in a block may spill into the next.
+void enter(const Aligning& job, int block, Runs& runs) {
+  runs.add(block, lesser(block + 1 + (job.rows > 1), job.blocks));
+}
+
+Runs first_runs(const Aligning& job) {
+  Runs runs{job.runs[0]};
+  for (int at = 0; at < job.blocks; at += kFloatLanes) {
+    if (!any(load(job.floors + at) <= job.limit)) continue;
+    for (int block = at; block < lesser(at + kFloatLanes, job.blocks); ++block) {
+      if (job.floors[block] > job.limit) continue;
+      enter(job, block, runs);
+      for (int j = 0; j < kBlock; j += 2) __builtin_prefetch(job.steps + block * kBlock + j);
+    }
+  }
+  return runs;
+}
+
+int report(const Aligning& job, Cells row, const Runs& runs, BlockEnds* ends) {
+  int count = 0;
+  for (const BlockRun run : runs) {
+    for (int block = run.first; block < run.end; ++block) {
+      if (!reaches(row, block, 0, job.limit)) continue;
+      BlockEnds& found = ends[count++];
+      const float* costs = row.costs + block * kBlock;
+      __builtin_memcpy(found.costs, costs, sizeof found.costs);
+      __builtin_memcpy(found.starts, row.starts + block * kBlock, sizeof found.starts);
+      float least = costs[0];
+      LIMBWISE_UNROLL for (int j = 1; j < kBlock; ++j) least = lesser(least, costs[j]);
+      found.block = block;
+      found.least = least;
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+int align_window(const Aligning& job, BlockEnds* ends) {
+  Runs earlier{job.runs[1]}, runs = first_runs(job);
+  for (int band = 0;; ++band) {
+    const Cells above = job.edges[~band & 1], below = job.edges[band & 1];
+    align_band(job, band * kBand, runs, above, below);
+    clear(above, earlier, job.impossible);
+    if ((band + 1) * kBand >= job.rows || runs.count == 0) {
+      const int count = report(job, below, runs, ends);
+      clear(below, runs, job.impossible);
+      return count;
+    }
+    const float* floors = job.floors + (band + 1L) * job.stride;
+    Runs next{earlier.runs};
+    for (const BlockRun run : runs) {
+      for (int block = run.first; block < lesser(run.end + 1, job.blocks); ++block) {
+        if (reaches(below, block, 2, job.limit - floors[block])) enter(job, block, next);
+      }
+    }
+    earlier = runs;
+    runs = next;
+  }
+}
+
+}  // namespace limbwise::search::LIMBWISE_LEVEL

@@ -1,0 +1,63 @@
+// The exact pass, from the first band on. It follows only those blocks where the cost so far, plus
+// the coarse pass's floor under the rest, is within the limit.
+#pragma once
+
+#include "search/src/lower_bound_kernel.hpp"
+
+namespace limbwise::search {
+
+/// A row times -2, so that a product gives a squared distance. Each full four dimensions are in the
+/// order 0, 2, 1, 3, as unpacking leaves them.
+struct PackedRow {
+  std::int16_t values[kStepBytes];
+  std::int32_t square;
+};
+
+/// A block's steps, widened and laid out for vector loads, with their squared lengths.
+struct alignas(32) Tile {
+  std::int16_t values[kBlock * kStepBytes];
+  float squares[kBlock];
+};
+
+/// The best alignments that end in one block. Only costs within the limit are exact.
+struct BlockEnds {
+  int block;
+  float least;
+  float costs[kBlock];
+  std::int32_t starts[kBlock];
+};
+
+struct BlockRun {
+  int first, end;
+};
+
+/// A row of the table, with room for two cells before the first.
+struct Cells {
+  float* costs;
+  std::int32_t* starts;
+};
+
+struct Aligning {
+  const Step* steps;  // The window's.
+  int blocks;
+  const PackedRow* query;
+  int rows;
+  const Step* mask;
+  int parts;  // Names the mask.
+  const float* floors;
+  int stride;
+  float limit, penalty, impossible;
+  int most_squeeze;  // No row whose number is a multiple of this may stay.
+
+  Tile* tiles;
+  int* tile_parts;  // The mask that each tile was unpacked with, or 0.
+  Cells edges[2];   // Between bands. Impossible everywhere before the call, and after it.
+  Cells inner[2];
+  float* distances[kBand];
+  BlockRun* runs[2];
+};
+
+/// Writes the blocks that hold an end within the limit, in order, and returns their number.
+LIMBWISE_KERNEL(int align_window(const Aligning& job, BlockEnds* ends))
+
+}  // namespace limbwise::search

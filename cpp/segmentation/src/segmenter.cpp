@@ -1,0 +1,196 @@
+#include "limbwise/segment/segmenter.hpp"
+
+#include <utility>
+
+#include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
+#include "segmentation/src/chain_graph.hpp"
+#include "segmentation/src/evidence_kernel.hpp"
+#include "segmentation/src/ghosts.hpp"
+#include "segmentation/src/survey.hpp"
+#include "segmentation/src/tracker.hpp"
+#include "segmentation/src/view.hpp"
+
+namespace limbwise::segment {
+namespace {
+
+/// Frames between two choices of the view's patches, as the background slowly changes.
+constexpr int kViewLife = 32;
+/// A new view is believed once it has lasted this many frames; until then it may be a flash.
+constexpr int kSettling = 5;
+/// A camera that has moved is taken to be drifting for this many frames more.
+constexpr int kUnsteady = 50;
+/// The survey is consulted so seldom that it never takes much longer than the frames in between.
+constexpr int kSurveyInterval = 50;
+/// A mask over this share of the picture means that the scene has changed.
+constexpr double kMostForeground = 0.85;
+/// A ghost stays put. Someone who walks does not leave a pixel unchanged for this many frames.
+constexpr std::uint8_t kRest = 5;
+
+/// A fade, a dropped signal or a dark room, of which nothing should be learnt.
+bool is_black(const Plane<float>& luma) {
+  constexpr float kVisible = 24;
+  for (int y = 0; y < luma.height(); ++y) {
+    if (std::any_of(luma[y], luma[y] + luma.width(), [](float it) { return it > kVisible; })) {
+      return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+void Options::check() const {
+  require(threshold >= 1 && threshold <= 20, "threshold must be from 1 to 20");
+  require(working_pixels >= 4096 && working_pixels <= 9'000'000,
+          "working_pixels must be from 4096 to 9000000");
+}
+
+class Segmenter::State {
+ public:
+  explicit State(Survey::State survey) : survey_(std::move(survey)) {}
+
+  Result push(const Frame& frame) {
+    survey_.scale.shrink(frame, colours_);
+    Result result;
+    const bool black = is_black(colours_[0]);
+    if (!black) result.camera_moved = follow_camera();
+    unsteady_for_ = result.camera_moved ? kUnsteady : std::max(unsteady_for_ - 1, 0);
+    comparison_.unsteady = unsteady_for_ > 0;
+    const bool blind = black || lost_for_ > 0;
+    if (!blind) consult_survey();
+    const runtime::Uninterrupted learning;
+    Cutout cutout =
+        blind ? Cutout(colours_.width(), colours_.height(), survey_.options) : cut_and_learn();
+    Mask& mask = cutout.mask;
+    for (int y = 0; y < mask.height(); ++y) mask.pad(y);
+    result.mask = survey_.scale.enlarge(mask, mask, colours_, frame);
+    if (survey_.options.describe) describe(cutout, frame, result);
+    previous_ = std::move(mask);
+    return result;
+  }
+
+  std::vector<std::uint8_t> background() const {
+    return still_.empty() ? std::vector<std::uint8_t>()
+                          : survey_.scale.enlarge_to_rgb(background_.colours);
+  }
+
+ private:
+  Cutout cut_and_learn() {
+    comparison_.compare(colours_, background_, hidden_, survey_.options);
+    Cutout cutout = cut_out(comparison_, previous_, survey_.options);
+    count_still();
+    absorb_ghosts(colours_, comparison_, {still_, kRest}, 0, cutout.mask, background_);
+    hidden_ = grown(cutout.mask, kBlur);
+    // A frame that is compared with itself would teach that there is no noise.
+    if (view_age_ > 0 || surveyed_) comparison_.teach(background_, hidden_, still_);
+    watch_for_flood(cutout.mask);
+    ++view_age_, ++since_survey_;
+    return cutout;
+  }
+
+  void start_over() {
+    background_ = Background(colours_);
+    anchor_ = colours_[0];
+    still_ = Mask(colours_.width(), colours_.height());
+    previous_ = hidden_ = {};
+    view_ = View(colours_[0]);
+    view_age_ = flooded_for_ = lost_for_ = 0;
+    surveyed_ = false;
+  }
+
+  /// Keeps the background on the frame's view, and says whether that view moved.
+  bool follow_camera() {
+    const runtime::Uninterrupted moving;
+    if (still_.empty() || flooded_for_ >= kSettling) {
+      start_over();
+      return false;
+    }
+    const std::optional<Shift> shift = view_.find_in(colours_[0], View::kCrowded);
+    lost_for_ = shift ? 0 : lost_for_ + 1;
+    if (lost_for_ >= kSettling) start_over();
+    if (!shift) return true;
+    if (shift->any()) {
+      for (int c = 0; c < 3; ++c) {
+        background_.colours[c] = shifted(background_.colours[c], *shift, colours_[c]);
+      }
+      for (Plane<float>* plane :
+           {&background_.luma_variance, &background_.chroma_variance, &background_.former}) {
+        *plane = shifted(*plane, *shift, *plane);
+      }
+    }
+    if (shift->any() || view_age_ % kViewLife == 0) view_ = View(background_.colours[0]);
+    return shift->any();
+  }
+
+  void consult_survey() {
+    if (surveyed_ || survey_.samples.empty() || since_survey_ < kSurveyInterval) return;
+    auto learnt = learn_background(survey_.samples, colours_, survey_.options);
+    const runtime::Uninterrupted adopting;
+    since_survey_ = 0;
+    if (learnt) {
+      background_ = std::move(*learnt);
+      view_ = View(background_.colours[0]);
+      surveyed_ = true;
+    }
+  }
+
+  void count_still() {
+    for (int y = 0; y < still_.height(); ++y) {
+      LIMBWISE_DISPATCH(count_still)
+      (comparison_.expected[0][y], comparison_.change[0][y], background_.luma_variance[y],
+       still_.width(), anchor_[y], still_[y]);
+    }
+  }
+
+  void watch_for_flood(const Mask& mask) {
+    int area = 0;
+    for (const Blob& blob : find_blobs(mask)) area += blob.area;
+    flooded_for_ = area > kMostForeground * mask.width() * mask.height() ? flooded_for_ + 1 : 0;
+  }
+
+  void describe(Cutout& cutout, const Frame& frame, Result& result) {
+    const Mask& mask = cutout.mask;
+    for (int y = 0, width = mask.width(); y < mask.height(); ++y) {
+      const std::uint8_t* inside = mask[y];
+      regions::Label* row = cutout.regions[y];
+      for (int x = 0; x < width; ++x) row[x] = inside[x] ? row[x] : regions::kNoRegion;
+    }
+    result.regions = survey_.scale.enlarge(cutout.regions, mask, colours_, frame);
+    result.people = tracker_.follow(mask);
+    for (Person& person : result.people) person.box = survey_.scale.enlarge(person.box);
+  }
+
+  Survey::State survey_;
+  Colours colours_;
+  Background background_;
+  Comparison comparison_;
+  View view_;
+  Tracker tracker_;
+  Plane<float> anchor_;
+  Mask previous_, hidden_, still_;
+  std::int64_t view_age_ = 0, since_survey_ = kSurveyInterval;
+  int flooded_for_ = 0, lost_for_ = 0, unsteady_for_ = 0;
+  bool surveyed_ = false;
+};
+
+Segmenter::Segmenter(const Options& options) : Segmenter(Survey(options)) {}
+
+Segmenter::Segmenter(Survey&& survey) {
+  require(survey.state_ != nullptr, "a segmenter has taken over this survey");
+  state_ = std::make_unique<State>(std::move(*std::exchange(survey.state_, nullptr)));
+}
+
+Segmenter::~Segmenter() = default;
+
+Result Segmenter::push(const Frame& frame) {
+  const std::lock_guard lock(mutex_);
+  return state_->push(frame);
+}
+
+std::vector<std::uint8_t> Segmenter::background() const {
+  const std::lock_guard lock(mutex_);
+  return state_->background();
+}
+
+}  // namespace limbwise::segment
