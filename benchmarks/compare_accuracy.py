@@ -62,7 +62,7 @@ def filmed(name, positions, cache, again=False):
         rng, place_camera(rng, positions).see(positions), rng.uniform(1100, 1700), True
     )
     keypoints.times = times
-    motion = lw.lift(keypoints, height=float(np.median(_core.stature(positions))) / size)
+    motion = lw.lift(keypoints, height=float(np.median(_core.body.stature(positions))) / size)
     if cache:
         lw.write_motion(motion, cache / f"{name}.npz")
     return motion, slower

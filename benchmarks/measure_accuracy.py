@@ -51,7 +51,7 @@ def lifted(positions, seed):
     rng = np.random.default_rng(seed)
     shot, focal = place_camera(rng, positions), rng.uniform(1100, 1700)
     keypoints = keypoints_of(rng, shot.see(positions), focal, from_detector=True)
-    return lw.lift(keypoints, height=float(np.median(_core.stature(positions))))
+    return lw.lift(keypoints, height=float(np.median(_core.body.stature(positions))))
 
 
 def true_turns(positions, description):

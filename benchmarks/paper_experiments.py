@@ -40,7 +40,7 @@ class Task:
         ]
         people = sorted({subject for subject, poses in found if len(poses)})
         self.good, self.others = (
-            _core.limb_angles(
+            _core.body.limb_angles(
                 np.concatenate([poses for subject, poses in found if subject in half])
             )
             for half in (people[::2], people[1::2])
@@ -138,7 +138,7 @@ def tables(tasks):
 
 def angles_figure(capture):
     figure = new_figure(7, 3.5)
-    axes, angles = figure.subplots(), _core.limb_angles(capture.positions)
+    axes, angles = figure.subplots(), _core.body.limb_angles(capture.positions)
     for column in (0, 1, 4, 5):
         label = lw.LIMB_ANGLES[column].replace("_", " ")
         axes.plot(np.arange(len(angles)) / RATE, angles[:, column], label=label)

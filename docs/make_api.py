@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+import sys
 import textwrap
 from dataclasses import is_dataclass
 from pathlib import Path
@@ -51,6 +52,18 @@ def _parsed(thing: object) -> ast.AST:
     return ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0]
 
 
+def _with_core_defaults(source: str, scope: dict[str, object]) -> str:
+    """With its value in place of each default that the core holds."""
+
+    def value(match: re.Match[str]) -> str:
+        found = eval(match[0], scope)
+        return (
+            f"{found:_}" if type(found) is int and found > 9999 else repr(found).replace("'", '"')
+        )
+
+    return re.sub(r"[\w.]*OPTIONS\[.*?\]", value, source)
+
+
 def _arguments(function: object) -> str:
     """As in the source, without types, and with the values of defaults that are numbers."""
     arguments = _parsed(function).args
@@ -64,7 +77,7 @@ def _arguments(function: object) -> str:
         found = scope.get(match[1])
         return f"={found}" if type(found) in (int, float) else match[0]
 
-    return re.sub(r"=(\w+)", value, ast.unparse(arguments))
+    return re.sub(r"=(\w+)", value, _with_core_defaults(ast.unparse(arguments), scope))
 
 
 def _prose(doc: str | None) -> str:
@@ -98,7 +111,8 @@ def _members(kind: type) -> list[str]:
         source = inspect.getsource(base).replace(base.__doc__ or "\0", "")
         for name, (rest, comment) in _commented(source, "    ").items():
             if is_dataclass(base) or comment or name.isupper():
-                shown = re.sub(r" = (field\(|_).*", "", rest)
+                shown = _with_core_defaults(rest, vars(sys.modules[base.__module__]))
+                shown = re.sub(r" = (field\(|_).*", "", shown)
                 lines[name] = f"- `{name}{shown}`" + (comment and f": {comment}")
         for name, member in vars(base).items():
             if name.startswith("_"):

@@ -5,7 +5,7 @@ from scipy.interpolate import griddata
 from scipy.spatial import Delaunay
 from scipy.spatial.transform import Rotation
 
-from limbwise._core.face import MODES
+from limbwise._core.faces import MODES
 from limbwise.faces import Scan
 from limbwise.faces.analysis import model
 from limbwise.faces.depth import grid_scan

@@ -64,7 +64,7 @@ def solver_problem(frames, seed=0):
     times = np.cumsum(rng.uniform(0.01, 0.06, frames))
     body = walk(times).positions
     joints = camera().view(body - body[:, 6:7] * [1, 0, 1])
-    ends = joints[0][_core.LINKS]
+    ends = joints[0][_core.body.LINKS]
     lengths = np.linalg.norm(ends[:, 2:].mean(axis=1) - ends[:, :2].mean(axis=1), axis=1)
     fields = (
         joints * (1 + rng.normal(0, 0.01, (frames, 18, 1))),

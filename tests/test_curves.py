@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import limbwise as lw
-from limbwise._core.curves import crossings, local_range, smoothed, turning_points
+from limbwise._core.body import crossings, local_range, smoothed, turning_points
 
 
 @pytest.fixture(params=range(4))

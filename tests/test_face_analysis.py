@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 import limbwise as lw
 from heads import ACTIONS, degrees_apart, depth_image, dome, head, landscape
-from limbwise._core import face as core
+from limbwise._core import faces as core
 from limbwise.faces import EXPRESSIONS, Scan, depth_scan
 from limbwise.faces.analysis import MODEL
 

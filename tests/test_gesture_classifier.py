@@ -11,7 +11,7 @@ from sklearn.model_selection import cross_val_score
 import gesturing
 import limbwise as lw
 import scenes
-from limbwise._core import gesture
+from limbwise._core import gestures
 from limbwise.gestures import cross_validate
 from limbwise.gestures.options import STEPS
 
@@ -79,7 +79,7 @@ def test_rate_and_idle_ends_do_not_matter(manner):
 def test_the_moving_extent_is_found_through_gaps():
     motion, [(_, start, end)] = gesturing.perform(["squat"], np.random.default_rng(0), rest=5)
     motion.positions[:20] = motion.positions[::3, 4] = np.nan
-    found = gesture.moving_extent((motion.times, motion.positions))
+    found = gestures.moving_extent((motion.times, motion.positions))
     assert found == pytest.approx((start, end), abs=0.25)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from limbwise import InputError
-from limbwise._core import gesture
+from limbwise._core import gestures
 
 CLASSES = 5
 SHAPES = {
@@ -49,7 +49,7 @@ def test_loss_and_slopes_agree_with_finite_differences(shape, vector_level):
     parameters = rng.normal(0, 0.2, sum(sizes))  # Some leaks are negative.
     targets = rng.dirichlet(np.ones(CLASSES), count)
 
-    loss, slopes = gesture.network_slopes(values, stages, parameters, targets)
+    loss, slopes = gestures.network_gradients(values, stages, parameters, targets)
 
     assert loss == pytest.approx(plain_loss(values, stages, parameters, targets), rel=1e-5)
     for first, size in zip(np.cumsum([0, *sizes]), sizes, strict=False):
@@ -66,22 +66,24 @@ def test_equal_peaks_pass_their_slope_on_once(vector_level):
     rng = np.random.default_rng(2)
     values, targets = rng.normal(size=(2, 1, 3)), np.eye(CLASSES)[:2]
     parameters = rng.normal(0, 0.3, sum(blocks(1, 3, [(1, 16, 1)])))
-    _, once = gesture.network_slopes(values, [(1, 16, 1)], parameters, targets)
-    _, held = gesture.network_slopes(values.repeat(4, axis=1), [(1, 16, 4)], parameters, targets)
+    _, once = gestures.network_gradients(values, [(1, 16, 1)], parameters, targets)
+    _, held = gestures.network_gradients(
+        values.repeat(4, axis=1), [(1, 16, 4)], parameters, targets
+    )
     np.testing.assert_allclose(held, once, atol=1e-6)
 
 
 @pytest.mark.parametrize("stages", [[], [(1, 20, 1)], [(1, 16, 5)], [(1, 16, 1), (2, 16, 1)]])
 def test_stages_that_do_not_fit_are_refused(stages):
     with pytest.raises(InputError, match="do not fit"):
-        gesture.network_slopes(np.zeros((1, 12, 3)), stages, [], np.eye(CLASSES)[:1])
+        gestures.network_gradients(np.zeros((1, 12, 3)), stages, [], np.eye(CLASSES)[:1])
 
 
 def test_orthogonalising_keeps_directions_and_evens_out_their_sizes(vector_level):
     rng = np.random.default_rng(3)
     packed = rng.normal(size=(2, 100, 16)) * np.geomspace(1, 12, 16)
     left, sizes, right = np.linalg.svd(unpacked(packed, 100), full_matrices=False)
-    inner = left.T @ unpacked(gesture.orthogonalise(packed), 100) @ right.T
+    inner = left.T @ unpacked(gestures.orthogonalise(packed), 100) @ right.T
     assert sizes.max() > 10 * sizes.min()
     assert 0.6 < inner.diagonal().min() < inner.diagonal().max() < 1.25
     np.testing.assert_allclose(inner, np.diag(inner.diagonal()), atol=1e-3)
@@ -98,6 +100,6 @@ def test_structural_similarity():
         / (own.var() + other.var() + 0.003)
         for other in templates
     ]
-    found = gesture.structural_similarities(own, templates)
+    found = gestures.structural_similarities(own, templates)
     np.testing.assert_allclose(found, expected, atol=1e-5)
     assert found[0] == pytest.approx(1) and max(found[1:]) < 0.7

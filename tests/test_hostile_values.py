@@ -20,11 +20,7 @@ def test_the_calls_cover_the_extension():
     for call in made:
         call()
     names = {call.name.removeprefix("_core:") for call in made}
-    assert {member.__name__ for member in core_members()} - names == {
-        "Steps",
-        "TrainOptions",
-        "Track",
-    }
+    assert {member.__name__ for member in core_members()} - names == {"OptionTable", "Track"}
 
 
 @needs_fork

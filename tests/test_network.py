@@ -13,7 +13,7 @@ from limbwise.lifting import WEIGHTS, network
 
 def features(ticks, causal=False):
     rays = (scenes.film(scenes.walk(scenes.clock(4))).xy[:ticks] - [960, 540]) / scenes.FOCAL
-    return _core.network_features(rays, np.ones(rays.shape[:2]), False, causal)[0]
+    return _core.capture.network_features(rays, np.ones(rays.shape[:2]), False, causal)[0]
 
 
 def in_numpy(ticks, causal):
@@ -49,7 +49,7 @@ def in_numpy(ticks, causal):
 @pytest.mark.parametrize("ticks", [4, 28, 120])
 def test_core_agrees_with_numpy(ticks, vector_level):
     expected = in_numpy(features(ticks), causal=False)
-    found = _core.run_network(network(), features(ticks))[:, : expected.shape[1]]
+    found = _core.capture.run_network(network(), features(ticks))[:, : expected.shape[1]]
     np.testing.assert_allclose(found, expected, atol=3e-4)
 
 
@@ -57,7 +57,7 @@ def test_stream_is_the_same_network_without_its_future(vector_level):
     ticks = features(120, causal=True)
     # Tick 0 ends the stream's first patch, which starts as four copies of it.
     expected = in_numpy(np.vstack([ticks[[0, 0, 0]], ticks[:117]]), causal=True)[3::4]
-    found = _core.run_network(network(), ticks, streamed=True)[::4, : expected.shape[1]]
+    found = _core.capture.run_network(network(), ticks, streamed=True)[::4, : expected.shape[1]]
     np.testing.assert_allclose(found, expected, atol=3e-4)
 
 
@@ -67,7 +67,7 @@ def test_features_do_not_depend_on_where_in_the_picture_the_person_is():
     for target in ((0, 0.9, 0), (1.5, 0.9, 0)):
         seen = scenes.camera((0, 0.9, 4), target).view(body)
         rays = seen[..., :2] / seen[..., 2:]
-        found.append(_core.network_features(rays, np.ones(rays.shape[:2]), False, False)[0])
+        found.append(_core.capture.network_features(rays, np.ones(rays.shape[:2]), False, False)[0])
     np.testing.assert_allclose(found[0][:, :36], found[1][:, :36], atol=0.04)
 
 
@@ -88,7 +88,7 @@ def test_weights_are_under_five_megabytes():
 )
 def test_damaged_weights_are_refused(damage, cause):
     with pytest.raises(lw.InputError, match=cause):
-        _core.Network(damage(WEIGHTS.read_bytes()))
+        _core.capture.Network(damage(WEIGHTS.read_bytes()))
 
 
 @pytest.mark.skipif("avx512" not in lw.vector_levels(), reason="the processor has no AVX-512")
@@ -97,5 +97,7 @@ def test_avx512_gives_the_very_numbers_of_avx2():
     for level in ("avx2", "avx512"):
         lw.set_vector_level(level)
         model = lw.GestureModel.train(*gesturing.examples(1, seed=0), options)
-        found.append([_core.run_network(network(), features(116)).tobytes(), pickle.dumps(model)])
+        found.append(
+            [_core.capture.run_network(network(), features(116)).tobytes(), pickle.dumps(model)]
+        )
     assert found[0] == found[1]

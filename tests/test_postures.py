@@ -75,7 +75,7 @@ def test_features_equal_the_reference(frames):
     motion.positions += rng.normal(0, 0.01, motion.positions.shape)
     motion.positions[rng.random((frames, 18)) < 0.02] = np.nan
     motion.positions[frames // 2 :, 4:6] = np.nan
-    found = _core.posture.features(motion.times, motion.positions)
+    found = _core.postures.features(motion.times, motion.positions)
     assert np.isfinite(found).any()
     np.testing.assert_allclose(found, reference.posture_features(motion), atol=1e-6)
 

@@ -121,14 +121,25 @@ def test_numbers_are_converted_as_python_does(vector_level):
     words = [rng.choice(forms).format(v) for v in values.tolist()] + [".5", "-.5", "007", "+1"]
     head = "HIERARCHY ROOT a { CHANNELS 1 Xposition } MOTION Frames: 1 Frame Time: 1\n"
     found = formats.Bvh((head + "\n".join(words)).encode()).locate([0])[:, 0, 0]
-    assert_allclose(found, [float(word) for word in words], rtol=1e-15)
+    assert found.tolist() == [float(word) for word in words]
 
 
-@pytest.mark.parametrize("word", ["-", ".", "-.", "1..2", "1-2", "--1", "1e", "12x", "1e999"])
+@pytest.mark.parametrize(
+    "word", ["-", ".", "-.", "1..2", "1-2", "--1", "1e", "12x", "1e999", "+-1"]
+)
 def test_a_word_that_is_no_number(word, vector_level):
     head = "HIERARCHY ROOT a { CHANNELS 1 Xposition } MOTION Frames: 1 Frame Time: 1\n1\n"
     with pytest.raises(lw.InputError, match=r"line 3: .* is not a number"):
         formats.Bvh((head + word + "\n1" * 20).encode()).locate([0])
+
+
+def test_long_numbers_with_a_decimal_comma_are_exact():
+    values = np.random.default_rng(0).normal(size=500) * 10.0 ** np.arange(-25, 25).repeat(10)
+    text = "\n".join(f"{value!r};{value:.3f}" for value in values.tolist()).replace(".", ",")
+    found = formats.read_table(text.encode(), 0, ";", [formats.CellKind.NUMBER] * 2)[0]
+    assert found.tolist() == [
+        float(word) for word in text.replace(",", ".").replace(";", " ").split()
+    ]
 
 
 def test_an_unknown_rig_lists_what_did_not_map_and_takes_a_mapping(read):

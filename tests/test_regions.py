@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import limbwise as lw
 from limbwise import reference
-from limbwise._core.regions import most_probable
+from limbwise._core.support import most_probable
 from limbwise.reference.regions import merge_cost
 from stages import figure, film, painted, room
 

@@ -10,7 +10,7 @@ from limbwise.reference.bone_solver import Problem, solve_block_tridiagonal
 @pytest.mark.parametrize("from_detector", [False, True])
 def test_core_agrees_with_reference(frames, from_detector, vector_level):
     problem = scenes.solver_problem(frames, seed=frames)
-    joints, cost = _core.solve_depths(*problem, 3, from_detector)
+    joints, cost = _core.capture.solve_depths(*problem, 3, from_detector)
     expected, expected_cost = reference.solve_depths(*problem, 3, from_detector)
     np.testing.assert_allclose(joints, expected, atol=2e-6)
     assert cost == pytest.approx(expected_cost, rel=1e-5)
@@ -50,14 +50,14 @@ def test_block_elimination_agrees_with_a_dense_solve():
 @pytest.mark.parametrize("seed", range(5))
 def test_steps_lower_the_cost_and_settle(seed):
     problem = scenes.solver_problem(60, seed)
-    costs = [_core.solve_depths(*problem, steps)[1] for steps in (1, 2, 4, 12)]
+    costs = [_core.capture.solve_depths(*problem, steps)[1] for steps in (1, 2, 4, 12)]
     assert costs[1] < costs[0]
     assert costs[2] == pytest.approx(costs[3], rel=0.03)
 
 
 def test_both_roots_of_equation_one_are_a_limb_length_away():
     parent, ray = np.array([0.1, 0.2, 4.0]), np.array([0.06, 0.1, 1])
-    near, far = _core.limb_depths(parent, ray, 0.4)
+    near, far = _core.capture.limb_depths(parent, ray, 0.4)
     assert near < 4 < far
     for depth in (near, far):
         assert np.linalg.norm(depth * ray - parent) == pytest.approx(0.4)
@@ -65,7 +65,7 @@ def test_both_roots_of_equation_one_are_a_limb_length_away():
 
 def test_equation_one_without_a_root_takes_the_nearest_point():
     parent, ray = np.array([0.0, 0.0, 4.0]), np.array([0.2, 0, 1])
-    near, far = _core.limb_depths(parent, ray, 0.3)
+    near, far = _core.capture.limb_depths(parent, ray, 0.3)
     assert near == far
     assert (near * ray - parent) @ ray == pytest.approx(0, abs=1e-12)
 
@@ -74,5 +74,5 @@ def test_newton_finds_the_torso_from_a_nearby_start():
     torso = scenes.camera().view(scenes.squat().positions[20, [0, 1, 6, 7]])
     distances = np.linalg.norm(torso[:, None] - torso, axis=-1)
     start = torso[:, 2] + [0.1, 0.06, 0.12, 0.09]
-    depths = _core.solve_torso(torso / torso[:, 2:], distances, start)
+    depths = _core.capture.solve_torso(torso / torso[:, 2:], distances, start)
     np.testing.assert_allclose(depths, torso[:, 2], atol=1e-3)

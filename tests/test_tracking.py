@@ -3,7 +3,7 @@ import pytest
 
 import limbwise as lw
 import scenes
-from limbwise._core.tracking import Detection, Tracker
+from limbwise._core.capture import Detection, Tracker
 from limbwise.tracking import keypoints_of
 
 TIMES = scenes.clock(4)
@@ -49,7 +49,7 @@ def test_someone_who_returns_is_known_by_their_look():
     tracker = Tracker()
     for arrival, look in ((0, 0.0), (10, 2.0), (20, 0.1)):
         for time, pose in zip(TIMES, CROWD[0], strict=True):
-            tracker.update(arrival + time, [Detection(pose, look=np.full((3, 3), look))])
+            tracker.update(arrival + time, [Detection(pose, appearance=np.full((3, 3), look))])
     assert [(t.arrays()[0][0], t.end) for t in tracker.people(0.4)] == [(0, 24), (10, 14)]
 
 

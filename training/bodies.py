@@ -15,7 +15,7 @@ FEET = [10, 11, 12, 13]
 
 # Joints to links, and back from the pelvis.
 TO_LINKS = np.zeros((17, 18))
-for _link, _ends in enumerate(_core.LINKS):
+for _link, _ends in enumerate(_core.body.LINKS):
     np.add.at(TO_LINKS[_link], list(_ends), [-0.5, -0.5, 0.5, 0.5])
 FROM_LINKS = np.linalg.inv(np.vstack([TO_LINKS, np.eye(18)[6:8].mean(axis=0)]))[:, :17]
 HIPS, TRUNK, SHOULDERS, NAPE = 0, 1, 2, 14
@@ -153,7 +153,7 @@ class Troupe:
             self._borrow_arms(rng, local)
         local = self._restyle(rng, self._reshape(rng, local), variety)
         body = FROM_LINKS @ (local @ axes)
-        body *= (STATURE - 0.07) / (np.median(_core.stature(body[::4])) - 0.07)
+        body *= (STATURE - 0.07) / (np.median(_core.body.stature(body[::4])) - 0.07)
 
         # Carry the new body on the old one's supporting feet, so that they stay planted.
         leg = [np.linalg.norm(x[0, LEGS], axis=-1).sum() for x in (TO_LINKS @ body[:1], links)]

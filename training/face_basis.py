@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from face_scanner import range_image, triangle_normals
 from face_source import RECIPES, UNITS, FaceSource, Floats, Indices
-from limbwise._core.face import MODES
+from limbwise._core.faces import MODES
 
 SKIN_POINTS = 1900
 #: Action units of the faces that a search looks for, and from which a fit starts.

@@ -51,16 +51,16 @@ class Lifter(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.embed = nn.Linear(PATCH * _core.FEATURES, WIDTH)
+        self.embed = nn.Linear(PATCH * _core.capture.FEATURES, WIDTH)
         self.blocks = nn.ModuleList(Block(step, i % 2) for i, step in enumerate(DILATIONS))
         self.unpack = nn.Linear(WIDTH, PATCH * DETAIL)
-        self.head = nn.Linear(DETAIL + _core.FEATURES, 2 * HEAD)
-        self.output = nn.Linear(DETAIL + _core.FEATURES + HEAD, sum(OUTPUTS))
+        self.head = nn.Linear(DETAIL + _core.capture.FEATURES, 2 * HEAD)
+        self.output = nn.Linear(DETAIL + _core.capture.FEATURES + HEAD, sum(OUTPUTS))
         nn.init.zeros_(self.output.weight)
         nn.init.zeros_(self.output.bias)
 
     def forward(self, features: Tensor, clip: Tensor, causal: Tensor) -> Tensor:
-        state = self.embed(features.reshape(-1, PATCH * _core.FEATURES))
+        state = self.embed(features.reshape(-1, PATCH * _core.capture.FEATURES))
         for block in self.blocks:
             state = block(state, clip[::PATCH], causal[::PATCH] == 0)
         detail = torch.cat([self.unpack(normalised(state)).reshape(-1, DETAIL), features], dim=1)

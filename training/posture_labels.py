@@ -29,7 +29,7 @@ def label_frames(capture: Capture) -> NDArray[np.str_]:
         )
 
     body = capture.positions / leg_length(capture.positions)  # lengths are in legs from here on
-    angles = _core.limb_angles(body)
+    angles = _core.body.limb_angles(body)
     hips, knees = 180 - angles[:, 4:6], 180 - angles[:, 6:8]
     pelvis, chest, ankles = body[:, 6:8].mean(axis=1), body[:, :2].mean(axis=1), body[:, 10:12]
     tilt = np.degrees(np.arctan2(length((chest - pelvis)[:, ::2]), (chest - pelvis)[:, 1]))

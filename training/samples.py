@@ -20,7 +20,9 @@ def film(rng: Generator, performance: Performance, from_detector: bool, causal: 
     rays, confidence = observe(rng, positions, shot, from_detector)
     # The focal length is often a guess.
     zoom = np.exp(rng.normal(0, 0.18)) if rng.random() < (0.8 if from_detector else 0.35) else 1
-    features, turn, size = _core.network_features(rays * zoom, confidence, from_detector, causal)
+    features, turn, size = _core.capture.network_features(
+        rays * zoom, confidence, from_detector, causal
+    )
 
     seen = shot.see(positions)
     aim = turn[:, 2] / turn[:, 2, 2:] / [zoom, zoom, 1]

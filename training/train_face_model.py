@@ -15,25 +15,25 @@ import limbwise as lw
 from face_basis import Voter, geometry, voting
 from face_scanner import KINDS, scan_face
 from face_source import FaceSource, Floats, Indices, read_source
-from limbwise._core import face
+from limbwise._core import faces
 from limbwise.faces.analysis import MODEL, analyze_with
 
 REGULARITY = 0.05
 
 
 def silent_voters(actions: int) -> bytes:
-    widths = [face.ANGULAR_FEATURES] * len(face.VIEW_YAWS) + [2 * actions]
-    count = len(face.EXPRESSIONS)
+    widths = [faces.ANGULAR_FEATURES] * len(faces.VIEW_YAWS) + [2 * actions]
+    count = len(faces.EXPRESSIONS)
     return voting([(np.zeros((count, width)), np.zeros(count)) for width in widths], np.ones(4))
 
 
 def measure(
-    rng: Generator, source: FaceSource, model: face.FaceModel, count: int
+    rng: Generator, source: FaceSource, model: faces.FaceModel, count: int
 ) -> tuple[list[Floats], Indices]:
     """Each voter's features, as the product finds them in scans, and the true expressions."""
     rows, labels = [], []
-    for label in np.arange(count) % len(face.EXPRESSIONS):
-        actions = source.random_actions(rng, face.EXPRESSIONS[label])
+    for label in np.arange(count) % len(faces.EXPRESSIONS):
+        actions = source.random_actions(rng, faces.EXPRESSIONS[label])
         shape = source.pull(source.random_person(rng, foreign=rng.random() < 0.7), actions)
         sitting = scan_face(rng, source, shape, KINDS[rng.integers(len(KINDS))])
         with suppress(lw.InputError):
@@ -75,11 +75,11 @@ def main() -> None:
     lw.set_threads(1)
     rng, source = np.random.default_rng(0), read_source(args.source)
     shapes = geometry(source, rng)
-    model = face.FaceModel(shapes + silent_voters(len(source.actions)))
+    model = faces.FaceModel(shapes + silent_voters(len(source.actions)))
     features, labels = measure(rng, source, model, args.faces)
     voters, scores = zip(*(train_voter(table, labels) for table in features), strict=True)
     says = weigh(np.array(scores), labels)
-    for name, say, score in zip((*face.VIEW_YAWS, "actions"), says, scores, strict=True):
+    for name, say, score in zip((*faces.VIEW_YAWS, "actions"), says, scores, strict=True):
         print(f"{name}: {np.mean(score.argmax(axis=1) == labels):.1%} right, counts {say:.2f}")
     pooled = np.tensordot(says, np.array(scores), 1)
     print(f"together: {np.mean(pooled.argmax(axis=1) == labels):.1%} right")

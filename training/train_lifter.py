@@ -41,7 +41,7 @@ def validation_batch(captures: list[Capture], detector: bool, causal: bool) -> d
     clips: list[Batch] = []
     for capture in 3 * captures:
         positions = capture.positions[: min(len(capture.positions), 200) // PATCH * PATCH]
-        positions = positions * STATURE / np.median(_core.stature(positions))
+        positions = positions * STATURE / np.median(_core.body.stature(positions))
         clip = film(rng, Performance(positions, np.zeros((len(positions), 4)), 0), detector, causal)
         clips.append(clip | {"clip": np.full(len(positions), len(clips))})
     return {k: torch.tensor(np.concatenate([c[k] for c in clips])).float() for k in clips[0]}

@@ -12,7 +12,7 @@ import limbwise as lw
 from captures import RATE, Capture, Floats, read_captures
 from filming import place_camera
 from limbwise import _core
-from limbwise._core.posture import smoothed
+from limbwise._core.postures import smoothed
 from limbwise.reference.postures import ARMS_AT_REST, posture_features
 from posture_labels import label_frames
 from validate import keypoints_of
@@ -38,7 +38,7 @@ def features_of(rng: Generator, positions: Floats) -> tuple[Floats, Floats]:
     times = np.arange(len(positions)) / RATE
     seen = place_camera(rng, positions).see(positions)
     keypoints = keypoints_of(rng, seen, rng.uniform(1100, 1700), from_detector=True)
-    lifted = lw.lift(keypoints, height=float(np.median(_core.stature(positions))))
+    lifted = lw.lift(keypoints, height=float(np.median(_core.body.stature(positions))))
     return posture_features(lw.Motion(positions, lw.JOINTS, times)), posture_features(lifted)
 
 

@@ -42,7 +42,10 @@ def measure(rng: Generator, positions: Floats, from_detector: bool) -> dict[str,
     shot, focal = place_camera(rng, positions), rng.uniform(1100, 1700)
     seen = shot.see(positions)
     keypoints = keypoints_of(rng, seen, focal, from_detector)
-    height, given = float(np.median(_core.stature(positions))), None if from_detector else focal
+    height, given = (
+        float(np.median(_core.body.stature(positions))),
+        None if from_detector else focal,
+    )
     truth = lw.Motion(positions, lw.JOINTS, keypoints.times)
     motion = lw.lift(keypoints, given, height)
     assert motion.camera is not None and motion.margins is not None
@@ -70,7 +73,9 @@ def measure(rng: Generator, positions: Floats, from_detector: bool) -> dict[str,
     poses = [pose for pose in map(lifter.push, keypoints.xy, keypoints.times, sure) if pose]
     live = np.array([pose.camera.view(pose.positions) for pose in poses])
     figures["live, mm"] = 1000 * joint_errors(live, seen[: len(live)])
-    figures["live, degrees"] = np.abs(_core.limb_angles(live) - lw.limb_angles(truth)[: len(live)])
+    figures["live, degrees"] = np.abs(
+        _core.body.limb_angles(live) - lw.limb_angles(truth)[: len(live)]
+    )
     return figures
 
 

@@ -46,7 +46,7 @@ def dense(timer, rows):
 @task("its bone-length solver", "frames", 10, 500)
 def solver(timer, frames):
     problem = scenes.solver_problem(frames)
-    poses, _ = timer.python(lambda: _core.solve_depths(*problem, 2))
+    poses, _ = timer.python(lambda: _core.capture.solve_depths(*problem, 2))
     timer.reference(
         lambda: reference.solve_depths(*problem, 2), lambda own: np.allclose(own[0], poses, 0, 1e-4)
     )

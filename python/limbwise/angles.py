@@ -18,12 +18,12 @@ LIMB_ANGLES = tuple(
 
 def limb_angles(motion: MotionData) -> Floats:
     """The paper's eight inner angles, (time, 8), as `LIMB_ANGLES`. A straight limb is 180."""
-    return _core.limb_angles(motion.body())
+    return _core.body.limb_angles(motion.body())
 
 
 def clinical_angles(motion: MotionData) -> dict[str, Floats]:
     """Signed, continuous angles by name, such as "left_knee_flexion". Standing straight is 0."""
-    return dict(zip(_core.ANGLES, _core.clinical_angles(motion.body()).T, strict=True))
+    return dict(zip(_core.body.ANGLES, _core.body.clinical_angles(motion.body()).T, strict=True))
 
 
 def angle_margins(motion: MotionData) -> dict[str, Floats]:
@@ -31,8 +31,8 @@ def angle_margins(motion: MotionData) -> dict[str, Floats]:
     if motion.link_spreads is None or motion.camera is None:
         raise InputError("the motion has no uncertainty: it was not lifted by the learnt method")
     place = -motion.camera.rotation.T @ motion.camera.translation
-    margins = _core.angle_margins(motion.body(), motion.link_spreads, place)
-    return dict(zip(_core.ANGLES, margins.T, strict=True))
+    margins = _core.body.angle_margins(motion.body(), motion.link_spreads, place)
+    return dict(zip(_core.body.ANGLES, margins.T, strict=True))
 
 
 def known_margins(motion: MotionData) -> dict[str, Floats]:
@@ -46,5 +46,5 @@ def angle_status(motion: MotionData) -> dict[str, NDArray[np.uint8]]:
     missing = np.full(len(motion.times), Status.MISSING, np.uint8)
     return {
         name: np.min([status.get(joint, missing) for joint in joints], axis=0)
-        for name, joints in zip(_core.ANGLES, _core.ANGLE_JOINTS, strict=True)
+        for name, joints in zip(_core.body.ANGLES, _core.body.ANGLE_JOINTS, strict=True)
     }

@@ -43,7 +43,7 @@ def is_within(value: object, low: float, high: float) -> bool:
 
 def timestamps(times: ArrayLike) -> Floats:
     array = floats(times, "times", ("frames",))
-    _core.check_times(array)
+    _core.body.check_times(array)
     return array
 
 

@@ -42,11 +42,11 @@ class Calibration:
             raise InputError("the camera matrix must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
 
     @classmethod
-    def of_lens(cls, lens: _core.Lens, image_size: tuple[int, int]) -> Self:
+    def of_lens(cls, lens: _core.capture.Lens, image_size: tuple[int, int]) -> Self:
         (fx, fy), (cx, cy) = lens.focal, lens.centre
         return cls([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], image_size, lens.distortion)
 
-    def lens(self, image_size: tuple[int, int]) -> _core.Lens:
+    def lens(self, image_size: tuple[int, int]) -> _core.capture.Lens:
         """The lens for footage of this size, which may be the calibrated picture scaled."""
         across, down = np.divide(image_size, self.image_size)
         if abs(across / down - 1) > 0.02:
@@ -54,7 +54,7 @@ class Calibration:
             raise InputError(f"the calibration is for {sizes[0]} pixels, the footage {sizes[1]}")
         # A slightly different shape comes from codecs' padding, which the nearer scale ignores.
         scaled = self.matrix[:2] * min(across, down, key=lambda scale: abs(scale - 1))
-        return _core.Lens(scaled.diagonal(), scaled[:, 2], self.distortion.tolist())
+        return _core.capture.Lens(scaled.diagonal(), scaled[:, 2], self.distortion.tolist())
 
 
 def read_calibration(path: str | os.PathLike[str], camera: str | None = None) -> Calibration:

@@ -1,4 +1,4 @@
-"""Spans, ranges and means of curves in which NaN is a gap. `_core.curves` has the rest."""
+"""Spans, ranges and means of curves in which NaN is a gap. `_core.body` has the rest."""
 
 import numpy as np
 from numpy.typing import NDArray

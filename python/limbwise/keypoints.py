@@ -95,7 +95,7 @@ class Keypoints:
         camera_moves: bool = False,
     ) -> None:
         self.names = distinct_names(names)
-        has_landmarks = _core.KeypointMap(self.names).has_landmarks
+        has_landmarks = _core.capture.KeypointMap(self.names).has_landmarks
         self.times = timestamps(times)
         shape = (len(self.times), len(self.names))
         self.xy = floats(xy, "xy", (*shape, 2))

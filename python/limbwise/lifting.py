@@ -14,12 +14,12 @@ from limbwise.options import LiftOptions
 
 WEIGHTS = Path(__file__).parent / "data" / "lifter.bin"
 #: Metres. The core's body has this height unless another is given.
-USUAL_HEIGHT = 1.7
+USUAL_HEIGHT: float = _core.capture.OPTIONS["height"]
 
 
 @cache
-def network() -> _core.Network:
-    return _core.Network(WEIGHTS.read_bytes())
+def network() -> _core.capture.Network:
+    return _core.capture.Network(WEIGHTS.read_bytes())
 
 
 def core_options(
@@ -28,25 +28,16 @@ def core_options(
     calibration: Calibration | None,
     from_detector: bool,
     camera_moves: bool = False,
-) -> _core.LiftOptions:
+) -> _core.capture.LiftOptions:
     lens = None
     if calibration is not None:
         if options.focal is not None:
             raise InputError("give either a focal length or a calibration, not both")
         lens = calibration.lens(image_size)
     elif options.focal is not None:
-        lens = _core.Lens([options.focal] * 2, np.divide(image_size, 2), [0] * 5)
-    return _core.LiftOptions(
-        image_size=image_size,
-        lens=lens,
-        height=options.height,
-        from_detector=from_detector,
-        camera_moves=camera_moves,
-        repair_sides=options.repair_sides,
-        longest_gap=options.longest_gap,
-        iterations=options.iterations,
-        passes=options.passes,
-        paper=options.method == "paper",
+        lens = _core.capture.Lens([options.focal] * 2, np.divide(image_size, 2), [0] * 5)
+    return _core.capture.LiftOptions(
+        options.for_core(), image_size, lens, from_detector, camera_moves
     )
 
 
@@ -77,9 +68,9 @@ def lift(
         raise InputError(f"lift takes Keypoints, not {type(keypoints).__name__}")
     options = (options or LiftOptions()).given(focal=focal, height=height, method=method)
     size, moves = keypoints.image_size, keypoints.camera_moves
-    found = _core.lift(
+    found = _core.capture.lift(
         network(),
-        _core.KeypointMap(keypoints.names),
+        _core.capture.KeypointMap(keypoints.names),
         keypoints.times,
         keypoints.xy,
         keypoints.confidence,

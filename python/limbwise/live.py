@@ -46,21 +46,21 @@ def _new_core(
     from_detector: bool | None,
     calibration: Calibration | None,
     options: LiftOptions,
-) -> _core.LiveLifter:
-    keypoints = _core.KeypointMap(names)
+) -> _core.capture.LiveLifter:
+    keypoints = _core.capture.KeypointMap(names)
     from_detector = keypoints.has_landmarks if from_detector is None else from_detector
     settings = core_options(options, size, calibration, from_detector)
-    return _core.LiveLifter(network(), keypoints, settings)
+    return _core.capture.LiveLifter(network(), keypoints, settings)
 
 
-class LiveLifter(Stream[_core.LiveLifter]):
+class LiveLifter(Stream[_core.capture.LiveLifter]):
     """Push one frame's keypoints; get the pose of `LiveLifter.LAG` seconds earlier.
 
     The parameters are those of `Keypoints` and `lift`. The camera must be fixed. Without a focal
     length or a calibration, a phone's usual field of view is assumed.
     """
 
-    LAG: float = _core.LIVE_LAG
+    LAG: float = _core.capture.LIVE_LAG
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class LiveLifter(Stream[_core.LiveLifter]):
         options = (options or LiftOptions()).given(focal=focal, height=height)
         super().__init__(partial(_new_core, self.names, size, from_detector, calibration, options))
         self._calibration = Calibration.of_lens(self._core.lens, size)
-        self._focal_spread = 0 if calibration or options.focal else _core.USUAL_FOCAL_SPREAD
+        self._focal_spread = 0 if calibration or options.focal else _core.capture.USUAL_FOCAL_SPREAD
 
     def push(
         self, xy: ArrayLike, time: float, confidence: ArrayLike | None = None
@@ -91,5 +91,5 @@ class LiveLifter(Stream[_core.LiveLifter]):
             return None
         moment, positions, status, angles, margins, spreads, rotation, translation = found
         camera = Camera(rotation, translation, self._calibration, self._focal_spread)
-        named = dict(zip(_core.ANGLES, angles, strict=True))
+        named = dict(zip(_core.body.ANGLES, angles, strict=True))
         return LivePose(moment, positions, status, named, margins, spreads, camera)

@@ -66,7 +66,7 @@ class Motion:
         self.link_spreads = None
         if link_spreads is not None:
             self.link_spreads = floats(
-                link_spreads, "link_spreads", (shape[0], len(_core.LINKS), 2)
+                link_spreads, "link_spreads", (shape[0], len(_core.body.LINKS), 2)
             )
         self.assumed_height = None
         if assumed_height is not None:

@@ -24,7 +24,7 @@ from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions
 from limbwise.formats.text import reading
 from limbwise.formats.trc import read_trc
 from limbwise.motion import Motion, checked
-from limbwise.options import Progress, check_number
+from limbwise.options import LiftOptions, Progress
 
 VERSION = 1
 SUFFIXES = tuple(sorted([*WRITTEN, ".mp4", ".npz"]))
@@ -139,7 +139,7 @@ def read_motion(
     path, options = Path(path), options.given(fps=fps, joints=joints, units=units, up=up)
     suffix = path.suffix.lower()
     if height is not None:
-        check_number("height, in metres,", height, 0.3, 3)
+        LiftOptions(height=height)  # Checks it.
     with reading(path):
         if suffix in _CAPTURES:
             is_overruled = options.joints or options.units or options.up

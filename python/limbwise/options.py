@@ -7,7 +7,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
-from limbwise._core import InputError
+from limbwise._core import InputError, capture, faces, search, segmentation
 from limbwise.arrays import is_within
 from limbwise.files import read_toml
 from limbwise.formats.options import ReadOptions
@@ -80,27 +80,23 @@ class LiftOptions:
     #: Focal length in pixels. Without it, it is estimated.
     focal: float | None = None
     #: "learnt", or "paper" for the paper's chain alone.
-    method: str = "learnt"
+    method: str = capture.OPTIONS["method"]
     #: Undo stretches in which left and right are exchanged.
-    repair_sides: bool = True
+    repair_sides: bool = capture.OPTIONS["repair_sides"]
     #: Seconds for which a hidden joint is still inferred.
-    longest_gap: float = 2.0
+    longest_gap: float = capture.OPTIONS["longest_gap"]
     #: Gauss-Newton steps of the bone-length solver.
-    iterations: int = 2
+    iterations: int = capture.OPTIONS["iterations"]
     #: Passes of the network that are averaged, from 1 (fastest) to 4 (smoothest).
-    passes: int = 2
+    passes: int = capture.OPTIONS["passes"]
 
     def __post_init__(self) -> None:
-        if self.height is not None:
-            check_number("height, in metres,", self.height, 0.3, 3)
+        capture.OPTIONS.check(self.for_core())
         if self.focal is not None:
             check_number("focal, in pixels,", self.focal, 1, 1e6)
-        if self.method not in ("learnt", "paper"):
-            raise InputError(f'method must be "learnt" or "paper", not {self.method!r}')
-        _check_type("repair_sides", self.repair_sides, bool, "true or false")
-        check_number("longest_gap", self.longest_gap, 0, 60)
-        check_number("iterations", self.iterations, 0, 100, whole=True)
-        check_number("passes", self.passes, 1, 4, whole=True)
+
+    def for_core(self) -> dict[str, Any]:
+        return {name: v for name, v in vars(self).items() if name != "height" or v is not None}
 
     def given(self, **values: Any) -> Self:
         """A copy with those of the values that are not None."""
@@ -114,18 +110,13 @@ class MatchOptions:
     #: Seconds of the motion that are compared at a time.
     window: float = 2.0
     #: Degrees. A stretch that is further than this from everything is unmatched.
-    max_distance: float = 17.0
+    max_distance: float = search.OPTIONS["max_distance"]
     #: Also match movements done with the other side of the body.
-    mirror: bool = True
+    mirror: bool = search.OPTIONS["mirror"]
 
     def __post_init__(self) -> None:
         check_number("window", self.window, 0.2, 60)
-        check_number("max_distance", self.max_distance, 0, 180)
-        _check_type("mirror", self.mirror, bool, "true or false")
-
-
-#: What `SegmentOptions.unit` may be, in the core's order.
-MASK_UNITS = ("pixels", "pieces", "regions")
+        search.OPTIONS.check(vars(self))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,25 +124,20 @@ class SegmentOptions:
     """Cutting moving people out of fixed-camera video."""
 
     #: A change counts as foreground from this many standard deviations of the noise.
-    threshold: float = 3.0
+    threshold: float = segmentation.OPTIONS["threshold"]
     #: Larger frames are shrunk by a whole factor; their outlines are then redrawn at full size.
-    working_pixels: int = 420_000
+    working_pixels: int = segmentation.OPTIONS["working_pixels"]
     #: Leave shadows out of the masks.
-    shadows: bool = True
+    shadows: bool = segmentation.OPTIONS["shadows"]
     #: Filter noise along x and y.
-    denoise: bool = True
+    denoise: bool = segmentation.OPTIONS["denoise"]
     #: Let the previous frame's mask count as evidence.
-    previous_frame: bool = True
+    previous_frame: bool = segmentation.OPTIONS["previous_frame"]
     #: What is labelled: merged "regions", unmerged "pieces", or single "pixels".
-    unit: str = "regions"
+    unit: str = segmentation.OPTIONS["unit"]
 
     def __post_init__(self) -> None:
-        check_number("threshold", self.threshold, 1, 20)
-        check_number("working_pixels", self.working_pixels, 4096, 9_000_000, whole=True)
-        for name in ("shadows", "denoise", "previous_frame"):
-            _check_type(name, getattr(self, name), bool, "true or false")
-        if self.unit not in MASK_UNITS:
-            raise InputError(f"unit must be one of {', '.join(MASK_UNITS)}, not {self.unit!r}")
+        segmentation.OPTIONS.check(vars(self))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -159,19 +145,16 @@ class FaceOptions:
     """Cleaning a 3D scan."""
 
     #: A spike stands further from its neighbours' plane than this many times their spread.
-    spike_height: float = 1.0
+    spike_height: float = faces.OPTIONS["spike_height"]
     #: An axis is filtered if its noise is over this share of the distance between vertices.
-    noise_threshold: float = 0.01
+    noise_threshold: float = faces.OPTIONS["noise_threshold"]
     #: The widest hole that is filled, as a share of the scan's diagonal.
-    widest_hole: float = 0.15
+    widest_hole: float = faces.OPTIONS["widest_hole"]
     #: How many measured vertices set the height of a new one.
-    hole_neighbours: int = 8
+    hole_neighbours: int = faces.OPTIONS["hole_neighbours"]
 
     def __post_init__(self) -> None:
-        check_number("spike_height", self.spike_height, 0.1, 1000)
-        check_number("noise_threshold", self.noise_threshold, 0, 1000)
-        check_number("widest_hole", self.widest_hole, 0, 1)
-        check_number("hole_neighbours", self.hole_neighbours, 1, 100, whole=True)
+        faces.OPTIONS.check(vars(self))
 
 
 @dataclass(frozen=True, kw_only=True)

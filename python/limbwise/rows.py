@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from limbwise._core import exports
+from limbwise._core import formats
 from limbwise.columns import Column
 from limbwise.skeleton import STATUS_WORDS
 
@@ -23,4 +23,4 @@ def write_rows(
     at_once = 1 + _CELLS_AT_ONCE // sum(table.shape[1] for table, _ in tables)
     for first in range(0, count, at_once):
         rows = [(table[first : first + at_once], decimals) for table, decimals in tables]
-        file.writelines(exports.format_rows(rows, separator, missing, line_end, STATUS_WORDS))
+        file.writelines(formats.format_rows(rows, separator, missing, line_end, STATUS_WORDS))

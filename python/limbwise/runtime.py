@@ -5,19 +5,19 @@ from limbwise import _core
 
 def set_threads(count: int | None) -> None:
     """Use at most `count` threads a call; None or 0 means all cores. Results do not change."""
-    _core.set_threads(count or 0)
+    _core.support.set_threads(count or 0)
 
 
 def threads() -> int:
     """How many threads a call may use."""
-    return _core.threads()
+    return _core.support.threads()
 
 
 def vector_levels() -> list[str]:
     """The instruction sets that this processor can run. The last is the default."""
-    return _core.vector_levels()
+    return _core.support.vector_levels()
 
 
 def set_vector_level(name: str) -> None:
     """Use one of `vector_levels()`. Results change only by rounding."""
-    _core.set_vector_level(name)
+    _core.support.set_vector_level(name)

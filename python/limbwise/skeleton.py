@@ -11,7 +11,7 @@ from limbwise.arrays import Floats
 from limbwise.camera import Camera
 
 #: The joints of a lifted motion, and those that angles and search use.
-JOINTS = tuple(_core.JOINTS)
+JOINTS = tuple(_core.body.JOINTS)
 
 
 class Status(IntEnum):
@@ -76,5 +76,5 @@ def _stick(a: int, b: int) -> tuple[int, int, str]:
 
 
 #: The lines of a stick figure: two places in `JOINTS`, and "left", "right" or "trunk".
-STICKS = [_stick(a, b) for a, other, b, _ in _core.LINKS if a == other]
+STICKS = [_stick(a, b) for a, other, b, _ in _core.body.LINKS if a == other]
 STICKS += [_stick(0, 6), _stick(1, 7)]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from limbwise._core import Turn
+from limbwise._core.support import ForkSafeLock
 
 Core = TypeVar("Core")
 
@@ -13,7 +13,7 @@ class Stream(Generic[Core]):
 
     def __init__(self, make: Callable[[], Core]) -> None:
         """`make` gives a new core, and must pickle."""
-        self._make, self._core, self._turn, self._started = make, make(), Turn(), False
+        self._make, self._core, self._turn, self._started = make, make(), ForkSafeLock(), False
 
     def __getstate__(self) -> dict[str, Any]:
         if self._started:

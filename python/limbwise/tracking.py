@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError, tracking
+from limbwise._core import InputError, capture
 from limbwise.arrays import Floats, distinct_names, floats, timestamps
 from limbwise.keypoints import Keypoints, twin_columns
 
@@ -27,7 +27,7 @@ def _sides_flip(rows: NDArray[np.float32], names: Sequence[str]) -> NDArray[np.b
 
 
 def keypoints_of(
-    track: tracking.Track,
+    track: capture.Track,
     names: Sequence[str],
     times: Floats,
     image_size: ArrayLike,
@@ -55,7 +55,7 @@ def people_among(
     poses: Floats, counts: ArrayLike, names: Sequence[str], times: Floats, image_size: ArrayLike
 ) -> list[Keypoints]:
     """`poses` is (pose, joint, 3), frame after frame, and `counts` says how many each frame has."""
-    tracks = tracking.people(times, counts, poses, least_seconds(times))
+    tracks = capture.people(times, counts, poses, least_seconds(times))
     if len(tracks) * len(times) > MOST_TRACKED_FRAMES:
         raise InputError(
             f"{len(tracks)} people in {len(times)} frames are over 20 million poses;"

@@ -13,7 +13,7 @@ find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/c
 link_libraries(Eigen3::Eigen)
 
 list(FILTER sources EXCLUDE REGEX "gestures/src/(training|rig_learning|augment|examples|scenes)")
-list(FILTER sources EXCLUDE REGEX "fuzzy/src/(de|dr|er|gr|le|m|p|re|so)")  # what only learns
+list(FILTER sources EXCLUDE REGEX "fuzzy/src/(de|dr|er|gr|k|le|m|p|re|so)")  # what only learns
 list(FILTER sources EXCLUDE REGEX "(search|segmentation)/src/|src/tracking/")
 add_library(core STATIC ${sources})
 target_compile_definitions(core PRIVATE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)

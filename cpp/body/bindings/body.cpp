@@ -2,78 +2,94 @@
 
 #include "body/bindings/poses.hpp"
 #include "limbwise/body/angle_margins.hpp"
+#include "limbwise/body/curves.hpp"
 #include "limbwise/body/timeline.hpp"
-#include "support/bindings/arrays.hpp"
 
 namespace limbwise::bindings {
 namespace {
+
+using namespace body;
+using Numbers = Array<double>;
 
 template <class Measure>
 auto each_pose(const Array<double>& positions, Measure measure) {
   const auto poses = poses_of(positions);
   std::vector<decltype(measure(poses[0]))> values(poses.size());
   without_gil([&] {
+    runtime::PeriodicCheckpoint checkpoints(4096);
     for (std::size_t t = 0; t < poses.size(); ++t) {
-      if (t % 4096 == 4095) runtime::checkpoint();
+      checkpoints.step();
       values[t] = measure(poses[t]);
     }
   });
   return values;
 }
 
+Curve curve_of(const Numbers& values) { return rows<double>(values, "values", {kAny}); }
+
+/// One number stands for `count` equal ones.
+std::vector<double> for_each_of(py::ssize_t count, const Numbers& numbers, const char* name) {
+  if (numbers.ndim() == 0) return std::vector(count, *numbers.data());
+  return copied_rows<double>(numbers, name, {count});
+}
+
 }  // namespace
 
-void bind_body(py::module_& module) {
+void bind_body(py::module_ module) {
   std::vector<std::array<int, 4>> links;
-  for (const auto& link : body::kLinks)
-    links.push_back({link.from.a, link.from.b, link.to.a, link.to.b});
-  module.attr("JOINTS") = body::kJointNames;
+  for (const auto& link : kLinks) links.push_back({link.from.a, link.from.b, link.to.a, link.to.b});
+  module.attr("JOINTS") = kJointNames;
   module.attr("LINKS") = links;
-  module.attr("ANGLES") = body::kClinicalNames;
-  std::vector<std::vector<std::string_view>> angle_joints(body::kClinicalNames.size());
+  module.attr("ANGLES") = kClinicalNames;
+  std::vector<std::vector<std::string_view>> angle_joints(kClinicalNames.size());
   for (int i = 0; i < std::ssize(angle_joints); ++i) {
-    for (int joint : body::joints_of_angle(i)) angle_joints[i].push_back(body::kJointNames[joint]);
+    for (int joint : joints_of_angle(i)) angle_joints[i].push_back(kJointNames[joint]);
   }
   module.attr("ANGLE_JOINTS") = angle_joints;
 
-  module.def(
-      "check_times",
-      [](const Array<double>& times) { body::check_times(rows<double>(times, "times", {kAny})); },
-      "times"_a);
-  module.def(
-      "stature",
-      [](const Array<double>& positions) {
-        return to_array<double>(each_pose(positions, body::stature));
-      },
-      "positions"_a);
-  module.def(
-      "limb_angles",
-      [](const Array<double>& positions) {
-        return to_array<double>(each_pose(positions, body::limb_angles), {8});
-      },
-      "positions"_a);
-  module.def(
-      "clinical_angles",
-      [](const Array<double>& positions) {
-        body::Goniometer goniometer;
-        const auto measure = [&](const body::Pose& pose) {
-          return goniometer.measure(body::links_of(pose));
-        };
-        return to_array<double>(each_pose(positions, measure), {body::kClinicalNames.size()});
-      },
-      "positions"_a);
-  module.def(
-      "angle_margins",
-      [](const Array<double>& positions, const Array<double>& link_spreads,
-         const Eigen::Vector3d& camera) {
-        const auto poses = poses_of(positions);
-        const auto spreads = rows<body::LinkSpreads>(link_spreads, "link_spreads",
-                                                     {std::ssize(poses), body::kLinkCount, 2});
-        std::vector<body::ClinicalAngles> margins(poses.size());
-        without_gil([&] { body::angle_margins(poses, spreads, camera, margins); });
-        return to_array<double>(std::move(margins), {body::kClinicalNames.size()});
-      },
-      "positions"_a, "link_spreads"_a, "camera"_a);
+  module.def("check_times",
+             [](const Array<double>& times) { check_times(rows<double>(times, "times", {kAny})); });
+  module.def("stature", [](const Array<double>& positions) {
+    return to_array<double>(each_pose(positions, stature));
+  });
+  module.def("limb_angles", [](const Array<double>& positions) {
+    return to_array<double>(each_pose(positions, limb_angles), {8});
+  });
+  module.def("clinical_angles", [](const Array<double>& positions) {
+    Goniometer goniometer;
+    const auto measure = [&](const Pose& pose) { return goniometer.measure(links_of(pose)); };
+    return to_array<double>(each_pose(positions, measure), {kClinicalNames.size()});
+  });
+  module.def("angle_margins", [](const Array<double>& positions, const Array<double>& link_spreads,
+                                 const Eigen::Vector3d& camera) {
+    const auto poses = poses_of(positions);
+    const auto spreads =
+        rows<LinkSpreads>(link_spreads, "link_spreads", {std::ssize(poses), kLinkCount, 2});
+    std::vector<ClinicalAngles> margins(poses.size());
+    without_gil([&] { angle_margins(poses, spreads, camera, margins); });
+    return to_array<double>(std::move(margins), {kClinicalNames.size()});
+  });
+
+  module.def("turning_points", [](const Numbers& values, const Numbers& prominence) {
+    return to_array<Row>(
+        turning_points(curve_of(values), for_each_of(values.size(), prominence, "prominence")));
+  });
+  module.def("crossings", [](const Numbers& values, const Array<Row>& origin_array,
+                             const Array<Row>& goal_array, const Numbers& levels) {
+    const Curve curve = curve_of(values);
+    const auto origins = copied_rows<Row>(origin_array, "origins", {kAny});
+    const auto goals = copied_rows<Row>(goal_array, "goals", {std::ssize(origins)});
+    auto found = for_each_of(std::ssize(origins), levels, "levels");
+    for (std::size_t i = 0; i < found.size(); ++i)
+      found[i] = crossing(curve, origins[i], goals[i], found[i]);
+    return to_array<double>(std::move(found));
+  });
+  module.def("smoothed", [](const Numbers& values, int reach) {
+    return to_array<double>(smoothed(curve_of(values), reach));
+  });
+  module.def("local_range", [](const Numbers& values, int block, int reach) {
+    return to_array<double>(local_range(curve_of(values), block, reach));
+  });
 }
 
 }  // namespace limbwise::bindings

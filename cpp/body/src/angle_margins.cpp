@@ -10,7 +10,7 @@ namespace {
 
 using Values = Eigen::Array<double, kClinicalNames.size(), 1>;
 
-// Links of one group are nudged together, since no angle rests on two of them to first order.
+// Links of one group are perturbed together, since no angle rests on two of them to first order.
 constexpr int kGroups = 4;
 constexpr std::array<int, kRightFoot + 1> kGroupOfLink = {0, 1, 0, 2, 2, 3, 3, 2, 2, 3, 3, 2, 2};
 
@@ -32,20 +32,20 @@ ClinicalAngles angle_margins(const Goniometer& goniometer, const Pose& pose,
   const std::array<Eigen::Vector3d, 3> axes = {sight, across, sight.cross(across)};
 
   const LinkVectors links = links_of(pose);
-  const auto measure = [&](const LinkVectors& nudged) -> Values {
-    return Values::Map(Goniometer(goniometer).measure(nudged).data());
+  const auto measure = [&](const LinkVectors& perturbed) -> Values {
+    return Values::Map(Goniometer(goniometer).measure(perturbed).data());
   };
   const Values centre = measure(links);
   Values variance = Values::Zero();
   for (int group = 0; group < kGroups; ++group) {
     for (int axis = 0; axis < 3; ++axis) {
-      LinkVectors nudge = LinkVectors::Zero();
+      LinkVectors perturbation = LinkVectors::Zero();
       for (int k = 0; k < std::ssize(kGroupOfLink); ++k) {
-        if (kGroupOfLink[k] == group) nudge.col(k) = spreads(axis > 0, k) * axes[axis];
+        if (kGroupOfLink[k] == group) perturbation.col(k) = spreads(axis > 0, k) * axes[axis];
       }
       // Both ways and by a whole spread, because a straight elbow has no derivative.
-      variance += 0.5 * ((measure(links + nudge) - centre).square() +
-                         (measure(links - nudge) - centre).square());
+      variance += 0.5 * ((measure(links + perturbation) - centre).square() +
+                         (measure(links - perturbation) - centre).square());
     }
   }
   ClinicalAngles margins;

@@ -87,8 +87,8 @@ ClinicalAngles Goniometer::measure(const LinkVectors& links) {
     const Eigen::DiagonalMatrix<double, 3> outward(1, side == 0 ? 1 : -1, 1);
     const Vector3d thigh = links.col(kLeftThigh + side), shank = links.col(kLeftShank + side);
     const Vector3d arm = links.col(kLeftUpperArm + side);
-    const Eigen::Vector2d hip = hips_[side].follow(outward * (pelvis * unit(thigh)));
-    const Eigen::Vector2d shoulder = shoulders_[side].follow(outward * (chest * unit(arm)));
+    const Eigen::Vector2d hip = hips_[side].update(outward * (pelvis * unit(thigh)));
+    const Eigen::Vector2d shoulder = shoulders_[side].update(outward * (chest * unit(arm)));
     angles[0 + side] = hip[0];
     angles[2 + side] = hip[1];
     angles[4 + side] = knee_flexion(thigh, shank, links.col(kHipLine));
@@ -99,7 +99,7 @@ ClinicalAngles Goniometer::measure(const LinkVectors& links) {
   }
   const Vector3d left = level_left(links), trunk = unit(links.col(kTrunk));
   const Eigen::Vector2d lean =
-      trunk_.follow({trunk.dot(left.cross(Vector3d::UnitY())), -trunk.dot(left), trunk.y()});
+      trunk_.update({trunk.dot(left.cross(Vector3d::UnitY())), -trunk.dot(left), trunk.y()});
   angles[14] = lean[0];
   angles[15] = lean[1];
   return angles;

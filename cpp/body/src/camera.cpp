@@ -1,7 +1,7 @@
 #include "limbwise/body/camera.hpp"
 
 #include <Eigen/LU>
-#include <limits>
+#include <cmath>
 
 namespace limbwise::body {
 
@@ -19,14 +19,14 @@ Eigen::Vector2d Lens::ray(const Eigen::Vector2d& target) const {
   for (int step = 0; step < 20; ++step) {
     const Eigen::Vector2d here = pixel(found);
     if ((here - target).norm() < 1e-4) return found;
-    constexpr double kNudge = 1e-7;
-    Eigen::Matrix2d slope;
-    slope << pixel(found + Eigen::Vector2d(kNudge, 0)) - here,
-        pixel(found + Eigen::Vector2d(0, kNudge)) - here;
-    if (!(slope.determinant() > 0)) break;
-    found += kNudge * slope.inverse() * (target - here);
+    constexpr double kStep = 1e-7;
+    Eigen::Matrix2d jacobian;
+    jacobian << pixel(found + Eigen::Vector2d(kStep, 0)) - here,
+        pixel(found + Eigen::Vector2d(0, kStep)) - here;
+    if (!(jacobian.determinant() > 0)) break;
+    found += kStep * jacobian.inverse() * (target - here);
   }
-  return Eigen::Vector2d::Constant(std::numeric_limits<double>::quiet_NaN());
+  return Eigen::Vector2d::Constant(NAN);
 }
 
 }  // namespace limbwise::body

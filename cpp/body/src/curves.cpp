@@ -7,8 +7,8 @@
 
 namespace limbwise::body {
 
-std::vector<Row> turning_points(Curve values, Curve least) {
-  require(least.size() == values.size(), "there must be one least size for each value");
+std::vector<Row> turning_points(Curve values, Curve prominence) {
+  require(prominence.size() == values.size(), "there must be one least size for each value");
   const Row count = std::ssize(values);
   const auto at = [&](Row i) { return i >= 0 && i < count ? values[i] : NAN; };
   std::vector<Row> turns;
@@ -26,11 +26,11 @@ std::vector<Row> turning_points(Curve values, Curve least) {
       continue;
     if (values[i] < values[low]) low = i;
     if (values[i] > values[high]) high = i;
-    if (heading <= 0 && values[i] - values[low] >= least[i]) {
+    if (heading <= 0 && values[i] - values[low] >= prominence[i]) {
       turns.push_back(low);
       heading = 1;
       high = i;
-    } else if (heading >= 0 && values[high] - values[i] >= least[i]) {
+    } else if (heading >= 0 && values[high] - values[i] >= prominence[i]) {
       turns.push_back(high);
       heading = -1;
       low = i;

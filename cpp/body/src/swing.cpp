@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace limbwise::body {
 
-Eigen::Vector2d Swing::follow(const Eigen::Vector3d& direction) {
-  if (!direction.allFinite()) {
-    return Eigen::Vector2d::Constant(std::numeric_limits<double>::quiet_NaN());
-  }
+Eigen::Vector2d Swing::update(const Eigen::Vector3d& direction) {
+  if (!direction.allFinite()) return Eigen::Vector2d::Constant(NAN);
   const double forward = direction.x(), outward = direction.y(), resting = direction.z();
   const Eigen::Array2d principal =
       kDegrees * Eigen::Array2d(std::atan2(forward, resting), std::atan2(outward, resting));

@@ -71,20 +71,16 @@ auto solve(const Array<double>& time_array, const Array<float>& joints,
 
 void bind_lift_parts(py::module_& module) {
   module.attr("FEATURES") = kFeatures;
-  module.def("network_features", network_features, "rays"_a, "confidence"_a, "from_detector"_a,
-             "causal"_a);
+  module.def("network_features", network_features);
   module.def("run_network", run_network, "network"_a, "features"_a, "streamed"_a = false);
   module.def("solve_depths", solve, "times"_a, "joints"_a, "ray_spread"_a, "link_spread"_a,
              "velocity"_a, "contact"_a, "lengths"_a, "iterations"_a, "from_detector"_a = false);
-  module.def("limb_depths", limb_depths, "parent"_a, "ray"_a, "length"_a);
-  module.def(
-      "solve_torso",
-      [](const Eigen::Matrix<double, 4, 3>& rays, const Eigen::Matrix4d& distances,
-         Eigen::Vector4d depths) {
-        solve_torso(rays.transpose(), distances, depths);
-        return depths;
-      },
-      "rays"_a, "distances"_a, "depths"_a);
+  module.def("limb_depths", limb_depths);
+  module.def("solve_torso", [](const Eigen::Matrix<double, 4, 3>& rays,
+                               const Eigen::Matrix4d& distances, Eigen::Vector4d depths) {
+    solve_torso(rays.transpose(), distances, depths);
+    return depths;
+  });
 }
 
 }  // namespace limbwise::bindings

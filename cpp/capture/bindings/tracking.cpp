@@ -14,16 +14,14 @@ std::vector<Eigen::Vector3d> triples(const std::optional<Array<double>>& array, 
 
 }  // namespace
 
-void bind_tracking(py::module_& core) {
-  py::module_ module = core.def_submodule("tracking");
-
+void bind_tracking(py::module_& module) {
   py::class_<Detection>(module, "Detection", py::is_final())
-      .def(py::init([](const Array<double>& points, const std::optional<Array<double>>& guess,
-                       const std::optional<Array<double>>& look) {
-             return Detection(triples(points, "points"), triples(guess, "guess"),
-                              triples(look, "look"));
+      .def(py::init([](const Array<double>& points, const std::optional<Array<double>>& points_3d,
+                       const std::optional<Array<double>>& appearance) {
+             return Detection(triples(points, "points"), triples(points_3d, "points_3d"),
+                              triples(appearance, "appearance"));
            }),
-           "points"_a, "guess"_a = py::none(), "look"_a = py::none())
+           "points"_a, "points_3d"_a = py::none(), "appearance"_a = py::none())
       .def_property_readonly("xy",
                              [](const Detection& self) {
                                std::vector<Eigen::Vector2d> xy;
@@ -39,9 +37,8 @@ void bind_tracking(py::module_& core) {
                              })
       .def_property_readonly("size", [](const Detection& self) { return self.size(); });
 
-  module.def(
-      "pose_distance", [](const Detection& a, const Detection& b) { return pose_distance(a, b); },
-      "a"_a, "b"_a);
+  module.def("pose_distance",
+             [](const Detection& a, const Detection& b) { return pose_distance(a, b); });
 
   py::class_<Track, std::shared_ptr<Track>>(module, "Track", py::is_final())
       .def_property_readonly("first", [](const Track& self) { return self.first(); })
@@ -51,12 +48,8 @@ void bind_tracking(py::module_& core) {
       .def_property_readonly("velocity",
                              [](const Track& self) { return py::array(2, self.velocity().data()); })
       .def("bridge", [](Track& self) { self.bridge(); })
-      .def(
-          "precede",
-          [](Track& self, double time, const Detection& detection) {
-            self.precede(time, detection);
-          },
-          "time"_a, "detection"_a)
+      .def("precede", [](Track& self, double time,
+                         const Detection& detection) { self.precede(time, detection); })
       .def("arrays", [](const Track& self) {
         const auto count = std::ssize(self.times());
         const Shape shape{count, std::ssize(self.last().points()), py::ssize_t(self.width())};
@@ -67,29 +60,22 @@ void bind_tracking(py::module_& core) {
 
   py::class_<Tracker>(module, "Tracker", py::is_final())
       .def(py::init())
-      .def(
-          "update",
-          [](Tracker& self, double time, const std::vector<Detection>& detections) {
-            return self.update(time, detections);
-          },
-          "time"_a, "detections"_a)
+      .def("update",
+           [](Tracker& self, double time, const std::vector<Detection>& detections) {
+             return self.update(time, detections);
+           })
       .def("forget", [](Tracker& self) { self.forget(); })
-      .def(
-          "people", [](Tracker& self, double least_seconds) { return self.people(least_seconds); },
-          "least_seconds"_a);
+      .def("people",
+           [](Tracker& self, double least_seconds) { return self.people(least_seconds); });
 
-  module.def(
-      "people",
-      [](const Array<double>& time_array, const Array<std::int64_t>& count_array,
-         const Array<double>& point_array, double least_seconds) {
-        const auto times = timestamps(time_array);
-        const auto counts = copied_rows<std::int64_t>(count_array, "counts", {std::ssize(times)});
-        const auto points = rows<Point>(point_array, "points", {kAny, kAny, 3});
-        const std::size_t each = point_array.shape(1);
-        return without_gil(
-            [&] { return track_people(times, counts, points, each, least_seconds); });
-      },
-      "times"_a, "counts"_a, "points"_a, "least_seconds"_a);
+  module.def("people", [](const Array<double>& time_array, const Array<std::int64_t>& count_array,
+                          const Array<double>& point_array, double least_seconds) {
+    const auto times = timestamps(time_array);
+    const auto counts = copied_rows<std::int64_t>(count_array, "counts", {std::ssize(times)});
+    const auto points = rows<Point>(point_array, "points", {kAny, kAny, 3});
+    const std::size_t each = point_array.shape(1);
+    return without_gil([&] { return track_people(times, counts, points, each, least_seconds); });
+  });
 }
 
 }  // namespace limbwise::bindings

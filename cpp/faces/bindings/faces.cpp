@@ -1,7 +1,7 @@
 #include <pybind11/eigen.h>
 
 #include "limbwise/face/analysis.hpp"
-#include "support/bindings/arrays.hpp"
+#include "support/bindings/options.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -17,8 +17,6 @@ template <class T, class Rows>
 py::array_t<T> copied(const Rows& values, Shape row_shape = {}) {
   return to_array<T>(std::vector(values.begin(), values.end()), std::move(row_shape));
 }
-
-py::array_t<double> copied(const Vertex& vertex) { return py::array_t<double>(3, vertex.data()); }
 
 py::tuple arrays_of(Mesh&& mesh) {
   return py::make_tuple(to_array<double>(std::move(mesh.vertices), {3}),
@@ -66,8 +64,8 @@ py::dict entries_of(Analysis&& result) {
   for (const View& view : result.views) views.append(arrays_of(view));
   return py::dict("cleaned"_a = arrays_of(std::move(result.cleaned)),
                   "curvature"_a = arrays_of(std::move(result.curvature)),
-                  "spikes"_a = to_array<int>(std::move(result.spikes)),
-                  "noise"_a = copied(result.noise), "holes"_a = result.holes, "views"_a = views,
+                  "spikes"_a = to_array<int>(std::move(result.spikes)), "noise"_a = result.noise,
+                  "holes"_a = result.holes, "views"_a = views,
                   "features"_a = copied<float>(result.features, {kAngularFeatures}),
                   "votes"_a = votes, "head"_a = std::move(result.head));
 }
@@ -77,19 +75,19 @@ py::tuple state_of(const Head& head) {
   return remade_from<Head>(head.pose.rotation, head.pose.scale, head.pose.shift, head.weights,
                            copied<float>(head.points, {3}), copied<bool>(head.seen),
                            std::pair(head.mirror_point, head.mirror_normal), head.deviation,
-                           head.asymmetry, head.doubt);
+                           head.asymmetry, head.fit_cost);
 }
 
 Head head_from(const Eigen::Matrix3d& rotation, double scale, const Vertex& shift,
                const Weights& weights, const Array<float>& points, const Array<bool>& seen,
                const std::pair<Point, Point>& mirror, float deviation, float asymmetry,
-               float doubt) {
+               float fit_cost) {
   Head head;
   head.pose = {rotation, scale, shift}, head.weights = weights;
   head.points = copied_rows<Point>(points, "points", {kAny, 3});
   head.seen = copied_rows<char>(seen, "seen", {std::ssize(head.points)});
   std::tie(head.mirror_point, head.mirror_normal) = mirror;
-  head.deviation = deviation, head.asymmetry = asymmetry, head.doubt = doubt;
+  head.deviation = deviation, head.asymmetry = asymmetry, head.fit_cost = fit_cost;
   require(std::ssize(head.points) >= kLandmarks &&
               std::ranges::all_of(head.points, [](const Point& p) { return p.allFinite(); }) &&
               std::ranges::all_of(weights, [](float w) { return std::abs(w) < 1e3f; }) &&
@@ -102,20 +100,15 @@ void bind_head(py::module_& module) {
   py::class_<Head>(module, "Head")
       .def(py::init(&head_from))
       .def("__reduce__", state_of)
-      .def_property_readonly("rotation",
-                             [](const Head& head) {
-                               return py::array_t<double, py::array::f_style>(
-                                   {3, 3}, head.pose.rotation.data());
-                             })
+      .def_property_readonly("rotation", [](const Head& head) { return head.pose.rotation; })
       .def_property_readonly("angles",
-                             [](const Head& h) { return copied(yaw_pitch_roll(h.pose.rotation)); })
+                             [](const Head& h) { return yaw_pitch_roll(h.pose.rotation); })
       .def_property_readonly("scale", [](const Head& head) { return head.pose.scale; })
       .def_property_readonly("landmarks",
                              [](const Head& head) { return copied<double>(head.landmarks(), {3}); })
       .def_property_readonly("symmetry_plane",
                              [](const Head& head) { return copied<double>(head.mirror(), {3}); })
       .def_property_readonly("seen", [](const Head& head) { return copied<bool>(head.seen); })
-      .def_readonly("doubt", &Head::doubt)
       .def_readonly("weights", &Head::weights)
       .def_readonly("deviation", &Head::deviation)
       .def_readonly("asymmetry", &Head::asymmetry);
@@ -149,16 +142,16 @@ void bind_field(py::module_& module) {
 
 }  // namespace
 
-void bind_face(py::module_& core) {
-  auto module = core.def_submodule("face");
+void bind_faces(py::module_ module) {
+  module.attr("OPTIONS") = option_table<CleanOptions>();
   module.attr("EXPRESSIONS") = kExpressionNames;
   module.attr("VIEW_YAWS") = kViewYaws;
   module.attr("EDGE_PAIRS") = kEdgePairs;
   module.attr("CORNERS") = kCorners;
   module.attr("ANGULAR_FEATURES") = kAngularFeatures;
   module.attr("MODES") = kModes;
-  module.attr("MOST_VERTICES") = kMostVertices;
-  py::class_<CleanOptions>(module, "CleanOptions").def(py::init<double, double, double, int>());
+  module.attr("MOST_VERTICES") = kMaxVertices;
+  py::class_<CleanOptions>(module, "CleanOptions").def(py::init(&options_from<CleanOptions>));
   py::class_<FaceModel>(module, "FaceModel")
       .def(py::init([](const py::bytes& content) {
         return without_gil([file = std::string_view(content)] { return FaceModel(file); });
@@ -191,11 +184,10 @@ void bind_face(py::module_& core) {
     return row;
   });
   module.def("mirror_derivatives", [](std::array<float, 3> place, std::array<float, 3> direction) {
-    return copied(
-        Vertex(mirror_derivatives(Point(place.data()), Point(direction.data())).cast<double>()));
+    return Vertex(mirror_derivatives(Point(place.data()), Point(direction.data())).cast<double>());
   });
   module.def("pose_step", [](std::array<double, kPoseTerms> step, std::array<float, 3> place) {
-    return copied(Vertex(pose_step(step.data())(Point(place.data())).cast<double>()));
+    return Vertex(pose_step(step.data())(Point(place.data())).cast<double>());
   });
 }
 

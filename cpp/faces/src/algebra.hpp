@@ -19,15 +19,15 @@ T square(T value) {
 inline constexpr float kMedianToDeviation = 1.4826f;
 
 /// The plane nearest to some points. Its normal has either sign.
-struct FlatPatch {
+struct PlaneFit {
   Point centre, normal;
   /// Root mean square distance of the points from the centre.
   float radius;
 };
-FlatPatch fit_plane(std::span<const Point> points);
+PlaneFit fit_plane(std::span<const Point> points);
 
 /// Rows: two tangents, then the unit normal, right-handed.
-Eigen::Matrix3f frame_about(const Point& normal);
+Eigen::Matrix3f tangent_frame(const Point& normal);
 
 /// Minimises xᵀAx / 2 - bᵀx, where the last unknowns lie between `lower` and `upper`.
 /// `matrix` holds the upper triangle of a positive definite A by rows, and is spoilt; `values`

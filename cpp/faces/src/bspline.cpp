@@ -7,7 +7,7 @@
 namespace limbwise::face {
 namespace {
 
-constexpr double kMostControls = 2e6;
+constexpr double kMaxControls = 2e6;
 /// The cost of a difference between neighbouring controls, and of a control's own size.
 constexpr double kStiffness = 0.004, kFading = 0.0004;
 constexpr int kSteps = 60;
@@ -48,7 +48,7 @@ BSplineField::BSplineField(std::span<const Vertex> places, std::span<const Verte
     low = low.cwiseMin(places[i]), high = high.cwiseMax(places[i]);
   }
   const Eigen::Array3d counts = ((high - low) / spacing).array().ceil() + 5;
-  require(counts.prod() <= kMostControls, "the spacing needs over 2 million controls");
+  require(counts.prod() <= kMaxControls, "the spacing needs over 2 million controls");
   corner_ = low.array() - 2 * spacing, counts_ = counts.cast<int>();
   controls_.setZero(3, counts_.prod());
 
@@ -95,7 +95,7 @@ BSplineField::BSplineField(Lattice lattice)
       controls_(std::move(lattice.controls)) {
   require(corner_.allFinite() && spacing_ > 0 && std::isfinite(spacing_) && (counts_ > 0).all() &&
               counts_.cast<double>().prod() == controls_.cols() &&
-              controls_.cols() <= kMostControls && controls_.allFinite(),
+              controls_.cols() <= kMaxControls && controls_.allFinite(),
           "the field's lattice is damaged");
 }
 
@@ -107,9 +107,7 @@ Vertex BSplineField::operator()(const Vertex& place) const {
 
 std::vector<Vertex> BSplineField::at(std::span<const Vertex> places) const {
   std::vector<Vertex> moves(places.size());
-  runtime::parallel_ranges(places.size(), 8192, [&](std::size_t first, std::size_t last) {
-    for (std::size_t i = first; i < last; ++i) moves[i] = (*this)(places[i]);
-  });
+  runtime::parallel_each(places.size(), 8192, [&](auto i) { moves[i] = (*this)(places[i]); });
   return moves;
 }
 

@@ -3,23 +3,24 @@
 #include <numbers>
 
 #include "faces/src/algebra.hpp"
+#include "limbwise/nn/conv_net.hpp"
 
 namespace limbwise::face {
 namespace {
 
-using Flat = Eigen::Vector2f;
+using Direction = Eigen::Vector2f;
 constexpr int kEdgeRadius = 5;  // pixels
 
-float degrees_between(const Flat& a, const Flat& b) {
+float degrees_between(const Direction& a, const Direction& b) {
   const float sine = std::abs(a.x() * b.y() - a.y() * b.x());
   return std::atan2(sine, a.dot(b)) * 180 / std::numbers::pi_v<float>;
 }
 
 /// The mean doubled direction of the borders near a landmark; doubling makes it blind to sign.
-Flat edge_direction(const View& view, int landmark) {
+Direction edge_direction(const View& view, int landmark) {
   const Point& centre = view.landmarks[landmark];
   const int column = std::lround(centre.x()), row = std::lround(centre.y());
-  Flat sum = Flat::Zero();
+  Direction sum = Direction::Zero();
   float total = 1e-3f;
   for (int y = std::max(row - kEdgeRadius, 0); y < row + kEdgeRadius && y + 1 < kViewHeight; ++y) {
     for (int x = std::max(column - kEdgeRadius, 0); x < column + kEdgeRadius && x + 1 < kViewWidth;
@@ -27,31 +28,22 @@ Flat edge_direction(const View& view, int landmark) {
       const int a = y * kViewWidth + x, b = a + 1, c = a + kViewWidth, d = c + 1;
       const auto& [label, h] = std::tie(view.labels, view.curvature);
       if (label[a] == label[d] && label[b] == label[c]) continue;
-      const Flat across(h[b] + h[d] - h[a] - h[c], h[c] + h[d] - h[a] - h[b]);
-      const float gap = (Flat(x + 0.5f, y + 0.5f) - centre.head<2>()).norm();
+      const Direction across(h[b] + h[d] - h[a] - h[c], h[c] + h[d] - h[a] - h[b]);
+      const float gap = (Direction(x + 0.5f, y + 0.5f) - centre.head<2>()).norm();
       const float weight = 1 - gap / kEdgeRadius, strength = across.norm();
       if (!(weight > 0 && strength > 0)) continue;
       sum += weight / strength *
-             Flat(square(across.y()) - square(across.x()), -2 * across.x() * across.y());
+             Direction(square(across.y()) - square(across.x()), -2 * across.x() * across.y());
       total += weight * strength;
     }
   }
   return sum / total;
 }
 
-Probabilities softmax(const float* scores) {
-  Probabilities shares;
-  const float highest = *std::max_element(scores, scores + kExpressions);
-  float sum = 0;
-  for (int i = 0; i < kExpressions; ++i) sum += shares[i] = std::exp(scores[i] - highest);
-  for (float& share : shares) share /= sum;
-  return shares;
-}
-
 }  // namespace
 
 AngularFeatures angular_features(const View& view) {
-  std::array<Flat, kLandmarks> directions;
+  std::array<Direction, kLandmarks> directions;
   for (const int landmark : kEdgeSets) directions[landmark] = edge_direction(view, landmark);
   AngularFeatures features;
   float* next = features.data();
@@ -71,16 +63,17 @@ Vote vote(const FaceModel& model, const std::array<AngularFeatures, kViews>& fea
     actions[i] = std::max(weights[kFirstAction + i], 0.f);
     actions[kActions + i] = std::sqrt(actions[i]);
   }
-  Vote result;
-  Probabilities pooled{};
+  Vote result{};
   for (int voter = 0; voter <= kViews; ++voter) {
     float scores[nn::Dense::kGroup];
     const float* input = voter < kViews ? features[voter].data() : actions.data();
     model.voters[voter].apply({input, 0}, 1, {scores, 0});
-    result.voters[voter] = softmax(scores);
-    for (int i = 0; i < kExpressions; ++i) pooled[i] += model.says[voter] * scores[i];
+    std::copy_n(scores, kExpressions, result.voters[voter].begin());
+    nn::softmax(result.voters[voter]);
+    for (int i = 0; i < kExpressions; ++i)
+      result.together[i] += model.voter_weights[voter] * scores[i];
   }
-  result.together = softmax(pooled.data());
+  nn::softmax(result.together);
   return result;
 }
 

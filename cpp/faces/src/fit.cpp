@@ -14,8 +14,8 @@ constexpr int kBlockRows = 64;
 
 /// Neighbouring residuals are alike, so a whole face counts as this many independent ones.
 constexpr float kIndependentPoints = 500;
-constexpr float kLeastDeviation = 0.2f;
-constexpr double kMostAction = 1.3, kActionStiffness = 4;
+constexpr float kMinDeviation = 0.2f;
+constexpr double kMaxAction = 1.3, kActionStiffness = 4;
 constexpr double kHeld = 1e9;
 
 struct Stage {
@@ -24,13 +24,13 @@ struct Stage {
   /// Millimetres: how far a match is sought, and the least residual that starts to count less.
   float reach, tolerance;
 };
-constexpr Stage kHeat[] = {{0.15f, 16, 6}, {0.15f, 12, 4}, {0.2f, 10, 3}};
-constexpr Stage kFinal[] = {{0.25f, 12, 3}, {0.25f, 10, 3}, {0.25f, 8, 2.5f}};
-constexpr Stage kJudging{0.35f, 5, 2};
-constexpr Stage kFinish[] = {{0.35f, 8, 2}, {0.6f, 6, 1.5f}, {1, 5, 1}};
+constexpr Stage kCoarse[] = {{0.15f, 16, 6}, {0.15f, 12, 4}, {0.2f, 10, 3}};
+constexpr Stage kMedium[] = {{0.25f, 12, 3}, {0.25f, 10, 3}, {0.25f, 8, 2.5f}};
+constexpr Stage kScoring{0.35f, 5, 2};
+constexpr Stage kFine[] = {{0.35f, 8, 2}, {0.6f, 6, 1.5f}, {1, 5, 1}};
 /// Each finishing stage is repeated until the landmarks move less than this, in millimetres.
 constexpr float kAtRest = 0.25f;
-constexpr int kMostRepeats = 8;
+constexpr int kMaxRepeats = 8;
 
 struct Match {
   int point;
@@ -40,8 +40,8 @@ struct Match {
 
 class Fitter {
  public:
-  Fitter(const FaceModel& model, const Skin& skin, const Weights* person)
-      : model_(model), skin_(skin), person_(person) {}
+  Fitter(const FaceModel& model, const SampledSurface& surface, const Weights* person)
+      : model_(model), surface_(surface), person_(person) {}
 
   /// Matches the model's points to the skin, and scores the fit.
   std::vector<Match> match(Fit& fit, const Stage& stage) const {
@@ -52,17 +52,17 @@ class Fitter {
     matches.reserve(count), heights.reserve(count);
     float agreement = 0;
     for (int i = kLandmarks; i < kLandmarks + count; ++i) {
-      const auto contact =
-          skin_.contact(fit.pose(face[i]), fit.pose.rotation * fit.stock->normals[i], stage.reach);
-      if (!contact.found()) continue;
-      const float height = contact.height / fit.pose.scale;
-      agreement += 1 / (1 + (square(height) + square(contact.overhang)) / square(stage.tolerance));
-      if (!contact.touches()) continue;
-      matches.push_back({i, face[i], fit.pose.rotation.transpose() * contact.normal, height});
+      const auto pair = surface_.correspondence(
+          fit.pose(face[i]), fit.pose.rotation * fit.stock->normals[i], stage.reach);
+      if (!pair.found()) continue;
+      const float height = pair.height / fit.pose.scale;
+      agreement += 1 / (1 + (square(height) + square(pair.overhang)) / square(stage.tolerance));
+      if (!pair.touches()) continue;
+      matches.push_back({i, face[i], fit.pose.rotation.transpose() * pair.normal, height});
       heights.push_back(std::abs(height));
     }
     fit.deviation = kMedianToDeviation * quantile(heights, 0.5);
-    fit.misfit = 1 - agreement / count;
+    fit.residual = 1 - agreement / count;
     return matches;
   }
 
@@ -70,13 +70,13 @@ class Fitter {
   void improve(Fit& fit, const Stage& stage) const {
     const std::vector<Match> matches = match(fit, stage);
     const float tolerance = std::max(stage.tolerance, 3 * fit.deviation);
-    const float noise = std::max({fit.deviation, kLeastDeviation, stage.tolerance / 5});
-    const float trust = std::sqrt(kIndependentPoints / points_in(stage)) / noise;
+    const float noise = std::max({fit.deviation, kMinDeviation, stage.tolerance / 5});
+    const float information = std::sqrt(kIndependentPoints / points_in(stage)) / noise;
     std::vector<double> sums(kWidth * kWidth);
     alignas(32) float rows[kBlockRows][kWidth];
     int filled = 0;
     for (const Match& match : matches) {
-      const float weight = trust / (1 + square(match.height / tolerance));
+      const float weight = information / (1 + square(match.height / tolerance));
       const Point direction = weight * match.normal;
       float* row = rows[filled++];
       row[0] = -weight * match.height;
@@ -112,7 +112,7 @@ class Fitter {
       }
       matrix[i * (kUnknowns + 1)] += kActionStiffness;
       change[i] -= kActionStiffness * weight + model_.action_costs[action];
-      lower.push_back(-weight), upper.push_back(kMostAction - weight);
+      lower.push_back(-weight), upper.push_back(kMaxAction - weight);
     }
     minimise_quadratic(matrix, change, lower, upper);
     fit.pose = fit.pose.after(pose_step(change.data()));
@@ -121,7 +121,7 @@ class Fitter {
   }
 
   const FaceModel& model_;
-  const Skin& skin_;
+  const SampledSurface& surface_;
   const Weights* person_;
 };
 
@@ -134,34 +134,34 @@ float landmark_distance(const FaceModel& model, const Fit& a, const Fit& b) {
 
 }  // namespace
 
-float Fit::doubt() const {
-  constexpr float kStrainWeight = 0.002f;
-  float strain = 0;
-  for (int mode = 0; mode < kFirstAction; ++mode) strain += square(weights[mode]);
-  return misfit + kStrainWeight * strain;
+float Fit::fit_cost() const {
+  constexpr float kShapePenaltyWeight = 0.002f;
+  float shape_penalty = 0;
+  for (int mode = 0; mode < kFirstAction; ++mode) shape_penalty += square(weights[mode]);
+  return residual + kShapePenaltyWeight * shape_penalty;
 }
 
-Fit fit_face(const FaceModel& model, const Skin& skin, const Weights* person) {
-  const Fitter fitter(model, skin, person);
-  std::vector<Fit> rivals;
+Fit fit_face(const FaceModel& model, const SampledSurface& surface, const Weights* person) {
+  const Fitter fitter(model, surface, person);
+  std::vector<Fit> hypotheses;
   for (const StockFace& stock : model.stock) {
-    rivals.push_back({.pose = {}, .weights = stock.weights, .stock = &stock});
-    if (person) std::copy_n(person->begin(), kFirstAction, rivals.back().weights.begin());
+    hypotheses.push_back({.pose = {}, .weights = stock.weights, .stock = &stock});
+    if (person) std::copy_n(person->begin(), kFirstAction, hypotheses.back().weights.begin());
   }
-  const auto race = [&](std::span<const Stage> stages, std::size_t winners) {
-    runtime::parallel_for(rivals.size(), [&](std::size_t i) {
-      for (const Stage& stage : stages) fitter.improve(rivals[i], stage);
-      fitter.match(rivals[i], kJudging);
+  const auto keep_best = [&](std::span<const Stage> stages, std::size_t winners) {
+    runtime::parallel_for(hypotheses.size(), [&](std::size_t i) {
+      for (const Stage& stage : stages) fitter.improve(hypotheses[i], stage);
+      fitter.match(hypotheses[i], kScoring);
     });
-    std::ranges::stable_sort(rivals, {}, &Fit::doubt);
-    rivals.resize(std::min(winners, rivals.size()));
+    std::ranges::stable_sort(hypotheses, {}, &Fit::fit_cost);
+    hypotheses.resize(std::min(winners, hypotheses.size()));
   };
-  race(kHeat, 2);
-  race(kFinal, 1);
-  Fit& fit = rivals.front();
-  for (const Stage& stage : kFinish) {
+  keep_best(kCoarse, 2);
+  keep_best(kMedium, 1);
+  Fit& fit = hypotheses.front();
+  for (const Stage& stage : kFine) {
     float moved = INFINITY;
-    for (int repeat = 0; repeat < kMostRepeats && moved > kAtRest; ++repeat) {
+    for (int repeat = 0; repeat < kMaxRepeats && moved > kAtRest; ++repeat) {
       const Fit before = fit;
       fitter.improve(fit, stage);
       moved = landmark_distance(model, before, fit);

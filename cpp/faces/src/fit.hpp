@@ -1,7 +1,7 @@
 // Fitting the face model's pose, shape and actions to a surface.
 #pragma once
 
-#include "faces/src/skin.hpp"
+#include "faces/src/sampled_surface.hpp"
 #include "limbwise/face/model.hpp"
 #include "limbwise/face/similarity.hpp"
 
@@ -15,15 +15,16 @@ struct Fit {
   const StockFace* stock = nullptr;
   /// A robust deviation of the model's points from the skin, in millimetres.
   float deviation = 2;
-  /// The mean robust misfit, in which a point with no skin near counts 1.
-  float misfit = 0;
+  /// The mean robust residual, in which a point with no skin near counts 1.
+  float residual = 0;
 
   /// Grows as the skin is missing or misses the model, and as the model strains to reach it.
-  float doubt() const;
+  float fit_cost() const;
 };
 
 /// The skin must be within about 10 mm and 10° of the head's frame. Given a `person`, the shape
 /// is theirs, and only pose and actions are fitted.
-Fit fit_face(const FaceModel& model, const Skin& skin, const Weights* person = nullptr);
+Fit fit_face(const FaceModel& model, const SampledSurface& surface,
+             const Weights* person = nullptr);
 
 }  // namespace limbwise::face

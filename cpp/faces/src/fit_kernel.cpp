@@ -10,7 +10,7 @@ void add_modes(const float* modes, const float* weights, int width, int rows, fl
   for (int row = 0; row < rows; ++row, modes += width) {
     Floats sum{};
     for (int i = 0; i < width; i += kFloatLanes) sum += load(modes + i) * load(weights + i);
-    values[row] += total(sum);
+    values[row] += sum_lanes(sum);
   }
 }
 

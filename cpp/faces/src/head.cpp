@@ -12,15 +12,15 @@ namespace limbwise::face {
 namespace {
 
 constexpr float kSkinSpacing = 2.5f, kHeadRadius = 130;  // millimetres
-/// A fit whose doubt is under the first is kept at once; one over the second is not of a face.
-constexpr float kClear = 0.45f, kPassable = 0.72f;
-/// A sighting is fitted if it scores this much, and this share of one that proved to be a face.
-constexpr float kPlausible = 0.24f, kRivalShare = 0.8f;
-constexpr int kMostFits = 8;
-/// A fit with more doubt is tried again; a quick search ends at a sighting with such a score.
-constexpr float kSettled = 0.25f, kConvincing = 0.55f;
+/// A fit whose cost is under the first is kept at once; one over the second is not of a face.
+constexpr float kGoodFitCost = 0.45f, kMaxFitCost = 0.72f;
+/// A candidate is fitted if it scores this much, and this share of one that proved to be a face.
+constexpr float kPlausible = 0.24f, kRunnerUpShare = 0.8f;
+constexpr int kMaxFits = 8;
+/// A fit that costs more is tried again; a quick search ends at a candidate with such a score.
+constexpr float kRetryFitCost = 0.25f, kConvincing = 0.55f;
 /// The share of the nose that must have been scanned.
-constexpr float kLeastNose = 0.45f;
+constexpr float kMinNose = 0.45f;
 
 /// Faces are sought from filling the scan to a fortieth of its diagonal, in three bands.
 constexpr float kCoarsestSpacing = 1.f / 17, kSizeStep = 0.7071f;
@@ -31,7 +31,7 @@ constexpr std::pair<int, Effort> kSearches[] = {{0, Effort::kQuick},
                                                 {0, Effort::kThorough},
                                                 {2, Effort::kQuick},
                                                 {1, Effort::kThorough}};
-constexpr std::size_t kMostSamples = 150'000;
+constexpr std::size_t kMaxSamples = 150'000;
 
 /// Turns normals outwards, and returns whether the scan's winding says which way that is.
 bool orient(Samples& samples, const FaceModel& model) {
@@ -46,7 +46,8 @@ bool orient(Samples& samples, const FaceModel& model) {
   return std::abs(sum) > 0.7f * sizes;
 }
 
-Skin skin_around(const FaceModel& model, const Mesh& mesh, const Similarity<double>& pose) {
+SampledSurface surface_around(const FaceModel& model, const Mesh& mesh,
+                              const Similarity<double>& pose) {
   const Point middle(0, 5, -35);
   const Extent region{pose(middle.cast<double>()), kHeadRadius * pose.scale};
   Samples samples = sample_surface(mesh, region, kSkinSpacing / kHeadRadius);
@@ -59,16 +60,17 @@ Skin skin_around(const FaceModel& model, const Mesh& mesh, const Similarity<doub
 }
 
 /// Moves the points the rest of the way to the skin; landmarks go with the points around them.
-void settle(Head& head, const FaceModel& model, const Skin& skin, const Fit& fit) {
+void project_onto_surface(Head& head, const FaceModel& model, const SampledSurface& surface,
+                          const Fit& fit) {
   constexpr float kReach = 4, kLandmarkRadius = 6;
   head.points = model.shape(fit.weights, model.size());
   head.seen.resize(model.size());
   std::vector<Point> moves(model.size(), Point::Zero());
   for (int i = kLandmarks; i < model.size(); ++i) {
-    const auto contact =
-        skin.contact(fit.pose(head.points[i]), fit.pose.rotation * fit.stock->normals[i], kReach);
-    if (!(head.seen[i] = contact.touches())) continue;
-    moves[i] = fit.pose.rotation.transpose() * contact.normal * (-contact.height / fit.pose.scale);
+    const auto pair = surface.correspondence(fit.pose(head.points[i]),
+                                             fit.pose.rotation * fit.stock->normals[i], kReach);
+    if (!(head.seen[i] = pair.touches())) continue;
+    moves[i] = fit.pose.rotation.transpose() * pair.normal * (-pair.height / fit.pose.scale);
   }
   for (int mark = 0; mark < kLandmarks; ++mark) {
     float weights = 0.1f;
@@ -84,7 +86,7 @@ void settle(Head& head, const FaceModel& model, const Skin& skin, const Fit& fit
   // The model has landmarks between its lips and under its lids, where most scans are sealed.
   const Similarity<float> back = fit.pose.inverse();
   for (Point& mark : std::span(head.points).first(kLandmarks)) {
-    mark = back(skin.nearest(fit.pose(mark), kLandmarkRadius, 0.3f));
+    mark = back(surface.nearest(fit.pose(mark), kLandmarkRadius, 0.3f));
   }
 }
 
@@ -99,45 +101,45 @@ float share_seen(const Head& head, int landmark, float radius) {
 
 Head fit_head(const FaceModel& model, const Mesh& mesh, const Similarity<double>& start,
               const Weights* person) {
-  const Skin skin = skin_around(model, mesh, start);
-  const Fit fit = fit_face(model, skin, person);
+  const SampledSurface surface = surface_around(model, mesh, start);
+  const Fit fit = fit_face(model, surface, person);
   Head head;
   if (!(fit.pose.scale > 0.5f && fit.pose.scale < 2)) return head;
   head.pose = start.after(fit.pose.cast<double>());
   head.weights = fit.weights, head.deviation = fit.deviation;
-  settle(head, model, skin, fit);
-  if (share_seen(head, kNoseTip, 30) >= kLeastNose) head.doubt = fit.doubt();
+  project_onto_surface(head, model, surface, fit);
+  if (share_seen(head, kNoseTip, 30) >= kMinNose) head.fit_cost = fit.fit_cost();
   const Similarity<float> back = fit.pose.inverse();
-  for (const Sample& sample : skin.samples()) {
+  for (const Sample& sample : surface.samples()) {
     head.surface.push_back(back(sample.place));
     head.normals.push_back(back.rotation * sample.normal);
   }
-  const Mirror mirror =
-      refine_mirror(skin, {fit.pose(head.points[kNoseTip]), fit.pose.rotation.col(0)});
+  const SymmetryPlane mirror =
+      refine_symmetry_plane(surface, {fit.pose(head.points[kNoseTip]), fit.pose.rotation.col(0)});
   head.mirror_point = back(mirror.point), head.mirror_normal = back.rotation * mirror.normal;
   head.asymmetry = mirror.asymmetry;
   return head;
 }
 
-std::vector<Sighting> search(const FaceModel& model, const Mesh& mesh, const Extent& extent,
-                             int band, Effort effort) {
+std::vector<Candidate> search(const FaceModel& model, const Mesh& mesh, const Extent& extent,
+                              int band, Effort effort) {
   constexpr float kOversampling = 6;
   float spacing = kCoarsestSpacing * std::pow(kSizeStep, band * kSizesInBand);
   const Samples samples = sample_surface(mesh, extent, spacing / kOversampling);
   // There is no use in looking at a scan more finely than it was taken.
-  const float most = std::min<float>(2 * mesh.vertices.size(), kMostSamples);
+  const float most = std::min<float>(2 * mesh.vertices.size(), kMaxSamples);
   float expected = samples.size() / square(kOversampling);
-  std::vector<Sighting> sightings;
+  std::vector<Candidate> candidates;
   const int parts = effort == Effort::kQuick ? 1 : 2;
   const float step = std::pow(kSizeStep, 1.f / parts);
   for (int size = 0; size < kSizesInBand * parts && expected < most; ++size) {
     const auto found = locate_face(model, samples, spacing, effort);
-    sightings.insert(sightings.end(), found.begin(), found.end());
-    const auto convinces = [](const Sighting& s) { return s.score > kConvincing; };
+    candidates.insert(candidates.end(), found.begin(), found.end());
+    const auto convinces = [](const Candidate& s) { return s.score > kConvincing; };
     if (effort == Effort::kQuick && std::ranges::any_of(found, convinces)) break;
     spacing *= step, expected /= square(step);
   }
-  return sightings;
+  return candidates;
 }
 
 /// Whether two starts are so alike that they would end in the same fit.
@@ -147,27 +149,27 @@ bool is_same(const Similarity<double>& a, const Similarity<double>& b) {
          std::abs(change.scale - 1) < 0.08;
 }
 
-/// Fits the sightings, best first, until one is clearly a face. Returns the least doubtful.
+/// Fits the candidates, best first, until one is clearly a face. Returns the cheapest fit.
 Head best_fit(const FaceModel& model, const Mesh& mesh, const Extent& extent,
-              std::vector<Sighting> sightings, const Weights* person) {
+              std::vector<Candidate> candidates, const Weights* person) {
   const Similarity<double> to_scan{Eigen::Matrix3d::Identity(), extent.size, extent.centre};
-  std::ranges::stable_sort(sightings, {}, [](const Sighting& s) { return -s.score; });
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& s) { return -s.score; });
   Head best;
   std::vector<Similarity<double>> tried;
   float least_score = kPlausible;
-  for (const auto& [to_head, score] : sightings) {
-    if (score < least_score || std::ssize(tried) == kMostFits || best.doubt < kClear) break;
+  for (const auto& [to_head, score] : candidates) {
+    if (score < least_score || std::ssize(tried) == kMaxFits || best.fit_cost < kGoodFitCost) break;
     const auto start = to_scan.after(to_head.cast<double>().inverse());
     if (std::ranges::any_of(tried, [&](const auto& t) { return is_same(t, start); })) continue;
     tried.push_back(start);
     Head head = fit_head(model, mesh, start, person);
     // A fit may have caught on a fold; started afresh in the pose that it found, it may not.
-    if (head.doubt > kSettled && head.doubt < 1) {
+    if (head.fit_cost > kRetryFitCost && head.fit_cost < 1) {
       Head again = fit_head(model, mesh, head.pose, person);
-      if (again.doubt < head.doubt) head = std::move(again);
+      if (again.fit_cost < head.fit_cost) head = std::move(again);
     }
-    if (head.doubt < kPassable) least_score = std::max(least_score, kRivalShare * score);
-    if (head.doubt < best.doubt) best = std::move(head);
+    if (head.fit_cost < kMaxFitCost) least_score = std::max(least_score, kRunnerUpShare * score);
+    if (head.fit_cost < best.fit_cost) best = std::move(head);
   }
   return best;
 }
@@ -194,7 +196,7 @@ Head find_head(const FaceModel& model, const Mesh& mesh, const Weights* person) 
   const Extent extent = extent_of(mesh);
   for (const auto& [band, effort] : kSearches) {
     Head head = best_fit(model, mesh, extent, search(model, mesh, extent, band, effort), person);
-    if (head.doubt < kPassable) return head;
+    if (head.fit_cost < kMaxFitCost) return head;
   }
   throw InputError(
       "no face was found in the scan: it must show the nose and half the face around it, "

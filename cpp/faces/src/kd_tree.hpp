@@ -1,4 +1,4 @@
-// Nearest points, by a k-d tree.
+// Nearest points, by a k-d tree. Ours, since nanoflann publishes no headers on PyPI.
 #pragma once
 
 #include "limbwise/face/mesh.hpp"
@@ -17,13 +17,13 @@ class KdTree {
     descend(0, 0, static_cast<int>(entries_.size()), place, reach, visit);
   }
 
-  /// The nearest point within `distance` that `suits`, or -1.
+  /// The nearest point within `distance` that `accepts`, or -1.
   template <class Suits>
-  int nearest(const Point& place, float distance, Suits&& suits) const {
+  int nearest(const Point& place, float distance, Suits&& accepts) const {
     int best = -1;
     float reach = distance * distance;
     search(place, reach, [&](int index, float squared) {
-      if (suits(index)) best = index, reach = squared;
+      if (accepts(index)) best = index, reach = squared;
     });
     return best;
   }

@@ -10,11 +10,11 @@ namespace {
 
 // Millimetres.
 constexpr float kSpacing = 8, kNoseRadius = 22, kFrontRadius = 45, kPatchRadius = 66;
-constexpr float kLeastProtrusion = 3;
+constexpr float kMinProtrusion = 3;
 constexpr int kRolls = 12;
-constexpr std::size_t kFirstLook = 48, kFinalists = 14;
+constexpr std::size_t kCoarseSamples = 48, kFinalists = 14;
 /// Samples that half a face has in its patch and on its nose; a smaller scrap would fit too easily.
-constexpr float kLeastSamples = 150, kLeastOnNose = 30;
+constexpr float kMinSamples = 150, kMinOnNose = 30;
 /// Holds the size to that which the spacing stands for; other sizes have their own search.
 constexpr float kSizeStiffness = 300;
 
@@ -24,7 +24,7 @@ bool is_at_nose(const Point& place) {
 }
 
 /// The share of some samples that agree with a stock face.
-struct Tally {
+struct InlierShare {
   float agreeing = 0, count = 0;
 
   void add(float agreement, float samples) { agreeing += agreement * samples, count += samples; }
@@ -37,56 +37,53 @@ struct Tip {
 };
 
 struct Trial {
-  Sighting sighting;
+  Candidate candidate;
   std::size_t patch;
 };
 
-/// Rolls at even steps. Every look but the first is also tilted, each in a direction of its own.
-Eigen::Matrix3f first_turn(std::size_t trial, std::size_t looks) {
+/// Rolls at even steps. Every template but the first is also tilted, each its own way.
+Eigen::Matrix3f initial_rotation(std::size_t trial, std::size_t templates) {
   constexpr float kTilt = 0.25f, kGoldenAngle = 2.4f;
-  const Eigen::AngleAxisf roll(2 * std::numbers::pi * trial / (kRolls * looks), Point::UnitZ());
+  const Eigen::AngleAxisf roll(2 * std::numbers::pi * trial / (kRolls * templates), Point::UnitZ());
   const Point hinge(std::cos(kGoldenAngle * trial), std::sin(kGoldenAngle * trial), 0);
-  return (Eigen::AngleAxisf(trial % looks ? kTilt : 0, hinge) * roll).toRotationMatrix();
+  return (Eigen::AngleAxisf(trial % templates ? kTilt : 0, hinge) * roll).toRotationMatrix();
 }
 
 class Search {
  public:
   Search(const FaceModel& model, const Samples& samples, float spacing)
       : model_(model),
-        samples_(thin(samples, spacing)),
+        samples_(downsample(samples, spacing)),
         tree_(places_of(samples_)),
         millimetre_(spacing / kSpacing) {}
 
-  std::vector<Sighting> best(std::size_t looks) const {
+  std::vector<Candidate> best(std::size_t templates) const {
     const std::vector<Tip> noses = tips();
     std::vector<Samples> patches(noses.size());
-    std::vector<Trial> trials(noses.size() * kRolls * looks);
-    const auto try_tips = [&](std::size_t first, std::size_t last) {
-      for (std::size_t i = first; i < last; ++i) {
-        Point tip = samples_[noses[i].sample].place;
-        const Point forward = ahead(tip);
-        // The sharpest point may be on the bridge or a wing; the tip is the foremost.
-        around(Point(tip), kNoseRadius, [&](int other) {
-          if ((samples_[other].place - tip).dot(forward) > 0) tip = samples_[other].place;
-        });
-        around(tip, kPatchRadius, [&](int other) { patches[i].push_back(samples_[other]); });
-        std::ranges::sort(patches[i], {}, [&](auto& s) { return (s.place - tip).squaredNorm(); });
-        const Eigen::Matrix3f frame = frame_about(forward);
-        for (std::size_t k = 0; k < kRolls * looks; ++k) {
-          const Eigen::Matrix3f turn = first_turn(k, looks) * frame;
-          const Similarity<float> start{turn, 1 / millimetre_, -(turn * tip) / millimetre_};
-          const StockFace& face = model_.stock[k % looks];
-          trials[i * kRolls * looks + k] = {align(face, patches[i], start, kFirstLook, {10, 6, 4}),
-                                            i};
-        }
+    std::vector<Trial> trials(noses.size() * kRolls * templates);
+    runtime::parallel_each(noses.size(), 32, [&](std::size_t i) {
+      Point tip = samples_[noses[i].sample].place;
+      const Point forward = ahead(tip);
+      // The sharpest point may be on the bridge or a wing; the tip is the foremost.
+      around(Point(tip), kNoseRadius, [&](int other) {
+        if ((samples_[other].place - tip).dot(forward) > 0) tip = samples_[other].place;
+      });
+      around(tip, kPatchRadius, [&](int other) { patches[i].push_back(samples_[other]); });
+      std::ranges::sort(patches[i], {}, [&](auto& s) { return (s.place - tip).squaredNorm(); });
+      const Eigen::Matrix3f frame = tangent_frame(forward);
+      for (std::size_t k = 0; k < kRolls * templates; ++k) {
+        const Eigen::Matrix3f turn = initial_rotation(k, templates) * frame;
+        const Similarity<float> start{turn, 1 / millimetre_, -(turn * tip) / millimetre_};
+        const StockFace& face = model_.stock[k % templates];
+        trials[i * kRolls * templates + k] = {
+            align(face, patches[i], start, kCoarseSamples, {10, 6, 4}), i};
       }
-    };
-    runtime::parallel_ranges(noses.size(), 32, try_tips);
-    std::ranges::stable_sort(trials, {}, [](const Trial& t) { return -t.sighting.score; });
-    trials.resize(std::min(trials.size(), looks * kFinalists + noses.size() / 8));
-    std::vector<Sighting> refined;
-    for (const auto& [sighting, patch] : trials) {
-      if (sighting.score > 0) refined.push_back(refine(patches[patch], sighting));
+    });
+    std::ranges::stable_sort(trials, {}, [](const Trial& t) { return -t.candidate.score; });
+    trials.resize(std::min(trials.size(), templates * kFinalists + noses.size() / 8));
+    std::vector<Candidate> refined;
+    for (const auto& [candidate, patch] : trials) {
+      if (candidate.score > 0) refined.push_back(refine(patches[patch], candidate));
     }
     return refined;
   }
@@ -101,18 +98,16 @@ class Search {
   /// Local peaks of the height over the surroundings' middle, on either side of the surface.
   std::vector<Tip> tips() const {
     std::vector<float> heights(samples_.size());
-    runtime::parallel_ranges(samples_.size(), 4096, [&](std::size_t first, std::size_t last) {
-      for (std::size_t i = first; i < last; ++i) {
-        Point sum = Point::Zero();
-        int count = 0;
-        const Point& place = samples_[i].place;
-        around(place, kNoseRadius, [&](int other) { sum += samples_[other].place, ++count; });
-        if (count > 8) heights[i] = std::abs((place - sum / count).dot(samples_[i].normal));
-      }
+    runtime::parallel_each(samples_.size(), 4096, [&](std::size_t i) {
+      Point sum = Point::Zero();
+      int count = 0;
+      const Point& place = samples_[i].place;
+      around(place, kNoseRadius, [&](int other) { sum += samples_[other].place, ++count; });
+      if (count > 8) heights[i] = std::abs((place - sum / count).dot(samples_[i].normal));
     });
     std::vector<Tip> peaks;
     for (int i = 0; i < std::ssize(samples_); ++i) {
-      if (heights[i] < kLeastProtrusion * millimetre_) continue;
+      if (heights[i] < kMinProtrusion * millimetre_) continue;
       bool is_peak = true;
       around(samples_[i].place, 0.6f * kNoseRadius,
              [&](int other) { is_peak &= heights[other] <= heights[i]; });
@@ -130,17 +125,17 @@ class Search {
     around(tip, kFrontRadius, [&](int other) {
       near.push_back(samples_[other].place), sum += samples_[other].normal;
     });
-    const FlatPatch front = fit_plane(near);
+    const PlaneFit front = fit_plane(near);
     const Point normal = sum.norm() > 0.45f * near.size() ? sum.normalized() : front.normal;
     return normal.dot(tip - front.centre) < 0 ? -normal : normal;
   }
 
   /// Goes on with the stock face that suits it best.
-  Sighting refine(const Samples& patch, const Sighting& rough) const {
-    Sighting nearest;
+  Candidate refine(const Samples& patch, const Candidate& rough) const {
+    Candidate nearest;
     const StockFace* face = nullptr;
     for (const StockFace& other : model_.stock) {
-      const Sighting tried = align(other, patch, rough.to_head, kFirstLook, {6});
+      const Candidate tried = align(other, patch, rough.to_head, kCoarseSamples, {6});
       if (tried.score > nearest.score) nearest = tried, face = &other;
     }
     return face ? align(*face, patch, nearest.to_head, 100, {6, 4, 3, 2, 1}) : nearest;
@@ -148,15 +143,15 @@ class Search {
 
   /// Point-to-plane steps of `most` of the patch's samples, mainly inner ones, onto a face.
   /// Each step has its own slack, in millimetres.
-  Sighting align(const StockFace& face, const Samples& patch, Similarity<float> pose,
-                 std::size_t most, std::initializer_list<float> slacks) const {
+  Candidate align(const StockFace& face, const Samples& patch, Similarity<float> pose,
+                  std::size_t most, std::initializer_list<float> slacks) const {
     const int steps = static_cast<int>(slacks.size());
     constexpr std::array<float, kPoseTerms> kDamping{40, 40, 40, .05f, .05f, .05f, 300};
     const float growth = 4.f / most;
     for (int step = 0;; ++step) {
       const float slack = square(slacks.begin()[std::min(step, steps - 1)] / (1 + (step == steps)));
       Eigen::Matrix<float, 8, 8> sums = Eigen::Matrix<float, 8, 8>::Zero();
-      Tally all, nose;
+      InlierShare all, nose;
       for (std::size_t i = 0, stride; i < patch.size(); i += stride) {
         stride = 1 + static_cast<std::size_t>(growth * i);
         const Point place = pose(patch[i].place);
@@ -178,7 +173,7 @@ class Search {
       if (!(size > 0.7f && size < 1.4f)) return {};
       if (step == steps) {
         const float area = square(size);
-        return {pose, std::sqrt(all.share(kLeastSamples / area) * nose.share(kLeastOnNose / area))};
+        return {pose, std::sqrt(all.share(kMinSamples / area) * nose.share(kMinOnNose / area))};
       }
       sums(6, 6) += kSizeStiffness, sums(6, kPoseTerms) -= kSizeStiffness * std::log(size);
       std::array<double, kPoseTerms * kPoseTerms> matrix;
@@ -201,8 +196,8 @@ class Search {
 
 }  // namespace
 
-std::vector<Sighting> locate_face(const FaceModel& model, const Samples& samples, float spacing,
-                                  Effort effort) {
+std::vector<Candidate> locate_face(const FaceModel& model, const Samples& samples, float spacing,
+                                   Effort effort) {
   return Search(model, samples, spacing).best(effort == Effort::kQuick ? 1 : model.stock.size());
 }
 

@@ -1,14 +1,14 @@
 #include "limbwise/face/mesh.hpp"
 
-#include "faces/src/algebra.hpp"
 #include "limbwise/runtime/errors.hpp"
-#include "support/src/runtime/pacer.hpp"
+#include "limbwise/runtime/interruption.hpp"
+#include "support/src/runtime/quantile.hpp"
 
 namespace limbwise::face {
 
 Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> triangles) {
-  require(vertices.size() <= kMostVertices, "the scan has over 20 million vertices");
-  require(triangles.size() <= kMostTriangles, "the scan has over 40 million triangles");
+  require(vertices.size() <= kMaxVertices, "the scan has over 20 million vertices");
+  require(triangles.size() <= kMaxTriangles, "the scan has over 40 million triangles");
   Mesh mesh{{vertices.begin(), vertices.end()}, {}};
   std::vector<char> present(vertices.size());
   for (std::size_t i = 0; i < vertices.size(); ++i) {
@@ -16,9 +16,9 @@ Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> trian
     if (!present[i]) mesh.vertices[i].setConstant(NAN);
   }
   mesh.triangles.reserve(triangles.size());
-  runtime::Pacer pacer;
+  runtime::PeriodicCheckpoint checkpoints;
   for (const Triangle& given : triangles) {
-    pacer.step();
+    checkpoints.step();
     const auto [a, b, c] = given;  // Read once: the caller's other threads may be changing it.
     for (const int corner : {a, b, c}) {
       if (corner < 0 || corner >= std::ssize(vertices)) {

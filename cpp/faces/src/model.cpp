@@ -11,7 +11,7 @@ namespace {
 constexpr int kVersion = 1;
 
 std::vector<Point> read_points(nn::WeightReader& reader, int count) {
-  const std::vector<float> values = reader.halves(3 * count);
+  const std::vector<float> values = reader.float16s(3 * count);
   std::vector<Point> points;
   for (int i = 0; i < count; ++i) points.emplace_back(&values[3 * i]);
   return points;
@@ -25,12 +25,12 @@ FaceModel::FaceModel(std::string_view file) {
   reader.integer(kModes, kModes);
   actions.resize(reader.integer(kActions, kActions));
   for (std::string& name : actions) name = reader.take(reader.integer(1, 64));
-  spreads = reader.halves(count);
-  modes = reader.halves(3 * count * kModes);
-  action_costs = reader.halves(actions.size());
+  spreads = reader.float16s(count);
+  modes = reader.float16s(3 * count * kModes);
+  action_costs = reader.float16s(actions.size());
   for (int left = reader.integer(1, 16); left > 0; --left) {
     Weights weights;
-    std::ranges::copy(reader.halves(kModes), weights.begin());
+    std::ranges::copy(reader.float16s(kModes), weights.begin());
     std::vector<Point> points = read_points(reader, count);
     stock.emplace_back(weights, std::move(points), read_points(reader, count));
   }
@@ -38,7 +38,7 @@ FaceModel::FaceModel(std::string_view file) {
     voters.push_back(reader.dense(view < kViews ? kAngularFeatures : kActionFeatures));
     require(voters.back().outputs() == kExpressions, "the face model has other expressions");
   }
-  says = reader.halves(voters.size());
+  voter_weights = reader.float16s(voters.size());
   reader.expect_end();
 }
 

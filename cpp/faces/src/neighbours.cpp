@@ -4,14 +4,14 @@
 
 #include "faces/src/algebra.hpp"
 #include "faces/src/kd_tree.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
-#include "support/src/runtime/pacer.hpp"
 
 namespace limbwise::face {
 namespace {
 
 constexpr int kCloudNeighbours = 8;
-constexpr int kMostEdges = 64;
+constexpr int kMaxEdges = 64;
 
 }  // namespace
 
@@ -21,15 +21,15 @@ Neighbours::Neighbours(const Mesh& mesh)
 }
 
 void Neighbours::join_edges(const Mesh& mesh) {
-  runtime::Pacer pacer;
+  runtime::PeriodicCheckpoint checkpoints;
   for (const Triangle& triangle : mesh.triangles) {
-    pacer.step();
+    checkpoints.step();
     for (const int corner : triangle) starts_[corner + 1] += 2;
   }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   others_.resize(starts_.back());
   for (const Triangle& triangle : mesh.triangles) {
-    pacer.step();
+    checkpoints.step();
     for (int k = 0; k < 3; ++k) {
       int* free = &others_[starts_[triangle[k]] + counts_[triangle[k]]];
       free[0] = triangle[(k + 1) % 3], free[1] = triangle[(k + 2) % 3];
@@ -40,14 +40,14 @@ void Neighbours::join_edges(const Mesh& mesh) {
   std::vector<int> last_seen_by(size(), -1);
   int packed = 0;
   for (int vertex = 0; vertex < std::ssize(counts_); ++vertex) {
-    pacer.step();
+    checkpoints.step();
     const int first = packed;
     for (const int other : of(vertex)) {
       others_[packed] = other;
       packed += last_seen_by[other] != vertex;
       last_seen_by[other] = vertex;
     }
-    starts_[vertex] = first, counts_[vertex] = std::min(packed - first, kMostEdges);
+    starts_[vertex] = first, counts_[vertex] = std::min(packed - first, kMaxEdges);
   }
 }
 
@@ -78,7 +78,7 @@ std::span<const int> RingWalker::around(int vertex, int rings) {
   visits[found_[0] = vertex] = visit;
   std::size_t count = 1, next = 0;
   for (int ring = 0; ring < rings; ++ring) {
-    for (const std::size_t end = count; next < end && count + kMostEdges < kMostFound; ++next) {
+    for (const std::size_t end = count; next < end && count + kMaxEdges < kMaxFound; ++next) {
       for (const int other : neighbours_.of(found_[next])) {
         found_[count] = other;
         count += visits[other] != visit;  // No branch: it could not be predicted.
@@ -103,9 +103,9 @@ std::vector<Point> vertex_normals(const Mesh& mesh, const Neighbours& neighbours
   std::vector<Point> normals(vertices.size(), Point::Zero());
   if (!mesh.triangles.empty()) {
     std::vector<Vertex> sums(vertices.size(), Vertex::Zero());
-    runtime::Pacer pacer;
+    runtime::PeriodicCheckpoint checkpoints;
     for (const auto& [a, b, c] : mesh.triangles) {
-      pacer.step();
+      checkpoints.step();
       const Vertex area = (vertices[b] - vertices[a]).cross(vertices[c] - vertices[a]);
       sums[a] += area, sums[b] += area, sums[c] += area;
     }

@@ -27,7 +27,7 @@ class Neighbours {
 class RingWalker {
  public:
   /// More than any sound neighbourhood holds; it bounds the work around the hub of a fan.
-  static constexpr int kMostFound = 1024;
+  static constexpr int kMaxFound = 1024;
 
   explicit RingWalker(const Neighbours& neighbours)
       : neighbours_(neighbours), visits_(neighbours.size()) {}
@@ -39,7 +39,7 @@ class RingWalker {
   const Neighbours& neighbours_;
   std::vector<std::uint16_t> visits_;
   std::uint16_t visit_ = 0;
-  std::array<int, kMostFound> found_;
+  std::array<int, kMaxFound> found_;
 };
 
 /// Shares the vertices among threads as `task(walker, first, last)`.

@@ -8,18 +8,18 @@ namespace limbwise::face {
 namespace {
 
 /// Twice the area, positive if anticlockwise.
-float turn(const Point& a, const Point& b, const Point& c) {
+float twice_area(const Point& a, const Point& b, const Point& c) {
   return (b.x() - a.x()) * (c.y() - a.y()) - (b.y() - a.y()) * (c.x() - a.x());
 }
 
 float cotangent(const Point& apex, const Point& a, const Point& b) {
-  return (a - apex).head<2>().dot((b - apex).head<2>()) / turn(apex, a, b);
+  return (a - apex).head<2>().dot((b - apex).head<2>()) / twice_area(apex, a, b);
 }
 
 /// A triangulation as the corner that faces each directed edge.
-class Cover {
+class Triangulation {
  public:
-  explicit Cover(std::vector<Point>& points) : points_(points) {}
+  explicit Triangulation(std::vector<Point>& points) : points_(points) {}
 
   /// Cuts off ears, those with the shortest new edge first.
   bool clip_ears() {
@@ -47,7 +47,7 @@ class Cover {
   bool split(float area) {
     const std::size_t before = points_.size();
     for (const auto& [a, b, c] : triangles()) {
-      if (turn(points_[a], points_[b], points_[c]) <= 2 * area) continue;
+      if (twice_area(points_[a], points_[b], points_[c]) <= 2 * area) continue;
       const int centre = static_cast<int>(points_.size());
       const Point place = (points_[a] + points_[b] + points_[c]) / 3;
       points_.emplace_back(place.x(), place.y(), 0.f);
@@ -65,7 +65,7 @@ class Cover {
       const int c = facing_[{a, b}], d = facing_[{b, a}];
       const auto& p = points_;
       if (!(cotangent(p[c], p[a], p[b]) + cotangent(p[d], p[b], p[a]) < -1e-3f)) continue;
-      if (turn(p[a], p[d], p[c]) <= 0 || turn(p[b], p[c], p[d]) <= 0) continue;
+      if (twice_area(p[a], p[d], p[c]) <= 0 || twice_area(p[b], p[c], p[d]) <= 0) continue;
       if (facing_.contains({c, d}) || facing_.contains({d, c})) continue;
       facing_.erase({a, b}), facing_.erase({b, a});
       add({a, d, c}), add({b, c, d});
@@ -90,10 +90,10 @@ class Cover {
 
   bool is_ear(const Triangle& ear, const std::vector<int>& left) const {
     const Point &a = points_[ear[0]], &b = points_[ear[1]], &c = points_[ear[2]];
-    return turn(a, b, c) > 0 && std::ranges::none_of(left, [&](int other) {
+    return twice_area(a, b, c) > 0 && std::ranges::none_of(left, [&](int other) {
              const Point& p = points_[other];
-             return std::ranges::count(ear, other) == 0 && turn(a, b, p) >= 0 &&
-                    turn(b, c, p) >= 0 && turn(c, a, p) >= 0;
+             return std::ranges::count(ear, other) == 0 && twice_area(a, b, p) >= 0 &&
+                    twice_area(b, c, p) >= 0 && twice_area(c, a, p) >= 0;
            });
   }
 
@@ -103,14 +103,14 @@ class Cover {
 
 }  // namespace
 
-std::vector<Triangle> cover_polygon(std::vector<Point>& points, float spacing) {
-  Cover cover(points);
-  if (!cover.clip_ears()) return {};
+std::vector<Triangle> triangulate_polygon(std::vector<Point>& points, float spacing) {
+  Triangulation triangulation(points);
+  if (!triangulation.clip_ears()) return {};
   for (int round = 0; round < 10; ++round) {
-    for (int sweep = 0; sweep < 8 && cover.flip();) ++sweep;
-    if (!cover.split(spacing * spacing)) break;
+    for (int sweep = 0; sweep < 8 && triangulation.flip();) ++sweep;
+    if (!triangulation.split(spacing * spacing)) break;
   }
-  return cover.triangles();
+  return triangulation.triangles();
 }
 
 }  // namespace limbwise::face

@@ -7,6 +7,6 @@ namespace limbwise::face {
 
 /// `points` is an anticlockwise outline in x and y. Appends inner points about `spacing` apart,
 /// with z = 0. Returns no triangles if the outline crosses itself too badly to be covered.
-std::vector<Triangle> cover_polygon(std::vector<Point>& points, float spacing);
+std::vector<Triangle> triangulate_polygon(std::vector<Point>& points, float spacing);
 
 }  // namespace limbwise::face

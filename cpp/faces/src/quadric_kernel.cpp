@@ -31,7 +31,7 @@ void solve(Floats (&matrix)[kTerms][kTerms], Floats (&values)[kTerms]) {
 void fit_lanes(QuadricJob& job, int lane) {
   const Ints counts = load_as<Ints>(job.counts + lane);
   int longest = 0;
-  for (int i = 0; i < kFloatLanes; ++i) longest = greater(longest, counts[i]);
+  for (int i = 0; i < kFloatLanes; ++i) longest = maximum(longest, counts[i]);
   const auto along = [&](int point, int axis) {
     const float* offset = job.offsets + point * 3 * kPatches + lane;
     const auto& direction = job.frames[axis];
@@ -44,8 +44,7 @@ void fit_lanes(QuadricJob& job, int lane) {
   for (int axis = 0; axis < 2; ++axis) {
     Floats squares{};
     for (int i = 0; i < longest; ++i) squares += along(i, axis) * along(i, axis);
-    squares = __builtin_convertvector(counts, Floats) / squares;
-    for (int i = 0; i < kFloatLanes; ++i) shrink[axis][i] = __builtin_sqrtf(squares[i]);
+    shrink[axis] = square_root(__builtin_convertvector(counts, Floats) / squares);
   }
   Floats moments[5][5] = {}, values[kTerms] = {};
   for (int i = 0; i < longest; ++i) {

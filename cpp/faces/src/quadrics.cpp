@@ -22,18 +22,18 @@ float slope_term(const Quadric& f) { return 1 + square(f[kFx]) + square(f[kFy]);
 
 }  // namespace
 
-void fit_vertex_quadrics(const Mesh& mesh, const Neighbours& neighbours, int rings, bool tapered,
+void fit_vertex_quadrics(const Mesh& mesh, const Neighbours& neighbours, int rings,
                          const std::function<void(int, const Point&, const Quadric&)>& use) {
   require(rings >= 1 && rings <= 12, "rings must be from 1 to 12");
   const std::vector<Point> normals = vertex_normals(mesh, neighbours);
   walk_vertices(neighbours, [&](RingWalker& walker, int first, int last) {
-    std::vector<float> offsets(RingWalker::kMostFound * kStride);
+    std::vector<float> offsets(RingWalker::kMaxFound * kStride);
     for (int start = first; start < last; start += kPatches) {
-      QuadricJob job{offsets.data(), {}, {}, tapered, {}};
+      QuadricJob job{offsets.data(), {}, {}, true, {}};
       const int lanes = std::min(kPatches, last - start);
       for (int lane = 0; lane < lanes; ++lane) {
         auto near = walker.around(start + lane, rings);
-        // A rim's vertices have too few neighbours for six unknowns.
+        // A boundary's vertices have too few neighbours for six unknowns.
         if (near.size() < 7) near = walker.around(start + lane, rings + 1);
         const Vertex origin = mesh.vertices[start + lane];
         float* to = offsets.data() + lane;
@@ -43,7 +43,7 @@ void fit_vertex_quadrics(const Mesh& mesh, const Neighbours& neighbours, int rin
           to += kStride;
         }
         job.counts[lane] = static_cast<int>(near.size());
-        set_frame(job, lane, frame_about(normals[start + lane]));
+        set_frame(job, lane, tangent_frame(normals[start + lane]));
       }
       LIMBWISE_DISPATCH(fit_quadrics)(job);
       std::fill_n(offsets.data(), kStride * std::ranges::max(job.counts), 0.f);

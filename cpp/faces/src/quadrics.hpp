@@ -10,7 +10,7 @@ namespace limbwise::face {
 using Quadric = std::array<float, kQuadricTerms>;
 
 /// Calls `use(vertex, normal, quadric)` for each vertex, from several threads.
-void fit_vertex_quadrics(const Mesh& mesh, const Neighbours& neighbours, int rings, bool tapered,
+void fit_vertex_quadrics(const Mesh& mesh, const Neighbours& neighbours, int rings,
                          const std::function<void(int, const Point&, const Quadric&)>& use);
 
 /// The height z over (x, y) that is nearest to the points.

@@ -1,26 +1,26 @@
 #include "faces/src/algebra.hpp"
 #include "faces/src/neighbours.hpp"
 #include "limbwise/face/cleanup.hpp"
-#include "support/src/runtime/pacer.hpp"
+#include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::face {
 namespace {
 
 /// Spikes that touch hide each other until the higher has gone.
 constexpr int kPasses = 3;
-/// At a rim the neighbours lie to one side, so an offset along their plane must be far larger.
+/// At a boundary the neighbours lie to one side, so an offset along their plane must be far larger.
 constexpr float kSidewaysAllowance = 2.5f;
 /// Where vertices lie closer than the noise, steepness alone would make spikes of them all.
-constexpr float kLeastDeviations = 4;
-constexpr float kLonely = 2.5f;
+constexpr float kMinDeviations = 4;
+constexpr float kIsolated = 2.5f;
 
-struct Standing {
+struct SpikeScore {
   Point to_neighbours = Point::Zero();
   float height = 0, steepness = 0;
 };
 
 /// For each point of a cloud, the distance to the furthest of its neighbours. None for a mesh.
-std::vector<float> loneliness_of(const Mesh& mesh, const Neighbours& neighbours) {
+std::vector<float> knn_distances_of(const Mesh& mesh, const Neighbours& neighbours) {
   std::vector<float> gaps(mesh.triangles.empty() ? mesh.vertices.size() : 0);
   for (int i = 0; i < std::ssize(gaps); ++i) {
     if (neighbours.of(i).empty()) continue;
@@ -29,15 +29,16 @@ std::vector<float> loneliness_of(const Mesh& mesh, const Neighbours& neighbours)
   return gaps;
 }
 
-Standing standing_of(int vertex, const Mesh& mesh, std::span<const float> loneliness,
-                     RingWalker& walker, std::vector<Point>& near) {
-  // In a cloud, a spike's nearest points are often other spikes. So a lonely point is judged by
+SpikeScore spike_score(int vertex, const Mesh& mesh, std::span<const float> knn_distances,
+                       RingWalker& walker, std::vector<Point>& near) {
+  // In a cloud, a spike's nearest points are often other spikes. So a isolated point is judged by
   // the neighbours of the first crowded one near it.
   int middle = vertex;
-  while (!loneliness.empty()) {
+  while (!knn_distances.empty()) {
     const auto others = walker.around(middle, 1);
-    const auto crowded = std::ranges::find_if(
-        others, [&](int other) { return kLonely * loneliness[other] < loneliness[middle]; });
+    const auto crowded = std::ranges::find_if(others, [&](int other) {
+      return kIsolated * knn_distances[other] < knn_distances[middle];
+    });
     if (crowded == others.end()) break;
     middle = *crowded;
   }
@@ -49,7 +50,7 @@ Standing standing_of(int vertex, const Mesh& mesh, std::span<const float> loneli
     if (other == vertex) continue;
     near.push_back((mesh.vertices[other] - mesh.vertices[vertex]).cast<float>());
   }
-  const FlatPatch plane = fit_plane(near);
+  const PlaneFit plane = fit_plane(near);
   if (!(plane.radius > 0)) return {};
   const float height = std::abs(plane.centre.dot(plane.normal));
   return {plane.centre, height,
@@ -59,39 +60,40 @@ Standing standing_of(int vertex, const Mesh& mesh, std::span<const float> loneli
 }  // namespace
 
 std::vector<int> remove_spikes(Mesh& mesh, const CleanOptions& options) {
+  check_fields(options);
   const Neighbours neighbours(mesh);
-  const std::vector<float> loneliness = loneliness_of(mesh, neighbours);
-  std::vector<Standing> standings(mesh.vertices.size());
+  const std::vector<float> knn_distances = knn_distances_of(mesh, neighbours);
+  std::vector<SpikeScore> scores(mesh.vertices.size());
   walk_vertices(neighbours, [&](RingWalker& walker, int first, int last) {
     std::vector<Point> near;
     for (int i = first; i < last; ++i)
-      standings[i] = standing_of(i, mesh, loneliness, walker, near);
+      scores[i] = spike_score(i, mesh, knn_distances, walker, near);
   });
   std::vector<float> heights;
-  for (const Standing& standing : standings) {
-    if (standing.steepness > 0) heights.push_back(standing.height);
+  for (const SpikeScore& score : scores) {
+    if (score.steepness > 0) heights.push_back(score.height);
   }
-  const float least = kLeastDeviations * kMedianToDeviation * quantile(heights, 0.5);
+  const float least = kMinDeviations * kMedianToDeviation * quantile(heights, 0.5);
   std::vector<int> spikes;
   RingWalker walker(neighbours);
   std::vector<Point> near;
-  runtime::Pacer pacer;
+  runtime::PeriodicCheckpoint checkpoints;
   for (int pass = 0; pass < kPasses; ++pass) {
     const std::size_t before = spikes.size();
-    for (int i = 0; i < std::ssize(standings); ++i) {
-      pacer.step();
-      const Standing& own = standings[i];
+    for (int i = 0; i < std::ssize(scores); ++i) {
+      checkpoints.step();
+      const SpikeScore& own = scores[i];
       if (own.steepness <= options.spike_height || own.to_neighbours.norm() <= least) continue;
-      const auto steeper = [&](int other) { return standings[other].steepness > own.steepness; };
-      if (loneliness.empty() && std::ranges::any_of(neighbours.of(i), steeper)) continue;
+      const auto steeper = [&](int other) { return scores[other].steepness > own.steepness; };
+      if (knn_distances.empty() && std::ranges::any_of(neighbours.of(i), steeper)) continue;
       mesh.vertices[i] += own.to_neighbours.cast<double>();
       spikes.push_back(i);
     }
     for (const int spike : std::span(spikes).subspan(before)) {
-      pacer.step();
-      standings[spike] = {};
+      checkpoints.step();
+      scores[spike] = {};
       for (const int i : neighbours.of(spike))
-        standings[i] = standing_of(i, mesh, loneliness, walker, near);
+        scores[i] = spike_score(i, mesh, knn_distances, walker, near);
     }
   }
   std::ranges::sort(spikes);

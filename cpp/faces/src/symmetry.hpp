@@ -1,17 +1,17 @@
 // The paper's yaw correction: turn the plane until the nose's two sides agree.
 #pragma once
 
-#include "faces/src/skin.hpp"
+#include "faces/src/sampled_surface.hpp"
 
 namespace limbwise::face {
 
-struct Mirror {
+struct SymmetryPlane {
   Point point, normal;
   /// Root mean square distance from the mirror image, or NaN if too little of it was scanned.
   float asymmetry = NAN;
 };
 
 /// `start` passes near the nose tip, at its `point`. The skin is in millimetres.
-Mirror refine_mirror(const Skin& skin, Mirror start);
+SymmetryPlane refine_symmetry_plane(const SampledSurface& surface, SymmetryPlane start);
 
 }  // namespace limbwise::face

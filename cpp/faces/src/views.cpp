@@ -12,7 +12,7 @@ namespace {
 constexpr int kPixels = kViewWidth * kViewHeight;
 /// Millimetres: surface further than this from the fitted face is hair, a hand or hidden.
 constexpr float kThickness = 12;
-constexpr float kLeastFacing = 0.25f;
+constexpr float kMinFacing = 0.25f;
 /// Curvature is segmented through a soft limit, so that creases do not drown gentle folds.
 constexpr float kStrongCurvature = 0.06f;
 const regions::ImageOptions kRegionOptions{.spacing = 4, .merge = {0.07, 8}};
@@ -32,7 +32,7 @@ class Camera {
   template <class Visit>
   void splat(const Point& place, const Point& normal, float radius, Visit visit) const {
     const Point facing = turn_ * normal;
-    if (facing.z() < kLeastFacing) return;
+    if (facing.z() < kMinFacing) return;
     const Point at = project(place);
     // Half the tangent's slope lies between overshooting a curve and stepping along it.
     const float slope = kViewPixel / (2 * facing.z());
@@ -59,10 +59,10 @@ std::vector<float> render(const FaceModel& model, const Head& head, const Camera
       if (!(front[pixel] > depth)) front[pixel] = depth;
     });
   }
-  const auto paint = [&](const Point& place, const Point& normal, float radius, float trust) {
+  const auto paint = [&](const Point& place, const Point& normal, float radius, float information) {
     camera.splat(place, normal, radius, [&](int pixel, float depth, float weight) {
       if (!(std::abs(depth - front[pixel]) < kThickness)) return;
-      sums[pixel] += trust * weight * depth, weights[pixel] += trust * weight;
+      sums[pixel] += information * weight * depth, weights[pixel] += information * weight;
     });
   };
   for (std::size_t i = 0; i < head.surface.size(); ++i) {

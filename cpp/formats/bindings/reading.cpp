@@ -4,9 +4,8 @@
 #include "limbwise/formats/amc.hpp"
 #include "limbwise/formats/bvh.hpp"
 #include "limbwise/formats/centres.hpp"
-#include "limbwise/formats/placement.hpp"
 #include "limbwise/formats/table.hpp"
-#include "support/bindings/arrays.hpp"
+#include "limbwise/formats/world_transform.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -40,7 +39,7 @@ void bind_rigs(py::module_& module) {
       .def(py::init([](const py::bytes& text) {
              return without_gil([view = std::string_view(text)] { return Bvh(view); });
            }),
-           "text"_a, py::keep_alive<1, 2>())
+           py::keep_alive<1, 2>())
       .def_property_readonly("names",
                              [](const Bvh& bvh) {
                                py::list names;
@@ -50,114 +49,98 @@ void bind_rigs(py::module_& module) {
       .def_property_readonly("frames", [](const Bvh& bvh) { return bvh.frames(); })
       .def_property_readonly("frame_time", [](const Bvh& bvh) { return bvh.frame_time(); })
       .def_property_readonly("rests_along_z", [](const Bvh& bvh) { return bvh.rests_along_z(); })
-      .def(
-          "locate",
-          [](const Bvh& bvh, const std::vector<int>& chosen) {
-            auto points = points_for(bvh.frames(), chosen.size());
-            without_gil([&, out = points.mutable_data()] { bvh.locate(chosen, out); });
-            return points;
-          },
-          "chosen"_a);
+      .def("locate", [](const Bvh& bvh, const std::vector<int>& chosen) {
+        auto points = points_for(bvh.frames(), chosen.size());
+        without_gil([&, out = points.mutable_data()] { bvh.locate(chosen, out); });
+        return points;
+      });
 
   py::class_<Node>(module, "Node")
       .def(py::init([](int parent, const Vector3d& offset, const Eigen::Matrix3d& rest,
                        const std::vector<std::tuple<int, int, bool>>& channels) {
-             Node node{{}, parent, offset, rest, {}};
-             for (auto [column, axis, turns] : channels)
-               node.channels.push_back({column, axis, turns});
-             return node;
-           }),
-           "parent"_a, "offset"_a, "rest"_a, "channels"_a);
+        Node node{{}, parent, offset, rest, {}};
+        for (auto [column, axis, turns] : channels) node.channels.push_back({column, axis, turns});
+        return node;
+      }));
   py::class_<Kinematics>(module, "Kinematics")
-      .def(py::init<const std::vector<Node>&, const std::vector<int>&>(), "rig"_a, "chosen"_a)
+      .def(py::init<const std::vector<Node>&, const std::vector<int>&>())
       .def_property_readonly("columns", [](const Kinematics& self) { return self.columns(); })
-      .def(
-          "pose",
-          [](const Kinematics& kinematics, const Array<double>& values) {
-            const auto given =
-                rows<double>(values, "values", {kAny, std::ssize(kinematics.columns())});
-            const py::ssize_t frames = values.shape(0);
-            auto points = points_for(frames, kinematics.chosen_count());
-            without_gil(
-                [&, out = points.mutable_data()] { kinematics.pose(given.data(), frames, out); });
-            return points;
-          },
-          "values"_a);
+      .def("pose", [](const Kinematics& kinematics, const Array<double>& values) {
+        const auto given = rows<double>(values, "values", {kAny, std::ssize(kinematics.columns())});
+        const py::ssize_t frames = values.shape(0);
+        auto points = points_for(frames, kinematics.chosen_count());
+        without_gil(
+            [&, out = points.mutable_data()] { kinematics.pose(given.data(), frames, out); });
+        return points;
+      });
 }
 
 void bind_rows(py::module_& module) {
-  module.def(
-      "read_amc",
-      [](const py::bytes& content, const std::vector<std::pair<std::string, int>>& bones) {
-        const std::string_view text(content);
-        auto frames = without_gil([&] { return read_amc(text, bones); });
-        return std::pair(to_array<double>(std::move(frames.numbers)),
-                         to_array<double>(std::move(frames.values)));
-      },
-      "text"_a, "bones"_a);
+  module.def("read_amc",
+             [](const py::bytes& content, const std::vector<std::pair<std::string, int>>& bones) {
+               const std::string_view text(content);
+               auto frames = without_gil([&] { return read_amc(text, bones); });
+               return std::pair(to_array<double>(std::move(frames.numbers)),
+                                to_array<double>(std::move(frames.values)));
+             });
 
   py::enum_<CellKind>(module, "CellKind")
       .value("SKIPPED", CellKind::kSkipped)
       .value("NUMBER", CellKind::kNumber)
       .value("WORD", CellKind::kWord);
-  module.def(
-      "read_table",
-      [](const py::bytes& content, int skipped, char separator,
-         const std::vector<CellKind>& kinds) {
-        const std::string_view text(content);
-        auto table = without_gil([&] { return read_table(text, skipped, separator, kinds); });
-        py::list words;
-        for (const auto& word : table.words) words.append(text_of(word));
-        return py::make_tuple(to_array<double>(std::move(table.values)), words,
-                              to_array<int>(std::move(table.lines)),
-                              to_array<int>(std::move(table.widths)));
-      },
-      "text"_a, "skipped_lines"_a, "separator"_a, "kinds"_a);
+  module.def("read_table", [](const py::bytes& content, int skipped, char separator,
+                              const std::vector<CellKind>& kinds) {
+    const std::string_view text(content);
+    auto table = without_gil([&] { return read_table(text, skipped, separator, kinds); });
+    py::list words;
+    for (const auto& word : table.words) words.append(text_of(word));
+    return py::make_tuple(to_array<double>(std::move(table.values)), words,
+                          to_array<int>(std::move(table.lines)),
+                          to_array<int>(std::move(table.widths)));
+  });
 }
 
-void bind_placement(py::module_& module) {
-  py::class_<Placement>(module, "Placement")
+void bind_world_transform(py::module_& module) {
+  py::class_<WorldTransform>(module, "WorldTransform")
       .def(py::init([](const Array<double>& positions, optional<double> unit, optional<Vector3d> up,
                        optional<double> stated_unit, optional<Vector3d> likely_up,
                        optional<double> height) {
-             return find_placement(poses_of(positions), {unit, up, stated_unit, likely_up, height});
-           }),
-           "positions"_a, "unit"_a, "up"_a, "stated_unit"_a, "likely_up"_a, "height"_a)
-      .def_readonly("assumed_height", &Placement::assumed_height)
+        return find_world_transform(poses_of(positions),
+                                    {unit, up, stated_unit, likely_up, height});
+      }))
+      .def_readonly("assumed_height", &WorldTransform::assumed_height)
       .def(
           "apply",
-          [](const Placement& placement, Changed points) {
+          [](const WorldTransform& transform, Changed points) {
             require(points.size() % 3 == 0, "points must be triples");
             const auto values = changed_rows<double>(points);
-            without_gil([&] { placement.apply(values); });
+            without_gil([&] { transform.apply(values); });
           },
           "points"_a.noconvert());
   module.def(
       "move_to_centres",
-      [](Changed positions, const Array<double>& pelvis, const Chosen& beside) {
+      [](Changed positions, const Array<double>& pelvis, const JointMask& beside) {
         const auto markers = rows<PelvisMarkers>(pelvis, "pelvis", {kAny, 3, 3});
         const auto poses = changed_rows<body::Pose>(positions);
         without_gil([&] { move_to_centres(poses, markers, beside); });
       },
       "positions"_a.noconvert(), "pelvis"_a, "beside"_a);
-  module.def(
-      "has_crown", [](const Array<double>& positions) { return has_crown(poses_of(positions)); },
-      "positions"_a);
-  module.def(
-      "rest_frames",
-      [](const Array<double>& positions, double step) {
-        return rest_frames(poses_of(positions), step);
-      },
-      "positions"_a, "step"_a);
+  module.def("has_crown",
+             [](const Array<double>& positions) { return has_crown(poses_of(positions)); });
+  module.def("rest_frames", [](const Array<double>& positions, double step) {
+    return rest_frames(poses_of(positions), step);
+  });
 }
 
 }  // namespace
 
-void bind_formats(py::module_& core) {
-  auto module = core.def_submodule("formats", "Parsing motion files, and placing what they hold.");
+void bind_writing(py::module_& module);
+
+void bind_formats(py::module_ module) {
+  bind_writing(module);
   bind_rigs(module);
   bind_rows(module);
-  bind_placement(module);
+  bind_world_transform(module);
 }
 
 }  // namespace limbwise::bindings

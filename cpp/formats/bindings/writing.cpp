@@ -4,15 +4,14 @@
 #include "limbwise/formats/animation.hpp"
 #include "limbwise/formats/cardan.hpp"
 #include "limbwise/formats/opensim.hpp"
-#include "limbwise/formats/poser.hpp"
+#include "limbwise/formats/rotation_solver.hpp"
 #include "limbwise/formats/rows.hpp"
 #include "limbwise/runtime/threads.hpp"
-#include "support/bindings/arrays.hpp"
 
 namespace limbwise::bindings {
 namespace {
 
-using namespace exports;
+using namespace formats;
 
 py::list rows_as_text(const std::vector<std::pair<py::array, int>>& blocks, char separator,
                       const std::string& missing, const std::string& line_end,
@@ -37,26 +36,26 @@ py::list rows_as_text(const std::vector<std::pair<py::array, int>>& blocks, char
   return pieces;
 }
 
-py::list tracks_of(const Array<double>& times, const Array<double>& positions,
-                   const Array<double>& extras) {
-  const auto poses = poses_of(positions, times.size());
+py::list animations_of(const Array<double>& times, const Array<double>& positions,
+                       const Array<double>& extras) {
   const auto points = rows<Eigen::Vector3d>(extras, "extras", {times.size(), kAny, 3});
-  const auto stamps = timestamps(times);
-  py::list tracks;
-  for (Track& track : without_gil([&] { return animate(stamps, poses, points); })) {
-    tracks.append(py::make_tuple(track.parent, to_array<double>(std::vector{track.offset}, {3}),
-                                 to_array<double>(std::move(track.shifts), {3}),
-                                 to_array<float>(std::move(track.turns), {4})));
+  const auto animated = [&](auto&... motion) { return animate(motion..., points); };
+  py::list bones;
+  for (BoneAnimation& keys : with_motion(times, positions, animated)) {
+    bones.append(py::make_tuple(keys.parent, to_array<double>(std::vector{keys.offset}, {3}),
+                                to_array<double>(std::move(keys.translations), {3}),
+                                to_array<float>(std::move(keys.rotations), {4})));
   }
-  return tracks;
+  return bones;
 }
 
-py::list curves_of(const std::vector<Array<float>>& tracks) {
-  std::vector<std::span<const Quaternion>> turns;
-  for (const auto& track : tracks) turns.push_back(rows<Quaternion>(track, "turns", {kAny, 4}));
-  std::vector<CardanCurves> curves(turns.size());
+py::list curves_of(const std::vector<Array<float>>& bones) {
+  std::vector<std::span<const Quaternion>> rotations;
+  for (const auto& keys : bones) rotations.push_back(rows<Quaternion>(keys, "turns", {kAny, 4}));
+  std::vector<CardanCurves> curves(rotations.size());
   without_gil([&] {
-    runtime::parallel_for(turns.size(), [&](auto i) { curves[i] = cardan_curves(turns[i]); });
+    runtime::parallel_for(rotations.size(),
+                          [&](auto i) { curves[i] = cardan_curves(rotations[i]); });
   });
   py::list found;
   for (auto& [order, angles] : curves) {
@@ -67,26 +66,19 @@ py::list curves_of(const std::vector<Array<float>>& tracks) {
 
 }  // namespace
 
-void bind_exports(py::module_& core) {
-  auto module = core.def_submodule("exports", "Motions as other programs want them.");
+void bind_writing(py::module_& module) {
   std::vector<std::pair<std::string_view, int>> bones;
-  for (const BoneRule& rule : kBoneRules) bones.emplace_back(rule.name, rule.joint);
+  for (const BoneDefinition& bone : kBoneDefinitions) bones.emplace_back(bone.name, bone.joint);
   module.attr("BONES") = bones;
   module.attr("COORDINATES") = kCoordinateNames;
   module.attr("WELL_BENT") = kWellBent;
-  module.def("format_rows", &rows_as_text, "blocks"_a, "separator"_a, "missing"_a, "line_end"_a,
-             "words"_a);
-  module.def("animate", &tracks_of, "times"_a, "positions"_a, "extras"_a);
-  module.def("cardan_curves", &curves_of, "turns"_a);
-  module.def(
-      "opensim_coordinates",
-      [](const Array<double>& times, const Array<double>& positions) {
-        const auto poses = poses_of(positions, times.size());
-        const auto stamps = timestamps(times);
-        return to_array<double>(without_gil([&] { return opensim_coordinates(stamps, poses); }),
-                                {kCoordinateNames.size()});
-      },
-      "times"_a, "positions"_a);
+  module.def("format_rows", &rows_as_text);
+  module.def("animate", &animations_of);
+  module.def("cardan_curves", &curves_of);
+  module.def("opensim_coordinates", [](const Array<double>& times, const Array<double>& positions) {
+    return to_array<double>(with_motion(times, positions, opensim_coordinates),
+                            {kCoordinateNames.size()});
+  });
 }
 
 }  // namespace limbwise::bindings

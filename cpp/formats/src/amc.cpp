@@ -21,6 +21,7 @@ AmcFrames read_amc(std::string_view text, const std::vector<std::pair<std::strin
   std::size_t given = 0;
   bool all_whole = true;
   const char line_end = line_end_of(text);
+  runtime::PeriodicCheckpoint checkpoints(256);
   for (std::string_view rest = text; !rest.empty();) {
     std::string_view line = take_line(rest, line_end);
     const std::string_view word = take_word(line);
@@ -28,7 +29,7 @@ AmcFrames read_amc(std::string_view text, const std::vector<std::pair<std::strin
     if (is_digit(word[0]) && trimmed(line).empty()) {
       all_whole &= frames.numbers.empty() || given == width;
       given = 0;
-      if (frames.numbers.size() % 256 == 255) runtime::checkpoint();
+      checkpoints.step();
       const std::size_t size = frames.values.size();
       if (size > 16 * text.size()) refuse(text, word, "the frames leave out nearly every bone");
       frames.values.resize(size + width);

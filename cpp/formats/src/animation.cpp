@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "limbwise/formats/poser.hpp"
+#include "limbwise/formats/rotation_solver.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 
-namespace limbwise::exports {
+namespace limbwise::formats {
 namespace {
 
 using Eigen::Vector3d;
@@ -19,25 +19,25 @@ Vector3d seen_from(const BoneState& bone, const Vector3d& point) {
   return bone.axes.transpose() * (point - bone.place);
 }
 
-/// The track of extra point `index`, of `count`, with its parent and offset.
-Track attach(Poser poser, std::span<const body::Pose> poses, std::span<const Vector3d> extras,
-             std::size_t index, std::size_t count) {
+/// The bone of extra point `index`, of `count`, with its parent and offset.
+BoneAnimation attach(RotationSolver solver, std::span<const body::Pose> poses,
+                     std::span<const Vector3d> extras, std::size_t index, std::size_t count) {
   std::vector<std::size_t> shown;
   for (std::size_t i = 0; i < poses.size(); ++i) {
     if (!std::isnan(extras[i * count + index].sum())) shown.push_back(i);
   }
-  const std::vector<std::size_t> sample = spread_over(shown, kSampleSize);
+  const std::vector<std::size_t> sample = evenly_spaced(shown, kSampleSize);
   std::vector<Eigen::Matrix3Xd> seen(kBones, Eigen::Matrix3Xd(3, sample.size()));
   std::array<bool, kBones> exists = {true};
   for (int i = 0; i < std::ssize(sample); ++i) {
-    poser.follow(poses[sample[i]], i);
+    solver.update(poses[sample[i]], i);
     for (int bone = 0; bone < kBones; ++bone) {
-      seen[bone].col(i) = seen_from(poser[bone], extras[sample[i] * count + index]);
-      const int joint = kBoneRules[bone].joint;
+      seen[bone].col(i) = seen_from(solver[bone], extras[sample[i] * count + index]);
+      const int joint = kBoneDefinitions[bone].joint;
       exists[bone] |= joint >= 0 && !std::isnan(poses[sample[i]](0, joint));
     }
   }
-  Track track{kHips, Vector3d::Zero(), {}, {}};
+  BoneAnimation keys{kHips, Vector3d::Zero(), {}, {}};
   double least = INFINITY;
   for (int bone = 0; bone < kBones && !sample.empty(); ++bone) {
     const Vector3d mean = seen[bone].rowwise().mean();
@@ -45,75 +45,78 @@ Track attach(Poser poser, std::span<const body::Pose> poses, std::span<const Vec
     const double cost = (seen[bone].colwise() - mean).colwise().norm().mean() + 0.05 * mean.norm();
     if (!exists[bone] || cost >= least) continue;
     least = cost;
-    track.parent = bone;
-    track.offset = mean;
+    keys.parent = bone;
+    keys.offset = mean;
   }
-  return track;
+  return keys;
 }
 
 /// A rigid bone's error moves everything below it, so the bones of a chain share the tolerance.
-void make_rigid_where_possible(std::vector<Track>& tracks) {
-  std::vector<double> errors(tracks.size());
-  for (std::size_t bone = 1; bone < tracks.size(); ++bone) {
-    Track& track = tracks[bone];
+void make_rigid_where_possible(std::vector<BoneAnimation>& bones) {
+  std::vector<double> errors(bones.size());
+  for (std::size_t bone = 1; bone < bones.size(); ++bone) {
+    BoneAnimation& keys = bones[bone];
     double squared = 0;
-    for (const Vector3d& shift : track.shifts) {
-      squared = std::max(squared, (shift - track.offset).squaredNorm());
+    for (const Vector3d& translation : keys.translations) {
+      squared = std::max(squared, (translation - keys.offset).squaredNorm());
     }
-    errors[bone] = errors[track.parent];
+    errors[bone] = errors[keys.parent];
     if (errors[bone] + std::sqrt(squared) > kRigidTolerance) continue;
     errors[bone] += std::sqrt(squared);
-    track.shifts = {};
+    keys.translations = {};
   }
 }
 
 /// Most bones of a lifted motion never leave their offset, and so never take memory.
-void add_shift(Track& track, std::size_t frame, std::size_t frames, const Vector3d& shift) {
-  if (track.shifts.empty()) {
-    if (track.parent >= 0 && (shift - track.offset).squaredNorm() < 1e-12) return;
-    track.shifts.reserve(frames);
-    track.shifts.assign(frame, track.offset);
+void add_translation(BoneAnimation& keys, std::size_t frame, std::size_t frames,
+                     const Vector3d& translation) {
+  if (keys.translations.empty()) {
+    if (keys.parent >= 0 && (translation - keys.offset).squaredNorm() < 1e-12) return;
+    keys.translations.reserve(frames);
+    keys.translations.assign(frame, keys.offset);
   }
-  track.shifts.push_back(shift);
+  keys.translations.push_back(translation);
 }
 
-void add_turn(Track& track, const Eigen::Matrix3d& turn) {
-  const Quaternion quaternion = Eigen::Quaterniond(turn).coeffs().cast<float>();
-  const float nearness = track.turns.empty() ? quaternion.w() : quaternion.dot(track.turns.back());
-  track.turns.push_back(nearness < 0 ? Quaternion(-quaternion) : quaternion);
+void add_rotation(BoneAnimation& keys, const Eigen::Matrix3d& rotation) {
+  const Quaternion quaternion = Eigen::Quaterniond(rotation).coeffs().cast<float>();
+  const float nearness =
+      keys.rotations.empty() ? quaternion.w() : quaternion.dot(keys.rotations.back());
+  keys.rotations.push_back(nearness < 0 ? Quaternion(-quaternion) : quaternion);
 }
 
 }  // namespace
 
-std::vector<Track> animate(body::Times times, std::span<const body::Pose> poses,
-                           std::span<const Vector3d> extras) {
+std::vector<BoneAnimation> animate(body::Times times, std::span<const body::Pose> poses,
+                                   std::span<const Vector3d> extras) {
   body::check_times(times);
   const std::size_t frames = times.size(), count = extras.size() / frames;
   require(poses.size() == frames && extras.size() == count * frames, "each time needs one pose");
-  Poser poser(poses);
-  std::vector<Track> tracks;
+  RotationSolver solver(poses);
+  std::vector<BoneAnimation> bones;
   for (int bone = 0; bone < kBones; ++bone) {
-    tracks.push_back({kBoneRules[bone].parent, poser[bone].offset, {}, {}});
-    if (!is_leaf(bone)) tracks[bone].turns.reserve(frames);
+    bones.push_back({kBoneDefinitions[bone].parent, solver[bone].offset, {}, {}});
+    if (!is_leaf(bone)) bones[bone].rotations.reserve(frames);
   }
-  for (std::size_t i = 0; i < count; ++i) tracks.push_back(attach(poser, poses, extras, i, count));
+  for (std::size_t i = 0; i < count; ++i) bones.push_back(attach(solver, poses, extras, i, count));
 
+  runtime::PeriodicCheckpoint checkpoints(1024);
   for (std::size_t frame = 0; frame < frames; ++frame) {
-    if (frame % 1024 == 0) runtime::checkpoint();
-    poser.follow(poses[frame], times[frame]);
+    checkpoints.step();
+    solver.update(poses[frame], times[frame]);
     for (int bone = 0; bone < kBones; ++bone) {
-      add_shift(tracks[bone], frame, frames, poser[bone].shift);
-      if (!is_leaf(bone)) add_turn(tracks[bone], poser[bone].turn);
+      add_translation(bones[bone], frame, frames, solver[bone].translation);
+      if (!is_leaf(bone)) add_rotation(bones[bone], solver[bone].rotation);
     }
     for (std::size_t i = 0; i < count; ++i) {
-      Track& track = tracks[kBones + i];
-      const Vector3d shift = seen_from(poser[track.parent], extras[frame * count + i]);
-      const Vector3d held = track.shifts.empty() ? track.offset : track.shifts.back();
-      add_shift(track, frame, frames, std::isnan(shift.sum()) ? held : shift);
+      BoneAnimation& keys = bones[kBones + i];
+      const Vector3d translation = seen_from(solver[keys.parent], extras[frame * count + i]);
+      const Vector3d held = keys.translations.empty() ? keys.offset : keys.translations.back();
+      add_translation(keys, frame, frames, std::isnan(translation.sum()) ? held : translation);
     }
   }
-  make_rigid_where_possible(tracks);
-  return tracks;
+  make_rigid_where_possible(bones);
+  return bones;
 }
 
-}  // namespace limbwise::exports
+}  // namespace limbwise::formats

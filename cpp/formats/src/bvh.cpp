@@ -66,7 +66,7 @@ class Header {
   double number() { return number_at(text_, take_word(rest_).data()); }
 
   void open(std::string_view keyword) {
-    if (rig_.size() == kMostNodes) refuse(text_, keyword, "there are over 10,000 joints");
+    if (rig_.size() == kMaxNodes) refuse(text_, keyword, "there are over 10,000 joints");
     // A name may hold spaces, and its brace may share its line.
     const std::size_t brace = rest_.substr(0, 1000).find('{');
     const std::string_view name = trimmed(rest_.substr(0, brace));
@@ -121,6 +121,7 @@ Bvh::Bvh(std::string_view text) : text_(text) {
   frame_time_ = header.frame_time();
   rests_along_z_ = reaches_down_z(rig_);
   const char line_end = line_end_of(text);
+  runtime::PeriodicCheckpoint checkpoints(4096);
   for (std::string_view rest = header.rest(); !rest.empty();) {
     const std::string_view row = trimmed(take_line(rest, line_end));
     if (row.empty()) continue;
@@ -130,7 +131,7 @@ Bvh::Bvh(std::string_view text) : text_(text) {
       read_row(row, {}, starts, nullptr);
     }
     rows_.push_back(row);
-    if (rows_.size() % 4096 == 0) runtime::checkpoint();
+    checkpoints.step();
   }
   require(!rows_.empty(), "there are no frames");
   drop_offsets_that_moves_replace();

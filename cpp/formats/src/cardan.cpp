@@ -5,7 +5,7 @@
 
 #include "limbwise/body/swing.hpp"
 
-namespace limbwise::exports {
+namespace limbwise::formats {
 namespace {
 
 using Eigen::Array3d;
@@ -26,24 +26,25 @@ Array3d nearest(const Array3d& angles, const Array3d& to) {
 
 double distance(const Array3d& a, const Array3d& b) { return (a - b).abs().sum(); }
 
-Matrix3d matrix_of(const Quaternion& turn) {
-  return Eigen::Quaterniond(turn.cast<double>().normalized()).toRotationMatrix();
+Matrix3d matrix_of(const Quaternion& rotation) {
+  return Eigen::Quaterniond(rotation.cast<double>().normalized()).toRotationMatrix();
 }
 
 }  // namespace
 
-Eigen::Vector3d Cardan::follow(const Matrix3d& turn) {
-  if (std::isnan(turn.sum())) return Eigen::Vector3d::Constant(NAN);
+Eigen::Vector3d Cardan::update(const Matrix3d& rotation) {
+  if (std::isnan(rotation.sum())) return Eigen::Vector3d::Constant(NAN);
   const auto [i, j, k] = order_;
   const double sign = j == (i + 1) % 3 ? 1 : -1;
-  const double cosine = std::sqrt(turn(i, i) * turn(i, i) + turn(i, j) * turn(i, j));
-  Array3d usual(0, degrees_of(sign * turn(i, k), cosine), 0);
+  const double ii = rotation(i, i), ij = rotation(i, j), cosine = std::sqrt(ii * ii + ij * ij);
+  Array3d usual(0, degrees_of(sign * rotation(i, k), cosine), 0);
   if (cosine > 1e-9) {
-    usual[0] = degrees_of(-sign * turn(j, k), turn(k, k));
-    usual[2] = degrees_of(-sign * turn(i, j), turn(i, i));
+    usual[0] = degrees_of(-sign * rotation(j, k), rotation(k, k));
+    usual[2] = degrees_of(-sign * ij, ii);
   } else {
     usual[2] = last_[2];
-    usual[0] = degrees_of(sign * turn(k, j), turn(j, j)) - std::copysign(1, turn(i, k)) * last_[2];
+    usual[0] = degrees_of(sign * rotation(k, j), rotation(j, j)) -
+               std::copysign(1, rotation(i, k)) * last_[2];
   }
   Array3d chosen = nearest(usual, last_);
   // The other set lies at least 360 degrees from the usual one.
@@ -62,18 +63,18 @@ Eigen::Vector3d Cardan::follow(const Matrix3d& turn) {
   return chosen;
 }
 
-CardanCurves cardan_curves(std::span<const Quaternion> turns) {
+CardanCurves cardan_curves(std::span<const Quaternion> rotations) {
   Matrix3d largest = Matrix3d::Zero();
-  for (const Quaternion& turn : turns) largest = largest.cwiseMax(matrix_of(turn).cwiseAbs());
+  for (const Quaternion& q : rotations) largest = largest.cwiseMax(matrix_of(q).cwiseAbs());
   const auto lock = [&](const AxisOrder& order) { return largest(order[0], order[2]); };
   CardanCurves curves{kOrders[0], {}};
   for (const AxisOrder& order : kOrders) {
     if (lock(kOrders[0]) > kNearLock && lock(order) < lock(curves.order)) curves.order = order;
   }
   Cardan cardan(curves.order);
-  curves.angles.reserve(turns.size());
-  for (const Quaternion& turn : turns) curves.angles.push_back(cardan.follow(matrix_of(turn)));
+  curves.angles.reserve(rotations.size());
+  for (const Quaternion& q : rotations) curves.angles.push_back(cardan.update(matrix_of(q)));
   return curves;
 }
 
-}  // namespace limbwise::exports
+}  // namespace limbwise::formats

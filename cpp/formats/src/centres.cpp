@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "limbwise/runtime/errors.hpp"
-#include "support/src/runtime/pacer.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "support/src/runtime/quantile.hpp"
 
 namespace limbwise::formats {
@@ -15,7 +15,7 @@ using Eigen::Vector3d;
 
 /// Half a joint's width and a marker's radius, in lengths of the shank.
 constexpr double kKneeDepth = 0.145, kAnkleDepth = 0.105, kElbowDepth = 0.1;
-constexpr double kUsualShank = 0.42;
+constexpr double kTypicalShank = 0.42;
 /// An acromion lies above the joint by this share of the distance between the two.
 constexpr double kAcromion = 0.17;
 
@@ -49,7 +49,7 @@ double shank_of(std::span<const Pose> poses, int side) {
     const double length = kLinks[kLeftShank + side].in(pose).norm();
     if (!std::isnan(length)) lengths.push_back(length);
   }
-  return lengths.empty() ? kUsualShank : median(lengths);
+  return lengths.empty() ? kTypicalShank : median(lengths);
 }
 
 /// `inward` is the shank's length, negative on the right side.
@@ -62,7 +62,7 @@ void move_elbow(Pose& pose, int side, double inward) {
   pose.col(kLeftElbow + side) += kElbowDepth * inward * across(right, upper);
 }
 
-void move_leg(Pose& pose, int side, double inward, const Chosen& beside) {
+void move_leg(Pose& pose, int side, double inward, const JointMask& beside) {
   const int knee = kLeftKnee + side, ankle = kLeftAnkle + side;
   const Vector3d knee_skin = pose.col(knee), ankle_skin = pose.col(ankle);
   const Vector3d by_pelvis = -or_zero(direction(kLinks[kHipLine].in(pose)));
@@ -81,12 +81,12 @@ void move_leg(Pose& pose, int side, double inward, const Chosen& beside) {
 }  // namespace
 
 void move_to_centres(std::span<Pose> poses, std::span<const PelvisMarkers> pelvis,
-                     const Chosen& beside) {
+                     const JointMask& beside) {
   require(pelvis.size() == poses.size(), "each pose needs its markers of the pelvis");
   const double inward[] = {shank_of(poses, 0), -shank_of(poses, 1)};
-  runtime::Pacer pacer;
+  runtime::PeriodicCheckpoint checkpoints;
   for (std::size_t t = 0; t < poses.size(); ++t) {
-    pacer.step();
+    checkpoints.step();
     Pose& pose = poses[t];
     const auto hips = hips_of(pelvis[t]);
     for (int side : {0, 1}) {

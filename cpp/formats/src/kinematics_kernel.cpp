@@ -7,7 +7,6 @@ namespace limbwise::formats::LIMBWISE_LEVEL {
 namespace {
 
 using namespace runtime;
-using Longs = std::int64_t __attribute__((vector_size(LIMBWISE_VECTOR_BYTES)));
 
 struct Frame {
   Doubles axes[3][3];  // By column.
@@ -80,10 +79,10 @@ void pose_frames(const Posing& posing) {
   for (Doubles& value : nowhere.place) value += __builtin_nan("");
   for (int axis = 0; axis < 3; ++axis) world.axes[axis][axis] += 1;
   for (std::size_t first = 0; first < posing.frames; first += kDoubleLanes) {
-    const int lanes = lesser<std::size_t>(kDoubleLanes, posing.frames - first);
+    const int lanes = minimum<std::size_t>(kDoubleLanes, posing.frames - first);
     const double* rows[kDoubleLanes];
     for (int lane = 0; lane < kDoubleLanes; ++lane) {
-      rows[lane] = posing.values + (first + lesser(lane, lanes - 1)) * posing.columns;
+      rows[lane] = posing.values + (first + minimum(lane, lanes - 1)) * posing.columns;
     }
     const auto column = [&](int index) {
       Doubles values = {};

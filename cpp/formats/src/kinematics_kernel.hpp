@@ -6,7 +6,7 @@
 
 namespace limbwise::formats {
 
-inline constexpr int kMostChannels = 6;
+inline constexpr int kMaxChannels = 6;
 
 /// Room for a node's rotation and place, in up to four lanes.
 struct alignas(32) NodeScratch {
@@ -21,7 +21,7 @@ struct PosedNode {
   double rest[3][3];  // By column.
   int moves[3];       // The column for each axis, or -1.
   int turns;
-  int turn_columns[kMostChannels], turn_axes[kMostChannels];
+  int turn_columns[kMaxChannels], turn_axes[kMaxChannels];
 };
 
 struct Posing {

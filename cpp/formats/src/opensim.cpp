@@ -5,11 +5,11 @@
 
 #include "limbwise/body/swing.hpp"
 #include "limbwise/formats/cardan.hpp"
-#include "limbwise/formats/poser.hpp"
+#include "limbwise/formats/rotation_solver.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 
-namespace limbwise::exports {
+namespace limbwise::formats {
 namespace {
 
 using namespace body;
@@ -32,40 +32,41 @@ std::vector<Coordinates> opensim_coordinates(Times times, std::span<const Pose> 
   body::check_times(times);
   require(poses.size() == times.size(), "each time needs one pose");
   const double well_bent = std::cos(kWellBent / kDegrees);
-  Poser poser(poses);
+  RotationSolver solver(poses);
   std::vector<Cardan> joints(6, Cardan({2, 0, 1}, true));
   std::vector<Coordinates> coordinates(poses.size());
+  runtime::PeriodicCheckpoint checkpoints(1024);
   for (std::size_t frame = 0; frame < poses.size(); ++frame) {
     const Pose& pose = poses[frame];
-    if (frame % 1024 == 0) runtime::checkpoint();
-    poser.follow(pose, times[frame]);
+    checkpoints.step();
+    solver.update(pose, times[frame]);
     const Vector3d hips = kLinks[kHipLine].in(pose), trunk = kLinks[kTrunk].in(pose);
     const Vector3d forward = hips.cross(trunk);
     const Matrix3d pelvis = body_axes(forward.cross(hips), forward);
     const Matrix3d torso = body_axes(trunk, kLinks[kShoulderLine].in(pose).cross(trunk));
 
     Eigen::Map<Eigen::Matrix<double, 3, 7>> out(coordinates[frame].data());
-    out.col(0) = joints[0].follow(pelvis);
+    out.col(0) = joints[0].update(pelvis);
     out.col(1) = kPelvis.in(pose) + pelvis * kOriginFromHips;
-    out.col(2) = joints[1].follow(pelvis.transpose() * torso);
+    out.col(2) = joints[1].update(pelvis.transpose() * torso);
     for (int limb = 0; limb < 4; ++limb) {
       const int side = limb % 2;
       const bool is_leg = limb < 2;
       const int bone = (is_leg ? kLeftUpLeg : kLeftArm) + side * kLimbBones;
       const Vector3d down = kLinks[(is_leg ? kLeftThigh : kLeftUpperArm) + side].in(pose);
       const Vector3d lower = kLinks[(is_leg ? kLeftShank : kLeftForearm) + side].in(pose);
-      // The poser keeps its twist smooth, even where that means lagging behind the hinge.
+      // The solver keeps its twist smooth, even where that means lagging behind the hinge.
       const bool is_bent =
           down.normalized().dot(lower.normalized()) < well_bent && down.cross(lower).norm() > 1e-9;
-      const Vector3d front = is_bent ? Vector3d(is_leg ? -lower : lower) : poser[bone].axes.col(2);
+      const Vector3d front = is_bent ? Vector3d(is_leg ? -lower : lower) : solver[bone].axes.col(2);
       const Matrix3d axes = body_axes(-down, front);
       auto angles = out.col(3 + limb);
-      angles = joints[2 + limb].follow((is_leg ? pelvis : torso).transpose() * axes);
+      angles = joints[2 + limb].update((is_leg ? pelvis : torso).transpose() * axes);
       if (side == 0) angles.tail<2>() *= -1;
-      if (std::isnan(pose(0, kBoneRules[bone + 2].joint))) angles[2] = NAN;
+      if (std::isnan(pose(0, kBoneDefinitions[bone + 2].joint))) angles[2] = NAN;
     }
   }
   return coordinates;
 }
 
-}  // namespace limbwise::exports
+}  // namespace limbwise::formats

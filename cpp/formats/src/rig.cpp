@@ -22,7 +22,7 @@ Kinematics::Kinematics(std::span<const Node> rig, std::span<const int> chosen) {
   for (int i = 0; i < count; ++i) {
     if (!used[i]) continue;
     const Node& node = rig[i];
-    require(node.channels.size() <= kMostChannels, "a joint has more than six channels");
+    require(node.channels.size() <= kMaxChannels, "a joint has more than six channels");
     place_of[i] = static_cast<int>(nodes_.size());
     PosedNode& posed = nodes_.emplace_back();
     posed.parent = node.parent < 0 ? -1 : place_of[node.parent];

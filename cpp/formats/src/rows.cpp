@@ -11,11 +11,11 @@
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/threads.hpp"
 
-namespace limbwise::exports {
+namespace limbwise::formats {
 namespace {
 
-constexpr std::size_t kCellsInTask = 1 << 15, kUsualCell = 10;
-constexpr std::size_t kLongestNumber = 311 + kMostDecimals;
+constexpr std::size_t kCellsInTask = 1 << 15, kTypicalCell = 10;
+constexpr std::size_t kLongestNumber = 311 + kMaxDecimals;
 
 /// "000" to "999", four bytes apart so that one move copies each.
 constexpr auto kTriples = [] {
@@ -65,7 +65,7 @@ char* put_number(char* out, double value) {
 
 constexpr auto kPutNumber = []<int... kDecimals>(std::integer_sequence<int, kDecimals...>) {
   return std::array{&put_number<kDecimals>...};
-}(std::make_integer_sequence<int, kMostDecimals + 1>());
+}(std::make_integer_sequence<int, kMaxDecimals + 1>());
 
 char* put_text(char* out, const std::string& text) { return std::ranges::copy(text, out).out; }
 
@@ -87,7 +87,7 @@ std::vector<std::string> format_rows(std::span<const Column> columns, std::size_
                                      const RowStyle& style) {
   require(!columns.empty(), "a table needs a column");
   for (const Column& column : columns) {
-    require(column.decimals >= 0 && column.decimals <= kMostDecimals, "decimals must be 0 to 9");
+    require(column.decimals >= 0 && column.decimals <= kMaxDecimals, "decimals must be 0 to 9");
   }
   std::size_t room = std::max(kLongestNumber, style.missing.size());
   for (const std::string& word : style.words) room = std::max(room, word.size());
@@ -96,7 +96,7 @@ std::vector<std::string> format_rows(std::span<const Column> columns, std::size_
   const std::size_t rows_in_task = 1 + kCellsInTask / columns.size();
   std::vector<std::string> pieces((count + rows_in_task - 1) / rows_in_task);
   runtime::parallel_ranges(count, rows_in_task, [&](std::size_t first, std::size_t end) {
-    std::string text((end - first) * columns.size() * kUsualCell + room, '\0');
+    std::string text((end - first) * columns.size() * kTypicalCell + room, '\0');
     char *out = text.data(), *last_start = out + text.size() - room;
     for (std::size_t row = first; row < end; ++row) {
       for (const Column& column : columns) {
@@ -117,4 +117,4 @@ std::vector<std::string> format_rows(std::span<const Column> columns, std::size_
   return pieces;
 }
 
-}  // namespace limbwise::exports
+}  // namespace limbwise::formats

@@ -1,6 +1,6 @@
 #include "limbwise/formats/table.hpp"
 
-#include <limits>
+#include <cmath>
 #include <unordered_map>
 
 #include "formats/src/text.hpp"
@@ -9,7 +9,7 @@
 namespace limbwise::formats {
 namespace {
 
-constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+constexpr double kMissing = NAN;
 constexpr std::string_view kTypesetMinus = "\xe2\x88\x92";
 
 bool means_missing(std::string_view cell) {
@@ -30,9 +30,9 @@ class Reader {
 
   void read_row(std::string_view row, int line) {
     if (separator_ == ' ') row = trimmed(row);
-    const auto is_ink = [&](char c) { return !is_blank(c) && c != separator_ && c != '"'; };
-    const auto ink = std::ranges::find_if(row, is_ink);
-    if (ink == row.end() || is_comment(trimmed(row))) return;
+    const auto is_content = [&](char c) { return !is_blank(c) && c != separator_ && c != '"'; };
+    const auto nonblank = std::ranges::find_if(row, is_content);
+    if (nonblank == row.end() || is_comment(trimmed(row))) return;
     const std::size_t size = table.values.size();
     if (size > 16 * text_.size()) refuse(text_, row, "the rows are far shorter than the header");
     table.values.resize(size + kept_, kMissing);
@@ -127,9 +127,10 @@ Table read_table(std::string_view text, int skipped_lines, char separator,
   Reader reader(text, separator, kinds);
   const char line_end = line_end_of(text);
   std::string_view rest = text;
+  runtime::PeriodicCheckpoint checkpoints(1024);
   for (int line = 1; !rest.empty(); ++line) {
     const std::string_view row = take_line(rest, line_end);
-    if (line % 1024 == 0) runtime::checkpoint();
+    checkpoints.step();
     if (line > skipped_lines) reader.read_row(row, line);
   }
   require(!reader.table.lines.empty(), "there are no rows under the header");

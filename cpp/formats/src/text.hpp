@@ -3,11 +3,15 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <cmath>
-#include <cstdint>
 #include <cstring>
 #include <string>
 #include <string_view>
+
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 
 #include "limbwise/runtime/errors.hpp"
 
@@ -60,34 +64,37 @@ inline std::string quoted(std::string_view piece) {
   throw InputError("line " + std::to_string(line) + ": " + cause);
 }
 
-namespace digits {
+inline constexpr double kTens[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
 
-inline constexpr double kTens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-
-/// Appends the digits at `at` to `value`, eight at a time and with no branch on their count.
-inline int take(const char*& at, const char* end, double& value) {
+/// Appends up to eight digits to `value`, with no branch on their count, which it returns.
+inline int take_digits(const char*& at, const char* end, double& value) {
   static_assert(std::endian::native == std::endian::little);
-  const char* const first = at;
-  for (int count = 8; count == 8; at += count) {
-    std::uint64_t bytes = 0;
-    if (end - at >= 8) [[likely]] {
-      std::memcpy(&bytes, at, 8);
-    } else {
-      std::memcpy(&bytes, at, end - at);
-    }
-    bytes ^= 0x3030303030303030;
-    count = std::countr_zero(((bytes + 0x7676767676767676) | bytes) & 0x8080808080808080) / 8;
-    bytes = bytes << (32 - 4 * count) << (32 - 4 * count);
-    bytes = (bytes * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
-    bytes = (bytes * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
-    value = value * kTens[count] + static_cast<std::int32_t>(bytes * (1 + (10000ull << 32)) >> 32);
-  }
-  return static_cast<int>(at - first);
+  std::uint64_t bytes = 0;
+  end - at >= 8 ? std::memcpy(&bytes, at, 8) : std::memcpy(&bytes, at, end - at);
+  bytes ^= 0x3030303030303030;
+  const int count =
+      std::countr_zero(((bytes + 0x7676767676767676) | bytes) & 0x8080808080808080) / 8;
+  bytes = bytes << (32 - 4 * count) << (32 - 4 * count);
+  bytes = (bytes * (1 + (10 << 8)) >> 8) & 0x00ff00ff00ff00ff;
+  bytes = (bytes * (1 + (100 << 16)) >> 16) & 0x0000ffff0000ffff;
+  value = value * kTens[count] + static_cast<std::int32_t>(bytes * (1 + (10000ull << 32)) >> 32);
+  at += count;
+  return count;
 }
 
-}  // namespace digits
+/// Reads an unsigned number, and returns where it ends. Out of range, the value is not finite.
+inline const char* convert(const char* at, const char* end, double& value) {
+#ifdef __APPLE__  // Its from_chars takes no floats before macOS 26.
+  const std::string_view text(at, end);
+  const std::string copy(text.substr(0, text.find_first_not_of("0123456789.eE+-")));
+  char* stop;
+  value = strtod_l(copy.c_str(), &stop, nullptr);
+  return at + (stop - copy.c_str());
+#else
+  value = NAN;
+  return std::from_chars(at, end, value).ptr;
+#endif
+}
 
 struct Number {
   double value;
@@ -95,29 +102,28 @@ struct Number {
   char mark;        // The decimal point or comma, or 0.
 };
 
-/// The number that starts at `at`. Up to 15 digits are rounded exactly; more, to within 1e-15.
+/// The number at `at`, rounded exactly. Short ones are ours, since from_chars takes 40% longer.
 inline Number scan_number(const char* at, const char* end, bool comma_is_decimal = true) {
   if (at == end) return {};
   const double sign = 1 - 2 * (*at == '-');
   at += (*at == '-') | (*at == '+');
+  const char* const first = at;
   double value = 0;
-  int decimals = 0;
-  char mark = 0;
-  const int whole = digits::take(at, end, value);
-  if (at < end && (*at == '.' || (*at == ',' && comma_is_decimal))) {
-    mark = *at++;
-    decimals = digits::take(at, end, value);
-  }
+  while (take_digits(at, end, value) == 8) continue;
+  const std::ptrdiff_t whole = at - first;
+  const char mark = at < end && (*at == '.' || (*at == ',' && comma_is_decimal)) ? *at++ : 0;
+  const int decimals = mark ? take_digits(at, end, value) : 0;
   if (whole + decimals == 0) return {};
-  if (at < end && (*at | ' ') == 'e') [[unlikely]] {
-    const bool negative = ++at < end && *at == '-';
-    at += negative || (at < end && *at == '+');
-    double exponent = 0;
-    if (digits::take(at, end, exponent) == 0 || exponent > 999) return {};
-    decimals += static_cast<int>(negative ? exponent : -exponent);
+  if (whole + decimals <= 15 && (at == end || !(is_digit(*at) || lower(*at) == 'e'))) {
+    return {sign * value / kTens[decimals], at, mark};
   }
-  value = decimals >= 0 && decimals <= 22 ? value / digits::kTens[decimals]
-                                          : value * std::pow(10.0, -decimals);
+  if (char copy[64]; mark == ',') {
+    const char* last =
+        std::replace_copy(first, first + std::min(end - first, std::ssize(copy)), copy, ',', '.');
+    at = first + (convert(copy, last, value) - copy);
+  } else {
+    at = convert(first, end, value);
+  }
   return value < 1e100 ? Number{sign * value, at, mark} : Number{};
 }
 

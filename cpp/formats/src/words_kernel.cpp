@@ -26,13 +26,13 @@ std::uint32_t bits_of(Flags flags) {
 }
 
 /// A bit for each character of a block that is not blank.
-std::uint64_t ink_of(const char* block) {
-  std::uint64_t ink = 0;
+std::uint64_t nonblank_bits(const char* block) {
+  std::uint64_t nonblank = 0;
   for (int i = 0; i < kBlock; i += sizeof(Bytes)) {
     const auto flags = reinterpret_cast<Flags>(runtime::load_as<Bytes>(block + i) > ' ');
-    ink |= std::uint64_t{bits_of(flags)} << i;
+    nonblank |= std::uint64_t{bits_of(flags)} << i;
   }
-  return ink;
+  return nonblank;
 }
 
 #ifdef LIMBWISE_BUILDING_AVX2
@@ -97,7 +97,7 @@ bool read_plain_numbers(const char* text, const int* starts, const int* columns,
   double divisors[kBatch];
   int left = 0;
   for (int first = 0; first < count; first += kBatch) {
-    const int size = runtime::lesser(kBatch, count - first);
+    const int size = runtime::minimum(kBatch, count - first);
     for (int i = 0; i < size; ++i) {
       digits[i] = aligned_digits(text + starts[columns[first + i]], divisors[i]);
     }
@@ -122,16 +122,16 @@ int find_words(const char* text, int size, int* starts) {
   int count = 0;
   std::uint64_t before = 0;
   for (int first = 0; first < size; first += kBlock) {
-    std::uint64_t ink;
+    std::uint64_t nonblank;
     if (size - first >= kBlock) {
-      ink = ink_of(text + first);
+      nonblank = nonblank_bits(text + first);
     } else {
       char last[kBlock] = {};
       __builtin_memcpy(last, text + first, size - first);
-      ink = ink_of(last);
+      nonblank = nonblank_bits(last);
     }
-    std::uint64_t edges = ink & ~(ink << 1 | before);
-    before = ink >> 63;
+    std::uint64_t edges = nonblank & ~(nonblank << 1 | before);
+    before = nonblank >> 63;
     // A fixed number at a time, since a loop that stops at the last word is mispredicted.
     int* out = starts + count;
     count += __builtin_popcountll(edges);

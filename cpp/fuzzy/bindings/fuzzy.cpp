@@ -5,7 +5,7 @@
 #include "limbwise/fuzzy/levenberg_marquardt.hpp"
 #include "limbwise/fuzzy/pruning.hpp"
 #include "limbwise/fuzzy/sofnn.hpp"
-#include "support/bindings/arrays.hpp"
+#include "support/bindings/options.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -142,8 +142,8 @@ void bind_parts(py::module_& module) {
 
 }  // namespace
 
-void bind_fuzzy(py::module_& parent) {
-  py::module_ module = parent.def_submodule("fuzzy");
+void bind_fuzzy(py::module_ module) {
+  module.attr("OPTIONS") = option_table<LearnerOptions>();
   bind_network(module);
   bind_learner(module);
   bind_parts(module);

@@ -51,7 +51,7 @@ Matrix column_products(const Matrix& left, const Matrix& right) {
   return result;
 }
 
-bool factorise(Matrix& matrix) {
+bool cholesky(Matrix& matrix) {
   const Index size = matrix.rows(), width = matrix.cols();
   for (Index first = 0; first < size; first += kPanel) {
     const Index rows = std::min(kPanel, size - first);
@@ -67,7 +67,7 @@ bool factorise(Matrix& matrix) {
   return true;
 }
 
-void solve_factorised(const Matrix& factor, Eigen::Ref<Matrix> values) {
+void cholesky_solve(const Matrix& factor, Eigen::Ref<Matrix> values) {
   const auto upper = factor.triangularView<Eigen::Upper>();
   for (Index k = 0; k < values.cols(); ++k) {
     upper.transpose().solveInPlace(values.col(k));

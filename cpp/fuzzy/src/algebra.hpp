@@ -36,10 +36,10 @@ Matrix column_products(const Matrix& left, const Matrix& right);
 /// Cholesky's factorisation in place. The leading square of `matrix` holds a positive definite A
 /// in its upper triangle, which becomes R with RᵀR = A; further columns B become R⁻ᵀB. Returns
 /// false if A is not positive definite.
-bool factorise(Matrix& matrix);
+bool cholesky(Matrix& matrix);
 
 /// Solves A x = b in place, given such an R.
-void solve_factorised(const Matrix& factor, Eigen::Ref<Matrix> values);
+void cholesky_solve(const Matrix& factor, Eigen::Ref<Matrix> values);
 
 /// R⁻ᵀ, given Rᵀ.
 Matrix invert_lower(const Columns& lower);

@@ -7,18 +7,6 @@ namespace {
 
 using namespace runtime;
 
-template <int Bytes, class Scalar, class Vector>
-Scalar fold(Vector values) {
-  if constexpr (Bytes == 2 * sizeof(Scalar)) {
-    return values[0] + values[1];
-  } else {
-    typedef Scalar Half __attribute__((vector_size(Bytes / 2)));
-    Half halves[2];
-    __builtin_memcpy(halves, &values, Bytes);
-    return fold<Bytes / 2, Scalar>(halves[0] + halves[1]);
-  }
-}
-
 template <class Scalar>
 void products(const Products<Scalar> job) {
   using Vector = decltype(load(job.left));
@@ -28,10 +16,10 @@ void products(const Products<Scalar> job) {
       // Past the last column a tile reads that column again, and drops the result.
       const Scalar *left[kLeft], *right[kRight];
       LIMBWISE_UNROLL for (int a = 0; a < kLeft; ++a) {
-        left[a] = job.left + lesser(i + a, job.left_count - 1) * job.left_stride;
+        left[a] = job.left + minimum(i + a, job.left_count - 1) * job.left_stride;
       }
       LIMBWISE_UNROLL for (int b = 0; b < kRight; ++b) {
-        right[b] = job.right + lesser(j + b, job.right_count - 1) * job.right_stride;
+        right[b] = job.right + minimum(j + b, job.right_count - 1) * job.right_stride;
       }
       Vector sums[kLeft][kRight] = {};
       for (Index s = 0; s < job.length; s += kLanes) {
@@ -45,8 +33,7 @@ void products(const Products<Scalar> job) {
       LIMBWISE_UNROLL for (int b = 0; b < kRight; ++b) {
         LIMBWISE_UNROLL for (int a = 0; a < kLeft; ++a) {
           if (i + a >= job.left_count || j + b >= job.right_count) continue;
-          job.result[(j + b) * job.result_stride + i + a] +=
-              job.sign * fold<sizeof(Vector), Scalar>(sums[a][b]);
+          job.result[(j + b) * job.result_stride + i + a] += job.sign * sum_lanes(sums[a][b]);
         }
       }
     }
@@ -58,7 +45,7 @@ void products(const Products<Scalar> job) {
 void add_float_products(const Products<float>& job) { products(job); }
 void add_double_products(const Products<double>& job) { products(job); }
 
-double rotate_in(double* __restrict factor, double* __restrict row, Index size, Index width) {
+double givens_update(double* __restrict factor, double* __restrict row, Index size, Index width) {
   double weight = 1;
   for (Index i = 0; i < size; ++i, factor += width) {
     const double lead = row[i];
@@ -82,7 +69,8 @@ double rotate_in(double* __restrict factor, double* __restrict row, Index size, 
   return weight;
 }
 
-void substitute(const double* factor, double* solution, Index size, Index width, Index column) {
+void back_substitute(const double* factor, double* solution, Index size, Index width,
+                     Index column) {
   for (Index i = size - 1; i >= 0; --i) {
     const double* row = factor + i * width;
     // The newest entries come last and singly, so that the next row need not wait for them.
@@ -91,7 +79,7 @@ void substitute(const double* factor, double* solution, Index size, Index width,
     for (; k - kDoubleLanes > i + 4; k -= kDoubleLanes) {
       sums += load(row + k - kDoubleLanes) * load(solution + k - kDoubleLanes);
     }
-    double rest = row[column] - fold<sizeof(Doubles), double>(sums);
+    double rest = row[column] - sum_lanes(sums);
     while (--k > i) rest -= row[k] * solution[k];
     solution[i] = rest;
   }

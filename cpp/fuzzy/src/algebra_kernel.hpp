@@ -24,10 +24,10 @@ LIMBWISE_KERNEL(void add_double_products(const Products<double>&))
 /// `factor` has `size` rows of `width`, upper triangular. Each is divided by its diagonal entry,
 /// whose square stands in its place. Gentleman's root-free Givens rotations take `row` into it.
 /// Returns the weight of what is left of the row.
-LIMBWISE_KERNEL(double rotate_in(double* factor, double* row, Index size, Index width))
+LIMBWISE_KERNEL(double givens_update(double* factor, double* row, Index size, Index width))
 
 /// Solves the triangle of such a factor for its column `column`.
-LIMBWISE_KERNEL(void substitute(const double* factor, double* solution, Index size, Index width,
-                                Index column))
+LIMBWISE_KERNEL(void back_substitute(const double* factor, double* solution, Index size,
+                                     Index width, Index column))
 
 }  // namespace limbwise::fuzzy

@@ -1,7 +1,6 @@
 #include "limbwise/fuzzy/descent.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "fuzzy/src/algebra.hpp"
 #include "limbwise/fuzzy/priors.hpp"
@@ -20,15 +19,15 @@ Vector loss_gradient(const Rules& rules, const EbfLayer& layer, const Columns& t
   Rules gradient = rules;
   gradient.weights = column_products(regressors, errors);
   const Vector common = layer.outputs().cwiseProduct(errors.topRows(count)).rowwise().sum();
-  Vector lever;
+  Vector sensitivity;
   for (Index j = 0; j < rules.count(); ++j) {
-    lever = -common;
+    sensitivity = -common;
     for (Index k = 0; k < rules.outputs(); ++k) {
-      lever += layer.conclusions(j).col(k).cwiseProduct(errors.col(k).head(count));
+      sensitivity += layer.conclusions(j).col(k).cwiseProduct(errors.col(k).head(count));
     }
     const Index first = j * rules.terms();
     for (Index i = 0; i < rules.inputs(); ++i) {
-      const auto pull = regressors.col(first + 1 + i).head(count).array() * lever.array();
+      const auto pull = regressors.col(first + 1 + i).head(count).array() * sensitivity.array();
       const double precision = 1 / (rules.widths(i, j) * rules.widths(i, j));
       gradient.centres(i, j) = precision * pull.sum() -
                                rules.weights.row(first + 1 + i).dot(gradient.weights.row(first));
@@ -57,11 +56,11 @@ Ridge refine_by_descent(Rules& rules, const Samples& samples, Loss loss) {
     const Index count = (step % blocks + 1) * samples.count() / blocks - first;
     layer.evaluate(rules, samples.inputs.middleRows(first, count));
     gradient = loss_gradient(rules, layer, samples.targets.middleRows(first, count), loss) +
-               priors.pull(priors.departure(rules)) / blocks;
+               priors.half_gradient(priors.deviation(rules)) / blocks;
     mean += (gradient - mean) / std::min<Index>(step, 10);
     square += (gradient.square() - square) / std::min<Index>(step, 200);
-    const double pace = std::min(step / 20.0, 1 - (step - 1.0) / steps);
-    parameters.array() -= pace * rates * mean / (square.sqrt() + 1e-6);
+    const double schedule = std::min(step / 20.0, 1 - (step - 1.0) / steps);
+    parameters.array() -= schedule * rates * mean / (square.sqrt() + 1e-6);
     rules.set_parameters(parameters);
   }
   if (loss == Loss::kSquared) {

@@ -6,13 +6,12 @@ namespace limbwise::fuzzy::LIMBWISE_LEVEL {
 namespace {
 
 using namespace runtime;
-using Longs = std::int64_t __attribute__((vector_size(LIMBWISE_VECTOR_BYTES)));
 
 constexpr double kLn2 = 0.6931471805599453;
 
 /// 2^-x for x from 0 on, to ten digits. Beyond 58 it gives 0, which keeps subnormal numbers out
 /// of later sums.
-inline Doubles decay(Doubles x) {
+inline Doubles exp2_negative(Doubles x) {
   constexpr double kRounder = 0x1.8p52 + 1023;  // Leaves a biased exponent in the low bits.
   const Doubles rounded = kRounder - x, rest = (kRounder - rounded) - x;
   constexpr double k1 = kLn2, k2 = k1 * k1 / 2, k3 = k2 * k1 / 3, k4 = k3 * k1 / 4;
@@ -41,12 +40,12 @@ void fire(const EbfJob job, Index first) {
     }
     LIMBWISE_UNROLL for (int v = 0; v < Count; ++v) {
       store(at(job.shares, j, v), distances[v]);
-      nearest[v] = j == 0 ? distances[v] : lesser(nearest[v], distances[v]);
+      nearest[v] = j == 0 ? distances[v] : minimum(nearest[v], distances[v]);
     }
   }
   for (Index j = 0; j < job.rules; ++j) {
     LIMBWISE_UNROLL for (int v = 0; v < Count; ++v) {
-      const Doubles strength = decay(load(at(job.shares, j, v)) - nearest[v]);
+      const Doubles strength = exp2_negative(load(at(job.shares, j, v)) - nearest[v]);
       store(at(job.shares, j, v), strength);
       sums[v] += strength;
     }
@@ -100,7 +99,7 @@ void standardise_column(const double* values, Index stride, Index count, double 
                         double inverse, double* into) {
   const Doubles furthest = 1e6 - Doubles{};
   const auto standard = [&](Doubles some) {
-    return greater(lesser((some - mean) * inverse, furthest), -furthest);
+    return maximum(minimum((some - mean) * inverse, furthest), -furthest);
   };
   Index n = 0;
   for (; n + kDoubleLanes <= count; n += kDoubleLanes) {

@@ -30,7 +30,7 @@ OrthogonalLeastSquares::OrthogonalLeastSquares(const Rules& rules, const Samples
   });
   // The relative part outweighs rounding, however large the regressors are.
   sums.diagonal() = sums.diagonal() * (1 + 1e-11) + ridge.diagonal(rules);
-  require(factorise(sums), "the samples are too extreme to fit");
+  require(cholesky(sums), "the samples are too extreme to fit");
   factor_ = sums.triangularView<Eigen::Upper>();
   for (Index i = 0; i < size; ++i) {
     factor_.row(i).tail(size + outputs - i) *= 1 / sums(i, i);
@@ -41,7 +41,7 @@ OrthogonalLeastSquares::OrthogonalLeastSquares(const Rules& rules, const Samples
 
 void OrthogonalLeastSquares::add(Vector& row) {
   const double weight =
-      LIMBWISE_DISPATCH(rotate_in)(factor_.data(), row.data(), factor_.rows(), factor_.cols());
+      LIMBWISE_DISPATCH(givens_update)(factor_.data(), row.data(), factor_.rows(), factor_.cols());
   residual_ += weight * row.tail(factor_.cols() - factor_.rows()).squaredNorm();
 }
 
@@ -49,7 +49,8 @@ void OrthogonalLeastSquares::solve(Matrix& weights) const {
   const Index size = factor_.rows();
   weights.resize(size, factor_.cols() - size);
   for (Index k = 0; k < weights.cols(); ++k) {
-    LIMBWISE_DISPATCH(substitute)(factor_.data(), &weights(0, k), size, factor_.cols(), size + k);
+    LIMBWISE_DISPATCH(back_substitute)(factor_.data(), &weights(0, k), size, factor_.cols(),
+                                       size + k);
   }
 }
 

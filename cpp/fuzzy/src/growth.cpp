@@ -5,7 +5,7 @@
 namespace limbwise::fuzzy {
 namespace {
 
-constexpr double kSameCentre = 0.05, kLeastWidth = 0.1;
+constexpr double kSameCentre = 0.05, kMinWidth = 0.1;
 /// Width by distance, at which the rule fires with strength 1/4 at its neighbour's centre.
 constexpr double kOverlap = 0.6;
 
@@ -24,7 +24,7 @@ void grow_rule(Rules& rules, const Vector& sample) {
     const double existing = rules.centres(i, nearest_membership(rules, sample, i));
     if (std::abs(existing - sample[i]) < kSameCentre) centre[i] = existing;
   }
-  rules.add(centre, Vector::Constant(rules.inputs(), std::max(kOverlap * distance, kLeastWidth)));
+  rules.add(centre, Vector::Constant(rules.inputs(), std::max(kOverlap * distance, kMinWidth)));
 }
 
 }  // namespace limbwise::fuzzy

@@ -12,7 +12,7 @@
 namespace limbwise::fuzzy {
 namespace {
 
-constexpr Index kMostTerms = 4096;  // of all rules together; a sample costs their square
+constexpr Index kMaxTerms = 4096;  // of all rules together; a sample costs their square
 constexpr std::size_t kLongestHistory = 4096;
 
 /// Targets less outputs. For classes it is the step in the logits that Böhning's bound on the
@@ -29,12 +29,9 @@ Matrix errors_of(const EbfLayer& layer, const Columns& targets, Loss loss) {
 Learner::Learner(Index inputs, Index outputs, const LearnerOptions& options)
     : options_(options),
       memory_(options.memory, std::max<Index>(inputs, 0), std::max<Index>(outputs, 0)) {
-  require(inputs >= 1 && inputs <= kMostInputs, "a fuzzy network takes from 1 to 1000 inputs");
-  require(outputs >= 1 && outputs <= kMostOutputs, "a fuzzy network has from 1 to 1000 outputs");
-  require(options.max_rules >= 1 && options.max_rules <= kMostRules,
-          "max_rules must be from 1 to 1000");
-  require(options.memory >= 16 && options.memory <= 1'000'000,
-          "memory must be from 16 to 1,000,000 samples");
+  require(inputs >= 1 && inputs <= kMaxInputs, "a fuzzy network takes from 1 to 1000 inputs");
+  require(outputs >= 1 && outputs <= kMaxOutputs, "a fuzzy network has from 1 to 1000 outputs");
+  check_fields(options);
   network_ = {Scaling::identity(inputs), Scaling::identity(outputs),
               Rules{Matrix(inputs, 0), Matrix(inputs, 0), Matrix(0, outputs)}, options.loss,
               Matrix::Zero(2, outputs)};
@@ -43,7 +40,7 @@ Learner::Learner(Index inputs, Index outputs, const LearnerOptions& options)
 }
 
 template <class Change>
-void Learner::all_or_nothing(Change change) {
+void Learner::transaction(Change change) {
   Network before = network_;
   const std::int64_t pruned = pruned_;
   try {
@@ -73,7 +70,7 @@ void Learner::fit(const TableView& inputs, const TableView& targets, bool refine
   std::vector<Index> order(inputs.rows());
   std::iota(order.begin(), order.end(), 0);
   for (std::size_t i = 1; i < order.size(); ++i)
-    std::swap(order[i], order[nn::scramble(i) % (i + 1)]);
+    std::swap(order[i], order[nn::hash_index(i) % (i + 1)]);
   const Table x = inputs(order, Eigen::all), y = targets(order, Eigen::all);
   // Refinement does more for the later samples than further reviews would.
   const Index streamed = refined ? std::min(x.rows(), options_.memory) : x.rows();
@@ -93,7 +90,7 @@ void Learner::refine() {
 void Learner::refine_on(const TableView& inputs, const TableView& targets) {
   Rules& rules = network_.rules;
   const bool squared = options_.loss == Loss::kSquared;
-  all_or_nothing([&] {
+  transaction([&] {
     if (squared) network_.rescale(Scaling::of(inputs), Scaling::of(targets));
     ridge_ = refine_rules(rules, network_.standardise(inputs, targets), options_.loss, ridge_,
                           most_rules());
@@ -106,14 +103,14 @@ void Learner::resume(Network network, const TableView& inputs, const TableView& 
   network.check();
   require(memory_.seen() == 0 && network.loss == options_.loss, "the learner cannot resume this");
   require(ridge.constant > 0 && ridge.slope > 0 && seen < (std::int64_t{1} << 60) &&
-              network.rules.weights.rows() <= kMostTerms,
+              network.rules.weights.rows() <= kMaxTerms,
           "the learner's state is out of range");
   check(inputs, targets);
   require(network.rules.inputs() == inputs.cols() && network.rules.outputs() == targets.cols(),
           "the memory does not fit the network");
   network_ = std::move(network);
   for (Index n = 0; n < inputs.rows(); ++n) memory_.offer(inputs.row(n), targets.row(n));
-  memory_.stand_for(seen);
+  memory_.set_seen(seen);
   ridge_ = ridge;
   history_ = std::move(history);
   if (!history_.empty() && history_.back().pruned < 1e18)
@@ -131,13 +128,13 @@ void Learner::learn_one(const TableView& input, const TableView& target) {
   runtime::checkpoint();
   if (memory_.seen() > 0) update_weights(input, target);
   remember(input, target);
-  if (memory_.seen() >= next_review_) all_or_nothing([&] { review(); });
+  if (memory_.seen() >= next_review_) transaction([&] { review(); });
 }
 
 void Learner::update_weights(const TableView& input, const TableView& target) {
   Rules& rules = network_.rules;
   if (stale_) {
-    all_or_nothing([&] {
+    transaction([&] {
       recall();
       refit();
     });
@@ -150,8 +147,8 @@ void Learner::update_weights(const TableView& input, const TableView& target) {
 
   thresholds_.update(error_.norm(), std::exp(layer_.coverage()[0]));
   const Reaction reaction = react(rules, layer_, error_);
-  if (reaction.surprise > surprise_) {
-    surprise_ = reaction.surprise;
+  if (reaction.novelty > novelty_) {
+    novelty_ = reaction.novelty;
     candidate_ = input;
   }
   row_ *= std::sqrt(reaction.weight);
@@ -179,7 +176,7 @@ void Learner::recall() {
 
 Index Learner::most_rules() const {
   // A rule needs two samples for each of its terms.
-  const Index affordable = std::min(memory_.count() / 2, kMostTerms) / network_.rules.terms();
+  const Index affordable = std::min(memory_.count() / 2, kMaxTerms) / network_.rules.terms();
   return std::clamp<Index>(affordable, 1, options_.max_rules);
 }
 
@@ -191,12 +188,12 @@ void Learner::review() {
     rules.widths.setConstant(kBackgroundWidth);
   }
   std::optional<Vector> candidate;
-  if (surprise_ > 0) candidate = network_.input.standardised(candidate_).transpose();
+  if (novelty_ > 0) candidate = network_.input.standardised(candidate_).transpose();
   const Index before = rules.count();
   restructure(rules, candidate, most_rules());
   // Reviews come less often while the number of rules holds.
   const Index pause = memory_.count() / (rules.count() == before ? 6 : 16);
-  surprise_ = 0;
+  novelty_ = 0;
   next_review_ = memory_.seen() + std::max<Index>(pause, std::min<Index>(memory_.count(), 8));
   record();
 }

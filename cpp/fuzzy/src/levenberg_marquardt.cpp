@@ -40,9 +40,9 @@ void premise_derivatives(const Rules& rules, const EbfLayer& layer, Index output
 double project(Rules& rules, const Samples& samples, const Priors& priors) {
   const OrthogonalLeastSquares fit(rules, samples, priors.ridge());
   fit.solve(rules.weights);
-  Vector departure = priors.departure(rules);
-  departure.head(rules.weights.size()).setZero();  // their penalty is in the residual
-  return fit.residual() + departure.dot(priors.pull(departure));
+  Vector deviation = priors.deviation(rules);
+  deviation.head(rules.weights.size()).setZero();  // their penalty is in the residual
+  return fit.residual() + deviation.dot(priors.half_gradient(deviation));
 }
 
 }  // namespace
@@ -96,11 +96,11 @@ void LevenbergMarquardt::run(const Samples& samples, int steps) {
       cost_ = project(rules_, samples, priors_);
       sums.descent -= sums.hessian.selfadjointView<Eigen::Upper>() * (rules_.parameters() - before);
     }
-    const Vector descent = sums.descent - priors_.pull(priors_.departure(rules_));
+    const Vector descent = sums.descent - priors_.half_gradient(priors_.deviation(rules_));
     for (int attempt = 0; attempt < 6; ++attempt, damping_ = std::min(4 * damping_, 1e6)) {
       if (!factorise_damped(sums.hessian, damping_)) continue;
       Vector move = descent;
-      solve_factorised(factor_, move);
+      cholesky_solve(factor_, move);
       Rules trial = rules_;
       trial.set_parameters(rules_.parameters() + move);
       const double cost = project(trial, samples, priors_);
@@ -114,8 +114,8 @@ void LevenbergMarquardt::run(const Samples& samples, int steps) {
 }
 
 double LevenbergMarquardt::squared_error() const {
-  const Vector departure = priors_.departure(rules_);
-  return std::max(cost_ - departure.dot(priors_.pull(departure)), 0.0);
+  const Vector deviation = priors_.deviation(rules_);
+  return std::max(cost_ - deviation.dot(priors_.half_gradient(deviation)), 0.0);
 }
 
 double LevenbergMarquardt::expected_error(const Samples& samples) const {
@@ -128,20 +128,21 @@ bool LevenbergMarquardt::factorise_damped(const Matrix& hessian, double damping)
   factor_.diagonal() *= 1 + kRounding;
   factor_.diagonal().tail(2 * rules_.centres.size()).array() += damping;
   priors_.add_to(factor_);
-  return factorise(factor_);
+  return cholesky(factor_);
 }
 
 /// MacKay's update: strength = noise variance * determined parameters / their squared size.
 /// Traces of the inverse Hessian are estimated with random signs.
 void LevenbergMarquardt::follow_evidence(const Samples& samples) {
-  const Vector departure = priors_.departure(rules_);
+  const Vector deviation = priors_.deviation(rules_);
   Priors::Strengths determined{};
-  Vector signs(departure.size());
+  Vector signs(deviation.size());
   determined_ = 0;
   for (const auto group : Priors::kAll) {
     double undetermined = 0, total = 1e-9;
     for (int probe = 0; probe < kProbes; ++probe) {
-      for (Index i = 0; i < signs.size(); ++i) signs[i] = nn::scramble(i + 1) >> probe & 1 ? 1 : -1;
+      for (Index i = 0; i < signs.size(); ++i)
+        signs[i] = nn::hash_index(i + 1) >> probe & 1 ? 1 : -1;
       Vector part = priors_.part(group, signs);
       total += part.squaredNorm();
       factor_.triangularView<Eigen::Upper>().transpose().solveInPlace(part);
@@ -153,7 +154,7 @@ void LevenbergMarquardt::follow_evidence(const Samples& samples) {
   const double noise = squared_error() / std::max(samples.targets.size() - determined_, 1.0);
   for (const auto group : Priors::kAll) {
     double& strength = priors_.strengths[group];
-    const double size = priors_.part(group, departure).squaredNorm() + 1e-30;
+    const double size = priors_.part(group, deviation).squaredNorm() + 1e-30;
     const double best = std::clamp(noise * determined[group] / size, strength / 30, strength * 30);
     strength = std::clamp(best, 1e-8, 1e4);
   }
@@ -161,7 +162,7 @@ void LevenbergMarquardt::follow_evidence(const Samples& samples) {
   // the search, which is only worth it where samples are scarce.
   double& centres = priors_.strengths[Priors::kCentres];
   centres =
-      std::clamp(20 * std::pow(scarcity(departure.size(), samples), 4) * noise, 1e-8, centres);
+      std::clamp(20 * std::pow(scarcity(deviation.size(), samples), 4) * noise, 1e-8, centres);
 }
 
 }  // namespace limbwise::fuzzy

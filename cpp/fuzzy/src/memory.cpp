@@ -6,7 +6,8 @@ namespace limbwise::fuzzy {
 
 void Memory::offer(const TableView& input, const TableView& target) {
   ++seen_;
-  const Index row = count_ < capacity_ ? count_++ : static_cast<Index>(nn::scramble(seen_) % seen_);
+  const Index row =
+      count_ < capacity_ ? count_++ : static_cast<Index>(nn::hash_index(seen_) % seen_);
   if (row >= capacity_) return;
   if (row >= inputs_.rows()) {
     const Index room = std::min(capacity_, 2 * row + 64);

@@ -17,13 +17,13 @@ void modify_rule(Rules& rules, const EbfLayer& layer, const Vector& error,
   reductions.of_terms.segment(rule * rules.terms() + 1, rules.inputs()).maxCoeff(&input);
 
   // How the output answers to the rule's log strength, and that to its widths and centre.
-  const Vector lever =
+  const Vector sensitivity =
       layer.shares()(0, rule) * (layer.conclusions(rule) - layer.outputs()).transpose();
   const Eigen::ArrayXd offsets = (layer.inputs().transpose() - rules.centres.col(rule)).array() /
                                  rules.widths.col(rule).array();
-  const double slope_squared =
-      lever.squaredNorm() * (offsets.square().square().sum() + offsets[input] * offsets[input]);
-  const double step = rate * lever.dot(error) / (slope_squared + error.squaredNorm());
+  const double slope_squared = sensitivity.squaredNorm() *
+                               (offsets.square().square().sum() + offsets[input] * offsets[input]);
+  const double step = rate * sensitivity.dot(error) / (slope_squared + error.squaredNorm());
 
   const auto bounded = [](double value) { return std::clamp(value, -kLongestStep, kLongestStep); };
   rules.centres(input, rule) += rules.widths(input, rule) * bounded(step * offsets[input]);

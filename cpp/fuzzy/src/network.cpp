@@ -42,8 +42,8 @@ bool fits(const Scaling& scaling, Index columns) {
 
 void Network::check() const {
   const auto within = [](Index size, Index most) { return size >= 1 && size <= most; };
-  require(within(rules.inputs(), kMostInputs) && within(rules.outputs(), kMostOutputs) &&
-              within(rules.count(), kMostRules),
+  require(within(rules.inputs(), kMaxInputs) && within(rules.outputs(), kMaxOutputs) &&
+              within(rules.count(), kMaxRules),
           "a network has from 1 to 1000 inputs, outputs and rules");
   require(rules.widths.rows() == rules.inputs() && rules.widths.cols() == rules.count() &&
               rules.weights.rows() == rules.count() * rules.terms(),

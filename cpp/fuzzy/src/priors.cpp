@@ -19,19 +19,19 @@ Priors::Priors(const Rules& start, const Strengths& initial)
   log_widths = log_widths.colwise().mean().replicate(inputs_, 1).eval();
 }
 
-Vector Priors::part(Group group, const Vector& departure) const {
+Vector Priors::part(Group group, const Vector& deviation) const {
   const Index premises = inputs_ * rules_;
-  Vector kept = Vector::Zero(departure.size());
+  Vector kept = Vector::Zero(deviation.size());
   if (group == kCentres) {
-    kept.segment(weights_, premises) = departure.segment(weights_, premises);
+    kept.segment(weights_, premises) = deviation.segment(weights_, premises);
   } else if (group == kShapes) {
     Eigen::Map<Matrix> shapes(&kept[weights_ + premises], inputs_, rules_);
-    kept.tail(premises) = departure.tail(premises);
+    kept.tail(premises) = deviation.tail(premises);
     shapes.colwise() -= shapes.rowwise().mean().eval();
     shapes.rowwise() -= shapes.colwise().mean().eval();
   } else {
-    if (group == kSlopes) kept.head(weights_) = departure.head(weights_);
-    for (Index w = 0; w < weights_; w += inputs_ + 1) kept[w] = group == kSlopes ? 0 : departure[w];
+    if (group == kSlopes) kept.head(weights_) = deviation.head(weights_);
+    for (Index w = 0; w < weights_; w += inputs_ + 1) kept[w] = group == kSlopes ? 0 : deviation[w];
   }
   return kept;
 }
@@ -42,11 +42,11 @@ double Priors::rank(Group group) const {
                     (inputs_ - 1) * (rules_ - 1)}[group];
 }
 
-Vector Priors::pull(const Vector& departure) const {
-  Vector sum = Vector::Zero(departure.size());
-  sum.tail(inputs_ * rules_) = kAnchor * strengths[kCentres] * departure.tail(inputs_ * rules_);
+Vector Priors::half_gradient(const Vector& deviation) const {
+  Vector sum = Vector::Zero(deviation.size());
+  sum.tail(inputs_ * rules_) = kAnchor * strengths[kCentres] * deviation.tail(inputs_ * rules_);
   for (const Group group : kAll) {
-    sum += strengths[group] * part(group, departure);
+    sum += strengths[group] * part(group, deviation);
   }
   return sum;
 }

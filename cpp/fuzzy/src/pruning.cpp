@@ -48,7 +48,7 @@ Vector disturbances(const Rules& rules, double noise) {
 
 double least_significant(const Rules& rules, double residual, Index samples) {
   const double freedom = std::max<Index>(samples - rules.weights.rows() / 2, 1);
-  // The floor prunes rules where the fit is exact without them.
+  // The lower bound prunes rules where the fit is exact without them.
   return 2 * rules.terms() * std::max(residual / freedom, 1e-12);
 }
 

@@ -4,13 +4,13 @@
 #include <cmath>
 
 #include "limbwise/fuzzy/descent.hpp"
+#include "limbwise/fuzzy/kmeans.hpp"
 #include "limbwise/fuzzy/levenberg_marquardt.hpp"
-#include "limbwise/fuzzy/placement.hpp"
 
 namespace limbwise::fuzzy {
 namespace {
 
-constexpr Index kMostForSecondOrder = 1200;  // parameters; a step costs their cube
+constexpr Index kMaxForSecondOrder = 1200;  // parameters; a step costs their cube
 
 Index parameter_count(const Rules& rules, Index count) {
   return count * (rules.terms() * rules.outputs() + 2 * rules.inputs());
@@ -28,7 +28,7 @@ LevenbergMarquardt best_start(const Rules& found, const Samples& samples, Index 
     return fit;
   };
   LevenbergMarquardt own = tried(found, 6);
-  LevenbergMarquardt even = tried(spread_evenly(found, samples.inputs, most), 9);
+  LevenbergMarquardt even = tried(kmeans_rules(found, samples.inputs, most), 9);
   // The rules that were found have been picked on these samples, which flatters their score; but
   // many more rules must pay for being harder to read.
   const double price = 0.8 + 0.35 * (most - found.count()) / most;
@@ -53,12 +53,12 @@ Ridge refine_by_second_order(Rules& rules, const Samples& all, Index most) {
 
 Ridge refine_rules(Rules& rules, const Samples& samples, Loss loss, const Ridge& ridge,
                    Index most) {
-  if (loss == Loss::kSquared && parameter_count(rules, rules.count()) <= kMostForSecondOrder) {
-    most = std::min(most, kMostForSecondOrder / parameter_count(rules, 1));
+  if (loss == Loss::kSquared && parameter_count(rules, rules.count()) <= kMaxForSecondOrder) {
+    most = std::min(most, kMaxForSecondOrder / parameter_count(rules, 1));
     return refine_by_second_order(rules, samples, std::max(most, rules.count()));
   }
   if (loss == Loss::kSquared) {
-    rules = spread_evenly(rules, samples.inputs, rules.count());
+    rules = kmeans_rules(rules, samples.inputs, rules.count());
     OrthogonalLeastSquares(rules, samples, ridge).solve(rules.weights);
   }
   return refine_by_descent(rules, samples, loss);

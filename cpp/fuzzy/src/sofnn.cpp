@@ -10,8 +10,8 @@ namespace {
 
 // In standard deviations. They gave the baseline its best errors on series and postures.
 constexpr double kTolerance = 0.05, kSameMembership = 0.2, kFirstWidth = 1;
-constexpr double kReach = 3;              // a new width, by the distance to the nearest membership
-constexpr double kLeastLogStrength = -2;  // the if-part criterion: 0.1354, at two widths
+constexpr double kReach = 3;            // a new width, by the distance to the nearest membership
+constexpr double kMinLogStrength = -2;  // the if-part criterion: 0.1354, at two widths
 constexpr double kWidening = 1.05;
 
 /// Widens the best rule, in the input where it fits worst, until it covers the sample.
@@ -20,7 +20,7 @@ void cover(Rules& rules, const EbfLayer& layer) {
   layer.shares().row(0).maxCoeff(&rule);
   const Eigen::ArrayXd offsets = layer.inputs().transpose() - rules.centres.col(rule);
   auto widths = rules.widths.col(rule).array();
-  while (-0.5 * (offsets / widths).square().sum() < kLeastLogStrength) {
+  while (-0.5 * (offsets / widths).square().sum() < kMinLogStrength) {
     (offsets / widths).abs().maxCoeff(&input);
     if (widths[input] * kWidening > kWidest) return;
     widths[input] *= kWidening;
@@ -46,7 +46,7 @@ void add_neuron(Rules& rules, const Vector& sample) {
 }  // namespace
 
 Learner::Reaction Sofnn::react(Rules& rules, const EbfLayer& layer, const Vector& error) {
-  if (layer.coverage()[0] < kLeastLogStrength) cover(rules, layer);
+  if (layer.coverage()[0] < kMinLogStrength) cover(rules, layer);
   return {error.norm() > kTolerance ? error.norm() : 0, 1};
 }
 

@@ -2,7 +2,7 @@
 #include "limbwise/gesture/spotter.hpp"
 #include "limbwise/gesture/training.hpp"
 #include "limbwise/nn/muon.hpp"
-#include "support/bindings/arrays.hpp"
+#include "support/bindings/options.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -34,7 +34,10 @@ class Clips {
 };
 
 Model train_model(const std::vector<Frames>& frames, const std::vector<int>& labels,
-                  TrainOptions options, const py::object& progress) {
+                  const py::dict& values, const std::vector<int>& twins,
+                  const std::vector<int>& groups, const py::object& progress) {
+  TrainOptions options = options_from<TrainOptions>(values);
+  options.twins = twins, options.groups = groups;
   const Clips clips(frames);
   if (!progress.is_none()) {
     options.progress = [&](int done, int total) { with_gil([&] { progress(done, total); }); };
@@ -66,41 +69,16 @@ auto rows_of(const std::vector<Event>& events) {
   return found;
 }
 
-void bind_training(py::module_& module) {
-  py::class_<Steps>(module, "Steps")
-      .def_readwrite("trimming", &Steps::trimming)
-      .def_readwrite("scaling", &Steps::scaling)
-      .def_readwrite("convolution", &Steps::convolution)
-      .def_readwrite("prelu", &Steps::prelu)
-      .def_readwrite("pooling", &Steps::pooling)
-      .def_readwrite("dense", &Steps::dense)
-      .def_readwrite("similarity", &Steps::similarity)
-      .def_readwrite("augmentation", &Steps::augmentation)
-      .def_readwrite("ensemble", &Steps::ensemble);
-  py::class_<TrainOptions>(module, "TrainOptions")
-      .def(py::init())
-      .def_readwrite("seed", &TrainOptions::seed)
-      .def_readwrite("effort", &TrainOptions::effort)
-      .def_readwrite("spotting", &TrainOptions::spotting)
-      .def_readwrite("mirror", &TrainOptions::mirror)
-      .def_readwrite("any_heading", &TrainOptions::any_heading)
-      .def_readwrite("steps", &TrainOptions::steps)
-      .def_readwrite("twins", &TrainOptions::twins)
-      .def_readwrite("groups", &TrainOptions::groups);
-  module.def("train", train_model, "clips"_a, "labels"_a, "options"_a, "progress"_a);
-}
-
 void bind_model(py::module_& module) {
   py::class_<Model>(module, "Model")
       .def(py::init([](const py::bytes& content) {
-             return without_gil(
-                 [bytes = std::string_view(content)] { return Model::from_bytes(bytes); });
-           }),
-           "content"_a)
+        return without_gil(
+            [bytes = std::string_view(content)] { return Model::from_bytes(bytes); });
+      }))
       .def("__reduce__",
            [](const Model& model) { return remade_from<Model>(py::bytes(model.bytes())); })
       .def("content", [](const Model& model) { return py::bytes(model.bytes()); })
-      .def("classify", classify, "clips"_a)
+      .def("classify", classify)
       .def_property_readonly("classes", [](const Model& model) { return model.classes(); })
       .def_property_readonly("joints", [](const Model& model) { return model.rig.clip_joints; })
       .def_property_readonly("axes", [](const Model& model) { return model.rig.axes; })
@@ -114,15 +92,13 @@ void bind_model(py::module_& module) {
                        std::optional<float> least_familiarity) {
              return new Shared<Spotter>(model, SpotOptions{least_confidence, least_familiarity});
            }),
-           "model"_a, "least_confidence"_a, "least_familiarity"_a, py::keep_alive<1, 2>())
-      .def(
-          "push",
-          [](Shared<Spotter>& self, const Frames& frames) {
-            const Clips clips({&frames, 1});
-            return rows_of(
-                self.with([&](Spotter& spotter) { return spotter.push(clips.views[0]); }));
-          },
-          "frames"_a)
+           py::keep_alive<1, 2>())
+      .def("push",
+           [](Shared<Spotter>& self, const Frames& frames) {
+             const Clips clips({&frames, 1});
+             return rows_of(
+                 self.with([&](Spotter& spotter) { return spotter.push(clips.views[0]); }));
+           })
       .def("finish", [](Shared<Spotter>& self) {
         return rows_of(self.with([](Spotter& spotter) { return spotter.finish(); }));
       });
@@ -130,67 +106,58 @@ void bind_model(py::module_& module) {
 
 /// The parts on their own, to be checked against NumPy.
 void bind_parts(py::module_& module) {
-  module.def(
-      "network_slopes",
-      [](const Array<float>& inputs, const std::vector<std::array<int, 3>>& stages,
-         const Array<float>& parameters, const Array<float>& targets) {
-        const auto values = rows<float>(inputs, "inputs", {kAny, kAny, kAny});
-        const auto wanted = rows<float>(targets, "targets", {inputs.shape(0), kAny});
-        require(!values.empty(), "there are no inputs");
-        const int count = inputs.shape(0), steps = inputs.shape(1), channels = inputs.shape(2);
-        nn::ConvNetShape shape{steps, channels, static_cast<int>(targets.shape(1)), {}};
-        for (const auto& [width, outputs, pool] : stages)
-          shape.stages.push_back({width, outputs, pool});
-        nn::ConvNet network(shape);
-        std::vector<float> slopes(network.parameters().size());
-        std::ranges::copy(rows<float>(parameters, "parameters", {std::ssize(slopes)}),
-                          network.parameters().begin());
-        nn::Sequences batch;
-        batch.resize(count, steps, channels);
-        for (int i = 0; i < count; ++i)
-          std::copy_n(&values[i * steps * channels], steps * channels, batch[i][0]);
-        nn::Pass pass;
-        network.forward(batch, pass);
-        const float loss = network.backward(batch, wanted, pass, slopes);
-        return py::make_tuple(loss, to_array<float>(std::move(slopes)));
-      },
-      "inputs"_a, "stages"_a, "parameters"_a, "targets"_a);
-  module.def(
-      "orthogonalise",
-      [](const Array<float>& packed) {
-        const auto given = rows<float>(packed, "packed", {kAny, kAny, nn::Dense::kGroup});
-        require(!given.empty(), "there are no weights");
-        std::vector<float> weights(given.begin(), given.end());
-        const int outputs = packed.shape(0) * nn::Dense::kGroup;
-        nn::orthogonalise({1, static_cast<int>(packed.shape(1)), outputs}, weights.data());
-        return to_array<float>(std::move(weights));
-      },
-      "packed"_a);
-  module.def(
-      "structural_similarities",
-      [](const Array<float>& features, const Array<float>& templates) {
-        require(features.size() > 0, "there are no features");
-        return structural_similarities(
-            rows<float>(features, "features", {kAny}),
-            rows<float>(templates, "templates", {kAny, features.size()}));
-      },
-      "features"_a, "templates"_a);
-  module.def(
-      "moving_extent",
-      [](const Frames& frames) {
-        const Clips clips({&frames, 1});
-        check_clip(clips.views[0]);
-        const Interval extent = moving_extent(clips.views[0]);
-        return std::pair(extent.start, extent.end);
-      },
-      "frames"_a);
+  module.def("network_gradients", [](const Array<float>& inputs,
+                                     const std::vector<std::array<int, 3>>& stages,
+                                     const Array<float>& parameters, const Array<float>& targets) {
+    const auto values = rows<float>(inputs, "inputs", {kAny, kAny, kAny});
+    const auto wanted = rows<float>(targets, "targets", {inputs.shape(0), kAny});
+    require(!values.empty(), "there are no inputs");
+    const int count = inputs.shape(0), steps = inputs.shape(1), channels = inputs.shape(2);
+    nn::ConvNetShape shape{steps, channels, static_cast<int>(targets.shape(1)), {}};
+    for (const auto& [width, outputs, pool] : stages)
+      shape.stages.push_back({width, outputs, pool});
+    nn::ConvNet network(shape);
+    std::vector<float> gradients(network.parameters().size());
+    std::ranges::copy(rows<float>(parameters, "parameters", {std::ssize(gradients)}),
+                      network.parameters().begin());
+    nn::Sequences batch;
+    batch.resize(count, steps, channels);
+    for (int i = 0; i < count; ++i)
+      std::copy_n(&values[i * steps * channels], steps * channels, batch[i][0]);
+    nn::Pass pass;
+    network.forward(batch, pass);
+    const float loss = network.backward(batch, wanted, pass, gradients);
+    return py::make_tuple(loss, to_array<float>(std::move(gradients)));
+  });
+  module.def("orthogonalise", [](const Array<float>& packed) {
+    const auto given = rows<float>(packed, "packed", {kAny, kAny, nn::Dense::kGroup});
+    require(!given.empty(), "there are no weights");
+    std::vector<float> weights(given.begin(), given.end());
+    const int outputs = packed.shape(0) * nn::Dense::kGroup;
+    nn::orthogonalise({1, static_cast<int>(packed.shape(1)), outputs}, weights.data());
+    return to_array<float>(std::move(weights));
+  });
+  module.def("structural_similarities", [](const Array<float>& features,
+                                           const Array<float>& templates) {
+    require(features.size() > 0, "there are no features");
+    return structural_similarities(rows<float>(features, "features", {kAny}),
+                                   rows<float>(templates, "templates", {kAny, features.size()}));
+  });
+  module.def("moving_extent", [](const Frames& frames) {
+    const Clips clips({&frames, 1});
+    check_clip(clips.views[0]);
+    const Interval extent = moving_extent(clips.views[0]);
+    return std::pair(extent.start, extent.end);
+  });
 }
 
 }  // namespace
 
-void bind_gesture(py::module_& parent) {
-  py::module_ module = parent.def_submodule("gesture");
-  bind_training(module);
+void bind_gestures(py::module_ module) {
+  module.attr("OPTIONS") = option_table<TrainOptions>();
+  module.attr("SPOT_OPTIONS") = option_table<SpotOptions>();
+  module.attr("STEPS") = option_table<Steps>();
+  module.def("train", train_model);
   bind_model(module);
   bind_parts(module);
 }

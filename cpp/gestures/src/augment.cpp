@@ -9,7 +9,7 @@ namespace {
 constexpr float kBoneLength = 0.15f, kReach = 0.2f, kSwing = 0.15f, kTravelled = 0.3f;
 constexpr float kTilt = 0.1f, kStretch = 0.15f, kForeshortening = 0.2f, kPadding = 0.12f;
 constexpr float kLean = 0.25f, kTurn = 0.6f, kCropping = 0.25f, kDrift = 0.4f;
-constexpr float kGraftChance = 0.3f, kHidingChance = 0.1f;
+constexpr float kMixChance = 0.3f, kHidingChance = 0.1f;
 
 using Path = Eigen::Array<float, kSteps, 1>;
 
@@ -49,7 +49,7 @@ void vary_view(const Rig& rig, Poses& poses, nn::Random& random) {
 }
 
 /// Takes runs of bones from `donor`.
-void graft(const Rig& rig, const Poses& donor, Poses& poses, nn::Random& random) {
+void mix_limbs(const Rig& rig, const Poses& donor, Poses& poses, nn::Random& random) {
   const Poses before = poses;
   std::vector<bool> taken(rig.joints());
   for (int j = 1; j < rig.joints(); ++j) {
@@ -63,7 +63,7 @@ void graft(const Rig& rig, const Poses& donor, Poses& poses, nn::Random& random)
   }
 }
 
-/// Hides a joint and all that hang from it, so that the networks learn to doubt what they miss.
+/// Hides a joint and all that hang from it, so that the networks learn to be unsure without it.
 Poses with_hidden_limb(const Rig& rig, Poses poses, nn::Random& random) {
   const int first = random.below(rig.joints());
   for (int j = first; j < rig.joints(); ++j) {
@@ -85,7 +85,7 @@ Eigen::ArrayXf uneven_steps(float first, float last, nn::Random& random, float d
   return first + (last - first) * shares;
 }
 
-void restyle(const Rig& rig, Poses& poses, nn::Random& random) {
+void augment(const Rig& rig, Poses& poses, nn::Random& random) {
   if (random.chance(kHidingChance)) {
     if (Poses hidden = with_hidden_limb(rig, poses, random); rig.normalise(hidden)) poses = hidden;
   }
@@ -94,16 +94,17 @@ void restyle(const Rig& rig, Poses& poses, nn::Random& random) {
   vary_view(rig, poses, random);
 }
 
-Poses variation_of(const Example& example, const Pool& pool, const Rig& rig, nn::Random& random) {
+Poses augmented_sample(const Example& example, const Pool& pool, const Rig& rig,
+                       nn::Random& random) {
   const float first = random.between(-kPadding, kCropping);
   const float last = 1 - random.between(-kPadding, kCropping);
   Poses poses = example.play(uneven_steps(first, last, random, kDrift));
-  if (random.chance(kGraftChance)) {
+  if (random.chance(kMixChance)) {
     const Example& donor = pool.any_of(example.label, random);
-    graft(rig, donor.play(Path::LinSpaced(first, last)), poses, random);
+    mix_limbs(rig, donor.play(Path::LinSpaced(first, last)), poses, random);
   }
   if (random.chance(example.mirror_chance)) poses = rig.mirrored(poses);
-  restyle(rig, poses, random);
+  augment(rig, poses, random);
   return poses;
 }
 

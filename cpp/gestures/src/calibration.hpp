@@ -5,9 +5,9 @@
 
 namespace limbwise::gesture {
 
-/// Sets `sharpness` (temperature scaling; Guo et al. 2017) and `least_familiarity`. The fewer the
-/// examples, the nearer both stay to values that suit most sets.
-void calibrate(Model& model, std::span<const Evidence> held_out, std::span<const int> labels,
+/// Sets `inverse_temperature` (temperature scaling; Guo et al. 2017) and `least_familiarity`. The
+/// fewer the examples, the nearer both stay to values that suit most sets.
+void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels,
                float examples_a_class);
 
 }  // namespace limbwise::gesture

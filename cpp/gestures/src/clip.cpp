@@ -36,7 +36,7 @@ double overlap(Interval a, Interval b) {
 void check_clip(const Clip& clip) {
   require(!clip.times.empty(), "the clip has no frames");
   require(clip.axes == 2 || clip.axes == 3, "joints must have 2 or 3 coordinates");
-  require(clip.joints >= 1 && clip.joints <= kMostJoints, "a clip must have 1 to 1024 joints");
+  require(clip.joints >= 1 && clip.joints <= kMaxJoints, "a clip must have 1 to 1024 joints");
   require(clip.positions.size() == clip.times.size() * clip.joints * clip.axes,
           "times and positions differ in their number of frames");
   body::check_times(clip.times);

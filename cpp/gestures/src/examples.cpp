@@ -3,35 +3,35 @@
 namespace limbwise::gesture {
 namespace {
 
-constexpr int kOutlineSteps = 8;
+constexpr int kCoarseSteps = 8;
 constexpr float kOneSidedMirrorChance = 0.3f;
 
 float squared_distance(const Poses& a, const Poses& b) {
   return (a.values - b.values).square().mean();
 }
 
-struct Outline {
+struct ClassMean {
   Poses mean;
   float variance = 0;
 };
 
-Outline outline_of(std::span<const Example* const> examples) {
-  Outline outline{examples[0]->play(kOutlineSteps)};
+ClassMean class_mean_of(std::span<const Example* const> examples) {
+  ClassMean own{examples[0]->play(kCoarseSteps)};
   for (const Example* other : examples.subspan(1)) {
-    outline.mean.values += other->play(kOutlineSteps).values;
+    own.mean.values += other->play(kCoarseSteps).values;
   }
-  outline.mean.values /= examples.size();
+  own.mean.values /= examples.size();
   for (const Example* example : examples) {
-    outline.variance += squared_distance(example->play(kOutlineSteps), outline.mean);
+    own.variance += squared_distance(example->play(kCoarseSteps), own.mean);
   }
-  outline.variance /= std::max<std::size_t>(examples.size() - 1, 1);
-  return outline;
+  own.variance /= std::max<std::size_t>(examples.size() - 1, 1);
+  return own;
 }
 
-float mirror_chance(const Rig& rig, const Outline& own, std::span<const Outline> all) {
+float mirror_chance(const Rig& rig, const ClassMean& own, std::span<const ClassMean> all) {
   const Poses mirror = rig.mirrored(own.mean);
   const float asymmetry = squared_distance(own.mean, mirror);
-  for (const Outline& other : all) {
+  for (const ClassMean& other : all) {
     const float apart = squared_distance(other.mean, mirror);
     if (apart < asymmetry && apart < 0.5f * squared_distance(other.mean, own.mean)) return 0;
   }
@@ -61,20 +61,20 @@ Pool::Pool(std::span<const Example> examples, int classes, const std::vector<boo
   }
 }
 
-const Example& Pool::deal(nn::Random& random) {
-  auto& deck = by_class_[dealt_ % by_class_.size()];
-  const std::size_t top = dealt_++ / by_class_.size() % deck.size();
-  std::swap(deck[top], deck[top + random.below(deck.size() - top)]);
-  return *deck[top];
+const Example& Pool::next_balanced(nn::Random& random) {
+  auto& members = by_class_[drawn_ % by_class_.size()];
+  const std::size_t top = drawn_++ / by_class_.size() % members.size();
+  std::swap(members[top], members[top + random.below(members.size() - top)]);
+  return *members[top];
 }
 
 void set_mirror_chances(const Rig& rig, std::span<Example> examples, int classes) {
   const Pool pool(examples, classes);
-  std::vector<Outline> outlines;
+  std::vector<ClassMean> means;
   for (int label = 0; label < classes; ++label)
-    outlines.push_back(outline_of(pool.of_class(label)));
+    means.push_back(class_mean_of(pool.of_class(label)));
   std::vector<float> chances;
-  for (const Outline& outline : outlines) chances.push_back(mirror_chance(rig, outline, outlines));
+  for (const ClassMean& own : means) chances.push_back(mirror_chance(rig, own, means));
   for (Example& example : examples) example.mirror_chance = chances[example.label];
 }
 
@@ -93,10 +93,10 @@ std::vector<bool> choose_held_out(std::span<const Example> examples, int classes
       for (const Example* example : members) held[index(example)] = in_held_group(example);
       continue;
     }
-    const Poses centre = pool.any_of(label, random).play(kOutlineSteps);
+    const Poses centre = pool.any_of(label, random).play(kCoarseSteps);
     std::vector<std::pair<float, std::ptrdiff_t>> nearest;
     for (const Example* example : members) {
-      nearest.emplace_back(squared_distance(example->play(kOutlineSteps), centre), index(example));
+      nearest.emplace_back(squared_distance(example->play(kCoarseSteps), centre), index(example));
     }
     std::ranges::sort(nearest);
     for (std::size_t k = 0; k < (members.size() + 1) / 3; ++k) held[nearest[k].second] = true;

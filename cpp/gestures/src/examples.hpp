@@ -34,13 +34,13 @@ class Pool {
   const Example& any_of(int label, nn::Random& random) const {
     return *by_class_[label][random.below(by_class_[label].size())];
   }
-  /// Deals the classes in turn, so that a rare one is learnt as well as a common one, and each
+  /// Draws the classes in turn, so that a rare one is learnt as well as a common one, and each
   /// class's examples in a new order each time round.
-  const Example& deal(nn::Random& random);
+  const Example& next_balanced(nn::Random& random);
 
  private:
   std::vector<std::vector<const Example*>> by_class_;
-  std::size_t dealt_ = 0;
+  std::size_t drawn_ = 0;
 };
 
 /// Half of the time for a class that is done with either side, less often for one that is done with

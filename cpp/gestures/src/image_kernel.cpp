@@ -13,7 +13,7 @@ constexpr float kFurthest = 5;
 
 template <class Values>
 Values bounded(Values values) {
-  return greater(lesser(values, kFurthest - Values{}), -kFurthest - Values{});
+  return maximum(minimum(values, kFurthest - Values{}), -kFurthest - Values{});
 }
 
 }  // namespace
@@ -27,9 +27,7 @@ void distances_to(const float* poses, int joints, int axes, int anchor, float* o
         const Floats apart = load(axis + joint * kImageRows) - load(axis + anchor * kImageRows);
         squares += apart * apart;
       }
-      Floats roots;
-      LIMBWISE_UNROLL for (int k = 0; k < kFloatLanes; ++k) roots[k] = __builtin_sqrtf(squares[k]);
-      store(out + joint * kImageRows + row, roots);
+      store(out + joint * kImageRows + row, square_root(squares));
     }
   }
 }

@@ -15,13 +15,11 @@ std::string skeleton_text(int joints, int axes) {
 
 void for_each_clip(std::size_t count, const std::function<void(std::size_t)>& task) {
   std::vector<std::string> errors(count);
-  runtime::parallel_ranges(count, 8, [&](std::size_t first, std::size_t end) {
-    for (std::size_t i = first; i < end; ++i) {
-      try {
-        task(i);
-      } catch (const InputError& error) {
-        errors[i] = error.what();
-      }
+  runtime::parallel_each(count, 8, [&](std::size_t i) {
+    try {
+      task(i);
+    } catch (const InputError& error) {
+      errors[i] = error.what();
     }
   });
   for (std::size_t i = 0; i < count; ++i) {
@@ -49,34 +47,37 @@ Poses required_poses(const Model& model, const Clip& clip, Interval window, int 
   return std::move(*poses);
 }
 
-Evidence Model::evidence_from(const Poses& poses) const {
+Activations Model::forward(const Poses& poses) const {
   thread_local nn::Sequences image;
   thread_local nn::Pass pass;
   image.resize(1, kSteps, View{}.columns(rig));
   standardiser.draw(rig, poses, {}, image[0]);
-  Evidence evidence{std::vector<float>(classes()), {}};
+  Activations activations{std::vector<float>(classes()), {}};
   for (const auto& [view, network] : members) {
     network.forward(image, pass, view.first_column(rig));
-    for (int c = 0; c < classes(); ++c) evidence.scores[c] += pass.scores[0][0][c] / members.size();
+    for (int c = 0; c < classes(); ++c)
+      activations.scores[c] += pass.scores[0][0][c] / members.size();
     const nn::Sequences& pooled = pass.pooled.back();
-    evidence.features.insert(evidence.features.end(), pooled[0][0], pooled[0][pooled.steps()]);
+    activations.features.insert(activations.features.end(), pooled[0][0],
+                                pooled[0][pooled.steps()]);
   }
-  return evidence;
+  return activations;
 }
 
-std::vector<float> Model::log_odds(const Evidence& evidence,
+std::vector<float> Model::log_odds(const Activations& activations,
                                    std::span<const float> similarities) const {
   std::vector<float> odds(classes());
   for (int c = 0; c < classes(); ++c) {
-    odds[c] = sharpness * (dense_weight * evidence.scores[c] + similarity_weight * similarities[c]);
+    odds[c] = inverse_temperature *
+              (dense_weight * activations.scores[c] + similarity_weight * similarities[c]);
     require(std::isfinite(odds[c]), "the model's weights are too large to compute with");
   }
   return odds;
 }
 
-Verdict Model::judge(const Evidence& evidence) const {
-  const auto similarities = structural_similarities(evidence.features, templates);
-  auto probabilities = log_odds(evidence, similarities);
+Verdict Model::predict(const Activations& activations) const {
+  const auto similarities = structural_similarities(activations.features, templates);
+  auto probabilities = log_odds(activations, similarities);
   nn::softmax(probabilities);
   const int label =
       static_cast<int>(std::ranges::max_element(probabilities) - probabilities.begin());
@@ -88,7 +89,7 @@ std::vector<Verdict> Model::classify(std::span<const Clip> clips) const {
   std::vector<Verdict> verdicts(clips.size());
   for_each_clip(clips.size(), [&](std::size_t i) {
     check(clips[i]);
-    verdicts[i] = judge(evidence_from(required_poses(*this, clips[i], extent_of(clips[i]))));
+    verdicts[i] = predict(forward(required_poses(*this, clips[i], extent_of(clips[i]))));
   });
   return verdicts;
 }

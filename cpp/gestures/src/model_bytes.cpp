@@ -10,7 +10,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little && sizeof(int) == 4);
 constexpr std::string_view kSignature = "LWG1";
-constexpr int kMostMembers = 64;
+constexpr int kMaxMembers = 64;
 
 void expect(bool holds) { require(holds, "the model is damaged: its parts do not fit together"); }
 
@@ -20,8 +20,8 @@ void fields(Stream& stream, SomeModel& model) {
   stream(rig.clip_joints, rig.axes, rig.removes_size, rig.removes_heading, model.trims_time,
          rig.sources, rig.parents, rig.twins, rig.anchors, rig.steadiness, rig.lengths, rig.rest,
          model.standardiser.means, model.standardiser.scales, model.members, model.templates,
-         model.dense_weight, model.similarity_weight, model.sharpness, model.least_familiarity,
-         model.spotters, model.shortest, model.typical, model.longest);
+         model.dense_weight, model.similarity_weight, model.inverse_temperature,
+         model.least_familiarity, model.spotters, model.shortest, model.typical, model.longest);
 }
 
 struct Writer {
@@ -82,7 +82,7 @@ void check_rig(const Rig& rig) {
     return std::ranges::all_of(indices, [&](int index) { return index >= 0 && index < end; });
   };
   const std::size_t joints = rig.sources.size();
-  expect((rig.axes == 2 || rig.axes == 3) && rig.clip_joints <= kMostJoints);
+  expect((rig.axes == 2 || rig.axes == 3) && rig.clip_joints <= kMaxJoints);
   expect(joints >= 1 && rig.joints() <= rig.clip_joints && below(rig.sources, rig.clip_joints));
   expect(rig.parents.size() == joints && rig.twins.size() == joints &&
          rig.steadiness.size() == joints && rig.lengths.size() == joints &&
@@ -104,8 +104,8 @@ void check_model(const Model& model) {
   check_rig(model.rig);
   const std::size_t columns = View{}.columns(model.rig);
   expect(model.standardiser.means.size() == columns && model.standardiser.scales.size() == columns);
-  expect(!model.members.empty() && model.members.size() <= kMostMembers);
-  expect(model.classes() >= 2 && model.classes() <= kMostClasses && model.sharpness > 0);
+  expect(!model.members.empty() && model.members.size() <= kMaxMembers);
+  expect(model.classes() >= 2 && model.classes() <= kMaxClasses && model.inverse_temperature > 0);
   std::size_t features = 0;
   for (const Member& member : model.members) {
     check_member(member, model.rig, model.classes());

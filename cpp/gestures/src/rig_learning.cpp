@@ -1,6 +1,5 @@
 // Finding a skeleton's bones, steady joints, usual pose and two sides from unnamed joints.
 #include <numbers>
-#include <numeric>
 
 #include "limbwise/gesture/rig.hpp"
 #include "limbwise/runtime/errors.hpp"
@@ -12,7 +11,7 @@ namespace {
 constexpr int kSampleSteps = 12, kAnchors = 8;
 constexpr float kStretchCost =
     16;  // How much more a bone's change in length counts than its length.
-constexpr std::size_t kMostSamples = 256;
+constexpr std::size_t kMaxSamples = 256;
 
 /// Those that appear in at least half of the clips.
 std::vector<int> usual_joints(std::span<const Clip> clips) {
@@ -31,7 +30,7 @@ std::vector<int> usual_joints(std::span<const Clip> clips) {
 
 std::vector<Poses> samples_of(std::span<const Clip> clips, std::span<const int> joints) {
   std::vector<Poses> samples;
-  const std::size_t count = std::min(clips.size(), kMostSamples);
+  const std::size_t count = std::min(clips.size(), kMaxSamples);
   for (std::size_t i = 0; i < count; ++i) {
     const Clip& clip = clips[i * clips.size() / count];
     samples.push_back(resample(clip, joints, clip.whole(), kSampleSteps));

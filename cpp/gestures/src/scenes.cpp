@@ -1,5 +1,4 @@
-#include "gestures/src/scenes.hpp"
-
+// Samples for the spotter: windows on made-up recordings of gestures with rests between them.
 #include <array>
 
 #include "gestures/src/augment.hpp"
@@ -12,7 +11,7 @@ namespace {
 constexpr double kNoMatch = 0.5, kFullMatch = 0.8;
 constexpr float kDrift = 0.15f;  // More would move a gesture's ends within the window.
 
-struct Act {
+struct Segment {
   const Example* example;
   Interval when;
 
@@ -22,14 +21,14 @@ struct Act {
 };
 
 /// Three gestures; the middle one starts at time 0.
-using Scene = std::array<Act, 3>;
+using Scene = std::array<Segment, 3>;
 
 Scene make_scene(Pool& pool, const Model& model, nn::Random& random) {
   const auto length_of = [&](const Example& example) {
     return std::clamp(example.duration * std::exp(random.within(0.3f)), model.shortest,
                       model.longest);
   };
-  const Example& middle = pool.deal(random);
+  const Example& middle = pool.next_balanced(random);
   Scene scene;
   scene[1] = {&middle, {0, length_of(middle)}};
   for (int side : {0, 2}) {
@@ -63,7 +62,7 @@ Poses play(const Scene& scene, const Rig& rig, const Eigen::ArrayXf& times) {
   for (int step = 0; step < kSteps; ++step) {
     const double time = times[step];
     const int side = time < 0 ? 0 : 2;
-    const Act &middle = scene[1], &other = scene[side];
+    const Segment &middle = scene[1], &other = scene[side];
     const double away = side ? time - middle.when.end : -time;
     const double rest = side ? other.when.start - middle.when.end : -other.when.end;
     const float share = static_cast<float>(std::clamp(away / (rest + 1e-9), 0., 1.));
@@ -87,8 +86,8 @@ Poses play(const Scene& scene, const Rig& rig, const Eigen::ArrayXf& times) {
 Poses window_on_scene(Pool& pool, const Model& model, nn::Random& random, std::span<float> target) {
   const Scene scene = make_scene(pool, model, random);
   const Interval window = choose_window(scene, model, random);
-  const Act best =
-      std::ranges::max(scene, {}, [&](const Act& act) { return overlap(act.when, window); });
+  const Segment best = std::ranges::max(
+      scene, {}, [&](const Segment& segment) { return overlap(segment.when, window); });
   const double match = (overlap(best.when, window) - kNoMatch) / (kFullMatch - kNoMatch);
   target[best.example->label] = static_cast<float>(std::clamp(match, 0., 1.));
   target.back() = 1 - target[best.example->label];
@@ -96,7 +95,7 @@ Poses window_on_scene(Pool& pool, const Model& model, nn::Random& random, std::s
   const Interval seen = window.widened(Spotter::kContext);
   Poses poses = play(scene, model.rig, uneven_steps(seen.start, seen.end, random, kDrift));
   if (random.chance(best.example->mirror_chance)) poses = model.rig.mirrored(poses);
-  restyle(model.rig, poses, random);
+  augment(model.rig, poses, random);
   return poses;
 }
 

@@ -11,18 +11,18 @@ constexpr double kLengthRatio = 1.3;  // from one window length to the next
 constexpr double kStride = 1. / 6;    // in window lengths
 constexpr double kTolerated = 0.3;    // The share of a gesture that may overlap the next.
 constexpr double kEasing = 0.1;       // A gesture starts before it clearly moves, and ends after.
-constexpr float kLeastWholeness = 0.6f, kSure = 0.95f;
+constexpr float kMinCompleteness = 0.6f, kConfident = 0.95f;
 constexpr float kLengthBonus = 0.2f;  // A whole beats an equally convincing part of it.
-// How long a candidate waits for a better one, in typical gestures; and more for each bit of doubt.
-constexpr double kPatience = 0.15, kPatienceInDoubt = 3;
+// How long a candidate waits for a better one, in typical gestures; and more the less sure it is.
+constexpr double kPatience = 0.15, kPatienceWhenUnsure = 3;
 constexpr std::size_t kFramesAtOnce = 4096, kUninterruptedFrames = 32;
 
-bool clash(Interval a, Interval b) {
+bool compete(Interval a, Interval b) {
   const double shared = std::min(a.end, b.end) - std::max(a.start, b.start);
   return shared > kTolerated * std::min(a.length(), b.length());
 }
 
-float wholeness_of(const Model& model, const Clip& clip, Interval window) {
+float completeness_of(const Model& model, const Clip& clip, Interval window) {
   const auto poses = model.poses_in(clip, window.widened(Spotter::kContext));
   if (!poses) return 0;
   const auto& [view, network] = model.spotters.front();
@@ -40,6 +40,7 @@ float wholeness_of(const Model& model, const Clip& clip, Interval window) {
 
 Spotter::Spotter(const Model& model, const SpotOptions& options)
     : model_(&model), options_(options) {
+  check_fields(options);
   require(!model.spotters.empty(),
           "the model cannot spot: it was trained without spotting, or on single poses");
   for (double length = model.longest; length >= model.shortest; length /= kLengthRatio) {
@@ -62,13 +63,13 @@ Clip Spotter::frames_until(double time) const {
 
 void Spotter::examine(Window& window) const {
   const Clip clip = frames_until(window.ready());
-  window.wholeness = wholeness_of(*model_, clip, window.when);
-  if (!(window.wholeness >= kLeastWholeness)) return;
+  window.completeness = completeness_of(*model_, clip, window.when);
+  if (!(window.completeness >= kMinCompleteness)) return;
   const auto poses = model_->poses_in(clip, window.when);
   if (!poses) return;
-  window.verdict = model_->judge(model_->evidence_from(*poses));
+  window.verdict = model_->predict(model_->forward(*poses));
   const float length = static_cast<float>(window.when.length());
-  window.merit = window.wholeness * window.verdict.familiarity * std::pow(length, kLengthBonus);
+  window.score = window.completeness * window.verdict.familiarity * std::pow(length, kLengthBonus);
 }
 
 std::vector<Event> Spotter::push(const Clip& frames) {
@@ -138,12 +139,10 @@ std::vector<Spotter::Window> Spotter::windows_until(double time) {
 
 void Spotter::advance(double time, std::vector<Event>& events) {
   std::vector<Window> windows = windows_until(time);
-  runtime::parallel_ranges(windows.size(), 32, [&](std::size_t first, std::size_t end) {
-    for (std::size_t i = first; i < end; ++i) examine(windows[i]);
-  });
+  runtime::parallel_each(windows.size(), 32, [&](std::size_t i) { examine(windows[i]); });
   for (const Window& window : windows) {
     settle(window.ready(), events);
-    if (window.merit > 0) propose(window);
+    if (window.score > 0) propose(window);
   }
   settle(time, events);
 
@@ -157,13 +156,13 @@ void Spotter::advance(double time, std::vector<Event>& events) {
 
 /// Of two candidates that clash, only the more convincing stays.
 void Spotter::propose(const Window& window) {
-  const auto rival = [&](const Window& other) { return clash(other.when, window.when); };
+  const auto competitor = [&](const Window& other) { return compete(other.when, window.when); };
   const auto beats = [&](const Window& other) {
-    return rival(other) && other.merit >= window.merit;
+    return competitor(other) && other.score >= window.score;
   };
   if (taken_until_ - window.when.start > kTolerated * window.when.length()) return;
   if (std::ranges::any_of(candidates_, beats)) return;
-  std::erase_if(candidates_, rival);
+  std::erase_if(candidates_, competitor);
   candidates_.push_back(window);
 }
 
@@ -171,15 +170,16 @@ void Spotter::propose(const Window& window) {
 void Spotter::settle(double time, std::vector<Event>& events) {
   while (!candidates_.empty()) {
     const Window window = candidates_.front();
-    // A doubtful one may be the first part of a longer gesture, so it waits longer.
-    const double doubt = std::max(kSure - window.wholeness, 0.f);
-    const double due = window.ready() + model_->typical * (kPatience + kPatienceInDoubt * doubt);
+    // An unsure one may be the first part of a longer gesture, so it waits longer.
+    const double uncertainty = std::max(kConfident - window.completeness, 0.f);
+    const double due =
+        window.ready() + model_->typical * (kPatience + kPatienceWhenUnsure * uncertainty);
     if (due >= time) return;
     candidates_.erase(candidates_.begin());
     settled_at_ = std::max(settled_at_, std::min(due, times_.back()));
 
     const Verdict& verdict = window.verdict;
-    const float confidence = window.wholeness * verdict.probabilities[verdict.label];
+    const float confidence = window.completeness * verdict.probabilities[verdict.label];
     const Interval whole = window.when.widened(kEasing);
     const Interval when{origin_ + std::max(whole.start, last_end_),
                         origin_ + std::min(whole.end, times_.back())};

@@ -4,7 +4,6 @@
 
 #include "gestures/src/augment.hpp"
 #include "gestures/src/calibration.hpp"
-#include "gestures/src/scenes.hpp"
 #include "limbwise/nn/trainer.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/threads.hpp"
@@ -17,7 +16,7 @@ constexpr View kViews[] = {{kBones, kOffsets}, {kOffsets}, {kDistances, kOffsets
 constexpr View kSpotterView{kOffsets};
 constexpr float kSimilarityWeight = 4;
 // The samples that a member learns from in the second round; then the others' relative to that.
-constexpr double kLeastSamples = 4000, kSamplesAClip = 24, kMostSamples = 120'000;
+constexpr double kMinSamples = 4000, kSamplesAClip = 24, kMaxSamples = 120'000;
 constexpr double kFirstRoundShare = 0.35, kSpotterShare = 4;
 constexpr int kBatchesBetweenReports = 16, kStandardisingSamples = 256;
 
@@ -28,11 +27,11 @@ int check_request(std::span<const Clip> clips, std::span<const int> labels,
   require(labels.size() == clips.size(), "there must be one label for each clip");
   require(options.groups.empty() || options.groups.size() == clips.size(),
           "there must be one group for each clip");
-  require(options.effort >= 0.01 && options.effort <= 100, "effort must be from 0.01 to 100");
+  check_fields(options);
   require(options.steps.dense || options.steps.similarity, "dense and similarity cannot both go");
   const auto [lowest, highest] = std::ranges::minmax(labels);
   require(highest > lowest, "there is only one class; at least two gestures are needed");
-  require(lowest >= 0 && highest < kMostClasses, "there may be at most 4096 gestures");
+  require(lowest >= 0 && highest < kMaxClasses, "there may be at most 4096 gestures");
   std::vector<bool> present(highest + 1);
   for (int label : labels) present[label] = true;
   require(std::count(present.begin(), present.end(), false) == 0, "a class has no clip");
@@ -81,7 +80,7 @@ std::vector<float> class_templates(const Model& model, const Pool& pool) {
   runtime::parallel_for(means.size(), [&](std::size_t label) {
     const auto examples = pool.of_class(static_cast<int>(label));
     for (const Example* example : examples) {
-      const auto features = model.evidence_from(example->play()).features;
+      const auto features = model.forward(example->play()).features;
       means[label].resize(features.size());
       for (std::size_t i = 0; i < features.size(); ++i)
         means[label][i] += features[i] / examples.size();
@@ -93,17 +92,18 @@ std::vector<float> class_templates(const Model& model, const Pool& pool) {
 }
 
 /// One network's share of a round.
-struct Lesson {
+struct Task {
   nn::Trainer* trainer;
   nn::Trainer::Sampler sampler;
   int batches;
 };
 
-class Course {
+class TrainingRun {
  public:
-  Course(Model& model, std::span<const Example> examples, int classes, const TrainOptions& options)
+  TrainingRun(Model& model, std::span<const Example> examples, int classes,
+              const TrainOptions& options)
       : model_(model), examples_(examples), classes_(classes), options_(options) {
-    const double samples = std::min(kLeastSamples + kSamplesAClip * examples.size(), kMostSamples);
+    const double samples = std::min(kMinSamples + kSamplesAClip * examples.size(), kMaxSamples);
     batches_ = static_cast<int>(std::ceil(options.effort * samples / nn::Trainer::kBatch));
     first_batches_ = static_cast<int>(std::ceil(kFirstRoundShare * batches_));
   }
@@ -119,31 +119,32 @@ class Course {
       if (!options_.steps.ensemble) break;
     }
     const auto held = choose_held_out(examples_, classes_, options_.groups, random);
-    teach(Pool(examples_, classes_, held), first_batches_, {});
+    train_members(Pool(examples_, classes_, held), first_batches_, {});
     calibrate_on(held);
 
     const Pool everyone(examples_, classes_);
     if (!options_.spotting || !set_window_lengths(model_, examples_))
-      return teach(everyone, batches_, {});
+      return train_members(everyone, batches_, {});
     nn::Trainer spotter = trainer_for(kSpotterView, classes_ + 1);
     const auto sampler = [this, pool = everyone](nn::Random& own, auto image, auto target) mutable {
       const Poses poses = window_on_scene(pool, model_, own, target);
       model_.standardiser.draw(model_.rig, poses, kSpotterView, image);
     };
-    teach(everyone, batches_, {{&spotter, sampler, static_cast<int>(kSpotterShare * batches_)}});
+    train_members(everyone, batches_,
+                  {{&spotter, sampler, static_cast<int>(kSpotterShare * batches_)}});
     model_.spotters.push_back({kSpotterView, spotter.network()});
   }
 
  private:
   Poses sample_of(const Example& example, const Pool& pool, nn::Random& random) const {
-    if (options_.steps.augmentation) return variation_of(example, pool, model_.rig, random);
+    if (options_.steps.augmentation) return augmented_sample(example, pool, model_.rig, random);
     return example.play();
   }
 
   void learn_standardiser(nn::Random& random) {
     Pool pool(examples_, classes_);
     std::vector<Poses> samples(std::max(kStandardisingSamples, classes_));
-    for (Poses& sample : samples) sample = sample_of(pool.deal(random), pool, random);
+    for (Poses& sample : samples) sample = sample_of(pool.next_balanced(random), pool, random);
     model_.standardiser = Standardiser::learn(model_.rig, samples);
   }
 
@@ -152,22 +153,22 @@ class Course {
             nn::Random(options_.seed, trainers_.size() + 1), options_.steps.prelu};
   }
 
-  /// Teaches the members from `pool`, alongside any other lessons.
-  void teach(const Pool& pool, int batches, std::vector<Lesson> lessons) {
+  /// Trains the members from `pool`, alongside any other tasks.
+  void train_members(const Pool& pool, int batches, std::vector<Task> tasks) {
     for (std::size_t m = 0; m < trainers_.size(); ++m) {
       const auto sampler = [this, m, own = pool](nn::Random& random, auto image,
                                                  auto target) mutable {
-        const Example& example = own.deal(random);
+        const Example& example = own.next_balanced(random);
         target[example.label] = 1;
         const Poses poses = sample_of(example, own, random);
         model_.standardiser.draw(model_.rig, poses, model_.members[m].view, image);
       };
-      lessons.push_back({&trainers_[m], sampler, batches});
+      tasks.push_back({&trainers_[m], sampler, batches});
     }
     for (int first = 0; first < batches; first += kBatchesBetweenReports) {
       const int end = std::min(first + kBatchesBetweenReports, batches);
-      runtime::parallel_for(lessons.size(), [&](std::size_t i) {
-        const auto& [trainer, sampler, total] = lessons[i];
+      runtime::parallel_for(tasks.size(), [&](std::size_t i) {
+        const auto& [trainer, sampler, total] = tasks[i];
         for (long b = long{first} * total / batches; b < long{end} * total / batches; ++b) {
           trainer->step(sampler, (b + 0.5f) / total);
         }
@@ -181,14 +182,14 @@ class Course {
   }
 
   void calibrate_on(const std::vector<bool>& held) {
-    std::vector<Evidence> evidence;
+    std::vector<Activations> activations;
     std::vector<int> labels;
     for (std::size_t i = 0; i < examples_.size(); ++i) {
       if (!held[i]) continue;
-      evidence.push_back(model_.evidence_from(examples_[i].play()));
+      activations.push_back(model_.forward(examples_[i].play()));
       labels.push_back(examples_[i].label);
     }
-    calibrate(model_, evidence, labels, static_cast<float>(examples_.size()) / classes_);
+    calibrate(model_, activations, labels, static_cast<float>(examples_.size()) / classes_);
   }
 
   Model& model_;
@@ -213,7 +214,7 @@ Model train(std::span<const Clip> clips, std::span<const int> labels, const Trai
   std::vector<Example> examples = examples_of(model, clips, labels);
   // A lone point's mirror image is another path, not the same one done with the other side.
   if (options.mirror && model.rig.joints() > 1) set_mirror_chances(model.rig, examples, classes);
-  Course(model, examples, classes, options).run();
+  TrainingRun(model, examples, classes, options).run();
   return model;
 }
 

@@ -1,8 +1,9 @@
+#include <pybind11/eigen.h>
+
 #include "body/bindings/poses.hpp"
 #include "limbwise/posture/form.hpp"
 #include "limbwise/posture/reach.hpp"
 #include "limbwise/posture/scores.hpp"
-#include "support/bindings/arrays.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -14,47 +15,30 @@ using Numbers = Array<double>;
 using Names = std::vector<std::string>;
 using Degrees = std::vector<double>;
 
-Table table_of(const Numbers& array, const char* name) {
-  const double* values = rows<double>(array, name, {kAny, kAny}).data();
-  return Table::Map(values, array.shape(0), array.shape(1));
-}
+}  // namespace
 
-template <class Call>
-py::array_t<double> table_from(Call call) {
-  const Table table = without_gil(call);
-  return py::array_t<double>(Shape{table.rows(), table.cols()}, table.data());
-}
-
-void bind_timeline(py::module_& module) {
+void bind_postures(py::module_ module) {
   py::dict units;
   for (const auto& [name, unit] : kFeatures) units[py::cast(name)] = unit;
   module.attr("FEATURES") = units;
   module.attr("POSTURES") = kNames;
   module.def("features", [](const Numbers& times, const Numbers& positions) {
-    const auto seconds = timestamps(times);
-    const auto poses = poses_of(positions);
-    return table_from([&] { return features(seconds, poses); });
+    return with_motion(times, positions, features);
   });
   module.def("scores", [](const Network& model, const Numbers& times, const Numbers& positions) {
-    const auto seconds = timestamps(times);
-    const auto poses = poses_of(positions);
-    return table_from([&] { return scores(model, seconds, poses); });
+    return with_motion(times, positions, [&](auto&... all) { return scores(model, all...); });
   });
-  module.def("smoothed", [](const Numbers& values, const Numbers& times) {
+  module.def("smoothed", [](const Table& table, const Numbers& times) {
     const auto seconds = timestamps(times);
-    const Table table = table_of(values, "scores");
-    return table_from([&] { return smoothed(table, seconds); });
+    return without_gil([&] { return smoothed(table, seconds); });
   });
-}
 
-void bind_form(py::module_& module) {
-  module.def("swing_ranges", [](const Numbers& angles, Eigen::Index lead, double usual) {
-    const Table table = table_of(angles, "angles");
-    return table_from([&] { return swing_ranges(table, lead, usual); });
+  module.def("swing_ranges", [](const Table& angles, Eigen::Index lead, double usual) {
+    return without_gil([&] { return swing_ranges(angles, lead, usual); });
   });
   module.def("named_angles", [](const Numbers& positions, const Names& names, bool mirrored) {
     const auto poses = poses_of(positions);
-    return table_from([&] { return named_angles(poses, names, mirrored); });
+    return without_gil([&] { return named_angles(poses, names, mirrored); });
   });
   module.def("check_form",
              [](const Network& network, const Names& angles, const Degrees& tolerances,
@@ -69,14 +53,6 @@ void bind_form(py::module_& module) {
                                      to_array<double>(std::move(found.frames)), found.costs,
                                      found.unseen, found.mirrored);
              });
-}
-
-}  // namespace
-
-void bind_posture(py::module_& core) {
-  py::module_ module = core.def_submodule("posture");
-  bind_timeline(module);
-  bind_form(module);
 }
 
 }  // namespace limbwise::bindings

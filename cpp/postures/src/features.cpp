@@ -136,8 +136,9 @@ std::vector<Row> describe(std::span<const Pose> poses) {
   const double leg = std::max(leg_length(poses), 1e-9);
   std::vector<Row> rows(poses.size());
   std::vector<Stance> stances;
+  runtime::PeriodicCheckpoint checkpoints(4096);
   for (std::size_t t = 0; t < poses.size(); ++t) {
-    if (t % 4096 == 0) runtime::checkpoint();
+    checkpoints.step();
     stances.push_back(describe_pose(poses[t] / leg, rows[t]));
   }
   describe_movement(stances, rows);

@@ -15,8 +15,8 @@ using fuzzy::Network;
 using fuzzy::Table;
 using fuzzy::Vector;
 
-constexpr int kTrials = 25;          // Values of an angle, within three deviations of its mean.
-constexpr Index kMostBlamed = 1000;  // Frames that the cost of each angle is worked out on.
+constexpr int kTrials = 25;         // Values of an angle, within three deviations of its mean.
+constexpr Index kMaxCosted = 1000;  // Frames that the cost of each angle is worked out on.
 
 Index angle_number(std::string_view name) {
   const Index number = std::ranges::find(body::kClinicalNames, name) - body::kClinicalNames.begin();
@@ -47,12 +47,12 @@ Vector grades(const Network& network, const Table& angles) {
 }
 
 /// Each frame's best value of one angle, and its grade with it.
-struct Mended {
+struct BestValues {
   Vector values, grades;
 };
 
-Mended mended(const Network& network, Table angles, Index i) {
-  Mended best{Vector::Zero(angles.rows()), Vector::Constant(angles.rows(), -1)};
+BestValues best_values(const Network& network, Table angles, Index i) {
+  BestValues best{Vector::Zero(angles.rows()), Vector::Constant(angles.rows(), -1)};
   for (int trial = 0; trial < kTrials; ++trial) {
     const double deviations = 6.0 * trial / (kTrials - 1) - 3;
     angles.col(i).setConstant(network.input.means[i] + deviations * network.input.scales[i]);
@@ -72,7 +72,7 @@ Table rows_of(const Table& table, std::span<const Index> rows) {
   return chosen;
 }
 
-/// An angle out of view is given the benefit of the doubt.
+/// An angle out of view takes the value that grades best.
 Table filled_in(const Network& network, Table angles, std::vector<int>& unseen) {
   std::vector<std::vector<Index>> hidden(angles.cols());
   for (int i = 0; i < angles.cols(); ++i) {
@@ -86,7 +86,7 @@ Table filled_in(const Network& network, Table angles, std::vector<int>& unseen) 
   for (int round = 0; round < 2; ++round) {
     for (Index i = 0; i < angles.cols(); ++i) {
       if (hidden[i].empty()) continue;
-      const Vector values = mended(network, rows_of(angles, hidden[i]), i).values;
+      const Vector values = best_values(network, rows_of(angles, hidden[i]), i).values;
       for (Index k = 0; k < values.size(); ++k) angles(hidden[i][k], i) = values[k];
     }
   }
@@ -110,14 +110,14 @@ std::vector<double> reach_losses(const FormModel& model, const Table& angles) {
 }
 
 /// One way round of a take: its score with no costs yet, and what those are made from.
-struct Verdict {
+struct Assessment {
   FormScore score{};
   Table filled;
   Vector grades;
   std::vector<double> losses;
 };
 
-Verdict judge(const FormModel& model, std::span<const body::Pose> poses, bool mirrored) {
+Assessment assess(const FormModel& model, std::span<const body::Pose> poses, bool mirrored) {
   const Table all = named_angles(poses, model.angles, mirrored);
   std::vector<Index> rows;
   for (Index t = 0; t < all.rows(); ++t) {
@@ -126,33 +126,33 @@ Verdict judge(const FormModel& model, std::span<const body::Pose> poses, bool mi
   require(!rows.empty(), "no frame shows half of the angles that the form model judges");
   const Table angles = rows_of(all, rows);
 
-  Verdict verdict;
-  FormScore& score = verdict.score;
-  verdict.filled = filled_in(model.network, angles, score.unseen);
-  verdict.grades = grades(model.network, verdict.filled);
-  verdict.losses = reach_losses(model, angles);
+  Assessment assessment;
+  FormScore& score = assessment.score;
+  assessment.filled = filled_in(model.network, angles, score.unseen);
+  assessment.grades = grades(model.network, assessment.filled);
+  assessment.losses = reach_losses(model, angles);
   score.frames.assign(poses.size(), NAN);
-  for (Index k = 0; k < angles.rows(); ++k) score.frames[rows[k]] = verdict.grades[k];
-  score.posture = verdict.grades.mean();
+  for (Index k = 0; k < angles.rows(); ++k) score.frames[rows[k]] = assessment.grades[k];
+  score.posture = assessment.grades.mean();
   score.reach = 1;
-  for (double loss : verdict.losses) score.reach *= std::exp(-loss);
+  for (double loss : assessment.losses) score.reach *= std::exp(-loss);
   score.score = score.posture * score.reach;
   score.mirrored = mirrored;
-  return verdict;
+  return assessment;
 }
 
-FormScore with_costs(const Network& network, Verdict verdict) {
+FormScore with_costs(const Network& network, Assessment assessment) {
   std::vector<Index> some;
-  const Index frames = verdict.filled.rows(), step = (frames + kMostBlamed - 1) / kMostBlamed;
+  const Index frames = assessment.filled.rows(), step = (frames + kMaxCosted - 1) / kMaxCosted;
   for (Index t = 0; t < frames; t += step) some.push_back(t);
-  const Table angles = rows_of(verdict.filled, some);
+  const Table angles = rows_of(assessment.filled, some);
   Vector present(some.size());
-  for (Index k = 0; k < present.size(); ++k) present[k] = verdict.grades[some[k]] + 1e-12;
+  for (Index k = 0; k < present.size(); ++k) present[k] = assessment.grades[some[k]] + 1e-12;
   for (Index i = 0; i < angles.cols(); ++i) {
-    const double best = mended(network, angles, i).grades.cwiseMax(present).sum();
-    verdict.score.costs.push_back(1 - std::exp(-verdict.losses[i]) * present.sum() / best);
+    const double best = best_values(network, angles, i).grades.cwiseMax(present).sum();
+    assessment.score.costs.push_back(1 - std::exp(-assessment.losses[i]) * present.sum() / best);
   }
-  return std::move(verdict.score);
+  return std::move(assessment.score);
 }
 
 }  // namespace
@@ -163,8 +163,9 @@ Table named_angles(std::span<const body::Pose> poses, std::span<const std::strin
   for (const std::string& name : names) numbers.push_back(angle_number(name));
   Table angles(poses.size(), names.size());
   body::Goniometer goniometer;
+  runtime::PeriodicCheckpoint checkpoints(4096);
   for (Index t = 0; t < angles.rows(); ++t) {
-    if (t % 4096 == 0) runtime::checkpoint();
+    checkpoints.step();
     const auto all =
         goniometer.measure(body::links_of(mirrored ? mirror_image(poses[t]) : poses[t]));
     for (Index i = 0; i < angles.cols(); ++i) angles(t, i) = all[numbers[i]];
@@ -186,7 +187,7 @@ void FormModel::check() const {
 
 FormScore FormModel::score(std::span<const body::Pose> poses) const {
   check();
-  Verdict own = judge(*this, poses, false), other = judge(*this, poses, true);
+  Assessment own = assess(*this, poses, false), other = assess(*this, poses, true);
   // A symmetric movement should not count as mirrored by chance, nor a take gain by hiding.
   const bool better = 0.95 * other.score.score > own.score.score &&
                       other.score.unseen.size() <= own.score.unseen.size();

@@ -1,6 +1,6 @@
 #include "body/bindings/poses.hpp"
 #include "limbwise/search/watcher.hpp"
-#include "support/bindings/arrays.hpp"
+#include "support/bindings/options.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -22,11 +22,7 @@ using SeriesArrays = std::array<Array<std::uint8_t>, 3>;
 
 SeriesView view_of(const SeriesArrays& series) {
   return {records<Step>(series[0], "steps"), records<Box>(series[1], "boxes"),
-          records<Placement>(series[2], "placements")};
-}
-
-std::vector<body::Run> runs_of(const Array<std::int64_t>& within) {
-  return copied_rows<body::Run>(within, "within", {kAny, 2});
+          records<PassageRecord>(series[2], "placements")};
 }
 
 using MatchRow = std::tuple<std::int64_t, double, double, double, bool, std::size_t, std::size_t>;
@@ -40,89 +36,69 @@ std::vector<MatchRow> as_rows(const std::vector<Match>& matches) {
 }
 
 void bind_queries(py::module_& module) {
-  module.def(
-      "encode",
-      [](const Array<double>& time_array, const Array<double>& positions) {
-        const auto times = timestamps(time_array);
-        const auto poses = poses_of(positions, time_array.size());
-        Series series;
-        without_gil([&] { series.append(describe(times, poses), 0); });
-        return py::make_tuple(to_bytes(std::move(series.steps)), to_bytes(std::move(series.boxes)),
-                              to_bytes(std::move(series.placements)));
-      },
-      "times"_a, "positions"_a);
+  module.def("encode", [](const Array<double>& times, const Array<double>& positions) {
+    Series series;
+    with_motion(times, positions, [&](auto&... motion) { series.append(describe(motion...), 0); });
+    return py::make_tuple(to_bytes(std::move(series.steps)), to_bytes(std::move(series.boxes)),
+                          to_bytes(std::move(series.passage_records)));
+  });
 
   py::class_<Query>(module, "Query")
-      .def(py::init([](const Array<double>& time_array, const Array<double>& positions, int parts) {
-             const auto times = timestamps(time_array);
-             const auto poses = poses_of(positions, time_array.size());
-             return without_gil([&] { return Query(times, poses, parts); });
-           }),
-           "times"_a, "positions"_a, "parts"_a)
-      .def(
-          "distance_if_still",
-          [](const Query& query, const Array<std::uint8_t>& steps, bool mirror) {
-            const auto stretch = records<Step>(steps, "steps");
-            return without_gil([&] { return distance_if_still(sides_of(query, mirror), stretch); });
-          },
-          "steps"_a, "mirror"_a);
+      .def(py::init([](const Array<double>& times, const Array<double>& positions, int parts) {
+        return with_motion(times, positions, [&](auto&... all) { return Query(all..., parts); });
+      }))
+      .def("distance_if_still", [](const Query& query, const Array<std::uint8_t>& steps,
+                                   bool mirror) {
+        const auto stretch = records<Step>(steps, "steps");
+        return without_gil([&] { return distance_if_still(sides_of(query, mirror), stretch); });
+      });
 }
 
 void bind_searches(py::module_& module) {
-  module.def(
-      "best_matches",
-      [](const SeriesArrays& series, const Array<std::int64_t>& within,
-         const std::vector<Query>& queries, std::size_t count, bool mirror, double max_distance) {
-        const SeriesView view = view_of(series);
-        const auto runs = runs_of(within);
-        const SearchOptions options{count, mirror, max_distance, true, runs};
-        const ReleasedGil released;
-        std::vector<std::vector<MatchRow>> found;
-        for (auto& matches : best_matches(view, queries, options))
-          found.push_back(as_rows(matches));
-        return found;
-      },
-      "series"_a, "within"_a, "queries"_a, "count"_a, "mirror"_a, "max_distance"_a);
+  module.def("best_matches", [](const SeriesArrays& series, const Array<std::int64_t>& within,
+                                const std::vector<Query>& queries, std::size_t count, bool mirror,
+                                double max_distance) {
+    const SeriesView view = view_of(series);
+    const auto runs = copied_rows<body::Run>(within, "within", {kAny, 2});
+    const SearchOptions options{count, mirror, max_distance, true, runs};
+    const ReleasedGil released;
+    std::vector<std::vector<MatchRow>> found;
+    for (auto& matches : best_matches(view, queries, options)) found.push_back(as_rows(matches));
+    return found;
+  });
 
-  module.def(
-      "nearest_poses",
-      [](const SeriesArrays& series, const Array<std::int64_t>& within,
-         const Array<double>& positions, std::size_t count, int parts) {
-        const SeriesView view = view_of(series);
-        const auto poses = poses_of(positions);
-        const auto runs = runs_of(within);
-        const SearchOptions options{count, false, INFINITY, false, runs};
-        std::vector<std::array<double, 5>> table;
-        without_gil([&] {
-          const auto found = nearest_poses(view, poses, parts, options);
-          for (std::size_t frame = 0; frame < found.size(); ++frame) {
-            double rank = 0;
-            for (const Match& m : found[frame]) {
-              table.push_back({double(frame), rank++, double(m.clip), m.start, m.distance});
-            }
-          }
-        });
-        return to_array<double>(std::move(table), {5});
-      },
-      "series"_a, "within"_a, "positions"_a, "count"_a, "parts"_a);
+  module.def("nearest_poses", [](const SeriesArrays& series, const Array<std::int64_t>& within,
+                                 const Array<double>& positions, std::size_t count, int parts) {
+    const SeriesView view = view_of(series);
+    const auto poses = poses_of(positions);
+    const auto runs = copied_rows<body::Run>(within, "within", {kAny, 2});
+    const SearchOptions options{count, false, INFINITY, false, runs};
+    std::vector<std::array<double, 5>> table;
+    without_gil([&] {
+      const auto found = nearest_poses(view, poses, parts, options);
+      for (std::size_t frame = 0; frame < found.size(); ++frame) {
+        double rank = 0;
+        for (const Match& m : found[frame]) {
+          table.push_back({double(frame), rank++, double(m.clip), m.start, m.distance});
+        }
+      }
+    });
+    return to_array<double>(std::move(table), {5});
+  });
 }
 
 void bind_watcher(py::module_& module) {
   py::class_<Shared<Watcher>>(module, "Watcher")
       .def(py::init([](const std::vector<Query>& movements, const std::vector<std::int64_t>& labels,
                        double max_distance, bool mirror, double patience) {
-             return new Shared<Watcher>(movements, labels,
-                                        WatchOptions{max_distance, mirror, patience});
-           }),
-           "movements"_a, "labels"_a, "max_distance"_a, "mirror"_a, "patience"_a)
-      .def(
-          "push",
-          [](Shared<Watcher>& self, double time, const Array<double>& positions) {
-            const auto pose = rows<body::Pose>(positions, "positions", {body::kJoints, 3});
-            return self.with(
-                [&](Watcher& watcher) { return as_rows(watcher.push(time, pose[0])); });
-          },
-          "time"_a, "positions"_a)
+        return new Shared<Watcher>(movements, labels, WatchOptions{max_distance, mirror, patience});
+      }))
+      .def("push",
+           [](Shared<Watcher>& self, double time, const Array<double>& positions) {
+             const auto pose = rows<body::Pose>(positions, "positions", {body::kJoints, 3});
+             return self.with(
+                 [&](Watcher& watcher) { return as_rows(watcher.push(time, pose[0])); });
+           })
       .def("finish", [](Shared<Watcher>& self) {
         return self.with([](Watcher& watcher) { return as_rows(watcher.finish()); });
       });
@@ -130,12 +106,12 @@ void bind_watcher(py::module_& module) {
 
 }  // namespace
 
-void bind_search(py::module_& core) {
-  py::module_ module = core.def_submodule("search");
+void bind_search(py::module_ module) {
+  module.attr("OPTIONS") = option_table<WatchOptions>();
   module.attr("RATE") = kRate;
   module.attr("FEATURE_VERSION") = kFeatureVersion;
   module.attr("BETTER_THAN_STILL") = kBetterThanStill;
-  module.attr("RIVAL_OVERLAP") = kRivalOverlap;
+  module.attr("RIVAL_OVERLAP") = kSuppressionOverlap;
   bind_queries(module);
   bind_searches(module);
   bind_watcher(module);

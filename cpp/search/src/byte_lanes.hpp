@@ -1,4 +1,4 @@
-// Arithmetic on bytes and 16-bit pairs packed in 32-bit lanes, for kernels; see lanes.hpp.
+// Arithmetic on bytes and 16-bit pairs packed in 32-bit lanes, for kernels; see runtime/lanes.hpp.
 #pragma once
 
 #ifdef __SSE2__
@@ -21,7 +21,7 @@ inline Shorts even_bytes(Ints words) { return (Shorts)(words << 8) >> 8; }
 inline Shorts odd_bytes(Ints words) { return (Shorts)words >> 8; }
 
 /// In each lane, the sum of its two products.
-inline Ints products(Shorts a, Shorts b) {
+inline Ints multiply_add_pairs(Shorts a, Shorts b) {
 #if defined(LIMBWISE_BUILDING_AVX2)
   return (Ints)_mm256_madd_epi16((__m256i)a, (__m256i)b);
 #elif defined(__SSE2__)
@@ -32,11 +32,11 @@ inline Ints products(Shorts a, Shorts b) {
 }
 
 /// `a - b`, or zero where that is negative.
-inline Bytes excess(Bytes a, Bytes b) {
+inline Bytes saturating_sub(Bytes a, Bytes b) {
 #ifdef LIMBWISE_BUILDING_AVX2
   return (Bytes)_mm256_subs_epu8((__m256i)a, (__m256i)b);
 #else
-  return greater(a, b) - b;
+  return maximum(a, b) - b;
 #endif
 }
 
@@ -53,18 +53,18 @@ struct SquareSums {
   Ints whole{};
   void add(Bytes values) {
     const Shorts even = (Shorts)values & 0xff, odd = (Shorts)values >> 8 & 0xff;
-    whole += products(even, even) + products(odd, odd);
+    whole += multiply_add_pairs(even, even) + multiply_add_pairs(odd, odd);
   }
   Ints sums() const { return whole; }
 #endif
 };
 
-/// `lesser`, which a compiler turns into a slow blend if the same comparison has a second use.
-inline Floats least_of(Floats a, Floats b) {
+/// `minimum`, which a compiler turns into a slow blend if the same comparison has a second use.
+inline Floats fast_minimum(Floats a, Floats b) {
 #ifdef LIMBWISE_BUILDING_AVX2
   return _mm256_min_ps(a, b);
 #else
-  return lesser(a, b);
+  return minimum(a, b);
 #endif
 }
 

@@ -34,7 +34,7 @@ Pose pose_at(Times times, std::span<const Pose> poses, double time) {
     }
   });
   // A joint from only some of the frames would lag behind a moving body.
-  weights = (weights > 0.7 * total).select(weights, std::numeric_limits<double>::quiet_NaN());
+  weights = (weights > 0.7 * total).select(weights, NAN);
   return sum.array().rowwise() / weights;
 }
 
@@ -112,47 +112,47 @@ Descriptor mirrored(const Descriptor& step) {
   return mirror;
 }
 
-std::vector<LiveDescriber::Moment> LiveDescriber::push(double time, const Pose& pose) {
+std::vector<LiveDescriber::TimedStep> LiveDescriber::push(double time, const Pose& pose) {
   require(std::abs(time) < 1e10, "a frame's time must be a number of seconds");
   require(!latest_ || time - *latest_ >= 1e-6, "each frame's time must be after the last one's");
   latest_ = time;
-  std::vector<Moment> moments;
-  if (usable_ > 0 && time - times_[usable_ - 1] > kLongestGap + 1e-9) moments = finish();
+  std::vector<TimedStep> timed_steps;
+  if (usable_ > 0 && time - times_[usable_ - 1] > kLongestGap + 1e-9) timed_steps = finish();
   const bool usable = has_torso(pose);
-  if (usable_ == 0 && !usable) return moments;
+  if (usable_ == 0 && !usable) return timed_steps;
   if (usable_ == 0) origin_ = time;
   times_.push_back(time);
   poses_.push_back(pose);
   if (usable) usable_ = times_.size();
   // A step needs the pose of the next tick, and that needs frames up to the tick after.
   const double ticks = std::floor((times_[usable_ - 1] - origin_) * kRate);
-  return ticks > described_ + 1 ? describe_until(ticks - 1) : moments;
+  return ticks > described_ + 1 ? describe_until(ticks - 1) : timed_steps;
 }
 
-std::vector<LiveDescriber::Moment> LiveDescriber::finish() {
+std::vector<LiveDescriber::TimedStep> LiveDescriber::finish() {
   if (usable_ == 0) return {};
-  auto moments = describe_until(tick_count(std::array{origin_, times_[usable_ - 1]}, kRate));
-  moments.back().ends_passage = true;
+  auto timed_steps = describe_until(tick_count(std::array{origin_, times_[usable_ - 1]}, kRate));
+  timed_steps.back().ends_passage = true;
   times_.clear();
   poses_.clear();
   usable_ = described_ = 0;
-  return moments;
+  return timed_steps;
 }
 
-std::vector<LiveDescriber::Moment> LiveDescriber::describe_until(std::size_t end) {
+std::vector<LiveDescriber::TimedStep> LiveDescriber::describe_until(std::size_t end) {
   const Times times(times_.data(), usable_);
   std::vector<Descriptor> steps(end - described_);
   describe_ticks(times, poses_, origin_, described_, steps);
-  std::vector<Moment> moments;
+  std::vector<TimedStep> timed_steps;
   for (const Descriptor& step : steps) {
-    moments.push_back({tick_time(times, origin_, described_++), step, false});
+    timed_steps.push_back({tick_time(times, origin_, described_++), step, false});
   }
   const auto needed = std::ranges::lower_bound(times, origin_ + (described_ - 3.0) / kRate);
   const auto stale = std::max<std::ptrdiff_t>(needed - times.begin() - 1, 0);
   times_.erase(times_.begin(), times_.begin() + stale);
   poses_.erase(poses_.begin(), poses_.begin() + stale);
   usable_ -= stale;
-  return moments;
+  return timed_steps;
 }
 
 }  // namespace limbwise::search

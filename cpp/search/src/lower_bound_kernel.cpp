@@ -8,30 +8,31 @@ namespace {
 using namespace runtime;
 
 constexpr int kWords = kStepBytes / 4;
-constexpr float kOutOfReach = __builtin_inff();
+constexpr float kInfinity = __builtin_inff();
 
-void turn_group(const Box* boxes, Box* turned) {
+void transpose_group(const Box* boxes, Box* transposed) {
   Ints words[2 * kWords];
   transpose_words(boxes->low, sizeof(Box), words);
   transpose_words(boxes->high, sizeof(Box), words + kWords);
   LIMBWISE_UNROLL for (int w = 0; w < 2 * kWords; ++w) {
-    store(reinterpret_cast<char*>(turned) + w * sizeof(Ints), words[w]);
+    store(reinterpret_cast<char*>(transposed) + w * sizeof(Ints), words[w]);
   }
 }
 
 /// The squared gaps between one band's box and the boxes of some groups of blocks.
-void measure_gaps(const Box* turned, const Box& band, const int* groups, int count, float* gaps) {
+void measure_gaps(const Box* transposed, const Box& band, const int* groups, int count,
+                  float* gaps) {
   Bytes low[kWords], high[kWords];
   LIMBWISE_UNROLL for (int w = 0; w < kWords; ++w) {
     low[w] = (Bytes)splat_word(band.low + 4 * w);
     high[w] = (Bytes)splat_word(band.high + 4 * w);
   }
   for (int i = 0; i < count; ++i) {
-    const char* words = reinterpret_cast<const char*>(turned + groups[i]);
+    const char* words = reinterpret_cast<const char*>(transposed + groups[i]);
     SquareSums squares;
     LIMBWISE_UNROLL for (int w = 0; w < kWords; ++w) {
-      squares.add(excess(load_as<Bytes>(words + w * sizeof(Bytes)), high[w]) |
-                  excess(low[w], load_as<Bytes>(words + (kWords + w) * sizeof(Bytes))));
+      squares.add(saturating_sub(load_as<Bytes>(words + w * sizeof(Bytes)), high[w]) |
+                  saturating_sub(low[w], load_as<Bytes>(words + (kWords + w) * sizeof(Bytes))));
     }
     store(gaps + groups[i], __builtin_convertvector(squares.sums(), Floats));
   }
@@ -39,81 +40,82 @@ void measure_gaps(const Box* turned, const Box& band, const int* groups, int cou
 
 }  // namespace
 
-void turn_boxes(const Box* boxes, int count, Box* turned) {
+void transpose_boxes(const Box* boxes, int count, Box* transposed) {
   int at = 0;
-  for (; at + kFloatLanes <= count; at += kFloatLanes) turn_group(boxes + at, turned + at);
+  for (; at + kFloatLanes <= count; at += kFloatLanes) transpose_group(boxes + at, transposed + at);
   if (at == count) return;
   Box rest[kFloatLanes] = {};
   __builtin_memcpy(rest, boxes + at, (count - at) * sizeof(Box));
-  turn_group(rest, turned + at);
+  transpose_group(rest, transposed + at);
 }
 
-bool bound_costs(const Bounding& job) {
+bool bound_costs(const BoundJob& job) {
   const int bands = (job.rows + kBand - 1) / kBand, blocks = job.blocks;
   const float limit = job.limit;
   int* const groups = job.live_groups;
   float* const gaps = job.gaps;
   float* after = job.table + long{bands} * job.stride;
   __builtin_memset(after, 0, blocks * sizeof(float));
-  store(after + blocks, splat(kOutOfReach));
+  store(after + blocks, splat(kInfinity));
 
   for (int band = bands - 1; band >= 0; --band) {
-    float* floors = after - job.stride;
+    float* lower_bounds = after - job.stride;
     int count = 0, at = 0;
     for (; at < blocks; at += kFloatLanes) {
-      store(floors + at, splat(kOutOfReach));
+      store(lower_bounds + at, splat(kInfinity));
       groups[count] = at;
-      count += any(lesser(load(after + at), load(after + at + 1)) <= limit);
+      count += any(minimum(load(after + at), load(after + at + 1)) <= limit);
     }
-    store(floors + at, splat(kOutOfReach));
-    measure_gaps(job.turned, job.bands[band], groups, count, gaps);
+    store(lower_bounds + at, splat(kInfinity));
+    measure_gaps(job.transposed, job.bands[band], groups, count, gaps);
 
-    const float later_rows = lesser(job.rows - band * kBand, kBand) - 1;
-    Floats least = splat(kOutOfReach);
+    const float later_rows = minimum(job.rows - band * kBand, kBand) - 1;
+    Floats least = splat(kInfinity);
     for (int i = 0; i < count; ++i) {
       const int b = groups[i];
       // The next block's gap is stale only where `after` rules that block out anyway.
-      const Floats gap = load(gaps + b), nearer = lesser(gap, load(gaps + b + 1));
-      const Floats floor = gap + lesser(later_rows * gap + load(after + b),
-                                        later_rows * nearer + load(after + b + 1));
-      store(floors + b, floor);
-      least = lesser(least, floor);
+      const Floats gap = load(gaps + b), nearer = minimum(gap, load(gaps + b + 1));
+      const Floats bound = gap + minimum(later_rows * gap + load(after + b),
+                                         later_rows * nearer + load(after + b + 1));
+      store(lower_bounds + b, bound);
+      least = minimum(least, bound);
     }
     if (!any(least <= limit)) return false;
-    after = floors;
+    after = lower_bounds;
   }
   return true;
 }
 
-void widen_boxes(const Box* turned, int count, Box* widened) {
+void widen_boxes(const Box* transposed, int count, Box* widened) {
   for (int at = 0; at < count; at += kFloatLanes) {
-    const char* own = reinterpret_cast<const char*>(turned + at);
+    const char* own = reinterpret_cast<const char*>(transposed + at);
     const char* next = at + kFloatLanes < count ? own + kFloatLanes * sizeof(Box) : own;
     LIMBWISE_UNROLL for (int w = 0; w < 2 * kWords; ++w) {
       const Bytes words = load_as<Bytes>(own + w * sizeof(Bytes));
       Ints shifted = load_as<Ints>(own + w * sizeof(Bytes) + 4);
       shifted[kFloatLanes - 1] = load_as<std::int32_t>(next + w * sizeof(Bytes));
       store(reinterpret_cast<char*>(widened + at) + w * sizeof(Bytes),
-            w < kWords ? lesser(words, (Bytes)shifted) : greater(words, (Bytes)shifted));
+            w < kWords ? minimum(words, (Bytes)shifted) : maximum(words, (Bytes)shifted));
     }
   }
 }
 
-void tighten_costs(const Bounding& job) {
+void tighten_costs(const BoundJob& job) {
   for (int band = (job.rows - 1) / kBand; band >= 0; --band) {
-    float* floors = job.table + long{band} * job.stride;
-    const float* after = floors + job.stride;
+    float* lower_bounds = job.table + long{band} * job.stride;
+    const float* after = lower_bounds + job.stride;
     int count = 0;
     for (int at = 0; at < job.blocks; at += kFloatLanes) {
       job.live_groups[count] = at;
-      count += any(load(floors + at) <= job.limit);
+      count += any(load(lower_bounds + at) <= job.limit);
     }
-    measure_gaps(job.turned, job.bands[band], job.live_groups, count, job.gaps);
-    const float rows = lesser(job.rows - band * kBand, kBand);
+    measure_gaps(job.transposed, job.bands[band], job.live_groups, count, job.gaps);
+    const float rows = minimum(job.rows - band * kBand, kBand);
     for (int i = 0; i < count; ++i) {
       const int b = job.live_groups[i];
-      const Floats floor = rows * load(job.gaps + b) + lesser(load(after + b), load(after + b + 1));
-      store(floors + b, greater(floor, load(floors + b)));
+      const Floats bound =
+          rows * load(job.gaps + b) + minimum(load(after + b), load(after + b + 1));
+      store(lower_bounds + b, maximum(bound, load(lower_bounds + b)));
     }
   }
 }

@@ -1,6 +1,6 @@
 // The coarse pass: warping bands of four query rows against blocks of eight steps, from the last
 // band back. The gap between their boxes is never more than any row's distance to any step, so
-// the table holds, for a band that starts in a block, a floor under the cost of all rows left.
+// the table holds, for a band that starts in a block, a lower bound on the cost of all rows left.
 #pragma once
 
 #include "limbwise/search/steps.hpp"
@@ -14,8 +14,8 @@ inline constexpr int kBand = kBlock / 2;
 /// The most boxes that a kernel takes at a time.
 inline constexpr int kBoxGroup = 8;
 
-struct Bounding {
-  const Box* turned;  // The window's boxes, from `turn_boxes`.
+struct BoundJob {
+  const Box* transposed;  // The window's boxes, from `transpose_boxes`.
   int blocks;
   const Box* bands;
   int rows;
@@ -26,18 +26,18 @@ struct Bounding {
   int* live_groups;  // Likewise.
 };
 
-/// Lays boxes out for vector loads. `turned` is aligned, and rounded up to a whole `kBoxGroup`.
-LIMBWISE_KERNEL(void turn_boxes(const Box* boxes, int count, Box* turned))
+/// Lays boxes out for vector loads. `transposed` is aligned, and rounded up to a whole `kBoxGroup`.
+LIMBWISE_KERNEL(void transpose_boxes(const Box* boxes, int count, Box* transposed))
 
 /// False, with the table unfinished, as soon as no alignment can be within the limit.
-LIMBWISE_KERNEL(bool bound_costs(const Bounding& job))
+LIMBWISE_KERNEL(bool bound_costs(const BoundJob& job))
 
-/// Gives each turned box the extent of the next as well, and so of all that a band can touch.
-LIMBWISE_KERNEL(void widen_boxes(const Box* turned, int count, Box* widened))
+/// Gives each transposed box the extent of the next as well, and so of all that a band can touch.
+LIMBWISE_KERNEL(void widen_boxes(const Box* transposed, int count, Box* widened))
 
-/// Raises the floors of a finished table. Here `turned` are widened boxes, and `bands` the means of
-/// the rows: squared distance from a box is convex, so the rows are on average no nearer than their
-/// mean. This holds up for a fast query, whose bands' own boxes touch nearly everything.
-LIMBWISE_KERNEL(void tighten_costs(const Bounding& job))
+/// Raises the bounds of a finished table. Here `transposed` are widened boxes, and `bands` the
+/// means of the rows: squared distance from a box is convex, so the rows are on average no nearer
+/// than their mean. This holds up for a fast query, whose bands' own boxes touch nearly everything.
+LIMBWISE_KERNEL(void tighten_costs(const BoundJob& job))
 
 }  // namespace limbwise::search

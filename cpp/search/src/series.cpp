@@ -30,7 +30,7 @@ void Series::append(std::span<const Passage> passages, std::int64_t clip) {
   Step barrier{};
   barrier.values[kBarrierByte] = 1;
   for (const Passage& passage : passages) {
-    placements.push_back({std::ssize(steps), clip, passage.start, passage.end});
+    passage_records.push_back({std::ssize(steps), clip, passage.start, passage.end});
     std::ranges::transform(passage.steps, std::back_inserter(steps), quantise);
     // Two barriers, since an alignment may skip one step.
     steps.resize((steps.size() + 2 + kBlock - 1) / kBlock * kBlock, barrier);

@@ -6,13 +6,13 @@
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
-#include "search/src/shortlist.hpp"
+#include "search/src/top_matches.hpp"
 #include "search/src/window.hpp"
 
 namespace limbwise::search {
 namespace {
 
-constexpr std::size_t kLeastWindow = 2048;      // Steps; their boxes stay in the nearest cache.
+constexpr std::size_t kMinWindow = 2048;        // Steps; their boxes stay in the nearest cache.
 constexpr std::size_t kQueriesInTask = 128;     // They share the reading of a window.
 constexpr std::size_t kWorkForThread = 500000;  // Rows times steps that repay starting one.
 constexpr std::size_t kRowsBetweenCheckpoints = 200;
@@ -23,10 +23,10 @@ struct Piece {
   std::size_t first;
 };
 
-std::vector<Piece> cut_up(std::span<const body::Run> runs, std::size_t steps, std::size_t rows) {
+std::vector<Piece> split(std::span<const body::Run> runs, std::size_t steps, std::size_t rows) {
   // Whole cells, and enough of them that the lead is a small share, unless the table gets huge.
-  const std::size_t cell = Shortlist::cell_size(rows);
-  const std::size_t whole = std::max(cell, std::clamp(4 * cell, kLeastWindow, 8 * kLeastWindow));
+  const std::size_t cell = TopMatches::cell_size(rows);
+  const std::size_t whole = std::max(cell, std::clamp(4 * cell, kMinWindow, 8 * kMinWindow));
   const std::size_t lead = (2 * (rows - 1) + kBlock - 1) / kBlock * kBlock;
   std::vector<Piece> pieces;
   std::size_t reached = 0;
@@ -50,22 +50,22 @@ std::size_t scattering_stride(std::size_t count) {
   return stride;
 }
 
-struct Pursuit {
-  Pursuit(const Query& query, const SearchOptions& options) : shortlist(query, options) {
+struct QuerySearch {
+  QuerySearch(const Query& query, const SearchOptions& options) : top(query, options) {
     sides.emplace_back(query);
     if (options.mirror) sides.emplace_back(query.mirrored());
   }
 
-  void look_in(Window& window, const Piece& piece, std::vector<BlockEnds>& found) {
+  void search_in(Window& window, const Piece& piece, std::vector<BlockEnds>& found) {
     found.clear();
-    window.align(sides[0], shortlist.limit(), found);
+    window.align(sides[0], top.limit(), found);
     const std::size_t mirrored = found.size();
-    if (sides.size() > 1) window.align(sides[1], shortlist.limit(), found);
-    if (!found.empty()) shortlist.offer(found, mirrored, piece.steps.first, piece.first);
+    if (sides.size() > 1) window.align(sides[1], top.limit(), found);
+    if (!found.empty()) top.offer(found, mirrored, piece.steps.first, piece.first);
   }
 
   std::vector<PackedQuery> sides;
-  Shortlist shortlist;
+  TopMatches top;
 };
 
 }  // namespace
@@ -76,16 +76,16 @@ std::vector<std::vector<Match>> best_matches(const SeriesView& series,
   require(series.steps.size() == series.boxes.size() * kBlock, "each block needs one box");
   require(options.count > 0 && options.count <= INT32_MAX, "the count must be from 1 to 2^31 - 1");
   require(options.max_distance >= 0, "the greatest distance must not be negative");
-  std::deque<Pursuit> pursuits;
+  std::deque<QuerySearch> searches;
   std::size_t most_rows = 1, all_rows = 0, most_steps = 0, all_steps = 0;
   for (const Query& query : queries) {
-    pursuits.emplace_back(query, options);
+    searches.emplace_back(query, options);
     most_rows = std::max(most_rows, query.rows().size());
     all_rows += query.rows().size();
   }
   const body::Run everything{0, series.steps.size()};
   const std::vector<Piece> pieces =
-      cut_up(options.within.value_or(std::span(&everything, 1)), everything.end, most_rows);
+      split(options.within.value_or(std::span(&everything, 1)), everything.end, most_rows);
   for (const Piece& piece : pieces) {
     most_steps = std::max(most_steps, piece.steps.size());
     all_steps += piece.steps.size();
@@ -106,15 +106,15 @@ std::vector<std::vector<Match>> best_matches(const SeriesView& series,
       const std::size_t first = task / pieces.size() * kQueriesInTask;
       for (std::size_t q = first; q < std::min(first + kQueriesInTask, queries.size()); ++q) {
         if (most_rows > kRowsBetweenCheckpoints) runtime::checkpoint();
-        pursuits[q].look_in(window, piece, found);
+        searches[q].search_in(window, piece, found);
       }
     }
   });
 
   std::vector<std::vector<Match>> matches;
-  for (Pursuit& pursuit : pursuits) {
+  for (QuerySearch& query_search : searches) {
     runtime::checkpoint();
-    matches.push_back(pursuit.shortlist.best(series));
+    matches.push_back(query_search.top.best(series));
   }
   return matches;
 }

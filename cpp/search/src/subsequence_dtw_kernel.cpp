@@ -22,7 +22,7 @@ struct Runs {
   const BlockRun* end() const { return runs + count; }
 };
 
-void unpack(const Aligning& job, int block) {
+void unpack(const AlignJob& job, int block) {
   Tile& tile = job.tiles[block];
   for (int lane = 0; lane < kBlock; lane += kFloatLanes) {
     Ints words[kWords], squares{};
@@ -34,18 +34,18 @@ void unpack(const Aligning& job, int block) {
       // The last word has only two dimensions, which make one pair.
       store(pairs, w < kWords - 1 ? even : even | (Shorts)((Ints)odd << 16));
       store(pairs + 2 * kFloatLanes, odd);
-      squares += products(even, even) + products(odd, odd);
+      squares += multiply_add_pairs(even, even) + multiply_add_pairs(odd, odd);
     }
     const Ints barrier = (words[kBarrierByte / 4] & 0xff << kBarrierByte % 4 * 8) != 0;
     store(tile.squares + lane,
-          barrier ? splat(job.impossible) : __builtin_convertvector(squares, Floats));
+          barrier ? splat(job.infinite_cost) : __builtin_convertvector(squares, Floats));
   }
   job.tile_parts[block] = job.parts;
 }
 
 /// Squared distances from some rows to `Vectors` vectors of steps, from step `first` on.
 template <int Rows, int Vectors>
-void measure_steps(const Aligning& job, const PackedRow* rows, int first) {
+void measure_steps(const AlignJob& job, const PackedRow* rows, int first) {
   const std::int16_t* values[Vectors];
   Ints sums[Vectors][Rows];
   LIMBWISE_UNROLL for (int v = 0; v < Vectors; ++v) {
@@ -57,7 +57,8 @@ void measure_steps(const Aligning& job, const PackedRow* rows, int first) {
     LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) {
       const Shorts query = (Shorts)splat_word(rows[r].values + 2 * pair);
       LIMBWISE_UNROLL for (int v = 0; v < Vectors; ++v) {
-        sums[v][r] += products(load_as<Shorts>(values[v] + 2 * pair * kFloatLanes), query);
+        sums[v][r] +=
+            multiply_add_pairs(load_as<Shorts>(values[v] + 2 * pair * kFloatLanes), query);
       }
     }
   }
@@ -72,7 +73,7 @@ void measure_steps(const Aligning& job, const PackedRow* rows, int first) {
 
 /// Squared distances from each of a band's `count` rows to each step of a run.
 template <int Rows>
-void measure(const Aligning& job, const PackedRow* rows, int count, BlockRun run) {
+void measure(const AlignJob& job, const PackedRow* rows, int count, BlockRun run) {
   if constexpr (Rows > 1) {
     if (count < Rows) return measure<Rows - 1>(job, rows, count, run);
   }
@@ -93,42 +94,42 @@ void begin_alignments(const float* distances, Cells row, BlockRun run) {
   }
 }
 
-/// `bar` is added to every stay: zero, or enough to rule it out.
+/// `stay_penalty` is added to every stay: zero, or enough to rule it out.
 void extend_alignments(const float* distances, Cells above, Cells row, BlockRun run, float penalty,
-                       float bar) {
+                       float stay_penalty) {
   for (int j = run.first * kBlock; j < run.end * kBlock; j += kFloatLanes) {
-    const Floats stay = load(above.costs + j) + bar, step = load(above.costs + j - 1);
-    const Floats skip = load(above.costs + j - 2), warp = least_of(skip, stay) + penalty;
+    const Floats stay = load(above.costs + j) + stay_penalty, step = load(above.costs + j - 1);
+    const Floats skip = load(above.costs + j - 2), warp = fast_minimum(skip, stay) + penalty;
     const Ints warp_start =
         skip < stay ? load_as<Ints>(above.starts + j - 2) : load_as<Ints>(above.starts + j);
     store(row.starts + j, warp < step ? warp_start : load_as<Ints>(above.starts + j - 1));
-    store(row.costs + j, least_of(warp, step) + load(distances + j));
+    store(row.costs + j, fast_minimum(warp, step) + load(distances + j));
   }
 }
 
 /// Takes the runs from the row before `first_row` to the band's last row.
-void align_band(const Aligning& job, int first_row, const Runs& runs, Cells above, Cells below) {
-  const int count = lesser(job.rows - first_row, kBand);
+void align_band(const AlignJob& job, int first_row, const Runs& runs, Cells above, Cells below) {
+  const int count = minimum(job.rows - first_row, kBand);
   for (const BlockRun run : runs) measure<kBand>(job, job.query + first_row, count, run);
   for (int r = 0; r < count; ++r) {
     const Cells row = r == count - 1 ? below : job.inner[r & 1];
-    const float bar = (first_row + r) % job.most_squeeze == 0 ? job.impossible : 0;
+    const float stay_penalty = (first_row + r) % job.max_compression == 0 ? job.infinite_cost : 0;
     for (const BlockRun run : runs) {
-      row.costs[run.first * kBlock - 2] = row.costs[run.first * kBlock - 1] = job.impossible;
+      row.costs[run.first * kBlock - 2] = row.costs[run.first * kBlock - 1] = job.infinite_cost;
       if (first_row + r == 0) {
         begin_alignments(job.distances[r], row, run);
       } else {
-        extend_alignments(job.distances[r], above, row, run, job.penalty, bar);
+        extend_alignments(job.distances[r], above, row, run, job.penalty, stay_penalty);
       }
     }
     above = row;
   }
 }
 
-void clear(Cells row, const Runs& runs, float impossible) {
+void clear(Cells row, const Runs& runs, float infinite_cost) {
   for (const BlockRun run : runs) {
     for (int j = run.first * kBlock; j < run.end * kBlock; j += kFloatLanes) {
-      store(row.costs + j, splat(impossible));
+      store(row.costs + j, splat(infinite_cost));
     }
   }
 }
@@ -137,22 +138,22 @@ void clear(Cells row, const Runs& runs, float impossible) {
 bool reaches(Cells row, int block, int lead, float most) {
   Floats least = load(row.costs + block * kBlock - lead);
   for (int lane = 0; lane < kBlock; lane += kFloatLanes) {
-    least = lesser(least, load(row.costs + block * kBlock + lane));
+    least = minimum(least, load(row.costs + block * kBlock + lane));
   }
   return any(least <= most);
 }
 
 /// A band that starts in a block may spill into the next.
-void enter(const Aligning& job, int block, Runs& runs) {
-  runs.add(block, lesser(block + 1 + (job.rows > 1), job.blocks));
+void enter(const AlignJob& job, int block, Runs& runs) {
+  runs.add(block, minimum(block + 1 + (job.rows > 1), job.blocks));
 }
 
-Runs first_runs(const Aligning& job) {
+Runs first_runs(const AlignJob& job) {
   Runs runs{job.runs[0]};
   for (int at = 0; at < job.blocks; at += kFloatLanes) {
-    if (!any(load(job.floors + at) <= job.limit)) continue;
-    for (int block = at; block < lesser(at + kFloatLanes, job.blocks); ++block) {
-      if (job.floors[block] > job.limit) continue;
+    if (!any(load(job.lower_bounds + at) <= job.limit)) continue;
+    for (int block = at; block < minimum(at + kFloatLanes, job.blocks); ++block) {
+      if (job.lower_bounds[block] > job.limit) continue;
       enter(job, block, runs);
       for (int j = 0; j < kBlock; j += 2) __builtin_prefetch(job.steps + block * kBlock + j);
     }
@@ -160,7 +161,7 @@ Runs first_runs(const Aligning& job) {
   return runs;
 }
 
-int report(const Aligning& job, Cells row, const Runs& runs, BlockEnds* ends) {
+int report(const AlignJob& job, Cells row, const Runs& runs, BlockEnds* ends) {
   int count = 0;
   for (const BlockRun run : runs) {
     for (int block = run.first; block < run.end; ++block) {
@@ -170,7 +171,7 @@ int report(const Aligning& job, Cells row, const Runs& runs, BlockEnds* ends) {
       __builtin_memcpy(found.costs, costs, sizeof found.costs);
       __builtin_memcpy(found.starts, row.starts + block * kBlock, sizeof found.starts);
       float least = costs[0];
-      LIMBWISE_UNROLL for (int j = 1; j < kBlock; ++j) least = lesser(least, costs[j]);
+      LIMBWISE_UNROLL for (int j = 1; j < kBlock; ++j) least = minimum(least, costs[j]);
       found.block = block;
       found.least = least;
     }
@@ -180,22 +181,22 @@ int report(const Aligning& job, Cells row, const Runs& runs, BlockEnds* ends) {
 
 }  // namespace
 
-int align_window(const Aligning& job, BlockEnds* ends) {
+int align_window(const AlignJob& job, BlockEnds* ends) {
   Runs earlier{job.runs[1]}, runs = first_runs(job);
   for (int band = 0;; ++band) {
     const Cells above = job.edges[~band & 1], below = job.edges[band & 1];
     align_band(job, band * kBand, runs, above, below);
-    clear(above, earlier, job.impossible);
+    clear(above, earlier, job.infinite_cost);
     if ((band + 1) * kBand >= job.rows || runs.count == 0) {
       const int count = report(job, below, runs, ends);
-      clear(below, runs, job.impossible);
+      clear(below, runs, job.infinite_cost);
       return count;
     }
-    const float* floors = job.floors + (band + 1L) * job.stride;
+    const float* lower_bounds = job.lower_bounds + (band + 1L) * job.stride;
     Runs next{earlier.runs};
     for (const BlockRun run : runs) {
-      for (int block = run.first; block < lesser(run.end + 1, job.blocks); ++block) {
-        if (reaches(below, block, 2, job.limit - floors[block])) enter(job, block, next);
+      for (int block = run.first; block < minimum(run.end + 1, job.blocks); ++block) {
+        if (reaches(below, block, 2, job.limit - lower_bounds[block])) enter(job, block, next);
       }
     }
     earlier = runs;

@@ -1,5 +1,5 @@
 // The exact pass, from the first band on. It follows only those blocks where the cost so far, plus
-// the coarse pass's floor under the rest, is within the limit.
+// the coarse pass's lower bound on the rest, is within the limit.
 #pragma once
 
 #include "search/src/lower_bound_kernel.hpp"
@@ -37,17 +37,17 @@ struct Cells {
   std::int32_t* starts;
 };
 
-struct Aligning {
+struct AlignJob {
   const Step* steps;  // The window's.
   int blocks;
   const PackedRow* query;
   int rows;
   const Step* mask;
   int parts;  // Names the mask.
-  const float* floors;
+  const float* lower_bounds;
   int stride;
-  float limit, penalty, impossible;
-  int most_squeeze;  // No row whose number is a multiple of this may stay.
+  float limit, penalty, infinite_cost;
+  int max_compression;  // No row whose number is a multiple of this may stay.
 
   Tile* tiles;
   int* tile_parts;  // The mask that each tile was unpacked with, or 0.
@@ -58,6 +58,6 @@ struct Aligning {
 };
 
 /// Writes the blocks that hold an end within the limit, in order, and returns their number.
-LIMBWISE_KERNEL(int align_window(const Aligning& job, BlockEnds* ends))
+LIMBWISE_KERNEL(int align_window(const AlignJob& job, BlockEnds* ends))
 
 }  // namespace limbwise::search

@@ -5,9 +5,9 @@
 namespace limbwise::search {
 namespace {
 
-bool are_rivals(const Match& a, const Match& b) {
+bool compete(const Match& a, const Match& b) {
   const double shared = std::min(a.end, b.end) - std::max(a.start, b.start);
-  return shared >= kRivalOverlap * std::min(a.end - a.start, b.end - b.start);
+  return shared >= kSuppressionOverlap * std::min(a.end - a.start, b.end - b.start);
 }
 
 }  // namespace
@@ -15,8 +15,7 @@ bool are_rivals(const Match& a, const Match& b) {
 Watcher::Watcher(std::span<const Query> movements, std::span<const std::int64_t> labels,
                  const WatchOptions& options)
     : options_(options) {
-  require(options.max_distance >= 0 && options.patience >= 0,
-          "the greatest distance and the patience must not be negative");
+  check_fields(options);
   require(labels.size() == movements.size(), "each movement needs one label");
   for (const Query& query : movements) {
     const std::vector<Cell> column(query.rows().size());
@@ -36,9 +35,9 @@ std::vector<Match> Watcher::finish() {
   return take(describer_.finish());
 }
 
-std::vector<Match> Watcher::take(std::span<const LiveDescriber::Moment> moments) {
+std::vector<Match> Watcher::take(std::span<const LiveDescriber::TimedStep> timed_steps) {
   std::vector<Match> matches;
-  for (const auto& moment : moments) {
+  for (const auto& timed : timed_steps) {
     if (steps_.size() >= 2 * longest_match_) {
       const std::size_t stale = steps_.size() - longest_match_;
       steps_.erase(steps_.begin(), steps_.begin() + stale);
@@ -46,17 +45,17 @@ std::vector<Match> Watcher::take(std::span<const LiveDescriber::Moment> moments)
       forgotten_ += stale;
       std::erase_if(reported_, [&](auto& old) { return old.match.steps.end < forgotten_; });
     }
-    steps_.push_back(quantise(moment.step));
-    times_.push_back(moment.time);
+    steps_.push_back(quantise(timed.step));
+    times_.push_back(timed.time);
     for (Movement& movement : movements_) {
       auto& [label, sides, columns] = movement;
       for (std::size_t side = 0; side < sides.size(); ++side) {
         consider(movement, side, advance(sides[side], columns[side]));
-        if (!moment.ends_passage) continue;
+        if (!timed.ends_passage) continue;
         for (auto& column : columns[side]) std::ranges::fill(column, Cell{});
       }
     }
-    report(moment.ends_passage, matches);
+    report(timed.ends_passage, matches);
   }
   return matches;
 }
@@ -66,7 +65,7 @@ Watcher::Cell Watcher::advance(const Query& side, Columns& columns) const {
   auto& [now, before, earlier] = columns;
   now[0] = {float(side.cost(0, steps_.back())), forgotten_ + steps_.size() - 1};
   for (std::size_t row = 1; row < now.size(); ++row) {
-    const bool skips = row % kMostSqueeze == 0 || earlier[row - 1].cost < now[row - 1].cost;
+    const bool skips = row % kMaxCompression == 0 || earlier[row - 1].cost < now[row - 1].cost;
     Cell warp = skips ? earlier[row - 1] : now[row - 1];
     warp.cost += kWarpPenalty;
     now[row] = warp.cost < before[row - 1].cost ? warp : before[row - 1];
@@ -80,29 +79,29 @@ void Watcher::consider(const Movement& movement, std::size_t side, Cell end) {
   const double distance = sides[side].distance(end.cost);
   if (distance > options_.max_distance) return;
   const std::size_t start = end.start - forgotten_;
-  const Sighting seen{{movement.label,
-                       times_[start],
-                       times_.back(),
-                       distance,
-                       side == 1,
-                       {end.start, forgotten_ + steps_.size()}},
-                      distance / distance_if_still(sides, std::span(steps_).subspan(start))};
+  const Candidate seen{{movement.label,
+                        times_[start],
+                        times_.back(),
+                        distance,
+                        side == 1,
+                        {end.start, forgotten_ + steps_.size()}},
+                       distance / distance_if_still(sides, std::span(steps_).subspan(start))};
   if (!(seen.rank < kBetterThanStill)) return;
 
-  const auto is_rival = [&](const Sighting& other) { return are_rivals(seen.match, other.match); };
-  const auto beats = [&](const Sighting& other) {
-    return is_rival(other) && other.rank <= seen.rank;
+  const auto competes = [&](const Candidate& other) { return compete(seen.match, other.match); };
+  const auto beats = [&](const Candidate& other) {
+    return competes(other) && other.rank <= seen.rank;
   };
-  const auto settles = [&](const Sighting& other) {
-    return beats(other) || (is_rival(other) && other.match.clip == seen.match.clip);
+  const auto settles = [&](const Candidate& other) {
+    return beats(other) || (competes(other) && other.match.clip == seen.match.clip);
   };
   if (std::ranges::any_of(waiting_, beats) || std::ranges::any_of(reported_, settles)) return;
-  std::erase_if(waiting_, is_rival);
+  std::erase_if(waiting_, competes);
   waiting_.push_back(seen);
 }
 
 /// Whether another movement began by the match's middle, and so far fits at least as well.
-bool Watcher::may_be_outdone(const Match& match) const {
+bool Watcher::may_be_beaten(const Match& match) const {
   const std::size_t middle = match.steps.first + match.steps.size() / 2;
   for (const auto& [label, sides, columns] : movements_) {
     for (std::size_t side = 0; side < sides.size() && label != match.clip; ++side) {
@@ -119,7 +118,7 @@ bool Watcher::may_be_outdone(const Match& match) const {
 void Watcher::report(bool everything, std::vector<Match>& matches) {
   const auto is_settled = [&](const Match& match) {
     const double waited = times_.back() - match.end;
-    return waited >= options_.patience && (waited >= kLongestDoubt || !may_be_outdone(match));
+    return waited >= options_.patience && (waited >= kLongestWait || !may_be_beaten(match));
   };
   while (!waiting_.empty() && (everything || is_settled(waiting_.front().match))) {
     matches.push_back(waiting_.front().match);

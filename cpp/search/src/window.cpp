@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kCacheLine = 64;
 
 // Sums past 2^24 are rounded, and the two passes add in different orders. This covers the longest
-// query's rounding, so that a floor never rules out a cost that is just within the limit.
+// query's rounding, so that a lower bound never rules out a cost that is just within the limit.
 constexpr float kRoundingAllowance = 1.002f;
 
 // A second bound repays its cost where the first leaves this share of the blocks.
@@ -63,64 +63,64 @@ T* Window::allocate(std::size_t count) {
 
 Window::Window(int most_blocks, int most_rows) {
   const int blocks = (most_blocks / kBoxGroup + 3) * kBoxGroup, steps = blocks * kBlock;
-  bounding_.turned = turned_ = allocate<Box>(blocks);
+  bound_job_.transposed = transposed_ = allocate<Box>(blocks);
   widened_ = allocate<Box>(blocks);
   ends_ = allocate<BlockEnds>(blocks);
-  aligning_.floors = bounding_.table = allocate<float>((most_rows / kBand + 2L) * blocks);
-  aligning_.stride = bounding_.stride = blocks;
-  bounding_.gaps = allocate<float>(blocks);
-  std::fill_n(bounding_.gaps, blocks, 0);
-  bounding_.live_groups = allocate<int>(blocks);
+  align_job_.lower_bounds = bound_job_.table = allocate<float>((most_rows / kBand + 2L) * blocks);
+  align_job_.stride = bound_job_.stride = blocks;
+  bound_job_.gaps = allocate<float>(blocks);
+  std::fill_n(bound_job_.gaps, blocks, 0);
+  bound_job_.live_groups = allocate<int>(blocks);
 
-  aligning_.penalty = kWarpPenalty;
-  aligning_.most_squeeze = kMostSqueeze;
-  aligning_.impossible = kImpossible;
-  aligning_.tiles = allocate<Tile>(blocks);
-  aligning_.tile_parts = allocate<int>(blocks);
+  align_job_.penalty = kWarpPenalty;
+  align_job_.max_compression = kMaxCompression;
+  align_job_.infinite_cost = kInfiniteCost;
+  align_job_.tiles = allocate<Tile>(blocks);
+  align_job_.tile_parts = allocate<int>(blocks);
   const auto cells = [&] {
     return Cells{allocate<float>(steps) + kBlock, allocate<std::int32_t>(steps) + kBlock};
   };
   for (int i = 0; i < 2; ++i) {
-    aligning_.edges[i] = cells();
-    std::fill_n(aligning_.edges[i].costs - kBlock, steps, kImpossible);
-    aligning_.inner[i] = cells();
-    aligning_.runs[i] = allocate<BlockRun>(blocks);
+    align_job_.edges[i] = cells();
+    std::fill_n(align_job_.edges[i].costs - kBlock, steps, kInfiniteCost);
+    align_job_.inner[i] = cells();
+    align_job_.runs[i] = allocate<BlockRun>(blocks);
   }
-  for (float*& distances : aligning_.distances) distances = allocate<float>(steps);
+  for (float*& distances : align_job_.distances) distances = allocate<float>(steps);
 }
 
 void Window::move_to(const SeriesView& series, body::Run steps) {
-  const int blocks = aligning_.blocks = bounding_.blocks = steps.size() / kBlock;
-  aligning_.steps = &series.steps[steps.first];
+  const int blocks = align_job_.blocks = bound_job_.blocks = steps.size() / kBlock;
+  align_job_.steps = &series.steps[steps.first];
   is_widened_ = false;
-  std::fill_n(aligning_.tile_parts, blocks, 0);
-  LIMBWISE_DISPATCH(turn_boxes)(&series.boxes[steps.first / kBlock], blocks, turned_);
+  std::fill_n(align_job_.tile_parts, blocks, 0);
+  LIMBWISE_DISPATCH(transpose_boxes)(&series.boxes[steps.first / kBlock], blocks, transposed_);
 }
 
 void Window::tighten(const PackedQuery& query) {
-  Bounding job = bounding_;
-  const auto is_live = [&](float floor) { return floor <= job.limit; };
+  BoundJob job = bound_job_;
+  const auto is_live = [&](float bound) { return bound <= job.limit; };
   if (job.rows == 1 ||
       std::count_if(job.table, job.table + job.blocks, is_live) < kLooseShare * job.blocks) {
     return;
   }
-  if (!is_widened_) LIMBWISE_DISPATCH(widen_boxes)(turned_, job.blocks, widened_);
+  if (!is_widened_) LIMBWISE_DISPATCH(widen_boxes)(transposed_, job.blocks, widened_);
   is_widened_ = true;
-  job.turned = widened_;
+  job.transposed = widened_;
   job.bands = query.means.data();
   LIMBWISE_DISPATCH(tighten_costs)(job);
 }
 
 void Window::align(const PackedQuery& query, float limit, std::vector<BlockEnds>& found) {
-  aligning_.rows = bounding_.rows = query.rows.size();
-  aligning_.limit = bounding_.limit = limit * kRoundingAllowance;
-  bounding_.bands = query.bands.data();
-  if (!LIMBWISE_DISPATCH(bound_costs)(bounding_)) return;
+  align_job_.rows = bound_job_.rows = query.rows.size();
+  align_job_.limit = bound_job_.limit = limit * kRoundingAllowance;
+  bound_job_.bands = query.bands.data();
+  if (!LIMBWISE_DISPATCH(bound_costs)(bound_job_)) return;
   tighten(query);
-  aligning_.query = query.rows.data();
-  aligning_.mask = &query.mask;
-  aligning_.parts = query.parts;
-  const int count = LIMBWISE_DISPATCH(align_window)(aligning_, ends_);
+  align_job_.query = query.rows.data();
+  align_job_.mask = &query.mask;
+  align_job_.parts = query.parts;
+  const int count = LIMBWISE_DISPATCH(align_window)(align_job_, ends_);
   found.insert(found.end(), ends_, ends_ + count);
 }
 

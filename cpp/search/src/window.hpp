@@ -37,11 +37,11 @@ class Window {
   void tighten(const PackedQuery& query);
 
   std::vector<std::unique_ptr<std::byte[]>> memory_;
-  Box *turned_, *widened_;
+  Box *transposed_, *widened_;
   bool is_widened_ = false;
   BlockEnds* ends_;
-  Bounding bounding_{};
-  Aligning aligning_{};
+  BoundJob bound_job_{};
+  AlignJob align_job_{};
 };
 
 }  // namespace limbwise::search

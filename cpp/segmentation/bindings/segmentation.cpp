@@ -1,5 +1,5 @@
 #include "limbwise/segment/segmenter.hpp"
-#include "support/bindings/arrays.hpp"
+#include "support/bindings/options.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -13,50 +13,37 @@ Frame frame_of(const Array<std::uint8_t>& array) {
 
 }  // namespace
 
-void bind_segment(py::module_& core) {
-  py::module_ module = core.def_submodule("segment");
-
+void bind_segmentation(py::module_ module) {
+  module.attr("OPTIONS") = option_table<Options>();
   py::class_<Shared<Survey>>(module, "Survey")
-      .def(py::init([](double threshold, int working_pixels, bool describe, bool denoise,
-                       bool shadows, bool previous_frame, int unit) {
-             require(unit >= 0 && unit <= int(Unit::kRegions), "there is no such unit");
-             return new Shared<Survey>(Options{threshold, working_pixels, describe, denoise,
-                                               shadows, previous_frame, Unit(unit)});
-           }),
-           "threshold"_a, "working_pixels"_a, "describe"_a, "denoise"_a, "shadows"_a,
-           "previous_frame"_a, "unit"_a)
-      .def(
-          "wants",
-          [](Shared<Survey>& self, std::int64_t index) {
-            return self.with([&](Survey& survey) { return survey.wants(index); });
-          },
-          "index"_a)
-      .def(
-          "add",
-          [](Shared<Survey>& self, const Array<std::uint8_t>& array) {
-            const Frame frame = frame_of(array);
-            self.with([&](Survey& survey) { survey.add(frame); });
-          },
-          "frame"_a);
+      .def(py::init([](const py::dict& values, bool describe) {
+        Options options = options_from<Options>(values);
+        options.describe = describe;
+        return new Shared<Survey>(options);
+      }))
+      .def("wants",
+           [](Shared<Survey>& self, std::int64_t index) {
+             return self.with([&](Survey& survey) { return survey.wants(index); });
+           })
+      .def("add", [](Shared<Survey>& self, const Array<std::uint8_t>& array) {
+        const Frame frame = frame_of(array);
+        self.with([&](Survey& survey) { survey.add(frame); });
+      });
 
   py::class_<Shared<Segmenter>>(module, "Segmenter")
       .def(py::init([](Shared<Survey>& given) {
-             return given.with(
-                 [](Survey& survey) { return new Shared<Segmenter>(std::move(survey)); });
-           }),
-           "survey"_a)
-      .def(
-          "push",
-          [](Shared<Segmenter>& self, const Array<std::uint8_t>& array) {
-            const Frame frame = frame_of(array);
-            Result result = self.with([&](Segmenter& segmenter) { return segmenter.push(frame); });
-            return py::make_tuple(
-                to_array<bool>(std::move(result.mask)),
-                to_array<regions::Label>(std::move(result.regions)),
-                to_array<int>(std::move(result.people), {sizeof(Person) / sizeof(int)}),
-                result.camera_moved);
-          },
-          "frame"_a)
+        return given.with([](Survey& survey) { return new Shared<Segmenter>(std::move(survey)); });
+      }))
+      .def("push",
+           [](Shared<Segmenter>& self, const Array<std::uint8_t>& array) {
+             const Frame frame = frame_of(array);
+             Result result = self.with([&](Segmenter& segmenter) { return segmenter.push(frame); });
+             return py::make_tuple(
+                 to_array<bool>(std::move(result.mask)),
+                 to_array<regions::Label>(std::move(result.regions)),
+                 to_array<int>(std::move(result.people), {sizeof(Person) / sizeof(int)}),
+                 result.camera_moved);
+           })
       .def("background", [](Shared<Segmenter>& self) {
         return to_array<std::uint8_t>(
             self.with([](Segmenter& segmenter) { return segmenter.background(); }));

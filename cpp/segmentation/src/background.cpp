@@ -11,9 +11,9 @@ constexpr int kMemory = 100;  // Frames: a few seconds, the pace of daylight and
 /// Standard deviations held against a shadow, for each factor of e by which it dims. At the default
 /// threshold, flat shade passes down to 60% of the light. In grey video there is no colour to give
 /// dark clothes away, so shade is believed less.
-constexpr float kShadeDoubt = 6, kGreyDoubt = 9;
+constexpr float kShadowPenalty = 6, kGreyShadowPenalty = 9;
 /// Pixels by which an edge may shift: from compression alone, and between whole shifts of a camera.
-constexpr float kWobble = 0.15f, kUnsteadyWobble = 0.6f;
+constexpr float kEdgeJitter = 0.15f, kUnsteadyEdgeJitter = 0.6f;
 constexpr float kNoShadows = 1e6f;
 
 ColourRows<float> rows_to_write(Colours& colours, int y) {
@@ -73,21 +73,23 @@ void Comparison::compare(const Colours& frame, Background& background, const Mas
     background.luma_variance.fill(variance);
     background.chroma_variance.fill(variance / 2);
   }
-  const float doubt = !options.shadows ? kNoShadows : is_grey(frame) ? kGreyDoubt : kShadeDoubt;
+  const float penalty = !options.shadows ? kNoShadows
+                        : is_grey(frame) ? kGreyShadowPenalty
+                                         : kShadowPenalty;
   for_rows(width, height, [&](int y) {
-    LIMBWISE_DISPATCH(weigh)
+    LIMBWISE_DISPATCH(foreground_log_odds)
     ({rows_of(expected, y), rows_of(change, y), rows_of(change, y - 1), rows_of(change, y + 1),
       expected[0][y - 1], expected[0][y + 1], background.luma_variance[y],
       background.chroma_variance[y], width, static_cast<float>(options.threshold),
-      unsteady ? kUnsteadyWobble : kWobble, doubt},
+      unsteady ? kUnsteadyEdgeJitter : kEdgeJitter, penalty},
      evidence[y]);
   });
 }
 
-void Comparison::teach(Background& background, const Mask& hidden, const Mask& still) const {
+void Comparison::update(Background& background, const Mask& hidden, const Mask& still) const {
   background.frames = std::min(background.frames, kMemory - 1) + 1;
   for_rows(hidden.width(), hidden.height(), [&](int y) {
-    LIMBWISE_DISPATCH(learn)
+    LIMBWISE_DISPATCH(update_background)
     ({rows_to_write(background.colours, y), background.luma_variance[y],
       background.chroma_variance[y], rows_of(expected, y), rows_of(change, y), hidden[y], still[y],
       hidden.width(), 1.f / (background.frames + 1)});

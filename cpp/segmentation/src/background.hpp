@@ -35,7 +35,7 @@ struct Comparison {
   void subtract(const Colours& frame, const Colours& background, const Mask& hidden);
 
   /// Blends what is not hidden into the background.
-  void teach(Background& background, const Mask& hidden, const Mask& still) const;
+  void update(Background& background, const Mask& hidden, const Mask& still) const;
   /// Makes one pixel of the frame the background.
   void replace(Background& background, int x, int y) const;
 };

@@ -46,7 +46,7 @@ void paint(const Blob& blob, std::uint8_t value, Mask& mask) {
   for (const auto& [y, left, right] : blob.runs) std::fill(mask[y] + left, mask[y] + right, value);
 }
 
-Mask grown(Mask mask, int reach) {
+Mask dilated(Mask mask, int reach) {
   const int width = mask.width();
   Mask tall(width, mask.height());
   for (int step = 0; step < reach; ++step) {

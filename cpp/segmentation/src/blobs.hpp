@@ -27,6 +27,6 @@ void paint(const Blob& blob, std::uint8_t value, Mask& mask);
 inline constexpr int kBlur = 2;
 
 /// The mask and every pixel within `reach` steps of it, diagonal steps included.
-Mask grown(Mask mask, int reach);
+Mask dilated(Mask mask, int reach);
 
 }  // namespace limbwise::segment

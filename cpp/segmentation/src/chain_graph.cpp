@@ -25,7 +25,7 @@ constexpr regions::ImageOptions kDivision{6, {.tolerance = 6, .small_area = 32}}
 /// person needs more smoothing than a far one, whose limbs are two pixels wide.
 constexpr double kBond = 0.4;
 /// A step of this many levels halves a bond, and no step takes away the last tenth.
-constexpr double kBondEdge = 12, kBondFloor = 0.1;
+constexpr double kBondEdge = 12, kMinBondShare = 0.1;
 /// What the previous mask says of a pixel, for or against. It tips a balance, and no more.
 constexpr double kPrevious = 0.4;
 
@@ -54,7 +54,7 @@ std::vector<Blob> find_windows(const Plane<float>& evidence) {
       seeds[i] = sum[0] + sum[1] + sum[2] + sum[3] > kSeed;
     }
   }
-  tiles = grown(std::move(tiles), 1);
+  tiles = dilated(std::move(tiles), 1);
   // What lies between two parts of a group may be clothing of the background's colour.
   for (const Blob& group : find_blobs(tiles)) {
     for (std::size_t i = 1; i < group.runs.size(); ++i) {
@@ -122,21 +122,21 @@ class Window {
     std::vector<regions::Bond> bonds;
     for (const auto& [a, b, length, contrast] : graph.borders) {
       const double edge = contrast / (length * kBondEdge);
-      bonds.push_back({a, b, bond * length * (kBondFloor + 1 / (1 + edge * edge))});
+      bonds.push_back({a, b, bond * length * (kMinBondShare + 1 / (1 + edge * edge))});
     }
     chosen_ = regions::most_probable(log_odds, bonds);
   }
 
   /// Returns the next free label.
-  Label draw(Label first, Cutout& cutout) const {
+  Label draw(Label first, Foreground& foreground) const {
     std::vector<Label> names;
     for (const bool chosen : chosen_) names.push_back(chosen ? first++ : kNoRegion);
     for (const auto& [y, left, right] : pixels_.runs) {
       const Label* labels = &partition_.labels[index(left, y)];
-      std::transform(labels, labels + right - left, cutout.mask[y] + left,
+      std::transform(labels, labels + right - left, foreground.mask[y] + left,
                      [&](Label label) { return chosen_[label]; });
-      if (cutout.regions.empty()) continue;
-      std::transform(labels, labels + right - left, cutout.regions[y] + left,
+      if (foreground.regions.empty()) continue;
+      std::transform(labels, labels + right - left, foreground.regions[y] + left,
                      [&](Label label) { return names[label]; });
     }
     return first;
@@ -178,7 +178,7 @@ class Window {
 };
 
 void label_windows(const Comparison& comparison, const Mask& previous, const Options& options,
-                   Cutout& cutout) {
+                   Foreground& foreground) {
   constexpr int kAreaForThreads = 8000;
   const std::vector<Blob> areas = find_windows(comparison.evidence);
   std::vector<std::optional<Window>> windows(areas.size());
@@ -186,34 +186,34 @@ void label_windows(const Comparison& comparison, const Mask& previous, const Opt
   for (const Blob& pixels : areas) total += pixels.area, largest = std::max(largest, pixels.area);
   // Threads share the windows, unless one outweighs the rest and had better be shared itself.
   const bool apart = total > kAreaForThreads && 3 * largest < 2 * total;
-  runtime::parallel_ranges(areas.size(), apart ? 1 : areas.size() + 1, [&](int first, int last) {
-    for (int i = first; i < last; ++i)
-      windows[i].emplace(areas[i], comparison, options).label(previous);
+  runtime::parallel_each(areas.size(), apart ? 1 : areas.size() + 1, [&](std::size_t i) {
+    windows[i].emplace(areas[i], comparison, options).label(previous);
   });
   Label next = 0;
-  for (const std::optional<Window>& window : windows) next = window->draw(next, cutout);
+  for (const std::optional<Window>& window : windows) next = window->draw(next, foreground);
 }
 
 }  // namespace
 
-Cutout cut_out(const Comparison& comparison, const Mask& previous, const Options& options) {
+Foreground find_foreground(const Comparison& comparison, const Mask& previous,
+                           const Options& options) {
   const Plane<float>& evidence = comparison.evidence;
   const int width = evidence.width(), height = evidence.height();
-  Cutout cutout(width, height, options);
+  Foreground foreground(width, height, options);
   if (options.unit == Unit::kPixels) {
     for (int y = 0; y < height; ++y) {
-      std::transform(evidence[y], evidence[y] + width, cutout.mask[y],
+      std::transform(evidence[y], evidence[y] + width, foreground.mask[y],
                      [](float e) { return e > 0; });
     }
   } else {
     const Mask none;
-    label_windows(comparison, options.previous_frame ? previous : none, options, cutout);
+    label_windows(comparison, options.previous_frame ? previous : none, options, foreground);
   }
-  for (const Blob& blob : find_blobs(cutout.mask)) {
+  for (const Blob& blob : find_blobs(foreground.mask)) {
     if (blob.area < std::max(kSpeck, width * height / kSpecksInPicture))
-      paint(blob, 0, cutout.mask);
+      paint(blob, 0, foreground.mask);
   }
-  return cutout;
+  return foreground;
 }
 
 }  // namespace limbwise::segment

@@ -12,9 +12,9 @@
 
 namespace limbwise::segment {
 
-struct Cutout {
+struct Foreground {
   /// With no foreground.
-  Cutout(int width, int height, const Options& options)
+  Foreground(int width, int height, const Options& options)
       : mask(width, height), regions(width, options.describe ? height : 0, regions::kNoRegion) {}
 
   Mask mask;
@@ -22,6 +22,7 @@ struct Cutout {
 };
 
 /// `previous` is the last frame's mask, or empty.
-Cutout cut_out(const Comparison& comparison, const Mask& previous, const Options& options);
+Foreground find_foreground(const Comparison& comparison, const Mask& previous,
+                           const Options& options);
 
 }  // namespace limbwise::segment

@@ -5,8 +5,8 @@
 namespace limbwise::segment::LIMBWISE_LEVEL {
 namespace {
 
-using runtime::greater;
-using runtime::lesser;
+using runtime::maximum;
+using runtime::minimum;
 using Byte = std::uint8_t;
 
 template <int Channels>
@@ -31,15 +31,15 @@ void add_across(const float* from, int factor, int count, float* __restrict to) 
   }
 }
 
-Byte apart(Byte a, Byte b) { return greater(a, b) - lesser(a, b); }
+Byte apart(Byte a, Byte b) { return maximum(a, b) - minimum(a, b); }
 
 void add_closeness(const Byte* const* a, const Byte* const* b, int width, Byte reach,
                    std::uint16_t* __restrict a_score, std::uint16_t* __restrict b_score) {
   const Byte *a0 = a[0], *a1 = a[1], *a2 = a[2], *b0 = b[0], *b1 = b[1], *b2 = b[2];
   for (int x = 0; x < width; ++x) {
     const Byte distance =
-        greater(apart(a0[x], b0[x]), greater(apart(a1[x], b1[x]), apart(a2[x], b2[x])));
-    const Byte closeness = reach - lesser(distance, reach);
+        maximum(apart(a0[x], b0[x]), maximum(apart(a1[x], b1[x]), apart(a2[x], b2[x])));
+    const Byte closeness = reach - minimum(distance, reach);
     a_score[x] += closeness, b_score[x] += closeness;
   }
 }
@@ -80,7 +80,7 @@ void most_typical(const SampleRows& samples, Byte reach, std::uint16_t* __restri
   for (int a = 1; a < count; ++a) {
     for (int x = 0; x < width; ++x) {
       best[x] = scores[a * width + x] > scores[x] ? a : best[x];
-      scores[x] = greater(scores[x], scores[a * width + x]);
+      scores[x] = maximum(scores[x], scores[a * width + x]);
     }
   }
 }

@@ -9,7 +9,7 @@ using namespace runtime;
 
 template <class Value>
 Value magnitude(Value value) {
-  return greater(value, -value);
+  return maximum(value, -value);
 }
 
 float within(float step, float limit) { return __builtin_fabsf(step) < limit ? step : 0; }
@@ -34,15 +34,15 @@ void add_columns(const float* const* lines, int rows, int left, int columns, Val
 void measure_blocks(const float* const* lines, int rows, int width, float* levels, float* along_x,
                     float* along_y) {
   for (int left = 0; left < width; left += kBlock) {
-    const int columns = lesser(kBlock, width - left), whole = columns - columns % kFloatLanes;
+    const int columns = minimum(kBlock, width - left), whole = columns - columns % kFloatLanes;
     Floats sums[3] = {};
     float rest[3] = {};
     add_columns(lines, rows, left, whole, sums);
     add_columns(lines, rows, left + whole, columns - whole, rest);
     const float share = 1.f / (rows * columns);
-    *levels++ = (total(sums[0]) + rest[0]) * share;
-    *along_x++ = (total(sums[1]) + rest[1]) * share;
-    *along_y++ = (total(sums[2]) + rest[2]) * share;
+    *levels++ = (sum_lanes(sums[0]) + rest[0]) * share;
+    *along_x++ = (sum_lanes(sums[1]) + rest[1]) * share;
+    *along_y++ = (sum_lanes(sums[2]) + rest[2]) * share;
   }
 }
 

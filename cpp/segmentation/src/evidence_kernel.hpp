@@ -23,14 +23,14 @@ struct EvidenceRows {
   const float *luma_variance, *chroma_variance;
   int width;
   float threshold;
-  float wobble;       ///< Pixels by which an edge of the background may have shifted.
-  float shade_doubt;  ///< Standard deviations held against a shadow, for each factor of e.
+  float edge_jitter;     ///< Pixels by which an edge of the background may have shifted.
+  float shadow_penalty;  ///< Standard deviations held against a shadow, for each factor of e.
 };
 
 /// Each pixel's log-odds of being foreground rather than background, lit or shaded.
-LIMBWISE_KERNEL(void weigh(const EvidenceRows&, float* evidence))
+LIMBWISE_KERNEL(void foreground_log_odds(const EvidenceRows&, float* evidence))
 
-struct LearningRows {
+struct UpdateRows {
   ColourRows<float> background;
   float *luma_variance, *chroma_variance;
   ColourRows<const float> expected, change;
@@ -40,7 +40,7 @@ struct LearningRows {
 };
 
 /// Moves the background and its variances towards the frame, where it is not hidden.
-LIMBWISE_KERNEL(void learn(const LearningRows&))
+LIMBWISE_KERNEL(void update_background(const UpdateRows&))
 
 /// Counts, up to 255, for how many frames each pixel has stayed near `anchor`, the luma that it had
 /// when it last moved.

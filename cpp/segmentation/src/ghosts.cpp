@@ -5,7 +5,7 @@
 namespace limbwise::segment {
 namespace {
 
-constexpr int kLeastArea = 20;
+constexpr int kMinArea = 20;
 constexpr float kFaintEdge = 10;  // Levels; a smaller step may be noise or ringing.
 
 // Mean votes along an outline. In clutter, votes scatter and neighbours vote alike, so a ghost must
@@ -16,7 +16,7 @@ constexpr float kCoveredVote = 0.5f;
 /// People fidget. After this many frames of perfect rest, less and less proof of a ghost is needed.
 constexpr float kPause = 50;
 
-/// Slopes point the same way if their cosine is above this, as a fifth do by chance. Light keeps
+/// Gradients point the same way if their cosine is above this, as a fifth do by chance. Light keeps
 /// three times that share.
 constexpr float kSameWay = 0.8f, kKeptShare = 0.6f;
 
@@ -50,10 +50,10 @@ Outline trace(const Blob& blob, const Mask& part, const Mask& mask, const Colour
   return outline;
 }
 
-/// Of a blob's inner pixels: those with a slope in the frame or the background, and those where
-/// both slopes point the same way.
+/// Of a blob's inner pixels: those with a gradient in the frame or the background, and those where
+/// both gradients point the same way.
 struct Texture {
-  int inner = 0, sloped = 0, kept = 0;
+  int inner = 0, textured = 0, kept = 0;
 };
 
 Texture compare_texture(const Blob& blob, const Mask& part, const Plane<float>& frame,
@@ -61,7 +61,7 @@ Texture compare_texture(const Blob& blob, const Mask& part, const Plane<float>& 
   Texture texture;
   for (const auto& [y, left, right] : blob.runs) {
     const std::uint8_t *above = part[y - 2], *below = part[y + 2];
-    const auto slope = [y](const Plane<float>& luma, int x) {
+    const auto gradient = [y](const Plane<float>& luma, int x) {
       // Three pixels a side, so that noise does not pass for texture.
       const float *up = luma[y - 1] + x, *row = luma[y] + x, *down = luma[y + 1] + x;
       const float falling = down[1] - up[-1], rising = up[1] - down[-1];
@@ -70,12 +70,12 @@ Texture compare_texture(const Blob& blob, const Mask& part, const Plane<float>& 
     };
     for (int x = left + 2; x < right - 2; ++x) {
       if (!above[x] || !below[x]) continue;
-      const auto [a, b] = slope(frame, x);
-      const auto [c, d] = slope(expected, x);
+      const auto [a, b] = gradient(frame, x);
+      const auto [c, d] = gradient(expected, x);
       const float now = a * a + b * b, then = c * c + d * d, along = a * c + b * d;
-      const bool sloped = std::max(now, then) > kFaintEdge * kFaintEdge;
-      ++texture.inner, texture.sloped += sloped;
-      texture.kept += sloped && along * std::abs(along) > kSameWay * kSameWay * now * then;
+      const bool textured = std::max(now, then) > kFaintEdge * kFaintEdge;
+      ++texture.inner, texture.textured += textured;
+      texture.kept += textured && along * std::abs(along) > kSameWay * kSameWay * now * then;
     }
   }
   return texture;
@@ -102,7 +102,7 @@ float mean_rest(const Blob& blob, const Mask& still) {
 }
 
 /// The pixels of the mask around which most are at rest; noise stirs single ones.
-Mask at_rest(const Mask& mask, const Rest& rest) {
+Mask at_rest(const Mask& mask, const Stillness& rest) {
   const auto [still, frames] = rest;
   Mask part = mask;
   std::vector<std::uint8_t> columns(mask.width() + 2);
@@ -128,20 +128,20 @@ bool is_ghost(const Outline& outline, float frames_at_rest) {
 
 /// Light keeps the texture, or on a plain surface it has no edge.
 bool is_light(const Texture& texture, bool edgeless) {
-  if (texture.sloped >= kLeastArea && texture.kept > kKeptShare * texture.sloped) return true;
-  const bool plain = texture.inner >= kLeastArea && 10 * texture.sloped < texture.inner;
+  if (texture.textured >= kMinArea && texture.kept > kKeptShare * texture.textured) return true;
+  const bool plain = texture.inner >= kMinArea && 10 * texture.textured < texture.inner;
   return plain && edgeless;
 }
 
 }  // namespace
 
-void absorb_ghosts(const Colours& frame, const Comparison& comparison, const Rest& rest,
+void absorb_ghosts(const Colours& frame, const Comparison& comparison, const Stillness& rest,
                    int least_light, Mask& mask, Background& background) {
   const Mask part = at_rest(mask, rest);
   const Colours& expected = comparison.expected;
   Mask ghosts;
   for (const Blob& blob : find_blobs(part)) {
-    if (blob.area < kLeastArea) continue;
+    if (blob.area < kMinArea) continue;
     const Outline outline = trace(blob, part, mask, frame, expected);
     const bool alone = outline.open >= outline.covered;
     const bool edgeless = alone && outline.votes < kEdgelessVote * outline.open;
@@ -155,7 +155,7 @@ void absorb_ghosts(const Colours& frame, const Comparison& comparison, const Res
   }
   if (ghosts.empty()) return;
   // A ghost's blurred rim goes with it, unless someone is there.
-  for (const Blob& blob : find_blobs(grown(ghosts, kBlur))) {
+  for (const Blob& blob : find_blobs(dilated(ghosts, kBlur))) {
     for (const auto& [y, left, right] : blob.runs) {
       for (int x = left; x < right; ++x) {
         if (!ghosts[y][x] && (mask[y][x] || rest.frames[y][x] < rest.least)) continue;

@@ -10,14 +10,14 @@
 namespace limbwise::segment {
 
 /// A pixel is at rest once its count of still `frames` has reached `least`.
-struct Rest {
+struct Stillness {
   const Mask& frames;
   std::uint8_t least;
 };
 
 /// Takes the blobs at rest that are not people out of `mask` and into the background. Light
 /// is looked for in those of at least `least_light` pixels.
-void absorb_ghosts(const Colours& frame, const Comparison& comparison, const Rest& rest,
+void absorb_ghosts(const Colours& frame, const Comparison& comparison, const Stillness& rest,
                    int least_light, Mask& mask, Background& background);
 
 }  // namespace limbwise::segment

@@ -28,7 +28,7 @@ std::optional<Light> probe(const Colours& frame, const Colours& background, int 
 
 /// The middle of the narrowest range that holds half of the values, and that range relative to it.
 /// Unlike the median, it is not pulled along by people, who tend to be all darker or all brighter.
-std::pair<float, float> densest(std::vector<float>& values) {
+std::pair<float, float> shortest_half(std::vector<float>& values) {
   std::ranges::sort(values);
   const std::size_t half = values.size() / 2;
   std::size_t best = 0;
@@ -53,7 +53,7 @@ Estimate estimate(const Probes& probes, int top, int left, int side, std::size_t
     }
   }
   if (values[0].size() < least) return {};
-  const auto [gain, spread] = densest(values[0]);
+  const auto [gain, spread] = shortest_half(values[0]);
   return {{gain, median(values[1]), median(values[2])}, spread};
 }
 

@@ -68,9 +68,7 @@ void for_rows(int width, int height, Task task) {
   // Half a millisecond's work. With less, waiting for a busy core costs more than it can save.
   constexpr int kPixelsForAThread = 200'000;
   const int parts = std::max(width * height / kPixelsForAThread, 1);
-  runtime::parallel_ranges(height, (height + parts - 1) / parts, [&](int first, int last) {
-    for (int y = first; y < last; ++y) task(y);
-  });
+  runtime::parallel_each(height, (height + parts - 1) / parts, task);
 }
 
 }  // namespace limbwise::segment

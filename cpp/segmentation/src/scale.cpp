@@ -26,7 +26,7 @@ std::pair<int, int> most_alike(const Colours& colours, int x, int y, const std::
            std::abs(colours[2][v][u] - colour.red);
   };
   std::pair best(x, y);
-  float least = distance(x, y) / 2;  // Its own working pixel has the benefit of the doubt.
+  float least = distance(x, y) / 2;  // Its own working pixel has the benefit of the penalty.
   for (int v = std::max(y - 1, 0); v < std::min(y + 2, colours.height()); ++v) {
     for (int u = std::max(x - 1, 0); u < std::min(x + 2, colours.width()); ++u) {
       if (const float apart = distance(u, v); apart < least) least = apart, best = {u, v};
@@ -41,7 +41,7 @@ void Scale::check(const Frame& frame) const {
   require(frame.channels == 1 || frame.channels == 3, "a frame is RGB or grey: 3 channels or 1");
   require(std::min(frame.width, frame.height) >= 8, "a frame must be at least 8x8 pixels");
   const std::size_t pixels = std::size_t(frame.width) * frame.height;
-  require(pixels <= regions::kMostPixels, "the frame has over 8192x8192 pixels");
+  require(pixels <= regions::kMaxPixels, "the frame has over 8192x8192 pixels");
   require(frame.pixels.size() == pixels * frame.channels, "the pixels do not fill the frame");
   if (width_ > 0 && (frame.width != width_ || frame.height != height_)) {
     throw InputError("a frame is " + size_text(frame.width, frame.height) +
@@ -76,7 +76,7 @@ std::vector<Label> Scale::enlarge(const Plane<Label>& labels, const Mask& mask,
     for (int y = 0; y < height_; ++y) std::copy_n(labels[y], width, &large[std::size_t(y) * width]);
     return large;
   }
-  const Mask near = grown(mask, 1);
+  const Mask near = dilated(mask, 1);
   for_rows(width * factor / 2, mask.height(), [&](int y) {
     const int top = y * factor, bottom = std::min(top + factor, height_);
     const Label* from = labels[y];

@@ -4,12 +4,12 @@
 
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
+#include "segmentation/src/blob_tracker.hpp"
 #include "segmentation/src/chain_graph.hpp"
 #include "segmentation/src/evidence_kernel.hpp"
 #include "segmentation/src/ghosts.hpp"
+#include "segmentation/src/patch_matcher.hpp"
 #include "segmentation/src/survey.hpp"
-#include "segmentation/src/tracker.hpp"
-#include "segmentation/src/view.hpp"
 
 namespace limbwise::segment {
 namespace {
@@ -23,7 +23,7 @@ constexpr int kUnsteady = 50;
 /// The survey is consulted so seldom that it never takes much longer than the frames in between.
 constexpr int kSurveyInterval = 50;
 /// A mask over this share of the picture means that the scene has changed.
-constexpr double kMostForeground = 0.85;
+constexpr double kMaxForeground = 0.85;
 /// A ghost stays put. Someone who walks does not leave a pixel unchanged for this many frames.
 constexpr std::uint8_t kRest = 5;
 
@@ -40,12 +40,6 @@ bool is_black(const Plane<float>& luma) {
 
 }  // namespace
 
-void Options::check() const {
-  require(threshold >= 1 && threshold <= 20, "threshold must be from 1 to 20");
-  require(working_pixels >= 4096 && working_pixels <= 9'000'000,
-          "working_pixels must be from 4096 to 9000000");
-}
-
 class Segmenter::State {
  public:
   explicit State(Survey::State survey) : survey_(std::move(survey)) {}
@@ -60,12 +54,12 @@ class Segmenter::State {
     const bool blind = black || lost_for_ > 0;
     if (!blind) consult_survey();
     const runtime::Uninterrupted learning;
-    Cutout cutout =
-        blind ? Cutout(colours_.width(), colours_.height(), survey_.options) : cut_and_learn();
-    Mask& mask = cutout.mask;
+    Foreground foreground =
+        blind ? Foreground(colours_.width(), colours_.height(), survey_.options) : cut_and_learn();
+    Mask& mask = foreground.mask;
     for (int y = 0; y < mask.height(); ++y) mask.pad(y);
     result.mask = survey_.scale.enlarge(mask, mask, colours_, frame);
-    if (survey_.options.describe) describe(cutout, frame, result);
+    if (survey_.options.describe) describe(foreground, frame, result);
     previous_ = std::move(mask);
     return result;
   }
@@ -76,17 +70,17 @@ class Segmenter::State {
   }
 
  private:
-  Cutout cut_and_learn() {
+  Foreground cut_and_learn() {
     comparison_.compare(colours_, background_, hidden_, survey_.options);
-    Cutout cutout = cut_out(comparison_, previous_, survey_.options);
+    Foreground foreground = find_foreground(comparison_, previous_, survey_.options);
     count_still();
-    absorb_ghosts(colours_, comparison_, {still_, kRest}, 0, cutout.mask, background_);
-    hidden_ = grown(cutout.mask, kBlur);
+    absorb_ghosts(colours_, comparison_, {still_, kRest}, 0, foreground.mask, background_);
+    hidden_ = dilated(foreground.mask, kBlur);
     // A frame that is compared with itself would teach that there is no noise.
-    if (view_age_ > 0 || surveyed_) comparison_.teach(background_, hidden_, still_);
-    watch_for_flood(cutout.mask);
+    if (view_age_ > 0 || surveyed_) comparison_.update(background_, hidden_, still_);
+    detect_scene_change(foreground.mask);
     ++view_age_, ++since_survey_;
-    return cutout;
+    return foreground;
   }
 
   void start_over() {
@@ -94,19 +88,19 @@ class Segmenter::State {
     anchor_ = colours_[0];
     still_ = Mask(colours_.width(), colours_.height());
     previous_ = hidden_ = {};
-    view_ = View(colours_[0]);
-    view_age_ = flooded_for_ = lost_for_ = 0;
+    matcher_ = PatchMatcher(colours_[0]);
+    view_age_ = scene_changed_for_ = lost_for_ = 0;
     surveyed_ = false;
   }
 
   /// Keeps the background on the frame's view, and says whether that view moved.
   bool follow_camera() {
     const runtime::Uninterrupted moving;
-    if (still_.empty() || flooded_for_ >= kSettling) {
+    if (still_.empty() || scene_changed_for_ >= kSettling) {
       start_over();
       return false;
     }
-    const std::optional<Shift> shift = view_.find_in(colours_[0], View::kCrowded);
+    const std::optional<Shift> shift = matcher_.find_in(colours_[0], PatchMatcher::kCrowded);
     lost_for_ = shift ? 0 : lost_for_ + 1;
     if (lost_for_ >= kSettling) start_over();
     if (!shift) return true;
@@ -119,7 +113,7 @@ class Segmenter::State {
         *plane = shifted(*plane, *shift, *plane);
       }
     }
-    if (shift->any() || view_age_ % kViewLife == 0) view_ = View(background_.colours[0]);
+    if (shift->any() || view_age_ % kViewLife == 0) matcher_ = PatchMatcher(background_.colours[0]);
     return shift->any();
   }
 
@@ -130,7 +124,7 @@ class Segmenter::State {
     since_survey_ = 0;
     if (learnt) {
       background_ = std::move(*learnt);
-      view_ = View(background_.colours[0]);
+      matcher_ = PatchMatcher(background_.colours[0]);
       surveyed_ = true;
     }
   }
@@ -143,20 +137,21 @@ class Segmenter::State {
     }
   }
 
-  void watch_for_flood(const Mask& mask) {
+  void detect_scene_change(const Mask& mask) {
     int area = 0;
     for (const Blob& blob : find_blobs(mask)) area += blob.area;
-    flooded_for_ = area > kMostForeground * mask.width() * mask.height() ? flooded_for_ + 1 : 0;
+    scene_changed_for_ =
+        area > kMaxForeground * mask.width() * mask.height() ? scene_changed_for_ + 1 : 0;
   }
 
-  void describe(Cutout& cutout, const Frame& frame, Result& result) {
-    const Mask& mask = cutout.mask;
+  void describe(Foreground& foreground, const Frame& frame, Result& result) {
+    const Mask& mask = foreground.mask;
     for (int y = 0, width = mask.width(); y < mask.height(); ++y) {
       const std::uint8_t* inside = mask[y];
-      regions::Label* row = cutout.regions[y];
+      regions::Label* row = foreground.regions[y];
       for (int x = 0; x < width; ++x) row[x] = inside[x] ? row[x] : regions::kNoRegion;
     }
-    result.regions = survey_.scale.enlarge(cutout.regions, mask, colours_, frame);
+    result.regions = survey_.scale.enlarge(foreground.regions, mask, colours_, frame);
     result.people = tracker_.follow(mask);
     for (Person& person : result.people) person.box = survey_.scale.enlarge(person.box);
   }
@@ -165,12 +160,12 @@ class Segmenter::State {
   Colours colours_;
   Background background_;
   Comparison comparison_;
-  View view_;
-  Tracker tracker_;
+  PatchMatcher matcher_;
+  BlobTracker tracker_;
   Plane<float> anchor_;
   Mask previous_, hidden_, still_;
   std::int64_t view_age_ = 0, since_survey_ = kSurveyInterval;
-  int flooded_for_ = 0, lost_for_ = 0, unsteady_for_ = 0;
+  int scene_changed_for_ = 0, lost_for_ = 0, unsteady_for_ = 0;
   bool surveyed_ = false;
 };
 

@@ -8,12 +8,12 @@
 #include "segmentation/src/chain_graph.hpp"
 #include "segmentation/src/colour_kernel.hpp"
 #include "segmentation/src/ghosts.hpp"
-#include "segmentation/src/view.hpp"
+#include "segmentation/src/patch_matcher.hpp"
 
 namespace limbwise::segment {
 namespace {
 
-constexpr std::size_t kMostSamples = 48, kLeastSamples = 3;
+constexpr std::size_t kMaxSamples = 48, kMinSamples = 3;
 /// Colours this close, in levels, count as one: well above noise, below most clothing's contrast.
 constexpr std::uint8_t kSameColour = 16;
 constexpr float kOffsets[] = {0, 128, 128};
@@ -46,12 +46,12 @@ void unpack(const Sample& sample, Colours& colours) {
 /// The samples that show the frame's view, moved onto it.
 std::vector<Sample> aligned(const std::vector<Sample>& samples, const Colours& frame,
                             float least_share) {
-  const View view(frame[0]);
+  const PatchMatcher matcher(frame[0]);
   std::vector<Sample> kept;
   Colours colours = frame;
   for (const Sample& sample : samples) {
     unpack(sample, colours);
-    const std::optional<Shift> shift = view.find_in(colours[0], least_share);
+    const std::optional<Shift> shift = matcher.find_in(colours[0], least_share);
     if (!shift) continue;
     for (int c = 0; shift->any() && c < 3; ++c) {
       colours[c] = shifted(colours[c], {-shift->right, -shift->down}, frame[c]);
@@ -136,7 +136,7 @@ class Average {
     for (int y = 0; y < sums_.height(); ++y) {
       for (int x = 0; x < sums_.width(); ++x) {
         const float count = tallies_[2][y][x];
-        if (count < kLeastSamples) continue;
+        if (count < kMinSamples) continue;
         for (int c = 0; c < 3; ++c) background.colours[c][y][x] += sums_[c][y][x] / count;
         background.colours[0][y][x] = std::max(background.colours[0][y][x], 0.f);
         const float luma = kDeviationOfMeanSize * tallies_[0][y][x] / count;
@@ -172,17 +172,17 @@ void Survey::add(const Frame& frame) {
   state_->scale.shrink(frame, colours);
   std::vector<Sample>& samples = state_->samples;
   samples.push_back(pack(colours));
-  if (samples.size() <= kMostSamples) return;
+  if (samples.size() <= kMaxSamples) return;
   for (std::size_t i = 2; i < samples.size(); i += 2) samples[i / 2] = std::move(samples[i]);
-  samples.resize(kMostSamples / 2 + 1);
+  samples.resize(kMaxSamples / 2 + 1);
   state_->stride *= 2;
 }
 
 std::optional<Background> learn_background(const std::vector<Sample>& all, const Colours& frame,
                                            Options options) {
-  std::vector<Sample> samples = aligned(all, frame, View::kClear);
-  if (4 * samples.size() < all.size()) samples = aligned(all, frame, View::kCrowded);
-  if (samples.size() < kLeastSamples) return {};
+  std::vector<Sample> samples = aligned(all, frame, PatchMatcher::kClear);
+  if (4 * samples.size() < all.size()) samples = aligned(all, frame, PatchMatcher::kCrowded);
+  if (samples.size() < kMinSamples) return {};
   equalise_light(samples);
   options.describe = false;
   Background background(typical_colours(samples));
@@ -191,7 +191,7 @@ std::optional<Background> learn_background(const std::vector<Sample>& all, const
   const auto mask_of = [&](const Sample& sample) {
     unpack(sample, colours);
     comparison.compare(colours, background, {}, options);
-    return cut_out(comparison, {}, options).mask;
+    return find_foreground(comparison, {}, options).mask;
   };
   // A lamp that was on for half of the clip would leave a patchwork, so it is taken in whole.
   // Smaller patches of light are the shadows of people who stand still.
@@ -202,7 +202,7 @@ std::optional<Background> learn_background(const std::vector<Sample>& all, const
                   background);
   }
   Average average(frame.width(), frame.height());
-  for (const Sample& sample : samples) average.add(comparison, grown(mask_of(sample), kBlur));
+  for (const Sample& sample : samples) average.add(comparison, dilated(mask_of(sample), kBlur));
   average.apply(background);
   background.former.fill(NAN);  // Those who were replaced here will stand there again.
   background.frames = std::numeric_limits<int>::max();

@@ -74,7 +74,7 @@ void with_gil(const std::function<void()>& call) {
   if (failure) std::rethrow_exception(failure);
 }
 
-bool Turn::try_lock() {
+bool ForkSafeLock::try_lock() {
   const std::uint64_t self = this_holder();
   std::uint64_t holder = 0;
   if (holder_.compare_exchange_strong(holder, self)) return true;
@@ -88,7 +88,7 @@ bool Turn::try_lock() {
   return false;
 }
 
-void Turn::lock() {
+void ForkSafeLock::lock() {
   // A mutex could not be left in a forked process, nor its wait be interrupted.
   for (auto pause = 10us; !try_lock(); pause = std::min(2 * pause, 500us)) {
     std::this_thread::sleep_for(pause);

@@ -1,4 +1,4 @@
-// Running the core from Python: without the GIL, within reach of Ctrl-C, and in turns.
+// Running the core from Python: without the GIL, within reach of Ctrl-C, and one thread at a time.
 #pragma once
 
 #include <pybind11/pybind11.h>
@@ -36,7 +36,7 @@ void with_gil(const std::function<void()>& call);
 
 /// A lock that is awaited without the GIL. Where a mutex would wait for ever, it raises
 /// RuntimeError: on the thread that holds it, and in a process forked while it was held.
-class Turn {
+class ForkSafeLock {
  public:
   bool try_lock();
   void lock();
@@ -57,7 +57,7 @@ class Shared {
   template <class Call>
   auto with(Call call) {
     const ReleasedGil released;
-    const std::lock_guard lock(turn_);
+    const std::lock_guard lock(mutex_);
     return call(value_);
   }
 
@@ -66,7 +66,7 @@ class Shared {
 
  private:
   Value value_;
-  Turn turn_;
+  ForkSafeLock mutex_;
 };
 
 }  // namespace limbwise::bindings

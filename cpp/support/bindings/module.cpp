@@ -1,25 +1,14 @@
 #include <pybind11/pybind11.h>
 
+#include "limbwise/runtime/errors.hpp"
+
 namespace limbwise::bindings {
 
 namespace py = pybind11;
 
-void bind_runtime(py::module_& module);
-void bind_body(py::module_& module);
-void bind_curves(py::module_& core);
-void bind_gesture(py::module_& module);
-void bind_lift(py::module_& module);
-void bind_lift_parts(py::module_& module);
-void bind_live(py::module_& module);
-void bind_search(py::module_& module);
-void bind_fuzzy(py::module_& module);
-void bind_posture(py::module_& core);
-void bind_formats(py::module_& core);
-void bind_face(py::module_& core);
-void bind_regions(py::module_& core);
-void bind_segment(py::module_& core);
-void bind_exports(py::module_& core);
-void bind_tracking(py::module_& core);
+using Binder = void(py::module_ submodule);
+Binder bind_support, bind_body, bind_formats, bind_fuzzy, bind_segmentation, bind_faces,
+    bind_capture, bind_search, bind_gestures, bind_postures;
 void seal_classes(py::handle module);
 
 }  // namespace limbwise::bindings
@@ -27,21 +16,18 @@ void seal_classes(py::handle module);
 PYBIND11_MODULE(_core, module) {
   using namespace limbwise::bindings;
   module.doc() = "The compiled core. Its names are private; use those of `limbwise`.";
-  bind_runtime(module);
-  bind_body(module);
-  bind_curves(module);
-  bind_gesture(module);
-  bind_lift(module);
-  bind_lift_parts(module);
-  bind_live(module);
-  bind_search(module);
-  bind_fuzzy(module);
-  bind_posture(module);
-  bind_formats(module);
-  bind_face(module);
-  bind_regions(module);
-  bind_segment(module);
-  bind_exports(module);
-  bind_tracking(module);
+  auto error = py::register_exception<limbwise::InputError>(module, "InputError", PyExc_ValueError);
+  error.attr("__module__") = "limbwise";
+  error.doc() = "Bad input. The message names the cause.";
+  bind_support(module.def_submodule("support"));
+  bind_body(module.def_submodule("body"));
+  bind_formats(module.def_submodule("formats"));
+  bind_fuzzy(module.def_submodule("fuzzy"));
+  bind_segmentation(module.def_submodule("segmentation"));
+  bind_faces(module.def_submodule("faces"));
+  bind_capture(module.def_submodule("capture"));
+  bind_search(module.def_submodule("search"));
+  bind_gestures(module.def_submodule("gestures"));
+  bind_postures(module.def_submodule("postures"));
   seal_classes(module);
 }

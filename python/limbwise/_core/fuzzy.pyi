@@ -3,6 +3,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from limbwise._core.support import OptionTable
+
+OPTIONS: OptionTable
+
 _Floats = NDArray[np.float64]
 
 class Network:
@@ -19,8 +23,7 @@ class Network:
         classes: bool,
     ) -> None: ...
     def arrays(self) -> dict[str, Any]: ...
-    @property
-    def rule_count(self) -> int: ...
+    rule_count: int
     def predict(self, inputs: ArrayLike, /) -> _Floats: ...
     def shares(self, inputs: ArrayLike, /) -> _Floats: ...
 

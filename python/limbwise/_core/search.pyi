@@ -4,6 +4,10 @@ from typing import final
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from limbwise._core.support import OptionTable
+
+OPTIONS: OptionTable
+
 _Records = NDArray[np.uint8]
 # Clip, start, end, distance, mirrored, first step, and the step after the last.
 _Match = tuple[int, float, float, float, bool, int, int]
@@ -13,12 +17,12 @@ FEATURE_VERSION: int
 BETTER_THAN_STILL: float
 RIVAL_OVERLAP: float
 
-def encode(times: ArrayLike, positions: ArrayLike) -> tuple[_Records, _Records, _Records]: ...
+def encode(times: ArrayLike, positions: ArrayLike, /) -> tuple[_Records, _Records, _Records]: ...
 
 @final
 class Query:
-    def __init__(self, times: ArrayLike, positions: ArrayLike, parts: int) -> None: ...
-    def distance_if_still(self, steps: _Records, mirror: bool) -> float: ...
+    def __init__(self, times: ArrayLike, positions: ArrayLike, parts: int, /) -> None: ...
+    def distance_if_still(self, steps: _Records, mirror: bool, /) -> float: ...
 
 def best_matches(
     series: Sequence[_Records],
@@ -27,11 +31,12 @@ def best_matches(
     count: int,
     mirror: bool,
     max_distance: float,
+    /,
 ) -> list[list[_Match]]: ...
 
 # Rows of frame, rank, clip, time and distance.
 def nearest_poses(
-    series: Sequence[_Records], within: ArrayLike, positions: ArrayLike, count: int, parts: int
+    series: Sequence[_Records], within: ArrayLike, positions: ArrayLike, count: int, parts: int, /
 ) -> NDArray[np.float64]: ...
 
 @final
@@ -43,6 +48,7 @@ class Watcher:
         max_distance: float,
         mirror: bool,
         patience: float,
+        /,
     ) -> None: ...
-    def push(self, time: float, positions: ArrayLike) -> list[_Match]: ...
+    def push(self, time: float, positions: ArrayLike, /) -> list[_Match]: ...
     def finish(self) -> list[_Match]: ...

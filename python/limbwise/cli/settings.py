@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from limbwise._core import InputError
+from limbwise._core import InputError, capture
 from limbwise.camera import Calibration, read_calibration
 from limbwise.files import read_toml
 from limbwise.formats.options import ALL_LAYOUTS, UNITS
@@ -16,7 +16,8 @@ _FILE_SETTINGS = ("fps", "layout", "image_size", "joints", "units", "up", "subje
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--height", type=float, metavar="M", help="the person's height in metres (default: 1.7)")
+    height = f"the person's height in metres (default: {capture.OPTIONS['height']})"
+    add("--height", type=float, metavar="M", help=height)
     add("--focal", type=float, metavar="PX", help="focal length in pixels")
     add("--calibration", type=Path, metavar="FILE", help="the lens, as a TOML file")
     add("--camera", metavar="NAME", help="which camera of the calibration file")

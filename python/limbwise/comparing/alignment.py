@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from limbwise._core.curves import smoothed
+from limbwise._core.body import smoothed
 from limbwise.arrays import Floats
 from limbwise.comparing.cycles import pair_cycles
 from limbwise.comparing.likeness import STILL, Pairing, likeness, shape_of, spread

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from limbwise._core.curves import smoothed, turning_points
+from limbwise._core.body import smoothed, turning_points
 from limbwise.arrays import Floats
 from limbwise.comparing.likeness import LEAST_LIKENESS, STILL, Pairing, likeness, shape_of
 from limbwise.comparing.recording import Recording

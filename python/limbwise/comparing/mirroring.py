@@ -8,7 +8,7 @@ from limbwise import _core
 from limbwise.keypoints import other_side
 from limbwise.motion import JOINTS, Motion
 
-_ENDS = [{JOINTS[joint] for joint in link} for link in _core.LINKS]
+_ENDS = [{JOINTS[joint] for joint in link} for link in _core.body.LINKS]
 _TWIN_LINKS = [_ENDS.index(set(map(other_side, ends))) for ends in _ENDS]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise import _core
-from limbwise._core.curves import smoothed
+from limbwise._core.body import smoothed
 from limbwise.angles import angle_status, known_margins
 from limbwise.arrays import Floats
 from limbwise.measures import Measures, measure
@@ -15,7 +15,7 @@ from limbwise.skeleton import is_lifted
 
 #: Only a bent elbow shows them, so they are compared only in a set that they lead.
 ROTATIONS = ("left_shoulder_rotation", "right_shoulder_rotation")
-ANGLES = (*_core.ANGLES, *ROTATIONS)
+ANGLES = (*_core.body.ANGLES, *ROTATIONS)
 
 # Columns of a posture: three for each of the arms' four bones, the legs' four and the vertical,
 # then the ankles. People hold their arms as they like in an exercise of the legs.

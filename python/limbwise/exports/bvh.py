@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise._core import InputError, exports, formats
+from limbwise._core import InputError, formats
 from limbwise._core.formats import CellKind
 from limbwise.arrays import Floats
 from limbwise.columns import Column
@@ -79,7 +79,7 @@ def write_bvh(motion: Motion, path: Path, rigid: bool) -> None:
     motion, rate = evenly(motion)
     status_names = _status_names(len({*motion.names, *JOINTS}))
     bones = bones_of(motion, rigid, (*status_names, *_RESERVED, *_RESERVED_TIPS))
-    curves = iter(exports.cardan_curves([bone.turns for bone in bones if len(bone.turns)]))
+    curves = iter(formats.cardan_curves([bone.turns for bone in bones if len(bone.turns)]))
     still = np.broadcast_to(0.0, (len(motion), 3))
     blocks: list[tuple[Column, int]] = []
     channels = []

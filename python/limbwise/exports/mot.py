@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise._core import InputError, exports
+from limbwise._core import InputError, formats
 from limbwise.angles import angle_status, clinical_angles
 from limbwise.arrays import Floats
 from limbwise.columns import Column
@@ -39,16 +39,16 @@ def _curves(motion: Motion) -> dict[str, _Curve]:
     """Each column's values and status."""
     angles, status = clinical_angles(motion), angle_status(motion)
     torso = body_status(motion)[:, _TORSO].min(axis=1)
-    coordinates = exports.opensim_coordinates(motion.times, motion.body())
+    coordinates = formats.opensim_coordinates(motion.times, motion.body())
     curves: dict[str, _Curve] = {}
-    for name, values in zip(exports.COORDINATES, coordinates.T, strict=True):
+    for name, values in zip(formats.COORDINATES, coordinates.T, strict=True):
         joint, kind, *side = name.split("_")
         known = torso
         if side:
             ball, hinge = (f"{_SIDES[side[0]]}_{angle}" for angle in _BALLS[joint])
             known = status[ball]
             if kind.startswith("rot"):  # A straight limb does not show its twist.
-                is_bent = angles[hinge] >= exports.WELL_BENT
+                is_bent = angles[hinge] >= formats.WELL_BENT
                 known = np.minimum(np.minimum(known, status[hinge]), is_bent + np.uint8(1))
         curves[name] = values, known
     for coordinate, angle in _HINGES.items():

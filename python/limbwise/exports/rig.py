@@ -1,17 +1,17 @@
-"""A motion as an animator's skeleton. cpp/formats/include/limbwise/formats/poser.hpp says how it turns."""
+"""A motion as an animator's skeleton. The core's formats/rotation_solver.hpp says how it turns."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise._core import InputError, exports
+from limbwise._core import InputError, formats
 from limbwise.arrays import Floats
 from limbwise.exports.preparing import plain_names
 from limbwise.motion import JOINTS, Motion, Status
 
 #: For each bone of the body, the joint that it starts at, or None.
-BODY_BONES = {name: JOINTS[joint] if joint >= 0 else None for name, joint in exports.BONES}
+BODY_BONES = {name: JOINTS[joint] if joint >= 0 else None for name, joint in formats.BONES}
 _MOST_EXTRAS = 2000
 
 
@@ -44,7 +44,7 @@ def bones_of(motion: Motion, rigid: bool, taken: tuple[str, ...]) -> list[Bone]:
     body = (
         motion.body() if len(extras) < len(motion.names) else np.full((len(motion), 18, 3), np.nan)
     )
-    tracks = exports.animate(motion.times, body, motion.positions[:, extras])
+    tracks = formats.animate(motion.times, body, motion.positions[:, extras])
 
     columns = {name: column for column, name in enumerate(motion.names) if is_known[column]}
     joints = [*(columns.get(joint or "") for joint in BODY_BONES.values()), *extras]

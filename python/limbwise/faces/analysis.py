@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError, face
+from limbwise._core import InputError, faces
 from limbwise.arrays import Floats
 from limbwise.faces.cleanup import Curvature, core_options
 from limbwise.faces.deformation import BSplineField, Deformation
@@ -16,15 +16,15 @@ from limbwise.faces.scan import Scan, as_scan
 from limbwise.options import FaceOptions
 
 MODEL = Path(__file__).parents[1] / "data" / "face.bin"
-EXPRESSIONS = tuple(face.EXPRESSIONS)
+EXPRESSIONS = tuple(faces.EXPRESSIONS)
 _NOSE_TIP = 30
-_ANGLES = [f"edges_{a}_{b}" for a, b in face.EDGE_PAIRS]
-_ANGLES += [f"corner_{a}_{apex}_{b}" for a, apex, b in face.CORNERS]
+_ANGLES = [f"edges_{a}_{b}" for a, b in faces.EDGE_PAIRS]
+_ANGLES += [f"corner_{a}_{apex}_{b}" for a, apex, b in faces.CORNERS]
 
 
 @cache
-def model() -> face.FaceModel:
-    return face.FaceModel(MODEL.read_bytes())
+def model() -> faces.FaceModel:
+    return faces.FaceModel(MODEL.read_bytes())
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ class Face:
     holes_filled: int
     #: Only if a neutral face was given.
     deformation: Deformation | None
-    _head: face.Head
+    _head: faces.Head
 
     @property
     def expression(self) -> str | None:
@@ -126,26 +126,26 @@ class Face:
         }
 
 
-def _deformation(neutral: Face, head: face.Head) -> Deformation:
-    moves = face.landmark_moves(neutral._head, head)
-    field = BSplineField(face.deformation(neutral._head, head))
+def _deformation(neutral: Face, head: faces.Head) -> Deformation:
+    moves = faces.landmark_moves(neutral._head, head)
+    field = BSplineField(faces.deformation(neutral._head, head))
     return Deformation(field, moves, moves @ neutral.rotation / neutral.scale)
 
 
 def analyze_with(
-    shapes: face.FaceModel,
+    shapes: faces.FaceModel,
     scan: Scan,
     neutral: Face | None = None,
     options: FaceOptions | None = None,
 ) -> Face:
     resting = neutral._head if neutral else None
-    found = face.analyze(shapes, scan.vertices, scan.triangles, core_options(options), resting)
+    found = faces.analyze(shapes, scan.vertices, scan.triangles, core_options(options), resting)
     head = found["head"]
     yaw, pitch, roll = head.angles.tolist()
     point, normal = head.symmetry_plane
     votes = [dict(zip(EXPRESSIONS, shares, strict=True)) for shares in found["votes"]]
-    votes = votes or [{} for _ in face.VIEW_YAWS]
-    views = zip(face.VIEW_YAWS, found["views"], found["features"], votes, strict=False)
+    votes = votes or [{} for _ in faces.VIEW_YAWS]
+    views = zip(faces.VIEW_YAWS, found["views"], found["features"], votes, strict=False)
     return Face(
         rotation=head.rotation,
         yaw=yaw,

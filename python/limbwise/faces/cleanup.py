@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError, face
+from limbwise._core import InputError, faces
 from limbwise.faces.scan import Scan, as_scan
 from limbwise.options import FaceOptions, check_number
 
@@ -21,13 +21,11 @@ class Curvature(NamedTuple):
     gaussian: NDArray[np.float32]
 
 
-def core_options(options: FaceOptions | None) -> face.CleanOptions:
+def core_options(options: FaceOptions | None) -> faces.CleanOptions:
     given = FaceOptions() if options is None else options
     if not isinstance(given, FaceOptions):
         raise InputError(f"options must be FaceOptions, not {options!r}")
-    return face.CleanOptions(
-        given.spike_height, given.noise_threshold, given.widest_hole, given.hole_neighbours
-    )
+    return faces.CleanOptions(vars(given))
 
 
 def remove_spikes(
@@ -38,7 +36,7 @@ def remove_spikes(
 ) -> Scan:
     """Move each spike to the middle of its neighbours. No other vertex moves."""
     scan = as_scan(vertices, triangles)
-    return Scan(*face.remove_spikes(scan.vertices, scan.triangles, core_options(options)))
+    return Scan(*faces.remove_spikes(scan.vertices, scan.triangles, core_options(options)))
 
 
 def denoise(
@@ -49,7 +47,7 @@ def denoise(
 ) -> Scan:
     """Filter each of x, y and z whose noise is over the threshold, without shrinking the scan."""
     scan = as_scan(vertices, triangles)
-    return Scan(*face.denoise(scan.vertices, scan.triangles, core_options(options)))
+    return Scan(*faces.denoise(scan.vertices, scan.triangles, core_options(options)))
 
 
 def fill_holes(
@@ -62,7 +60,7 @@ def fill_holes(
     scan = as_scan(vertices, triangles)
     if not len(scan.triangles):
         raise InputError("filling holes needs triangles: a point cloud has no rims")
-    return Scan(*face.fill_holes(scan.vertices, scan.triangles, core_options(options)))
+    return Scan(*faces.fill_holes(scan.vertices, scan.triangles, core_options(options)))
 
 
 def curvature(
@@ -74,4 +72,4 @@ def curvature(
     """
     check_number("rings", rings, 1, 12, whole=True)
     scan = as_scan(vertices, triangles)
-    return Curvature(*face.curvature(scan.vertices, scan.triangles, rings))
+    return Curvature(*faces.curvature(scan.vertices, scan.triangles, rings))

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limbwise._core import face
+from limbwise._core import faces
 from limbwise.arrays import Floats, floats
 from limbwise.options import check_number
 
@@ -29,7 +29,7 @@ PARTS = {
 class BSplineField:
     """A smooth field of displacements: cubic B-splines on a lattice. Call it with points."""
 
-    _field: face.BSplineField
+    _field: faces.BSplineField
 
     @classmethod
     def fit(cls, places: ArrayLike, moves: ArrayLike, spacing: float) -> Self:
@@ -37,7 +37,7 @@ class BSplineField:
         check_number("spacing", spacing, 1e-12, 1e12)
         shape = ("points", 3)
         given = floats(places, "places", shape), floats(moves, "moves", shape)
-        return cls(face.BSplineField(*given, spacing))
+        return cls(faces.BSplineField(*given, spacing))
 
     def __call__(self, points: ArrayLike) -> Floats:
         return self._field.at(floats(points, "points", ("points", 3)))

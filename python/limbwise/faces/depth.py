@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limbwise._core import InputError, face
+from limbwise._core import InputError, faces
 from limbwise.arrays import Floats, floats
 from limbwise.faces.scan import Scan
 
@@ -12,7 +12,7 @@ STEEPEST = 8
 
 
 def check_pixels(count: int) -> None:
-    if count > face.MOST_VERTICES:
+    if count > faces.MOST_VERTICES:
         raise InputError("the depth image has over 20 million pixels")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError, face
+from limbwise._core import InputError, faces
 from limbwise.arrays import Floats, floats
 
 Triangles = NDArray[np.intc]
@@ -50,8 +50,8 @@ class Scan:
     """
 
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike | None = None) -> None:
-        _check_count(vertices, "vertices", face.MOST_VERTICES)
-        _check_count(triangles, "triangles", 2 * face.MOST_VERTICES)
+        _check_count(vertices, "vertices", faces.MOST_VERTICES)
+        _check_count(triangles, "triangles", 2 * faces.MOST_VERTICES)
         self.vertices: Floats = floats(vertices, "vertices", ("vertices", 3))
         self.triangles: Triangles = _triangles(triangles, len(self.vertices))
 

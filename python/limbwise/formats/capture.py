@@ -81,7 +81,7 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
     groups = [recipe.get(joint, ()) for joint in JOINTS]
     body, times = means(capture.locate, groups), capture.times
     up, likely_up = AXES.get(options.up or ""), AXES.get(capture.likely_up or "")
-    placement = formats.Placement(body, options.metres, up, capture.unit, likely_up, height)
+    placement = formats.WorldTransform(body, options.metres, up, capture.unit, likely_up, height)
     placement.apply(body)
     if markers and markers.beside:
         pelvis = means(capture.locate, markers.pelvis)

@@ -34,14 +34,16 @@ def _word(name: str) -> str:
     return side + "".join(part for part in parts if part not in SIDES)
 
 
-_NAMES = {_word(name): name for name in _core.KEYPOINTS}
+_NAMES = {_word(name): name for name in _core.capture.KEYPOINTS}
 _NAMES |= {f"{side}_footindex": f"{side}_toe" for side in SIDES} | {"midhip": "pelvis"}
 _VOCABULARY = Vocabulary(
     [word.partition("_")[2] for word in _NAMES if "_" in word],
     [word for word in _NAMES if "_" not in word],
 )
 #: DeepLabCut's full_human model has MPII's order, in which the right side comes first.
-_FULL_HUMAN = {name.partition("_")[2] + "12"[name[0] == "l"]: name for name in _core.JOINTS[:12]}
+_FULL_HUMAN = {
+    name.partition("_")[2] + "12"[name[0] == "l"]: name for name in _core.body.JOINTS[:12]
+}
 
 
 @dataclass(frozen=True, kw_only=True)

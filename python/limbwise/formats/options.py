@@ -75,8 +75,10 @@ class ReadOptions:
             raise InputError('joints must be a table, such as {"left_knee": "Bone.012"}')
         joints = {}
         for name, labels in self.joints.items():
-            if name not in _core.KEYPOINTS:
-                raise InputError(f"no joint {name!r}; the joints are {', '.join(_core.JOINTS)}")
+            if name not in _core.capture.KEYPOINTS:
+                raise InputError(
+                    f"no joint {name!r}; the joints are {', '.join(_core.body.JOINTS)}"
+                )
             listed = labels if isinstance(labels, list | tuple) else [labels]
             joints[name] = tuple(map(str, listed))
         object.__setattr__(self, "joints", joints)

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limbwise._core import InputError, Turn
-from limbwise._core.fuzzy import Learner, Network
+from limbwise._core import InputError
+from limbwise._core.fuzzy import OPTIONS, Learner, Network
+from limbwise._core.support import ForkSafeLock
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import Floats
 from limbwise.extras import needs
 from limbwise.fuzzy.rules import Names, Rule, Units, rules_of, sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
-from limbwise.options import check_number
 
 with needs("learn", "estimators"):
     from sklearn.base import BaseEstimator
@@ -31,7 +31,13 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
     _classes: ClassVar[bool] = False
     _sofnn: ClassVar[bool] = False
 
-    def __init__(self, max_rules: int = 20, *, refine: bool = True, memory: int = 4000) -> None:
+    def __init__(
+        self,
+        max_rules: int = OPTIONS["max_rules"],
+        *,
+        refine: bool = True,
+        memory: int = OPTIONS["memory"],
+    ) -> None:
         self.max_rules = max_rules
         self.refine = refine
         self.memory = memory
@@ -40,13 +46,12 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
         return hasattr(self, "_network")
 
     @property
-    def _turn(self) -> Turn:
+    def _turn(self) -> ForkSafeLock:
         """Held while learning. scikit-learn lets `__init__` set nothing but parameters."""
-        return self.__dict__.setdefault("_own_turn", Turn())
+        return self.__dict__.setdefault("_own_turn", ForkSafeLock())
 
     def _new_learner(self, inputs: int, outputs: int) -> Learner:
-        check_number("max_rules", self.max_rules, 1, 1000, whole=True)
-        check_number("memory", self.memory, 16, 1e6, whole=True)
+        OPTIONS.check({"max_rules": self.max_rules, "memory": self.memory})
         if not isinstance(self.refine, bool | np.bool_):
             raise InputError(f"refine must be True or False, not {self.refine!r}")
         return Learner(inputs, outputs, self.max_rules, self.memory, self._classes, self._sofnn)

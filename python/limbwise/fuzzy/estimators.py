@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError
+from limbwise._core.fuzzy import OPTIONS
 from limbwise.arrays import Floats
 from limbwise.fuzzy.base import FuzzyEstimator
 
@@ -75,7 +76,13 @@ class SOFNNRegressor(_Regressor):
 
     _sofnn = True
 
-    def __init__(self, max_rules: int = 20, *, refine: bool = False, memory: int = 4000) -> None:
+    def __init__(
+        self,
+        max_rules: int = OPTIONS["max_rules"],
+        *,
+        refine: bool = False,
+        memory: int = OPTIONS["memory"],
+    ) -> None:
         super().__init__(max_rules, refine=refine, memory=memory)
 
 

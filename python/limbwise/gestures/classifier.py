@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError
+from limbwise._core import InputError, gestures
 from limbwise.arrays import Floats
 from limbwise.extras import needs
 from limbwise.gestures.clips import Clip
@@ -51,10 +51,10 @@ class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         random_state: int | np.random.RandomState | None = None,
         *,
         unknown: str | int | None = None,
-        effort: float = 1.0,
-        spotting: bool = True,
-        mirror: bool = True,
-        any_heading: bool = True,
+        effort: float = gestures.OPTIONS["effort"],
+        spotting: bool = gestures.OPTIONS["spotting"],
+        mirror: bool = gestures.OPTIONS["mirror"],
+        any_heading: bool = gestures.OPTIONS["any_heading"],
         joints: Iterable[str] | None = None,
         fps: float | None = None,
         without: Iterable[str] = (),

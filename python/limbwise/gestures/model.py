@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError, gesture
+from limbwise._core import InputError, gestures
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import Floats, distinct_names
 from limbwise.gestures.clips import Clip, Layout, listed, numbered
 from limbwise.gestures.options import GestureOptions
 from limbwise.gestures.spotting import LEAST_CONFIDENCE, GestureEvent, GestureSpotter
-from limbwise.options import Progress, check_number
+from limbwise.options import Progress
 
 KIND, VERSION = "gestures", 1
 
@@ -37,7 +37,7 @@ class GestureModel:
     """Names gestures and finds them in recordings. Get one from `train` or `load`."""
 
     def __init__(self, content: bytes, classes: NDArray[Any], layout: Layout) -> None:
-        self._core, self._layout = gesture.Model(content), layout
+        self._core, self._layout = gestures.Model(content), layout
         self._used = self._core.sources
         #: The labels, sorted.
         self.classes = classes
@@ -63,11 +63,9 @@ class GestureModel:
         clips, options = listed(clips), options or GestureOptions()
         classes, numbers = numbered(labels, "labels", len(clips))
         layout = Layout.of(clips, options)
-        settings = options.for_core()
-        settings.twins = layout.twins()
-        if groups is not None:
-            settings.groups = numbered(groups, "groups", len(clips))[1].tolist()
-        core = gesture.train(layout.all_frames(clips), numbers.tolist(), settings, progress)
+        people = [] if groups is None else numbered(groups, "groups", len(clips))[1].tolist()
+        frames, twins = layout.all_frames(clips), layout.twins()
+        core = gestures.train(frames, numbers.tolist(), options.for_core(), twins, people, progress)
         return cls(core.content(), classes, layout)
 
     @property
@@ -95,10 +93,9 @@ class GestureModel:
         self, *, min_confidence: float = LEAST_CONFIDENCE, min_familiarity: float | None = None
     ) -> GestureSpotter:
         """For a live stream. `min_familiarity` replaces the model's own; 0 names any movement."""
-        check_number("min_confidence", min_confidence, 0, 1)
-        if min_familiarity is not None:
-            check_number("min_familiarity", min_familiarity, 0, 1)
-        make = partial(gesture.Spotter, self._core, min_confidence, min_familiarity)
+        given = {} if min_familiarity is None else {"min_familiarity": min_familiarity}
+        gestures.SPOT_OPTIONS.check({"min_confidence": min_confidence, **given})
+        make = partial(gestures.Spotter, self._core, min_confidence, min_familiarity)
         return GestureSpotter(make, self.classes, self._layout, self._used)
 
     def spot(

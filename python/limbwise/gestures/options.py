@@ -2,25 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
-
-from limbwise._core import InputError, gesture
+from limbwise._core import InputError, gestures
 from limbwise.arrays import distinct_names
 from limbwise.options import check_number
 
 #: The steps that `GestureOptions.without` can leave out.
-STEPS = (
-    "trimming",
-    "scaling",
-    "convolution",
-    "prelu",
-    "pooling",
-    "dense",
-    "similarity",
-    "augmentation",
-    "ensemble",
-)
+STEPS = tuple(gestures.STEPS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,15 +17,15 @@ class GestureOptions:
     """Training a gesture model."""
 
     #: The same seed and clips give the same model.
-    seed: int = 0
+    seed: int = gestures.OPTIONS["seed"]
     #: Multiplies the length of training.
-    effort: float = 1.0
+    effort: float = gestures.OPTIONS["effort"]
     #: Also learn to find gestures in untrimmed recordings.
-    spotting: bool = True
+    spotting: bool = gestures.OPTIONS["spotting"]
     #: Also learn each gesture's mirror image, unless that looks like another gesture.
-    mirror: bool = True
+    mirror: bool = gestures.OPTIONS["mirror"]
     #: In 3D, ignore which way the body faces.
-    any_heading: bool = True
+    any_heading: bool = gestures.OPTIONS["any_heading"]
     #: The named joints to use. By default, those that all clips have.
     joints: Iterable[str] | None = None
     #: The frame rate of bare arrays. Without it, their time is counted in frames.
@@ -45,11 +34,7 @@ class GestureOptions:
     without: Iterable[str] = ()
 
     def __post_init__(self) -> None:
-        check_number("seed", self.seed, 0, 2**63, whole=True)
-        check_number("effort", self.effort, 0.01, 100)
-        for name in ("spotting", "mirror", "any_heading"):
-            if not isinstance(getattr(self, name), bool | np.bool_):
-                raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}")
+        gestures.OPTIONS.check(vars(self))
         if self.joints is not None:
             object.__setattr__(self, "joints", distinct_names(self.joints))
         if self.fps is not None:
@@ -60,10 +45,5 @@ class GestureOptions:
             if step not in STEPS:
                 raise InputError(f"no step {step!r}; the steps are {', '.join(STEPS)}")
 
-    def for_core(self) -> gesture.TrainOptions:
-        options = gesture.TrainOptions()
-        for name in ("seed", "effort", "spotting", "mirror", "any_heading"):
-            setattr(options, name, getattr(self, name))
-        for step in self.without:
-            setattr(options.steps, step, False)
-        return options
+    def for_core(self) -> dict[str, Any]:
+        return vars(self) | dict.fromkeys(self.without, False)

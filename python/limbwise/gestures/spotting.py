@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise._core import InputError, gesture
+from limbwise._core import InputError, gestures
 from limbwise.arrays import floats
 from limbwise.gestures.clips import Clip, Layout
 from limbwise.keypoints import Keypoints
@@ -15,7 +15,7 @@ from limbwise.live import LivePose
 from limbwise.motion import JOINTS, Motion
 from limbwise.streams import Stream
 
-LEAST_CONFIDENCE = 0.5
+LEAST_CONFIDENCE: float = gestures.SPOT_OPTIONS["min_confidence"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class GestureEvent:
     reported: float
 
 
-class GestureSpotter(Stream[gesture.Spotter]):
+class GestureSpotter(Stream[gestures.Spotter]):
     """Takes frames as they come, and returns each gesture soon after it ends.
 
     Get one from `GestureModel.spotter`. It finds the same events as `GestureModel.spot`.
@@ -40,7 +40,7 @@ class GestureSpotter(Stream[gesture.Spotter]):
 
     def __init__(
         self,
-        make: Callable[[], gesture.Spotter],
+        make: Callable[[], gestures.Spotter],
         classes: NDArray[Any],
         layout: Layout,
         used: Sequence[int],

@@ -1,4 +1,4 @@
-"""What search reads of a motion, as rows of bytes; see cpp/search/include/limbwise/search/steps.hpp."""
+"""What search reads of a motion, as rows of bytes; see the core's search/steps.hpp."""
 
 import zlib
 from collections.abc import Sequence

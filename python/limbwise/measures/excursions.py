@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from limbwise._core.curves import crossings, local_range, smoothed, turning_points
+from limbwise._core.body import crossings, local_range, smoothed, turning_points
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows, spans
 from limbwise.measures.track import RATE, SIDES, Track

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from limbwise._core.curves import crossings, turning_points
+from limbwise._core.body import crossings, turning_points
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, any_between
 from limbwise.measures.results import Jump

@@ -10,7 +10,7 @@ from itertools import compress
 
 import numpy as np
 
-from limbwise._core.curves import smoothed
+from limbwise._core.body import smoothed
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows, spans
 from limbwise.measures.excursions import Excursions, curves_of, merged, of_curve

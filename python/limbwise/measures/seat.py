@@ -6,7 +6,7 @@ forwards to get up.
 
 import numpy as np
 
-from limbwise._core.curves import smoothed, turning_points
+from limbwise._core.body import smoothed, turning_points
 from limbwise.arrays import Floats
 from limbwise.curves import any_between
 from limbwise.measures.excursions import swing_ends

@@ -6,7 +6,7 @@ moving camera makes no difference to the events.
 
 import numpy as np
 
-from limbwise._core.curves import crossings, smoothed, turning_points
+from limbwise._core.body import crossings, smoothed, turning_points
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows, any_between, at_rows
 from limbwise.measures.track import ANKLE, RATE, TOE, Track

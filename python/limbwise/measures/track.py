@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise import _core, curves
-from limbwise._core.curves import smoothed
+from limbwise._core.body import smoothed
 from limbwise.angles import known_margins
 from limbwise.arrays import Floats
 from limbwise.curves import Flags, Rows, ranges
@@ -135,8 +135,8 @@ class Track:
     @once
     def angles(self) -> dict[str, Floats]:
         """The clinical angles, and each shoulder's rotation."""
-        columns = np.ascontiguousarray(_core.clinical_angles(self.joints).T)
-        angles = dict(zip(_core.ANGLES, columns, strict=True))
+        columns = np.ascontiguousarray(_core.body.clinical_angles(self.joints).T)
+        angles = dict(zip(_core.body.ANGLES, columns, strict=True))
         for number, side in enumerate(SIDES):
             # Only a bent elbow shows it. Noise must not straighten one for a moment.
             elbow = angles[f"{side}_elbow_flexion"]
@@ -179,7 +179,7 @@ class Track:
 def joints_of(angle: str) -> list[int]:
     """The columns of the joints that an angle rests on."""
     name = angle.replace("shoulder_rotation", "elbow_flexion")
-    return [JOINTS.index(joint) for joint in _core.ANGLE_JOINTS[_core.ANGLES.index(name)]]
+    return [JOINTS.index(joint) for joint in _core.body.ANGLE_JOINTS[_core.body.ANGLES.index(name)]]
 
 
 def _ticks(times: Floats, longest: float) -> tuple[Floats, Flags]:

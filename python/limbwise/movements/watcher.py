@@ -12,7 +12,7 @@ from limbwise.library.change import labels
 from limbwise.library.queries import Names, query_of
 from limbwise.motion import JOINTS, Motion
 from limbwise.movements.finding import prototypes
-from limbwise.options import MatchOptions, check_number
+from limbwise.options import MatchOptions
 from limbwise.streams import Stream
 
 
@@ -55,10 +55,10 @@ class MovementWatcher(Stream[search.Watcher]):
         *,
         names: Iterable[str] = JOINTS,
         parts: Names | None = None,
-        patience: float = 0.3,
+        patience: float = search.OPTIONS["patience"],
     ) -> None:
         options = options or MatchOptions()
-        check_number("patience", patience, 0, 60)
+        search.OPTIONS.check({"patience": patience})
         self.names = distinct_names(names)
         movements = list(
             prototypes() if library is None else ((n, library.motion(n)) for n in library.names)

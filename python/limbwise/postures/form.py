@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from limbwise import _core
-from limbwise._core import InputError, posture
+from limbwise._core import InputError, postures
 from limbwise._core.fuzzy import Learner, Network
 from limbwise.archive import read_archive, write_archive
 from limbwise.arrays import Floats, distinct_names, floats
@@ -20,7 +20,7 @@ from limbwise.postures.grading import graded_postures, tolerances_of
 
 KIND, VERSION = "form", 1
 #: Ankles are left out: they rest on the toes, which many inputs lack and all place differently.
-_ANGLES = [name for name in _core.ANGLES if "ankle" not in name]
+_ANGLES = [name for name in _core.body.ANGLES if "ankle" not in name]
 _RULES, _SAMPLES = 10, 3000
 _MOST_POSES, _FEWEST_FRAMES = 3000, 5
 _MOVING = 5  # tolerances; an angle that moves less is no part of the exercise
@@ -53,7 +53,7 @@ class FormScore:
 
 
 def _angles_of(motion: Motion, names: Sequence[str], mirrored: bool = False) -> Floats:
-    return posture.named_angles(checked(motion).body(), names, mirrored)
+    return postures.named_angles(checked(motion).body(), names, mirrored)
 
 
 def _ranges(angles: Floats) -> Floats:
@@ -77,7 +77,7 @@ class FormModel:
         self.tolerances = floats(tolerances, "tolerances", (len(self.angles),))
         #: Degrees that each angle moves in a modest good swing; 0 if it need not move.
         self.ranges = floats(ranges, "ranges", (len(self.angles),))
-        posture.check_form(network, self.angles, self.tolerances, self.ranges)
+        postures.check_form(network, self.angles, self.tolerances, self.ranges)
 
     @classmethod
     def train(cls, takes: Iterable[Motion]) -> Self:
@@ -104,7 +104,7 @@ class FormModel:
         tolerances, overall = tolerances_of(thinned), np.median([_ranges(a) for a in good], axis=0)
         lead = int((overall / tolerances).argmax())
         usual = [
-            np.median(posture.swing_ranges(angles, lead, overall[lead]), axis=0) for angles in good
+            np.median(postures.swing_ranges(angles, lead, overall[lead]), axis=0) for angles in good
         ]
         ranges = np.percentile(usual, 25, axis=0)  # not the least, which one stray take would set
         ranges[ranges < _MOVING * tolerances] = 0
@@ -115,7 +115,7 @@ class FormModel:
 
     def score(self, motion: Motion) -> FormScore:
         """Judge a take, as it is or mirrored, whichever is kinder."""
-        score, mean, reach, frames, costs, unseen, mirrored = posture.score_form(
+        score, mean, reach, frames, costs, unseen, mirrored = postures.score_form(
             self._network, self.angles, self.tolerances, self.ranges, checked(motion).body()
         )
         names = [other_side(name) if mirrored else name for name in self.angles]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from limbwise import sampling
-from limbwise._core import posture
+from limbwise._core import postures
 from limbwise._core.fuzzy import Network
 from limbwise.archive import read_archive
 from limbwise.arrays import Floats
@@ -17,7 +17,7 @@ from limbwise.fuzzy.storage import KIND, VERSION, network_from
 from limbwise.motion import Motion, checked
 
 #: The columns of `posture_scores`.
-POSTURES = tuple(posture.POSTURES)
+POSTURES = tuple(postures.POSTURES)
 MODEL = Path(__file__).parents[1] / "data" / "postures.npz"
 _SHORTEST = 0.15  # seconds
 
@@ -41,12 +41,12 @@ def _shipped() -> Network:
 
 def posture_rules() -> list[str]:
     """The shipped model's rules, as sentences."""
-    return sentences(_shipped(), list(posture.FEATURES), POSTURES, posture.FEATURES)
+    return sentences(_shipped(), list(postures.FEATURES), POSTURES, postures.FEATURES)
 
 
 def posture_scores(motion: Motion) -> Floats:
     """(time, posture): probabilities, as `POSTURES`. NaN where the trunk or a leg is missing."""
-    return posture.scores(_shipped(), checked(motion).times, motion.body())
+    return postures.scores(_shipped(), checked(motion).times, motion.body())
 
 
 def find_postures(motion: Motion) -> list[Posture]:

@@ -15,7 +15,7 @@ PELVIS_DRIFT, FOOT_DRIFT = 0.1, 0.012
 BEND = 2.5
 
 JOINTS, MEASURED_LINKS = 16, 14
-_ENDS = np.eye(18)[_core.LINKS]
+_ENDS = np.eye(18)[_core.body.LINKS]
 # Rows: the 15 links below the head, then the pelvis, as combinations of the joints.
 COORDINATES = np.vstack(
     [(_ENDS[:15, 2:] - _ENDS[:15, :2]).mean(axis=1), np.eye(18)[6:8].mean(axis=0)]

@@ -1,4 +1,4 @@
-"""Subsequence dynamic time warping, as in cpp/search/include/limbwise/search/subsequence_dtw.hpp."""
+"""Subsequence dynamic time warping, as in the core's search/subsequence_dtw.hpp."""
 
 from collections.abc import Sequence
 

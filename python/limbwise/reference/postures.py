@@ -3,7 +3,7 @@
 import numpy as np
 
 from limbwise import _core
-from limbwise._core.posture import FEATURES
+from limbwise._core.postures import FEATURES
 from limbwise.arrays import Floats
 from limbwise.motion import Motion
 
@@ -38,7 +38,9 @@ def leg_length(body: Floats) -> float:
 def _features(body: Floats) -> Floats:
     """For an unbroken stretch at `RATE` that shows the trunk and legs."""
     body = body / max(leg_length(body), 1e-9)
-    shoulders, elbows, hips, knees = _core.limb_angles(body).reshape(-1, 4, 2).transpose(1, 0, 2)
+    shoulders, elbows, hips, knees = (
+        _core.body.limb_angles(body).reshape(-1, 4, 2).transpose(1, 0, 2)
+    )
     arms = [
         np.where(np.isnan(pair), np.nan_to_num(pair[:, ::-1], nan=rest), pair).mean(axis=1)
         for pair, rest in zip((shoulders, elbows), ARMS_AT_REST, strict=True)

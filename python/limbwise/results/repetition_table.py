@@ -14,10 +14,10 @@ _COLUMNS = ("set", "repetition", "angle", *_OWN, "status")
 def write_repetitions(measures: Measures, path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
-        writer.writerow([*_COLUMNS, *(f"{name}_range" for name in _core.ANGLES)])
+        writer.writerow([*_COLUMNS, *(f"{name}_range" for name in _core.body.ANGLES)])
         for number, one in enumerate(measures.to_dict()["sets"], start=1):
             for count, done in enumerate(one["repetitions"], start=1):
-                own, ranges = map(done.get, _OWN), map(done["ranges"].get, _core.ANGLES)
+                own, ranges = map(done.get, _OWN), map(done["ranges"].get, _core.body.ANGLES)
                 status = "inferred" if done["inferred"] else "seen"
                 writer.writerow([number, count, one["angle"], *own, status, *ranges])
 

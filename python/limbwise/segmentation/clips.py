@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 
 from limbwise._core import InputError
-from limbwise._core import segment as core
+from limbwise._core import segmentation as core
 from limbwise.options import Progress, SegmentOptions
 from limbwise.segmentation.live import Image, Mask, SegmentedFrame, new_survey, segmented
 from limbwise.segmentation.sources import Source, can_repeat, check_source, frames_of

@@ -1,15 +1,15 @@
 """Segmenting frame by frame."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError
-from limbwise._core import segment as core
-from limbwise._core.regions import MOST_PIXELS
-from limbwise.options import MASK_UNITS, SegmentOptions
+from limbwise._core import segmentation as core
+from limbwise._core.support import MOST_PIXELS
+from limbwise.options import SegmentOptions
 from limbwise.segmentation.regions import Labels
 from limbwise.streams import Stream
 
@@ -55,9 +55,7 @@ def new_survey(options: SegmentOptions | None, describe: bool) -> core.Survey:
     """With no frames added, it starts a causal segmenter."""
     if not isinstance(options, SegmentOptions | None):
         raise InputError(f"options must be SegmentOptions, not {options!r}")
-    settings = asdict(options or SegmentOptions())
-    settings["unit"] = MASK_UNITS.index(settings["unit"])
-    return core.Survey(**settings, describe=describe)
+    return core.Survey(vars(options or SegmentOptions()), describe)
 
 
 def segmented(segmenter: core.Segmenter, frame: Image, time: float | None) -> SegmentedFrame:

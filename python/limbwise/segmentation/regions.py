@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError
-from limbwise._core import regions as core
+from limbwise._core import support as core
 from limbwise.arrays import Floats, floats
-from limbwise.options import check_number
 
 Labels = NDArray[np.int32]
 
@@ -22,16 +21,14 @@ class RegionOptions:
     """Dividing and merging."""
 
     #: A difference that means nothing, in the values' own unit. The default suits 8-bit pictures.
-    tolerance: float = 12.0
+    tolerance: float = core.REGION_OPTIONS["tolerance"]
     #: Regions smaller than this merge more easily.
-    small_area: float = 64.0
+    small_area: float = core.REGION_OPTIONS["small_area"]
     #: The side of a piece where the image is flat, in pixels.
-    spacing: int = 8
+    spacing: int = core.REGION_OPTIONS["spacing"]
 
     def __post_init__(self) -> None:
-        check_number("tolerance", self.tolerance, 1e-12, 1e12)
-        check_number("small_area", self.small_area, 0, 1e12)
-        check_number("spacing", self.spacing, 1, 64, whole=True)
+        core.REGION_OPTIONS.check(vars(self))
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,9 +136,7 @@ def _divide(
         )
     mask = None if valid is None else _numbers(valid, "valid") != 0
     values = np.atleast_3d(array)
-    labels, moments, borders = core.divide(
-        values, mask, options.spacing, options.tolerance, options.small_area, merged
-    )
+    labels, moments, borders = core.divide(values, mask, vars(options), merged)
     graph = RegionGraph(moments, borders.reshape(-1).view(BORDER), values.shape[2])
     return Regions(labels.reshape(array.shape[:2]), graph)
 
@@ -175,7 +170,5 @@ def merge_regions(graph: RegionGraph, options: RegionOptions | None = None) -> R
         raise InputError("graph must come from oversegment(...).graph or RegionGraph.from_values")
     options = _checked(options)
     records = np.ascontiguousarray(graph.borders).view(np.uint8).reshape(-1, BORDER.itemsize)
-    labels, moments, borders = core.merge(
-        graph.moments, records, options.tolerance, options.small_area
-    )
+    labels, moments, borders = core.merge(graph.moments, records, vars(options))
     return Regions(labels, RegionGraph(moments, borders.reshape(-1).view(BORDER), graph.channels))

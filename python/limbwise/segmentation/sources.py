@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise._core import InputError
-from limbwise._core.regions import MOST_PIXELS
+from limbwise._core.support import MOST_PIXELS
 from limbwise.extras import needs
 from limbwise.formats.text import check_file, reading
 from limbwise.segmentation.live import Image, checked_frame

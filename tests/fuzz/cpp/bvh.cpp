@@ -1,7 +1,7 @@
 #include "limbwise/formats/bvh.hpp"
 
 #include "harness.hpp"
-#include "limbwise/formats/placement.hpp"
+#include "limbwise/formats/world_transform.hpp"
 
 namespace {
 
@@ -30,6 +30,7 @@ void read(std::string_view bytes) {
   }
   formats::rest_frames(poses, bvh.frame_time());
   formats::has_crown(poses);
-  const formats::Placement placement = formats::find_placement(poses, {});
-  expect(placement.matrix.allFinite() && std::isfinite(placement.lift), "no finite placement");
+  const formats::WorldTransform transform = formats::find_world_transform(poses, {});
+  expect(transform.matrix.allFinite() && std::isfinite(transform.floor_offset),
+         "no finite placement");
 }

@@ -1,8 +1,10 @@
 #include "limbwise/lift/block_tridiagonal.hpp"
 
-#include "capture/src/lift/block_tridiagonal_kernel.hpp"
+#include "support/src/runtime/dispatch.hpp"
 
 namespace limbwise::lift {
+
+LIMBWISE_KERNEL(void eliminate(BandFrame* frames, long count))
 
 void solve_band(std::span<BandFrame> frames) {
   LIMBWISE_DISPATCH(eliminate)(frames.data(), std::ssize(frames));

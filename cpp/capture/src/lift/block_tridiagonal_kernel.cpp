@@ -1,5 +1,4 @@
-#include "capture/src/lift/block_tridiagonal_kernel.hpp"
-
+#include "limbwise/lift/block_tridiagonal.hpp"
 #include "support/src/runtime/lanes.hpp"
 
 namespace limbwise::lift::LIMBWISE_LEVEL {
@@ -51,7 +50,7 @@ void factorise(BandRow* rows, double* inverse) {
 
 /// Takes a factorised frame's unknowns out of the next frame's equations.
 template <int First = 0>
-void pass_on(const BandRow* rows, const double* inverse, BandRow* following) {
+void schur_update(const BandRow* rows, const double* inverse, BandRow* following) {
   for (int i = First * kDoubleLanes; i < (First + 1) * kDoubleLanes; ++i) {
     Coefficients<First> own(following[i].own);
     double rhs = following[i].rhs;
@@ -63,7 +62,7 @@ void pass_on(const BandRow* rows, const double* inverse, BandRow* following) {
     own.write(following[i].own);
     following[i].rhs = rhs;
   }
-  if constexpr (First + 1 < kVectors) pass_on<First + 1>(rows, inverse, following);
+  if constexpr (First + 1 < kVectors) schur_update<First + 1>(rows, inverse, following);
 }
 
 }  // namespace
@@ -72,7 +71,7 @@ void eliminate(BandFrame* frames, long count) {
   double inverse[kBlock];
   for (long t = 0; t < count; ++t) {
     factorise(frames[t].rows, inverse);
-    if (t + 1 < count) pass_on(frames[t].rows, inverse, frames[t + 1].rows);
+    if (t + 1 < count) schur_update(frames[t].rows, inverse, frames[t + 1].rows);
   }
 
   double later[kBlock] = {};

@@ -3,30 +3,30 @@
 namespace limbwise::lift {
 namespace {
 
-constexpr double kLeastSpread = 0.002;
-constexpr double kDepthDoubt = 1.6;  // From a link's mean error in depth to a cautious spread.
+constexpr double kMinSpread = 0.002;
+constexpr double kDepthSpreadGain = 1.6;  // From a link's mean error in depth to a cautious spread.
 constexpr double kAsymmetryKept = 0.85;
 
 }  // namespace
 
-void BoneSurvey::add(const Estimate& estimate, double span) {
+void BoneLengthEstimator::add(const Estimate& estimate, double span) {
   const body::LinkVectors links = body::links_of(estimate.pose());
   const Eigen::Vector3d aim = estimate.pelvis().cast<double>().normalized();
   for (int k = 0; k < body::kLinkCount; ++k) {
     const double length = std::max(links.col(k).norm(), 1e-6);
     const double along = std::pow(links.col(k).dot(aim) / length, 2);
-    const double depth_variance = std::pow(kDepthDoubt * estimate.link_spread[k], 2);
+    const double depth_variance = std::pow(kDepthSpreadGain * estimate.link_spread[k], 2);
     // An uncertain depth shortens the estimated link, whichever way it points.
     const double shortening = depth_variance / (2 * length);
     const double weight =
-        span / (kLeastSpread * kLeastSpread + (1 - along) * lateral_variance(estimate, k) +
+        span / (kMinSpread * kMinSpread + (1 - along) * lateral_variance(estimate, k) +
                 along * depth_variance + shortening * shortening);
     sums_[k] += weight * length;
     weights_[k] += weight;
   }
 }
 
-body::LinkLengths BoneSurvey::lengths() const {
+body::LinkLengths BoneLengthEstimator::lengths() const {
   body::LinkLengths lengths = sums_.cwiseQuotient(weights_);
   // Left and right are nearly equal, so the better seen side informs the other.
   for (int k = body::kLeftUpperArm; k < body::kRightFoot; k += 2) {

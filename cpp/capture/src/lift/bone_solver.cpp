@@ -21,26 +21,26 @@ static_assert(body::kHead == kBlock && kSolvedLinks + 1 == kBlock);
 // The network's errors are taken to fade over these many seconds. Its spreads for links count for
 // less than they say, since lengths would otherwise explain the same errors twice; for a detector's
 // landmarks, which do not keep their distances as joints do, they count for less still.
-constexpr double kLinkMemory = 0.33, kDistanceMemory = 2;
+constexpr double kLinkTimeConstant = 0.33, kDistanceTimeConstant = 2;
 constexpr double kLinkShare = 0.75, kLandmarkLinkShare = 0.5;
 constexpr double kDistanceSpread = 0.03;  // As a share of the distance.
 
 // Metres by which a bone or a link of the trunk may differ from its length, and the seconds for
 // which errors across the line of sight last, so that closer frames share one measurement.
-constexpr double kBoneGive = 0.003, kTrunkGive = 0.006, kLengthMemory = 0.11;
+constexpr double kBoneTolerance = 0.003, kTrunkTolerance = 0.006, kLengthTimeConstant = 0.11;
 
-// Metres by which the pelvis strays from its velocity, and a planted foot from its place, in 1 s.
+// Metres by which the pelvis drifts from its velocity, and a planted foot from its place, in 1 s.
 constexpr double kPelvisDrift = 0.1, kFootDrift = 0.012;
 
-constexpr double kBend = 2.5;  // Deviations past which the loss is linear.
+constexpr double kHuberThreshold = 2.5;  // Deviations past which the loss is linear.
 
 constexpr double kWindowMargin = 1.5;  // Seconds over which neighbouring windows are blended.
-constexpr std::size_t kMarginsInWindow = 12, kLeastMargin = 8, kLongestMargin = 400;
+constexpr std::size_t kMarginsInWindow = 12, kMinMargin = 8, kLongestMargin = 400;
 
 using Depths = Eigen::Matrix<double, kBlock, 1>;
 
 /// A linear function of one frame's depths.
-struct Slope {
+struct JacobianRow {
   int count = 0;
   int joint[4];
   double factor[4];
@@ -60,14 +60,14 @@ struct Slope {
 };
 
 /// The depth of each solved link, then that of the pelvis.
-constexpr std::array<Slope, kBlock> kCoordinates = [] {
-  std::array<Slope, kBlock> slopes{};
+constexpr std::array<JacobianRow, kBlock> kCoordinates = [] {
+  std::array<JacobianRow, kBlock> jacobians{};
   for (int k = 0; k < kSolvedLinks; ++k) {
-    slopes[k].add(kLinks[k].to, 1);
-    slopes[k].add(kLinks[k].from, -1);
+    jacobians[k].add(kLinks[k].to, 1);
+    jacobians[k].add(kLinks[k].from, -1);
   }
-  slopes[kSolvedLinks].add(body::kPelvis, 1);
-  return slopes;
+  jacobians[kSolvedLinks].add(body::kPelvis, 1);
+  return jacobians;
 }();
 
 /// Depth is measured along `aim`, towards the pelvis; a joint at depth d is at d * its ray.
@@ -87,34 +87,34 @@ struct Frame {
     inverse_spread = inverse_spread.cwiseInverse();
   }
 
-  [[gnu::always_inline]] Vector3d point(const Slope& slope) const {
+  [[gnu::always_inline]] Vector3d point(const JacobianRow& jacobian) const {
     Vector3d sum = Vector3d::Zero();
-    for (int i = 0; i < slope.count; ++i) {
-      const int j = slope.joint[i];
-      sum += slope.factor[i] * (prior[j] + change[j]) * rays.col(j);
+    for (int i = 0; i < jacobian.count; ++i) {
+      const int j = jacobian.joint[i];
+      sum += jacobian.factor[i] * (prior[j] + change[j]) * rays.col(j);
     }
     return sum;
   }
-  /// How `point(slope)` moves along `direction` with each depth.
-  [[gnu::always_inline]] Slope along(Slope slope, const Vector3d& direction) const {
-    for (int i = 0; i < slope.count; ++i)
-      slope.factor[i] *= rays.col(slope.joint[i]).dot(direction);
-    return slope;
+  /// How `point(jacobian)` moves along `direction` with each depth.
+  [[gnu::always_inline]] JacobianRow along(JacobianRow jacobian, const Vector3d& direction) const {
+    for (int i = 0; i < jacobian.count; ++i)
+      jacobian.factor[i] *= rays.col(jacobian.joint[i]).dot(direction);
+    return jacobian;
   }
 };
 
 /// Adds curvature * s s' to a frame's equations, and -pull * s to their right-hand sides.
-[[gnu::always_inline]] inline void add_own(BandFrame& frame, const Slope& s, double curvature,
-                                           double pull) {
+[[gnu::always_inline]] inline void add_own(BandFrame& frame, const JacobianRow& s, double hessian,
+                                           double gradient) {
   for (int a = 0; a < s.count; ++a) {
     BandRow& row = frame.rows[s.joint[a]];
-    for (int b = 0; b < s.count; ++b) row.own[s.joint[b]] += curvature * s.factor[a] * s.factor[b];
-    row.rhs -= pull * s.factor[a];
+    for (int b = 0; b < s.count; ++b) row.own[s.joint[b]] += hessian * s.factor[a] * s.factor[b];
+    row.rhs -= gradient * s.factor[a];
   }
 }
 
-[[gnu::always_inline]] inline void add_coupling(BandFrame& frame, const Slope& own,
-                                                const Slope& next, double weight) {
+[[gnu::always_inline]] inline void add_coupling(BandFrame& frame, const JacobianRow& own,
+                                                const JacobianRow& next, double weight) {
   for (int a = 0; a < own.count; ++a) {
     for (int b = 0; b < next.count; ++b) {
       frame.rows[own.joint[a]].next[next.joint[b]] += weight * own.factor[a] * next.factor[b];
@@ -170,46 +170,48 @@ class DepthSolver::Problem {
  private:
   /// Counts a residual under a Huber loss, and returns its weight for this step.
   double robust_weight(double residual, double variance, double share) {
-    const double size = std::abs(residual) / std::sqrt(variance), inner = std::min(size, kBend);
+    const double size = std::abs(residual) / std::sqrt(variance),
+                 inner = std::min(size, kHuberThreshold);
     cost_ += share * inner * (2 * size - inner);
-    return share / variance * (size > kBend ? kBend / size : 1);
+    return share / variance * (size > kHuberThreshold ? kHuberThreshold / size : 1);
   }
 
   /// Each coordinate's error, in spreads, keeps a share of the previous frame's.
   void add_prior(std::size_t t) {
     const Frame& now = frames_[t];
-    const auto kept = [&](double memory) {
-      return t > 0 ? std::exp((times_[t - 1] - times_[t]) / memory) : 0;
+    const auto kept = [&](double time_constant) {
+      return t > 0 ? std::exp((times_[t - 1] - times_[t]) / time_constant) : 0;
     };
-    const double link_kept = kept(kLinkMemory), distance_kept = kept(kDistanceMemory);
-    // Unrolled, each slope's joints and factors are constants.
+    const double link_kept = kept(kLinkTimeConstant), distance_kept = kept(kDistanceTimeConstant);
+    // Unrolled, each row's joints and factors are constants.
 #pragma GCC unroll 16
     for (int k = 0; k < kBlock; ++k) {
-      const Slope& slope = kCoordinates[k];
+      const JacobianRow& jacobian = kCoordinates[k];
       const double share = k < kSolvedLinks ? link_kept : distance_kept;
       const double weight = 1 / (1 - share * share), own = now.inverse_spread[k];
-      double residual = own * slope.of(now.change);
+      double residual = own * jacobian.of(now.change);
       if (t > 0) {
         const double earlier = -share * frames_[t - 1].inverse_spread[k];
-        residual += earlier * slope.of(frames_[t - 1].change);
-        add_own(system_[t - 1], slope, weight * earlier * earlier, weight * residual * earlier);
-        add_coupling(system_[t - 1], slope, slope, weight * earlier * own);
+        residual += earlier * jacobian.of(frames_[t - 1].change);
+        add_own(system_[t - 1], jacobian, weight * earlier * earlier, weight * residual * earlier);
+        add_coupling(system_[t - 1], jacobian, jacobian, weight * earlier * own);
       }
-      add_own(system_[t], slope, weight * own * own, weight * residual * own);
+      add_own(system_[t], jacobian, weight * own * own, weight * residual * own);
       cost_ += weight * residual * residual;
     }
   }
 
   void add_lengths(std::size_t t) {
     const Frame& now = frames_[t];
-    const double share = std::min(body::frame_span(times_, t, kLengthMemory) / kLengthMemory, 1.0);
+    const double share =
+        std::min(body::frame_span(times_, t, kLengthTimeConstant) / kLengthTimeConstant, 1.0);
 #pragma GCC unroll 16
     for (int k = 0; k < body::kNape; ++k) {
       const Vector3d link = now.point(kCoordinates[k]);
       const double length = std::max(link.norm(), 1e-6), residual = length - lengths_[k];
       const double cosine = link.dot(now.aim) / length, across = 1 - cosine * cosine;
-      const double give = kLinks[k].rigid ? kBoneGive : kTrunkGive;
-      const double variance = give * give + across * lateral_variance(estimates_[t], k);
+      const double tolerance = kLinks[k].rigid ? kBoneTolerance : kTrunkTolerance;
+      const double variance = tolerance * tolerance + across * lateral_variance(estimates_[t], k);
       const double weight = robust_weight(residual, variance, share);
       add_own(system_[t], now.along(kCoordinates[k], link / length), weight, weight * residual);
       // A link that looks too long has no exact solution. Without Newton's second-order term,
@@ -220,12 +222,12 @@ class DepthSolver::Problem {
   }
 
   /// The point should move `expected` metres in depth since the previous frame.
-  [[gnu::always_inline]] void add_step(std::size_t t, const Slope& point, double expected,
+  [[gnu::always_inline]] void add_step(std::size_t t, const JacobianRow& point, double expected,
                                        double variance, double share) {
     const Frame &now = frames_[t], &before = frames_[t - 1];
     const double residual = (now.point(point) - before.point(point)).dot(now.aim) - expected;
     const double weight = robust_weight(residual, variance, share);
-    const Slope own = now.along(point, now.aim), earlier = before.along(point, -now.aim);
+    const JacobianRow own = now.along(point, now.aim), earlier = before.along(point, -now.aim);
     add_own(system_[t], own, weight, weight * residual);
     add_own(system_[t - 1], earlier, weight, weight * residual);
     add_coupling(system_[t - 1], earlier, own, weight);
@@ -286,7 +288,7 @@ void solve_in_windows(body::Times times, std::span<const Estimate> estimates, bo
                       const body::LinkLengths& lengths, int iterations,
                       std::span<body::Pose> poses) {
   const double rate = (times.size() - 1) / std::max(times.back() - times.front(), 1e-6);
-  const auto margin = std::clamp<std::size_t>(kWindowMargin * rate, kLeastMargin, kLongestMargin);
+  const auto margin = std::clamp<std::size_t>(kWindowMargin * rate, kMinMargin, kLongestMargin);
   const std::size_t count = times.size() / (kMarginsInWindow * margin) + 1;
   const auto start = [&](std::size_t window) { return times.size() * window / count; };
 

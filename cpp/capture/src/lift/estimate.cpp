@@ -19,7 +19,7 @@ struct Pass {
   std::size_t late;
   bool mirror;
 };
-constexpr std::array<Pass, kMostPasses> kPasses = {{{0, false}, {2, true}, {3, false}, {1, true}}};
+constexpr std::array<Pass, kMaxPasses> kPasses = {{{0, false}, {2, true}, {3, false}, {1, true}}};
 
 using Values = Eigen::Array<float, sizeof(Estimate) / sizeof(float), 1>;
 auto values_of(const Estimate& estimate) { return Values::Map(estimate.joints.data()); }
@@ -32,14 +32,14 @@ Eigen::Array<float, N, 1> spreads(const float (&logs)[N]) {
 
 /// One pass of the network over `ticks`; calls `take(tick, estimate)` for those in `wanted`.
 template <class Take>
-void run_pass(const Network& network, std::span<const Sighting> ticks, body::Run wanted,
+void run_pass(const Network& network, std::span<const Observation> ticks, body::Run wanted,
               bool from_detector, bool mirror, Take take) {
   const std::size_t padded = (ticks.size() + kPatch - 1) / kPatch * kPatch;
   std::vector<Features> features(padded);
   std::vector<VirtualCamera> cameras(padded);
   FeatureStream stream(from_detector, false);
   for (std::size_t t = 0; t < padded; ++t) {
-    const Sighting rays = t < ticks.size() ? ticks[t] : Sighting{};
+    const Observation rays = t < ticks.size() ? ticks[t] : Observation{};
     cameras[t] = stream.push(mirror ? mirrored(rays) : rays, features[t].data());
   }
   std::vector<NetworkOutput> outputs(padded);
@@ -57,10 +57,11 @@ Estimate between_ticks(std::span<const Estimate> ticks, double step) {
   const float share = std::min(step - low, 1.0);
   Estimate estimate = mix(ticks[low], ticks[high], share);
   if (low > 0 && high < last) {
-    const auto bend = [&](std::size_t t) {
+    const auto second_difference = [&](std::size_t t) {
       return ticks[t - 1].joints - 2 * ticks[t].joints + ticks[t + 1].joints;
     };
-    estimate.joints -= 0.5f * share * (1 - share) * ((1 - share) * bend(low) + share * bend(high));
+    estimate.joints -= 0.5f * share * (1 - share) *
+                       ((1 - share) * second_difference(low) + share * second_difference(high));
   }
   return estimate;
 }
@@ -90,8 +91,8 @@ Estimate decode(const NetworkOutput& output, const Features& features,
   return estimate;
 }
 
-Sighting mirrored(const Sighting& rays) {
-  Sighting mirror;
+Observation mirrored(const Observation& rays) {
+  Observation mirror;
   for (int j = 0; j < kJoints; ++j) {
     mirror.xy.col(body::other_side(j)) << -rays.xy(0, j), rays.xy(1, j);
     mirror.confidence[body::other_side(j)] = rays.confidence[j];
@@ -121,8 +122,8 @@ Estimate mix(const Estimate& a, const Estimate& b, float share) {
   return mixed;
 }
 
-Sighting tick_at(body::Times times, std::span<const Sighting> rays, double time) {
-  Sighting tick;
+Observation tick_at(body::Times times, std::span<const Observation> rays, double time) {
+  Observation tick;
   JointValues seen = JointValues::Zero();
   float total = 0;
   body::blend_at(times, time, 1 / kTickRate, [&](std::size_t frame, float weight) {
@@ -140,7 +141,7 @@ Sighting tick_at(body::Times times, std::span<const Sighting> rays, double time)
   return tick;
 }
 
-void estimate_run(const Network& network, body::Times times, std::span<const Sighting> rays,
+void estimate_run(const Network& network, body::Times times, std::span<const Observation> rays,
                   bool from_detector, int passes, std::span<Estimate> estimates) {
   const std::size_t count = body::tick_count(times, kTickRate);
   const std::size_t lead = network.reach() + kWarmUpTicks;
@@ -148,7 +149,7 @@ void estimate_run(const Network& network, body::Times times, std::span<const Sig
 
   runtime::parallel_ranges(count, kChunkTicks, [&](std::size_t first, std::size_t end) {
     const std::size_t start = first - std::min(first, lead);
-    std::vector<Sighting> ticks(std::min(count, end + network.reach()) - start);
+    std::vector<Observation> ticks(std::min(count, end + network.reach()) - start);
     for (std::size_t t = 0; t < ticks.size(); ++t) {
       ticks[t] = tick_at(times, rays, times[0] + (start + t) / kTickRate);
     }

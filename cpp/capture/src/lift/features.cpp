@@ -10,9 +10,9 @@ namespace {
 using body::kJoints;
 
 constexpr float kFadePerTick = 1.f / 16;
-constexpr float kSizeFollowing = 0.25f;
-constexpr float kUsualSize = 0.12f;
-constexpr float kLeastSize = 1e-3f;
+constexpr float kSizeSmoothing = 0.25f;
+constexpr float kTypicalSize = 0.12f;
+constexpr float kMinSize = 1e-3f;
 constexpr float kLargestFeature = 8;
 
 }  // namespace
@@ -25,7 +25,7 @@ Eigen::Matrix3f aimed_at(const Eigen::Vector2f& ray) {
   return rotation;
 }
 
-void FeatureStream::remember(const Sighting& rays) {
+void FeatureStream::remember(const Observation& rays) {
   Eigen::Vector2f shift = Eigen::Vector2f::Zero();
   float followed = 0;
   for (int j = 0; j < kJoints; ++j) {
@@ -46,7 +46,7 @@ void FeatureStream::remember(const Sighting& rays) {
   last_.confidence = rays.confidence;
 }
 
-VirtualCamera FeatureStream::push(const Sighting& rays, float* features) {
+VirtualCamera FeatureStream::push(const Observation& rays, float* features) {
   remember(rays);
   const VirtualCamera before = camera_;
   const float total = presence_.sum();
@@ -62,11 +62,11 @@ VirtualCamera FeatureStream::push(const Sighting& rays, float* features) {
   }
   const bool first = before.size == 0;
   if ((presence_ > 0).count() >= 2) {
-    const float size = std::max(std::sqrt(spread / total), kLeastSize);
-    camera_.size = first ? size : before.size + kSizeFollowing * (size - before.size);
+    const float size = std::max(std::sqrt(spread / total), kMinSize);
+    camera_.size = first ? size : before.size + kSizeSmoothing * (size - before.size);
   }
   VirtualCamera now = camera_;
-  if (now.size == 0) now.size = kUsualSize;
+  if (now.size == 0) now.size = kTypicalSize;
 
   xy /= now.size;
   JointValues::Map(features + 2 * kJoints) = rays.confidence;
@@ -76,7 +76,7 @@ VirtualCamera FeatureStream::push(const Sighting& rays, float* features) {
   frame[0] = first ? 0 : -8 * earlier_aim.x() / now.size;
   frame[1] = first ? 0 : -8 * earlier_aim.y() / now.size;
   frame[2] = first ? 0 : 20 * std::log(now.size / before.size);
-  frame[3] = std::log(now.size / kUsualSize);
+  frame[3] = std::log(now.size / kTypicalSize);
   frame[4] = 2 * now.rotation(2, 0);
   frame[5] = 2 * now.rotation(2, 1);
   frame[6] = from_detector_;

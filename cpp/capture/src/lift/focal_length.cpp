@@ -10,7 +10,7 @@
 namespace limbwise::lift {
 
 Focal usual_focal(double image_width, double image_height) {
-  return {26.0 / 36 * std::max(image_width, image_height), kUsualFocalSpread};
+  return {26.0 / 36 * std::max(image_width, image_height), kTypicalFocalSpread};
 }
 
 Estimate refocused(Estimate estimate, float factor) {
@@ -32,25 +32,27 @@ Estimate refocused(Estimate estimate, float factor) {
   return estimate;
 }
 
-Focal fit_focal(const Focal& prior, const std::function<double(double)>& misfit) {
-  // The misfit is smooth in the logarithm, so parabolas through a few samples describe it.
+Focal fit_focal(const Focal& prior, const std::function<double(double)>& chi_square) {
+  // χ² is smooth in the logarithm, so parabolas through a few samples describe it.
   // A clip's frames share their errors, so no number of them fixes it better than kSharedError.
   constexpr double kSharedError = 0.22;
   constexpr int kSide = 2, kFine = 50;
   const double step = 1.6 * prior.spread;
   std::array<double, 2 * kSide + 1> costs;
   runtime::parallel_for(costs.size(), [&](std::size_t i) {
-    costs[i] = misfit(prior.pixels * std::exp((int(i) - kSide) * step));
+    costs[i] = chi_square(prior.pixels * std::exp((int(i) - kSide) * step));
   });
-  const double bend = (costs[kSide - 1] - 2 * costs[kSide] + costs[kSide + 1]) / (step * step);
-  const double trust = 1 / (1 + std::max(bend, 0.0) * kSharedError * kSharedError / 2);
+  const double second_difference =
+      (costs[kSide - 1] - 2 * costs[kSide] + costs[kSide + 1]) / (step * step);
+  const double information =
+      1 / (1 + std::max(second_difference, 0.0) * kSharedError * kSharedError / 2);
   std::array<double, 2 * kSide * kFine + 1> posterior;
   const auto place = [&](int i) { return (double(i) / kFine - kSide) * step; };
   for (int i = 0; i < std::ssize(posterior); ++i) {
     const int near = std::clamp((i + kFine / 2) / kFine, 1, 2 * kSide - 1);
     const double x = double(i) / kFine - near, low = costs[near - 1], high = costs[near + 1];
     const double cost = costs[near] + 0.5 * x * (high - low + x * (high + low - 2 * costs[near]));
-    posterior[i] = trust * cost + std::pow(place(i) / prior.spread, 2);
+    posterior[i] = information * cost + std::pow(place(i) / prior.spread, 2);
   }
   const double least = std::ranges::min(posterior);
   double total = 0, mean = 0, square = 0;

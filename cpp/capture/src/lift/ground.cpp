@@ -11,10 +11,10 @@ using Eigen::Vector3d;
 
 constexpr double kUpSpread = 0.025, kSteep = 0.12;  // Radians.
 constexpr double kFootSpread = 0.025;  // Metres by which a planted ankle seems off its height.
-constexpr double kStepsPerSecond = 2, kMostSteps = 6;
+constexpr double kStepsPerSecond = 2, kMaxSteps = 6;
 constexpr double kFloorQuantile = 0.1;
 constexpr double kHandSteadiness = 0.7;  // Seconds over which a hand-held camera keeps its tilt.
-constexpr std::size_t kMostFrames = 4000;
+constexpr std::size_t kMaxFrames = 4000;
 
 /// Columns: right, up and towards the camera.
 Eigen::Matrix3d level_axes(const Vector3d& up) {
@@ -27,28 +27,28 @@ Eigen::Matrix3d level_axes(const Vector3d& up) {
 
 }  // namespace
 
-body::Placement stand_on_floor(const Vector3d& up, double floor, const Vector3d& pelvis) {
+body::Placement place_camera(const Vector3d& up, double floor, const Vector3d& pelvis) {
   return {level_axes(up), pelvis + (floor - up.dot(pelvis)) * up};
 }
 
 Vector3d find_up(body::Times times, std::span<const Estimate> estimates,
                  std::span<const body::Pose> poses) {
-  struct Print {
+  struct Footprint {
     Vector3d place;
     double weight;
   };
-  std::vector<Print> prints;
+  std::vector<Footprint> footprints;
   Vector3d up = Vector3d::Zero();
   double planted = 0;
-  const std::size_t stride = 1 + poses.size() / kMostFrames;
+  const std::size_t stride = 1 + poses.size() / kMaxFrames;
   for (std::size_t t = 0, used = 0; t < poses.size(); ++t) {
     if (std::isnan(poses[t](0, 0)) || used++ % stride) continue;
     up += estimates[t].up.cast<double>() * up_weight(estimates[t]);
     for (int side = 0; side < 2; ++side) {
       const double span = stride * std::min(body::frame_span(times, t, 0), 0.2);
-      prints.push_back({poses[t].col(body::kLeftAnkle + side),
-                        estimates[t].flat_foot(side) * span * kStepsPerSecond});
-      planted += prints.back().weight;
+      footprints.push_back({poses[t].col(body::kLeftAnkle + side),
+                            estimates[t].flat_foot(side) * span * kStepsPerSecond});
+      planted += footprints.back().weight;
     }
   }
   up.normalize();
@@ -56,17 +56,17 @@ Vector3d find_up(body::Times times, std::span<const Estimate> estimates,
 
   // Fit height = slope . (x, z) + level. Footprints share their errors, so many count as few.
   const Eigen::Matrix3d axes = level_axes(up);
-  const double trust = std::min(1.0, kMostSteps / planted) / (kFootSpread * kFootSpread);
+  const double information = std::min(1.0, kMaxSteps / planted) / (kFootSpread * kFootSpread);
   Vector3d plane = Vector3d::Zero();
   for (int round = 0; round < 4; ++round) {
     Eigen::Matrix3d normal = Vector3d(1, 1, 1e-9).asDiagonal();
     normal /= kUpSpread * kUpSpread;
     Vector3d rhs = Vector3d::Zero();
-    for (const auto& [place, weight] : prints) {
-      const Vector3d level = axes.transpose() * (place - prints[0].place);
+    for (const auto& [place, weight] : footprints) {
+      const Vector3d level = axes.transpose() * (place - footprints[0].place);
       const Vector3d row(level.x(), level.z(), 1);
-      const double miss = round > 0 ? (level.y() - row.dot(plane)) / (2 * kFootSpread) : 0;
-      const double counted = trust * weight / (1 + miss * miss);
+      const double residual = round > 0 ? (level.y() - row.dot(plane)) / (2 * kFootSpread) : 0;
+      const double counted = information * weight / (1 + residual * residual);
       normal += counted * row * row.transpose();
       rhs += counted * level.y() * row;
     }

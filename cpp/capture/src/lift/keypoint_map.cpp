@@ -51,9 +51,9 @@ KeypointMap::KeypointMap(std::span<const std::string> names) : size_(names.size(
   for (const char* point : {"left_ear", "right_ear", "nose"}) add(body::kHead, point, point);
 }
 
-Sighting KeypointMap::rays(const double* xy, const double* confidence,
-                           const body::Lens& lens) const {
-  Sighting frame;
+Observation KeypointMap::rays(const double* xy, const double* confidence,
+                              const body::Lens& lens) const {
+  Observation frame;
   for (const auto [joint, a, b] : sources_) {
     if (frame.seen(joint)) continue;
     if (confidence && !(confidence[a] > 0 && confidence[b] > 0)) continue;

@@ -6,11 +6,11 @@
 #include "limbwise/lift/bone_solver.hpp"
 #include "limbwise/lift/focal_length.hpp"
 #include "limbwise/lift/ground.hpp"
+#include "limbwise/lift/outliers.hpp"
 #include "limbwise/lift/paper_chain.hpp"
 #include "limbwise/lift/ray_fusion.hpp"
 #include "limbwise/lift/side_repair.hpp"
 #include "limbwise/lift/smoother.hpp"
-#include "limbwise/lift/strays.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/threads.hpp"
 
@@ -23,25 +23,17 @@ using body::Run;
 constexpr std::size_t kFramesInTask = 1024;
 constexpr std::size_t kFocalFrames = 300;
 constexpr double kFocalEvidence = 0.05;  // The solver's terms are far from independent.
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 /// The frames of a clip as rays, and the runs of them that show the person.
-struct Footage {
+struct RaySequence {
   body::Times times;
-  std::vector<Sighting> rays;
+  std::vector<Observation> rays;
   std::vector<Run> runs;
 
   void zoom(float factor) {
     for (auto& frame : rays) frame.xy *= factor;
   }
 };
-
-template <class Visit>
-void for_frames(std::size_t count, Visit visit) {
-  runtime::parallel_ranges(count, kFramesInTask, [&](std::size_t first, std::size_t end) {
-    for (std::size_t t = first; t < end; ++t) visit(t);
-  });
-}
 
 /// Long runs use the threads within themselves; short ones share them.
 template <class Visit>
@@ -55,53 +47,53 @@ void for_runs(const std::vector<Run>& runs, Visit visit) {
   });
 }
 
-Footage read_footage(const KeypointMap& map, const Keypoints& keypoints, const body::Lens& lens) {
+RaySequence to_rays(const KeypointMap& map, const Keypoints& keypoints, const body::Lens& lens) {
   const std::size_t count = keypoints.times.size();
   body::check_times(keypoints.times);
   require(keypoints.xy.size() == 2 * count * map.size() &&
               (keypoints.confidence.empty() || keypoints.confidence.size() == count * map.size()),
           "the keypoints, their names and their times differ in number");
-  Footage footage{keypoints.times, std::vector<Sighting>(count), {}};
-  for_frames(count, [&](std::size_t t) {
+  RaySequence sequence{keypoints.times, std::vector<Observation>(count), {}};
+  runtime::parallel_each(count, kFramesInTask, [&](std::size_t t) {
     const double* confidence =
         keypoints.confidence.empty() ? nullptr : &keypoints.confidence[t * map.size()];
-    footage.rays[t] = map.rays(keypoints.xy.data() + 2 * t * map.size(), confidence, lens);
+    sequence.rays[t] = map.rays(keypoints.xy.data() + 2 * t * map.size(), confidence, lens);
   });
-  footage.runs = body::find_runs(footage.times, kLongestAbsence,
-                                 [&](std::size_t t) { return shows_person(footage.rays[t]); });
-  require(!footage.runs.empty(), "no frame shows a person: each needs three joints of the body");
-  return footage;
+  sequence.runs = body::find_runs(sequence.times, kLongestAbsence,
+                                  [&](std::size_t t) { return shows_person(sequence.rays[t]); });
+  require(!sequence.runs.empty(), "no frame shows a person: each needs three joints of the body");
+  return sequence;
 }
 
 /// The stretch of at most `kFocalFrames` in which the person's distance and bearing vary most.
-Footage focal_excerpt(const Footage& footage) {
-  Run best = footage.runs[0];
+RaySequence focal_excerpt(const RaySequence& sequence) {
+  Run best = sequence.runs[0];
   double best_change = -1;
-  for (const Run& run : footage.runs) {
+  for (const Run& run : sequence.runs) {
     for (std::size_t first = run.first; first < run.end; first += kFocalFrames / 2) {
       const Run stretch{first, std::min(first + kFocalFrames, run.end)};
       Eigen::AlignedBox2f visited;
-      for (const Sighting& frame : stretch.of(footage.rays)) {
+      for (const Observation& frame : stretch.of(sequence.rays)) {
         if (frame.seen(body::kLeftHip)) visited.extend(frame.xy.col(body::kLeftHip));
       }
       const double change =
           stretch.size() * (0.05 + (visited.isEmpty() ? 0 : visited.sizes().sum()));
-      if (change > best_change && shows_person(footage.rays[first])) {
+      if (change > best_change && shows_person(sequence.rays[first])) {
         best = stretch;
         best_change = change;
       }
     }
   }
-  const auto rays = best.of(footage.rays);
-  return {best.of(footage.times), {rays.begin(), rays.end()}, {{0, best.size()}}};
+  const auto rays = best.of(sequence.rays);
+  return {best.of(sequence.times), {rays.begin(), rays.end()}, {{0, best.size()}}};
 }
 
-std::vector<Estimate> first_estimates(const Network& network, const Footage& footage,
+std::vector<Estimate> first_estimates(const Network& network, const RaySequence& sequence,
                                       const Options& options, int passes) {
-  std::vector<Estimate> estimates(footage.times.size());
-  for_runs(footage.runs, [&](const Run& run) {
-    const auto times = run.of(footage.times);
-    const auto rays = run.of(footage.rays);
+  std::vector<Estimate> estimates(sequence.times.size());
+  for_runs(sequence.runs, [&](const Run& run) {
+    const auto times = run.of(sequence.times);
+    const auto rays = run.of(sequence.rays);
     const auto found = run.of(estimates);
     estimate_run(network, times, rays, options.from_detector, passes, found);
     if (options.camera_moves) {
@@ -114,66 +106,70 @@ std::vector<Estimate> first_estimates(const Network& network, const Footage& foo
   return estimates;
 }
 
-body::LinkLengths survey(const Footage& footage, std::span<const Estimate> estimates) {
-  BoneSurvey bones;
-  for (const Run& run : footage.runs) {
+body::LinkLengths estimate_bone_lengths(const RaySequence& sequence,
+                                        std::span<const Estimate> estimates) {
+  BoneLengthEstimator bones;
+  for (const Run& run : sequence.runs) {
     const std::size_t stride = 1 + run.size() / 4000;
     for (std::size_t t = run.first; t < run.end; t += stride) {
-      bones.add(estimates[t], stride * body::frame_span(run.of(footage.times), t - run.first, 0.1));
+      bones.add(estimates[t],
+                stride * body::frame_span(run.of(sequence.times), t - run.first, 0.1));
     }
   }
   return bones.lengths();
 }
 
-Focal estimate_focal(const Network& network, const Footage& footage, const Options& options,
+Focal estimate_focal(const Network& network, const RaySequence& sequence, const Options& options,
                      const Focal& usual) {
   if (options.method == Method::kPaper) {
     return fit_focal(usual, [&](double pixels) {
-      Footage trial = footage;
+      RaySequence trial = sequence;
       trial.zoom(usual.pixels / pixels);
       std::vector<Pose> poses(trial.rays.size());
       return lift_by_chain(trial.rays, options.height, poses);
     });
   }
-  const Footage excerpt = focal_excerpt(footage);
+  const RaySequence excerpt = focal_excerpt(sequence);
   const auto estimates = first_estimates(network, excerpt, options, 1);
   return fit_focal(usual, [&](double pixels) {
     std::vector<Estimate> trial;
     for (const auto& estimate : estimates)
       trial.push_back(refocused(estimate, pixels / usual.pixels));
     std::vector<Pose> poses(trial.size());
-    return kFocalEvidence * DepthSolver(options.from_detector, trial.size())
-                                .solve(excerpt.times, trial, survey(excerpt, trial), 3, poses);
+    return kFocalEvidence *
+           DepthSolver(options.from_detector, trial.size())
+               .solve(excerpt.times, trial, estimate_bone_lengths(excerpt, trial), 3, poses);
   });
 }
 
 /// Fills the poses, in the camera's frame and at the person's height. Returns which way is up.
-Eigen::Vector3d lift_learnt(const Network& network, const Footage& footage, const Options& options,
-                            Result& result) {
-  const auto estimates = first_estimates(network, footage, options, options.passes);
-  const auto lengths = survey(footage, estimates);
-  for_runs(footage.runs, [&](const Run& run) {
-    solve_in_windows(run.of(footage.times), run.of(estimates), options.from_detector, lengths,
+Eigen::Vector3d lift_learnt(const Network& network, const RaySequence& sequence,
+                            const Options& options, Result& result) {
+  const auto estimates = first_estimates(network, sequence, options, options.passes);
+  const auto lengths = estimate_bone_lengths(sequence, estimates);
+  for_runs(sequence.runs, [&](const Run& run) {
+    solve_in_windows(run.of(sequence.times), run.of(estimates), options.from_detector, lengths,
                      options.iterations, run.of(result.poses));
   });
-  const Eigen::Vector3d up = find_up(footage.times, estimates, result.poses);
+  const Eigen::Vector3d up = find_up(sequence.times, estimates, result.poses);
 
   double total = 0, counted = 0;
-  for (const Run& run : footage.runs) {
+  for (const Run& run : sequence.runs) {
     for (std::size_t t = run.first; t < run.end; t += 1 + run.size() / 200, ++counted) {
       total += body::stature(with_lengths(result.poses[t], lengths));
     }
   }
   const double scale = scale_to_height(total / counted, options.height);
   if (options.camera_moves) {
-    for (const Run& run : footage.runs) {
-      hold_in_place(run.of(footage.times), run.of(estimates), up,
-                    estimates[footage.runs[0].first].pelvis().cast<double>(), run.of(result.poses));
+    for (const Run& run : sequence.runs) {
+      hold_in_place(run.of(sequence.times), run.of(estimates), up,
+                    estimates[sequence.runs[0].first].pelvis().cast<double>(),
+                    run.of(result.poses));
     }
   }
-  result.margins.assign(estimates.size(), JointMargins::Constant(kNaN));
-  result.link_spreads.assign(estimates.size(), body::LinkSpreads::Constant(kNaN));
-  for_frames(estimates.size(), [&](std::size_t t) {
+  result.margins.assign(estimates.size(), JointMargins::Constant(NAN));
+  result.link_spreads.assign(estimates.size(), body::LinkSpreads::Constant(NAN));
+  runtime::parallel_each(estimates.size(), kFramesInTask, [&](std::size_t t) {
     if (std::isnan(result.poses[t](0, 0))) return;
     result.poses[t] = scale * with_lengths(result.poses[t], lengths);
     result.margins[t] = joint_margins(estimates[t], scale, result.focal_spread);
@@ -182,8 +178,8 @@ Eigen::Vector3d lift_learnt(const Network& network, const Footage& footage, cons
   return up;
 }
 
-Eigen::Vector3d lift_as_paper(const Footage& footage, const Options& options, Result& result) {
-  lift_by_chain(footage.rays, options.height, result.poses);
+Eigen::Vector3d lift_as_paper(const RaySequence& sequence, const Options& options, Result& result) {
+  lift_by_chain(sequence.rays, options.height, result.poses);
   return -Eigen::Vector3d::UnitY();
 }
 
@@ -192,10 +188,7 @@ Eigen::Vector3d lift_as_paper(const Footage& footage, const Options& options, Re
 void Options::validate() const {
   require((image_size.array() >= 1).all() && image_size.allFinite(),
           "the image size must be positive");
-  require(height >= 0.3 && height <= 3, "height must be in metres, from 0.3 to 3");
-  require(longest_gap >= 0, "the longest gap must not be negative");
-  require(iterations >= 0 && iterations <= 100, "iterations must be from 0 to 100");
-  require(passes >= 1 && passes <= kMostPasses, "passes must be from 1 to 4");
+  check_fields(*this);
   if (!lens) return;
   const double longer = image_size.maxCoeff();
   require(
@@ -215,34 +208,34 @@ Result lift(const Network& network, const KeypointMap& map, const Keypoints& key
   const Focal usual = usual_focal(options.image_size.x(), options.image_size.y());
   Result result;
   result.lens = options.first_lens();
-  Footage footage = read_footage(map, keypoints, result.lens);
+  RaySequence sequence = to_rays(map, keypoints, result.lens);
 
-  result.statuses.resize(footage.times.size());
-  for (const Run& run : footage.runs) {
+  result.statuses.resize(sequence.times.size());
+  for (const Run& run : sequence.runs) {
     if (options.repair_sides) {
-      result.repaired_frames += repair_sides(run.of(footage.times), run.of(footage.rays));
+      result.repaired_frames += repair_sides(run.of(sequence.times), run.of(sequence.rays));
     }
-    drop_strays(run.of(footage.times), run.of(footage.rays));
-    find_statuses(run.of(footage.times), run.of(footage.rays), options.longest_gap,
+    reject_outliers(run.of(sequence.times), run.of(sequence.rays));
+    find_statuses(run.of(sequence.times), run.of(sequence.rays), options.longest_gap,
                   run.of(result.statuses));
   }
   if (!options.lens) {
-    const Focal found = estimate_focal(network, footage, options, usual);
-    footage.zoom(usual.pixels / found.pixels);
+    const Focal found = estimate_focal(network, sequence, options, usual);
+    sequence.zoom(usual.pixels / found.pixels);
     result.lens.focal.setConstant(found.pixels);
     result.focal_spread = found.spread;
   }
 
-  result.poses.assign(footage.times.size(), Pose::Constant(kNaN));
+  result.poses.assign(sequence.times.size(), Pose::Constant(NAN));
   const Eigen::Vector3d up = options.method == Method::kPaper
-                                 ? lift_as_paper(footage, options, result)
-                                 : lift_learnt(network, footage, options, result);
+                                 ? lift_as_paper(sequence, options, result)
+                                 : lift_learnt(network, sequence, options, result);
   const auto first =
       std::ranges::find_if(result.poses, [](auto& pose) { return pose.allFinite(); });
   require(first != result.poses.end(), "the keypoints do not form a body in any frame");
-  result.placement = stand_on_floor(
-      up, find_floor(up, result.poses, options.height / kModelStature), body::kPelvis.in(*first));
-  for_frames(result.poses.size(), [&](std::size_t t) {
+  result.placement = place_camera(up, find_floor(up, result.poses, options.height / kModelStature),
+                                  body::kPelvis.in(*first));
+  runtime::parallel_each(result.poses.size(), kFramesInTask, [&](std::size_t t) {
     result.poses[t] = result.placement.to_world(result.poses[t]);
     blank_missing(result.statuses[t], result.poses[t],
                   result.margins.empty() ? nullptr : &result.margins[t]);

@@ -2,7 +2,7 @@
 
 #include "limbwise/lift/focal_length.hpp"
 #include "limbwise/lift/ground.hpp"
-#include "limbwise/lift/strays.hpp"
+#include "limbwise/lift/outliers.hpp"
 #include "limbwise/runtime/errors.hpp"
 
 namespace limbwise::lift {
@@ -11,11 +11,11 @@ namespace {
 using body::kPelvis;
 using Eigen::Vector3d;
 
-constexpr double kNever = -std::numeric_limits<double>::infinity();
+constexpr double kNever = -INFINITY;
 constexpr double kInstant = 1e-6;
-constexpr double kJitterFollowing = 0.05;
+constexpr double kJitterSmoothing = 0.05;
 // The solver's short window knows how the distance changes; its level settles this fast a tick.
-constexpr double kDistanceFollowing = 0.06;
+constexpr double kDistanceSmoothing = 0.06;
 
 std::array<FeatureStream, 2> fresh_features(const Options& options) {
   const FeatureStream stream(options.from_detector, true);
@@ -28,7 +28,7 @@ LiveLifter::LiveLifter(const Network& network, KeypointMap map, const Options& o
     : map_(std::move(map)),
       options_(options),
       lens_(options.first_lens()),
-      focal_spread_(options.lens ? 0 : kUsualFocalSpread),
+      focal_spread_(options.lens ? 0 : kTypicalFocalSpread),
       latest_(kNever),
       last_shown_(kNever),
       features_(fresh_features(options)),
@@ -44,7 +44,7 @@ const LivePose* LiveLifter::push(double time, const double* xy, const double* co
   require(std::abs(time) < 1e10 && time >= latest_ + kInstant,
           "each frame's time must be a number of seconds, later than the one before");
   latest_ = time;
-  const Sighting rays = map_.rays(xy, confidence, lens_);
+  const Observation rays = map_.rays(xy, confidence, lens_);
   if (time - last_shown_ > kLongestAbsence + kInstant) {
     if (!shows_person(rays)) return nullptr;
     restart(time);
@@ -76,7 +76,7 @@ void LiveLifter::restart(double time) {
   goniometer_ = {};
 }
 
-void LiveLifter::add_frame(double time, const Sighting& rays) {
+void LiveLifter::add_frame(double time, const Observation& rays) {
   frame_times_.push(time);
   raw_frames_.push(rays);
   const auto raw = raw_frames_.all();
@@ -85,7 +85,7 @@ void LiveLifter::add_frame(double time, const Sighting& rays) {
   }
   frames_.push(raw.back());
   exchange_sides(frames_.all().back(), exchanges_.best());
-  drop_last_strays(frame_times_.all(), frames_.all());
+  reject_last_outliers(frame_times_.all(), frames_.all());
   const Statuses statuses = statuses_of(frames_.all().back());
   for (int j = 0; j < body::kJoints; ++j) {
     if (statuses[j] != Status::kMissing) last_known_[j] = time;
@@ -95,7 +95,7 @@ void LiveLifter::add_frame(double time, const Sighting& rays) {
 void LiveLifter::add_tick(double time) {
   tick_times_.push(time);
   tick_rays_.push(tick_at(frame_times_.all(), frames_.all(), time));
-  const Sighting& rays = tick_rays_.all().back();
+  const Observation& rays = tick_rays_.all().back();
   std::array<Features, 2> features;
   cameras_.push({features_[0].push(rays, features[0].data()),
                  features_[1].push(mirrored(rays), features[1].data())});
@@ -124,7 +124,7 @@ void LiveLifter::solve() {
   std::ranges::copy(estimates_.all(), fused.begin());
   const double jitter =
       keypoint_jitter(times.last<kPatch>(), tick_rays_.all().last<kPatch>(), fused.last<kPatch>());
-  jitter_ = first ? jitter : std::lerp(jitter_, jitter, std::max(kJitterFollowing, 1.0 / ticks_));
+  jitter_ = first ? jitter : std::lerp(jitter_, jitter, std::max(kJitterSmoothing, 1.0 / ticks_));
   fusion_.fuse(times, tick_rays_.all(), jitter_, fused);
   smoother_.smooth(times, jitter_, fused);
 
@@ -136,14 +136,14 @@ void LiveLifter::solve() {
   const auto distance = [&](std::size_t t) { return kPelvis.in(poses[t]).norm(); };
   distance_ = first ? distance(due)
                     : std::lerp(distance_ + distance(due) - distance(due - 1), distance(due),
-                                std::max(kDistanceFollowing, 1.0 / (ticks_ - kPatch + 1)));
+                                std::max(kDistanceSmoothing, 1.0 / (ticks_ - kPatch + 1)));
   const double farther = distance_ / distance(due) - 1;
   for (body::Pose& pose : poses.last<kPatch>()) pose.colwise() += farther * kPelvis.in(pose);
-  survey(fused[due], with_lengths(poses[due], lengths_));
+  update_world(fused[due], with_lengths(poses[due], lengths_));
 }
 
-void LiveLifter::survey(const Estimate& estimate, const body::Pose& pose) {
-  if (surveyed_++ == 0) origin_ = kPelvis.in(pose);
+void LiveLifter::update_world(const Estimate& estimate, const body::Pose& pose) {
+  if (world_samples_++ == 0) origin_ = kPelvis.in(pose);
   stature_sum_ += body::stature(pose);
   up_sum_ += estimate.up.cast<double>() * up_weight(estimate);
   // Until a foot has been planted, the network's height of the pelvis places the floor.
@@ -176,13 +176,12 @@ void LiveLifter::report(double time) {
   const std::size_t due = tick_times_.all().size() - kPatch;
   const double share = (time - tick_times_.all()[due]) * kTickRate;
   const Estimate estimate = mix(fused_[due], fused_[due + 1], std::max(share, 0.0));
-  const double scale = scale_to_height(stature_sum_ / surveyed_, options_.height);
+  const double scale = scale_to_height(stature_sum_ / world_samples_, options_.height);
   const Vector3d up = up_sum_.normalized();
 
   result_.time = time;
   result_.statuses = statuses_at(time);
-  result_.placement =
-      stand_on_floor(up, scale * up.dot(floor_sum_) / floor_weight_, scale * origin_);
+  result_.placement = place_camera(up, scale * up.dot(floor_sum_) / floor_weight_, scale * origin_);
   result_.margins = joint_margins(estimate, scale, focal_spread_);
   result_.link_spreads = link_spreads(estimate, scale);
   result_.pose =

@@ -71,18 +71,18 @@ void Network::run_layers(const Features* features, int patches, const Neighbours
     const Block& block = blocks_[b];
     const nn::Rows<float> expanded{scratch.expanded.data(), block.expand.outputs()};
     const nn::Rows<float> gated{scratch.gated.data(), block.reduce.inputs()};
-    nn::normalise(state, patches, width(), mixed);
+    nn::rms_norm(state, patches, width(), mixed);
     neighbours(b, columns(mixed, b % 2 * shared_width()), columns(mixed, width()),
                columns(mixed, width() + shared_width()));
     block.expand.apply(mixed, patches, expanded);
-    nn::gate(expanded, patches, gated.stride, gated);
+    nn::swiglu(expanded, patches, gated.stride, gated);
     block.reduce.add(gated, patches, state);
   }
 
   const nn::Rows<float> unpacked{scratch.expanded.data(), unpack_.outputs() / kPatch};
   const nn::Rows<float> detail{scratch.detail.data(), output_.inputs()};
   const nn::Rows<float> head{scratch.head.data(), head_.outputs()};
-  nn::normalise(state, patches, width(), mixed);
+  nn::rms_norm(state, patches, width(), mixed);
   unpack_.apply(mixed, patches, {unpacked.data, unpack_.outputs()});
   for (int first = 0; first < patches * kPatch; first += kHeadBand * kPatch) {
     const int ticks = std::min(kHeadBand * kPatch, patches * kPatch - first);
@@ -91,7 +91,7 @@ void Network::run_layers(const Features* features, int patches, const Neighbours
                         std::copy_n(unpacked[first + t], unpacked.stride, detail[t]));
     }
     head_.apply(detail, ticks, head);
-    nn::gate(head, ticks, head.stride / 2, columns(detail, head_.inputs()));
+    nn::swiglu(head, ticks, head.stride / 2, columns(detail, head_.inputs()));
     output_.apply(detail, ticks, {reinterpret_cast<float*>(outputs + first), kOutputStride});
   }
 }

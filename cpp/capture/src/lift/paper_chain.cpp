@@ -2,7 +2,6 @@
 
 #include <Eigen/Dense>
 #include <algorithm>
-#include <optional>
 
 #include "limbwise/runtime/errors.hpp"
 
@@ -15,7 +14,7 @@ using Eigen::Vector3d;
 constexpr std::array<int, 4> kTorso = {kLeftShoulder, kRightShoulder, kLeftHip, kRightHip};
 constexpr double kTorsoFlex = 0.02;       // Metres by which a real torso is not rigid.
 constexpr double kIndependentViews = 10;  // A clip's frames tell as much as this many would.
-constexpr double kMostDeviation = 1.3;    // A first frame further from usual is not a standing one.
+constexpr double kMaxDeviation = 1.3;     // A first frame further from usual is not a standing one.
 
 /// A usual adult of unit height, standing and facing the camera.
 Pose usual_body() {
@@ -28,14 +27,14 @@ Pose usual_body() {
   return assemble(Vector3d::Zero(), links);
 }
 
-bool shows_torso(const Sighting& frame) {
+bool shows_torso(const Observation& frame) {
   return std::ranges::all_of(kTorso, [&](int joint) { return frame.seen(joint); });
 }
 
-Pose rays_of(const Sighting& frame) { return frame.xy.cast<double>().colwise().homogeneous(); }
+Pose rays_of(const Observation& frame) { return frame.xy.cast<double>().colwise().homogeneous(); }
 
 /// The first pose: every joint at one depth, which the person's height gives.
-Pose standing_pose(const Sighting& frame, double height) {
+Pose standing_pose(const Observation& frame, double height) {
   const Pose rays = rays_of(frame);
   const auto seen = [&](int k) {
     return frame.seen(kLinks[k].from.a) && frame.seen(kLinks[k].to.a);
@@ -53,8 +52,8 @@ Pose standing_pose(const Sighting& frame, double height) {
     if (!seen(k) || k == kLeftFoot || k == kRightFoot) continue;
     const Vector3d flat = depth * apparent.col(k);
     const double usual = links.col(k).norm(), ratio = flat.norm() / usual;
-    links.col(k) = ratio > kMostDeviation ? flat / ratio : flat;
-    if (ratio < 1 / kMostDeviation) links(2, k) = -usual * std::sqrt(1 - ratio * ratio);
+    links.col(k) = ratio > kMaxDeviation ? flat / ratio : flat;
+    if (ratio < 1 / kMaxDeviation) links(2, k) = -usual * std::sqrt(1 - ratio * ratio);
   }
   return assemble(depth * kPelvis.in(rays), links);
 }
@@ -70,35 +69,35 @@ std::array<double, 2> limb_depths(const Vector3d& parent, const Vector3d& ray, d
 
 double solve_torso(const Eigen::Matrix<double, 3, 4>& rays, const Eigen::Matrix4d& distances,
                    Eigen::Vector4d& depths) {
-  double misfit = 0;
+  double chi_square = 0;
   for (int step = 0; step < 30; ++step) {
     // Damped, since a torso that faces the camera leaves its depths undetermined to first order.
     Eigen::Matrix4d normal = 1e-3 * Eigen::Matrix4d::Identity();
     Eigen::Vector4d gradient = Eigen::Vector4d::Zero();
-    misfit = 0;
+    chi_square = 0;
     for (int a = 0; a < 4; ++a) {
       for (int b = 0; b < a; ++b) {
         const Vector3d between = depths[a] * rays.col(a) - depths[b] * rays.col(b);
-        const double length = std::max(between.norm(), 1e-9), miss = length - distances(a, b);
-        Eigen::Vector4d slope = Eigen::Vector4d::Zero(), apart = slope;
-        slope[a] = rays.col(a).dot(between) / length;
-        slope[b] = -rays.col(b).dot(between) / length;
+        const double length = std::max(between.norm(), 1e-9), residual = length - distances(a, b);
+        Eigen::Vector4d jacobian = Eigen::Vector4d::Zero(), apart = jacobian;
+        jacobian[a] = rays.col(a).dot(between) / length;
+        jacobian[b] = -rays.col(b).dot(between) / length;
         apart[a] = 1;
         apart[b] = -1;
-        normal +=
-            slope * slope.transpose() + std::max(miss / length, 0.0) * apart * apart.transpose();
-        gradient += miss * slope;
-        misfit += miss * miss;
+        normal += jacobian * jacobian.transpose() +
+                  std::max(residual / length, 0.0) * apart * apart.transpose();
+        gradient += residual * jacobian;
+        chi_square += residual * residual;
       }
     }
     const Eigen::Vector4d change = normal.ldlt().solve(gradient);
     depths = (depths - change).cwiseMax(0.1);
     if (change.norm() < 1e-6) break;
   }
-  return misfit;
+  return chi_square;
 }
 
-double lift_by_chain(std::span<const Sighting> rays, double height, std::span<Pose> poses) {
+double lift_by_chain(std::span<const Observation> rays, double height, std::span<Pose> poses) {
   const auto first = std::ranges::find_if(rays, shows_torso);
   require(first != rays.end(), "the paper's method needs a frame with both shoulders and hips");
   Pose last = standing_pose(*first, height);
@@ -108,13 +107,13 @@ double lift_by_chain(std::span<const Sighting> rays, double height, std::span<Po
     distances.row(a) = (last(Eigen::all, kTorso).colwise() - last.col(kTorso[a])).colwise().norm();
   }
 
-  double misfit = 0, frames = 0;
+  double chi_square = 0, frames = 0;
   for (std::size_t t = 0; t < rays.size(); ++t) {
-    poses[t].setConstant(std::numeric_limits<double>::quiet_NaN());
+    poses[t].setConstant(NAN);
     if (!shows_torso(rays[t])) continue;
     const Pose seen = rays_of(rays[t]);
     Eigen::Vector4d depths = last(2, kTorso);
-    misfit += solve_torso(seen(Eigen::all, kTorso), distances, depths);
+    chi_square += solve_torso(seen(Eigen::all, kTorso), distances, depths);
     ++frames;
     Pose& pose = poses[t];
     pose(Eigen::all, kTorso) = seen(Eigen::all, kTorso) * depths.asDiagonal();
@@ -128,7 +127,7 @@ double lift_by_chain(std::span<const Sighting> rays, double height, std::span<Po
     }
     last = pose;
   }
-  return misfit / (kTorsoFlex * kTorsoFlex) * std::min(1.0, kIndependentViews / frames);
+  return chi_square / (kTorsoFlex * kTorsoFlex) * std::min(1.0, kIndependentViews / frames);
 }
 
 }  // namespace limbwise::lift

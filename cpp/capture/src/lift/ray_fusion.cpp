@@ -7,9 +7,9 @@ namespace limbwise::lift {
 namespace {
 
 constexpr float kSpreadGain = 1.1f;
-constexpr float kStray = 5;  // Deviations from which a keypoint counts for little.
-constexpr double kMemory = 1, kLandmarkMemory = 5;  // Seconds.
-constexpr double kLeastNoise = 0.001, kLeastLandmarkNoise = 0.006;
+constexpr float kOutlierDeviations = 5;  // Deviations from which a keypoint counts for little.
+constexpr double kTimeConstant = 1, kLandmarkTimeConstant = 5;  // Seconds.
+constexpr double kMinNoise = 0.001, kMinLandmarkNoise = 0.006;
 constexpr std::size_t kJitterFrames = 400;
 constexpr double kJitterWhenUnknown = 0.01;
 
@@ -22,13 +22,14 @@ RayFusion::RayFusion(bool from_detector, std::size_t frames)
       weights_(frames),
       carry_(frames) {}
 
-/// The posterior mean of a drifting value of unit spread, which forgets its past over `memory`
-/// seconds, from measurements with these weights. Every joint is a lane of one tridiagonal solve.
-void RayFusion::smooth(body::Times times, double memory, std::span<Offsets> values) {
+/// The posterior mean of a Gauss-Markov process of unit variance, from measurements with these
+/// weights. Every joint is a lane of one tridiagonal solve.
+void RayFusion::smooth(body::Times times, double time_constant, std::span<Offsets> values) {
   JointValues precision = JointValues::Ones();
   Offsets passed = Offsets::Zero();
   for (std::size_t t = 0; t < times.size(); ++t) {
-    const double kept = t + 1 < times.size() ? std::exp((times[t] - times[t + 1]) / memory) : 0;
+    const double kept =
+        t + 1 < times.size() ? std::exp((times[t] - times[t + 1]) / time_constant) : 0;
     const float stiffness = 1 / (1 - kept * kept), link = kept * stiffness;
     const JointValues known = precision + weights_[t];
     const JointValues inverse = 1 / (known + float(kept) * link);
@@ -40,7 +41,7 @@ void RayFusion::smooth(body::Times times, double memory, std::span<Offsets> valu
   for (std::size_t t = times.size() - 1; t-- > 0;) values[t] += values[t + 1].colwise() * carry_[t];
 }
 
-double keypoint_jitter(body::Times times, std::span<const Sighting> rays,
+double keypoint_jitter(body::Times times, std::span<const Observation> rays,
                        std::span<const Estimate> estimates) {
   std::array<float, kJitterFrames * body::kJoints> sizes;
   std::size_t count = 0;
@@ -66,9 +67,9 @@ double keypoint_jitter(body::Times times, std::span<const Sighting> rays,
   return median(std::span(sizes).first(count)) / 1.177;
 }
 
-void RayFusion::fuse(body::Times times, std::span<const Sighting> rays, double jitter,
+void RayFusion::fuse(body::Times times, std::span<const Observation> rays, double jitter,
                      std::span<Estimate> estimates) {
-  const float noise = std::hypot(jitter, from_detector_ ? kLeastLandmarkNoise : kLeastNoise);
+  const float noise = std::hypot(jitter, from_detector_ ? kMinLandmarkNoise : kMinNoise);
   require(times.size() <= offsets_.size(), "the run is longer than the fusion was made for");
   for (std::size_t t = 0; t < times.size(); ++t) {
     const auto& joints = estimates[t].joints;
@@ -80,16 +81,16 @@ void RayFusion::fuse(body::Times times, std::span<const Sighting> rays, double j
   if (from_detector_) {
     // A landmark's lasting offset from its joint is real, and the network has allowed for it.
     lasting_ = offsets_;
-    smooth(times, kLandmarkMemory, lasting_);
+    smooth(times, kLandmarkTimeConstant, lasting_);
     for (std::size_t t = 0; t < times.size(); ++t) offsets_[t] -= lasting_[t];
   }
   for (std::size_t t = 0; t < times.size(); ++t) {
     const JointValues expected = 1 + 1 / weights_[t].max(1e-6f);
-    const JointValues surprise =
-        offsets_[t].square().rowwise().sum() / (kStray * kStray * expected);
-    weights_[t] /= 1 + surprise.square() * (1 + weights_[t]);
+    const JointValues normalised_residual =
+        offsets_[t].square().rowwise().sum() / (kOutlierDeviations * kOutlierDeviations * expected);
+    weights_[t] /= 1 + normalised_residual.square() * (1 + weights_[t]);
   }
-  smooth(times, kMemory, offsets_);
+  smooth(times, kTimeConstant, offsets_);
   for (std::size_t t = 0; t < times.size(); ++t) {
     const Offsets moves = offsets_[t].colwise() * (kSpreadGain * estimates[t].ray_spread);
     estimates[t].joints.topRows<2>() += moves.matrix().transpose();

@@ -15,7 +15,7 @@ constexpr int kGroups = 4;
 constexpr float kSwitchCost = 0.2f;
 constexpr float kBlindSwitchCost = 1;   // Where a group is out of sight.
 constexpr float kCostPerSecond = 0.4f;  // For each exchanged group: labels are mostly right.
-constexpr double kLongestLook = 0.35;   // Seconds across which a limb's place says anything.
+constexpr double kMaxLookBack = 0.35;   // Seconds across which a limb's place says anything.
 
 // No pair of a group closes by more than the jitter and this much a second.
 constexpr float kJitter = 0.3f;
@@ -29,13 +29,13 @@ struct Agreement {
 constexpr std::array<Agreement, 3> kAgreements = {{{0, 1, 6}, {0, 3, 12}, {3, 4, 3}}};
 
 /// From a pair's right joint to its left, in radii; nothing unless both are seen.
-std::optional<Eigen::Vector2f> pair_vector(const Sighting& frame, int pair, float radius) {
+std::optional<Eigen::Vector2f> pair_vector(const Observation& frame, int pair, float radius) {
   if (!frame.seen(2 * pair) || !frame.seen(2 * pair + 1) || !(radius > 0)) return std::nullopt;
   return (frame.xy.col(2 * pair) - frame.xy.col(2 * pair + 1)) / radius;
 }
 
 /// The cost a second of each exchange holding in this frame.
-std::array<float, kExchanges> upkeep(const Sighting& frame, float radius) {
+std::array<float, kExchanges> state_costs(const Observation& frame, float radius) {
   std::array<float, kExchanges> costs;
   for (Exchange e = 0; e < kExchanges; ++e) costs[e] = kCostPerSecond * std::popcount(e);
   for (const auto [pair, other, cost] : kAgreements) {
@@ -59,7 +59,7 @@ struct Evidence {
 
 /// Compares a group in frame `i` with an earlier frame; nothing if they share no pair.
 /// Extrapolation keeps limbs that cross from seeming to bounce.
-std::optional<Evidence> compare(body::Times times, std::span<const Sighting> frames, int group,
+std::optional<Evidence> compare(body::Times times, std::span<const Observation> frames, int group,
                                 std::size_t earlier, std::size_t i, float radius) {
   std::optional<Evidence> evidence;
   const double step = times[i] - times[earlier];
@@ -90,9 +90,9 @@ std::optional<Evidence> compare(body::Times times, std::span<const Sighting> fra
 }
 
 /// What switching a group at frame `i` costs. A group that has collapsed is marked unseen.
-float switch_cost(body::Times times, std::span<Sighting> frames, int group, std::size_t i,
-                  float radius) {
-  for (std::size_t earlier = i; earlier-- > 0 && times[i] - times[earlier] <= kLongestLook;) {
+float transition_cost(body::Times times, std::span<Observation> frames, int group, std::size_t i,
+                      float radius) {
+  for (std::size_t earlier = i; earlier-- > 0 && times[i] - times[earlier] <= kMaxLookBack;) {
     const auto evidence = compare(times, frames, group, earlier, i, radius);
     if (!evidence) continue;
     if (!evidence->collapsed) return evidence->against;
@@ -106,7 +106,7 @@ float switch_cost(body::Times times, std::span<Sighting> frames, int group, std:
 
 }  // namespace
 
-void exchange_sides(Sighting& frame, Exchange exchange) {
+void exchange_sides(Observation& frame, Exchange exchange) {
   for (int pair = 0; pair < kPairs; ++pair) {
     if (!(exchange >> kGroupOfPair[pair] & 1)) continue;
     frame.xy.col(2 * pair).swap(frame.xy.col(2 * pair + 1));
@@ -120,12 +120,13 @@ ExchangeCosts::ExchangeCosts() {
 }
 
 std::array<Exchange, kExchanges> ExchangeCosts::advance(body::Times times,
-                                                        std::span<Sighting> frames, std::size_t i) {
+                                                        std::span<Observation> frames,
+                                                        std::size_t i) {
   const float radius = frames[i].radius(), step = times[i] - times[i - 1];
   std::array<float, kGroups> groups;
-  for (int g = 0; g < kGroups; ++g) groups[g] = switch_cost(times, frames, g, i, radius);
-  const auto holding = upkeep(frames[i], radius);
-  // Slow footage shows less of how limbs pass each other, so it has to be more convincing.
+  for (int g = 0; g < kGroups; ++g) groups[g] = transition_cost(times, frames, g, i, radius);
+  const auto holding = state_costs(frames[i], radius);
+  // A low frame rate shows less of how limbs pass each other, so it has to be more convincing.
   std::array<float, kExchanges> change{}, next;
   for (Exchange c = 1; c < kExchanges; ++c) {
     change[c] = kSwitchCost * std::max(1.f, 30 * step);
@@ -152,7 +153,7 @@ Exchange ExchangeCosts::best() const {
   return static_cast<Exchange>(std::ranges::min_element(ending) - ending.begin());
 }
 
-std::size_t repair_sides(body::Times times, std::span<Sighting> frames) {
+std::size_t repair_sides(body::Times times, std::span<Observation> frames) {
   ExchangeCosts costs;
   std::vector<std::array<Exchange, kExchanges>> previous(frames.size());
   for (std::size_t i = 1; i < frames.size(); ++i) previous[i] = costs.advance(times, frames, i);

@@ -7,11 +7,11 @@ namespace {
 
 // The first round expects the usual acceleration everywhere; the second, that of a calm joint plus
 // a share of the square of what the first found. Metres a second squared.
-constexpr float kUsual = 4, kCalm = 1.5f, kGive = 0.7f;
-constexpr float kMemory = 0.033f;  // Seconds for which an acceleration lasts.
+constexpr float kTypicalAcceleration = 4, kCalm = 1.5f, kAccelerationGain = 0.7f;
+constexpr float kTimeConstant = 0.033f;  // Seconds for which an acceleration lasts.
 
 constexpr double kJitterLeft = 0.75;  // The share of the keypoints' noise that the network passes.
-constexpr double kLeastNoise = 0.001, kLeastDepthNoise = 0.008;
+constexpr double kMinNoise = 0.001, kMinDepthNoise = 0.008;
 constexpr float kStiffest = 1e4f;  // Single precision could not solve a stiffer band.
 
 }  // namespace
@@ -42,8 +42,8 @@ void PathSmoother::smooth(body::Times times, double jitter, std::span<Estimate> 
   const std::size_t count = times.size();
   require(count <= rows_.size(), "the run is longer than the smoother was made for");
   if (count < 3) return;
-  const float across = std::hypot(kJitterLeft * jitter, kLeastNoise);
-  const float along = std::hypot(kJitterLeft * jitter, kLeastDepthNoise);
+  const float across = std::hypot(kJitterLeft * jitter, kMinNoise);
+  const float along = std::hypot(kJitterLeft * jitter, kMinDepthNoise);
   const Lanes noise =
       Eigen::Array3f(across, across, along).transpose().square().replicate<body::kJoints, 1>();
   const auto measured = [&](std::size_t t) {
@@ -66,15 +66,16 @@ void PathSmoother::smooth(body::Times times, double jitter, std::span<Estimate> 
                   span = (early + late) / 2;
       const float a = 1 / (early * span), c = 1 / (late * span), b = -a - c;
       const Lanes acceleration = a * (path[0] - path[1]) + c * (path[2] - path[1]);
-      JointValues expected = JointValues::Constant(kUsual * kUsual);
+      JointValues expected = JointValues::Constant(kTypicalAcceleration * kTypicalAcceleration);
       if (round > 0) {
         const Lanes found =
             (acceleration + a * changes[0] + b * changes[1] + c * changes[2]).square();
         expected = kCalm * kCalm +
-                   kGive * ((found.col(0) + found.col(1)) * path[1].col(2).square() + found.col(2));
+                   kAccelerationGain *
+                       ((found.col(0) + found.col(1)) * path[1].col(2).square() + found.col(2));
       }
       const Lanes weight =
-          ((noise * (span / kMemory)).colwise() / expected).min(kStiffest / (b * b));
+          ((noise * (span / kTimeConstant)).colwise() / expected).min(kStiffest / (b * b));
       Row &before = rows_[t - 1], &now = rows_[t], &after = rows_[t + 1];
       before.diagonal += a * a * weight;
       before.next += a * b * weight;

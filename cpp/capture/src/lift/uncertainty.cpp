@@ -28,12 +28,11 @@ body::LinkSpreads link_spreads(const Estimate& estimate, double scale) {
 }
 
 void blank_missing(Statuses& statuses, body::Pose& pose, JointMargins* margins) {
-  constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
   for (int j = 0; j < body::kJoints; ++j) {
     if (!pose.col(j).allFinite()) statuses[j] = Status::kMissing;
     if (statuses[j] != Status::kMissing) continue;
-    pose.col(j).setConstant(kNaN);
-    if (margins) (*margins)[j] = kNaN;
+    pose.col(j).setConstant(NAN);
+    if (margins) (*margins)[j] = NAN;
   }
 }
 

@@ -5,22 +5,22 @@ namespace {
 
 using namespace body;
 
-constexpr float kSure = 0.5f, kDoubtful = 0.2f;
-constexpr int kLeastJoints = 3;
+constexpr float kHighConfidence = 0.5f, kLowConfidence = 0.2f;
+constexpr int kMinJoints = 3;
 
 }  // namespace
 
-bool shows_person(const Sighting& frame) {
-  return (frame.confidence >= kDoubtful).count() >= kLeastJoints;
+bool shows_person(const Observation& frame) {
+  return (frame.confidence >= kLowConfidence).count() >= kMinJoints;
 }
 
-Statuses statuses_of(const Sighting& frame) {
+Statuses statuses_of(const Observation& frame) {
   Statuses statuses{};
   for (int j = 0; j < kJoints; ++j) {
     const float confidence = frame.confidence[j];
-    const bool behind_body = confidence > 0 && frame.confidence[other_side(j)] >= kSure;
-    if (confidence >= kDoubtful || behind_body) statuses[j] = Status::kInferred;
-    if (confidence >= kSure) statuses[j] = Status::kSeen;
+    const bool behind_body = confidence > 0 && frame.confidence[other_side(j)] >= kHighConfidence;
+    if (confidence >= kLowConfidence || behind_body) statuses[j] = Status::kInferred;
+    if (confidence >= kHighConfidence) statuses[j] = Status::kSeen;
   }
   return statuses;
 }
@@ -37,7 +37,7 @@ void infer_from_neighbours(Statuses& statuses) {
   infer(kHeadTop, {kNeck, kHead});
 }
 
-void find_statuses(Times times, std::span<const Sighting> frames, double longest_gap,
+void find_statuses(Times times, std::span<const Observation> frames, double longest_gap,
                    std::span<Statuses> statuses) {
   std::ranges::transform(frames, statuses.begin(), statuses_of);
   for (int j = 0; j < kJoints; ++j) {

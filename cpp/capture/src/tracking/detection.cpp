@@ -2,16 +2,19 @@
 
 #include <Eigen/Geometry>
 #include <cmath>
-#include <limits>
 
 #include "limbwise/runtime/errors.hpp"
 
 namespace limbwise::tracking {
 
-Detection::Detection(std::vector<Point> points, std::vector<Eigen::Vector3d> guess, Look look)
-    : points_(std::move(points)), guess_(std::move(guess)), look_(std::move(look)) {
+Detection::Detection(std::vector<Point> points, std::vector<Eigen::Vector3d> points_3d,
+                     Appearance appearance)
+    : points_(std::move(points)),
+      points_3d_(std::move(points_3d)),
+      appearance_(std::move(appearance)) {
   require(!points_.empty(), "a detection needs a point");
-  require(guess_.empty() || guess_.size() == points_.size(), "each point needs a guess, or none");
+  require(points_3d_.empty() || points_3d_.size() == points_.size(),
+          "each point needs a 3D point, or none does");
   Eigen::AlignedBox2d box;
   for (Point& point : points_) {
     if (!(point.array().abs() < 1e15).all()) point.setZero();
@@ -21,8 +24,8 @@ Detection::Detection(std::vector<Point> points, std::vector<Eigen::Vector3d> gue
 }
 
 void Detection::require_like(const Detection& other) const {
-  require(points_.size() == other.points_.size() && guess_.size() == other.guess_.size() &&
-              look_.size() == other.look_.size(),
+  require(points_.size() == other.points_.size() && points_3d_.size() == other.points_3d_.size() &&
+              appearance_.size() == other.appearance_.size(),
           "detections differ in their number of points");
 }
 
@@ -37,13 +40,14 @@ double pose_distance(const Detection& a, const Detection& b, const Eigen::Vector
     const Eigen::Vector2d gap = weight * (own.head<2>() + shift - other.head<2>());
     points_apart += gap.norm(), centres_apart += gap, weights += weight;
   }
-  if (weights == 0) return std::numeric_limits<double>::infinity();
+  if (weights == 0) return INFINITY;
   // Half point by point and half centre to centre, since left and right may have flipped.
   const double mean = (points_apart + centres_apart.norm()) / (2 * weights);
   return mean / std::max(a.size(), b.size()) + 0.15 * std::abs(std::log(a.size() / b.size()));
 }
 
-std::optional<double> look_distance(const Look& a, const Look& b, int least_parts) {
+std::optional<double> appearance_distance(const Appearance& a, const Appearance& b,
+                                          int least_parts) {
   double sum = 0;
   int parts = 0;
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {

@@ -8,8 +8,8 @@
 namespace limbwise::tracking {
 namespace {
 
-constexpr double kFirstStep = 1e-3, kVelocityMemory = 0.2, kSameMoment = 0.2;  // seconds
-constexpr double kSamePlace = 0.3;                                             // body sizes
+constexpr double kFirstStep = 1e-3, kVelocityTimeConstant = 0.2, kSameMoment = 0.2;  // seconds
+constexpr double kSamePlace = 0.3;                                                   // body sizes
 
 /// Of an even number, `median` takes the upper one, which would make a still person drift.
 double middle(std::vector<double>& values) {
@@ -39,7 +39,7 @@ Track::Track(double time, const Detection& detection)
     : first_(detection),
       last_(detection),
       found_(time),
-      look_sums_(detection.look().size(), Eigen::Vector4d::Zero()) {
+      appearance_sums_(detection.appearance().size(), Eigen::Vector4d::Zero()) {
   add(time, detection);
 }
 
@@ -47,19 +47,20 @@ void Track::add(double time, const Detection& detection) {
   detection.require_like(last_);
   const double step = times_.empty() ? kFirstStep : time - end();
   if (const auto move = median_move(last_, detection))
-    velocity_ += (*move / step - velocity_) * std::min(step / kVelocityMemory, 1.0);
-  double sureness = 0;
+    velocity_ += (*move / step - velocity_) * std::min(step / kVelocityTimeConstant, 1.0);
+  double confidence = 0;
   for (std::size_t i = 0; i < detection.points().size(); ++i) {
     const Point& point = detection.points()[i];
-    sureness += point.z() / detection.points().size();
+    confidence += point.z() / detection.points().size();
     rows_.insert(rows_.end(), point.begin(), point.end());
     if (width() > 3)
-      rows_.insert(rows_.end(), detection.guess()[i].begin(), detection.guess()[i].end());
+      rows_.insert(rows_.end(), detection.points_3d()[i].begin(), detection.points_3d()[i].end());
   }
-  for (std::size_t part = 0; part < look_sums_.size(); ++part) {
-    if (!detection.look()[part].hasNaN()) look_sums_[part] += detection.look()[part].homogeneous();
+  for (std::size_t part = 0; part < appearance_sums_.size(); ++part) {
+    if (!detection.appearance()[part].hasNaN())
+      appearance_sums_[part] += detection.appearance()[part].homogeneous();
   }
-  prominence_ += step * detection.size() * detection.size() * sureness;
+  prominence_ += step * detection.size() * detection.size() * confidence;
   last_ = detection;
   ++count_;
   times_.push_back(time);
@@ -81,8 +82,8 @@ void Track::join(const Track& later) {
   append(times_, later.times_), append(bridged_, later.bridged_), append(rows_, later.rows_);
   last_ = later.last_, velocity_ = later.velocity_;
   prominence_ += later.prominence_;
-  for (std::size_t part = 0; part < look_sums_.size(); ++part)
-    look_sums_[part] += later.look_sums_[part];
+  for (std::size_t part = 0; part < appearance_sums_.size(); ++part)
+    appearance_sums_[part] += later.appearance_sums_[part];
 }
 
 void Track::keep_last() {
@@ -91,9 +92,9 @@ void Track::keep_last() {
   rows_.erase(rows_.begin(), rows_.end() - row_size());
 }
 
-Look Track::look() const {
-  Look mean;
-  for (const Eigen::Vector4d& sum : look_sums_) mean.push_back(sum.hnormalized());
+Appearance Track::appearance() const {
+  Appearance mean;
+  for (const Eigen::Vector4d& sum : appearance_sums_) mean.push_back(sum.hnormalized());
   return mean;
 }
 

@@ -14,44 +14,46 @@ namespace {
 /// Seconds for which an unseen person is looked for where they were heading.
 constexpr double kLongestCoast = 0.7;
 /// Looks further apart than this belong to different people.
-constexpr double kSameLook = 1.1;
+constexpr double kSameAppearance = 1.1;
 /// Seconds under which a track that lies on top of a longer one is a second reading of that person.
-constexpr double kLongestDouble = 1.5;
+constexpr double kLongestDuplicate = 1.5;
 
-/// Under 1 if the detection can be that person, going by its place and by `look`.
-double misfit_of(const Track& track, double time, const Detection& detection, const Look& look) {
+/// Under 1 if the detection can be that person, going by its place and by `appearance`.
+double association_cost(const Track& track, double time, const Detection& detection,
+                        const Appearance& appearance) {
   const double waited = time - track.end();
   const double place =
       pose_distance(track.last(), detection, waited * track.velocity()) / (0.16 + 0.7 * waited);
-  const auto unlike = look_distance(track.look(), look);
-  return unlike ? std::hypot(place, *unlike / (2 * kSameLook)) : place;
+  const auto distance = appearance_distance(track.appearance(), appearance);
+  return distance ? std::hypot(place, *distance / (2 * kSameAppearance)) : place;
 }
 
 bool is_long(const std::shared_ptr<Track>& track) {
-  return track->end() - track->start() >= kLongestDouble;
+  return track->end() - track->start() >= kLongestDuplicate;
 }
 
-bool is_double(const Track& track, const Tracks& long_tracks) {
+bool is_duplicate(const Track& track, const Tracks& long_tracks) {
   return std::ranges::any_of(long_tracks, [&](const auto& other) {
     return other->covers(track.start(), track.first()) || other->covers(track.end(), track.last());
   });
 }
 
 /// The person, absent until `track` begins, whom it most resembles.
-Track* returning(const Tracks& people, const Track& track, bool by_look) {
-  const Look look = track.look();
+Track* reidentify(const Tracks& people, const Track& track, bool by_appearance) {
+  const Appearance appearance = track.appearance();
   Track* best = nullptr;
   double least = 1;
-  const auto consider = [&](Track& person, double misfit) {
-    if (misfit < least) best = &person, least = misfit;
+  const auto consider = [&](Track& person, double cost) {
+    if (cost < least) best = &person, least = cost;
   };
   for (const auto& person : people) {
     const double away = track.start() - person->end();
     if (away <= 0) continue;
-    if (const auto unlike = look_distance(person->look(), look, 2); unlike && by_look)
-      consider(*person, *unlike / kSameLook);
+    if (const auto distance = appearance_distance(person->appearance(), appearance, 2);
+        distance && by_appearance)
+      consider(*person, *distance / kSameAppearance);
     if (away < 3 * kLongestCoast)
-      consider(*person, misfit_of(*person, track.start(), track.first(), look));
+      consider(*person, association_cost(*person, track.start(), track.first(), appearance));
   }
   return best;
 }
@@ -60,7 +62,7 @@ Track* returning(const Tracks& people, const Track& track, bool by_look) {
 
 Tracks Tracker::update(double time, std::span<const Detection> detections) {
   require(std::isfinite(time) && time > time_, "times must be finite, and rise");
-  require(detections.size() <= kMostPeople, "a frame has over 1,000 people");
+  require(detections.size() <= kMaxPeople, "a frame has over 1,000 people");
   const auto is_near = [&](const auto& track) { return time - track->end() <= kLongestCoast; };
   const auto lost = std::ranges::stable_partition(active_, is_near);
   ended_.insert(ended_.end(), lost.begin(), lost.end());
@@ -70,15 +72,16 @@ Tracks Tracker::update(double time, std::span<const Detection> detections) {
   for (std::size_t t = 0; t < active_.size(); ++t) {
     runtime::checkpoint();
     for (std::size_t d = 0; d < detections.size(); ++d) {
-      const double misfit = misfit_of(*active_[t], time, detections[d], detections[d].look());
-      if (misfit < 1) fits.emplace_back(misfit, t, d);
+      const double cost =
+          association_cost(*active_[t], time, detections[d], detections[d].appearance());
+      if (cost < 1) fits.emplace_back(cost, t, d);
     }
   }
   std::ranges::sort(fits);
   time_ = time;
   Tracks owners(detections.size());
   std::vector<bool> taken(active_.size());
-  for (const auto& [misfit, t, d] : fits) {
+  for (const auto& [cost, t, d] : fits) {
     if (owners[d] || taken[t]) continue;
     owners[d] = active_[t], taken[t] = true;
     owners[d]->add(time, detections[d]);
@@ -104,11 +107,11 @@ Tracks Tracker::people(double least_seconds) {
   for (const auto& track : tracks) {
     runtime::checkpoint();
     lasts.push_back(track->end() - track->found() >= least_seconds &&
-                    (is_long(track) || !is_double(*track, long_tracks)));
+                    (is_long(track) || !is_duplicate(*track, long_tracks)));
   }
   for (std::size_t i = 0; i < tracks.size(); ++i) {
     runtime::checkpoint();
-    if (Track* earlier = returning(people, *tracks[i], lasts[i])) {
+    if (Track* earlier = reidentify(people, *tracks[i], lasts[i])) {
       earlier->join(*tracks[i]);
     } else if (lasts[i]) {
       people.push_back(tracks[i]);

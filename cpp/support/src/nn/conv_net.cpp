@@ -9,10 +9,10 @@ namespace limbwise::nn {
 namespace {
 
 constexpr int kGroup = Dense::kGroup;
-constexpr int kMostSteps = 256, kMostChannels = 1024, kMostStages = 16, kWidestEnd = 1 << 16;
+constexpr int kMaxSteps = 256, kMaxChannels = 1024, kMaxStages = 16, kWidestEnd = 1 << 16;
 constexpr float kFirstLeak = 0.1f;
 
-/// Replaces the scores by the slopes of the mean cross-entropy, which it returns.
+/// Replaces the scores by the gradients of the mean cross-entropy, which it returns.
 float cross_entropy(Sequences& scores, std::span<const float> targets, int classes) {
   float loss = 0;
   for (int i = 0; i < scores.count(); ++i) {
@@ -40,14 +40,14 @@ void softmax(std::span<float> scores) {
 std::vector<ConvNet::Layer> ConvNet::layers_of(const ConvNetShape& shape) {
   const auto check = [](bool fits) { require(fits, "the network's layers do not fit together"); };
   const auto up_to = [](int value, int most) { return value >= 1 && value <= most; };
-  check(up_to(shape.steps, kMostSteps) && up_to(shape.inputs, kWidestEnd) &&
-        up_to(shape.outputs, kWidestEnd) && up_to(std::ssize(shape.stages), kMostStages));
+  check(up_to(shape.steps, kMaxSteps) && up_to(shape.inputs, kWidestEnd) &&
+        up_to(shape.outputs, kWidestEnd) && up_to(std::ssize(shape.stages), kMaxStages));
   check(shape.stages[0].width == 1);  // It may read a part of each row.
   std::vector<Layer> layers;
   int steps = shape.steps, channels = shape.inputs;
   std::size_t first = 0;
   for (const Stage& stage : shape.stages) {
-    check((stage.width == 1 || stage.width == 3) && up_to(stage.channels, kMostChannels) &&
+    check((stage.width == 1 || stage.width == 3) && up_to(stage.channels, kMaxChannels) &&
           stage.channels % kGroup == 0 && stage.pool >= 1 && steps % stage.pool == 0);
     layers.push_back({{stage.width, channels, stage.channels}, first});
     first = layers.back().leaks() + stage.channels;
@@ -73,7 +73,7 @@ void ConvNet::randomise(Random& random) {
   }
 }
 
-void ConvNet::close_leaks() {
+void ConvNet::zero_leaks() {
   for (std::size_t s = 0; s < shape_.stages.size(); ++s) {
     std::fill_n(&parameters_[layers_[s].leaks()], shape_.stages[s].channels, 0.f);
   }
@@ -98,25 +98,25 @@ void ConvNet::forward(const Sequences& input, Pass& pass, int first_channel) con
 }
 
 float ConvNet::backward(const Sequences& input, std::span<const float> targets, Pass& pass,
-                        std::span<float> by_parameter) const {
+                        std::span<float> grad_parameters) const {
   const float loss = cross_entropy(pass.scores, targets, shape_.outputs);
   const Layer& last = layers_.back();
-  last.convolution.parameter_slopes(pass.pooled.back().flat(), pass.scores.flat(), input.count(),
-                                    &by_parameter[last.first]);
-  pass.by_pooled.resize_like(pass.pooled.back());
-  last.convolution.input_slopes(&parameters_[last.first], pass.scores.flat(), input.count(),
-                                pass.by_pooled.flat());
+  last.convolution.parameter_gradients(pass.pooled.back().flat(), pass.scores.flat(), input.count(),
+                                       &grad_parameters[last.first]);
+  pass.grad_pooled.resize_like(pass.pooled.back());
+  last.convolution.input_gradients(&parameters_[last.first], pass.scores.flat(), input.count(),
+                                   pass.grad_pooled.flat());
   for (std::size_t s = shape_.stages.size(); s-- > 0;) {
     const Sequences& below = s ? pass.pooled[s - 1] : input;
     const Layer& layer = layers_[s];
-    prelu_pool_slopes(pass.sums[s], &parameters_[layer.leaks()], pass.by_pooled, pass.by_sum,
-                      &by_parameter[layer.leaks()]);
-    layer.convolution.parameter_slopes(below[0], pass.by_sum[0], below.rows(),
-                                       &by_parameter[layer.first]);
+    prelu_pool_gradients(pass.sums[s], &parameters_[layer.leaks()], pass.grad_pooled,
+                         pass.grad_sums, &grad_parameters[layer.leaks()]);
+    layer.convolution.parameter_gradients(below[0], pass.grad_sums[0], below.rows(),
+                                          &grad_parameters[layer.first]);
     if (s == 0) break;
-    pass.by_pooled.resize_like(below);
-    layer.convolution.input_slopes(&parameters_[layer.first], pass.by_sum[0], below.rows(),
-                                   pass.by_pooled[0]);
+    pass.grad_pooled.resize_like(below);
+    layer.convolution.input_gradients(&parameters_[layer.first], pass.grad_sums[0], below.rows(),
+                                      pass.grad_pooled[0]);
   }
   return loss;
 }

@@ -13,16 +13,17 @@ void Convolution::apply(const float* parameters, Rows<const float> input, int ro
   LIMBWISE_DISPATCH(multiply)(job, parameters, parameters + weights(), false);
 }
 
-void Convolution::parameter_slopes(Rows<const float> input, Rows<const float> by_output, int rows,
-                                   float* by_parameter) const {
-  const Correlation job{input[-(width / 2)], by_output.data, input.stride, by_output.stride, rows,
-                        width * inputs,      outputs};
-  LIMBWISE_DISPATCH(correlate)(job, by_parameter, by_parameter + weights());
+void Convolution::parameter_gradients(Rows<const float> input, Rows<const float> grad_output,
+                                      int rows, float* grad_parameters) const {
+  const Correlation job{
+      input[-(width / 2)], grad_output.data, input.stride, grad_output.stride, rows,
+      width * inputs,      outputs};
+  LIMBWISE_DISPATCH(correlate)(job, grad_parameters, grad_parameters + weights());
 }
 
-// Slopes flow back through the same window, reversed in time and with its two ends exchanged.
-void Convolution::input_slopes(const float* parameters, Rows<const float> by_output, int rows,
-                               Rows<float> by_input) const {
+// Gradients flow back through the same window, reversed in time and with its two ends exchanged.
+void Convolution::input_gradients(const float* parameters, Rows<const float> grad_output, int rows,
+                                  Rows<float> grad_input) const {
   constexpr int kGroup = Dense::kGroup;
   const Convolution reverse{width, outputs, inputs};
   AlignedFloats reversed(reverse.parameters());
@@ -37,7 +38,7 @@ void Convolution::input_slopes(const float* parameters, Rows<const float> by_out
       }
     }
   }
-  reverse.apply(reversed.data(), by_output, rows, by_input);
+  reverse.apply(reversed.data(), grad_output, rows, grad_input);
 }
 
 }  // namespace limbwise::nn

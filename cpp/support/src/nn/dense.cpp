@@ -35,12 +35,12 @@ void Dense::add(Rows<const float> input, int rows, Rows<float> output) const {
   kernel(operands(input, output, rows, inputs_, outputs_), packed_.data(), bias_.data(), true);
 }
 
-void gate(Rows<const float> input, int rows, int width, Rows<float> output) {
-  LIMBWISE_DISPATCH(gate)(operands(input, output, rows, 2 * width, width));
+void swiglu(Rows<const float> input, int rows, int width, Rows<float> output) {
+  LIMBWISE_DISPATCH(swiglu)(operands(input, output, rows, 2 * width, width));
 }
 
-void normalise(Rows<const float> input, int rows, int width, Rows<float> output) {
-  LIMBWISE_DISPATCH(normalise)(operands(input, output, rows, width, width));
+void rms_norm(Rows<const float> input, int rows, int width, Rows<float> output) {
+  LIMBWISE_DISPATCH(rms_norm)(operands(input, output, rows, width, width));
 }
 
 }  // namespace limbwise::nn

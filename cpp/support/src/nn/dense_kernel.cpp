@@ -52,7 +52,7 @@ LIMBWISE_INLINE void tiles(const Operands& job, const Layer& layer, int row, int
 template <class Vector, int Groups>
 LIMBWISE_INLINE void band(const Operands& job, const Layer& layer, int row, int column) {
   for (; column + (Groups - 1) * kGroup < job.outputs; column += Groups * kGroup) {
-    tiles<Vector, Groups>(job, layer, row, lesser(row + kBandRows, job.rows), column);
+    tiles<Vector, Groups>(job, layer, row, minimum(row + kBandRows, job.rows), column);
   }
   if constexpr (Groups > 1) band<Vector, Groups - 1>(job, layer, row, column);
 }
@@ -65,7 +65,7 @@ LIMBWISE_WIDE void multiply_wide(const Operands job, const Layer layer) {
 
 /// Relative error under 4e-6: the power of two exactly, the remainder by its Taylor series.
 Floats exponential(Floats x) {
-  x = greater(lesser(x, splat(80)), splat(-80));
+  x = maximum(minimum(x, splat(80)), splat(-80));
   const Ints power = __builtin_convertvector(x * 1.44269504f + 127.5f, Ints);
   const Floats r = x - __builtin_convertvector(power - 127, Floats) * 0.69314718f;
   const Floats series = 1 + r * (1 + r * (0.5f + r * (1.f / 6 + r * (1.f / 24 + r * (1.f / 120)))));
@@ -82,7 +82,7 @@ void multiply(const Operands& job, const float* packed, const float* bias, bool 
   for (int row = 0; row < job.rows; row += kBandRows) band<Floats, 1>(job, layer, row, 0);
 }
 
-void gate(const Operands& job) {
+void swiglu(const Operands& job) {
   for (int row = 0; row < job.rows; ++row) {
     const float* input = job.input + row * job.input_stride;
     for (int i = 0; i < job.outputs; i += kFloatLanes) {
@@ -93,12 +93,12 @@ void gate(const Operands& job) {
   }
 }
 
-void normalise(const Operands& job) {
+void rms_norm(const Operands& job) {
   for (int row = 0; row < job.rows; ++row) {
     const float* input = job.input + row * job.input_stride;
     Floats squares{};
     for (int i = 0; i < job.inputs; i += kFloatLanes) squares += load(input + i) * load(input + i);
-    const float scale = 1 / __builtin_sqrtf(total(squares) / job.inputs + 1e-6f);
+    const float scale = 1 / __builtin_sqrtf(sum_lanes(squares) / job.inputs + 1e-6f);
     for (int i = 0; i < job.inputs; i += kFloatLanes) {
       store(job.output + row * job.output_stride + i, scale * load(input + i));
     }

@@ -12,7 +12,7 @@ struct Operands {
 };
 
 LIMBWISE_KERNEL(void multiply(const Operands&, const float* packed, const float* bias, bool add))
-LIMBWISE_KERNEL(void gate(const Operands&))
-LIMBWISE_KERNEL(void normalise(const Operands&))
+LIMBWISE_KERNEL(void swiglu(const Operands&))
+LIMBWISE_KERNEL(void rms_norm(const Operands&))
 
 }  // namespace limbwise::nn

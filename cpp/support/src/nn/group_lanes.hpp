@@ -1,4 +1,4 @@
-// A group of outputs in vectors, for the kernels that multiply; see lanes.hpp.
+// A group of outputs in vectors, for the kernels that multiply; see runtime/lanes.hpp.
 //
 // With AVX-512 a group is one vector. Each sum keeps its order, so results equal those of AVX2.
 // That code is inlined into a function marked LIMBWISE_WIDE, in the file's AVX2 build.

@@ -26,15 +26,15 @@ LIMBWISE_INLINE void tiles(const Correlation& job, int first, int end, int i, in
     }
     for (int row = first; row < end; ++row) {
       const float* input = job.input + row * job.input_stride + i;
-      Vector slopes[Shape::kVectors];
+      Vector gradients[Shape::kVectors];
       LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) {
         Vector own;
-        fetch(own, job.by_output + row * job.output_stride + column + v * Shape::kLanes);
-        slopes[v] = own;
+        fetch(own, job.grad_output + row * job.output_stride + column + v * Shape::kLanes);
+        gradients[v] = own;
       }
       LIMBWISE_UNROLL for (int k = 0; k < Inputs; ++k) {
         LIMBWISE_UNROLL for (int v = 0; v < Shape::kVectors; ++v) sums[k][v] +=
-            input[k] * slopes[v];
+            input[k] * gradients[v];
       }
     }
     LIMBWISE_UNROLL for (int k = 0; k < Inputs; ++k) {
@@ -73,7 +73,7 @@ Floats prelu(Floats value, Floats leak) { return value > 0 ? value : value * lea
 Floats window_peak(const Pooling& job, const float* input, Floats leak) {
   Floats peak = prelu(load(input), leak);
   for (int step = 1; step < job.pool; ++step) {
-    peak = greater(peak, prelu(load(input + step * job.channels), leak));
+    peak = maximum(peak, prelu(load(input + step * job.channels), leak));
   }
   return peak;
 }
@@ -82,11 +82,12 @@ Floats window_peak(const Pooling& job, const float* input, Floats leak) {
 
 void correlate(const Correlation& job, float* packed, float* sums) {
   for (int first = 0; first < job.rows; first += kBandRows) {
-    const int end = lesser(first + kBandRows, job.rows);
+    const int end = minimum(first + kBandRows, job.rows);
     correlate_band(job, first, end, packed);
     for (int column = 0; column < job.outputs; column += kFloatLanes) {
       Floats sum = first ? load(sums + column) : Floats{};
-      for (int r = first; r < end; ++r) sum += load(job.by_output + r * job.output_stride + column);
+      for (int r = first; r < end; ++r)
+        sum += load(job.grad_output + r * job.output_stride + column);
       store(sums + column, sum);
     }
   }
@@ -101,37 +102,38 @@ void activate(const Pooling& job, float* output) {
   }
 }
 
-void activation_slopes(const Pooling& job, const float* by_output, float* by_input,
-                       float* by_leak) {
+void activation_gradients(const Pooling& job, const float* grad_output, float* grad_input,
+                          float* grad_leaks) {
   for (int window = 0; window < job.windows; ++window) {
     for (int c = 0; c < job.channels; c += kFloatLanes) {
       int at = window * job.pool * job.channels + c;
       const Floats leak = load(job.leaks + c), peak = window_peak(job, job.input + at, leak);
-      Floats unspent = load(by_output + window * job.channels + c), leak_slope = load(by_leak + c);
+      Floats remaining = load(grad_output + window * job.channels + c),
+             leak_gradient = load(grad_leaks + c);
       for (int step = 0; step < job.pool; ++step, at += job.channels) {
         const Floats value = load(job.input + at);
-        const Floats slope = prelu(value, leak) == peak ? unspent : Floats{};
-        unspent -= slope;  // Of equal peaks, only the first counts.
-        store(by_input + at, value > 0 ? slope : slope * leak);
-        leak_slope += slope * lesser(value, Floats{});
+        const Floats gradient = prelu(value, leak) == peak ? remaining : Floats{};
+        remaining -= gradient;  // Of equal peaks, only the first counts.
+        store(grad_input + at, value > 0 ? gradient : gradient * leak);
+        leak_gradient += gradient * minimum(value, Floats{});
       }
-      store(by_leak + c, leak_slope);
+      store(grad_leaks + c, leak_gradient);
     }
   }
 }
 
-void descend(const AdamStep& job) {
+void adam_update(const AdamStep& job) {
   const AdamStep step = job;  // A copy cannot be aliased by the stores.
   for (long i = 0; i < step.count; i += kFloatLanes) {
     // The offset keeps the averages of an idle weight out of the slow subnormal numbers.
-    const Floats slope = load(step.slopes + i) + 1e-15f;
-    Floats mean = load(step.mean + i), square = load(step.square + i), root;
-    mean += step.mean_share * (slope - mean);
-    square += step.square_share * (slope * slope - square);
-    LIMBWISE_UNROLL for (int k = 0; k < kFloatLanes; ++k) root[k] = __builtin_sqrtf(square[k]);
+    const Floats gradient = load(step.gradients + i) + 1e-15f;
+    Floats mean = load(step.mean + i), square = load(step.square + i);
+    mean += step.mean_share * (gradient - mean);
+    square += step.square_share * (gradient * gradient - square);
     store(step.mean + i, mean);
     store(step.square + i, square);
-    store(step.values + i, load(step.values + i) - step.rate * mean / (root + 1e-8f));
+    store(step.values + i,
+          load(step.values + i) - step.rate * mean / (square_root(square) + 1e-8f));
   }
 }
 

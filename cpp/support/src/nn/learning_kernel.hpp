@@ -7,7 +7,7 @@
 namespace limbwise::nn {
 
 struct Correlation {
-  const float *input, *by_output;
+  const float *input, *grad_output;
   long input_stride, output_stride;
   int rows, inputs, outputs;
 };
@@ -19,16 +19,16 @@ struct Pooling {
 
 struct AdamStep {
   float *values, *mean, *square;
-  const float* slopes;
+  const float* gradients;
   std::ptrdiff_t count;  // a multiple of 8
   float rate, mean_share, square_share;
 };
 
-/// The transposed input times `by_output`, packed as `multiply` reads weights; and its column sums.
+/// The input's transpose times `grad_output`, packed for `multiply`; and its column sums.
 LIMBWISE_KERNEL(void correlate(const Correlation&, float* packed, float* sums))
 LIMBWISE_KERNEL(void activate(const Pooling&, float* output))
-LIMBWISE_KERNEL(void activation_slopes(const Pooling&, const float* by_output, float* by_input,
-                                       float* by_leak))
-LIMBWISE_KERNEL(void descend(const AdamStep&))
+LIMBWISE_KERNEL(void activation_gradients(const Pooling&, const float* grad_output,
+                                          float* grad_input, float* grad_leaks))
+LIMBWISE_KERNEL(void adam_update(const AdamStep&))
 
 }  // namespace limbwise::nn

@@ -6,7 +6,7 @@ namespace limbwise::nn {
 namespace {
 
 constexpr int kGroup = Dense::kGroup, kIterations = 4;
-constexpr float kMemory = 0.9f, kDecay = 0.02f;
+constexpr float kMomentum = 0.9f, kWeightDecay = 0.02f;
 using Values = Eigen::Map<Eigen::ArrayXf>;
 
 /// Calls `copy(place in packed weights, place in a row-major matrix)` for each group of outputs.
@@ -36,9 +36,9 @@ void orthogonalise(const Convolution& layer, float* weights) {
   unpack(weights, rows, side, x.data());
   x /= x.matrix().norm() + 1e-10f;
   for (int i = 0; i < kIterations; ++i) {
-    square.parameter_slopes(matrix(x), matrix(x), rows, gram.data());
+    square.parameter_gradients(matrix(x), matrix(x), rows, gram.data());
     unpack(gram.data(), side, side, gram_rows.data());
-    square.parameter_slopes(matrix(gram_rows), matrix(gram_rows), side, factor.data());
+    square.parameter_gradients(matrix(gram_rows), matrix(gram_rows), side, factor.data());
     factor = 2.0315f * factor - 4.775f * gram;
     for (int k = 0; k < side; ++k) factor[(k / kGroup * side + k) * kGroup + k % kGroup] += 3.4445f;
     factor.tail(side) = 0;  // the biases
@@ -48,15 +48,15 @@ void orthogonalise(const Convolution& layer, float* weights) {
   for_groups(rows, side, [&](long p, long m) { std::copy_n(&x[m], kGroup, weights + p); });
 }
 
-void Muon::step(const Convolution& layer, float* weights, float* slopes, float rate) {
+void Muon::step(const Convolution& layer, float* weights, float* gradients, float rate) {
   const Eigen::Index count = layer.weights();
   momentum_.resize(count);
-  Values values(weights, count), direction(slopes, count), momentum(momentum_.data(), count);
+  Values values(weights, count), direction(gradients, count), momentum(momentum_.data(), count);
   // The offset keeps an idle weight's momentum out of the slow subnormal numbers.
-  momentum = kMemory * momentum + direction + 1e-15f;
-  direction += kMemory * momentum;
-  orthogonalise(layer, slopes);
-  values -= rate * (direction + kDecay * values);
+  momentum = kMomentum * momentum + direction + 1e-15f;
+  direction += kMomentum * momentum;
+  orthogonalise(layer, gradients);
+  values -= rate * (direction + kWeightDecay * values);
 }
 
 }  // namespace limbwise::nn

@@ -12,15 +12,15 @@ void prelu_pool(const Sequences& input, const float* leaks, int pool, Sequences&
   }
 }
 
-void prelu_pool_slopes(const Sequences& input, const float* leaks, const Sequences& by_output,
-                       Sequences& by_input, float* by_leak) {
-  by_input.resize_like(input);
-  std::fill_n(by_leak, input.channels(), 0.f);
-  const int windows = by_output.steps();
-  const auto kernel = LIMBWISE_DISPATCH(activation_slopes);
+void prelu_pool_gradients(const Sequences& input, const float* leaks, const Sequences& grad_output,
+                          Sequences& grad_input, float* grad_leaks) {
+  grad_input.resize_like(input);
+  std::fill_n(grad_leaks, input.channels(), 0.f);
+  const int windows = grad_output.steps();
+  const auto kernel = LIMBWISE_DISPATCH(activation_gradients);
   for (int i = 0; i < input.count(); ++i) {
     kernel({input[i].data, leaks, windows, input.steps() / windows, input.channels()},
-           by_output[i].data, by_input[i].data, by_leak);
+           grad_output[i].data, grad_input[i].data, grad_leaks);
   }
 }
 

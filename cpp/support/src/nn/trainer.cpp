@@ -4,8 +4,8 @@ namespace limbwise::nn {
 namespace {
 
 constexpr float kMuonRate = 0.07f, kAdamRate = 0.004f, kWarmUp = 0.05f;
-constexpr float kSmoothing = 0.1f;  // The share of each target that is spread over all classes.
-constexpr float kDropout = 0.15f;   // The share of a sample's input channels that is blanked.
+constexpr float kLabelSmoothing = 0.1f;
+constexpr float kDropout = 0.15f;  // The share of a sample's input channels that is blanked.
 
 }  // namespace
 
@@ -17,7 +17,7 @@ Trainer::Trainer(ConvNetShape shape, Random random, bool learns_leaks)
       adams_(network_.layers().size()),
       slopes_(network_.parameters().size()) {
   network_.randomise(random_);
-  if (!learns_leaks_) network_.close_leaks();
+  if (!learns_leaks_) network_.zero_leaks();
   inputs_.resize(kBatch, network_.shape().steps, network_.shape().inputs);
 }
 
@@ -33,7 +33,7 @@ void Trainer::draw_batch(const Sampler& sampler) {
       for (int c = 0; c < channels; ++c) row[c] *= kept[c];
     }
   }
-  for (float& target : targets_) target += kSmoothing * (1.f / classes - target);
+  for (float& target : targets_) target += kLabelSmoothing * (1.f / classes - target);
 }
 
 void Trainer::step(const Sampler& sampler, float progress) {
@@ -41,18 +41,18 @@ void Trainer::step(const Sampler& sampler, float progress) {
   network_.forward(inputs_, pass_);
   network_.backward(inputs_, targets_, pass_, slopes_);
 
-  const float pace = std::min(progress / kWarmUp, (1 - progress) / (1 - kWarmUp));
+  const float schedule = std::min(progress / kWarmUp, (1 - progress) / (1 - kWarmUp));
   const auto layers = network_.layers();
   const auto values = network_.parameters();
   for (std::size_t i = 0; i < layers.size(); ++i) {
     std::size_t first = layers[i].first, end = values.size();
     if (i < muons_.size()) {
-      muons_[i].step(layers[i].convolution, &values[first], &slopes_[first], pace * kMuonRate);
+      muons_[i].step(layers[i].convolution, &values[first], &slopes_[first], schedule * kMuonRate);
       first += layers[i].convolution.weights();
       end = learns_leaks_ ? layers[i + 1].first : layers[i].leaks();
     }
     adams_[i].step(values.subspan(first, end - first), {&slopes_[first], end - first},
-                   pace * kAdamRate);
+                   schedule * kAdamRate);
   }
 }
 

@@ -38,7 +38,7 @@ int WeightReader::integer(int least, int most) {
   return value;
 }
 
-std::vector<float> WeightReader::halves(std::size_t count) {
+std::vector<float> WeightReader::float16s(std::size_t count) {
   const char* bytes = take(2 * count).data();
   std::vector<float> values(count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -52,8 +52,8 @@ std::vector<float> WeightReader::halves(std::size_t count) {
 
 Dense WeightReader::dense(int inputs) {
   const std::size_t outputs = integer(1, kWidestLayer);
-  const auto weights = halves(outputs * integer(inputs, inputs));
-  return {weights, halves(outputs)};
+  const auto weights = float16s(outputs * integer(inputs, inputs));
+  return {weights, float16s(outputs)};
 }
 
 void WeightReader::expect_end() const {

@@ -11,8 +11,8 @@
 namespace limbwise::regions {
 
 void check(const Graph& graph) {
-  constexpr std::size_t kMost = std::numeric_limits<Label>::max();
-  require(graph.regions.size() < kMost && graph.borders.size() < kMost,
+  constexpr std::size_t kMax = std::numeric_limits<Label>::max();
+  require(graph.regions.size() < kMax && graph.borders.size() < kMax,
           "a graph may have at most 2 billion regions and as many borders");
   for (const Region& region : graph.regions) {
     double everything = region.area + region.squares;

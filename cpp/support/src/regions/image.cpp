@@ -6,7 +6,7 @@
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
-#include "support/src/regions/slopes_kernel.hpp"
+#include "support/src/regions/gradient_kernel.hpp"
 
 namespace limbwise::regions {
 namespace {
@@ -16,12 +16,11 @@ constexpr int kBandRows = 64;
 constexpr float kLargestValue = 1e12f;
 
 void check(const Image& image, const ImageOptions& options) {
-  options.merge.check();
-  require(options.spacing >= 1 && options.spacing <= kBandRows, "spacing must be from 1 to 64");
+  check_fields(options);
   require(image.width > 0 && image.height > 0, "the image is empty");
   const std::size_t pixels = std::size_t(image.width) * image.height;
-  require(pixels <= kMostPixels, "the image has over 8192x8192 pixels");
-  require(image.channels >= 1 && image.channels <= kMostChannels, "an image has 1 to 4 channels");
+  require(pixels <= kMaxPixels, "the image has over 8192x8192 pixels");
+  require(image.channels >= 1 && image.channels <= kMaxChannels, "an image has 1 to 4 channels");
   require(image.values.size() == pixels * image.channels, "the values do not fill the image");
   require(image.valid.empty() || image.valid.size() == pixels, "the mask does not fit the image");
 }
@@ -43,7 +42,7 @@ void add_borders(const Label* a, const Label* b, const float* steps, int count,
   borders.resize(size + count);
   for (int x = 0; x < count; ++x) {
     borders[size] = {a[x], b[x], 1, steps[x]};
-    size += (a[x] != b[x]) & (steps[x] != kWall);
+    size += (a[x] != b[x]) & (steps[x] != kBarrier);
   }
   borders.resize(size);
 }
@@ -59,8 +58,8 @@ class Band {
         rows_(std::min(kBandRows, image.height - top)),
         labels_(labels + std::size_t(top) * width_),
         everywhere_(image.valid.empty() ? width_ : 0, 1),
-        across_(std::size_t(stride_) * rows_, kWall),
-        down_(std::size_t(stride_) * (rows_ + 1), kWall) {}
+        across_(std::size_t(stride_) * rows_, kBarrier),
+        down_(std::size_t(stride_) * (rows_ + 1), kBarrier) {}
 
   /// `above` gets the steps from the band's first row to the row before it.
   Graph divide(const ImageOptions& options, std::vector<float>& above) {
@@ -71,7 +70,7 @@ class Band {
     }
     if (top_ > 0) above.resize(width_), measure(-1, 0, 1, above.data());
     Graph graph;
-    graph.regions.resize(number(slide(options)));
+    graph.regions.resize(number(steepest_descent(options)));
     for (int y = 0; y < rows_; ++y) describe(y, graph);
     pool_borders(graph);
     return graph;
@@ -86,17 +85,17 @@ class Band {
     return image_.valid.empty() ? everywhere_.data()
                                 : &image_.valid[std::size_t(top_ + y) * width_];
   }
-  SlopeRows slopes(int y) const {
+  GradientRows gradients(int y) const {
     return {&across_[index(y)], &down_[index(y)], &down_[index(y + 1)], width_};
   }
 
   void check_values(int y) const {
     const float* row = values(y);
-    const auto wild = [](float value) { return !(std::abs(value) <= kLargestValue); };
+    const auto invalid = [](float value) { return !(std::abs(value) <= kLargestValue); };
     int count = 0;
-    for (int i = 0; i < width_ * image_.channels; ++i) count += wild(row[i]);
+    for (int i = 0; i < width_ * image_.channels; ++i) count += invalid(row[i]);
     for (int i = 0; count > 0 && i < width_ * image_.channels; ++i) {
-      require(!wild(row[i]) || !valid(y)[i / image_.channels],
+      require(!invalid(row[i]) || !valid(y)[i / image_.channels],
               "the image has values that are not finite, or over 1e12; mark them as not valid");
     }
   }
@@ -108,7 +107,7 @@ class Band {
   }
 
   /// Each pixel's parent.
-  std::vector<Label> slide(const ImageOptions& options) const {
+  std::vector<Label> steepest_descent(const ImageOptions& options) const {
     const float tolerance = static_cast<float>(options.merge.tolerance);
     const auto bowl_at = [&](int place) {
       return tolerance * std::abs(place % options.spacing - options.spacing / 2);
@@ -117,12 +116,12 @@ class Band {
     for (int x = 0; x < width_; ++x) bowl[x] = bowl_at(x);
     for (int y = 0; y < rows_; ++y) {
       LIMBWISE_DISPATCH(measure_heights)
-      (slopes(y), bowl.data(), bowl_at(top_ + y), &heights[index(y + 1)]);
+      (gradients(y), bowl.data(), bowl_at(top_ + y), &heights[index(y + 1)]);
     }
     std::vector<Label> parents(std::size_t(width_) * rows_);
     for (int y = 0; y < rows_; ++y) {
       LIMBWISE_DISPATCH(choose_parents)
-      (slopes(y), &heights[index(y + 1)], stride_, tolerance, y * width_, &parents[y * width_]);
+      (gradients(y), &heights[index(y + 1)], stride_, tolerance, y * width_, &parents[y * width_]);
     }
     return parents;
   }
@@ -154,8 +153,8 @@ class Band {
     constexpr decltype(&add_pixels<1>) kByChannels[] = {add_pixels<1>, add_pixels<2>, add_pixels<3>,
                                                         add_pixels<4>};
     kByChannels[image_.channels - 1](values(y), row, width_, graph.regions.data());
-    add_borders(row, row + 1, slopes(y).across, width_ - 1, graph.borders);
-    if (y > 0) add_borders(row - width_, row, slopes(y).up, width_, graph.borders);
+    add_borders(row, row + 1, gradients(y).across, width_ - 1, graph.borders);
+    if (y > 0) add_borders(row - width_, row, gradients(y).up, width_, graph.borders);
   }
 
   const Image& image_;

@@ -7,7 +7,6 @@
 #include <bit>
 
 #include "limbwise/regions/disjoint_sets.hpp"
-#include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 #include "support/src/regions/counting_sort.hpp"
 
@@ -33,7 +32,7 @@ inline double cost_of(const Region& a, const Region& b, double contrast,
   // Means are multiplied through by both areas, which leaves a single division.
   const double both = a.area * b.area, area = a.area + b.area;
   double apart = 0, between = 0;
-  for (int c = 0; c < kMostChannels; ++c) {
+  for (int c = 0; c < kMaxChannels; ++c) {
     const double gap = a.sums[c] * b.area - b.sums[c] * a.area;
     apart += gap * gap;
     between += a.sums[c] * a.sums[c] * b.area + b.sums[c] * b.sums[c] * a.area;
@@ -89,13 +88,8 @@ std::vector<Label> sweep(Graph& graph, double limit, const MergeOptions& options
 
 }  // namespace
 
-void MergeOptions::check() const {
-  require(tolerance >= 1e-12 && tolerance <= 1e12, "tolerance must be from 1e-12 to 1e12");
-  require(small_area >= 0 && small_area <= 1e12, "small_area must be from 0 to 1e12");
-}
-
 Partition merge(Graph graph, const MergeOptions& options) {
-  options.check();
+  check_fields(options);
   check(graph);
   const auto out_of_order = [](const Border& first, const Border& next) {
     return std::pair(first.a, first.b) >= std::pair(next.a, next.b);

@@ -21,6 +21,7 @@ namespace {
 
 using Floats = float __attribute__((vector_size(LIMBWISE_VECTOR_BYTES)));
 using Doubles = double __attribute__((vector_size(LIMBWISE_VECTOR_BYTES)));
+using Longs = std::int64_t __attribute__((vector_size(LIMBWISE_VECTOR_BYTES)));
 using Ints = std::int32_t __attribute__((vector_size(LIMBWISE_VECTOR_BYTES)));
 constexpr int kFloatLanes = sizeof(Floats) / sizeof(float);
 constexpr int kDoubleLanes = sizeof(Doubles) / sizeof(double);
@@ -42,18 +43,30 @@ void store(T* to, Vector values) {
 inline Floats splat(float value) { return value - Floats{}; }
 
 template <class Vector>
-Vector lesser(Vector a, Vector b) {
+Vector minimum(Vector a, Vector b) {
   return a < b ? a : b;
 }
 template <class Vector>
-Vector greater(Vector a, Vector b) {
+Vector maximum(Vector a, Vector b) {
   return a > b ? a : b;
 }
 
-inline float total(Floats values) {
-  float sum = 0;
-  for (int i = 0; i < kFloatLanes; ++i) sum += values[i];
-  return sum;
+inline float square_root(float value) { return __builtin_sqrtf(value); }
+inline Floats square_root(Floats values) {
+  LIMBWISE_UNROLL for (int i = 0; i < kFloatLanes; ++i) values[i] = square_root(values[i]);
+  return values;
+}
+
+template <class Vector, class Scalar = decltype(+Vector{}[0])>
+Scalar sum_lanes(Vector values) {
+  if constexpr (sizeof values == 2 * sizeof(Scalar)) {
+    return values[0] + values[1];
+  } else {
+    typedef Scalar Half __attribute__((vector_size(sizeof(Vector) / 2)));
+    Half halves[2];
+    __builtin_memcpy(halves, &values, sizeof values);
+    return sum_lanes(halves[0] + halves[1]);
+  }
 }
 
 }  // namespace

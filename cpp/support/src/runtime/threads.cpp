@@ -109,7 +109,7 @@ class Job {
 }  // namespace
 
 void set_threads(int count) {
-  require(count >= 0 && count <= kMostThreads, "threads must be from 0 (all cores) to 1024");
+  require(count >= 0 && count <= kMaxThreads, "threads must be from 0 (all cores) to 1024");
   chosen_threads = count;
 }
 

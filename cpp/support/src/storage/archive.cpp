@@ -1,3 +1,4 @@
+// The ZIP reader is ours, since PyPI has no zip library to build with, nor a zlib for Windows.
 #include "limbwise/storage/archive.hpp"
 
 #include <array>

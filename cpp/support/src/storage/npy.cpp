@@ -6,7 +6,7 @@
 namespace limbwise::storage {
 namespace {
 
-constexpr std::size_t kMostDimensions = 3, kMostTexts = 100'000;
+constexpr std::size_t kMaxDimensions = 3, kMaxTexts = 100'000;
 constexpr const char* kBadHeader = "an array's header is damaged";
 
 struct Array {
@@ -51,7 +51,7 @@ Array parse(std::string_view bytes) {
   for (std::string_view sizes = field(header, "'shape': (", ')'); !sizes.empty();) {
     array.shape.push_back(take_size(sizes));
     array.count *= array.shape.back();
-    require(array.shape.size() <= kMostDimensions && array.count <= kLargestFile, kBadHeader);
+    require(array.shape.size() <= kMaxDimensions && array.count <= kLargestFile, kBadHeader);
   }
   require(array.count * array.width == array.data.size(), "an array does not fill its shape");
   return array;
@@ -101,7 +101,7 @@ Numbers npy_numbers(std::string_view bytes) {
 std::vector<std::string> npy_texts(std::string_view bytes) {
   const Array array = parse(bytes);
   require(array.kind == 'U' && array.shape.size() <= 1, "a list of texts has another type");
-  require(array.count <= kMostTexts, "a list has over 100,000 texts");
+  require(array.count <= kMaxTexts, "a list has over 100,000 texts");
   std::vector<std::string> texts;
   for (std::size_t i = 0; i < array.count; ++i) {
     texts.push_back(utf8(array.data.substr(i * array.width, array.width)));

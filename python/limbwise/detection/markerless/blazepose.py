@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise._core.tracking import Detection
+from limbwise._core.capture import Detection
 from limbwise.arrays import Floats
 from limbwise.detection.markerless.appearance import appearance_of
 from limbwise.detection.markerless.litert import ImageModel

@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from limbwise._core.tracking import Detection, Track, Tracker, pose_distance
+from limbwise._core.capture import Detection, Track, Tracker, pose_distance
 from limbwise.arrays import Floats
 from limbwise.detection.markerless.blazepose import (
     TWINS,

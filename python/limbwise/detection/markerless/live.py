@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from limbwise._core.tracking import Track
+from limbwise._core.capture import Track
 from limbwise.camera import Calibration
 from limbwise.detection.markerless.blazepose import NAMES
 from limbwise.detection.markerless.follower import Follower

@@ -1,4 +1,6 @@
 // How far each clinical angle may be off, given how far each link may be.
+// By finite differences, with each link moved by its spread s along each of three axes:
+//   margin = 2.06 √(Σ mean over both signs of (angle(link ± s) - angle(link))²)
 #pragma once
 
 #include <span>

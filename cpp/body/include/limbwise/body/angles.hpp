@@ -1,5 +1,4 @@
-// Joint angles in degrees. docs/angles.md defines each; an angle is NaN where a joint that it
-// needs is missing.
+// Joint angles in degrees, as docs/angles.md defines them. NaN where one of its joints is missing.
 #pragma once
 
 #include <array>

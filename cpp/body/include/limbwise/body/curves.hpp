@@ -10,9 +10,9 @@ namespace limbwise::body {
 using Curve = std::span<const double>;
 using Row = std::ptrdiff_t;
 
-/// Alternate lows and highs, each at least `least` from the one before. `least` has an entry
-/// for each value. After a gap the search starts afresh.
-std::vector<Row> turning_points(Curve values, Curve least);
+/// Alternate lows and highs, each at least `prominence` from the one before. `prominence` has an
+/// entry for each value. After a gap the search starts afresh.
+std::vector<Row> turning_points(Curve values, Curve prominence);
 
 /// The fractional row at which the curve first meets `level`, going from `origin` to `goal`, which
 /// may lie before it. NaN if the level is not met, or a gap comes first.

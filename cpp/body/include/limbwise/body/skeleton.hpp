@@ -111,6 +111,9 @@ LinkVectors links_of(const Pose& pose);
 /// The inverse of `links_of`.
 Pose assemble(const Eigen::Vector3d& pelvis, const LinkVectors& links);
 
+/// A person's height, where it is not known.
+inline constexpr double kDefaultHeight = 1.7;
+
 /// Height of the ankle joint above the sole.
 inline constexpr double kAnkleHeight = 0.07;
 

@@ -18,7 +18,7 @@ class Swing {
 
   /// `direction` is a unit vector: forward, outward, and along the limb at rest.
   /// Returns flexion and abduction in degrees. Full circles add up.
-  Eigen::Vector2d follow(const Eigen::Vector3d& direction);
+  Eigen::Vector2d update(const Eigen::Vector3d& direction);
 
  private:
   double frontal_below_, sagittal_above_;

@@ -1,5 +1,7 @@
 // Symmetric positive definite systems in which each frame's unknowns meet only the next frame's.
 // The cost is linear in frames.
+// The block Thomas algorithm, with diagonal blocks A and off-diagonal blocks B:
+//   A[t + 1] -= B[t]ᵀ A[t]⁻¹ B[t], then back substitution
 #pragma once
 
 #include <span>

@@ -1,4 +1,5 @@
 // One length for each link of a person, from frames that each show it a little differently.
+//   length = Σ (duration / variance) lengthₜ / Σ (duration / variance)
 #pragma once
 
 #include "limbwise/lift/estimate.hpp"
@@ -16,7 +17,7 @@ inline double lateral_variance(const Estimate& estimate, int link) {
 
 /// A weighted mean in which a frame counts most where the link lies across the line of sight,
 /// since there its length owes nothing to the estimated depth.
-class BoneSurvey {
+class BoneLengthEstimator {
  public:
   /// `span` is the frame's duration.
   void add(const Estimate& estimate, double span);

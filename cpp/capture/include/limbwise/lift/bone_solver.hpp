@@ -1,7 +1,7 @@
-// The bone-length solver. With each joint held on its ray, only its depth is unknown, as in the
-// paper's Eq. 1. Gauss-Newton fits all depths of a clip at once, to
+// The bone-length solver. With each joint held on its ray, only its depth is unknown, as in
+// paper A, Eq. 1. Gauss-Newton fits all depths of a clip at once, with a Huber loss, to
 //
-//   - constant link lengths,
+//   - constant link lengths, |depth_a ray_a - depth_b ray_b| = length,
 //   - the network's depth of each link and of the pelvis, whose errors drift slowly,
 //   - the network's velocity of the pelvis, and
 //   - planted feet that stay where they are.

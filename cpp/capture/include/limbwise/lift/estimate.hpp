@@ -10,9 +10,9 @@
 namespace limbwise::lift {
 
 /// Lengths are for a person of this height until the very last step.
-inline constexpr double kModelStature = 1.7;
+inline constexpr double kModelStature = body::kDefaultHeight;
 
-inline constexpr int kMostPasses = 4;
+inline constexpr int kMaxPasses = 4;
 
 /// The joints that can be planted: both ankles, then both toes.
 inline constexpr int kFirstFootJoint = body::kLeftAnkle, kFootJoints = 4;
@@ -39,18 +39,18 @@ struct Estimate {
 Estimate decode(const NetworkOutput& output, const Features& features, const VirtualCamera& camera);
 
 /// As a mirror would show them: x negated, and left and right exchanged.
-Sighting mirrored(const Sighting& rays);
+Observation mirrored(const Observation& rays);
 Estimate mirrored(Estimate estimate);
 
 /// (1 - share) * a + share * b.
 Estimate mix(const Estimate& a, const Estimate& b, float share);
 
 /// The rays at `time`, from the frames around it.
-Sighting tick_at(body::Times times, std::span<const Sighting> rays, double time);
+Observation tick_at(body::Times times, std::span<const Observation> rays, double time);
 
 /// Runs the network over an unbroken run of frames, and gives one estimate a frame. It is the
-/// mean of up to `kMostPasses` passes, which see the run shifted in time and mirrored.
-void estimate_run(const Network& network, body::Times times, std::span<const Sighting> rays,
+/// mean of up to `kMaxPasses` passes, which see the run shifted in time and mirrored.
+void estimate_run(const Network& network, body::Times times, std::span<const Observation> rays,
                   bool from_detector, int passes, std::span<Estimate> estimates);
 
 }  // namespace limbwise::lift

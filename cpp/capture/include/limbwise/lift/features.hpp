@@ -4,11 +4,11 @@
 
 #include <Eigen/Core>
 
-#include "limbwise/lift/sighting.hpp"
+#include "limbwise/lift/observation.hpp"
 
 namespace limbwise::lift {
 
-/// The network runs on ticks at this rate, whatever the footage's.
+/// The network runs on ticks at this rate, whatever the video's.
 inline constexpr double kTickRate = 30;
 
 /// x and y of each joint, then confidences, presences and eight values for the whole frame.
@@ -30,13 +30,13 @@ class FeatureStream {
   FeatureStream(bool from_detector, bool causal) : from_detector_(from_detector), causal_(causal) {}
 
   /// Takes one tick of rays and writes `kFeatures` values.
-  VirtualCamera push(const Sighting& rays, float* features);
+  VirtualCamera push(const Observation& rays, float* features);
 
  private:
-  void remember(const Sighting& rays);
+  void remember(const Observation& rays);
 
   bool from_detector_, causal_;
-  Sighting last_;  // Unseen joints keep their last place on the moving body.
+  Observation last_;  // Unseen joints keep their last place on the moving body.
   JointValues presence_ = JointValues::Zero();
   VirtualCamera camera_;
 };

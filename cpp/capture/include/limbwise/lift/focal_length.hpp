@@ -1,6 +1,6 @@
-// The focal length from limb lengths. A wrong one misjudges how much nearer limbs grow, and how far
-// a person who grows has come, so bones fit worse. The effect is weak, so it is weighed against
-// the usual field of view.
+// The focal length f from limb lengths (paper A, §2.3). A wrong one misjudges how much nearer limbs
+// grow, so bones fit worse. The effect is weak, so this is the posterior mean of log f under
+//   -2 log p(f) = weight χ²(f) + (log(f / prior) / spread)²
 #pragma once
 
 #include <functional>
@@ -14,7 +14,7 @@ struct Focal {
   double spread;  ///< One standard deviation, as a share of `pixels`; 0 if it was given.
 };
 
-inline constexpr double kUsualFocalSpread = 0.25;
+inline constexpr double kTypicalFocalSpread = 0.25;
 
 /// A phone's main camera, about 26 mm in 35 mm terms.
 Focal usual_focal(double image_width, double image_height);
@@ -22,7 +22,7 @@ Focal usual_focal(double image_width, double image_height);
 /// The same pose, on the same pixels, if the focal length were `factor` times as long.
 Estimate refocused(Estimate estimate, float factor);
 
-/// `misfit(pixels)` is a sum of squared deviations. It is called five times, perhaps in parallel.
-Focal fit_focal(const Focal& prior, const std::function<double(double)>& misfit);
+/// `chi_square(pixels)` is called five times, perhaps in parallel.
+Focal fit_focal(const Focal& prior, const std::function<double(double)>& chi_square);
 
 }  // namespace limbwise::lift

@@ -1,4 +1,5 @@
 // Where the floor is and which way is up.
+// Reweighted least squares fits a plane, height = a x + b z + c, to where the ankles were planted.
 #pragma once
 
 #include "limbwise/body/camera.hpp"
@@ -8,8 +9,8 @@ namespace limbwise::lift {
 
 /// The camera's place in a world whose origin is on the floor under `pelvis`, with X to the
 /// picture's right and Z towards the camera. `floor` is the floor's height along `up`.
-body::Placement stand_on_floor(const Eigen::Vector3d& up, double floor,
-                               const Eigen::Vector3d& pelvis);
+body::Placement place_camera(const Eigen::Vector3d& up, double floor,
+                             const Eigen::Vector3d& pelvis);
 
 /// How much a frame's sense of up counts.
 inline double up_weight(const Estimate& estimate) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "limbwise/body/camera.hpp"
-#include "limbwise/lift/sighting.hpp"
+#include "limbwise/lift/observation.hpp"
 
 namespace limbwise::lift {
 
@@ -24,7 +24,7 @@ class KeypointMap {
   bool has_landmarks() const { return has_landmarks_; }
 
   /// One frame's rays. `xy` holds `size()` pixels; `confidence` as many values, or is null.
-  Sighting rays(const double* xy, const double* confidence, const body::Lens& lens) const;
+  Observation rays(const double* xy, const double* confidence, const body::Lens& lens) const;
 
  private:
   /// A joint lies midway between two keypoints. The first source that a frame shows is used.

@@ -1,4 +1,5 @@
-// 2D keypoints of one person to 3D joints in a level world.
+// 2D keypoints of one person to 3D joints in a level world; docs/lifting.md gives the steps. Times
+// must rise, and some frame must show three joints.
 #pragma once
 
 #include <optional>
@@ -8,6 +9,7 @@
 #include "limbwise/lift/keypoint_map.hpp"
 #include "limbwise/lift/uncertainty.hpp"
 #include "limbwise/lift/visibility.hpp"
+#include "limbwise/runtime/options.hpp"
 
 namespace limbwise::lift {
 
@@ -17,7 +19,7 @@ enum class Method { kLearnt, kPaper };
 struct Options {
   Eigen::Vector2d image_size;
   std::optional<body::Lens> lens;  ///< Without it, the focal length is estimated.
-  double height = kModelStature;
+  double height = body::kDefaultHeight;
   /// The keypoints are a detector's surface landmarks, not joint centres.
   bool from_detector = false;
   /// Levels each frame by itself, and leaves out travel, which cannot then be known.
@@ -28,6 +30,14 @@ struct Options {
   int passes = 2;          ///< Of the network; more are averaged.
   Method method = Method::kLearnt;
 
+  static void fields(auto& self, auto visit) {
+    visit("height", self.height, Range{0.3, 3, "metres"});
+    visit("method", self.method, std::array{"learnt", "paper"});
+    visit("repair_sides", self.repair_sides, Flag{});
+    visit("longest_gap", self.longest_gap, Range{0, 60});
+    visit("iterations", self.iterations, Range{0, 100});
+    visit("passes", self.passes, Range{1, kMaxPasses});
+  }
   void validate() const;
   /// The given lens, or else the usual one.
   body::Lens first_lens() const;

@@ -25,7 +25,7 @@ struct LivePose {
 
 /// The last few values of a stream, oldest first.
 template <class T, std::size_t Capacity>
-class Recent {
+class SlidingWindow {
  public:
   void push(const T& value) {
     if (size_ == Capacity) std::shift_left(values_.begin(), values_.begin() + size_--, 1);
@@ -56,10 +56,10 @@ class LiveLifter {
   static constexpr std::size_t kFrames = 40, kTicks = 16;
 
   void restart(double time);
-  void add_frame(double time, const Sighting& rays);
+  void add_frame(double time, const Observation& rays);
   void add_tick(double time);
   void solve();
-  void survey(const Estimate& estimate, const body::Pose& pose);
+  void update_world(const Estimate& estimate, const body::Pose& pose);
   void report(double time);
   Statuses statuses_at(double time);
 
@@ -72,18 +72,18 @@ class LiveLifter {
   // Of the person's present stay in view.
   double arrived_ = 0, last_shown_;
   std::size_t ticks_ = 0;
-  Recent<double, kFrames> frame_times_;
-  Recent<Sighting, kFrames> raw_frames_, frames_;
-  Recent<double, kTicks> tick_times_;
-  Recent<Sighting, kTicks> tick_rays_;
-  Recent<Estimate, kTicks> estimates_;
+  SlidingWindow<double, kFrames> frame_times_;
+  SlidingWindow<Observation, kFrames> raw_frames_, frames_;
+  SlidingWindow<double, kTicks> tick_times_;
+  SlidingWindow<Observation, kTicks> tick_rays_;
+  SlidingWindow<Estimate, kTicks> estimates_;
   std::array<Estimate, kTicks> fused_;
   std::array<body::Pose, kTicks> poses_;
   std::array<double, body::kJoints> last_known_;
   double jitter_ = 0, distance_ = 0;
   ExchangeCosts exchanges_;
   std::array<FeatureStream, 2> features_;  // Of the picture, and of its mirror image.
-  Recent<std::array<VirtualCamera, 2>, kPatch> cameras_;
+  SlidingWindow<std::array<VirtualCamera, 2>, kPatch> cameras_;
   NetworkStream network_;
   RayFusion fusion_;
   PathSmoother smoother_;
@@ -91,10 +91,10 @@ class LiveLifter {
   body::Goniometer goniometer_;
 
   // Of the whole stream.
-  BoneSurvey bones_;
+  BoneLengthEstimator bones_;
   body::LinkLengths lengths_;
   Eigen::Vector3d origin_, up_sum_ = Eigen::Vector3d::Zero(), floor_sum_ = Eigen::Vector3d::Zero();
-  double floor_weight_ = 0, stature_sum_ = 0, surveyed_ = 0;
+  double floor_weight_ = 0, stature_sum_ = 0, world_samples_ = 0;
 
   LivePose result_;
 };

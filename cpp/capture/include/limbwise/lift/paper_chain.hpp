@@ -1,11 +1,11 @@
-// The paper's lifting, with nothing learnt: lengths from a standing first frame by parallel
-// projection, the torso by Newton's method from the previous frame, and Eq. 1 down each limb.
+// Paper A's lifting (§2.3): lengths from a standing first frame by parallel projection, the torso
+// by Newton's method, and Eq. 1, |depth ray - parent| = length, down each limb.
 #pragma once
 
 #include <array>
 #include <span>
 
-#include "limbwise/lift/sighting.hpp"
+#include "limbwise/lift/observation.hpp"
 
 namespace limbwise::lift {
 
@@ -20,7 +20,8 @@ double solve_torso(const Eigen::Matrix<double, 3, 4>& rays, const Eigen::Matrix4
                    Eigen::Vector4d& depths);
 
 /// Lifts a clip of a person `stature` tall. A frame that lacks a shoulder or a hip stays NaN.
-/// Returns the torso's misfit as a sum of squared deviations, for `fit_focal`.
-double lift_by_chain(std::span<const Sighting> rays, double stature, std::span<body::Pose> poses);
+/// Returns the torso's residual as a sum of squared deviations, for `fit_focal`.
+double lift_by_chain(std::span<const Observation> rays, double stature,
+                     std::span<body::Pose> poses);
 
 }  // namespace limbwise::lift

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "limbwise/body/timeline.hpp"
-#include "limbwise/lift/sighting.hpp"
+#include "limbwise/lift/observation.hpp"
 
 namespace limbwise::lift {
 
@@ -14,7 +14,7 @@ namespace limbwise::lift {
 using Exchange = std::uint8_t;
 inline constexpr int kExchanges = 16;
 
-void exchange_sides(Sighting& frame, Exchange exchange);
+void exchange_sides(Observation& frame, Exchange exchange);
 
 /// The search's cost of each exchange holding at the latest frame.
 class ExchangeCosts {
@@ -23,7 +23,7 @@ class ExchangeCosts {
 
   /// Steps from frame `i - 1` to frame `i`. Returns, for each exchange, the best one before it.
   /// Limbs whose two sides have suddenly fallen onto one spot are marked unseen.
-  std::array<Exchange, kExchanges> advance(body::Times times, std::span<Sighting> frames,
+  std::array<Exchange, kExchanges> advance(body::Times times, std::span<Observation> frames,
                                            std::size_t i);
   Exchange best() const;
 
@@ -32,6 +32,6 @@ class ExchangeCosts {
 };
 
 /// Repairs an unbroken run in place. Returns how many frames it changed.
-std::size_t repair_sides(body::Times times, std::span<Sighting> frames);
+std::size_t repair_sides(body::Times times, std::span<Observation> frames);
 
 }  // namespace limbwise::lift

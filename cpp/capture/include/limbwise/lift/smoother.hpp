@@ -1,6 +1,6 @@
-// Takes the remaining jitter out of each joint's path, with a smoothing spline whose stiffness
-// gives way where the joint really accelerates. So still limbs are still, and kicks keep their
-// peak.
+// Takes jitter out of each joint's path with a reweighted Whittaker smoother:
+//   minimise Σ (path - measured)² + λₜ acceleration²
+// λ falls where the joint really accelerates, so still limbs are still and kicks keep their peak.
 #pragma once
 
 #include "limbwise/lift/estimate.hpp"

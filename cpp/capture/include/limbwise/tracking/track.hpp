@@ -33,7 +33,7 @@ class Track {
   /// Apparent size times time in view.
   double prominence() const { return prominence_; }
   /// The mean of the detections' looks.
-  Look look() const;
+  Appearance appearance() const;
   /// Whether the person is, at that time, where the detection is.
   bool covers(double time, const Detection& detection) const;
 
@@ -42,7 +42,7 @@ class Track {
   const std::vector<std::uint8_t>& bridged() const { return bridged_; }
   /// For each detection and point, `width` values: x, y, confidence and any guess.
   const std::vector<float>& rows() const { return rows_; }
-  std::size_t width() const { return last_.guess().empty() ? 3 : 6; }
+  std::size_t width() const { return last_.points_3d().empty() ? 3 : 6; }
 
  private:
   std::size_t row_size() const { return width() * last_.points().size(); }
@@ -52,7 +52,7 @@ class Track {
   std::int64_t count_ = 0;
   Eigen::Vector2d velocity_ = Eigen::Vector2d::Zero();
   /// For each part, the sum of its colours and then their number.
-  std::vector<Eigen::Vector4d> look_sums_;
+  std::vector<Eigen::Vector4d> appearance_sums_;
   std::vector<double> times_;
   std::vector<std::uint8_t> bridged_;
   std::vector<float> rows_;

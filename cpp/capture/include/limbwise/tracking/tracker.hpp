@@ -1,4 +1,5 @@
-// From each frame's unordered detections to one track a person.
+// Tracking by detection. Detections join tracks, cheapest first, while the cost is under 1:
+//   cost² = (distance from a constant-velocity prediction / gate)² + (appearance distance / 2.2)²
 #pragma once
 
 #include <cmath>
@@ -9,7 +10,7 @@
 
 namespace limbwise::tracking {
 
-inline constexpr std::size_t kMostPeople = 1000;
+inline constexpr std::size_t kMaxPeople = 1000;
 
 using Tracks = std::vector<std::shared_ptr<Track>>;
 

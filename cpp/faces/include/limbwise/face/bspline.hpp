@@ -1,4 +1,5 @@
-// A smooth field of 3D displacements: cubic B-splines on a regular lattice (the paper's §II.D).
+// A free-form deformation: cubic B-splines on a regular lattice (paper C, §II.D).
+//   move(x, y, z) = Σᵢⱼₖ Bᵢ(x) Bⱼ(y) Bₖ(z) controlᵢⱼₖ
 #pragma once
 
 #include "limbwise/face/mesh.hpp"

@@ -1,7 +1,8 @@
-// Algorithm 3's first phase: spikes, noise and holes. Vertices keep their numbers.
+// Paper C, Algorithm 3's first phase: spikes, noise and holes. Vertices keep their numbers.
 #pragma once
 
 #include "limbwise/face/mesh.hpp"
+#include "limbwise/runtime/options.hpp"
 
 namespace limbwise::face {
 
@@ -14,6 +15,13 @@ struct CleanOptions {
   double widest_hole = 0.15;
   /// How many measured vertices set the height of a new one.
   int hole_neighbours = 8;
+
+  static void fields(auto& self, auto visit) {
+    visit("spike_height", self.spike_height, Range{0.1, 1000});
+    visit("noise_threshold", self.noise_threshold, Range{0, 1000});
+    visit("widest_hole", self.widest_hole, Range{0, 1});
+    visit("hole_neighbours", self.hole_neighbours, Range{1, 100});
+  }
 };
 
 /// Moves each spike to the middle of its neighbours, and returns their numbers.

@@ -1,4 +1,4 @@
-// Algorithm 3's second phase: curvature from the derivatives of the surface's height f.
+// Paper C, Algorithm 3's second phase: curvature from the derivatives of the surface's height f.
 //   H = -((1 + fx²) fyy - 2 fx fy fxy + (1 + fy²) fxx) / 2 (1 + fx² + fy²)^1.5
 //   K = (fxx fyy - fxy²) / (1 + fx² + fy²)²
 #pragma once

@@ -1,4 +1,4 @@
-// Algorithm 4's last steps: angles in each view, and a vote on the expression.
+// Paper C, Algorithm 4's last steps: angles in each view, and a vote on the expression.
 // An expression is a shape of the face, not a feeling.
 #pragma once
 

@@ -1,4 +1,6 @@
-// Where a face is in a scan, and what shape it has.
+// Fitting a morphable model (Blanz and Vetter 1999) to a scan, by point-to-plane ICP:
+//   minimise Σ ρ(normal · (pose(mean + modes weights) - nearest point)) + priors on the weights
+// ρ is a robust loss. The scan must show the nose and half the face, at under about 6 mm apart.
 #pragma once
 
 #include "limbwise/face/model.hpp"
@@ -23,7 +25,7 @@ struct Head {
   /// Their root mean square distance from their mirror image; NaN if only one side was scanned.
   float asymmetry = NAN;
   /// About 0.2 for a whole, clean face; more as it is partial, noisy or unlike the model.
-  float doubt = INFINITY;
+  float fit_cost = INFINITY;
 
   /// Whether enough of the mouth, and of an eye with its brow, was scanned to tell one.
   bool shows_expression() const;

@@ -13,8 +13,8 @@ using Triangle = std::array<int, 3>;
 /// A place or direction near the origin, where single precision is enough.
 using Point = Eigen::Vector3f;
 
-inline constexpr std::size_t kMostVertices = 20'000'000;
-inline constexpr std::size_t kMostTriangles = 40'000'000;
+inline constexpr std::size_t kMaxVertices = 20'000'000;
+inline constexpr std::size_t kMaxTriangles = 40'000'000;
 
 /// With no triangles, a point cloud. A vertex that is NaN is missing.
 struct Mesh {
@@ -26,7 +26,7 @@ struct Mesh {
 /// The vertices keep their numbers. All else in this part takes a mesh that was made here.
 Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> triangles);
 
-/// The middle and the diagonal of the box that holds all but stray vertices.
+/// The middle and the diagonal of the box that holds all but outlying vertices.
 struct Extent {
   Vertex centre = Vertex::Zero();
   double size = 0;

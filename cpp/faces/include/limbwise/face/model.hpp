@@ -31,7 +31,7 @@ class FaceModel {
   /// One for each view and one for the actions: from features to the expressions' scores.
   std::vector<nn::Dense> voters;
   /// How much each voter counts.
-  std::vector<float> says;
+  std::vector<float> voter_weights;
 
   const StockFace& mean() const { return stock.front(); }
   int size() const { return static_cast<int>(spreads.size()); }

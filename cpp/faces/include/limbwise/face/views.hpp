@@ -1,4 +1,4 @@
-// Algorithm 4's first steps: the face from three sides, divided into regions of like curvature.
+// Paper C, Algorithm 4's first steps: depth images from three sides, in regions of like curvature.
 #pragma once
 
 #include "limbwise/face/head.hpp"

@@ -1,4 +1,4 @@
-// A movement as tracks for the bones of `poser.hpp`, and for a further bone at each extra point.
+// A movement as keyframes for the bones of rotation_solver.hpp, and for a bone at each extra point.
 #pragma once
 
 #include <Eigen/Core>
@@ -8,24 +8,24 @@
 #include "limbwise/body/skeleton.hpp"
 #include "limbwise/body/timeline.hpp"
 
-namespace limbwise::exports {
+namespace limbwise::formats {
 
 /// Metres by which a known joint may be off once the bones that do not slide are made rigid.
 inline constexpr double kRigidTolerance = 0.0008;
 
 using Quaternion = Eigen::Matrix<float, 4, 1, Eigen::DontAlign>;  // x, y, z, w
 
-struct Track {
+struct BoneAnimation {
   int parent;
   /// From the parent, in the parent's axes: at rest, and in each frame unless the bone is rigid.
   Eigen::Vector3d offset;
-  std::vector<Eigen::Vector3d> shifts;
+  std::vector<Eigen::Vector3d> translations;
   /// In each frame, unless the bone has no children. Neighbours never differ in sign.
-  std::vector<Quaternion> turns;
+  std::vector<Quaternion> rotations;
 };
 
 /// `extras` is (frame, point). An extra point hangs on the bone that it moves with most nearly.
-std::vector<Track> animate(body::Times times, std::span<const body::Pose> poses,
-                           std::span<const Eigen::Vector3d> extras);
+std::vector<BoneAnimation> animate(body::Times times, std::span<const body::Pose> poses,
+                                   std::span<const Eigen::Vector3d> extras);
 
-}  // namespace limbwise::exports
+}  // namespace limbwise::formats

@@ -8,7 +8,7 @@
 
 #include "limbwise/formats/animation.hpp"
 
-namespace limbwise::exports {
+namespace limbwise::formats {
 
 /// Axes, the outermost first: {2, 0, 1} is Rz Rx Ry.
 using AxisOrder = std::array<int, 3>;
@@ -20,7 +20,7 @@ class Cardan {
   explicit Cardan(AxisOrder order, bool homing = false) : order_(order), homing_(homing) {}
 
   /// Degrees, nearest to those of the rotation before. NaN for a rotation that is NaN.
-  Eigen::Vector3d follow(const Eigen::Matrix3d& turn);
+  Eigen::Vector3d update(const Eigen::Matrix3d& rotation);
 
  private:
   AxisOrder order_;
@@ -35,6 +35,6 @@ struct CardanCurves {
 };
 
 /// In the order Z, X, Y, unless that comes near gimbal lock and another stays further from it.
-CardanCurves cardan_curves(std::span<const Quaternion> turns);
+CardanCurves cardan_curves(std::span<const Quaternion> rotations);
 
-}  // namespace limbwise::exports
+}  // namespace limbwise::formats

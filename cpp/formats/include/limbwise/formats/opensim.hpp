@@ -12,7 +12,7 @@
 #include "limbwise/body/skeleton.hpp"
 #include "limbwise/body/timeline.hpp"
 
-namespace limbwise::exports {
+namespace limbwise::formats {
 
 inline constexpr std::array<std::string_view, 21> kCoordinateNames = {
     "pelvis_tilt",     "pelvis_list",      "pelvis_rotation", "pelvis_tx",       "pelvis_ty",
@@ -25,4 +25,4 @@ using Coordinates = std::array<double, kCoordinateNames.size()>;
 /// Degrees and metres; NaN where a joint that fixes a coordinate is missing.
 std::vector<Coordinates> opensim_coordinates(body::Times times, std::span<const body::Pose> poses);
 
-}  // namespace limbwise::exports
+}  // namespace limbwise::formats

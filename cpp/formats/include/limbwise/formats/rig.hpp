@@ -1,4 +1,5 @@
 // An animation skeleton, and forward kinematics on it.
+//   world(node) = world(parent) · translate(offset + moves) · rest · Π turns
 #pragma once
 
 #include <Eigen/Core>
@@ -8,7 +9,7 @@
 
 namespace limbwise::formats {
 
-inline constexpr std::size_t kMostNodes = 10'000;
+inline constexpr std::size_t kMaxNodes = 10'000;
 
 /// One column of a motion table: a turn in degrees about an axis, or a move along it.
 struct Channel {

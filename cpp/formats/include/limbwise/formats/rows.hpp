@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace limbwise::exports {
+namespace limbwise::formats {
 
-inline constexpr int kMostDecimals = 9;
+inline constexpr int kMaxDecimals = 9;
 
 struct Column {
   /// The first value, and the bytes from each to the next.
@@ -29,4 +29,4 @@ struct RowStyle {
 std::vector<std::string> format_rows(std::span<const Column> columns, std::size_t count,
                                      const RowStyle& style);
 
-}  // namespace limbwise::exports
+}  // namespace limbwise::formats

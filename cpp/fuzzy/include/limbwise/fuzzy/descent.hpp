@@ -1,4 +1,5 @@
 // Refinement by first derivatives: for classes, and for networks too large for second ones.
+// Adam (Kingma and Ba 2015) on minibatches, for the loss plus the penalty of priors.hpp.
 #pragma once
 
 #include "limbwise/fuzzy/ebf_layer.hpp"

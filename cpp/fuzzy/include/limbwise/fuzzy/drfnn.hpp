@@ -1,4 +1,5 @@
-// The dynamic regulated fuzzy neural network (paper A, §3.1).
+// The dynamic regulated fuzzy neural network (paper A, §3.1). A sample whose error is above its
+// threshold grows a rule if none covers it, and otherwise modifies the one that does.
 #pragma once
 
 #include "limbwise/fuzzy/learner.hpp"

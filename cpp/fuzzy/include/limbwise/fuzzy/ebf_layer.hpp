@@ -1,4 +1,5 @@
 // The layer of ellipsoidal basis functions (paper A, Eq. 4 and 5), and the network's output.
+//   φⱼ = exp(-Σᵢ (xᵢ - centreᵢⱼ)² / 2 widthᵢⱼ²),  output = Σⱼ φⱼ conclusionⱼ / Σⱼ φⱼ
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,6 @@
 // Weight learning and error reduction by orthogonal least squares (paper A, Eq. 7 to 10).
+// With regressors A and the ridge Λ, the weights w minimise |A w - y|² + wᵀΛw, and a rule's error
+// reduction is wⱼᵀ Cⱼⱼ⁻¹ wⱼ, where C = (AᵀA + Λ)⁻¹. Λ must be positive.
 #pragma once
 
 #include "limbwise/fuzzy/rules.hpp"

@@ -9,6 +9,7 @@
 #include "limbwise/fuzzy/memory.hpp"
 #include "limbwise/fuzzy/network.hpp"
 #include "limbwise/fuzzy/thresholds.hpp"
+#include "limbwise/runtime/options.hpp"
 
 namespace limbwise::fuzzy {
 
@@ -17,6 +18,11 @@ struct LearnerOptions {
   /// Samples kept for judging changes of structure.
   Index memory = 4000;
   Loss loss = Loss::kSquared;
+
+  static void fields(auto& self, auto visit) {
+    visit("max_rules", self.max_rules, Range{1, kMaxRules});
+    visit("memory", self.memory, Range{16, 1e6});
+  }
 };
 
 /// The state after a review. Counts are totals so far; the error is in standard deviations.
@@ -50,8 +56,8 @@ class Learner {
 
  protected:
   struct Reaction {
-    /// The most surprising sample between two reviews is offered for a new rule; 0 is never.
-    double surprise;
+    /// The most novel sample between two reviews is offered for a new rule; 0 is never.
+    double novelty;
     /// The sample's weight in least squares.
     double weight;
   };
@@ -70,7 +76,7 @@ class Learner {
  private:
   /// If the change throws, as when it is interrupted, the network stays as it was.
   template <class Change>
-  void all_or_nothing(Change change);
+  void transaction(Change change);
   void check(const TableView& inputs, const TableView& targets) const;
   void remember(const TableView& input, const TableView& target);
   void learn_one(const TableView& input, const TableView& target);
@@ -92,7 +98,7 @@ class Learner {
   std::vector<Milestone> history_;
   std::int64_t next_review_ = 1, pruned_ = 0, recorded_ = 0, record_every_ = 1;
   bool stale_ = true;  // the least-squares factor does not belong to the rules
-  double surprise_ = 0;
+  double novelty_ = 0;
   Table candidate_;
   Samples recalled_;
   /// The fit that `residual_without` made, in case that rule is then pruned.

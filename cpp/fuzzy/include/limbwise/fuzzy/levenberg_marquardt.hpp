@@ -1,4 +1,6 @@
 // Fitting centres and widths to squared error, with the weights projected out.
+// That is variable projection (Golub and Pereyra 1973), with the priors' matrix P:
+//   (JᵀJ + P + damping) step = Jᵀ(targets - outputs) - P deviation
 #pragma once
 
 #include <algorithm>
@@ -7,8 +9,7 @@
 
 namespace limbwise::fuzzy {
 
-/// JᵀJ (upper triangle) and Jᵀ(targets - outputs), where J is the outputs' derivative by
-/// Rules::parameters().
+/// JᵀJ (upper triangle) and Jᵀ(targets - outputs), with the Jacobian J by Rules::parameters().
 struct NormalEquations {
   Matrix hessian;
   Vector descent;

@@ -7,7 +7,7 @@
 
 namespace limbwise::fuzzy {
 
-/// Reservoir sampling.
+/// Reservoir sampling (Vitter 1985): the n-th sample is kept with probability capacity / n.
 class Memory {
  public:
   Memory(Index capacity, Index inputs, Index outputs)
@@ -15,7 +15,7 @@ class Memory {
 
   void offer(const TableView& input, const TableView& target);
   /// Counts the samples held as drawn from this many.
-  void stand_for(std::int64_t seen) { seen_ = std::max(seen_, seen); }
+  void set_seen(std::int64_t seen) { seen_ = std::max(seen_, seen); }
 
   std::int64_t seen() const { return seen_; }
   Index count() const { return count_; }

@@ -5,7 +5,7 @@
 
 namespace limbwise::fuzzy {
 
-inline constexpr Index kMostInputs = 1000, kMostOutputs = 1000, kMostRules = 1000;
+inline constexpr Index kMaxInputs = 1000, kMaxOutputs = 1000, kMaxRules = 1000;
 
 struct Network {
   Scaling input, output;

@@ -21,15 +21,15 @@ class Priors {
   Ridge ridge() const { return {strengths[kConstants], strengths[kSlopes]}; }
 
   /// Parameters less the values that they are drawn to.
-  Vector departure(const Rules& rules) const { return rules.parameters() - start_; }
+  Vector deviation(const Rules& rules) const { return rules.parameters() - start_; }
   /// The part of a departure that a group penalises: an orthogonal projection.
-  Vector part(Group group, const Vector& departure) const;
+  Vector part(Group group, const Vector& deviation) const;
   /// The number of dimensions in that part.
   double rank(Group group) const;
 
   /// The penalty is departure · pull(departure).
-  Vector pull(const Vector& departure) const;
-  /// Adds the matrix of `pull` to the upper triangle of `hessian`.
+  Vector half_gradient(const Vector& deviation) const;
+  /// Adds the matrix of `half_gradient` to the upper triangle of `hessian`.
   void add_to(Matrix& hessian) const;
 
  private:

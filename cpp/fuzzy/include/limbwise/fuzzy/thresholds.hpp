@@ -5,7 +5,7 @@
 
 namespace limbwise::fuzzy {
 
-/// Running means. Their rate has a floor, so that they follow a stream of unknown length.
+/// Running means, at the rate 1 / min(samples, 64), so that they follow a stream of unknown length.
 class Thresholds {
  public:
   double error() const { return error_; }
@@ -13,13 +13,13 @@ class Thresholds {
   double coverage() const { return coverage_; }
 
   void update(double error, double coverage) {
-    count_ = std::min(count_ + 1, kLongestMemory);
+    count_ = std::min(count_ + 1, kLongestAverage);
     error_ += (error - error_) / count_;
     coverage_ += (coverage - coverage_) / count_;
   }
 
  private:
-  static constexpr int kLongestMemory = 64;
+  static constexpr int kLongestAverage = 64;
   double error_ = 0, coverage_ = 0;
   int count_ = 0;
 };

@@ -8,7 +8,7 @@
 
 namespace limbwise::gesture {
 
-inline constexpr int kMostJoints = 1024;
+inline constexpr int kMaxJoints = 1024;
 
 struct Interval {
   double start, end;

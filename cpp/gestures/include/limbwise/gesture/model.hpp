@@ -11,7 +11,7 @@
 
 namespace limbwise::gesture {
 
-inline constexpr int kMostClasses = 4096;
+inline constexpr int kMaxClasses = 4096;
 
 struct Member {
   View view;
@@ -19,7 +19,7 @@ struct Member {
 };
 
 /// What the members make of one clip, before calibration.
-struct Evidence {
+struct Activations {
   std::vector<float> scores;    ///< from the fully connected layers, averaged
   std::vector<float> features;  ///< each member's last pooled values
 };
@@ -38,10 +38,10 @@ struct Model {
   Standardiser standardiser;
   int trims_time = true;
   std::vector<Member> members;
-  /// Each class's mean `Evidence::features`.
+  /// Each class's mean `Activations::features`.
   std::vector<float> templates;
-  /// A class's log-odds are `sharpness` times the weighted sum of its score and its similarity.
-  float dense_weight = 1, similarity_weight = 0, sharpness = 1;
+  /// A class's log-odds are `inverse_temperature` times a weighted sum of score and similarity.
+  float dense_weight = 1, similarity_weight = 0, inverse_temperature = 1;
   float least_familiarity = 0;
 
   /// At most one. It has one more output, for a window that holds no whole gesture.
@@ -59,9 +59,10 @@ struct Model {
   /// Normalised, or nothing if the window shows too little of the body.
   std::optional<Poses> poses_in(const Clip& clip, Interval window, int steps = kSteps) const;
 
-  Evidence evidence_from(const Poses& poses) const;
-  std::vector<float> log_odds(const Evidence& evidence, std::span<const float> similarities) const;
-  Verdict judge(const Evidence& evidence) const;
+  Activations forward(const Poses& poses) const;
+  std::vector<float> log_odds(const Activations& activations,
+                              std::span<const float> similarities) const;
+  Verdict predict(const Activations& activations) const;
 
   /// Each clip should hold one gesture. An error names the first clip that cannot be used.
   std::vector<Verdict> classify(std::span<const Clip> clips) const;

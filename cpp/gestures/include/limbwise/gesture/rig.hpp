@@ -1,4 +1,4 @@
-// The paper's joint graph. It is learnt from the examples, so any skeleton will do.
+// Paper B's joint graph, learnt as a minimum spanning tree of the joints, so any skeleton will do.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,5 @@
 // Structural similarity (SSIM; Wang et al. 2004) between a clip's pooled features and each class's.
+//   SSIM = (2 μ₁ μ₂ + c) (2 σ₁₂ + c) / ((μ₁² + μ₂² + c) (σ₁² + σ₂² + c))
 #pragma once
 
 #include <span>

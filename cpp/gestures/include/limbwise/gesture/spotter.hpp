@@ -1,10 +1,10 @@
-// Finding gestures in a recording or a live stream.
-//
-// Windows of many lengths slide along. A network says how surely each holds one whole gesture; the
-// classifier names the likely ones, and of those that overlap the most convincing wins.
+// Temporal action detection, in a recording or a live stream. A network scores sliding windows of
+// many lengths for completeness, the classifier names the likely ones, and non-maximum suppression
+// keeps the best of those that overlap.
 #pragma once
 
 #include "limbwise/gesture/model.hpp"
+#include "limbwise/runtime/options.hpp"
 
 namespace limbwise::gesture {
 
@@ -21,6 +21,11 @@ struct SpotOptions {
   float least_confidence = 0.5f;
   /// Less familiar movements give no event. By default, the model's own threshold.
   std::optional<float> least_familiarity;
+
+  static void fields(auto& self, auto visit) {
+    visit("min_confidence", self.least_confidence, Range{0, 1});
+    visit("min_familiarity", self.least_familiarity, Range{0, 1});
+  }
 };
 
 /// Events do not depend on how the stream is cut into pushes, and memory does not grow with it.
@@ -41,8 +46,8 @@ class Spotter {
  private:
   struct Window {
     Interval when;
-    float wholeness = 0;
-    float merit = 0;  // among its rivals; 0 if it is no candidate
+    float completeness = 0;
+    float score = 0;  // among its competitors; 0 if it is no candidate
     Verdict verdict{};
     double ready() const { return when.widened(kContext).end; }
   };
@@ -62,8 +67,7 @@ class Spotter {
   std::vector<double> lengths_;
   double last_time_ = -INFINITY;
 
-  // A run is a stretch in which the body is never long out of sight. Its times count from
-  // `origin_`.
+  // In a run, the body is never long out of sight. Its times count from `origin_`.
   double origin_ = 0;
   double taken_until_ = -INFINITY;        // the end of the last window that won
   double last_end_ = 0, settled_at_ = 0;  // of the last event

@@ -1,8 +1,11 @@
+// Training an ensemble of convolutional networks on gestures (paper B; docs/gestures.md). The clips
+// must share one skeleton, and hold at least two classes.
 #pragma once
 
 #include <cstdint>
 
 #include "limbwise/gesture/model.hpp"
+#include "limbwise/runtime/options.hpp"
 
 namespace limbwise::gesture {
 
@@ -17,6 +20,18 @@ struct Steps {
   bool similarity = true;
   bool augmentation = true;
   bool ensemble = true;  ///< without it, one network sees all features
+
+  static void fields(auto& self, auto visit) {
+    visit("trimming", self.trimming, Flag{});
+    visit("scaling", self.scaling, Flag{});
+    visit("convolution", self.convolution, Flag{});
+    visit("prelu", self.prelu, Flag{});
+    visit("pooling", self.pooling, Flag{});
+    visit("dense", self.dense, Flag{});
+    visit("similarity", self.similarity, Flag{});
+    visit("augmentation", self.augmentation, Flag{});
+    visit("ensemble", self.ensemble, Flag{});
+  }
 };
 
 struct TrainOptions {
@@ -37,6 +52,15 @@ struct TrainOptions {
   std::vector<int> groups;
   /// Called on the caller's thread with the work done and in all. It may throw to stop training.
   std::function<void(int, int)> progress;
+
+  static void fields(auto& self, auto visit) {
+    visit("seed", self.seed, Range{0, 0x1p63});
+    visit("effort", self.effort, Range{0.01, 100});
+    visit("spotting", self.spotting, Flag{});
+    visit("mirror", self.mirror, Flag{});
+    visit("any_heading", self.any_heading, Flag{});
+    Steps::fields(self.steps, visit);
+  }
 };
 
 /// `labels` are numbered from 0, with none left out. The same seed gives the same model on any

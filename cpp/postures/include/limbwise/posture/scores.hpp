@@ -1,4 +1,5 @@
 // Which posture a person is in, frame by frame.
+// The softmax of a fuzzy network (paper A) on features.hpp, averaged over time. Times must rise.
 #pragma once
 
 #include "limbwise/fuzzy/network.hpp"

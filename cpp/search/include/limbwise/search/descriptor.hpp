@@ -39,18 +39,18 @@ Descriptor mirrored(const Descriptor& step);
 /// What `describe` gives, from frames that arrive one at a time. Steps lag by 2 / `kRate`.
 class LiveDescriber {
  public:
-  struct Moment {
+  struct TimedStep {
     double time;
     Descriptor step;
     bool ends_passage;
   };
 
-  std::vector<Moment> push(double time, const body::Pose& pose);
+  std::vector<TimedStep> push(double time, const body::Pose& pose);
   /// Ends the passage, and gives the steps that were waiting for later frames.
-  std::vector<Moment> finish();
+  std::vector<TimedStep> finish();
 
  private:
-  std::vector<Moment> describe_until(std::size_t end);
+  std::vector<TimedStep> describe_until(std::size_t end);
 
   std::vector<double> times_;
   std::vector<body::Pose> poses_;

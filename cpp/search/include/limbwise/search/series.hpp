@@ -16,16 +16,16 @@ Box box_around(std::span<const Step> steps);
 struct SeriesView {
   std::span<const Step> steps;
   std::span<const Box> boxes;  ///< One for each block.
-  std::span<const Placement> placements;
+  std::span<const PassageRecord> passage_records;
 };
 
 struct Series {
   std::vector<Step> steps;
   std::vector<Box> boxes;
-  std::vector<Placement> placements;
+  std::vector<PassageRecord> passage_records;
 
   void append(std::span<const Passage> passages, std::int64_t clip);
-  SeriesView view() const { return {steps, boxes, placements}; }
+  SeriesView view() const { return {steps, boxes, passage_records}; }
 };
 
 }  // namespace limbwise::search

@@ -25,7 +25,7 @@ struct Box {
 };
 
 /// Where a passage's steps begin, and which seconds of which clip they cover.
-struct Placement {
+struct PassageRecord {
   std::int64_t first, clip;
   double start, end;
 };

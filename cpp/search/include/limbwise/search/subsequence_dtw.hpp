@@ -1,6 +1,7 @@
-// Subsequence dynamic time warping. Each row of the query is matched to one step of the series.
-// From one to the next the series advances by one step, or, at a penalty, by none or two. So every
-// alignment sums the same number of costs, and a row of the table depends only on the row before.
+// Subsequence dynamic time warping (Müller 2007) of query rows i against series steps j:
+//   D[i, j] = |row i - step j|² + min(D[i-1, j-1], D[i-1, j] + penalty, D[i-1, j-2] + penalty)
+// So every alignment sums the same number of costs, and a row of D depends only on the one before.
+// Lower bounds from bounding boxes prune the table without changing the answer.
 // python/limbwise/reference/dtw.py is the same in plain NumPy, with no pruning.
 #pragma once
 
@@ -12,13 +13,13 @@ inline constexpr float kWarpPenalty = 323;  ///< 0.02 of a direction's squared l
 
 /// Each row whose number is a multiple of this must advance, so that no movement shrinks to a pose:
 /// a match is at most this many times shorter than its query.
-inline constexpr int kMostSqueeze = 4;
+inline constexpr int kMaxCompression = 4;
 
 /// Costs from here up belong to alignments that cross a barrier.
-inline constexpr float kImpossible = 1e20f;
+inline constexpr float kInfiniteCost = 1e20f;
 
 /// The ends of two matches in one passage are at least this many steps apart.
-inline constexpr int kLeastApart = 8;
+inline constexpr int kMinSeparation = 8;
 
 struct Match {
   std::int64_t clip;

@@ -1,9 +1,10 @@
-// Spotting known movements in a stream. The warping table of each movement grows by one column a
-// step, so time and memory for a frame do not depend on how long the stream has run.
+// Spotting known movements in a stream, as SPRING does (Sakurai et al. 2007): each movement's table
+// of subsequence_dtw.hpp grows by a column a step, so a frame's cost is constant. Times must rise.
 #pragma once
 
 #include <mutex>
 
+#include "limbwise/runtime/options.hpp"
 #include "limbwise/search/subsequence_dtw.hpp"
 
 namespace limbwise::search {
@@ -11,21 +12,27 @@ namespace limbwise::search {
 /// A movement must fit this much better than it fits the same stretch frozen in one pose.
 inline constexpr double kBetterThanStill = 0.76;
 
-/// Two stretches are rivals if they share this much of the shorter.
-inline constexpr double kRivalOverlap = 0.3;
+/// Two stretches compete if they share this much of the shorter.
+inline constexpr double kSuppressionOverlap = 0.3;
 
 /// A match waits at most this many seconds for another movement that is under way, as when sitting
 /// down may yet turn out to be a squat.
-inline constexpr double kLongestDoubt = 2;
+inline constexpr double kLongestWait = 2;
 
 struct WatchOptions {
   double max_distance = 17;  ///< Degrees.
   bool mirror = true;
   double patience = 0.3;  ///< Seconds to wait for a better match before reporting one.
+
+  static void fields(auto& self, auto visit) {
+    visit("max_distance", self.max_distance, Range{0, 180});
+    visit("mirror", self.mirror, Flag{});
+    visit("patience", self.patience, Range{0, 60});
+  }
 };
 
 /// A match's `clip` is the movement's label, and its times are the stream's. Once one is reported,
-/// a rival is reported too only if it has another label and is more convincing.
+/// a competitor is reported too only if it has another label and is more convincing.
 class Watcher {
  public:
   /// Styles of one movement share a label.
@@ -38,7 +45,7 @@ class Watcher {
 
  private:
   struct Cell {
-    float cost = kImpossible;
+    float cost = kInfiniteCost;
     std::size_t start = 0;
   };
   /// A side's latest column and the two before it.
@@ -48,15 +55,15 @@ class Watcher {
     std::vector<Query> sides;
     std::vector<Columns> columns;
   };
-  struct Sighting {
+  struct Candidate {
     Match match;
     double rank;  // Its distance as a share of the distance if still.
   };
 
-  std::vector<Match> take(std::span<const LiveDescriber::Moment> moments);
+  std::vector<Match> take(std::span<const LiveDescriber::TimedStep> timed_steps);
   Cell advance(const Query& side, Columns& columns) const;
   void consider(const Movement& movement, std::size_t side, Cell end);
-  bool may_be_outdone(const Match& match) const;
+  bool may_be_beaten(const Match& match) const;
   void report(bool everything, std::vector<Match>& matches);
 
   std::mutex mutex_;
@@ -66,7 +73,7 @@ class Watcher {
   std::size_t longest_match_ = 0, forgotten_ = 0;  // Steps.
   std::vector<Step> steps_;                        // Those after the forgotten ones.
   std::vector<double> times_;
-  std::vector<Sighting> waiting_, reported_;
+  std::vector<Candidate> waiting_, reported_;
 };
 
 }  // namespace limbwise::search

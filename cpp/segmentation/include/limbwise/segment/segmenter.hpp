@@ -1,4 +1,5 @@
-// Cutting moving people out of the frames of a fixed camera. docs/segmentation.md has the method.
+// Background subtraction for a fixed camera (paper C, Algorithms 1 and 2; docs/segmentation.md).
+// A Gaussian for each pixel gives log-odds of foreground, and a minimum cut labels merged regions.
 //
 // A Segmenter on its own is causal. Given a Survey of the whole clip, it also knows what lies
 // behind people who are there from the first frame.
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "limbwise/regions/graph.hpp"
+#include "limbwise/runtime/options.hpp"
 
 namespace limbwise::segment {
 
@@ -37,7 +39,15 @@ struct Options {
   bool previous_frame = true;
   Unit unit = Unit::kRegions;
 
-  void check() const;
+  static void fields(auto& self, auto visit) {
+    visit("threshold", self.threshold, Range{1, 20});
+    visit("working_pixels", self.working_pixels, Range{4096, 9e6});
+    visit("shadows", self.shadows, Flag{});
+    visit("denoise", self.denoise, Flag{});
+    visit("previous_frame", self.previous_frame, Flag{});
+    visit("unit", self.unit, std::array{"pixels", "pieces", "regions"});
+  }
+  void check() const { check_fields(*this); }
 };
 
 /// Pixels from `left` and `top` up to, but without, `right` and `bottom`.

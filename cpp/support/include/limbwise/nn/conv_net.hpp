@@ -1,5 +1,4 @@
-// A classifier of sequences: stages of convolution, PReLU and pooling, then a fully connected
-// layer.
+// A classifier of sequences: stages of convolution, PReLU and pooling, then a dense layer.
 #pragma once
 
 #include <span>
@@ -26,7 +25,7 @@ struct ConvNetShape {
 struct Pass {
   std::vector<Sequences> sums, pooled;  // a stage each
   Sequences scores;                     ///< One step a sequence, padded to 16 channels.
-  Sequences by_sum, by_pooled;
+  Sequences grad_sums, grad_pooled;
 };
 
 class ConvNet {
@@ -52,15 +51,15 @@ class ConvNet {
 
   void randomise(Random& random);
   /// Sets every leak to 0, which turns PReLU into ReLU.
-  void close_leaks();
+  void zero_leaks();
 
   /// Reads `shape().inputs` channels from `first_channel` on, and fills `pass.scores`.
   void forward(const Sequences& input, Pass& pass, int first_channel = 0) const;
 
   /// After `forward` from channel 0: the mean cross-entropy against `targets`, a row of
-  /// probabilities a sequence, and its slope by each parameter.
+  /// probabilities a sequence, and its gradient by each parameter.
   float backward(const Sequences& input, std::span<const float> targets, Pass& pass,
-                 std::span<float> by_parameter) const;
+                 std::span<float> grad_parameters) const;
 
  private:
   static std::vector<Layer> layers_of(const ConvNetShape& shape);

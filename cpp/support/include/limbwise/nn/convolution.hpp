@@ -1,4 +1,5 @@
 // Sliding-window convolution over time. With a width of 1 it is a fully connected layer.
+//   output[t] = bias + Σₖ Wₖ input[t + k - width / 2]
 #pragma once
 
 #include <cstddef>
@@ -20,12 +21,12 @@ struct Convolution {
 
   void apply(const float* parameters, Rows<const float> input, int rows, Rows<float> output) const;
 
-  /// From the loss's slope by each output, its slope by each parameter.
-  void parameter_slopes(Rows<const float> input, Rows<const float> by_output, int rows,
-                        float* by_parameter) const;
+  /// From the loss's gradient by each output, its gradient by each parameter.
+  void parameter_gradients(Rows<const float> input, Rows<const float> grad_output, int rows,
+                           float* grad_parameters) const;
   /// Likewise by each input. `inputs` must be a multiple of `Dense::kGroup`.
-  void input_slopes(const float* parameters, Rows<const float> by_output, int rows,
-                    Rows<float> by_input) const;
+  void input_gradients(const float* parameters, Rows<const float> grad_output, int rows,
+                       Rows<float> grad_input) const;
 };
 
 }  // namespace limbwise::nn

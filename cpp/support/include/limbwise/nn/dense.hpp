@@ -42,9 +42,9 @@ class Dense {
 };
 
 /// A row of 2 * `width` values gives silu(first half) * second half. `width` is a multiple of 8.
-void gate(Rows<const float> input, int rows, int width, Rows<float> output);
+void swiglu(Rows<const float> input, int rows, int width, Rows<float> output);
 
 /// Divides each row by its root mean square. `width` is a multiple of 8.
-void normalise(Rows<const float> input, int rows, int width, Rows<float> output);
+void rms_norm(Rows<const float> input, int rows, int width, Rows<float> output);
 
 }  // namespace limbwise::nn

@@ -9,8 +9,8 @@ namespace limbwise::nn {
 /// Values below zero are multiplied by their channel's entry of `leaks`.
 void prelu_pool(const Sequences& input, const float* leaks, int pool, Sequences& output);
 
-/// From the loss's slope by each output, its slope by each input and by each leak.
-void prelu_pool_slopes(const Sequences& input, const float* leaks, const Sequences& by_output,
-                       Sequences& by_input, float* by_leak);
+/// From the loss's gradient by each output, its gradient by each input and by each leak.
+void prelu_pool_gradients(const Sequences& input, const float* leaks, const Sequences& grad_output,
+                          Sequences& grad_input, float* grad_leaks);
 
 }  // namespace limbwise::nn

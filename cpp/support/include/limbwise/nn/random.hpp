@@ -14,7 +14,7 @@ inline std::uint64_t mix(std::uint64_t z) {
 }
 
 /// The sequence's number at `index`, for randomness that needs no state.
-inline std::uint64_t scramble(std::uint64_t index) { return mix(index * kSplitMixStep); }
+inline std::uint64_t hash_index(std::uint64_t index) { return mix(index * kSplitMixStep); }
 
 class Random {
  public:

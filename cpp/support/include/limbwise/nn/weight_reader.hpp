@@ -17,7 +17,7 @@ class WeightReader {
   /// The next layer, which must take `inputs` values.
   Dense dense(int inputs);
   std::string_view take(std::size_t count);
-  std::vector<float> halves(std::size_t count);
+  std::vector<float> float16s(std::size_t count);
   void expect_end() const;
 
  private:

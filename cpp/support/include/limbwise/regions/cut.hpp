@@ -1,5 +1,6 @@
-// The most probable two-way labelling of a chain graph. Its directed edges end in each region's
-// log-odds; its undirected edges make neighbours agree. A minimum cut finds the exact answer.
+// The most probable two-way labelling of a chain graph, as a minimum cut (Greig et al. 1989):
+//   maximise Σᵢ xᵢ log_oddsᵢ - Σ strength |x_a - x_b| over x in {0, 1}
+// It is exact because no strength is negative.
 #pragma once
 
 #include "limbwise/regions/graph.hpp"

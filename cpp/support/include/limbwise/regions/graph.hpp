@@ -9,7 +9,7 @@
 
 namespace limbwise::regions {
 
-inline constexpr int kMostChannels = 4;
+inline constexpr int kMaxChannels = 4;
 
 /// A region's number, from 0.
 using Label = std::int32_t;
@@ -18,10 +18,10 @@ inline constexpr Label kNoRegion = -1;
 /// Weighted moments of the values in a region. Channels that are not used stay zero.
 struct Region {
   double area = 0;
-  std::array<double, kMostChannels> sums{};
+  std::array<double, kMaxChannels> sums{};
   double squares = 0;  ///< Summed over the channels.
 
-  /// Takes in one sample of at most `kMostChannels` values.
+  /// Takes in one sample of at most `kMaxChannels` values.
   void add(std::span<const float> values, double weight = 1) {
     area += weight;
     for (std::size_t c = 0; c < values.size(); ++c) {
@@ -31,7 +31,7 @@ struct Region {
   }
   void absorb(const Region& other) {
     area += other.area;
-    for (int c = 0; c < kMostChannels; ++c) sums[c] += other.sums[c];
+    for (int c = 0; c < kMaxChannels; ++c) sums[c] += other.sums[c];
     squares += other.squares;
   }
   double mean(int channel) const { return sums[channel] / area; }

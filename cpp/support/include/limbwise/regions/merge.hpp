@@ -10,6 +10,7 @@
 #pragma once
 
 #include "limbwise/regions/graph.hpp"
+#include "limbwise/runtime/options.hpp"
 
 namespace limbwise::regions {
 
@@ -19,7 +20,10 @@ struct MergeOptions {
   /// The mean of a region smaller than this is not trusted.
   double small_area = 64;
 
-  void check() const;
+  static void fields(auto& self, auto visit) {
+    visit("tolerance", self.tolerance, Range{1e-12, 1e12});
+    visit("small_area", self.small_area, Range{0, 1e12});
+  }
 };
 
 /// Merges the cheapest borders first, until all cost more than 1; the cost is log(eta) /

@@ -13,10 +13,10 @@ namespace limbwise::runtime {
 ///     const auto result = lift::lift(network, map, keypoints, options);
 class StopCheck {
  public:
-  static constexpr std::chrono::milliseconds kUsualInterval{100};
+  static constexpr std::chrono::milliseconds kDefaultInterval{100};
 
   explicit StopCheck(std::function<void()> check,
-                     std::chrono::milliseconds interval = kUsualInterval);
+                     std::chrono::milliseconds interval = kDefaultInterval);
   StopCheck(const StopCheck&) = delete;
   ~StopCheck();
 
@@ -28,8 +28,7 @@ class StopCheck {
   StopCheck* outer_;
 };
 
-/// While it lives, no check runs on this thread: for a short change that must not be left half
-/// made.
+/// While it lives, no check runs on this thread: for a short change that must be finished.
 class Uninterrupted {
  public:
   Uninterrupted();
@@ -42,5 +41,17 @@ class Uninterrupted {
 
 /// A place where a long loop may be stopped. It costs one reading of the clock.
 void checkpoint();
+
+/// For a loop whose steps take less time than that: a checkpoint at every `period`-th step.
+class PeriodicCheckpoint {
+ public:
+  explicit PeriodicCheckpoint(unsigned period = 16384) : period_(period) {}
+  void step() {
+    if (++steps_ == period_) steps_ = 0, checkpoint();
+  }
+
+ private:
+  unsigned period_, steps_ = 0;
+};
 
 }  // namespace limbwise::runtime

@@ -1,0 +1,57 @@
+// The alignments that may be among one query's best, and the cost past which none can be.
+//
+// A better match can displace several worse ones, so the k-th best so far is no safe limit. The
+// series is therefore cut into cells at least twice as long as any match. No match can overlap the
+// best of two cells that are not neighbours, and among 2k - 1 cells, k are not neighbours. So the
+// answer has k matches that cost no more than the best of the (2k - 1)-th best cell.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <queue>
+
+#include "limbwise/search/subsequence_dtw.hpp"
+#include "search/src/subsequence_dtw_kernel.hpp"
+
+namespace limbwise::search {
+
+/// Any number of threads may offer at once.
+class TopMatches {
+ public:
+  TopMatches(const Query& query, const SearchOptions& options);
+
+  /// The steps in a cell, a power of two, for a query of so many rows.
+  static std::size_t cell_size(std::size_t rows);
+
+  float limit() const { return limit_.load(std::memory_order_relaxed); }
+
+  /// What a window that begins at step `origin` found: from index `mirrored` on, for the mirror
+  /// image. Ends before step `first`, where a cell begins, are another window's.
+  void offer(std::span<const BlockEnds> found, std::size_t mirrored, std::size_t origin,
+             std::size_t first);
+
+  std::vector<Match> best(const SeriesView& series);
+
+ private:
+  struct Candidate {
+    float cost;
+    std::size_t last;
+    bool mirrored;
+    std::uint32_t length;
+
+    auto operator<=>(const Candidate&) const = default;
+  };
+
+  void tighten_limit(float cost);
+  void prune();
+
+  const Query& query_;
+  const SearchOptions& options_;
+  std::atomic<float> limit_;
+  std::mutex mutex_;
+  std::priority_queue<float> best_cells_;
+  std::vector<Candidate> candidates_;
+  std::size_t prune_at_ = 0;
+};
+
+}  // namespace limbwise::search

@@ -1,0 +1,41 @@
+// A box and a lasting number for each person in the masks.
+#pragma once
+
+#include "segmentation/src/blobs.hpp"
+
+namespace limbwise::segment {
+
+/// Each target predicts its box at constant speed. A blob goes to the target that covers it best.
+/// Pieces of one person that lie above each other share a target, and a blob that holds several
+/// known people is divided among them.
+class BlobTracker {
+ public:
+  std::vector<Person> follow(const Mask& mask);
+
+ private:
+  struct Target {
+    int id;                     ///< 0 until it is reported.
+    float x, y, width, height;  ///< The centre and size of its box.
+    float speed_x = 0, speed_y = 0;
+    int seen = 0, missed = 0;  ///< Frames in all, and frames since the last.
+    Blob pixels{};
+    Box body{};  ///< Around the pixels of its main blob.
+    bool shares = false;
+
+    float overlap(const Box& box) const;
+    bool moves_with(const Target& other) const;
+    bool is_part_of(const Target& other) const;
+    void correct();
+  };
+
+  /// Moves the targets on, and lists for each blob the different people who should be in it.
+  std::vector<std::vector<Target*>> predict(const std::vector<Blob>& blobs);
+  /// The target that has a larger blob, of which this one looks like a piece; or none.
+  Target* whole_of(const Blob& blob, const Target* own);
+  void claim(const Blob& blob, std::span<Target* const> owners);
+
+  std::vector<Target> targets_;
+  int last_id_ = 0;
+};
+
+}  // namespace limbwise::segment

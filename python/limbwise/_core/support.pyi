@@ -1,0 +1,39 @@
+from collections.abc import Iterator
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# Labels, a row of moments for each region, and a row of bytes for each border.
+_Partition = tuple[NDArray[np.int32], NDArray[np.float64], NDArray[np.uint8]]
+
+@final
+class OptionTable:
+    # An option's default.
+    def __getitem__(self, name: str, /) -> Any: ...
+    def __iter__(self) -> Iterator[str]: ...
+    # Raises InputError for a bad value. It passes over the names that it does not hold.
+    def check(self, values: dict[str, Any], /) -> None: ...
+
+REGION_OPTIONS: OptionTable
+MOST_CHANNELS: int
+MOST_PIXELS: int
+
+def divide(
+    values: ArrayLike,
+    valid: ArrayLike | None,
+    options: dict[str, Any],
+    merged: bool,
+    /,
+) -> _Partition: ...
+def merge(moments: ArrayLike, borders: ArrayLike, options: dict[str, Any], /) -> _Partition: ...
+def most_probable(log_odds: ArrayLike, bonds: ArrayLike, /) -> NDArray[np.bool_]: ...
+
+class ForkSafeLock:
+    def __enter__(self) -> None: ...
+    def __exit__(self, *error: object) -> None: ...
+
+def set_threads(count: int, /) -> None: ...
+def threads() -> int: ...
+def set_vector_level(name: str, /) -> None: ...
+def vector_levels() -> list[str]: ...
