@@ -23,7 +23,7 @@ from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions, require_ta
 from limbwise.formats.text import reading
 from limbwise.formats.trc import read_trc
 from limbwise.motion import Motion, checked
-from limbwise.options import Progress, check_number
+from limbwise.options import LiftOptions, Progress
 from limbwise.rescaling import at_height, rests_on_height
 
 VERSION = 1
@@ -159,7 +159,7 @@ def read_motion(
     """
     path, options = Path(path), options.given(fps=fps, joints=joints, units=units, up=up)
     if height is not None:
-        check_number("height, in metres,", height, 0.3, 3)
+        LiftOptions(height=height)  # Checks it.
     with reading(path):
         motion, taken = motion_from(read_stored(path, options), options, height)
         require_taken(options, taken)

@@ -1,11 +1,11 @@
-"""A motion as an animator's skeleton. cpp/include/limbwise/exports/poser.hpp says how it turns."""
+"""A motion as an animator's skeleton. The core's formats/rotation_solver.hpp says how it turns."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise._core import InputError, exports
+from limbwise._core import InputError, formats
 from limbwise.arrays import Floats
 from limbwise.exports.preparing import plain_names
 from limbwise.formats.marks import BODY_BONES
@@ -43,7 +43,7 @@ def bones_of(motion: Motion, rigid: bool, taken: tuple[str, ...]) -> list[Bone]:
     body = (
         motion.body() if len(extras) < len(motion.names) else np.full((len(motion), 18, 3), np.nan)
     )
-    tracks = exports.animate(motion.times, body, motion.positions[:, extras])
+    tracks = formats.animate(motion.times, body, motion.positions[:, extras])
 
     columns = {name: column for column, name in enumerate(motion.names) if is_known[column]}
     joints = [*(columns.get(joint or "") for joint in BODY_BONES.values()), *extras]

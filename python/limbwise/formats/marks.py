@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise._core import exports
+from limbwise._core import formats
 from limbwise.arrays import Floats
 from limbwise.formats.c3d_head import LONGEST_SHORT
 from limbwise.motion import JOINTS
 
 #: For each bone of an exported skeleton, the joint that it starts at, or None.
-BODY_BONES = {name: JOINTS[joint] if joint >= 0 else None for name, joint in exports.BONES}
+BODY_BONES = {name: JOINTS[joint] if joint >= 0 else None for name, joint in formats.BONES}
 #: The BVH bone whose angles hold a status in each of so many decimals.
 STATUS_BONE, STATUS_DIGITS = "LimbwiseStatus", 6
 STATUS_CHANNELS = ["Zrotation", "Xrotation", "Yrotation"]

@@ -157,6 +157,6 @@ def restored(
         margins = unknown_margins(positions, marks.lifted)
     motion = Motion(positions, names, times, status=status, margins=margins)
     if options.up not in (None, "y"):
-        placement = formats.Placement(motion.body(), 1, AXES[options.up], None, None, None)
+        placement = formats.WorldTransform(motion.body(), 1, AXES[options.up], None, None, None)
         placement.apply(motion.positions)
     return motion

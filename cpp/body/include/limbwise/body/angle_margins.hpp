@@ -1,0 +1,24 @@
+// How far each clinical angle may be off, given how far each link may be.
+// By finite differences, with each link moved by its spread s along each of three axes:
+//   margin = 2.06 √(Σ mean over both signs of (angle(link ± s) - angle(link))²)
+#pragma once
+
+#include <span>
+
+#include "limbwise/body/angles.hpp"
+
+namespace limbwise::body {
+
+/// Expected errors of each link in metres. Rows: along the line of sight, and across it.
+using LinkSpreads = Eigen::Matrix<double, 2, kLinkCount, Eigen::DontAlign>;
+
+/// Half the width of each angle's 90% interval, for a pose seen from `camera`. `goniometer` has
+/// followed the movement up to this pose.
+ClinicalAngles angle_margins(const Goniometer& goniometer, const Pose& pose,
+                             const LinkSpreads& spreads, const Eigen::Vector3d& camera);
+
+/// The same for a whole movement, on all threads.
+void angle_margins(std::span<const Pose> poses, std::span<const LinkSpreads> spreads,
+                   const Eigen::Vector3d& camera, std::span<ClinicalAngles> margins);
+
+}  // namespace limbwise::body

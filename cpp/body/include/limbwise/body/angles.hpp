@@ -1,0 +1,44 @@
+// Joint angles in degrees, as docs/angles.md defines them. NaN where one of its joints is missing.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "limbwise/body/skeleton.hpp"
+#include "limbwise/body/swing.hpp"
+
+namespace limbwise::body {
+
+/// The paper's eight: the inner angle at the shoulders, elbows, hips and knees, left then right.
+using LimbAngles = std::array<double, 8>;
+LimbAngles limb_angles(const Pose& pose);
+
+inline constexpr std::array<std::string_view, 16> kClinicalNames = {
+    "left_hip_flexion",       "right_hip_flexion",       "left_hip_abduction",
+    "right_hip_abduction",    "left_knee_flexion",       "right_knee_flexion",
+    "left_ankle_flexion",     "right_ankle_flexion",     "left_shoulder_flexion",
+    "right_shoulder_flexion", "left_shoulder_abduction", "right_shoulder_abduction",
+    "left_elbow_flexion",     "right_elbow_flexion",     "trunk_forward_lean",
+    "trunk_side_lean"};
+using ClinicalAngles = std::array<double, kClinicalNames.size()>;
+
+/// The joints that an angle rests on.
+std::vector<int> joints_of_angle(int angle);
+
+/// Signed clinical angles. Give it a movement's poses in order: it keeps the curves continuous.
+class Goniometer {
+ public:
+  ClinicalAngles measure(const LinkVectors& links);
+
+ private:
+  /// A thigh rises past the hip by flexing, even with the knees wide: up to 60 degrees outwards.
+  std::array<Swing, 2> hips_{Swing(0.04, 0.25), Swing(0.04, 0.25)};
+  std::array<Swing, 2> shoulders_;
+  Swing trunk_;
+};
+
+/// The level direction of the person's left, whether they stand, bend or lie on one side.
+Eigen::Vector3d level_left(const LinkVectors& links);
+
+}  // namespace limbwise::body

@@ -1,0 +1,13 @@
+// Setting a model's confidence from examples that it has not learnt.
+#pragma once
+
+#include "limbwise/gesture/model.hpp"
+
+namespace limbwise::gesture {
+
+/// Sets `inverse_temperature` (temperature scaling; Guo et al. 2017) and `least_familiarity`. The
+/// fewer the examples, the nearer both stay to values that suit most sets.
+void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels,
+               float examples_a_class);
+
+}  // namespace limbwise::gesture

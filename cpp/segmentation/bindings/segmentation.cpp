@@ -1,0 +1,53 @@
+#include "limbwise/segment/segmenter.hpp"
+#include "support/bindings/options.hpp"
+
+namespace limbwise::bindings {
+namespace {
+
+using namespace segment;
+
+Frame frame_of(const Array<std::uint8_t>& array) {
+  const auto pixels = rows<std::uint8_t>(array, "frame", {kAny, kAny, kAny});
+  return {int(array.shape(1)), int(array.shape(0)), int(array.shape(2)), pixels};
+}
+
+}  // namespace
+
+void bind_segmentation(py::module_ module) {
+  module.attr("OPTIONS") = option_table<Options>();
+  py::class_<Shared<Survey>>(module, "Survey")
+      .def(py::init([](const py::dict& values, bool describe) {
+        Options options = options_from<Options>(values);
+        options.describe = describe;
+        return new Shared<Survey>(options);
+      }))
+      .def("wants",
+           [](Shared<Survey>& self, std::int64_t index) {
+             return self.with([&](Survey& survey) { return survey.wants(index); });
+           })
+      .def("add", [](Shared<Survey>& self, const Array<std::uint8_t>& array) {
+        const Frame frame = frame_of(array);
+        self.with([&](Survey& survey) { survey.add(frame); });
+      });
+
+  py::class_<Shared<Segmenter>>(module, "Segmenter")
+      .def(py::init([](Shared<Survey>& given) {
+        return given.with([](Survey& survey) { return new Shared<Segmenter>(std::move(survey)); });
+      }))
+      .def("push",
+           [](Shared<Segmenter>& self, const Array<std::uint8_t>& array) {
+             const Frame frame = frame_of(array);
+             Result result = self.with([&](Segmenter& segmenter) { return segmenter.push(frame); });
+             return py::make_tuple(
+                 to_array<bool>(std::move(result.mask)),
+                 to_array<regions::Label>(std::move(result.regions)),
+                 to_array<int>(std::move(result.people), {sizeof(Person) / sizeof(int)}),
+                 result.camera_moved);
+           })
+      .def("background", [](Shared<Segmenter>& self) {
+        return to_array<std::uint8_t>(
+            self.with([](Segmenter& segmenter) { return segmenter.background(); }));
+      });
+}
+
+}  // namespace limbwise::bindings
