@@ -20,7 +20,7 @@ import numpy as np
 
 import limbwise as lw
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
 from calls import examples, long, streams
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 import limbwise as lw
-from limbwise.inputs.loading import load_motion
-from limbwise.inputs.options import InputOptions
+from limbwise.capture.input_options import InputOptions
+from limbwise.capture.inputs import load_motion
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 from export_readers import READERS, bvh_bones, mot_by_pandas
 
 

@@ -9,7 +9,7 @@ import av
 import numpy as np
 
 import limbwise as lw
-from limbwise import mannequin
+from limbwise.body import mannequin
 
 
 def peak_megabytes():

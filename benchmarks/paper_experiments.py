@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 
 import limbwise as lw
 from limbwise import _core
-from limbwise.plotting import new_figure, save_figure
+from limbwise.support.plotting import new_figure, save_figure
 
 sys.path.append(str(Path(__file__).parents[1] / "training"))
 from captures import RATE, read_captures

@@ -17,12 +17,13 @@ import av
 import numpy as np
 
 import limbwise as lw
-from limbwise import analysis, mannequin
-from limbwise.detection.people import Person
-from limbwise.video.picture import Picture
-from limbwise.video.preview import PreviewMaker
+from limbwise.analysis import pipeline as analysis
+from limbwise.body import mannequin
+from limbwise.capture.detection import Person
+from limbwise.formats.video.picture import Picture
+from limbwise.formats.video.preview import PreviewMaker
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 from browser import chromium, opened, wait_until
 
 ZOOMED = "all('.plot').every((plot) => plot.layout.xaxis.range + '' == cursor.window)"

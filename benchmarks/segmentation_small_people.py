@@ -14,9 +14,9 @@ import cv2
 import numpy as np
 
 import limbwise as lw
-from limbwise.detection.markerless import scene as markerless
-from limbwise.video.reader import Video
-from limbwise.video.writer import write_video
+from limbwise.capture.markerless import scene as markerless
+from limbwise.formats.video.reader import Video
+from limbwise.formats.video.writer import write_video
 
 CORNER = np.array([500, 300])
 LIMBS = [11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]

@@ -9,7 +9,7 @@ from dataclasses import is_dataclass
 from pathlib import Path
 
 import limbwise as lw
-from limbwise.once import once
+from limbwise.support.cached_property import cached_property
 
 PAGE = Path(__file__).with_name("api.md")
 _INTRODUCTION = """\
@@ -21,20 +21,19 @@ are (time, joint, axis); NaN is missing. For the commands, run `limbwise COMMAND
 """
 #: Each section's page in the manual, and the modules whose names it holds.
 _SECTIONS = {
-    "Motion and angles": ("angles.md", "motion angles camera"),
-    "Detection": ("video.md", "detection tracking keypoints"),
-    "Lifting": ("lifting.md", "lifting live"),
+    "The main job": ("video.md", "analysis.pipeline analysis.settings"),
+    "Motion and angles": ("angles.md", "body"),
+    "Detection and lifting": ("lifting.md", "capture"),
     "Measures": ("measures.md", "measures"),
-    "Comparing": ("comparing.md", "comparing"),
-    "Files": ("reading.md", "keypoint_file motion_file"),
-    "Libraries and search": ("libraries.md", "library movements"),
+    "Comparing": ("comparing.md", "analysis.comparison measures.comparing"),
+    "Files": ("reading.md", "formats"),
+    "Libraries and search": ("libraries.md", "search analysis.indexing"),
     "Postures and form": ("postures.md", "postures"),
     "Fuzzy networks": ("fuzzy.md", "fuzzy"),
     "Gestures": ("gestures.md", "gestures"),
     "Segmentation": ("segmentation.md", "segmentation"),
     "Faces": ("faces.md", "faces"),
-    "Settings": ("settings.md", "options formats"),
-    "Runtime": ("embedding.md", "runtime _core"),
+    "Runtime": ("embedding.md", "support _core"),
 }
 
 
@@ -45,7 +44,11 @@ def _public_names() -> dict[str, str]:
     names = {alias.name: node.module for node in imports for alias in node.names}
     for part in ("faces", "gestures"):
         names |= {f"{part}.{n}": part for n in getattr(lw, part).__all__ if n not in names}
-    return names
+    parts = [part for _, own in _SECTIONS.values() for part in own.split()]
+    return {
+        name: max((part for part in parts if f"{module}.".startswith(f"{part}.")), key=len)
+        for name, module in names.items()
+    }
 
 
 def _parsed(thing: object) -> ast.AST:
@@ -118,7 +121,7 @@ def _members(kind: type) -> list[str]:
             if name.startswith("_"):
                 continue
             function = getattr(member, "__func__", member)
-            if isinstance(member, property | once):
+            if isinstance(member, property | cached_property):
                 heading = name
             elif inspect.isfunction(function):
                 heading = f"{name}({_arguments(function)})"
@@ -159,12 +162,7 @@ def page() -> str:
     names, sections = _public_names(), [_INTRODUCTION.rstrip()]
     for title, (manual, parts) in _SECTIONS.items():
         sections.append(f"## {title}\n\nSee [{manual}]({manual}).")
-        for part in parts.split():
-            for name in [name for name, module in names.items() if module.split(".")[0] == part]:
-                sections.append(_entry(name))
-                del names[name]
-    if names:
-        raise LookupError(f"no section holds {', '.join(names)}")
+        sections += [_entry(name) for name, own in names.items() if own in parts.split()]
     return "\n\n".join(sections) + "\n"
 
 

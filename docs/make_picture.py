@@ -7,10 +7,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from limbwise.demo import run_demo
+from limbwise.analysis.demo import run_demo
 
 DOCS = Path(__file__).parent
-sys.path.insert(0, str(DOCS.parent / "tests"))
+sys.path.insert(0, str(DOCS.parent / "tests" / "helpers"))
 from browser import chromium, opened  # noqa: E402
 
 with tempfile.TemporaryDirectory() as folder, chromium() as browser:

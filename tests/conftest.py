@@ -28,7 +28,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def models():
-    from limbwise.detection.markerless.model_files import model_files
+    from limbwise.capture.markerless.model_files import model_files
 
     try:
         return model_files(None)
@@ -40,8 +40,8 @@ def models():
 def marker_video(tmp_path_factory):
     """A squat by a mannequin that wears markers: the file, the true motion and the camera."""
     import scenes
-    from limbwise.video.render import render
-    from limbwise.video.writer import write_video
+    from limbwise.capture.markers.render import render
+    from limbwise.formats.video.writer import write_video
 
     path = tmp_path_factory.mktemp("markers") / "squat.mp4"
     motion, camera = scenes.squat(heading=20), scenes.camera(size=(480, 640), focal=900)

@@ -13,7 +13,7 @@ import numpy as np
 
 import limbwise as lw
 import scenes
-from limbwise import mannequin
+from limbwise.body import mannequin
 from limbwise.cli import main
 
 assert not Path(lw.__file__).is_relative_to(Path(__file__).parents[1] / "python")
@@ -41,8 +41,8 @@ def check_video(scratch):
     """From files that a camera could have made to a report, with and without markers."""
     import av
 
-    from limbwise.video.render import render
-    from limbwise.video.writer import write_video
+    from limbwise.capture.markers.render import render
+    from limbwise.formats.video.writer import write_video
 
     squat, camera = scenes.squat(heading=20), scenes.camera(size=(480, 640), focal=900)
     frames = list(render(squat, camera))

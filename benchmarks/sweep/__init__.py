@@ -12,4 +12,4 @@ for pool in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
 # Installed commands start from compiled modules.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # The tests' generators make the inputs.
-sys.path.append(str(ROOT / "tests"))
+sys.path.append(str(ROOT / "tests" / "helpers"))

@@ -6,7 +6,7 @@ import numpy as np
 
 import limbwise as lw
 import scenes
-from limbwise.analysis import analyze as analyze_file
+from limbwise.analysis.pipeline import analyze as analyze_file
 
 from .inputs import clock, exercise, saved
 from .tasks import task

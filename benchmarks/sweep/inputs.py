@@ -7,7 +7,7 @@ import numpy as np
 import dances
 import limbwise as lw
 import scenes
-from limbwise import mannequin
+from limbwise.body import mannequin
 
 FPS = 30
 TAKE = 1000  # frames

@@ -9,7 +9,7 @@ import numpy as np
 import limbwise as lw
 import stages
 from limbwise import reference
-from limbwise.video.writer import write_video
+from limbwise.formats.video.writer import write_video
 
 from .inputs import there_and_back
 from .tasks import task

@@ -7,10 +7,10 @@ import numpy as np
 
 import limbwise as lw
 import scenes
-from limbwise import mannequin
-from limbwise.video.reader import Video
-from limbwise.video.render import render
-from limbwise.video.writer import write_video
+from limbwise.body import mannequin
+from limbwise.capture.markers.render import render
+from limbwise.formats.video.reader import Video
+from limbwise.formats.video.writer import write_video
 
 from .inputs import clock, there_and_back
 from .tasks import task

@@ -7,7 +7,7 @@ import numpy as np
 import limbwise as lw
 import recordings
 import scenes
-from limbwise.video.reader import Video
+from limbwise.formats.video.reader import Video
 
 from .inputs import clock, filmed, saved, there_and_back
 from .tasks import task

@@ -2,24 +2,33 @@
 
 from . import faces as faces, gestures as gestures, reference as reference
 from ._core import InputError as InputError
-from .angles import (
+from .analysis.comparison import Comparison as Comparison, compare as compare
+from .analysis.indexing.run import Indexed as Indexed, index_files as index_files
+from .analysis.pipeline import analyze as analyze
+from .analysis.settings import Settings as Settings
+from .body.angles import (
     LIMB_ANGLES as LIMB_ANGLES,
     angle_margins as angle_margins,
     clinical_angles as clinical_angles,
     limb_angles as limb_angles,
 )
-from .camera import (
+from .body.camera import (
     Calibration as Calibration,
     Camera as Camera,
     read_calibration as read_calibration,
 )
-from .comparing.comparison import Comparison as Comparison, compare as compare
-from .comparing.results import (
-    AngleChange as AngleChange,
-    Change as Change,
-    MovementChange as MovementChange,
+from .body.keypoints import LAYOUTS as LAYOUTS, Keypoints as Keypoints
+from .body.motion import JOINTS as JOINTS, Motion as Motion, Status as Status
+from .capture.detection import detect as detect, detect_people as detect_people
+from .capture.keypoint_file import read_keypoints as read_keypoints, read_people as read_people
+from .capture.lifting import lift as lift
+from .capture.live import LiveLifter as LiveLifter, LivePose as LivePose
+from .capture.options import (
+    DetectOptions as DetectOptions,
+    LiftOptions as LiftOptions,
+    MarkerOptions as MarkerOptions,
 )
-from .detection.people import detect as detect, detect_people as detect_people
+from .capture.tracking import track_people as track_people
 from .faces import (
     Face as Face,
     FaceOptions as FaceOptions,
@@ -28,6 +37,7 @@ from .faces import (
     read_scan as read_scan,
     write_scan as write_scan,
 )
+from .formats.motion_file import read_motion as read_motion, write_motion as write_motion
 from .formats.options import ReadOptions as ReadOptions
 from .fuzzy.estimators import (
     DRFNNClassifier as DRFNNClassifier,
@@ -41,21 +51,6 @@ from .gestures import (
     GestureSpotter as GestureSpotter,
 )
 from .gestures.classifier import GestureClassifier as GestureClassifier
-from .keypoint_file import read_keypoints as read_keypoints, read_people as read_people
-from .keypoints import LAYOUTS as LAYOUTS, Keypoints as Keypoints
-from .library import (
-    BODY_PARTS as BODY_PARTS,
-    Entry as Entry,
-    Indexed as Indexed,
-    Library as Library,
-    Match as Match,
-    PoseMatches as PoseMatches,
-    ShardMatch as ShardMatch,
-    index_files as index_files,
-    search_shards as search_shards,
-)
-from .lifting import lift as lift
-from .live import LiveLifter as LiveLifter, LivePose as LivePose
 from .measures import (
     Jump as Jump,
     Measures as Measures,
@@ -67,22 +62,11 @@ from .measures import (
     Walk as Walk,
     measure as measure,
 )
-from .motion import JOINTS as JOINTS, Motion as Motion, Status as Status
-from .motion_file import read_motion as read_motion, write_motion as write_motion
-from .movements.finding import (
-    Movement as Movement,
-    find_movements as find_movements,
-    prototypes as prototypes,
+from .measures.comparing.results import (
+    AngleChange as AngleChange,
+    Change as Change,
+    MovementChange as MovementChange,
 )
-from .options import (
-    DetectOptions as DetectOptions,
-    LiftOptions as LiftOptions,
-    MarkerOptions as MarkerOptions,
-    MatchOptions as MatchOptions,
-    SegmentOptions as SegmentOptions,
-    Settings as Settings,
-)
-from .tracking import track_people as track_people
 from .postures.form import FormModel as FormModel, FormScore as FormScore
 from .postures.retrieval import (
     BestPoses as BestPoses,
@@ -96,27 +80,38 @@ from .postures.timeline import (
     posture_rules as posture_rules,
     posture_scores as posture_scores,
 )
-from .runtime import (
+from .search.library import Library as Library
+from .search.movements import (
+    Movement as Movement,
+    find_movements as find_movements,
+    prototypes as prototypes,
+)
+from .search.options import MatchOptions as MatchOptions
+from .search.queries import BODY_PARTS as BODY_PARTS, Match as Match, PoseMatches as PoseMatches
+from .search.shards import ShardMatch as ShardMatch, search_shards as search_shards
+from .search.store import Entry as Entry
+from .search.watcher import MovementWatcher as MovementWatcher
+from .segmentation.clips import (
+    CameraMovedWarning as CameraMovedWarning,
+    segment as segment,
+    segment_people as segment_people,
+)
+from .segmentation.live import LiveSegmenter as LiveSegmenter, SegmentedFrame as SegmentedFrame
+from .segmentation.options import SegmentOptions as SegmentOptions
+from .segmentation.regions import (
+    RegionGraph as RegionGraph,
+    RegionOptions as RegionOptions,
+    Regions as Regions,
+    merge_regions as merge_regions,
+    oversegment as oversegment,
+    segment_image as segment_image,
+)
+from .segmentation.scores import MaskScores as MaskScores, score_masks as score_masks
+from .support.runtime import (
     set_threads as set_threads,
     set_vector_level as set_vector_level,
     threads as threads,
     vector_levels as vector_levels,
 )
-from .segmentation import (
-    CameraMovedWarning as CameraMovedWarning,
-    LiveSegmenter as LiveSegmenter,
-    MaskScores as MaskScores,
-    RegionGraph as RegionGraph,
-    RegionOptions as RegionOptions,
-    Regions as Regions,
-    SegmentedFrame as SegmentedFrame,
-    merge_regions as merge_regions,
-    oversegment as oversegment,
-    score_masks as score_masks,
-    segment as segment,
-    segment_image as segment_image,
-    segment_people as segment_people,
-)
-from .movements.watcher import MovementWatcher as MovementWatcher
 
 __version__: str

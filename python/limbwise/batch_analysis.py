@@ -12,15 +12,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from limbwise import result_folder as files
 from limbwise._core import InputError
-from limbwise.analysis import Job, Result, analyze, claim_results
-from limbwise.batch import outcomes
-from limbwise.inputs.fingerprints import stamp_of
-from limbwise.inputs.loading import name_of, shared_among, source_of
-from limbwise.inputs.recipes import recipe_of
-from limbwise.motion_file import read_motion
-from limbwise.options import Progress
+from limbwise.analysis import result_folder as files
+from limbwise.analysis.indexing.fingerprints import stamp_of
+from limbwise.analysis.indexing.stored_options import recipe_of
+from limbwise.analysis.pipeline import Job, Result, analyze, claim_results
+from limbwise.capture.inputs import shared_among
+from limbwise.formats.kinds import name_of, source_of
+from limbwise.formats.motion_file import read_motion
+from limbwise.support.checks import Progress
+from limbwise.support.executors import outcomes
 from limbwise.version import VERSION
 
 #: A folder in the output that notes each finished input, until the batch reaches its end.
@@ -55,7 +56,7 @@ def analyze_many(
             claim_results(folder, job, path).check()
         if not job.video:
             files.require_no_footage(output, _folders(inputs, output))
-    recipe = f"{VERSION} {recipe_of(job.input)} {job.input.settings.match} {job.video}"
+    recipe = f"{VERSION} {recipe_of(job.input)} {job.match} {job.video}"
     if journal and (library := job.library) is not None:
         recipe += f" {library.path or library.entries()} {library.revision}"
     if journal:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import limbwise as lw
 
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path += [str(Path(__file__).parents[1] / name) for name in ("helpers", "fuzzy", "postures")]
+from test_form import squats
+from test_fuzzy_estimators import rings
+
 import gesturing
 import scenes
 from dances import dance
-from test_form import squats
-from test_fuzzy_estimators import rings
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 import limbwise as lw
 from limbwise.cli import main
-from limbwise.video.writer import write_video
+from limbwise.formats.video.writer import write_video
 
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path.append(str(Path(__file__).parents[1] / "helpers"))
 import scenes
 from stages import crossing, walk
 

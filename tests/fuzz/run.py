@@ -17,7 +17,7 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.extend(str(Path(__file__).parents[1] / name) for name in ("", "helpers"))
 from fuzz.seeds import CSV_WORDS, WORDS
 from fuzz.targets import TARGETS, seeds_of
 

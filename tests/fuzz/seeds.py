@@ -11,7 +11,7 @@ import numpy as np
 import limbwise as lw
 import recordings
 import scenes
-from limbwise.formats.csv_header import _CHANNELS, _ROLES, _UNITS
+from limbwise.formats.csv.header import _CHANNELS, _ROLES, _UNITS
 
 WALK = scenes.walk(scenes.clock(0.1))
 _WORDS = """nan inf -1 0 1e99 1e308 1e-320 1e999 4294967296 99999999999999999999 null true [] {} ""

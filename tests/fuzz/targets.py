@@ -14,10 +14,10 @@ import limbwise as lw
 import scenes
 from fuzz import model_seeds, seeds
 from fuzz.edits import edit_library, edited_archive, pick
+from limbwise.analysis.indexing import stored_options as recipes
+from limbwise.capture import inputs
 from limbwise.faces.files import MESHES
 from limbwise.formats.kinds import is_input
-from limbwise.inputs import loading as inputs
-from limbwise.inputs import recipes
 from recordings import saved
 
 DATA = Path(__file__).parents[1] / "data"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import atheris
 
-sys.path[0] = str(Path(__file__).parents[1])
+sys.path[:1] = [str(Path(__file__).parents[1] / name) for name in ("", "helpers")]
 with atheris.instrument_imports(include=["limbwise"]):
     import limbwise as lw
     from fuzz.targets import TARGETS, seeds_of

@@ -3,16 +3,16 @@
 import argparse
 from pathlib import Path
 
-from limbwise.analysis import Job, Result
+from limbwise.analysis.pipeline import Job, Result
+from limbwise.analysis.result_folder import other_reports
 from limbwise.batch_analysis import analyze_many
 from limbwise.cli.console import USER_ERRORS, plain, progress_bar, report_error
 from limbwise.cli.results import print_result
-from limbwise.cli.settings import add_input_options, input_options_of
+from limbwise.cli.settings import add_input_options, input_options_of, settings_of
 from limbwise.cli.workers import add_workers, executor_of
 from limbwise.gestures import GestureModel
-from limbwise.library import Library
 from limbwise.postures.form import FormModel
-from limbwise.result_folder import other_reports
+from limbwise.search.library import Library
 
 
 def _person(text: str) -> int | None:
@@ -43,8 +43,10 @@ def _mention_leftovers(results: list[Result]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    settings = settings_of(args, ["match"])
     job = Job(
-        input=input_options_of(args, ["match"]),
+        input=input_options_of(args, settings),
+        match=settings.match,
         library=Library.from_folder(args.library) if args.library else None,
         form=FormModel.load(args.form) if args.form else None,
         gestures=GestureModel.load(args.gestures) if args.gestures else None,

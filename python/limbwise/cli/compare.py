@@ -5,16 +5,16 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from limbwise.analysis.comparison import Comparison, compare, labels_of, outputs_in
+from limbwise.body.motion import Motion
+from limbwise.body.skeleton import is_lifted
+from limbwise.capture.input_options import InputOptions, refuse
+from limbwise.capture.inputs import open_input, shared_among
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.comparing.comparison import Comparison, compare, labels_of, outputs_in
-from limbwise.files import require_file
-from limbwise.inputs.loading import open_input, shared_among
-from limbwise.inputs.options import InputOptions, refuse
 from limbwise.measures.symmetry import CAPTURE_MARGIN
-from limbwise.motion import Motion
-from limbwise.skeleton import is_lifted
+from limbwise.support.files import require_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from limbwise._core import InputError
-from limbwise.options import Progress
+from limbwise.support.checks import Progress
 
 #: Errors that a user can mend, and so sees as one line.
 USER_ERRORS = (InputError, OSError, ImportError)

@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.body.motion import Motion, Status
+from limbwise.capture.input_options import InputOptions
+from limbwise.capture.inputs import applying_to
 from limbwise.cli.console import plain, progress_bar
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.exports.writing import check_choices
-from limbwise.extras import require_installed
-from limbwise.files import require_file
-from limbwise.inputs.loading import applying_to, is_video, source_of
-from limbwise.inputs.options import InputOptions
-from limbwise.motion import Motion, Status
-from limbwise.motion_file import SUFFIXES, suffix_to_write, write_motion
-from limbwise.outputs import claim_file
+from limbwise.formats.export_writer import check_choices
+from limbwise.formats.kinds import is_video, source_of
+from limbwise.formats.motion_file import SUFFIXES, suffix_to_write, write_motion
+from limbwise.support.extras import require_installed
+from limbwise.support.files import require_file
+from limbwise.support.outputs import claim_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

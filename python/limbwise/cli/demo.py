@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from limbwise.demo import VIDEO, run_demo
+    from limbwise.analysis.demo import VIDEO, run_demo
 
     with progress_bar(VIDEO) as progress:
         demo = run_demo(args.output, progress)

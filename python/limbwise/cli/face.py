@@ -10,9 +10,9 @@ from limbwise.cli.pictures import picture_of
 from limbwise.cli.settings import config_of
 from limbwise.faces import Face, analyze_face, read_scan, write_scan
 from limbwise.faces.files import check_output
-from limbwise.formats.text import reading
-from limbwise.options import FaceOptions
-from limbwise.outputs import output_file
+from limbwise.faces.options import FaceOptions
+from limbwise.support.files import reading
+from limbwise.support.outputs import output_file
 
 
 def _intrinsics(text: str) -> tuple[float, ...]:

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from limbwise.analysis.indexing.run import Indexed, index_files, options_for
 from limbwise.cli.console import plain, report_error
 from limbwise.cli.loading import report_person
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.cli.workers import add_workers, executor_of
 from limbwise.formats.labels import listed
-from limbwise.library import Indexed, Library, index_files
-from limbwise.library.indexing import options_for
+from limbwise.search.library import Library
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from limbwise.cli.console import plain
 from limbwise.cli.listing import print_json, print_table
-from limbwise.library import Library
+from limbwise.search.library import Library
 
 
 class _Command:

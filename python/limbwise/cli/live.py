@@ -3,12 +3,12 @@
 import argparse
 import json
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from limbwise.cli.settings import add_settings, calibration_of, settings_of
-from limbwise.inputs.options import InputOptions, for_stream, refuse
-from limbwise.live import LivePose
-from limbwise.motion import JOINTS, Status
+from limbwise.body.motion import JOINTS, Status
+from limbwise.capture.input_options import InputOptions, for_stream, refuse
+from limbwise.capture.live import LivePose
+from limbwise.cli.settings import add_settings, input_options_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,19 +39,14 @@ def _line(pose: LivePose) -> str:
     return json.dumps({"time": round(pose.time, 6), "joints": joints, "angles": angles})
 
 
-def stream_options_of(args: argparse.Namespace, also_reads: Collection[str] = ()) -> InputOptions:
-    settings = settings_of(args, also_reads)
-    return InputOptions(settings=settings, calibration=calibration_of(args, settings))
-
-
 def poses_from(source: str, options: InputOptions) -> Iterator[LivePose]:
-    from limbwise.detection.markerless.live import live_poses
+    from limbwise.capture.markerless.live import live_poses
 
     refuse(options.given().keys() - for_stream(), "a live stream", "recordings")
     return live_poses(source, options.settings, options.calibration)
 
 
 def run(args: argparse.Namespace) -> int:
-    for pose in poses_from(args.source, stream_options_of(args)):
+    for pose in poses_from(args.source, input_options_of(args)):
         print(_line(pose), flush=True)
     return 0

@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
+from limbwise.body.motion import Motion
+from limbwise.capture.detection import Person
+from limbwise.capture.input_options import InputOptions
+from limbwise.capture.inputs import open_input
 from limbwise.cli.console import plain, progress_bar
-from limbwise.detection.people import Person
-from limbwise.inputs.loading import open_input
-from limbwise.inputs.options import InputOptions
-from limbwise.motion import Motion
 
 
 def report_person(path: str | Path, number: int, among: int) -> None:

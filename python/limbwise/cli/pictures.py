@@ -4,7 +4,7 @@ import argparse
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from limbwise.outputs import Paths, output_file
+from limbwise.support.outputs import Paths, output_file
 
 
 def picture_of(
@@ -13,7 +13,7 @@ def picture_of(
     """Where to draw it, if it was asked for. See `output_file`."""
     if not args.picture:
         return nullcontext()
-    from limbwise.plotting import check_picture
+    from limbwise.support.plotting import check_picture
 
     check_picture(args.picture)
     return output_file(args.picture, job, inputs)

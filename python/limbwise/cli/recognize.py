@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from limbwise._core import InputError
+from limbwise.body.motion import Motion
+from limbwise.capture.input_options import InputOptions
+from limbwise.capture.inputs import shared_among
 from limbwise.cli.console import USER_ERRORS, plain, report_error
 from limbwise.cli.live import poses_from
 from limbwise.cli.loading import load_input
@@ -13,10 +16,7 @@ from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.gestures import GestureEvent, GestureModel, GestureSpotter
 from limbwise.gestures.folder import naming_files
 from limbwise.gestures.spotting import LEAST_CONFIDENCE
-from limbwise.inputs.loading import shared_among
-from limbwise.inputs.options import InputOptions
-from limbwise.motion import Motion
-from limbwise.options import check_number
+from limbwise.support.checks import check_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

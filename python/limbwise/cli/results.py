@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Mapping
 from statistics import fmean
 from typing import Any
 
-from limbwise.analysis import Result
+from limbwise.analysis.pipeline import Result
 from limbwise.cli.console import plain
+from limbwise.report.findings import seconds_in
 from limbwise.report.headlines import peak_tells
-from limbwise.results.summary import seconds_in
-from limbwise.wording import words
+from limbwise.support.formatting import words
 
 Entry = Mapping[str, Any]
 _MOST_MATCHES, _MOST_OF_A_KIND = 12, 6

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from limbwise._core import InputError
+from limbwise.capture.input_options import refuse
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.pictures import picture_of
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.inputs.loading import is_video
-from limbwise.inputs.options import refuse
-from limbwise.library import Library
-from limbwise.plain import plain_data
+from limbwise.formats.kinds import is_video
 from limbwise.postures.retrieval import best_poses, best_stretches
 from limbwise.postures.timeline import POSTURES
+from limbwise.search.library import Library
+from limbwise.support.json_data import to_json_data
 
 _ROWS_SHOWN, _STRETCHES = 20, 10
 
@@ -50,8 +50,8 @@ def _poses(
     _, motion = load_input(args.input, options)
     found = best_poses(motion, library)
     if picture:
-        from limbwise.plotting import save_figure
         from limbwise.postures.picture import draw_best_poses
+        from limbwise.support.plotting import save_figure
 
         footage = args.input if is_video(args.input) else None
         fps = options.settings.files.fps if footage else None
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
         library = Library.from_folder(args.library)
         entries, lines = _stretches(args, library) if is_posture else _poses(args, library, picture)
     if args.json:
-        print(json.dumps(plain_data(entries), indent=2))
+        print(json.dumps(to_json_data(entries), indent=2))
     else:
         print("\n".join(map(plain, lines)))
     return 0

@@ -7,16 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.body.motion import Motion
+from limbwise.capture.input_options import InputOptions, refuse
+from limbwise.capture.inputs import shared_among
 from limbwise.cli.listing import print_json, print_table
 from limbwise.cli.loading import load_input
 from limbwise.cli.pictures import picture_of
-from limbwise.cli.settings import add_input_options, input_options_of
+from limbwise.cli.settings import add_input_options, input_options_of, settings_of
 from limbwise.cli.workers import add_workers, executor_of
-from limbwise.inputs.loading import shared_among
-from limbwise.inputs.options import InputOptions, refuse
-from limbwise.library import BODY_PARTS, Library, search_shards
-from limbwise.motion import Motion
-from limbwise.options import check_number
+from limbwise.search.library import Library
+from limbwise.search.queries import BODY_PARTS
+from limbwise.search.shards import search_shards
+from limbwise.support.checks import check_number
 
 _HEADINGS = {
     "name": "name",
@@ -81,7 +83,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _search(args: argparse.Namespace, picture: Path | None) -> None:
-    options = input_options_of(args, ["match.mirror"])
+    settings = settings_of(args, ["match.mirror"])
+    options = input_options_of(args, settings)
     if files := [text for text in args.queries if Path(text).exists()]:
         options = shared_among(files, options)
     else:
@@ -94,7 +97,7 @@ def _search(args: argparse.Namespace, picture: Path | None) -> None:
             queries,
             args.k,
             executor=executor,
-            mirror=not args.no_mirror and options.settings.match.mirror,
+            mirror=not args.no_mirror and settings.match.mirror,
             parts=args.part,
             tags=args.tag,
             exclude=args.exclude,
@@ -113,7 +116,7 @@ def _search(args: argparse.Namespace, picture: Path | None) -> None:
     else:
         print("No matches.")
     if picture:
-        from limbwise.library.picture import draw_matches
+        from limbwise.search.picture import draw_matches
 
         drawn = [
             ((match, libraries[match.library].motion(match.name)) for match in matches)

@@ -6,12 +6,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from limbwise._core import InputError, capture
-from limbwise.camera import Calibration, read_calibration
-from limbwise.files import read_toml
+from limbwise.analysis.settings import Settings
+from limbwise.body.camera import Calibration, read_calibration
+from limbwise.capture.input_options import STAGES, InputOptions
+from limbwise.capture.settings import as_tables, changes_in
 from limbwise.formats.labels import listed
 from limbwise.formats.options import ALL_LAYOUTS, UNITS
-from limbwise.inputs.options import STAGES, InputOptions
-from limbwise.options import Settings, changes_in, settings_with
+from limbwise.support.files import read_toml
 
 #: The arguments that stand for settings, by their tables.
 _ARGUMENTS = {
@@ -36,11 +37,11 @@ def config_of(args: argparse.Namespace, reads: Collection[str]) -> Settings:
     """One file may serve several commands. Each `reads` some tables, or settings by their names."""
     if not args.config:
         return Settings()
-    given = changes_in(Settings.read(args.config))
+    given = changes_in(Settings.read(args.config), Settings())
     own = {name: v for name, v in given.items() if name in reads or name.partition(".")[0] in reads}
     if given and not own:
         raise InputError(f"{args.config} sets only what this command does not use: {listed(given)}")
-    return settings_with(own)
+    return Settings().updated(as_tables(own))
 
 
 def settings_of(args: argparse.Namespace, also_reads: Collection[str] = ()) -> Settings:
@@ -115,9 +116,12 @@ def add_input_options(parser: argparse.ArgumentParser, with_stretch: bool = True
     _add_file_options(parser)
 
 
-def input_options_of(args: argparse.Namespace, also_reads: Collection[str] = ()) -> InputOptions:
-    settings = settings_of(args, also_reads)
+def input_options_of(args: argparse.Namespace, settings: Settings | None = None) -> InputOptions:
+    settings = settings or settings_of(args)
     calibration, person = calibration_of(args, settings), getattr(args, "person", 1)
     return InputOptions(
-        settings=settings, markers=args.markers, person=person, calibration=calibration
+        settings=settings,
+        markers=getattr(args, "markers", False),
+        person=person,
+        calibration=calibration,
     )

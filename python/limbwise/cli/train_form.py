@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from limbwise.archive import is_archive
+from limbwise.capture.inputs import shared_among
 from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.inputs.folders import inputs_in
-from limbwise.inputs.loading import shared_among
-from limbwise.outputs import claim_file
+from limbwise.formats.folders import inputs_in
 from limbwise.postures.form import KIND, FormModel
+from limbwise.support.archive import is_archive
+from limbwise.support.outputs import claim_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.archive import is_archive
+from limbwise.body.motion import Motion
+from limbwise.capture.input_options import InputOptions
+from limbwise.capture.inputs import shared_among
 from limbwise.cli.console import plain, progress_bar
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.gestures import Confusion, GestureModel, GestureOptions, cross_validate
 from limbwise.gestures.folder import Examples, find_examples, naming_files
 from limbwise.gestures.model import KIND
-from limbwise.inputs.loading import shared_among
-from limbwise.inputs.options import InputOptions
-from limbwise.motion import Motion
-from limbwise.outputs import Outputs, claim_file, start_of
+from limbwise.support.archive import is_archive
+from limbwise.support.outputs import Outputs, claim_file, start_of
 
 _JOB = "train gestures"
 _MOST_LISTED = 8

@@ -5,8 +5,10 @@ import json
 from pathlib import Path
 
 from limbwise.cli import live
-from limbwise.library import Library, Match
-from limbwise.movements.watcher import MovementWatcher
+from limbwise.cli.settings import input_options_of, settings_of
+from limbwise.search.library import Library
+from limbwise.search.queries import Match
+from limbwise.search.watcher import MovementWatcher
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,10 +23,10 @@ def _print(matches: list[Match]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = live.stream_options_of(args, ["match.max_distance", "match.mirror"])
+    settings = settings_of(args, ["match.max_distance", "match.mirror"])
     library = Library.from_folder(args.library) if args.library else None
-    watcher = MovementWatcher(library, options.settings.match)
-    for pose in live.poses_from(args.source, options):
+    watcher = MovementWatcher(library, settings.match)
+    for pose in live.poses_from(args.source, input_options_of(args, settings)):
         _print(watcher.push(pose.positions, pose.time))
     _print(watcher.finish())
     return 0

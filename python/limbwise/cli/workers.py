@@ -6,9 +6,9 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from limbwise._core import InputError
-from limbwise.extras import needs
-from limbwise.options import check_number
-from limbwise.runtime import set_threads, threads
+from limbwise.support.checks import check_number
+from limbwise.support.extras import needs
+from limbwise.support.runtime import set_threads, threads
 
 _SECONDS_TO_CONNECT = 10
 

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError, faces
-from limbwise.arrays import Floats
 from limbwise.faces.cleanup import Curvature, core_options
 from limbwise.faces.deformation import BSplineField, Deformation
+from limbwise.faces.options import FaceOptions
 from limbwise.faces.scan import Scan, as_scan
-from limbwise.options import FaceOptions
+from limbwise.support.arrays import Floats
 
 MODEL = Path(__file__).parents[1] / "data" / "face.bin"
 EXPRESSIONS = tuple(faces.EXPRESSIONS)

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError, faces
+from limbwise.faces.options import FaceOptions
 from limbwise.faces.scan import Scan, as_scan
-from limbwise.options import FaceOptions, check_number
+from limbwise.support.checks import check_number
 
 __all__ = ["Curvature", "FaceOptions", "curvature", "denoise", "fill_holes", "remove_spikes"]
 

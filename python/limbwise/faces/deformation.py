@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise._core import faces
-from limbwise.arrays import Floats, floats
-from limbwise.options import check_number
+from limbwise.support.arrays import Floats, floats
+from limbwise.support.checks import check_number
 
 #: Landmarks of each part. Left and right are the person's own.
 PARTS = {

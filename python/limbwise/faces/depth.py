@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise._core import InputError, faces
-from limbwise.arrays import Floats, floats
 from limbwise.faces.scan import Scan
+from limbwise.support.arrays import Floats, floats
 
 #: A step in depth of over this many pixels' widths is an outline, not a slope.
 STEEPEST = 8

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise._core import InputError
-from limbwise.extras import needs
 from limbwise.faces.depth import check_pixels, depth_scan
 from limbwise.faces.mesh_text import geometry_only
 from limbwise.faces.point_table import read_points
 from limbwise.faces.scan import Scan
-from limbwise.formats.text import check_file, reading
-from limbwise.staging import whole_file
+from limbwise.support.extras import needs
+from limbwise.support.files import check_file, reading
+from limbwise.support.staging import whole_file
 
 MESHES = (".obj", ".ply", ".stl", ".off")
 TABLES = (".vert", ".xyz", ".csv", ".txt", ".asc", ".pts")

@@ -4,9 +4,9 @@ import os
 
 import numpy as np
 
+from limbwise.body.palette import GREY, ORANGE
 from limbwise.faces.analysis import Face, View
-from limbwise.palette import GREY, ORANGE
-from limbwise.plotting import Axes, Figure, literal, new_figure, save_figure
+from limbwise.support.plotting import Axes, Figure, literal, new_figure, save_figure
 
 #: Runs of landmarks that are joined by a line; those that end where they start are loops.
 _OUTLINES = [[*range(a, b)] for a, b in ((0, 17), (17, 22), (22, 27), (27, 31), (31, 36))]

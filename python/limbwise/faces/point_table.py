@@ -7,10 +7,11 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise._core.formats import CellKind
-from limbwise.arrays import Floats
 from limbwise.faces.scan import Scan
-from limbwise.formats.table import cells_of, head_lines, read_rows
-from limbwise.formats.text import read_text, reading
+from limbwise.formats.table_reader import cells_of, head_lines, read_rows
+from limbwise.formats.text_reader import read_text
+from limbwise.support.arrays import Floats
+from limbwise.support.files import reading
 
 _NUMBER = re.compile(r"[-+\u2212]?((\d+\.?|\d*[.,]\d+)(e[-+]?\d+)?|nan)", re.IGNORECASE)
 #: A spreadsheet's error, such as #DIV/0!, is a bad cell and no comment.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError, faces
-from limbwise.arrays import Floats, floats
+from limbwise.support.arrays import Floats, floats
 
 Triangles = NDArray[np.intc]
 

@@ -1,6 +1,5 @@
-"""Motion and keypoint files, one module a format. docs/reading.md lists them.
+"""Motion, keypoint and video files. docs/reading.md and docs/exporting.md list them.
 
-A motion format yields a `Capture` and a keypoint format yields `Detections`: labelled points, as
-the file has them. `capture` and `detections` turn those into Limbwise's joints and conventions.
-Limbwise's own exports have the same readers, which find its `marks` in them for `restoring`.
+A motion format's reader yields a `Capture` and a keypoint format's yields `Detections`: labelled
+points, as the file has them.
 """

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.arrays import picture_size
 from limbwise.formats.detections import Detections, triples
+from limbwise.support.arrays import picture_size
 
 #: Pictures whose numbers are usually further apart than this are no frames of one video.
 _WIDEST_STEP = 30

@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from limbwise._core import InputError
-from limbwise.formats.csv_header import find_header
+from limbwise.formats.csv.header import find_header
 from limbwise.formats.foreign import foreign_kind, refuse_foreign
 from limbwise.formats.openpose import frame_files, frame_of
-from limbwise.formats.table import HEAD_BYTES
+from limbwise.formats.table_reader import HEAD_BYTES
 
 MOTIONS = (".npz", ".bvh", ".amc", ".c3d", ".trc")
 TABLES = (".csv", ".tsv", ".txt")
@@ -85,3 +85,22 @@ def is_input(path: str | Path) -> bool:
         return False
     except OSError:  # It may be one, and reading it will say what is wrong.
         return os.path.isfile(path)
+
+
+def source_of(path: str | os.PathLike[str]) -> Path:
+    """What is really read: the motion in a result folder of `analyze`, or else the path itself."""
+    path = Path(path)
+    return path / RESULT_MOTION if is_result(path) else path
+
+
+def name_of(path: Path) -> str:
+    """What to call an input: a file by its stem, a folder or a result's motion by the folder."""
+    whole = Path(os.path.abspath(path))
+    if whole.name == RESULT_MOTION:
+        return whole.parent.name
+    return whole.name if whole.is_dir() else whole.stem
+
+
+def is_video(path: Path) -> bool:
+    """Whether this input is read as one, which all that is not known as anything else is."""
+    return not path.is_dir() and path.suffix.lower() not in (".json", *MOTIONS, *TABLES)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from limbwise._core import InputError
+from limbwise.body.motion import JOINTS
 from limbwise.formats.options import ALL_LAYOUTS, ReadOptions
-from limbwise.motion import JOINTS
 
 SIDES = ("left", "right")
 LIMB_JOINTS = JOINTS[:12]

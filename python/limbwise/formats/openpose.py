@@ -10,7 +10,8 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.formats.detections import Detections, triples
 from limbwise.formats.labels import listed
-from limbwise.formats.text import read_json, reading
+from limbwise.formats.text_reader import read_json
+from limbwise.support.files import reading
 
 _FRAME_NAME = re.compile(r"(|[^.].*?)(\d{1,15})(?:_keypoints)?\.json", re.IGNORECASE | re.DOTALL)
 #: OpenPose's key, its earlier ones, and that of AlphaPose imitating it.

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.arrays import Floats, is_within, picture_size
-from limbwise.keypoints import LAYOUTS
+from limbwise.body.keypoints import LAYOUTS
+from limbwise.support.arrays import Floats, is_within, picture_size
 
 #: Metres in each unit.
 UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}

@@ -11,18 +11,18 @@ from numpy.typing import ArrayLike
 from limbwise._core import InputError
 from limbwise._core.fuzzy import OPTIONS, Learner, Network
 from limbwise._core.support import ForkSafeLock
-from limbwise.archive import read_archive, write_archive
-from limbwise.arrays import Floats
-from limbwise.extras import needs
 from limbwise.fuzzy.rules import Names, Rule, Units, rules_of, sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
+from limbwise.support.archive import read_archive, write_archive
+from limbwise.support.arrays import Floats
+from limbwise.support.extras import needs
 
 with needs("learn", "estimators"):
     from sklearn.base import BaseEstimator
     from sklearn.utils.validation import check_is_fitted, validate_data
 
 if TYPE_CHECKING:
-    from limbwise.plotting import Figure
+    from limbwise.support.plotting import Figure
 
 HISTORY = ("samples", "rules", "grown", "pruned", "error", "coverage")
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError
 from limbwise._core.fuzzy import OPTIONS
-from limbwise.arrays import Floats
 from limbwise.fuzzy.base import FuzzyEstimator
+from limbwise.support.arrays import Floats
 
 # isort: split
 from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from limbwise._core.fuzzy import Network
-from limbwise.arrays import Floats
+from limbwise.body.palette import BLUE, GREY, ORANGE
 from limbwise.fuzzy.rules import Names, Units, named, rules_of, unit_of
-from limbwise.palette import BLUE, GREY, ORANGE
-from limbwise.plotting import Figure, literal, new_figure
+from limbwise.support.arrays import Floats
+from limbwise.support.plotting import Figure, literal, new_figure
 
 _MOST_INPUTS = 24
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise._core.fuzzy import Network
-from limbwise.arrays import Floats
+from limbwise.support.arrays import Floats
 
 Names = Sequence[str] | None
 #: One unit for all inputs, or units by input or output name.

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError, gestures
-from limbwise.arrays import Floats
-from limbwise.extras import needs
 from limbwise.gestures.clips import Clip
 from limbwise.gestures.model import GestureModel
 from limbwise.gestures.options import GestureOptions
 from limbwise.gestures.spotting import GestureEvent
-from limbwise.options import Progress
+from limbwise.support.arrays import Floats
+from limbwise.support.checks import Progress
+from limbwise.support.extras import needs
 
 with needs("learn", "estimators"):
     from sklearn.base import BaseEstimator, ClassifierMixin

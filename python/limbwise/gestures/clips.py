@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError
-from limbwise.arrays import Floats, floats
+from limbwise.body.keypoints import Keypoints, other_side, twin_columns
+from limbwise.body.motion import Motion
 from limbwise.gestures.options import GestureOptions
-from limbwise.keypoints import Keypoints, other_side, twin_columns
-from limbwise.motion import Motion
+from limbwise.support.arrays import Floats, floats
 
 #: An array is (time, joint, 2 or 3), with NaN where a joint is missing.
 Clip = Motion | Keypoints | ArrayLike

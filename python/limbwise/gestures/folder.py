@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from limbwise._core import InputError
-from limbwise.inputs.folders import entries_of, inputs_in
-from limbwise.inputs.loading import source_of
+from limbwise.formats.folders import entries_of, inputs_in
+from limbwise.formats.kinds import source_of
 
 
 @dataclass

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError, gestures
-from limbwise.archive import read_archive, write_archive
-from limbwise.arrays import Floats, distinct_names
 from limbwise.gestures.clips import Clip, Layout, listed, numbered
 from limbwise.gestures.options import GestureOptions
 from limbwise.gestures.spotting import LEAST_CONFIDENCE, GestureEvent, GestureSpotter
-from limbwise.options import Progress
+from limbwise.support.archive import read_archive, write_archive
+from limbwise.support.arrays import Floats, distinct_names
+from limbwise.support.checks import Progress
 
 KIND, VERSION = "gestures", 1
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from limbwise._core import InputError, gestures
-from limbwise.arrays import distinct_names
-from limbwise.options import check_number
+from limbwise.support.arrays import distinct_names
+from limbwise.support.checks import check_number
 
 #: The steps that `GestureOptions.without` can leave out.
 STEPS = tuple(gestures.STEPS)

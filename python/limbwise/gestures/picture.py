@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 
 from limbwise.gestures.validation import Confusion
-from limbwise.plotting import Figure, literal, new_figure, save_figure
+from limbwise.support.plotting import Figure, literal, new_figure, save_figure
 
 _LONGEST_NAME = 28
 _MOST_NAMED = 60  # Past this, names and counts would be too small to read.

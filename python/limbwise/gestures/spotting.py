@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError, gestures
-from limbwise.arrays import floats
+from limbwise.body.keypoints import Keypoints
+from limbwise.body.motion import JOINTS, Motion
+from limbwise.capture.live import LivePose
 from limbwise.gestures.clips import Clip, Layout
-from limbwise.keypoints import Keypoints
-from limbwise.live import LivePose
-from limbwise.motion import JOINTS, Motion
-from limbwise.streams import Stream
+from limbwise.support.arrays import floats
+from limbwise.support.streams import Stream
 
 LEAST_CONFIDENCE: float = gestures.SPOT_OPTIONS["min_confidence"]
 

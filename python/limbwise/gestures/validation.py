@@ -11,7 +11,7 @@ from limbwise._core import InputError
 from limbwise.gestures.clips import Clip, Layout, listed, numbered
 from limbwise.gestures.model import GestureModel
 from limbwise.gestures.options import GestureOptions
-from limbwise.options import Progress, check_number
+from limbwise.support.checks import Progress, check_number
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Repetitions, symmetry, gait, rises from a seat and jumps. docs/measures.md defines each."""
 
+from limbwise.body.motion import Motion, checked
 from limbwise.measures.excursions import LEAST_RANGE
 from limbwise.measures.gait import find_walks
 from limbwise.measures.jumps import find_jumps
@@ -17,9 +18,8 @@ from limbwise.measures.results import (
 )
 from limbwise.measures.seat import find_sit_to_stands
 from limbwise.measures.sets import find_sets
+from limbwise.measures.signals import Signals
 from limbwise.measures.symmetry import of_sets, of_walk
-from limbwise.measures.track import Track
-from limbwise.motion import Motion, checked
 
 __all__ = [
     "Jump",
@@ -43,20 +43,20 @@ def _is_large(found: RepetitionSet) -> bool:
 
 def measure(motion: Motion) -> Measures:
     """The measures that fit the movement. The others are left empty, which is no error."""
-    track = Track(checked(motion))
-    walks, busy = find_walks(track)
-    jumps = find_jumps(track, busy)
+    signals = Signals(checked(motion))
+    walks, busy = find_walks(signals)
+    jumps = find_jumps(signals, busy)
     for jump in jumps:
-        busy[track.rows(jump.take_off - _AROUND_A_JUMP, jump.landing + _AROUND_A_JUMP)] = True
-    sets = [describe_set(track, cycles) for cycles in find_sets(track, busy)]
+        busy[signals.rows(jump.take_off - _AROUND_A_JUMP, jump.landing + _AROUND_A_JUMP)] = True
+    sets = [describe_set(signals, cycles) for cycles in find_sets(signals, busy)]
     sets = [found for found in sets if _is_large(found)]
-    symmetry = list(of_sets(track, sets))
-    symmetry += [entry for walk in walks for entry in of_walk(track, walk)]
+    symmetry = list(of_sets(signals, sets))
+    symmetry += [entry for walk in walks for entry in of_walk(signals, walk)]
     return Measures(
         sets=tuple(sets),
         symmetry=tuple(sorted(symmetry, key=lambda entry: entry.start)),
         walks=tuple(walks),
-        sit_to_stands=tuple(find_sit_to_stands(track)),
+        sit_to_stands=tuple(find_sit_to_stands(signals)),
         jumps=tuple(jumps),
         assumed_height=motion.assumed_height,
     )

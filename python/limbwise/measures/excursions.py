@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from limbwise._core.body import crossings, local_range, smoothed, turning_points
-from limbwise.arrays import Floats
-from limbwise.curves import Flags, Rows, spans
-from limbwise.measures.track import RATE, SIDES, Track
-from limbwise.skeleton import with_side
+from limbwise.body.curves import Flags, Rows, spans
+from limbwise.body.skeleton import with_side
+from limbwise.measures.signals import RATE, SIDES, Signals
+from limbwise.support.arrays import Floats
 
 LEAST_RANGE = 10.0  # Degrees.
 #: The arm's angle from hanging, whichever way it is raised.
@@ -78,11 +78,11 @@ def names_of(angle: str) -> list[str]:
     return [angle] if angle.startswith("trunk") else [with_side(side, angle) for side in SIDES]
 
 
-def curves_of(track: Track, angle: str) -> list[Floats]:
+def curves_of(signals: Signals, angle: str) -> list[Floats]:
     """Each side's."""
     if angle == ELEVATION:
-        return list(np.degrees(np.arccos(-track.directions[:, :2, 2].clip(-1, 1))).T)
-    return [track.angles[name] for name in names_of(angle)]
+        return list(np.degrees(np.arccos(-signals.directions[:, :2, 2].clip(-1, 1))).T)
+    return [signals.angles[name] for name in names_of(angle)]
 
 
 def merged(parts: list[Excursions]) -> Excursions:

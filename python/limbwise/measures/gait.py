@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from limbwise.arrays import Floats
-from limbwise.curves import Flags, Rows
+from limbwise.body.curves import Flags, Rows
 from limbwise.measures.results import Sides, Step, Walk
+from limbwise.measures.signals import ANKLE, RATE, SIDES, Signals, known, mean_known
 from limbwise.measures.steps import Swings
-from limbwise.measures.track import ANKLE, RATE, SIDES, Track, known, mean_known
-from limbwise.vectors import dot, level, unit
+from limbwise.support.arrays import Floats
+from limbwise.support.vectors import dot, level, unit
 
 _FEWEST_STEPS = 3
 _FEWEST_ON_THE_SPOT = 4  # With no travel to go by, more steps must bear it out.
@@ -22,20 +22,20 @@ _LOWEST_HIPS = 0.65  # Of a leg's length above the ankles. A lunge goes lower.
 _STAIR = 0.16  # Of a leg's length, between footprints.
 
 
-def find_walks(track: Track) -> tuple[list[Walk], Flags]:
+def find_walks(signals: Signals) -> tuple[list[Walk], Flags]:
     """The bouts, and the rows in which the person is taking steps."""
-    swings = Swings(track)
-    stepping = np.zeros(len(track), bool)
+    swings = Swings(signals)
+    stepping = np.zeros(len(signals), bool)
     if not len(swings):
         return [], stepping
     evidence = _Evidence(swings)
     walks = []
     for bout in evidence.bouts():
-        overground = track.travels and evidence.advances[bout].mean() > 0.75
+        overground = signals.travels and evidence.advances[bout].mean() > 0.75
         sure = len(bout) >= _BEYOND_DOUBT or (evidence.is_even(bout) and evidence.is_alone(bout))
         sure = sure and (overground or evidence.on_the_spot(bout))
         if sure and (walk := _walk(evidence, bout, overground)):
-            stepping[track.rows(walk.start - _AROUND, walk.end + _AROUND)] = True
+            stepping[signals.rows(walk.start - _AROUND, walk.end + _AROUND)] = True
             walks.append(walk)
     return walks, stepping
 
@@ -44,26 +44,26 @@ class _Evidence:
     """What tells a step from a kick, a lunge or a dancer's rocking, for each swing."""
 
     def __init__(self, swings: Swings) -> None:
-        self.swings, track = swings, swings.track
+        self.swings, signals = swings, swings.signals
         firsts, lasts, passes = swings.firsts, swings.lasts, swings.passes
         carried = level(swings.swinging(ANKLE, lasts) - swings.swinging(ANKLE, firsts))
         #: The foot's own share of the swing: 1 over the floor, a half on a belt, 0 going backwards.
-        self.advances = dot(carried, track.ahead[passes]) / swings.sizes
+        self.advances = dot(carried, signals.ahead[passes]) / swings.sizes
         self.lifts = (swings.swinging(ANKLE, passes) - swings.standing(ANKLE, passes))[:, 1]
         self.gaps = np.diff(swings.middles, prepend=np.nan) / RATE
         stands, lands = swings.footprints()
         steps = lands - stands
         self.lengths = dot(steps, unit(carried))
 
-        hips = track.pelvis[:, 1] - track.middle(ANKLE)[:, 1]
-        lowest = np.where(swings.running, 0.7, 1) * _LOWEST_HIPS * track.leg
+        hips = signals.pelvis[:, 1] - signals.middle(ANKLE)[:, 1]
+        lowest = np.where(swings.running, 0.7, 1) * _LOWEST_HIPS * signals.leg
         self.fits = (
             (self.advances > 0.25)
-            & (track.trunk[passes, 1] > 0.6)
+            & (signals.trunk[passes, 1] > 0.6)
             & (hips[lasts] > lowest)
             & ~(swings.heel_strikes - swings.toe_offs > _LONGEST_SWING * RATE)
-            & (dot(track.ahead[firsts], track.ahead[lasts]) > _SHARPEST_TURN)
-            & ~(np.abs(steps[:, 1]) > _STAIR * track.leg)
+            & (dot(signals.ahead[firsts], signals.ahead[lasts]) > _SHARPEST_TURN)
+            & ~(np.abs(steps[:, 1]) > _STAIR * signals.leg)
         )
 
     def bouts(self) -> Iterator[Rows]:
@@ -85,7 +85,7 @@ class _Evidence:
     def is_even(self, bout: Rows) -> bool:
         """Whether the steps are more than a stumble or a shuffle on the spot."""
         strides = self.gaps[bout[1:-1]] + self.gaps[bout[2:]]
-        large = np.median(self.swings.sizes[bout]) > 0.6 * self.swings.track.leg
+        large = np.median(self.swings.sizes[bout]) > 0.6 * self.swings.signals.leg
         return bool(strides.std() < 0.15 * strides.mean() and (large or len(bout) > 4))
 
     def is_alone(self, bout: Rows) -> bool:
@@ -104,15 +104,15 @@ class _Evidence:
         return bool(
             strides.std() < 0.15 * strides.mean()
             and sizes.std() < 0.25 * sizes.mean()
-            and sizes.mean() > 0.5 * self.swings.track.leg
+            and sizes.mean() > 0.5 * self.swings.signals.leg
             and np.mean(self.lifts[bout] > 0) > 0.7
         )
 
 
 def _walk(evidence: _Evidence, bout: Rows, overground: bool) -> Walk | None:
-    swings, track = evidence.swings, evidence.swings.track
+    swings, signals = evidence.swings, evidence.swings.signals
     sides = swings.sides[bout]
-    offs, strikes = track.time(swings.toe_offs[bout]), track.time(swings.heel_strikes[bout])
+    offs, strikes = signals.time(swings.toe_offs[bout]), signals.time(swings.heel_strikes[bout])
     durations = np.diff(strikes, prepend=np.nan)
     strides = np.r_[strikes[2:] - strikes[:-2], offs[2:] - offs[:-2]]
     stride = mean_known(strides)
@@ -134,7 +134,7 @@ def _walk(evidence: _Evidence, bout: Rows, overground: bool) -> Walk | None:
             heel_strike=float(strikes[i]),
             duration=known(durations[i]),
             length=known(lengths[i]),
-            inferred=track.inferred(slice(swings.firsts[swing], swings.lasts[swing] + 1), feet),
+            inferred=signals.inferred(slice(swings.firsts[swing], swings.lasts[swing] + 1), feet),
         )
         for i, swing in enumerate(bout)
         if not np.isnan(strikes[i])
@@ -151,5 +151,5 @@ def _walk(evidence: _Evidence, bout: Rows, overground: bool) -> Walk | None:
         step_lengths=by_side(lengths),
         step_times=by_side(durations),
         stance_shares=by_side(stances / stride),
-        inferred=track.inferred(track.rows(start, end), feet),
+        inferred=signals.inferred(signals.rows(start, end), feet),
     )

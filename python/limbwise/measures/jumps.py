@@ -3,11 +3,11 @@
 import numpy as np
 
 from limbwise._core.body import crossings, turning_points
-from limbwise.arrays import Floats
-from limbwise.curves import Flags, any_between
+from limbwise.body.curves import Flags, any_between
 from limbwise.measures.results import Jump
-from limbwise.measures.track import ANKLE, RATE, TOE, Track
-from limbwise.vectors import dot, length, level
+from limbwise.measures.signals import ANKLE, RATE, TOE, Signals
+from limbwise.support.arrays import Floats
+from limbwise.support.vectors import dot, length, level
 
 GRAVITY = 9.81
 _SHORTEST_FLIGHT = 0.24  # Seconds, for a height of 7 cm.
@@ -18,33 +18,33 @@ _TIPTOE = 0.09  # Of a leg's length: how far the ankle rises before the toes lea
 _CORNER = 0.12  # Metres above the floor, below which smoothing bends the feet's path.
 
 
-def find_jumps(track: Track, stepping: Flags) -> list[Jump]:
+def find_jumps(signals: Signals, stepping: Flags) -> list[Jump]:
     """Jumps outside the rows that `stepping` flags."""
-    if track.step > 1 / _LEAST_RATE:
+    if signals.step > 1 / _LEAST_RATE:
         return []
     # A toe joint is often the ball of the foot, which lifts before the tip does.
-    feet = track.joints[:, TOE : TOE + 2] - track.joints[:, ANKLE:TOE]
-    tips = feet[..., 1] * np.maximum(_FOOT * track.leg / (length(feet) + 1e-9), 1)
-    toes, ankles = (np.minimum(*(track.joints[:, ANKLE:TOE, 1] + below).T) for below in (tips, 0))
-    height = track.centre[:, 1]
-    turns = turning_points(height, 0.08 * track.leg)
+    feet = signals.joints[:, TOE : TOE + 2] - signals.joints[:, ANKLE:TOE]
+    tips = feet[..., 1] * np.maximum(_FOOT * signals.leg / (length(feet) + 1e-9), 1)
+    toes, ankles = (np.minimum(*(signals.joints[:, ANKLE:TOE, 1] + below).T) for below in (tips, 0))
+    height = signals.centre[:, 1]
+    turns = turning_points(height, 0.08 * signals.leg)
     before, tops, after = turns[:-2], turns[1:-1], turns[2:]
     keep = (height[tops] > height[before]) & ~any_between(np.isnan(height + ankles), before, after)
     keep &= ~stepping[tops]
     # Only free fall drops this far on both sides in so short a time.
     reach = 3
-    near = height[(tops - reach).clip(0)] + height[(tops + reach).clip(max=len(track) - 1)]
+    near = height[(tops - reach).clip(0)] + height[(tops + reach).clip(max=len(signals) - 1)]
     keep &= height[tops] - near / 2 > 0.4 * GRAVITY / 2 * (reach / RATE) ** 2
     jumps = []
     for first, top, last in zip(before[keep], tops[keep], after[keep], strict=True):
         first, last = max(first, top - RATE), min(last, top + RATE)
         has_toes = not np.isnan(toes[first : last + 1]).any()
-        soles, rise = (toes, 0.0) if has_toes else (ankles, _TIPTOE * track.leg)
+        soles, rise = (toes, 0.0) if has_toes else (ankles, _TIPTOE * signals.leg)
         leaves, lands = (_contact(soles, top, end, rise) for end in (first, last))
         if _SHORTEST_FLIGHT <= (lands - leaves) / RATE <= _LONGEST_FLIGHT and _is_jump(
-            track, leaves, lands
+            signals, leaves, lands
         ):
-            jumps.append(_jump(track, leaves, lands))
+            jumps.append(_jump(signals, leaves, lands))
     return jumps
 
 
@@ -66,34 +66,35 @@ def _contact(feet: Floats, top: int, end: int, rise: float) -> float:
     return float(top + way * np.sqrt(above**2 + 2 * drop / GRAVITY * RATE**2))
 
 
-def _is_jump(track: Track, leaves: float, lands: float) -> bool:
+def _is_jump(signals: Signals, leaves: float, lands: float) -> bool:
     first, last = int(np.ceil(leaves)), int(lands)
     seconds = np.arange(last + 1 - first) / RATE
-    pull = -2 * np.polyfit(seconds, track.centre[first : last + 1, 1], 2)[0]
-    ends = [max(first - 1, 0), min(last + 1, len(track) - 1)]
-    ankles = track.joints[ends, ANKLE:TOE]
+    pull = -2 * np.polyfit(seconds, signals.centre[first : last + 1, 1], 2)[0]
+    ends = [max(first - 1, 0), min(last + 1, len(signals) - 1)]
+    ankles = signals.joints[ends, ANKLE:TOE]
     apart = ankles[:, 0] - ankles[:, 1]
-    strides, straddles = dot(apart, track.ahead[ends]), dot(apart, track.left[ends])
+    strides, straddles = dot(apart, signals.ahead[ends]), dot(apart, signals.left[ends])
     lifts = apart[:, 1]
     return bool(
         0.55 < pull / GRAVITY < 1.5
-        and abs(np.diff(ankles[..., 1].min(axis=1))[0]) < 0.2 * track.leg  # Not up or down a step.
-        and abs(strides[1] - strides[0]) < 0.5 * track.leg  # Not a running stride.
-        and abs(lifts[1] - lifts[0]) < 0.2 * track.leg  # Not from one foot to the other.
-        and abs(straddles[1] - straddles[0]) < 0.25 * track.leg  # Not a jumping jack.
-        and track.seen[first : last + 1, ANKLE:TOE].any(axis=1).mean() > 0.5
+        and abs(np.diff(ankles[..., 1].min(axis=1))[0])
+        < 0.2 * signals.leg  # Not up or down a step.
+        and abs(strides[1] - strides[0]) < 0.5 * signals.leg  # Not a running stride.
+        and abs(lifts[1] - lifts[0]) < 0.2 * signals.leg  # Not from one foot to the other.
+        and abs(straddles[1] - straddles[0]) < 0.25 * signals.leg  # Not a jumping jack.
+        and signals.seen[first : last + 1, ANKLE:TOE].any(axis=1).mean() > 0.5
     )
 
 
-def _jump(track: Track, leaves: float, lands: float) -> Jump:
-    take_off, landing = track.time([leaves, lands]).tolist()
-    first, last = int(leaves), min(int(lands) + 1, len(track) - 1)
-    feet = track.joints[[first, last], ANKLE:TOE].mean(axis=1)
+def _jump(signals: Signals, leaves: float, lands: float) -> Jump:
+    take_off, landing = signals.time([leaves, lands]).tolist()
+    first, last = int(leaves), min(int(lands) + 1, len(signals) - 1)
+    feet = signals.joints[[first, last], ANKLE:TOE].mean(axis=1)
     return Jump(
         take_off=take_off,
         landing=landing,
         flight_time=landing - take_off,
         height=GRAVITY * (landing - take_off) ** 2 / 8,
-        distance=float(length(level(feet[1] - feet[0]))) if track.travels else None,
-        inferred=track.inferred(slice(first, last + 1), [ANKLE, ANKLE + 1]),
+        distance=float(length(level(feet[1] - feet[0]))) if signals.travels else None,
+        inferred=signals.inferred(slice(first, last + 1), [ANKLE, ANKLE + 1]),
     )

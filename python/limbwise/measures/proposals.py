@@ -10,11 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from limbwise.arrays import Floats
-from limbwise.curves import Flags, Rows
+from limbwise.body.curves import Flags, Rows
 from limbwise.measures.excursions import LEADS, Excursions
-from limbwise.measures.track import OTHER_SIDE, RATE, Track
-from limbwise.vectors import dot, length, level, unit
+from limbwise.measures.signals import OTHER_SIDE, RATE, Signals
+from limbwise.support.arrays import Floats
+from limbwise.support.vectors import dot, length, level, unit
 
 _DURATIONS = 0.5, 20.0  # Seconds.
 _LONGEST_REST = 8.0
@@ -55,12 +55,12 @@ class Proposal:
 class Proposer:
     """`busy` flags the rows that another measure accounts for, and `arms` weighs their bones."""
 
-    def __init__(self, track: Track, busy: Flags, arms: float) -> None:
-        self.track, self.busy = track, busy
-        self.bones = track.bones.reshape(len(track), -1) * np.repeat([arms, 1], [12, 15])
+    def __init__(self, signals: Signals, busy: Flags, arms: float) -> None:
+        self.signals, self.busy = signals, busy
+        self.bones = signals.bones.reshape(len(signals), -1) * np.repeat([arms, 1], [12, 15])
         moves = self.bones[_STRIDE:] - self.bones[:-_STRIDE]
         moves[np.isnan(moves)] = 0
-        speeds = np.zeros(len(track))
+        speeds = np.zeros(len(signals))
         speeds[_STRIDE // 2 :][: len(moves)] = length(moves) / _STRIDE
         # Running totals. The effort's squares let a resting limb's tremor count for little.
         self.path, self.effort = np.cumsum(speeds + 1e-9), np.cumsum(speeds**2 * ~busy)
@@ -99,7 +99,7 @@ class Proposer:
 
     def _candidates(self, angle: str, found: Excursions) -> Proposal:
         """Those that bring the body back to how and where it was, both sides counting as one."""
-        track, firsts, lasts = self.track, found.firsts, found.lasts
+        signals, firsts, lasts = self.signals, found.firsts, found.lasts
         start, turn, end = (self.bones[rows] for rows in (firsts, found.turns, lasts))
         out, back = np.nan_to_num([turn - start, turn - end])
         cuts = found.cuts[:, None]
@@ -107,13 +107,13 @@ class Proposer:
         changes = (out + back) / 2
         misses = length(out - back) / (length(changes) + 1e-9)
         seconds = found.lengths / RATE
-        travel = (track.pelvis[lasts] - track.pelvis[firsts]) / track.leg
+        travel = (signals.pelvis[lasts] - signals.pelvis[firsts]) / signals.leg
         fits = (
             (misses < 0.9)
             & (seconds * (1 + abs(found.cuts)) >= _DURATIONS[0])
             & (seconds <= _DURATIONS[1])
             & ~(length(level(travel)) > 0.6 * seconds)
-            & (length(track.left[lasts] - track.left[firsts]) < 0.85)  # A turn of 50 degrees.
+            & (length(signals.left[lasts] - signals.left[firsts]) < 0.85)  # A turn of 50 degrees.
             & ~self.busy[found.turns]
         )
         kept = Proposal(angle, found, changes, misses)[fits]
@@ -132,7 +132,7 @@ class Proposer:
         """Cosines between changes of posture, as they are or with left and right exchanged."""
         ways, others = unit(found.changes[now]), unit(found.changes[then])
         bones = ways.reshape(-1, 9, 3)[:, OTHER_SIDE]
-        left = self.track.left[found.cycles.firsts[now], None]
+        left = self.signals.left[found.cycles.firsts[now], None]
         mirrored = bones - 2 * dot(bones, left)[..., None] * left
         return np.maximum(dot(ways, others), dot(mirrored.reshape(-1, 27), others))
 

@@ -2,35 +2,35 @@
 
 import numpy as np
 
-from limbwise.arrays import Floats
-from limbwise.curves import ranges
+from limbwise.body.curves import ranges
 from limbwise.measures.excursions import ELEVATION, LEADS, LEAST_RANGE, Excursions, names_of
 from limbwise.measures.results import Repetition, RepetitionSet
-from limbwise.measures.track import ANKLE, SIDES, Track, joints_of, known
-from limbwise.vectors import length
+from limbwise.measures.signals import ANKLE, SIDES, Signals, joints_of, known
+from limbwise.support.arrays import Floats
+from limbwise.support.vectors import length
 
 _SINKS = 0.08  # Of a leg's length. Hips that move less than this have no depth.
 _TOGETHER = 0.5  # The lesser side's share of the greater's range, when both sides work.
 _SPLIT = 0.75  # Distance between the thighs' directions in a lunge: about 45 degrees.
 
 
-def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
+def describe_set(signals: Signals, cycles: Excursions) -> RepetitionSet:
     firsts, lasts = cycles.firsts, cycles.lasts
-    moved = track.ranges(firsts, lasts)
+    moved = signals.ranges(firsts, lasts)
     near = slice(firsts.min(), lasts.max() + 1)
-    hips = track.pelvis[near, 1] - np.fmin(*track.joints[near, ANKLE : ANKLE + 2, 1].T)
+    hips = signals.pelvis[near, 1] - np.fmin(*signals.joints[near, ANKLE : ANKLE + 2, 1].T)
     depths = ranges(hips, firsts - near.start, lasts - near.start)
-    sunk = np.median(np.nan_to_num(depths)) / track.leg
+    sunk = np.median(np.nan_to_num(depths)) / signals.leg
     # Lying on the back, it is the feet that move.
-    sinks = bool(sunk > _SINKS and np.nanmax(hips) > track.leg / 2)
-    angle = _leading_angle(track, cycles, moved, sinks)
+    sinks = bool(sunk > _SINKS and np.nanmax(hips) > signals.leg / 2)
+    angle = _leading_angle(signals, cycles, moved, sinks)
     names = names_of(angle)
     sizes = np.nan_to_num([moved[name] for name in names])
-    sides, one_sided = _sides(track, cycles, angle, sizes)
+    sides, one_sided = _sides(signals, cycles, angle, sizes)
     if sinks and not sizes.any(axis=1).all():  # The other leg is hidden, not idle.
         one_sided = False
 
-    curves = [track.angles[names[side]] for side in sides]
+    curves = [signals.angles[names[side]] for side in sides]
     rests = cycles.rests
     turns = np.array(
         [
@@ -38,16 +38,16 @@ def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
             for curve, first, last, rest in zip(curves, firsts, lasts, rests, strict=True)
         ]
     )
-    margins = track.margins(np.r_[turns, rests])
+    margins = signals.margins(np.r_[turns, rests])
     starts, middles, ends = (
-        track.time(rows).tolist() for rows in (cycles.starts, turns, cycles.ends)
+        signals.time(rows).tolist() for rows in (cycles.starts, turns, cycles.ends)
     )
     repetitions = []
     for i, side in enumerate(sides):
         name = names[side]
         margin = margins[name][[i, len(sides) + i]].max() if name in margins else np.nan
         joints = joints_of(name)
-        inferred = track.inferred(slice(firsts[i], lasts[i] + 1), joints)
+        inferred = signals.inferred(slice(firsts[i], lasts[i] + 1), joints)
         if not np.isnan(moved[name][i]):
             repetitions.append(
                 Repetition(
@@ -62,17 +62,19 @@ def describe_set(track: Track, cycles: Excursions) -> RepetitionSet:
                     depth=known(depths[i]) if sinks else None,
                     ranges={n: float(own[i]) for n, own in moved.items() if own[i] >= 0},
                     cut_off=bool(cycles.cuts[i]),
-                    inferred=inferred or not track.seen[turns[i], joints].all(),
+                    inferred=inferred or not signals.seen[turns[i], joints].all(),
                 )
             )
     return RepetitionSet(min(starts), max(ends), angle, len(repetitions), tuple(repetitions))
 
 
-def _leading_angle(track: Track, cycles: Excursions, moved: dict[str, Floats], sinks: bool) -> str:
+def _leading_angle(
+    signals: Signals, cycles: Excursions, moved: dict[str, Floats], sinks: bool
+) -> str:
     """The angle that is furthest from rest at the turns, among those seen in most repetitions."""
 
     def lead(angle: str) -> tuple[int, float]:
-        curves = [track.angles[name] for name in names_of(angle)]
+        curves = [signals.angles[name] for name in names_of(angle)]
         out = np.nan_to_num([abs(curve[cycles.turns] - curve[cycles.rests]) for curve in curves])
         seen = np.isfinite([moved[name] for name in names_of(angle)]).any(axis=0)
         # Knees lead where they lower the body. One that bends in the air only follows its hip.
@@ -83,16 +85,18 @@ def _leading_angle(track: Track, cycles: Excursions, moved: dict[str, Floats], s
     return max((angle for angle in LEADS if angle != ELEVATION), key=lead)
 
 
-def _sides(track: Track, cycles: Excursions, angle: str, sizes: Floats) -> tuple[list[int], bool]:
+def _sides(
+    signals: Signals, cycles: Excursions, angle: str, sizes: Floats
+) -> tuple[list[int], bool]:
     """The side that moves more in each repetition, and whether the exercise is one-sided."""
     if len(sizes) == 1:
         return [0] * len(cycles), False
-    thighs = track.directions[cycles.turns, 4:6]
+    thighs = signals.directions[cycles.turns, 4:6]
     split = length(thighs[:, 0] - thighs[:, 1] * [1, -1, 1])
     if angle == "knee_flexion" and np.median(split) > _SPLIT:
         return (thighs[:, 1, 2] > thighs[:, 0, 2]).astype(int).tolist(), True  # The forward leg.
     shares = sizes.min(axis=0) / np.maximum(sizes.max(axis=0), 1e-9)
-    left, right = (track.angles[name] for name in names_of(angle))
+    left, right = (signals.angles[name] for name in names_of(angle))
     outs = np.nan_to_num([curve[cycles.turns] - curve[cycles.rests] for curve in (left, right)])
     if np.median(shares) < _TOGETHER:
         return sizes.argmax(axis=0).tolist(), True

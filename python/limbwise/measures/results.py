@@ -7,7 +7,7 @@ half the width of a 90% interval, and only lifted motion has one.
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from limbwise.plain import plain_data
+from limbwise.support.json_data import to_json_data
 
 Side = Literal["left", "right"]
 
@@ -149,4 +149,4 @@ class Measures:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain lists and dicts for JSON, with numbers to three decimals."""
-        return {name: plain_data(value) for name, value in vars(self).items()}
+        return {name: to_json_data(value) for name, value in vars(self).items()}

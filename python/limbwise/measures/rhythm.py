@@ -11,11 +11,11 @@ from itertools import compress
 import numpy as np
 
 from limbwise._core.body import smoothed
-from limbwise.arrays import Floats
-from limbwise.curves import Flags, Rows, spans
+from limbwise.body.curves import Flags, Rows, spans
 from limbwise.measures.excursions import Excursions, curves_of, merged, of_curve
-from limbwise.measures.track import RATE, Track, mean_known
-from limbwise.vectors import dot, length, level, unit
+from limbwise.measures.signals import RATE, Signals, mean_known
+from limbwise.support.arrays import Floats
+from limbwise.support.vectors import dot, length, level, unit
 
 _LEAST_RUN = 6  # Excursions, to complete a set.
 _LEAST_SET = 7  # To make one alone.
@@ -30,25 +30,25 @@ _UNEVEN_SET = 0.1
 _ALIKE = 0.6  # The mean cosine between neighbours' changes of posture.
 
 
-def lifted_witnesses(track: Track, angles: list[str]) -> list[Excursions]:
+def lifted_witnesses(signals: Signals, angles: list[str]) -> list[Excursions]:
     """Further witnesses for a lifted motion: the arms in the picture, and levelled curves."""
-    if track.motion.camera is None:
+    if signals.motion.camera is None:
         return []
-    arms = (track.bones[:, :2] + track.bones[:, 2:4]) / 2
-    pictured = np.degrees(_in_picture(track, arms)).reshape(-1, 4).T
-    curves = [*pictured, *(curve for angle in angles for curve in curves_of(track, angle))]
+    arms = (signals.bones[:, :2] + signals.bones[:, 2:4]) / 2
+    pictured = np.degrees(_in_picture(signals, arms)).reshape(-1, 4).T
+    curves = [*pictured, *(curve for angle in angles for curve in curves_of(signals, angle))]
     return [*map(of_curve, pictured), *map(_levelled, curves)]
 
 
 def completed(
-    track: Track, sets: list[Excursions], witnesses: list[Excursions], breaks: Rows
+    signals: Signals, sets: list[Excursions], witnesses: list[Excursions], breaks: Rows
 ) -> list[Excursions]:
     """The arms' sets, where the clearest steady run in their time has the last word.
 
     Each witness holds one curve's excursions. No run goes on where `breaks` counts up.
     """
-    runs = [run for found in witnesses for run in _steady_runs(track, found, breaks)]
-    settled = np.zeros(len(track), bool)
+    runs = [run for found in witnesses for run in _steady_runs(signals, found, breaks)]
+    settled = np.zeros(len(signals), bool)
     for run in sorted(runs, key=_clarity, reverse=True):
         if settled[run.turns[len(run) // 2]]:
             continue
@@ -64,7 +64,7 @@ def completed(
             trusted = len(run) <= 1.5 * during.sum() or _unevenness(run) < _UNEVEN_SET
             if trusted and len(run) > during.sum():
                 sets = [*others, merged([run, known[~during]])]
-        elif during.all() and len(run) > len(known) + 1 and _is_exercise(track, run):
+        elif during.all() and len(run) > len(known) + 1 and _is_exercise(signals, run):
             sets = [*others, run]
         else:
             continue
@@ -72,9 +72,9 @@ def completed(
     return sets
 
 
-def _in_picture(track: Track, vectors: Floats) -> Floats:
+def _in_picture(signals: Signals, vectors: Floats) -> Floats:
     """Along the picture's two axes, which a wrong depth leaves alone. All three if not lifted."""
-    camera = track.motion.camera
+    camera = signals.motion.camera
     return vectors if camera is None else vectors @ camera.rotation[:2].T
 
 
@@ -107,22 +107,22 @@ def _clarity(run: Excursions) -> float:
     return float(0.03 * len(run) + 0.04 * np.log(np.median(abs(run.sizes))) - _unevenness(run))
 
 
-def _moving(track: Track, cycles: Excursions) -> Excursions:
+def _moving(signals: Signals, cycles: Excursions) -> Excursions:
     """Those in which the arms go out the usual way and come back. The rest may be pauses."""
-    arms = track.bones[:, :4]
+    arms = signals.bones[:, :4]
     moves = np.nan_to_num(arms[cycles.turns] - arms[[cycles.firsts, cycles.lasts]])
     out, back = length(moves.reshape(2, len(cycles), -1))
     least = np.choose(cycles.cuts + 1, [back, np.minimum(out, back), out])
-    ways = unit(_in_picture(track, moves).reshape(2, len(cycles), -1))
+    ways = unit(_in_picture(signals, moves).reshape(2, len(cycles), -1))
     against = (dot(ways, unit(ways.sum(axis=(0, 1)))) < _ALONG).any(axis=0) & (cycles.cuts == 0)
     return cycles[(least > _SLIGHTEST * np.median(least)) & ~against]
 
 
-def _steady_runs(track: Track, found: Excursions, breaks: Rows) -> Iterator[Excursions]:
+def _steady_runs(signals: Signals, found: Excursions, breaks: Rows) -> Iterator[Excursions]:
     for rising in (True, False):
         if (chosen := (found.sizes > 0) == rising).sum() < _LEAST_RUN:
             continue
-        cycles = _moving(track, found[chosen])
+        cycles = _moving(signals, found[chosen])
         beats = np.diff(_middles(cycles)).clip(1)
         fit = (beats > _SHORTEST_BEAT) & (breaks[cycles.firsts[:-1]] == breaks[cycles.lasts[1:]])
         steady = fit[1:] & fit[:-1] & (abs(np.diff(np.log(beats))) < np.log(_STUMBLE))
@@ -149,17 +149,17 @@ def _agree(known: Excursions, during: Flags, run: Excursions) -> bool:
     return bool(in_step or (between and not run.cuts.any()))
 
 
-def _is_exercise(track: Track, run: Excursions) -> bool:
+def _is_exercise(signals: Signals, run: Excursions) -> bool:
     """Whether the arms go up much alike and very evenly, on the spot, while the legs do less."""
-    changes = np.nan_to_num(track.bones[run.turns] - track.bones[run.rests])
+    changes = np.nan_to_num(signals.bones[run.turns] - signals.bones[run.rests])
     moves = np.median(length(changes), axis=0)
-    ways = unit(_in_picture(track, changes).reshape(len(run), -1))
-    places = level(track.pelvis[run.turns] - track.pelvis[run.turns[0]])
+    ways = unit(_in_picture(signals, changes).reshape(len(run), -1))
+    places = level(signals.pelvis[run.turns] - signals.pelvis[run.turns[0]])
     return bool(
         len(run) >= _LEAST_SET
         and _unevenness(run) < _UNEVEN_SET
         and dot(ways[1:], ways[:-1]).mean() > _ALIKE
         and changes[:, :4, 1].sum() > 0
         and moves[:4].max() > 1.5 * moves[4:8].max()
-        and not (length(places) > 0.5 * track.leg).any()
+        and not (length(places) > 0.5 * signals.leg).any()
     )

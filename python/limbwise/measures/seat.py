@@ -7,12 +7,12 @@ forwards to get up.
 import numpy as np
 
 from limbwise._core.body import smoothed, turning_points
-from limbwise.arrays import Floats
-from limbwise.curves import any_between
+from limbwise.body.curves import any_between
 from limbwise.measures.excursions import swing_ends
 from limbwise.measures.results import SitToStand
-from limbwise.measures.track import ANKLE, HIP, KNEE, RATE, SHOULDER, Track
-from limbwise.vectors import dot, length
+from limbwise.measures.signals import ANKLE, HIP, KNEE, RATE, SHOULDER, Signals
+from limbwise.support.arrays import Floats
+from limbwise.support.vectors import dot, length
 
 # Shares of a leg's length.
 _LEAST_RISE = 0.15
@@ -24,10 +24,10 @@ _LEAN = 10  # Degrees.
 _LONGEST_LEAN = 2 * RATE
 
 
-def find_sit_to_stands(track: Track) -> list[SitToStand]:
-    ankles = track.middle(ANKLE)
-    height = smoothed(track.pelvis[:, 1] - track.joints[:, ANKLE : ANKLE + 2, 1].min(axis=1), 2)
-    height /= track.leg
+def find_sit_to_stands(signals: Signals) -> list[SitToStand]:
+    ankles = signals.middle(ANKLE)
+    height = smoothed(signals.pelvis[:, 1] - signals.joints[:, ANKLE : ANKLE + 2, 1].min(axis=1), 2)
+    height /= signals.leg
     turns = turning_points(height, _LEAST_RISE)
     lows, highs = turns[:-1], turns[1:]
     rises = (
@@ -38,35 +38,35 @@ def find_sit_to_stands(track: Track) -> list[SitToStand]:
     )
     lows, highs = lows[rises], highs[rises]
     lifts, ends = swing_ends(height, highs, lows), swing_ends(height, lows, highs)
-    behind = smoothed(dot(ankles - track.centre, track.ahead), 2) / track.leg
-    lean = smoothed(track.angles["trunk_forward_lean"], 2)
+    behind = smoothed(dot(ankles - signals.centre, signals.ahead), 2) / signals.leg
+    lean = smoothed(signals.angles["trunk_forward_lean"], 2)
     found = []
     for low, high, lift, end in zip(lows, highs, lifts, ends, strict=True):
-        if not (int(lift) < int(end) and _from_rest(track, int(lift), int(end))):
+        if not (int(lift) < int(end) and _from_rest(signals, int(lift), int(end))):
             continue
         start = _first_lean(height, behind, lean, int(lift), int(end))
         if not np.isnan(start):
-            begins, stands = track.time([min(start, lift), end]).tolist()
+            begins, stands = signals.time([min(start, lift), end]).tolist()
             joints = [joint + side for joint in (SHOULDER, HIP, KNEE, ANKLE) for side in (0, 1)]
-            rise = float(height[high] - height[low]) * track.leg
-            inferred = track.inferred(track.rows(begins, stands), joints)
+            rise = float(height[high] - height[low]) * signals.leg
+            inferred = signals.inferred(signals.rows(begins, stands), joints)
             found.append(SitToStand(begins, stands, stands - begins, rise, inferred))
     return found
 
 
-def _from_rest(track: Track, lift: int, end: int) -> bool:
+def _from_rest(signals: Signals, lift: int, end: int) -> bool:
     """Whether the hips rise from stillness, on bent knees that are seen and feet that stay down."""
     first = max(lift - RATE // 2, 0)
-    drift = length(track.pelvis[first : lift + 1] - track.pelvis[lift]) / track.leg
-    ankles = track.joints[[lift, end], ANKLE : ANKLE + 2, 1] / track.leg
-    thighs = track.bones[lift, 4:6]
+    drift = length(signals.pelvis[first : lift + 1] - signals.pelvis[lift]) / signals.leg
+    ankles = signals.joints[[lift, end], ANKLE : ANKLE + 2, 1] / signals.leg
+    thighs = signals.bones[lift, 4:6]
     return bool(
         not (drift > _STILL).any()
         and np.ptp(ankles.min(axis=1)) < _STILL
         and abs(ankles[0, 0] - ankles[0, 1]) < _STILL
-        and length(np.subtract(*track.joints[lift, ANKLE : ANKLE + 2])) < 0.8 * track.leg
-        and (dot(thighs, track.ahead[lift]) > 0.4).all()
-        and track.seen[lift : end + 1, KNEE:ANKLE].any(axis=1).mean() > 0.5
+        and length(np.subtract(*signals.joints[lift, ANKLE : ANKLE + 2])) < 0.8 * signals.leg
+        and (dot(thighs, signals.ahead[lift]) > 0.4).all()
+        and signals.seen[lift : end + 1, KNEE:ANKLE].any(axis=1).mean() > 0.5
     )
 
 

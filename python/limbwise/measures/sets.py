@@ -2,32 +2,32 @@
 
 import numpy as np
 
-from limbwise.curves import Flags
+from limbwise.body.curves import Flags
 from limbwise.measures.excursions import LEADS, Excursions, curves_of, merged, of_curve
 from limbwise.measures.proposals import Proposal, Proposer
 from limbwise.measures.rhythm import completed, lifted_witnesses
-from limbwise.measures.track import Track
+from limbwise.measures.signals import Signals
 
 
-def find_sets(track: Track, busy: Flags) -> list[Excursions]:
+def find_sets(signals: Signals, busy: Flags) -> list[Excursions]:
     """Sets in order of time. `busy` flags the rows that another measure accounts for."""
     # What the arms do is beside the point of an exercise for the legs or trunk.
-    of_arms, of_legs = Proposer(track, busy, arms=1), Proposer(track, busy, arms=0.4)
+    of_arms, of_legs = Proposer(signals, busy, arms=1), Proposer(signals, busy, arms=0.4)
     proposers = {a: of_arms if a.startswith(("shoulder", "elbow")) else of_legs for a in LEADS}
-    sides = {angle: [*map(of_curve, curves_of(track, angle))] for angle in LEADS}
+    sides = {angle: [*map(of_curve, curves_of(signals, angle))] for angle in LEADS}
     proposals = [one for a in LEADS for one in proposers[a].propose(a, merged(sides[a]))]
-    chosen = _chosen(proposals, proposers, len(track))
+    chosen = _chosen(proposals, proposers, len(signals))
     arms, legs = (
         [cycles for angle, cycles in chosen if proposers[angle] is proposer]
         for proposer in (of_arms, of_legs)
     )
-    taken = np.zeros(len(track), bool)
+    taken = np.zeros(len(signals), bool)
     for cycles in legs:
         taken[cycles.firsts.min() : cycles.lasts.max()] = True
     angles = [angle for angle in LEADS if proposers[angle] is of_arms]
     witnesses = [side for angle in angles for side in sides[angle]]
-    witnesses += lifted_witnesses(track, angles)
-    arms = completed(track, arms, witnesses, of_arms.breaks + np.cumsum(taken))
+    witnesses += lifted_witnesses(signals, angles)
+    arms = completed(signals, arms, witnesses, of_arms.breaks + np.cumsum(taken))
     return sorted(arms + legs, key=lambda cycles: cycles.turns[0])
 
 

@@ -7,10 +7,10 @@ moving camera makes no difference to the events.
 import numpy as np
 
 from limbwise._core.body import crossings, smoothed, turning_points
-from limbwise.arrays import Floats
-from limbwise.curves import Flags, Rows, any_between, at_rows
-from limbwise.measures.track import ANKLE, RATE, TOE, Track
-from limbwise.vectors import dot
+from limbwise.body.curves import Flags, Rows, any_between, at_rows
+from limbwise.measures.signals import ANKLE, RATE, TOE, Signals
+from limbwise.support.arrays import Floats
+from limbwise.support.vectors import dot
 
 _LEAST_SWING = 0.25  # Of a leg's length, from behind the other foot to ahead of it.
 _SLOWEST_RUN = 0.5  # Seconds a step.
@@ -20,11 +20,11 @@ _SETTLING = 0.15  # Seconds from a walker's heel strike until the foot lies flat
 class Swings:
     """Arrays with an entry for each swing. Events are fractional rows, or NaN if out of view."""
 
-    def __init__(self, track: Track) -> None:
-        self.track = track
-        ankles = track.joints[:, ANKLE:TOE]
-        apart = smoothed(dot(ankles[:, 0] - ankles[:, 1], track.ahead), 1)
-        turns = turning_points(apart, _LEAST_SWING * track.leg)
+    def __init__(self, signals: Signals) -> None:
+        self.signals = signals
+        ankles = signals.joints[:, ANKLE:TOE]
+        apart = smoothed(dot(ankles[:, 0] - ankles[:, 1], signals.ahead), 1)
+        turns = turning_points(apart, _LEAST_SWING * signals.leg)
         whole = ~any_between(np.isnan(apart), turns[:-1], turns[1:])
         self.firsts, self.lasts = turns[:-1][whole], turns[1:][whole]
         behind, ahead = apart[self.firsts], apart[self.lasts]
@@ -46,14 +46,14 @@ class Swings:
         return len(self.sides)
 
     def swinging(self, joint: int, rows: Rows) -> Floats:
-        return np.asarray(self.track.joints[rows, joint + self.sides])
+        return np.asarray(self.signals.joints[rows, joint + self.sides])
 
     def standing(self, joint: int, rows: Rows) -> Floats:
-        return np.asarray(self.track.joints[rows, joint + 1 - self.sides])
+        return np.asarray(self.signals.joints[rows, joint + 1 - self.sides])
 
     def footprints(self) -> tuple[Floats, Floats]:
         """Where the other foot stands, and where this one comes to stand. NaN if out of view."""
-        ankles = self.track.joints[:, ANKLE], self.track.joints[:, ANKLE + 1]
+        ankles = self.signals.joints[:, ANKLE], self.signals.joints[:, ANKLE + 1]
 
         def place(sides: Rows, rows: Floats) -> Floats:
             return np.where(sides[:, None], at_rows(ankles[1], rows), at_rows(ankles[0], rows))
@@ -69,7 +69,7 @@ class Swings:
 
     def _running(self) -> Flags:
         """A walker vaults over the standing leg, and is highest there. A runner is lowest."""
-        height = self.track.pelvis[:, 1]
+        height = self.signals.pelvis[:, 1]
         sinks = 2 * height[self.passes] < height[self.firsts] + height[self.lasts]
         votes = (sinks & (self.lasts - self.firsts <= _SLOWEST_RUN * RATE)).astype(float)
         # The swings on either side settle a doubt, so that one odd step does not split a bout.
@@ -79,8 +79,8 @@ class Swings:
 
     def _speed(self, joint: int) -> Floats:
         """Metres a row forwards, relative to the pelvis."""
-        track = self.track
-        return dot(np.gradient(track.joints[:, joint] - track.pelvis, axis=0), track.ahead)
+        signals = self.signals
+        return dot(np.gradient(signals.joints[:, joint] - signals.pelvis, axis=0), signals.ahead)
 
     def _events(self) -> tuple[Floats, Floats]:
         ankles = np.array([self._speed(ANKLE), self._speed(ANKLE + 1)])
@@ -91,7 +91,7 @@ class Swings:
         down = np.minimum(ankles[1 - self.sides, self.passes], 0) / 2
         up = np.where(self.running, down, 0)
         earliest = np.maximum(self.firsts - RATE // 4, 0)
-        latest = np.minimum(self.lasts + RATE // 4, len(self.track) - 1)
+        latest = np.minimum(self.lasts + RATE // 4, len(self.signals) - 1)
         offs, strikes = np.full((2, len(self)), np.nan)
         for side in (0, 1):
             own = self.sides == side

@@ -5,13 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from limbwise.arrays import Floats
-from limbwise.curves import Rows, ranges
+from limbwise.body.curves import Rows, ranges
+from limbwise.body.skeleton import is_lifted, with_side
 from limbwise.measures.excursions import LEAST_RANGE, names_of
 from limbwise.measures.results import RepetitionSet, Symmetry, Walk
-from limbwise.measures.track import SIDES, Track, joints_of, known, mean_known
-from limbwise.skeleton import is_lifted, with_side
-from limbwise.student import student_quantile
+from limbwise.measures.signals import SIDES, Signals, joints_of, known, mean_known
+from limbwise.support.arrays import Floats
+from limbwise.support.statistics import student_quantile
 
 _LEGS = "hip_flexion", "hip_abduction", "knee_flexion", "ankle_flexion"
 _ARMS = "shoulder_flexion", "shoulder_abduction", "shoulder_rotation", "elbow_flexion"
@@ -24,7 +24,7 @@ _MOST_MARGINS = 40  # Rows of a set or walk at which the lifter's margins are fo
 Cycles = list[list[tuple[float, float]]]
 
 
-def of_sets(track: Track, sets: list[RepetitionSet]) -> Iterator[Symmetry]:
+def of_sets(signals: Signals, sets: list[RepetitionSet]) -> Iterator[Symmetry]:
     """A set for one side is held against the next of the same exercise for the other."""
     waiting: dict[tuple[str, bool, int], tuple[float, list[tuple[float, float]]]] = {}
     for found in sets:
@@ -35,29 +35,29 @@ def of_sets(track: Track, sets: list[RepetitionSet]) -> Iterator[Symmetry]:
         # A stray repetition on the other side does not make an exercise two-sided.
         if angles and min(map(len, cycles)) < max(map(len, cycles)) / 3:
             side = int(len(cycles[1]) > len(cycles[0]))
-            exercise = found.angle, _rises(track, found, SIDES[side])
+            exercise = found.angle, _rises(signals, found, SIDES[side])
             if (other := waiting.pop((*exercise, 1 - side), None)) is None:
                 waiting[(*exercise, side)] = start, cycles[side]
                 continue
             start, cycles[1 - side] = other
-        yield from _compared(track, start, found.end, "repetitions", angles, cycles)
+        yield from _compared(signals, start, found.end, "repetitions", angles, cycles)
 
 
-def _rises(track: Track, found: RepetitionSet, side: str) -> bool:
+def _rises(signals: Signals, found: RepetitionSet, side: str) -> bool:
     """Whether the leading angle grows on the way out, as in flexion and not in extension."""
     starts, peaks = np.array([(r.start, r.peak) for r in found.repetitions if r.side == side]).T
-    return mean_known(peaks - track.angles[with_side(side, found.angle)][track.row(starts)]) > 0
+    return mean_known(peaks - signals.angles[with_side(side, found.angle)][signals.row(starts)]) > 0
 
 
-def of_walk(track: Track, walk: Walk) -> Iterator[Symmetry]:
+def of_walk(signals: Signals, walk: Walk) -> Iterator[Symmetry]:
     """Over whole strides. Any stride holds one cycle of each side."""
     strikes = [step.heel_strike for step in walk.steps]
     strides = list(zip(strikes[:-2:2], strikes[2::2], strict=True))
-    yield from _compared(track, walk.start, walk.end, "walk", _GAIT, [strides, strides])
+    yield from _compared(signals, walk.start, walk.end, "walk", _GAIT, [strides, strides])
 
 
 def _compared(
-    track: Track,
+    signals: Signals,
     start: float,
     end: float,
     during: Literal["repetitions", "walk"],
@@ -66,14 +66,14 @@ def _compared(
 ) -> Iterator[Symmetry]:
     if not all(cycles) or not angles:
         return
-    bounds: list[Rows] = [track.row(np.array(own).T) for own in cycles]
-    rows = track.rows(start, end)
-    margins = track.margins(
-        np.arange(rows.start, rows.stop, 1 + len(track.times[rows]) // _MOST_MARGINS)
+    bounds: list[Rows] = [signals.row(np.array(own).T) for own in cycles]
+    rows = signals.rows(start, end)
+    margins = signals.margins(
+        np.arange(rows.start, rows.stop, 1 + len(signals.times[rows]) // _MOST_MARGINS)
     )
     for angle in angles:
         names = names_of(angle)
-        lefts, rights = (ranges(track.angles[n], *b) for n, b in zip(names, bounds, strict=True))
+        lefts, rights = (ranges(signals.angles[n], *b) for n, b in zip(names, bounds, strict=True))
         left, right = mean_known(lefts), mean_known(rights)
         if np.isnan(left + right) or max(left, right) < LEAST_RANGE:
             continue
@@ -82,12 +82,12 @@ def _compared(
             _scatter(lefts - rights) if paired else np.hypot(_scatter(lefts), _scatter(rights))
         )
         margin = scatter
-        if is_lifted(track.motion):  # An export has lost its angles' margins, and gets none.
+        if is_lifted(signals.motion):  # An export has lost its angles' margins, and gets none.
             # The lifter's error lasts the whole take, so no number of cycles makes it smaller.
             lifter = [mean_known(margins.get(name, [])) for name in names]
             margin = np.linalg.norm([np.nan_to_num(scatter), *lifter])
         # Frames may miss a sharp peak on one side every time.
-        missed = max(left, right) * (4 * track.step / np.diff(cycles[0]).mean()) ** 2
+        missed = max(left, right) * (4 * signals.step / np.diff(cycles[0]).mean()) ** 2
         margin = np.maximum(np.hypot(margin, missed), CAPTURE_MARGIN)
         yield Symmetry(
             start=start,
@@ -100,7 +100,7 @@ def _compared(
             percent=200 * (left - right) / (left + right),
             margin=known(margin),
             exceeds=bool(abs(left - right) > margin),
-            inferred=track.inferred(rows, joints_of(names[0]) + joints_of(names[1])),
+            inferred=signals.inferred(rows, joints_of(names[0]) + joints_of(names[1])),
         )
 
 

@@ -11,12 +11,12 @@ import numpy as np
 from limbwise import _core
 from limbwise._core import InputError, postures
 from limbwise._core.fuzzy import Learner, Network
-from limbwise.archive import read_archive, write_archive
-from limbwise.arrays import Floats, distinct_names, floats
+from limbwise.body.keypoints import other_side
+from limbwise.body.motion import Motion, checked
 from limbwise.fuzzy.storage import network_from
-from limbwise.keypoints import other_side
-from limbwise.motion import Motion, checked
 from limbwise.postures.grading import graded_postures, tolerances_of
+from limbwise.support.archive import read_archive, write_archive
+from limbwise.support.arrays import Floats, distinct_names, floats
 
 KIND, VERSION = "form", 1
 #: Ankles are left out: they rest on the toes, which many inputs lack and all place differently.

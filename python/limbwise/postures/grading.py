@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from limbwise.arrays import Floats
+from limbwise.support.arrays import Floats
 
 # Degrees. The least is about the error of an angle from video.
 _LEAST_TOLERANCE, _LONE_TOLERANCE = 4.0, 8.0

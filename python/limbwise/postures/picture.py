@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.arrays import Floats
-from limbwise.camera import pixels_of
-from limbwise.motion import Motion
-from limbwise.plotting import Figure, draw_pose, literal, new_figure
+from limbwise.body.camera import pixels_of
+from limbwise.body.motion import Motion
+from limbwise.body.stick_figure import draw_pose
 from limbwise.postures.retrieval import BestPoses
+from limbwise.support.arrays import Floats
+from limbwise.support.plotting import Figure, literal, new_figure
 
 _SIDE = 320  # pixels
 
 
 def _crops(video: Path, motion: Motion, rows: Sequence[int], fps: float | None) -> list[Any]:
     """Squares around the person."""
-    from limbwise.video.footage import SLACK, open_footage
+    from limbwise.formats.video.footage import SLACK, open_footage
 
     assert motion.camera is not None
     crops: list[Any] = []

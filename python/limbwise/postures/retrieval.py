@@ -7,12 +7,12 @@ from heapq import nlargest
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.angles import limb_angles
-from limbwise.arrays import Floats
-from limbwise.library import Library
-from limbwise.motion import JOINTS, Motion
-from limbwise.options import check_number
+from limbwise.body.angles import limb_angles
+from limbwise.body.motion import JOINTS, Motion
 from limbwise.postures.timeline import POSTURES, Posture, posture_scores, postures_of
+from limbwise.search.library import Library
+from limbwise.support.arrays import Floats
+from limbwise.support.checks import check_number
 
 _CANDIDATES = 16
 _OTHER_POSTURE = 5  # degrees that a pose loses by being in quite another posture

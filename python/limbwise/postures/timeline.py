@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from limbwise import sampling
 from limbwise._core import postures
 from limbwise._core.fuzzy import Network
-from limbwise.archive import read_archive
-from limbwise.arrays import Floats
+from limbwise.body import interpolation as sampling
+from limbwise.body.motion import Motion, checked
 from limbwise.fuzzy.rules import sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
-from limbwise.motion import Motion, checked
+from limbwise.support.archive import read_archive
+from limbwise.support.arrays import Floats
 
 #: The columns of `posture_scores`.
 POSTURES = tuple(postures.POSTURES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from limbwise import _core
-from limbwise.arrays import Floats
+from limbwise.support.arrays import Floats
 
 # The core's constants; cpp/capture/src/lift/bone_solver.cpp explains them.
 LINK_SHARE, LANDMARK_LINK_SHARE, LINK_MEMORY = 0.75, 0.5, 0.33

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from limbwise.arrays import Floats
 from limbwise.reference.fuzzy import (
     OrthogonalLeastSquares,
     disturbances,
@@ -10,6 +9,7 @@ from limbwise.reference.fuzzy import (
     predict,
     regressors,
 )
+from limbwise.support.arrays import Floats
 
 RIDGE = (0.01, 0.05)  # on constants and slopes
 _WIDTHS = (0.01, 100)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise.arrays import Floats
-from limbwise.library.features import Features
-from limbwise.motion import Motion
+from limbwise.body.motion import Motion
+from limbwise.search.features import Features
+from limbwise.support.arrays import Floats
 
 #: The length of a direction, and the cost of a warp: 0.02 of its square.
 UNIT, WARP_PENALTY = 127, 323

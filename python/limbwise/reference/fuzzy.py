@@ -5,7 +5,7 @@ Inputs are (sample, input), centres and widths (rule, input), and weights (rule,
 
 import numpy as np
 
-from limbwise.arrays import Floats
+from limbwise.support.arrays import Floats
 
 
 def ebf_layer(inputs: Floats, centres: Floats, widths: Floats) -> tuple[Floats, Floats]:

@@ -4,8 +4,8 @@ import numpy as np
 
 from limbwise import _core
 from limbwise._core.postures import FEATURES
-from limbwise.arrays import Floats
-from limbwise.motion import Motion
+from limbwise.body.motion import Motion
+from limbwise.support.arrays import Floats
 
 RATE = 30
 ARMS_AT_REST = (20.0, 150.0)  # stand in for arms that were not seen

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limbwise.arrays import Floats
 from limbwise.segmentation.regions import BORDER, Labels, RegionGraph, RegionOptions, Regions
+from limbwise.support.arrays import Floats
 
 _BAND = 64  # Pieces end at every 64th row.
 

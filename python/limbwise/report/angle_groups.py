@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limbwise.angles import angle_status
-from limbwise.arrays import Floats
+from limbwise.body.angles import angle_status
+from limbwise.body.interpolation import values_at
+from limbwise.body.motion import Motion, Status
+from limbwise.body.skeleton import side_and_kind
 from limbwise.measures import Measures
-from limbwise.measures.track import Track
-from limbwise.motion import Motion, Status
+from limbwise.measures.signals import Signals
 from limbwise.report.curves import Curve, chart
-from limbwise.sampling import values_at
-from limbwise.skeleton import side_and_kind
+from limbwise.support.arrays import Floats
 
 #: Degrees. An angle whose usual margin is wider than this is called unsure.
 WIDE_MARGIN = 15
@@ -69,10 +69,10 @@ def angle_groups(
 ) -> list[AngleGroup]:
     statuses = angle_status(motion)
     if any(done.angle == "shoulder_rotation" for done in measures.sets):
-        track, angles = Track(motion), dict(angles)
+        signals, angles = Signals(motion), dict(angles)
         for side in ("left", "right"):
             name = f"{side}_shoulder_rotation"
-            angles[name] = values_at(track.times, track.angles[name], motion.times)
+            angles[name] = values_at(signals.times, signals.angles[name], motion.times)
             statuses[name] = statuses[f"{side}_elbow_flexion"] * ~np.isnan(angles[name])
     groups: dict[str, AngleGroup] = {}
     for name, values in angles.items():

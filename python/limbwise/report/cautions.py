@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from limbwise.motion import JOINTS, Motion, Status
+from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.body.skeleton import body_status, with_side
 from limbwise.report.angle_groups import WIDE_MARGIN, AngleGroup
-from limbwise.skeleton import body_status, with_side
-from limbwise.wording import listing, percent, words
+from limbwise.support.formatting import listing, percent, words
 
 #: The joints that detectors look for. Those of the spine and feet are often worked out from them.
 LIMB_JOINTS = slice(0, 12)

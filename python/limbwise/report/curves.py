@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise.arrays import Floats
 from limbwise.report.packing import rounded
+from limbwise.support.arrays import Floats
 
 _ENOUGH_ROWS, _MOST_ROWS = 20_000, 60_000
 _LEAST_RATE = 14.5  # rows a second, which still show the shape of a step

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limbwise.curves import mean_known
-from limbwise.keypoints import twin_columns
-from limbwise.motion import JOINTS, Motion
+from limbwise.body.curves import mean_known
+from limbwise.body.keypoints import twin_columns
+from limbwise.body.motion import JOINTS, Motion
+from limbwise.body.skeleton import body_status
 from limbwise.report.curves import least_known, stride_of
 from limbwise.report.packing import rounded
-from limbwise.skeleton import body_status
 
 
 class Companion(NamedTuple):

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from limbwise.arrays import Floats
-from limbwise.camera import pixels_of
-from limbwise.detection.people import Person
-from limbwise.keypoints import Keypoints
-from limbwise.motion import JOINTS, Motion, Status
+from limbwise.body.camera import pixels_of
+from limbwise.body.keypoints import Keypoints
+from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.body.skeleton import body_status
+from limbwise.capture.detection import Person
 from limbwise.report.packing import rounded
-from limbwise.skeleton import body_status
+from limbwise.support.arrays import Floats
 
 # What detectors call the points nearest to joints that they lack.
 _STAND_INS = {"head": "nose", "left_toe": "left_big_toe", "right_toe": "right_big_toe"}

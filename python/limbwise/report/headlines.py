@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from limbwise.body.skeleton import with_side
 from limbwise.measures import Measures, Repetition, Walk
 from limbwise.report.angle_groups import AngleGroup
-from limbwise.skeleton import with_side
-from limbwise.wording import (
+from limbwise.support.formatting import (
     centimetres,
     counted,
     degrees,

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from limbwise.body.motion import Motion, Status
+from limbwise.body.skeleton import body_status
 from limbwise.measures import Measures
-from limbwise.motion import Motion, Status
 from limbwise.report.cautions import LIMB_JOINTS
-from limbwise.skeleton import body_status
-from limbwise.wording import centimetres, degrees, metres, percent, seconds, words
+from limbwise.support.formatting import centimetres, degrees, metres, percent, seconds, words
 
 _SURE = 0.6  # a model's probability
 _MOST_VIEW_BARS = 1500

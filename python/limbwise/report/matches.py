@@ -4,10 +4,11 @@ from contextlib import suppress
 from functools import cache
 
 from limbwise._core import InputError
-from limbwise.library import Library, Match
-from limbwise.motion import Motion
-from limbwise.movements.finding import Movement, prototypes
+from limbwise.body.motion import Motion
 from limbwise.report.figure import Companion
+from limbwise.search.library import Library
+from limbwise.search.movements import Movement, prototypes
+from limbwise.search.queries import Match
 
 _SLACK = 0.1  # seconds kept to each side of what is played
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from limbwise.measures import Jump, Measures, RepetitionSet, SitToStand, Symmetry, Walk
 from limbwise.report.table import Cell, Row, flagged, joined, marked, section, with_margin
-from limbwise.wording import (
+from limbwise.support.formatting import (
     centimetres,
     clock,
     counted,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise.arrays import Floats
+from limbwise.support.arrays import Floats
 
 _MISSING, _LARGEST = -32768, 32767
 

@@ -15,10 +15,10 @@ from typing import Any
 
 import jinja2
 
-from limbwise import wording
-from limbwise.outputs import start_of
-from limbwise.palette import ON_FOOTAGE, ON_PAPER
+from limbwise.body.palette import ON_FOOTAGE, ON_PAPER
 from limbwise.report.packing import as_json
+from limbwise.support import formatting as wording
+from limbwise.support.outputs import start_of
 from limbwise.version import VERSION
 
 _HERE = Path(__file__).parent

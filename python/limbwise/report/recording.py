@@ -9,6 +9,7 @@ from limbwise.report.angle_groups import angle_groups
 from limbwise.report.cautions import cautions
 from limbwise.report.curves import stride_of
 from limbwise.report.figure import scene
+from limbwise.report.findings import Findings, seconds_in
 from limbwise.report.footage import skeleton_on_footage
 from limbwise.report.headlines import headlines
 from limbwise.report.lanes import lanes
@@ -17,9 +18,7 @@ from limbwise.report.measure_tables import measure_tables
 from limbwise.report.page import write_page
 from limbwise.report.summary_tables import gesture_table, match_table, range_table
 from limbwise.report.timeline import timeline
-from limbwise.results.findings import Findings
-from limbwise.results.summary import seconds_in
-from limbwise.wording import counted, length_of_time, number, words
+from limbwise.support.formatting import counted, length_of_time, number, words
 
 _TEMPLATE = Path(__file__).parent / "templates" / "recording.html"
 

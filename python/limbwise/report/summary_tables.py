@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from limbwise.report.angle_groups import Angle, AngleGroup, Extreme
 from limbwise.report.table import Cell, Row, joined, marked, section, with_margin
-from limbwise.wording import degrees, percent, stretch, words
+from limbwise.support.formatting import degrees, percent, stretch, words
 
 
 def _extreme(end: Extreme) -> Cell:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from limbwise.wording import plus_minus
+from limbwise.support.formatting import plus_minus
 
 _LONG = 24  # rows, beyond which a table scrolls in its own box
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from markupsafe import Markup, escape
 
 from limbwise.report.lanes import Bar, posture_look
-from limbwise.wording import length_of_time
+from limbwise.support.formatting import length_of_time
 
 
 def _bar(bar: Bar, first: float, length: float) -> str:

@@ -6,9 +6,10 @@ from contextlib import closing
 
 from limbwise._core import InputError
 from limbwise._core import segmentation as core
-from limbwise.options import Progress, SegmentOptions
 from limbwise.segmentation.live import Image, Mask, SegmentedFrame, new_survey, segmented
+from limbwise.segmentation.options import SegmentOptions
 from limbwise.segmentation.sources import Source, can_repeat, check_source, frames_of
+from limbwise.support.checks import Progress
 
 Results = Generator[tuple[Image, SegmentedFrame], None, None]
 

@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from limbwise.outputs import Outputs, start_of
+from limbwise.support.outputs import Outputs, start_of
 
 MASKS, OVERLAY, PEOPLE, SUMMARY = "masks", "overlay.mp4", "people.csv", "summary.json"
 PEOPLE_COLUMNS = ("frame", "time", "person", "left", "top", "right", "bottom")

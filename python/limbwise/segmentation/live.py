@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from limbwise._core import InputError
 from limbwise._core import segmentation as core
 from limbwise._core.support import MOST_PIXELS
-from limbwise.options import SegmentOptions
+from limbwise.segmentation.options import SegmentOptions
 from limbwise.segmentation.regions import Labels
-from limbwise.streams import Stream
+from limbwise.support.streams import Stream
 
 Image = NDArray[np.uint8]
 Mask = NDArray[np.bool_]

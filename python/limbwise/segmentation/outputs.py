@@ -12,21 +12,22 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import limbwise.video  # noqa: F401  (It names the extra to install.)
+import limbwise.formats.video  # noqa: F401  (It names the extra to install.)
 
 # isort: split
 import cv2
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.options import Progress, SegmentOptions
+from limbwise.formats.video.writer import write_video
 from limbwise.segmentation.clips import frames_and_results
 from limbwise.segmentation.folder import MASKS, OVERLAY, PEOPLE, PEOPLE_COLUMNS, SUMMARY, results_in
 from limbwise.segmentation.live import Image, SegmentedFrame
+from limbwise.segmentation.options import SegmentOptions
 from limbwise.segmentation.overlay import overlay
 from limbwise.segmentation.scores import MaskScores
 from limbwise.segmentation.sources import numbered_pictures, read_picture
-from limbwise.video.writer import write_video
+from limbwise.support.checks import Progress
 
 SCORES = ("recall", "precision", "false_positive_rate", "f_measure")
 _PLAYBACK_RATE = 25  # of the overlay, for pictures that have no times

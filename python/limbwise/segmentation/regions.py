@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError
 from limbwise._core import support as core
-from limbwise.arrays import Floats, floats
+from limbwise.support.arrays import Floats, floats
 
 Labels = NDArray[np.int32]
 

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from limbwise._core import InputError
 from limbwise._core.support import MOST_PIXELS
-from limbwise.extras import needs
-from limbwise.formats.text import check_file, reading
 from limbwise.segmentation.live import Image, checked_frame
+from limbwise.support.extras import needs
+from limbwise.support.files import check_file, reading
 
 Source = str | os.PathLike[str] | Iterable[ArrayLike]
 
@@ -67,7 +67,7 @@ def _check_header(path: Path) -> None:
 
 
 def read_picture(path: Path, grey: bool = False) -> Image:
-    import limbwise.video  # noqa: F401, I001  (It names the extra to install.)
+    import limbwise.formats.video  # noqa: F401, I001  (It names the extra to install.)
     import cv2
 
     with reading(path):
@@ -112,7 +112,7 @@ def frames_of(source: Source) -> Generator[SourceFrame, None, None]:
         for path in paths:
             yield SourceFrame(partial(read_picture, path), among=len(paths))
     else:
-        from limbwise.video.reader import Video
+        from limbwise.formats.video.reader import Video
 
         with Video.open(source) as video:
             count = video.expected_frames

@@ -1,0 +1,210 @@
+"""`compare`, and its result."""
+
+import os
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.body.motion import Motion
+from limbwise.capture.inputs import Example, as_motion
+from limbwise.measures.comparing import text
+from limbwise.measures.comparing.alignment import align
+from limbwise.measures.comparing.angles import compare_angles
+from limbwise.measures.comparing.likeness import Pairing
+from limbwise.measures.comparing.mirroring import mirror_image
+from limbwise.measures.comparing.numbers import compare_measures
+from limbwise.measures.comparing.recording import Recording
+from limbwise.measures.comparing.results import AngleChange, Change, MovementChange
+from limbwise.measures.comparing.uncertainty import change_of
+from limbwise.measures.symmetry import CAPTURE_MARGIN
+from limbwise.report.findings import seconds_in
+from limbwise.report.page import is_page
+from limbwise.search.movements import find_movements
+from limbwise.support.checks import check_number
+from limbwise.support.formatting import words
+from limbwise.support.json_data import to_json_data, write_json
+from limbwise.support.outputs import Outputs, Paths, start_of
+from limbwise.version import VERSION
+
+FILES = ("comparison.html", "comparison.json")
+_FORMAT_VERSION = 1
+_LEAST_ROWS = 2
+_MOSTLY = 0.7
+# What the time of a cycle may be off by: seconds, and a share of it.
+_TIMING_ERRORS = {"stride": (0.03, 0.03), "repetition": (0.05, 0.06), "whole": (0.1, 0.1)}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """What changed from one recording to another. Printing it gives a table."""
+
+    before: Motion
+    after: Motion
+    #: What both show, the longest first. Empty if they are not the same movement.
+    movements: tuple[MovementChange, ...]
+    #: Such as "repetitions", "cadence" and "jump_height", where both recordings have them.
+    measures: dict[str, Change]
+    #: What a reader should know before trusting the numbers.
+    notes: tuple[str, ...]
+    names: tuple[str, str]
+
+    @property
+    def same_movement(self) -> bool:
+        """Whether the two recordings are alike enough to be compared."""
+        return bool(self.movements)
+
+    @property
+    def angles(self) -> dict[str, AngleChange]:
+        """Those of the first movement."""
+        return self.movements[0].angles if self.movements else {}
+
+    @property
+    def changed(self) -> list[str]:
+        """The first movement's angles that changed beyond their margins, the clearest first."""
+        return self.movements[0].changed if self.movements else []
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `comparison.json` holds."""
+        content = {
+            "version": _FORMAT_VERSION,
+            "limbwise": VERSION,
+            "before": self.names[0],
+            "after": self.names[1],
+            "same_movement": self.same_movement,
+            "notes": self.notes,
+            "movements": [_described(movement) for movement in self.movements],
+            "measures": {name: asdict(change) for name, change in self.measures.items()},
+        }
+        return to_json_data(content)
+
+    def write(self, folder: str | os.PathLike[str]) -> Path:
+        """Write `comparison.html` and `comparison.json`, whole or not at all. Returns the page.
+
+        Only the files of an earlier comparison are replaced.
+        """
+        from limbwise.report.comparison import write_comparison
+
+        with outputs_in(Path(folder)).writing() as scratch:
+            motions = self.before, self.after
+            parts = self.movements, self.measures, self.notes
+            write_comparison(scratch / FILES[0], motions, self.names, *parts)
+            write_json(self.to_dict(), scratch / FILES[1])
+        return Path(folder) / FILES[0]
+
+    def __repr__(self) -> str:
+        return "\n".join(text.lines(self.movements, self.measures, self.notes))
+
+
+def outputs_in(folder: Path, inputs: Paths = ()) -> Outputs:
+    def recognises(path: Path) -> bool:
+        start = rb'\{\s*"version": 1,\s*"limbwise": "[^"]*",\s*"before": '
+        return is_page(path) if path.suffix == ".html" else bool(re.match(start, start_of(path)))
+
+    return Outputs(folder, "compare", lambda: [folder / n for n in FILES], recognises, [*inputs])
+
+
+def _described(movement: MovementChange) -> dict[str, Any]:
+    return {
+        "name": movement.name,
+        "cycle": movement.cycle,
+        "likeness": movement.likeness,
+        "before_cycles": movement.before.times[:, [0, -1]].tolist(),
+        "after_cycles": movement.after.times[:, [0, -1]].tolist(),
+        "duration": movement.duration and asdict(movement.duration),
+        "changed": movement.changed,
+        "angles": {name: asdict(angle) for name, angle in movement.angles.items()},
+    }
+
+
+def compare(
+    before: Example, after: Example, *, mirror: bool = False, capture_margin: float = CAPTURE_MARGIN
+) -> Comparison:
+    """Align two recordings of a movement in time, and find what changed, angle by angle.
+
+    They may differ in pace, frame rate, lead-in, rests, number of repetitions, view and body size.
+
+    Parameters
+    ----------
+    before, after
+        Motions, or anything that `limbwise analyze` takes or writes.
+    mirror
+        Exchange left and right in `after`, to compare one side of the body with the other.
+    capture_margin
+        The 90% margin in degrees that is assumed for a captured motion, which states none.
+    """
+    check_number("capture_margin, in degrees,", capture_margin, 0.01, 90)
+    motions = as_motion(before), as_motion(after)
+    first, second = (
+        Recording(motion, capture_margin)
+        for motion in (motions[0], mirror_image(motions[1]) if mirror else motions[1])
+    )
+    for name, recording in (("before", first), ("after", second)):
+        if len(recording.present) < _LEAST_ROWS:
+            raise InputError(f"the recording {name} needs two frames that show a joint's angle")
+    pairings, shares = align(first, second)
+    movements = tuple(_movement(first, second, pairing) for pairing in pairings)
+    if movements:
+        notes = text.notes_on(first, second, movements, shares, capture_margin)
+    else:
+        notes = _differences(first, second, mirror)
+    if mirror:
+        notes.insert(0, "After is mirrored: what is called left here was its right side.")
+    measures = compare_measures(first, second, movements) if movements else {}
+    return Comparison(
+        first.motion, second.motion, movements, measures, tuple(notes), labels_of(before, after)
+    )
+
+
+def labels_of(before: Example, after: Example) -> tuple[str, str]:
+    """Their file names. The folders above often name the person, and are left out."""
+    first, second = (
+        default if isinstance(given, Motion) else Path(os.path.abspath(given)).name
+        for default, given in (("Before", before), ("After", after))
+    )
+    return (f"{first} (before)", f"{second} (after)") if first == second else (first, second)
+
+
+def _known_as(motion: Motion, share: float = _MOSTLY) -> str | None:
+    """The built-in movement that fills `share` of the motion."""
+    found = (m for m in find_movements(motion) if m.matched)
+    seconds = seconds_in(
+        {"name": m.nearest.name, "start": m.start, "end": m.end} for m in found if m.nearest
+    )
+    most = max(seconds, key=seconds.__getitem__, default=None)
+    return most if most and seconds[most] >= share * motion.duration else None
+
+
+def _movement(before: Recording, after: Recording, pairing: Pairing) -> MovementChange:
+    angles, *aligned = compare_angles((before, after), pairing)
+    name = words(pairing.lead)
+    if pairing.kind != "stride":
+        share = _MOSTLY if pairing.kind == "whole" else 0.5
+        first, second = (
+            _known_as(
+                r.motion.between(a.times[a.typical, 0] - 0.3, a.times[a.typical, -1] + 0.3), share
+            )
+            for r, a in zip((before, after), aligned, strict=True)
+        )
+        side = name.split()[0] if name.startswith(("left ", "right ")) else ""
+        name = f"{side} {first}".strip() if first and first == second else name
+    duration = None
+    if pairing.durations:
+        seconds, share = _TIMING_ERRORS[pairing.kind]
+        error = np.hypot(seconds, share * np.mean([own.mean() for own in pairing.durations]))
+        duration = change_of(*pairing.durations, error)
+    return MovementChange(name, pairing.kind, pairing.likeness, duration, angles, *aligned)
+
+
+def _differences(before: Recording, after: Recording, mirror: bool) -> list[str]:
+    """What may explain why two recordings do not align."""
+    if align(before, Recording(mirror_image(after.motion), CAPTURE_MARGIN))[0]:
+        advice = "Compare them without mirroring." if mirror else "The mirror option compares them."
+        return [f"They look alike if left and right are exchanged. {advice}"]
+    names = {"Before": _known_as(before.motion), "After": _known_as(after.motion)}
+    if len(set(names.values())) == 1:
+        return []
+    return [f"{which} looks like: {name}." for which, name in names.items() if name]

@@ -1,0 +1,174 @@
+"""The main job: from a video or a motion file to a folder of results."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from limbwise._core import InputError
+from limbwise.analysis import result_folder as files
+from limbwise.analysis import summary
+from limbwise.analysis.repetition_table import write_repetitions
+from limbwise.analysis.settings import Settings
+from limbwise.analysis.summary import Note
+from limbwise.body.angles import clinical_angles, known_margins
+from limbwise.body.motion import Motion, Status
+from limbwise.capture.detection import Person
+from limbwise.capture.input_options import InputOptions
+from limbwise.capture.inputs import Input, holds_motion, open_input
+from limbwise.formats.csv.writer import write_angles, write_joints, write_scores
+from limbwise.formats.kinds import source_of
+from limbwise.formats.motion_file import write_motion
+from limbwise.gestures import GestureModel
+from limbwise.measures import measure
+from limbwise.postures.form import FormModel
+from limbwise.postures.timeline import POSTURES, posture_scores, postures_of
+from limbwise.report.findings import Findings
+from limbwise.report.recording import write_report
+from limbwise.search.library import Library
+from limbwise.search.movements import find_movements
+from limbwise.search.options import MatchOptions
+from limbwise.support.checks import Progress
+from limbwise.support.formatting import in_words
+from limbwise.support.json_data import to_json_data, write_json
+from limbwise.support.outputs import Outputs
+from limbwise.version import VERSION
+
+_Verdict = TypeVar("_Verdict")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """How to analyse, whatever the input."""
+
+    input: InputOptions = field(default_factory=InputOptions)
+    match: MatchOptions = field(default_factory=MatchOptions)
+    #: None for the built-in movements.
+    library: Library | None = None
+    form: FormModel | None = None
+    gestures: GestureModel | None = None
+    #: Whether the report of a video holds its footage.
+    video: bool = True
+
+
+@dataclass(frozen=True)
+class Result:
+    folder: Path
+    motion: Motion
+    summary: dict[str, Any]
+
+
+def analyze(
+    path: str | os.PathLike[str],
+    folder: str | os.PathLike[str],
+    job: Job | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """Write the results for one input into `folder`, whole or not at all.
+
+    It does what `limbwise analyze` does, and replaces only an earlier run's files.
+
+    Parameters
+    ----------
+    path
+        A video, a motion or keypoint file, or a result folder.
+    job : optional
+        A `limbwise.analysis.Job`. For everyone (`job.input.person` None), each person gets a folder
+        `person_N`.
+    progress
+        For a video, called after each frame with the number done and the number expected, or None.
+
+    Returns
+    -------
+    results : list
+        One for each person, with its `folder`, its `motion` and the content of its `summary`.
+    """
+    path, folder, job = Path(path), Path(folder), job or Job()
+    with claim_results(folder, job, path).writing() as scratch:
+        results, source = [], open_input(path, job.input)
+        for person, motion in source.people(progress, job.video):
+            if not person and (motion.status == Status.MISSING).all():
+                raise InputError(f"{path}: no joint is known in any frame")
+            own = f"person_{person.number}" if person and job.input.person is None else ""
+            results.append(
+                Result(
+                    folder / own,
+                    motion,
+                    _write(scratch / own, motion, path.name, source, person, job),
+                )
+            )
+    return results
+
+
+def claim_results(folder: Path, job: Job, path: Path) -> Outputs:
+    """What `job` writes in a folder for an input. It refuses footage that would stay there."""
+    source = source_of(path)
+    # A motion file has one person, whose results go in the folder itself.
+    everyone = job.input.person is None and not holds_motion(source, job.input)
+    if not job.video:
+        files.require_no_footage(folder, files.person_folders(folder) if everyone else [folder])
+    return files.results_in(folder, everyone, [source])
+
+
+def _write(
+    folder: Path, motion: Motion, name: str, source: Input, person: Person | None, job: Job
+) -> dict[str, Any]:
+    angles = clinical_angles(motion)
+    margins, measures = known_margins(motion), measure(motion)
+    movements = find_movements(motion, job.library, job.match)
+    scores, notes = posture_scores(motion), summary.notes_on(motion, person)
+    form = _if_possible(job.form.score, motion, "No form score", notes) if job.form else None
+    events = _if_possible(job.gestures.spot, motion, "No gestures", notes) if job.gestures else None
+    if form and form.unseen:
+        unseen = in_words(form.unseen)
+        notes.append(Note(f"The form score leaves out what was not in view: {unseen}."))
+    content = {
+        "version": summary.VERSION,
+        "limbwise": VERSION,
+        "input": name,
+        "person": person and {"number": person.number, "among": person.among},
+        "notes": [" ".join(note).strip() for note in notes],
+        "library": job.library is not None,
+        **summary.describe(motion, angles, margins, movements),
+        "measures": measures.to_dict(),
+        "postures": to_json_data(postures_of(scores, motion.times)),
+        "form": summary.describe_form(form) if form else None,
+        "gestures": to_json_data(events),
+        "settings": summary.describe_settings(
+            Settings(**vars(source.options.settings), match=job.match)
+        )
+        | {"use_markers": source.options.markers},
+    }
+    write_motion(motion, folder / files.MOTION)
+    write_joints(motion, folder / files.JOINTS)
+    write_angles(motion, angles, margins, folder / files.ANGLES)
+    columns = dict(zip(POSTURES, scores.T, strict=True)) | ({"form": form.frames} if form else {})
+    write_scores(motion.times, columns, folder / files.SCORES)
+    if measures.sets:
+        write_repetitions(measures, folder / files.REPETITIONS)
+    write_json(content, folder / files.SUMMARY)
+    findings = Findings(
+        motion=motion,
+        person=person,
+        angles=angles,
+        margins=margins,
+        measures=measures,
+        movements=movements,
+        library=job.library,
+        notes=[note.fact for note in notes],
+        summary=content,
+    )
+    write_report(findings, folder / files.REPORT)
+    return content
+
+
+def _if_possible(
+    judge: Callable[[Motion], _Verdict], motion: Motion, lead: str, notes: list[Note]
+) -> _Verdict | None:
+    """A model that needs joints which were not seen must not cost the user the other results."""
+    try:
+        return judge(motion)
+    except InputError as error:
+        notes.append(Note(f"{lead}: {error}."))
+        return None

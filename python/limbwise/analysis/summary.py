@@ -1,0 +1,154 @@
+"""What `summary.json` says about a motion. docs/formats.md lists its entries."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from limbwise.analysis.settings import Settings
+from limbwise.body.angles import angle_status
+from limbwise.body.motion import Motion, Status
+from limbwise.capture.detection import Person
+from limbwise.postures.form import FormScore
+from limbwise.search.movements import Movement
+from limbwise.support.arrays import Floats
+from limbwise.support.formatting import counted, in_words
+
+VERSION = 1
+_STAGE = 0.6  # metres
+
+
+class Note(NamedTuple):
+    fact: str
+    #: For whoever runs the command, and not for the report's reader.
+    advice: str = ""
+
+
+def notes_on(motion: Motion, person: Person | None) -> list[Note]:
+    """What a reader should know before trusting the numbers."""
+    notes = []
+    if person and person.among > 1:
+        who = f"This is person {person.number} of {person.among}, counting from the most prominent."
+        notes.append(Note(who, "Choose with --person."))
+    if person and person.capture_rate:
+        timed = f"Times are those of filming at {person.capture_rate:g} frames/s"
+        tagged = Note(f"{timed}, as the file says.", "If that is wrong, give --fps.")
+        notes.append(tagged if person.rate_from_tag else Note(f"{timed}."))
+    if person and person.smeared_frames:
+        damaged = counted(person.smeared_frames, "frame")
+        notes.append(Note(f"The video is damaged, so nothing counts as seen in {damaged}."))
+    if person and person.why_no_preview:
+        notes.append(Note(f"The report has no footage: {person.why_no_preview}."))
+    if (height := motion.assumed_height) is not None:
+        assumed = f"Lengths assume a person {height:.2f} m tall."
+        notes.append(Note(assumed, "Give the true one with --height."))
+    if motion.camera and motion.camera.moves:
+        notes.append(Note("The camera moves, so travel across the room is not measured."))
+    missing = motion.status == Status.MISSING
+    if (absent := missing.all(axis=1).mean()) > 0.005:
+        notes.append(Note(f"The person is out of view in {absent:.0%} of the frames."))
+    never = [name for name, gone in zip(motion.names, missing.all(axis=0), strict=True) if gone]
+    if never:
+        notes.append(Note(f"Never seen: {in_words(never)}."))
+    return notes
+
+
+def describe(
+    motion: Motion,
+    angles: Mapping[str, Floats],
+    margins: Mapping[str, Floats],
+    movements: list[Movement],
+) -> dict[str, Any]:
+    statuses = angle_status(motion)
+    ranges: dict[str, Any] = {}
+    for name, values in angles.items():
+        ranges[name] = None
+        if not np.isnan(values).all():
+            entry: dict[str, float | None] = {}
+            for key, row in (("min", np.nanargmin(values)), ("max", np.nanargmax(values))):
+                entry[key] = round(float(values[row]), 1)
+                margin = float(margins[name][row]) if margins else np.nan
+                entry[f"{key}_margin"] = None if np.isnan(margin) else round(margin, 1)
+            ranges[name] = entry | {"seen": round(float(np.mean(statuses[name] == Status.SEEN)), 3)}
+    return {
+        "frames": len(motion),
+        "duration": round(motion.duration, 6),
+        "camera": _camera(motion),
+        "travel": _travel(motion),
+        "matches": [_stretch(m) | _match(m) for m in movements if m.matched],
+        "unmatched": [
+            _stretch(m) | {"nearest": _match(m) or None} for m in movements if not m.matched
+        ],
+        "angles": ranges,
+        "joints": {
+            name: {
+                status.name.lower(): round(float(np.mean(codes == status)), 3) for status in Status
+            }
+            for name, codes in zip(motion.names, motion.status.T, strict=True)
+        },
+    }
+
+
+def describe_form(form: FormScore) -> dict[str, Any]:
+    return {
+        **{name: round(getattr(form, name), 3) for name in ("score", "posture", "reach")},
+        "mirrored": form.mirrored,
+        "unseen": form.unseen,
+        "costliest": form.costliest,
+        "costs": {name: round(cost, 3) for name, cost in form.costs.items()},
+    }
+
+
+def describe_settings(settings: Settings) -> dict[str, Any]:
+    """Of a path, only the name: folders often name the person."""
+    stages = asdict(settings)
+    for stage, key in (("files", "skeleton"), ("detect", "models")):
+        if stages[stage][key]:
+            stages[stage][key] = Path(stages[stage][key]).name
+    return stages
+
+
+def _stretch(movement: Movement) -> dict[str, Any]:
+    return {"start": round(movement.start, 3), "end": round(movement.end, 3)}
+
+
+def _match(movement: Movement) -> dict[str, Any]:
+    if movement.nearest is None:
+        return {}
+    match = asdict(movement.nearest)
+    match["library_start"], match["library_end"] = (
+        round(match.pop("start"), 3),
+        round(match.pop("end"), 3),
+    )
+    return match | {"distance": round(movement.nearest.distance, 1)}
+
+
+def _camera(motion: Motion) -> dict[str, Any] | None:
+    if (camera := motion.camera) is None:
+        return None
+    return {
+        "image_size": camera.calibration.image_size,
+        "focal": round(camera.focal, 1),
+        "focal_spread": round(camera.focal_spread, 3),
+        "moves": camera.moves,
+    }
+
+
+def _travel(motion: Motion) -> float | None:
+    """Metres that the pelvis covers over the floor, in stages long enough that sway adds none."""
+    path = motion.body()[:, 6:8].mean(axis=1)[:, [0, 2]]
+    known = np.flatnonzero(~np.isnan(path).any(axis=1))
+    if (motion.camera and motion.camera.moves) or not len(known):
+        return None
+    total = 0.0
+    for stay in np.split(known, np.flatnonzero(np.diff(motion.times[known]) > 2) + 1):
+        places, covered = path[stay].tolist(), 0.0
+        anchor = places[0]
+        for place in places:
+            if (stage := math.dist(anchor, place)) >= _STAGE:
+                anchor, covered = place, covered + stage
+        total += covered and covered + math.dist(anchor, places[-1])
+    return round(total, 2)

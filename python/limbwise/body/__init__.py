@@ -1,0 +1,1 @@
+"""Motions, keypoints, cameras and angles."""

@@ -1,0 +1,128 @@
+"""The camera that filmed a motion, and calibration files."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limbwise import _core
+from limbwise._core import InputError
+from limbwise.support.arrays import Floats, floats, picture_size
+from limbwise.support.files import read_toml
+
+_NEAREST = 0.1  # metres from the camera
+
+
+class Calibration:
+    """A lens as OpenCV calibrates it.
+
+    Parameters
+    ----------
+    matrix : (3, 3)
+        [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], in pixels.
+    image_size
+        Width and height of the calibrated picture.
+    distortion
+        k1, k2, p1, p2, k3. Trailing ones may be left out.
+    """
+
+    def __init__(
+        self, matrix: ArrayLike, image_size: ArrayLike, distortion: ArrayLike = ()
+    ) -> None:
+        self.matrix = floats(matrix, "the camera matrix", (3, 3))
+        self.image_size = picture_size(image_size)
+        terms = floats(distortion, "distortion", ("terms",))
+        if terms[5:].any() or np.isnan(terms).any():
+            raise InputError("distortion must be at most five numbers: k1, k2, p1, p2, k3")
+        self.distortion = np.concatenate([terms, np.zeros(5)])[:5]
+        if not (np.array_equal(self.matrix[2], [0, 0, 1]) and (np.abs(self.matrix) < 1e30).all()):
+            raise InputError("the camera matrix must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
+
+    @classmethod
+    def of_lens(cls, lens: _core.capture.Lens, image_size: tuple[int, int]) -> Self:
+        (fx, fy), (cx, cy) = lens.focal, lens.centre
+        return cls([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], image_size, lens.distortion)
+
+    def lens(self, image_size: tuple[int, int]) -> _core.capture.Lens:
+        """The lens for footage of this size, which may be the calibrated picture scaled."""
+        across, down = np.divide(image_size, self.image_size)
+        if abs(across / down - 1) > 0.02:
+            sizes = ["x".join(map(str, size)) for size in (self.image_size, image_size)]
+            raise InputError(f"the calibration is for {sizes[0]} pixels, the footage {sizes[1]}")
+        # A slightly different shape comes from codecs' padding, which the nearer scale ignores.
+        scaled = self.matrix[:2] * min(across, down, key=lambda scale: abs(scale - 1))
+        return _core.capture.Lens(scaled.diagonal(), scaled[:, 2], self.distortion.tolist())
+
+
+def read_calibration(path: str | os.PathLike[str], camera: str | None = None) -> Calibration:
+    """Read a TOML calibration as Pose2Sim, Anipose and FreeMoCap write it.
+
+    `camera` is the name of a table, or its `name` entry; a file with one camera needs none.
+    """
+    content = read_toml(Path(path))
+    tables: dict[str, dict[str, Any]] = {
+        key: table
+        for key, table in ({"camera": content} | content).items()
+        if isinstance(table, dict) and "matrix" in table
+    }
+    chosen = [t for key, t in tables.items() if camera in (None, key, str(t.get("name", key)))]
+    if not tables:
+        raise InputError(f"{path} holds no camera matrix")
+    if len(chosen) != 1:
+        names = ", ".join(str(table.get("name", key)) for key, table in tables.items())
+        raise InputError(f"name one of the cameras in {path}: {names}")
+    table = chosen[0]
+    if table.get("fisheye"):
+        raise InputError(f"{path} describes a fisheye lens, which is not supported")
+    try:
+        return Calibration(table["matrix"], table["size"], table.get("distortions", ()))
+    except KeyError:
+        raise InputError(f"{path} lacks the picture's size = [width, height]") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """Where the camera stood: x_camera = rotation @ x_world + translation.
+
+    The camera's x is to the right, y down and z ahead. If `moves` is set, the pose holds only
+    on average, and the motion has no travel.
+    """
+
+    rotation: Floats
+    translation: Floats
+    calibration: Calibration
+    #: One standard deviation of `focal`, as a share of it; 0 if it was given.
+    focal_spread: float = 0.0
+    moves: bool = False
+
+    @property
+    def focal(self) -> float:
+        """Focal length in pixels."""
+        return float(self.calibration.matrix.diagonal()[:2].mean())
+
+    def view(self, points: Floats) -> Floats:
+        """World points (..., 3) in the camera's frame."""
+        return points @ self.rotation.T + self.translation
+
+    def project(self, points: Floats) -> Floats:
+        """The pixels (..., 2) at which world points (..., 3) appear."""
+        seen = self.view(points)
+        rays = (seen[..., :2] / seen[..., 2:]).reshape(-1, 2)
+        lens = self.calibration.lens(self.calibration.image_size)
+        return lens.pixels(rays).reshape(*seen.shape[:-1], 2)
+
+
+def pixels_of(points: Floats, camera: Camera) -> Floats:
+    """`Camera.project`, with NaN for points that it cannot place."""
+    seen = camera.view(points)
+    ahead = np.where(seen[..., 2:] > _NEAREST, points, np.nan)
+    pixels = camera.project(ahead)
+    # Far outside the picture, a lens's polynomial folds back into it.
+    matrix, size = camera.calibration.matrix, np.array(camera.calibration.image_size)
+    plain = np.abs(seen[..., :2]) * matrix.diagonal()[:2]
+    return np.where((plain < 1.5 * size * seen[..., 2:]).all(-1, keepdims=True), pixels, np.nan)

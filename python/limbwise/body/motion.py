@@ -1,0 +1,195 @@
+"""One person's 3D joints over time."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from limbwise import _core
+from limbwise._core import InputError
+from limbwise.body import data_frames as frames
+from limbwise.body import description
+from limbwise.body.camera import Camera
+from limbwise.body.skeleton import JOINTS, Status
+from limbwise.support.arrays import Floats, distinct_names, floats, timestamps
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
+    from xarray import Dataset
+
+__all__ = ["JOINTS", "Motion", "Status", "checked"]
+
+
+class Motion:
+    """One person's 3D joints, a row for each frame.
+
+    Parameters
+    ----------
+    positions : (time, joint, 3)
+        Metres, right-handed, Y up. NaN is missing.
+    names
+        One name for each joint. Angles and search use those in `JOINTS`.
+    times : (time,)
+        Seconds, increasing. Steps may be uneven.
+    status : (time, joint), optional
+        A `Status` for each position. By default, whatever is not NaN was seen.
+    camera : optional
+        The camera that a lifted motion was filmed with.
+    margins : (time, joint), optional
+        Radius in metres that holds the true joint, relative to the pelvis, nine times in ten.
+    link_spreads : (time, 17, 2), optional
+        Expected error of each link along and across the line of sight, for `angle_margins`.
+    assumed_height : optional
+        The height in metres that lengths rest on, where they were not measured: that of a person
+        lifted with no height given, or the one to which a file of unknown units was scaled.
+    """
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        names: Iterable[str],
+        times: ArrayLike,
+        *,
+        status: ArrayLike | None = None,
+        camera: Camera | None = None,
+        margins: ArrayLike | None = None,
+        link_spreads: ArrayLike | None = None,
+        assumed_height: float | None = None,
+    ) -> None:
+        self.names = distinct_names(names)
+        self.times = timestamps(times)
+        shape = (len(self.times), len(self.names))
+        self.positions = floats(positions, "positions", (*shape, 3))
+        self.camera = camera
+        self.margins = None if margins is None else floats(margins, "margins", shape)
+        self.link_spreads = None
+        if link_spreads is not None:
+            self.link_spreads = floats(
+                link_spreads, "link_spreads", (shape[0], len(_core.body.LINKS), 2)
+            )
+        self.assumed_height = None
+        if assumed_height is not None:
+            self.assumed_height = float(floats(assumed_height, "assumed_height", ()))
+            if not self.assumed_height > 0:
+                raise InputError("assumed_height must be a positive number of metres")
+        self._status = None if status is None else self._checked_status(np.asarray(status), shape)
+
+    @staticmethod
+    def _checked_status(status: NDArray[np.generic], shape: tuple[int, int]) -> NDArray[np.uint8]:
+        if status.shape != shape or status.dtype.kind not in "iu":
+            raise InputError(f"status must be whole numbers of shape {shape}")
+        codes = status.astype(np.uint8, copy=False)
+        if ((codes > Status.SEEN) | (codes != status)).any():
+            raise InputError("status must be 0 (missing), 1 (inferred) or 2 (seen)")
+        return codes
+
+    @property
+    def status(self) -> NDArray[np.uint8]:
+        """A `Status` for each frame and joint."""
+        if self._status is not None:
+            return self._status
+        missing = np.isnan(self.positions).any(axis=-1)
+        return np.where(missing, Status.MISSING, Status.SEEN).astype(np.uint8)
+
+    @property
+    def duration(self) -> float:
+        """Seconds from the first frame to the last."""
+        return float(self.times[-1] - self.times[0])
+
+    def joint(self, name: str) -> Floats:
+        """One joint's positions, (time, 3)."""
+        if name not in self.names:
+            raise InputError(f"the motion has no joint {name!r}; it has {', '.join(self.names)}")
+        return self.positions[:, self.names.index(name)]
+
+    def body(self) -> Floats:
+        """Positions in the order of `JOINTS`, with NaN for joints that the motion lacks."""
+        if self.names == JOINTS:
+            return self.positions
+        if set(JOINTS).isdisjoint(self.names):
+            raise InputError(f"the motion has none of the joints {', '.join(JOINTS)}")
+        body = np.full((len(self), len(JOINTS), 3), np.nan)
+        for column, name in enumerate(JOINTS):
+            if name in self.names:
+                body[:, column] = self.joint(name)
+        return body
+
+    def between(self, start: float, end: float) -> "Motion":
+        """The frames from `start` to `end` seconds, both included."""
+        rows = slice(*np.searchsorted(self.times, [start - 1e-9, end + 1e-9]))
+        if rows.start >= rows.stop:
+            raise InputError(f"the motion has no frame from {start:g} to {end:g} s")
+        return self._rows(rows)
+
+    def _fields(self) -> dict[str, Any]:
+        """The constructor's arguments."""
+        return {
+            "positions": self.positions,
+            "names": self.names,
+            "times": self.times,
+            "status": self._status,
+            "camera": self.camera,
+            "margins": self.margins,
+            "link_spreads": self.link_spreads,
+            "assumed_height": self.assumed_height,
+        }
+
+    def _with(self, **changes: Any) -> "Motion":
+        return Motion(**self._fields() | changes)
+
+    def _rows(self, rows: slice | NDArray[np.intp]) -> "Motion":
+        fields = self._fields().items()
+        return self._with(**{name: a[rows] for name, a in fields if isinstance(a, np.ndarray)})
+
+    def to_pandas(self, table: Literal["joints", "angles"] = "joints") -> "DataFrame":
+        """The columns of `joints.csv` or `angles.csv`, indexed by time in seconds."""
+        return frames.data_frame(self, table)
+
+    def to_xarray(self, individual: str = "id_0", *, plural: bool | None = None) -> "Dataset":
+        """A poses dataset as the `movement` package lays it out, with the true times.
+
+        `confidence` is 1 for seen, 0.5 for inferred and NaN for missing. `plural` names two
+        dimensions "keypoints" and "individuals", as `movement` did before version 0.17; by
+        default they suit the version that is installed.
+        """
+        return frames.dataset(self, individual, plural)
+
+    def plot(
+        self,
+        angles: str | Iterable[str] | None = None,
+        poses: int | Iterable[float] = 8,
+        *,
+        figure: "Figure | None" = None,
+    ) -> "Figure":
+        """Poses above angle curves, with their 90% intervals. Inferred stretches are dotted.
+
+        Parameters
+        ----------
+        angles
+            Names such as "left_knee_flexion", or "knee_flexion" for both sides, or "all". By
+            default, the four kinds that move most.
+        poses
+            How many poses to draw, or their times in seconds.
+        figure
+            An empty figure to draw in, such as `pyplot.figure(layout="constrained")`.
+        """
+        from limbwise.body.plots import plot
+
+        return plot(self, angles, poses, figure)
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __repr__(self) -> str:
+        return description.as_text(self)
+
+    def _repr_html_(self) -> str:
+        return description.as_html(self)
+
+
+def checked(motion: Motion) -> Motion:
+    if not isinstance(motion, Motion):
+        raise InputError(f"expected a Motion, not {type(motion).__name__}")
+    return motion

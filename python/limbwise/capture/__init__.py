@@ -1,0 +1,1 @@
+"""From video or keypoints to 3D motion: detection, tracking and lifting."""

@@ -1,0 +1,157 @@
+"""From video to 2D keypoints. What needs the extra `video` is imported only when it is used."""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.body.keypoints import Keypoints
+from limbwise.capture.options import DetectOptions, MarkerOptions
+from limbwise.support.checks import Progress, check_number
+
+if TYPE_CHECKING:
+    from limbwise.formats.video.preview import Preview
+
+# Frames a second. Markers are followed so quickly that a full-rate copy would add a third.
+_MARKER_PREVIEW_RATE = 15
+
+
+@dataclass(frozen=True)
+class Person:
+    """One of a video's people. Number 1 is the most prominent: the largest for the longest."""
+
+    number: int
+    among: int
+    keypoints: Keypoints
+    #: A small copy of the video, if one was asked for. Its people share it.
+    preview: "Preview | None" = None
+    #: Why there is no copy, though one was asked for.
+    why_no_preview: str | None = None
+    #: The frames a second that the video's times were scaled to, or None if they are its own.
+    capture_rate: float | None = None
+    #: Whether that rate is the one that the camera wrote into the file.
+    rate_from_tag: bool = False
+    #: How many frames damage to the file may have smeared. No joint in them counts as seen.
+    smeared_frames: int = 0
+
+
+def _doubted(keypoints: Keypoints, rows: list[int]) -> Keypoints:
+    from limbwise.formats.video.picture import SMEARED_CONFIDENCE
+
+    if rows:
+        if keypoints.confidence is None:
+            keypoints.confidence = np.isfinite(keypoints.xy[..., 0]).astype(float)
+        keypoints.confidence[rows] = np.minimum(keypoints.confidence[rows], SMEARED_CONFIDENCE)
+    return keypoints
+
+
+def find_people(
+    path: str | os.PathLike[str],
+    person: int | None,
+    options: DetectOptions | MarkerOptions,
+    progress: Progress | None,
+    preview: bool = False,
+    *,
+    fps: float | None = None,
+    start: float | None = None,
+    end: float | None = None,
+) -> list[Person]:
+    """The person with this number, or everyone for None."""
+    from limbwise.formats.video.encoder import NoEncoder
+    from limbwise.formats.video.preview import PreviewMaker
+    from limbwise.formats.video.reader import Video
+
+    if person is not None:
+        check_number("person", person, 1, 1000, whole=True)
+    with Video.open(path, fps, start, end) as video:
+        if video.rate_doubt:
+            raise InputError(video.rate_doubt)
+        maker, why_no_preview = None, None
+        if preview:
+            rate = _MARKER_PREVIEW_RATE if isinstance(options, MarkerOptions) else math.inf
+            try:
+                maker = PreviewMaker(video.expected_seconds, rate)
+                video.onlooker = maker.add
+            except NoEncoder as error:
+                why_no_preview = str(error)
+        if isinstance(options, MarkerOptions):
+            from limbwise.capture.markers.following import follow_markers
+
+            if person not in (None, 1):
+                raise InputError("markers are followed on one person only")
+            among, found = 1, {1: follow_markers(video, options, progress)}
+        else:
+            from limbwise.capture.markerless.scene import Scene
+
+            scene = Scene(video, options, person != 1, progress)
+            among = len(scene)
+            if person is not None and person > among:
+                raise InputError(f"there is no person {person} in {path}, which shows {among}")
+            numbers = range(1, among + 1) if person is None else [person]
+            found = {number: scene.keypoints(number - 1) for number in numbers}
+    copy = maker.finish() if maker else None
+    return [
+        Person(
+            number,
+            among,
+            _doubted(keypoints, video.smeared_rows),
+            copy,
+            why_no_preview,
+            video.capture_rate,
+            video.rate_from_tag,
+            len(video.smeared_rows),
+        )
+        for number, keypoints in found.items()
+    ]
+
+
+def detect(
+    path: str | os.PathLike[str],
+    options: DetectOptions | MarkerOptions | None = None,
+    *,
+    person: int = 1,
+    fps: float | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    progress: Progress | None = None,
+) -> Keypoints:
+    """One person's 2D joints, with a row for every decoded frame.
+
+    Parameters
+    ----------
+    options
+        `DetectOptions` (the default) for no markers, or `MarkerOptions` for coloured ones.
+    person
+        1 is the most prominent person, 2 the next, and so on.
+    fps
+        The rate at which the video was filmed, for slow motion. By default it is the rate that
+        the file plays at, or the one that an Android phone wrote into it.
+    start, end
+        The stretch to read, both included, in true seconds from the video's first frame. Times
+        still count from that frame.
+    progress
+        Called after each frame with the number done and the number expected, or None.
+    """
+    options = options or DetectOptions()
+    return find_people(path, person, options, progress, fps=fps, start=start, end=end)[0].keypoints
+
+
+def detect_people(
+    path: str | os.PathLike[str],
+    options: DetectOptions | None = None,
+    *,
+    fps: float | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    progress: Progress | None = None,
+) -> list[Keypoints]:
+    """Everyone's 2D joints, most prominent first. Rows are NaN while a person is out of view.
+
+    The arguments are those of `detect`.
+    """
+    options = options or DetectOptions()
+    people = find_people(path, None, options, progress, fps=fps, start=start, end=end)
+    return [person.keypoints for person in people]

@@ -1,0 +1,90 @@
+"""From 2D keypoints to 3D motion."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from limbwise import _core
+from limbwise._core import InputError
+from limbwise.body.camera import Calibration, Camera
+from limbwise.body.keypoints import Keypoints
+from limbwise.body.motion import JOINTS, Motion
+from limbwise.capture.options import LiftOptions
+
+WEIGHTS = Path(__file__).parents[1] / "data" / "lifter.bin"
+#: Metres. The core's body has this height unless another is given.
+USUAL_HEIGHT: float = _core.capture.OPTIONS["height"]
+
+
+@cache
+def network() -> _core.capture.Network:
+    return _core.capture.Network(WEIGHTS.read_bytes())
+
+
+def core_options(
+    options: LiftOptions,
+    image_size: tuple[int, int],
+    calibration: Calibration | None,
+    from_detector: bool,
+    camera_moves: bool = False,
+) -> _core.capture.LiftOptions:
+    lens = None
+    if calibration is not None:
+        if options.focal is not None:
+            raise InputError("give either a focal length or a calibration, not both")
+        lens = calibration.lens(image_size)
+    elif options.focal is not None:
+        lens = _core.capture.Lens([options.focal] * 2, np.divide(image_size, 2), [0] * 5)
+    return _core.capture.LiftOptions(
+        options.for_core(), image_size, lens, from_detector, camera_moves
+    )
+
+
+def lift(
+    keypoints: Keypoints,
+    focal: float | None = None,
+    height: float | None = None,
+    *,
+    method: str | None = None,
+    calibration: Calibration | None = None,
+    options: LiftOptions | None = None,
+) -> Motion:
+    """The person's 3D joints in metres, on a level floor, with one row for each input row.
+
+    Parameters
+    ----------
+    focal
+        Focal length in pixels. Without it or a `calibration`, it is estimated.
+    height
+        The person's standing height in metres. Without it, lengths are those of a person 1.7 m
+        tall; angles are the same either way.
+    method
+        "learnt" (the default), or "paper" for the paper's chain alone.
+    options
+        Further settings. `focal`, `height` and `method` replace those in it.
+    """
+    if not isinstance(keypoints, Keypoints):
+        raise InputError(f"lift takes Keypoints, not {type(keypoints).__name__}")
+    options = (options or LiftOptions()).given(focal=focal, height=height, method=method)
+    size, moves = keypoints.image_size, keypoints.camera_moves
+    found = _core.capture.lift(
+        network(),
+        _core.capture.KeypointMap(keypoints.names),
+        keypoints.times,
+        keypoints.xy,
+        keypoints.confidence,
+        core_options(options, size, calibration, keypoints.from_detector, moves),
+    )
+    used = Calibration.of_lens(found["lens"], size)
+    learnt = options.method == "learnt"
+    return Motion(
+        found["positions"],
+        JOINTS,
+        keypoints.times,
+        status=found["status"],
+        camera=Camera(found["rotation"], found["translation"], used, found["focal_spread"], moves),
+        margins=found["margins"] if learnt else None,
+        link_spreads=found["link_spreads"] if learnt else None,
+        assumed_height=USUAL_HEIGHT if options.height is None else None,
+    )

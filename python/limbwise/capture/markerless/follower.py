@@ -1,0 +1,221 @@
+"""Region tracking: each person's last joints say where to look for them next.
+
+The joint model runs only as often as a person's movement needs, and the finder only now and then.
+"""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from limbwise._core.capture import Detection, Track, Tracker, pose_distance
+from limbwise.capture.markerless.blazepose import (
+    TWINS,
+    Candidate,
+    Finder,
+    Landmarker,
+    Reading,
+    Region,
+)
+from limbwise.capture.markerless.model_files import model_files
+from limbwise.capture.options import DetectOptions
+from limbwise.formats.video.picture import Picture
+from limbwise.segmentation.live import Box
+from limbwise.support.arrays import Floats
+
+# Seconds between looks at someone who is much less prominent than the main person.
+_BYSTANDER_SKIP = 0.3
+_MINOR_SIZE = 0.6
+_SCAN_EVERY, _SCAN_WHEN_EMPTY = 0.4, 0.1
+_LOOK_BACK = 1.5  # seconds of pictures kept, to follow a newcomer back to their entrance
+_BRISK, _BRISK_SKIP = 1.5, 0.036  # as a walker's feet, which need 30 looks a second
+_JITTER = 0.015  # body sizes by which keypoints move though the person does not
+_MOST_PEOPLE = 12
+_SAME_POSE = 0.06  # body sizes
+_LIMB_JOINTS = slice(11, 29)
+
+
+@dataclass(eq=False)
+class _Subject:
+    """A person's latest reading, and when the next is due."""
+
+    track: Track
+    reading: Reading
+    time: float
+    due: float
+    briskness: float = 0.0  # how fast the fastest limbs moved lately, in body sizes a second
+
+    def briskness_until(self, later: "_Subject") -> float:
+        before, now, step = self.reading.detection, later.reading.detection, later.time - self.time
+        # Left and right changing places is no movement.
+        moves = min(
+            (
+                np.hypot(*(now.xy[order] - before.xy).T) * before.confidence
+                for order in (slice(None), TWINS)
+            ),
+            key=np.sum,
+        )
+        far = np.sort(moves)[len(moves) * 9 // 10] / now.size
+        return float(max((far - _JITTER) / step, self.briskness * np.exp(-step / 0.15)))
+
+
+def _views(size: tuple[int, int]) -> list[Floats]:
+    """Squares to search: the whole picture, then tiles in which far people are larger."""
+    extent = np.array(size, float)
+    squares = [(extent / 2, extent.max())]
+    side = max(extent.min(), extent.max() / 4)
+    if extent.max() > 1.25 * side:
+        first, count = np.minimum(side, extent) / 2, int(np.ceil(1.1 * extent.max() / side))
+        squares += [(centre, side) for centre in np.linspace(first, extent - first, count)]
+    return [np.array([[s, 0, x - s / 2], [0, s, y - s / 2], [0, 0, 1]]) for (x, y), s in squares]
+
+
+def _standing_in(box: Box) -> Candidate:
+    """Someone upright who fills the box."""
+    left, top, right, bottom = box
+    x, height = (left + right) / 2, bottom - top
+    face, hips, above = (np.array([x, top + share * height]) for share in (0.07, 0.5, -0.05))
+    return Candidate(face, height / 4, Region(hips, above))
+
+
+class Follower:
+    """Feeds a tracker from pictures. With `everyone`, bystanders get full attention too."""
+
+    def __init__(self, options: DetectOptions, everyone: bool, look_back: bool = True) -> None:
+        finder, landmarker = model_files(options.models)
+        self._find, self._read = Finder(finder), Landmarker(landmarker)
+        self._options, self._everyone = options, everyone
+        self.tracker = Tracker()
+        #: Someone who gets full attention however small they look.
+        self.favourite: Track | None = None
+        self._subjects: list[_Subject] = []
+        self._recent: deque[Picture] = deque(maxlen=32 if look_back else 0)
+        self._boxes: Iterable[Box] | None = None
+        self._next_scan, self._scans, self._last_time = 0.0, 0, 0.0
+
+    @property
+    def tracks(self) -> list[Track]:
+        """Those of the people now in view."""
+        return [subject.track for subject in self._subjects]
+
+    def follow(
+        self, picture: Picture, last: bool = False, boxes: Iterable[Box] | None = None
+    ) -> None:
+        """Takes the next picture. On the `last`, nobody is skipped.
+
+        With `boxes`, newcomers are looked for in those, in place of the finder's search.
+        """
+        self._boxes = boxes
+        self._look(picture, last)
+        if not self._recent or picture.time - self._recent[-1].time > _LOOK_BACK / 32:
+            self._recent.append(picture)
+        while self._recent and picture.time - self._recent[0].time > _LOOK_BACK:
+            self._recent.popleft()
+
+    def _look(self, picture: Picture, last: bool) -> None:
+        # Looking now is right if the next picture would be too late.
+        horizon = picture.time + 0.99 * (picture.time - self._last_time)
+        self._last_time = picture.time
+        due = [s for s in self._subjects if last or s.due <= horizon]
+        waiting = [s for s in self._subjects if s not in due]
+        readings = [reading for subject in due if (reading := self._reread(picture, subject))]
+        newcomers = []
+        if picture.time >= self._next_scan and (due or not waiting):
+            known = [r.detection for r in readings] + [s.track.last for s in waiting]
+            newcomers = self._scan(picture, known)
+        if not newcomers and not due:
+            return
+
+        readings = self._distinct(readings + newcomers)
+        tracks = self.tracker.update(picture.time, [reading.detection for reading in readings])
+        followed = {subject.track: subject for subject in self._subjects}
+        self._subjects = [s for s in waiting if s.track not in tracks]
+        largest = max((track.last.size for track in self.tracks + tracks), default=0)
+        for reading, track in zip(readings, tracks, strict=True):
+            subject = _Subject(track, reading, picture.time, picture.time)
+            if track in followed:
+                track.bridge()
+                subject.briskness = followed[track].briskness_until(subject)
+                # Interpolation errs with the square of the time between looks.
+                skip = _BRISK_SKIP * (_BRISK / max(subject.briskness, 1e-3)) ** 0.5
+                subject.due += min(skip, self._options.longest_skip)
+            minor = reading.detection.size < _MINOR_SIZE * largest and track is not self.favourite
+            if minor and not self._everyone:
+                subject.due = picture.time + _BYSTANDER_SKIP
+            elif track.count == 1 and reading in newcomers:
+                self._follow_back(track, reading.region)
+            self._subjects.append(subject)
+
+    def _reread(self, picture: Picture, subject: _Subject) -> Reading | None:
+        region = subject.reading.region.moved(
+            subject.track.velocity * (picture.time - subject.time)
+        )
+        reading = self._read(picture, region, mirrored=subject.track.count % 2 == 1)
+        if not self._is_person(reading):  # a sudden turn may have left the region behind
+            reading = self._read(picture, reading.region)
+        if self._is_person(reading):
+            return reading
+        self._next_scan = picture.time
+        self._recent.clear()  # or they might be followed back into their own track
+        return None
+
+    def _follow_back(self, track: Track, region: Region) -> None:
+        for picture in reversed(self._recent):
+            reading = self._read(picture, region)
+            if not self._is_person(reading) or pose_distance(track.first, reading.detection) > 0.2:
+                return
+            track.precede(picture.time, reading.detection)
+            region = reading.region
+
+    def _is_person(self, reading: Reading) -> bool:
+        sure = (reading.detection.confidence[_LIMB_JOINTS] > 0.5).sum()
+        return (
+            reading.presence >= self._options.min_presence
+            and reading.region.radius > 8
+            and sure >= 2
+        )
+
+    def _candidates(self, picture: Picture) -> list[Candidate]:
+        if self._boxes is not None:
+            return [_standing_in(box) for box in self._boxes]
+        views = _views(picture.size)
+        if self._scans:  # after the first picture, the views take turns
+            views = [views[self._scans % len(views)]]
+        self._scans += 1
+        return [c for view in views for c in self._find(picture, view, self._options.min_presence)]
+
+    def _scan(self, picture: Picture, known: list[Detection]) -> list[Reading]:
+        found: list[Reading] = []
+        for candidate in self._candidates(picture):
+            others = known + [reading.detection for reading in found]
+            if len(others) >= _MOST_PEOPLE or any(_shows(o, candidate) for o in others):
+                continue
+            # The finder's region is rough; the joint model's own gives better joints.
+            reading = self._read(picture, candidate.region)
+            if self._is_person(reading):
+                reading = self._read(picture, reading.region)
+            if self._is_person(reading) and not any(
+                pose_distance(other, reading.detection) < 2 * _SAME_POSE for other in others
+            ):
+                found.append(reading)
+        self._next_scan = picture.time + (_SCAN_EVERY if known or found else _SCAN_WHEN_EMPTY)
+        return found
+
+    @staticmethod
+    def _distinct(readings: list[Reading]) -> list[Reading]:
+        """After a crossing, two regions may hold one person. The surer reading stays."""
+        doubles = {
+            id(min(a, b, key=lambda reading: reading.detection.confidence.sum()))
+            for a, b in combinations(readings, 2)
+            if pose_distance(a.detection, b.detection) < _SAME_POSE
+        }
+        return [reading for reading in readings if id(reading) not in doubles]
+
+
+def _shows(detection: Detection, candidate: Candidate) -> bool:
+    """Whether the candidate's face is the detection's."""
+    return bool(
+        np.hypot(*(detection.xy[:11].mean(axis=0) - candidate.face)) < 0.7 * candidate.face_size
+    )

@@ -1,3 +1,0 @@
-"""Finding and following coloured markers."""
-
-import limbwise.video  # noqa: F401  (It names the extra to install.)

@@ -1,1 +1,0 @@
-"""Motions in other programs' formats, as docs/exporting.md describes. `formats` reads them."""

@@ -1,0 +1,16 @@
+from .analysis import EXPRESSIONS as EXPRESSIONS
+from .analysis import Face as Face
+from .analysis import View as View
+from .analysis import analyze_face as analyze_face
+from .cleanup import Curvature as Curvature
+from .cleanup import curvature as curvature
+from .cleanup import denoise as denoise
+from .cleanup import fill_holes as fill_holes
+from .cleanup import remove_spikes as remove_spikes
+from .deformation import BSplineField as BSplineField
+from .deformation import Deformation as Deformation
+from .depth import depth_scan as depth_scan
+from .files import read_scan as read_scan
+from .files import write_scan as write_scan
+from .options import FaceOptions as FaceOptions
+from .scan import Scan as Scan

@@ -1,0 +1,1 @@
+"""Acclaim's skeletons and motions."""

@@ -1,0 +1,114 @@
+"""C3D files: floating-point millimetres, Y up. ezc3d cannot write over 65,535 frames."""
+
+import struct
+from pathlib import Path
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.body.motion import Motion
+from limbwise.body.skeleton import is_lifted
+from limbwise.formats.c3d.header import BLOCK, INTEL, LONGEST_SHORT, MAGIC
+from limbwise.formats.export_metadata import first_c3d_frame
+from limbwise.formats.export_points import (
+    SINGLE_REACH,
+    marker_positions,
+    plain_names,
+    require_within,
+)
+from limbwise.formats.resampling import evenly
+
+_MILLIMETRES = 1000
+_MOST_POINTS = 1000
+_POINTS_AT_ONCE = 1 << 16
+#: By `Status`. A negative residual marks a gap, and 0 a point that was computed and not measured.
+#: The last is camera 1 with the least residual.
+_RESIDUALS = np.array([-1, 0, 0x101], np.float32)
+
+_Value = str | int | float | list[str] | list[int] | list[float]
+
+
+def _parameter(value: _Value) -> bytes:
+    """Its type, its shape and its content."""
+    items = value if isinstance(value, list) else [value]
+    shape = [len(items)] if isinstance(value, list) else []
+    if all(isinstance(item, str) for item in items):
+        words = [str(item).encode() for item in items]
+        width = max(map(len, words), default=0)
+        kind, shape, content = -1, [width, *shape], b"".join(word.ljust(width) for word in words)
+    else:
+        kind, code = (2, "H") if isinstance(items[0], int) else (4, "f")
+        content = struct.pack(f"<{len(items)}{code}", *items)
+    return struct.pack("b", kind) + bytes([len(shape), *shape]) + content
+
+
+def _record(group: int, name: str, content: bytes = b"") -> bytes:
+    link = struct.pack("<h", len(content) + 3)
+    return struct.pack("bb", len(name), group) + name.encode() + link + content + b"\0"
+
+
+def _section(groups: dict[str, dict[str, _Value]]) -> bytes:
+    records = b""
+    for number, (group, parameters) in enumerate(groups.items(), start=1):
+        records += _record(-number, group)
+        records += b"".join(_record(number, n, _parameter(v)) for n, v in parameters.items())
+    blocks = (4 + len(records) + 2) // BLOCK + 1
+    return (bytes([1, MAGIC, blocks, INTEL]) + records).ljust(blocks * BLOCK, b"\0")
+
+
+def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool) -> bytes:
+    first = first_c3d_frame(start, rate, frames)
+    last = first + frames - 1
+    point: dict[str, _Value] = {
+        "USED": len(names),
+        "FRAMES": min(frames, LONGEST_SHORT),
+        "LONG_FRAMES": float(frames),
+        "DATA_START": 0,
+        "SCALE": -1.0,
+        "RATE": rate,
+        "UNITS": "mm",
+        "X_SCREEN": "+X",
+        "Y_SCREEN": "+Y",
+    }
+    for number, at in enumerate(range(0, len(names), 255), start=1):
+        ending, labels = str(number) if number > 1 else "", names[at : at + 255]
+        point |= {f"LABELS{ending}": labels, f"DESCRIPTIONS{ending}": [" "] * len(labels)}
+    groups: dict[str, dict[str, _Value]] = {
+        "LIMBWISE": {
+            "TIMING": f"start={start!r} rate={rate!r} frames={frames}" + " lifted" * lifted
+        },
+        "POINT": point,
+        "ANALOG": {"USED": 0, "RATE": 0.0, "GEN_SCALE": 1.0},
+        "FORCE_PLATFORM": {"USED": 0},
+        "TRIAL": {
+            "ACTUAL_START_FIELD": [first, 0],
+            "ACTUAL_END_FIELD": [last & LONGEST_SHORT, last >> 16],
+        },
+        "MANUFACTURER": {"SOFTWARE": "Limbwise"},
+    }
+    point["DATA_START"] = data_start = 2 + len(_section(groups)) // BLOCK
+    counts = (len(names), 0, first, min(last, LONGEST_SHORT), 0)
+    header = struct.pack("<BB5HfHHf", 2, MAGIC, *counts, -1, data_start, 0, rate)
+    return header.ljust(BLOCK, b"\0") + _section(groups)
+
+
+def write_c3d(motion: Motion, path: Path) -> None:
+    if len(motion.names) > _MOST_POINTS:
+        raise InputError(f"a C3D file can have up to {_MOST_POINTS} points")
+    require_within(motion, SINGLE_REACH)
+    motion, rate = evenly(motion)
+    positions, status = marker_positions(motion), motion.status
+    at_once = 1 + _POINTS_AT_ONCE // len(motion.names)
+    with path.open("wb") as file:
+        start = float(motion.times[0])
+        file.write(_head(plain_names(motion.names), start, rate, len(motion), is_lifted(motion)))
+        for first in range(0, len(motion), at_once):
+            rows = slice(first, first + at_once)
+            points = np.empty((*status[rows].shape, 4), "<f4")
+            for axis in range(3):
+                np.multiply(positions[rows, :, axis], _MILLIMETRES, out=points[..., axis])
+            points[..., 3] = _RESIDUALS.take(status[rows])
+            file.write(points.data)
+        # Some readers go on to the end of a long file, and would take its padding for frames.
+        if len(motion) < LONGEST_SHORT:
+            file.write(bytes(-file.tell() % BLOCK))

@@ -1,0 +1,154 @@
+"""Finding a CSV file's header, and what each column holds."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from limbwise._core import InputError
+from limbwise.formats.table_reader import SEPARATORS, cells_of, head_lines
+
+_CHANNELS = {"x": "x", "y": "y", "z": "z", "status": "status", "visibility": "visibility"}
+_CHANNELS["margin"] = "margin"
+_CHANNELS |= dict.fromkeys(("vis", "v"), "visibility")
+_CHANNELS |= dict.fromkeys(("confidence", "conf", "likelihood", "score", "c"), "confidence")
+_ANY = "|".join(_CHANNELS)
+_GLUE = r"[\s_.:/\-]"
+#: A label and a channel: left_knee_x, Knee.position.X or LKNEx; x_left_knee or x25.
+_FORMS = [
+    re.compile(rf"(?P<label>.*?)(?:{_GLUE}?pos(?:ition)?)?{_GLUE}{{0,3}}(?P<channel>{_ANY})", re.I),
+    re.compile(rf"(?P<channel>{_ANY})(?:{_GLUE}+|(?=\d))(?P<label>.+)", re.I),
+]
+_UNITS = "mm|cm|m|in|px|pixels?|norm|s|secs?|seconds|ms|msec|us|ns"
+_WITH_UNIT = re.compile(rf"(.*?)(?:[\s_]|\s?[(\[])({_UNITS})[)\]]?", re.I)
+_LONGEST_HEADING = 120
+#: The headings of columns that are no coordinates, squeezed, with the preferred one first.
+_ROLES = {
+    "time": "time timestamp t seconds sec ms timems timestampms elapsed elapsedtime",
+    "frame": "frame frameid frameidx frameindex framenumber framenum frameno frames",
+    "person": "person personid personidx personindex individual individuals track trackid poseid",
+    "label": "landmarkname jointname keypointname landmark joint keypoint bodypart bodyparts"
+    " marker name label landmarkid landmarkindex landmarkidx jointid keypointid point index id",
+}
+
+
+@dataclass
+class Header:
+    separator: str
+    #: The first line under the header, from 0.
+    end: int
+    width: int
+    #: For each person and label, the column of each channel. A long table has one, with no label.
+    points: dict[tuple[str, str], dict[str, int]]
+    #: The column of each key of `_ROLES` that the table has.
+    roles: dict[str, int] = field(default_factory=dict)
+    #: Each column's unit, or "".
+    units: list[str] = field(default_factory=list)
+    rate: float | None = None
+    first_row: str = ""
+
+    @property
+    def is_long(self) -> bool:
+        return list(self.points) == [("", "")]
+
+    @property
+    def is_export(self) -> bool:
+        """Whether it has the columns that only Limbwise's joints.csv has."""
+        return self.has("z") and (self.has("status") or self.has("margin"))
+
+    def has(self, channel: str) -> bool:
+        return any(channel in columns for columns in self.points.values())
+
+
+def _gathered(keys: list[tuple[str, str, str] | None]) -> dict[tuple[str, str], dict[str, int]]:
+    """From each column's person, label and channel to the points that have an x and a y."""
+    points: dict[tuple[str, str], dict[str, int]] = {}
+    for column, key in enumerate(keys):
+        if key:
+            points.setdefault(key[:2], {}).setdefault(_CHANNELS[key[2].lower()], column)
+    for (_, label), columns in points.items():
+        if "z" in columns and len({"x", "y"} & columns.keys()) == 1:
+            raise InputError(f"{label} has a z column, but not both x and y")
+    return {key: columns for key, columns in points.items() if {"x", "y"} <= columns.keys()}
+
+
+def _spread(cells: list[str], width: int) -> list[str]:
+    """A name that is written once stands for the empty cells after it."""
+    spread = [""]
+    for cell in [*cells, *[""] * (width - len(cells))]:
+        spread.append(cell or spread[-1])
+    return spread[1:]
+
+
+def _header_at(rows: list[list[str]], separator: str, end: int) -> Header | None:
+    """The header whose last row is the last of `rows`."""
+    cells = [cell[:_LONGEST_HEADING] for cell in rows[-1]]
+    with_units = [_WITH_UNIT.fullmatch(cell) for cell in cells]
+    headings = [match[1] if match else cell for match, cell in zip(with_units, cells, strict=True)]
+    units = [match[2].lower() if match else "" for match in with_units]
+    over = [""] * len(cells)
+    if sum(heading.lower() == "x" for heading in headings) > 1 and len(rows) > 1:
+        # Names stand above the channels, and in DeepLabCut's files people above the names.
+        over, names = rows[-2], _spread(rows[-2], len(cells))
+        has_people = len(rows) > 2 and rows[-3][0].lower() == "individuals"
+        people = _spread(rows[-3] if has_people else [], len(cells))
+        keys = zip(people, names, headings, strict=False)
+        points = _gathered([key if key[2].lower() in _CHANNELS else None for key in keys])
+    else:
+        matches = ([form.fullmatch(heading) for heading in headings] for form in _FORMS)
+        points = max(
+            (_gathered([m and ("", m["label"], m["channel"]) for m in row]) for row in matches),
+            key=len,
+        )
+        used = {headings[column] for columns in points.values() for column in columns.values()}
+        seen: set[str] = set()
+        for cell, heading in zip(cells, headings, strict=True):
+            if heading in used and cell in seen:
+                raise InputError(f"there are two columns {cell!r}")
+            seen.add(cell)
+    if not points:
+        return None
+
+    header = Header(separator, end, len(cells), points, units=units)
+    squeezed = [
+        re.sub(r"[\W_]", "", (own or above).lower())
+        for own, above in zip_longest(headings, over[: len(cells)], fillvalue="")
+    ]
+    for role, choices in _ROLES.items():
+        if choice := next((word for word in choices.split() if word in squeezed), None):
+            header.roles[role] = squeezed.index(choice)
+            if role == "time" and not units[header.roles[role]]:
+                unit = "ms" if choice.endswith("ms") else "s" * choice.startswith("sec")
+                units[header.roles[role]] = unit
+    if squeezed[0] == "coords":
+        header.roles["frame"] = 0
+    if len(rows) > 3 and rows[-4][0] == "Trajectories" and rows[-3][0].isdecimal():
+        header.rate = float(rows[-3][0])  # as Vicon Nexus exports it
+    return header if not header.is_long or "label" in header.roles else None
+
+
+def _take_unit_row(header: Header, lines: list[str]) -> None:
+    cells = cells_of(lines[header.end].lower(), header.separator) if lines[header.end :] else []
+    units = [cell.strip("()[]") for cell in cells]
+    if any(units) and all(re.fullmatch(f"{_UNITS}|-|", unit) for unit in units):
+        header.units = [
+            a or b.strip("-") for a, b in zip_longest(header.units, units, fillvalue="")
+        ]
+        header.end += 1
+
+
+def find_header(text: bytes) -> Header:
+    """The first line that names coordinates, whichever separator it has."""
+    lines = head_lines(text)
+    for at, line in enumerate(lines):
+        if "x" not in line and "X" not in line:
+            continue
+        for separator in filter(line.__contains__, SEPARATORS):
+            rows = (cells_of(above, separator) for above in lines[max(at - 8, 0) : at])
+            own = cells_of(line.lstrip("#"), separator)
+            if header := _header_at([*filter(any, rows), own], separator, at + 1):
+                _take_unit_row(header, lines)
+                header.first_row = "".join(lines[header.end : header.end + 1])
+                return header
+    raise InputError(
+        "no header names coordinates, as left_knee_x and left_knee_y do, or landmark, x and y"
+    )

@@ -1,0 +1,143 @@
+"""An animated, skinned figure as glTF, in metres.
+
+A bone waits through a gap. So that this does not pass for data, each part of the figure that is
+not always seen has a morph target, which thins it while it is inferred and hides it while missing.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limbwise._core import InputError
+from limbwise.body.motion import JOINTS, Motion
+from limbwise.formats.export_points import SINGLE_REACH, require_within
+from limbwise.formats.export_rig import Bone, bones_of
+from limbwise.formats.gltf.container import TRIANGLES, VERTICES, Arrays
+from limbwise.formats.gltf.mesh import Part, parts_of, rest_places, triangles_of_part
+from limbwise.formats.resampling import with_pauses
+from limbwise.support.arrays import Floats
+from limbwise.version import VERSION
+
+#: A morph target's weight, by `Status`.
+_WEIGHTS = np.array([1, 0.5, 0], np.float32)
+#: Seconds up to which single precision holds a time to 0.1 ms.
+_LATEST_KEPT = 2048
+_TRUNK = "Trunk"
+
+
+class _Animation:
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self.content: dict[str, Any] = {"name": "Motion", "samplers": [], "channels": []}
+
+    def add(
+        self, node: int, what: str, keys: int, values: NDArray[Any], how: str = "LINEAR"
+    ) -> None:
+        samplers = self.content["samplers"]
+        target = {"node": node, "path": what}
+        self.content["channels"].append({"sampler": len(samplers), "target": target})
+        samplers.append({"input": keys, "output": self._arrays.add(values), "interpolation": how})
+
+
+def _key_times(times: Floats) -> NDArray[np.float32]:
+    is_kept = times[0] >= 0 and times[-1] < _LATEST_KEPT
+    for start in (0, times[0])[not is_kept :]:
+        keys = (times - start).astype(np.float32)
+        if (np.diff(keys) > 0).all():
+            return keys
+    raise InputError("glTF's clock cannot tell frames this close apart; give a lower rate")
+
+
+def _mesh(parts: list[Part], arrays: Arrays) -> dict[str, Any]:
+    size = len(parts[0].vertices)
+    joints = np.repeat(np.array([[part.bone, 0, 0, 0] for part in parts], np.uint16), size, axis=0)
+    attributes = {
+        "POSITION": np.concatenate([part.vertices for part in parts]),
+        "NORMAL": np.concatenate([part.normals for part in parts]),
+        "COLOR_0": np.repeat([part.colour for part in parts], size, axis=0),
+        "JOINTS_0": joints,
+        "WEIGHTS_0": np.tile([1.0, 0, 0, 0], (len(joints), 1)),
+    }
+    triangles = triangles_of_part() + size * np.arange(len(parts))[:, None, None]
+    primitive = {
+        "attributes": {n: arrays.add(a, VERTICES, n == "POSITION") for n, a in attributes.items()},
+        "indices": arrays.add(triangles.reshape(-1).astype(np.uint32), TRIANGLES),
+        "material": 0,
+    }
+    return {"name": "Figure", "primitives": [primitive]}
+
+
+def _doubts(motion: Motion, bones: list[Bone], parts: list[Part]) -> dict[int | None, NDArray[Any]]:
+    """The status of each joint, and under None of the trunk, where that is not always seen."""
+    status = motion.status
+    trunk = [
+        i for i, n in enumerate(motion.names) if n in JOINTS and n.endswith(("hip", "shoulder"))
+    ]
+    trunk += [
+        bone.joint for bone in bones if bone.name in ("Spine1", "Neck") and bone.joint is not None
+    ]
+    curves = {
+        joint: status[:, trunk].max(axis=1, initial=0) if joint is None else status[:, joint]
+        for joint in dict.fromkeys(part.joint for part in parts)
+    }
+    return {joint: curve for joint, curve in curves.items() if _WEIGHTS[curve.min()] > 0}
+
+
+def _thinning(parts: list[Part], joint: int | None, arrays: Arrays) -> dict[str, int]:
+    size = len(parts[0].vertices)
+    chosen = [index for index, part in enumerate(parts) if part.joint == joint]
+    rows = (size * np.array(chosen)[:, None] + np.arange(size)).reshape(-1)
+    moves = np.concatenate([parts[index].core - parts[index].vertices for index in chosen])
+    return {"POSITION": arrays.add_sparse(size * len(parts), rows, moves)}
+
+
+def _nodes(bones: list[Bone], places: Floats) -> list[dict[str, Any]]:
+    """The bones, then the armature that holds them, then the figure."""
+    nodes: list[dict[str, Any]] = [
+        {"name": b.name, "translation": b.offset.tolist()} for b in bones
+    ]
+    nodes[0]["translation"] = places[0].tolist()
+    for index, bone in enumerate(bones[1:], start=1):
+        nodes[bone.parent].setdefault("children", []).append(index)
+    return [*nodes, {"name": "Armature", "children": [0]}, {"name": "Figure", "mesh": 0, "skin": 0}]
+
+
+def write_gltf(motion: Motion, path: Path, rigid: bool) -> None:
+    require_within(motion, SINGLE_REACH)
+    motion = with_pauses(motion)
+    times, bones = _key_times(motion.times), bones_of(motion, rigid, ("Armature", "Figure", _TRUNK))
+    places = rest_places(bones)
+    parts, nodes = parts_of(bones, places), _nodes(bones, places)
+    arrays = Arrays()
+    mesh, animation = _mesh(parts, arrays), _Animation(arrays)
+    keys = arrays.add(times, bounded=True)
+    for index, bone in enumerate(bones):
+        for what, values in (("translation", bone.shifts), ("rotation", bone.turns)):
+            if len(values):
+                animation.add(index, what, keys, values)
+
+    if doubts := _doubts(motion, bones, parts):
+        names = {bone.joint: bone.name for bone in bones} | {None: _TRUNK}
+        mesh["primitives"][0]["targets"] = [_thinning(parts, joint, arrays) for joint in doubts]
+        mesh["extras"] = {"targetNames": [f"{names[joint]} unseen" for joint in doubts]}
+        status = np.column_stack(list(doubts.values()))
+        changes = np.flatnonzero(np.r_[True, (status[1:] != status[:-1]).any(axis=1)])
+        keys = arrays.add(times[changes], bounded=True)
+        animation.add(len(nodes) - 1, "weights", keys, _WEIGHTS[status[changes]].ravel(), "STEP")
+
+    unbind = np.tile(np.eye(4), (len(bones), 1, 1))
+    unbind[:, 3, :3] = -places  # Matrices are stored by column.
+    skin = {"joints": list(range(len(bones))), "inverseBindMatrices": arrays.add(unbind)}
+    scene = {
+        "asset": {"version": "2.0", "generator": f"Limbwise {VERSION}"},
+        "scene": 0,
+        "scenes": [{"nodes": [len(nodes) - 2, len(nodes) - 1]}],
+        "nodes": nodes,
+        "meshes": [mesh],
+        "materials": [{"name": "Figure", "pbrMetallicRoughness": {"metallicFactor": 0}}],
+        "skins": [skin | {"name": "Armature", "skeleton": 0}],
+        "animations": [animation.content | {"extras": {"start": float(motion.times[0])}}],
+    }
+    arrays.write(scene, path)

@@ -1,0 +1,159 @@
+"""From a file's labelled 3D points to a motion: our joints, in metres, with Y up."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limbwise._core import InputError, formats
+from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.formats.export_metadata import Marks
+from limbwise.formats.export_reader import own_points, restored
+from limbwise.formats.marker_sets import find_marker_set
+from limbwise.formats.options import AXES, ReadOptions
+from limbwise.formats.rigs import rig_recipe
+from limbwise.support.arrays import Floats
+
+#: Gives a new array (time, place, 3) of the labels at these places. A place of -1 is NaN.
+Locate = Callable[[list[int]], Floats]
+
+MOST_FRAMES = 10_000_000
+_ONES = np.ones(3)
+_FRAMES_AT_ONCE = 1024  # They stay in the cache, and Ctrl-C is heard between them.
+_WAIST, _NECK, _HEAD, _HEAD_TOP = range(JOINTS.index("waist"), len(JOINTS))
+
+
+@dataclass(frozen=True)
+class Capture:
+    labels: Sequence[str]
+    times: Floats
+    locate: Locate
+    #: The points are an animation skeleton's, so no markers, and may start in a rest pose.
+    is_rig: bool = False
+    #: Metres in a unit, as the file says.
+    unit: float | None = None
+    #: The up axis where the body leaves it open.
+    likely_up: str | None = None
+    #: The up axis, where the kind of file settles it.
+    up: str | None = None
+    #: False if the times rest on the user's frame rate.
+    is_timed: bool = True
+    #: The file only numbers its points, so any names in `labels` are a layout's.
+    is_numbered: bool = False
+    #: The reader has already left out everyone but the chosen subject.
+    is_one_subject: bool = False
+    has_skeleton_file: bool = False
+    #: Only in a file that Limbwise wrote.
+    marks: Marks | None = None
+
+    def takes(self, options: ReadOptions) -> set[str]:
+        """The names of the options that have a say in reading it."""
+        says = {
+            "fps": not self.is_timed,
+            "layout": self.is_numbered and not options.joints,
+            "subject": self.is_one_subject or not self.marks,
+            "skeleton": self.has_skeleton_file,
+        }
+        return {"joints", "units", "up", *filter(says.get, says)}
+
+
+def recorded(points: Floats, residuals: Floats | None = None, zero_is_gap: bool = True) -> Locate:
+    """For measured points, (time, label, 3). Many programs write a missing one as 0, 0, 0.
+
+    A negative residual, (time, label), marks one too.
+    """
+
+    def locate(places: list[int]) -> Floats:
+        chosen = np.empty((len(points), len(places), 3))
+        columns = slice(None) if places == list(range(points.shape[1])) else np.array(places, int)
+        is_absent = np.array(places) < 0
+        with np.errstate(invalid="ignore", over="ignore"):  # Damage may have made any number.
+            for first in range(0, len(points), _FRAMES_AT_ONCE):
+                part = chosen[rows := slice(first, first + _FRAMES_AT_ONCE)]
+                part[:] = points[rows, columns]
+                size = (np.abs(part).reshape(-1, 3) @ _ONES).reshape(part.shape[:2])
+                is_gap = ~(size < 1e30) | is_absent
+                if zero_is_gap:
+                    is_gap |= size == 0
+                if residuals is not None:
+                    is_gap |= residuals[rows, columns] < 0
+                if is_gap.any():
+                    part[is_gap] = np.nan
+        return chosen
+
+    return locate
+
+
+def check_frame_count(count: int) -> None:
+    """A frame takes hundreds of bytes in memory, however few it takes in its file."""
+    if count > MOST_FRAMES:
+        raise InputError("it has over 10 million frames")
+
+
+def is_rate(rate: float | None) -> bool:
+    return rate is not None and 1e-100 < rate < np.inf
+
+
+def frame_times(numbers: Floats, rate: float | None, options: ReadOptions) -> Floats:
+    """Frame 1 is at 0 s, unless the numbers start lower. The file's `rate` comes first."""
+    rate = rate if is_rate(rate) else options.fps
+    if rate is None:
+        raise InputError("it does not state its frame rate; give it with --fps")
+    return (numbers - np.minimum(numbers[:1], 1)) / rate
+
+
+def means(locate: Locate, groups: Sequence[tuple[int, ...]]) -> Floats:
+    points = locate([group[0] if group else -1 for group in groups])
+    for column, group in enumerate(groups):
+        if len(group) > 1:
+            points[:, column] = locate(list(group)).mean(axis=1)
+    return points
+
+
+def motion_of(capture: Capture, options: ReadOptions, height: float | None = None) -> Motion:
+    if not len(capture.times):
+        raise InputError("there are no frames")
+    check_frame_count(len(capture.times))
+    if capture.up and not options.up:
+        options = replace(options, up=capture.up)
+    if capture.is_one_subject:
+        options = replace(options, subject=None)
+    if marks := capture.marks:
+        names, own = own_points(marks, capture.labels, options)
+        positions = means(capture.locate, own)
+        return restored(marks, names, own, positions, capture.times, capture.unit, options)
+    markers = None if capture.is_rig else find_marker_set(capture.labels, options)
+    recipe = markers.recipe if markers else rig_recipe(capture.labels, options)
+    groups = [recipe.get(joint, ()) for joint in JOINTS]
+    body, times = means(capture.locate, groups), capture.times
+    up, likely_up = AXES.get(options.up or ""), AXES.get(capture.likely_up or "")
+    placement = formats.WorldTransform(body, options.metres, up, capture.unit, likely_up, height)
+    placement.apply(body)
+    if markers and markers.beside:
+        pelvis = means(capture.locate, markers.pelvis)
+        placement.apply(pelvis)
+        formats.move_to_centres(body, pelvis, [joint in markers.beside for joint in JOINTS])
+    if capture.is_rig and len(times) > 1:
+        first = formats.rest_frames(body, times[1] - times[0])
+        body, times = body[first:], times[first:]
+    if capture.is_rig and "head_top" not in options.joints and not formats.has_crown(body):
+        body[:, _HEAD_TOP] = np.nan
+    absent = [joint for joint in (_WAIST, _NECK, _HEAD) if not groups[joint]]
+    status = _fill_spine(body, absent) if absent else None
+    return Motion(body, JOINTS, times, status=status, assumed_height=placement.assumed_height)
+
+
+def _fill_spine(body: Floats, absent: list[int]) -> NDArray[np.uint8]:
+    """Puts the spine's absent joints between their neighbours, and returns every status."""
+    chest, pelvis = (body[:, 0] + body[:, 1]) / 2, (body[:, 6] + body[:, 7]) / 2
+    between = {
+        _WAIST: (pelvis, chest, 1 / 3),
+        _NECK: (pelvis, chest, 1.02),
+        _HEAD: (body[:, _NECK], body[:, _HEAD_TOP], 0.57),
+    }
+    known = np.full(len(JOINTS), Status.SEEN, np.uint8)
+    for joint in absent:
+        low, high, share = between[joint]
+        body[:, joint], known[joint] = low + share * (high - low), Status.INFERRED
+    return known * ~np.isnan(body[..., 0])

@@ -1,0 +1,168 @@
+"""Reading and writing a motion, in the format that its file's suffix names."""
+
+import os
+from pathlib import Path
+
+from limbwise._core import InputError
+from limbwise.body.motion import Motion, checked
+from limbwise.body.rescaling import at_height, check_height, rests_on_height
+from limbwise.formats.acclaim.amc import read_amc
+from limbwise.formats.bvh.reader import read_bvh
+from limbwise.formats.c3d.reader import read_c3d
+from limbwise.formats.csv.reader import read_points
+from limbwise.formats.export_writer import WRITTEN, check_choices, prepared, write_export
+from limbwise.formats.kinds import MOTIONS, RESULT_MOTION, TABLES, is_result, refuse_near_miss
+from limbwise.formats.labels import listed
+from limbwise.formats.mocap import Capture, motion_of
+from limbwise.formats.npz import read_npz, write_npz
+from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions, require_taken, rows_in_stretch
+from limbwise.formats.trc.reader import read_trc
+from limbwise.support.checks import Progress
+from limbwise.support.extras import needs
+from limbwise.support.files import reading
+
+SUFFIXES = tuple(sorted([*WRITTEN, ".mp4", ".npz"]))
+_CAPTURES = {".bvh": read_bvh, ".amc": read_amc, ".c3d": read_c3d, ".trc": read_trc}
+
+
+def suffix_to_write(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in SUFFIXES:
+        raise InputError(f"{path}: a motion can be written as {', '.join(SUFFIXES)}")
+    return suffix
+
+
+def write_motion(
+    motion: Motion,
+    path: str | os.PathLike[str],
+    *,
+    rate: float | None = None,
+    seen_only: bool = False,
+    rigid: bool = False,
+    footage: str | os.PathLike[str] | None = None,
+    fps: float | None = None,
+    replace: bool = False,
+    progress: Progress | None = None,
+) -> None:
+    """Write a motion in the format that the suffix names, whole or not at all.
+
+    `.npz` keeps everything. docs/exporting.md describes `.bvh`, `.c3d`, `.csv`, `.glb`, `.gltf`,
+    `.mot`, `.mp4` and `.trc`.
+
+    Parameters
+    ----------
+    rate
+        Resample to this many frames a second. By default the frames keep their times if they can.
+    seen_only
+        Write inferred positions as missing.
+    rigid
+        For BVH and glTF, give the bones rotations alone, even if joints then miss their places.
+    footage
+        For `.mp4`, the video that the motion was lifted from. Without it the figure stands alone.
+    fps
+        The rate at which `footage` was filmed, if one was given when it was analysed.
+    replace
+        For `.mp4`, overwrite a video that Limbwise did not draw. `footage` is never overwritten.
+    progress
+        For `.mp4`, called with the frames done and expected.
+    """
+    motion, path = checked(motion), Path(path)
+    suffix = suffix_to_write(path)
+    check_choices(suffix, rate, rigid, footage)
+    if fps is not None and footage is None:
+        raise InputError("fps is the rate at which footage was filmed, and there is none")
+    if suffix != ".npz" or seen_only or rate is not None:
+        motion = prepared(motion, rate, seen_only)
+    if suffix == ".npz":
+        write_npz(motion, path)
+    elif suffix == ".mp4":
+        with needs("video", "MP4 files"):
+            from limbwise.formats.video.overlay import may_be_footage, write_overlay
+        if not replace and may_be_footage(path):
+            raise InputError(
+                f"{path} exists, and may be footage; name another file or give replace=True"
+            )
+        write_overlay(motion, path, footage, fps=fps, progress=progress)
+    else:
+        write_export(motion, path, rigid)
+
+
+def _motion_in(folder: Path) -> Path:
+    if is_result(folder):
+        return folder / RESULT_MOTION
+    if people := sorted(path for path in folder.glob("person_*") if is_result(path)):
+        names = listed([path.name for path in people])
+        raise InputError(
+            f"{folder} holds a result for each person ({names}); read one, such as {people[0]}"
+        )
+    raise InputError(
+        f"{folder} is a folder, but neither a result of `limbwise analyze` ({RESULT_MOTION} and"
+        " summary.json) nor OpenPose's numbered JSON files; name the files in it"
+    )
+
+
+def read_motion(
+    path: str | os.PathLike[str],
+    fps: float | None = None,
+    *,
+    joints: JointMap | None = None,
+    units: str | float | None = None,
+    up: str | None = None,
+    height: float | None = None,
+    options: ReadOptions = DEFAULTS,
+) -> Motion:
+    """Read a BVH, AMC, C3D, TRC, CSV or Limbwise `.npz` file, in metres and with Y up.
+
+    A result folder of `analyze` gives its motion.
+
+    Parameters
+    ----------
+    fps
+        Frames a second, used only if the file has no timing.
+    joints
+        The file's name for each joint that is not recognised: {"left_knee": "Bone.012"}.
+    units, up
+        Such as "cm" and "z". By default they are worked out from the body.
+    height
+        The person's height in metres. Lengths that were not measured are scaled to it: those of a
+        lifted motion, and of a file that states no unit.
+    options
+        Further settings. The arguments above replace those in it.
+    """
+    path, options = Path(path), options.given(fps=fps, joints=joints, units=units, up=up)
+    if height is not None:
+        check_height(height)
+    with reading(path):
+        motion, taken = motion_from(read_stored(path, options), options, height)
+        require_taken(options, taken)
+    return motion
+
+
+def read_stored(path: Path, options: ReadOptions) -> Motion | Capture:
+    """A motion file's content, as it is there."""
+    path = _motion_in(path) if os.path.isdir(path) else path
+    if (suffix := path.suffix.lower()) in _CAPTURES:
+        return _CAPTURES[suffix](path, options)
+    if suffix in TABLES:
+        if isinstance(points := read_points(path, options), Capture):
+            return points
+        raise InputError("it holds keypoints in a picture, not a 3D motion; use read_keypoints")
+    if suffix != ".npz":
+        refuse_near_miss(path)
+        raise InputError(f"a motion file must end in {', '.join(MOTIONS)} or .csv")
+    return read_npz(path)
+
+
+def motion_from(
+    stored: Motion | Capture, options: ReadOptions, height: float | None
+) -> tuple[Motion, set[str]]:
+    """The motion, and the names of the options that had a say, with "height" if that had."""
+    taken = {"start", "end"}
+    if isinstance(stored, Capture):
+        motion, taken = motion_of(stored, options, height), taken | stored.takes(options)
+    else:
+        motion = stored
+    if height is not None and rests_on_height(motion):
+        motion, taken = at_height(motion, height), taken | {"height"}
+    if (options.start, options.end) != (None, None):
+        motion = motion._rows(rows_in_stretch(motion.times, options))
+    return motion, taken

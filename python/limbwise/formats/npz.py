@@ -1,0 +1,66 @@
+"""Limbwise's own motion file, a versioned NumPy archive. docs/formats.md lists its arrays."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.body.camera import Calibration, Camera
+from limbwise.body.motion import Motion
+from limbwise.support.archive import read_archive, write_archive
+from limbwise.support.arrays import floats
+
+VERSION = 1
+
+
+def write_npz(motion: Motion, path: Path) -> None:
+    arrays: dict[str, Any] = {
+        "positions": motion.positions,
+        "names": np.array(motion.names, dtype=str),
+        "times": motion.times,
+        "status": motion.status,
+        "margins": motion.margins,
+        "link_spreads": motion.link_spreads,
+        "assumed_height": motion.assumed_height,
+    }
+    if camera := motion.camera:
+        arrays |= {
+            "camera_rotation": camera.rotation,
+            "camera_translation": camera.translation,
+            "camera_matrix": camera.calibration.matrix,
+            "camera_distortion": camera.calibration.distortion,
+            "camera_image_size": camera.calibration.image_size,
+            "camera_focal_spread": camera.focal_spread,
+            "camera_moves": camera.moves,
+        }
+    write_archive(path, "motion", VERSION, arrays)
+
+
+def read_npz(path: Path) -> Motion:
+    with read_archive(path, "motion", VERSION) as arrays:
+        return _motion_in(arrays)
+
+
+def _motion_in(arrays: Any) -> Motion:
+    camera = None
+    if "camera_rotation" in arrays:
+        camera = Camera(
+            floats(arrays["camera_rotation"], "camera_rotation", (3, 3)),
+            floats(arrays["camera_translation"], "camera_translation", (3,)),
+            Calibration(*(arrays[f"camera_{n}"] for n in ("matrix", "image_size", "distortion"))),
+            float(arrays["camera_focal_spread"].item()),
+            bool(arrays["camera_moves"]),
+        )
+        if not (np.abs(camera.rotation).max() < 1.01 and np.abs(camera.translation).max() < 1e30):
+            raise InputError("its camera's rotation or translation is out of range")
+    return Motion(
+        arrays["positions"],
+        arrays["names"],
+        arrays["times"],
+        status=arrays["status"],
+        camera=camera,
+        margins=arrays.get("margins"),
+        link_spreads=arrays.get("link_spreads"),
+        assumed_height=arrays.get("assumed_height"),
+    )

@@ -1,0 +1,108 @@
+"""Even frame rates, for the formats that know no other."""
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.body.interpolation import LONGEST_STEP, status_at, values_at
+from limbwise.body.motion import Motion, Status
+from limbwise.support.arrays import Floats
+
+_RATE_OF_ONE_FRAME = 30.0
+_HIGHEST_RAISED_RATE = 250
+_ON_TIME = 2e-5  # seconds
+_LARGEST_CUT = 0.0008  # metres by which resampling may cut the corner at a frame
+_SKIP = 1.75  # usual steps; a longer step has lost a frame
+_MOST_POSITIONS = 100_000_000
+_POSITIONS_AT_ONCE = 1 << 15
+
+
+def usual_rate(times: Floats) -> float:
+    """The rate of most frames, such that the first and the last lie on its ticks."""
+    if len(times) == 1:
+        return _RATE_OF_ONE_FRAME
+    steps = np.diff(times)
+    middle = np.partition(steps, (len(steps) - 1) // 2)[(len(steps) - 1) // 2]
+    step = steps[np.abs(steps - middle) < middle / 2].mean()
+    return float(np.round(steps / step).sum() / (times[-1] - times[0]))
+
+
+def evenly(motion: Motion) -> tuple[Motion, float]:
+    """The motion at even steps, and their rate. For uneven steps it is high enough to follow."""
+    elapsed, rate = motion.times - motion.times[0], usual_rate(motion.times)
+    if np.abs(elapsed - np.arange(len(motion)) / rate).max() <= _ON_TIME:
+        return motion, rate
+    rates = rate * 2.0 ** np.arange(max(int(np.log2(_HIGHEST_RAISED_RATE / rate)), 0) + 1)
+    kinks, cuts = _kinks(motion), []
+    for choice in rates:
+        phase = elapsed[1:-1] * choice % 1
+        cuts.append((kinks * phase * (1 - phase) / choice).max(initial=0))
+    # Frames that are only a little off their ticks gain nothing from more ticks.
+    rate = float(rates[np.argmax(np.array(cuts) <= max(_LARGEST_CUT, 1.5 * cuts[-1]))])
+    return resampled(motion, rate), rate
+
+
+def _kinks(motion: Motion) -> Floats:
+    """The largest change of a joint's velocity at each inner frame."""
+    steps = np.diff(motion.times)
+    velocities = np.diff(motion.positions, axis=0)
+    velocities /= np.where(steps > LONGEST_STEP, np.nan, steps)[:, None, None]
+    changes = np.diff(velocities, axis=0)
+    return np.sqrt(np.fmax.reduce(np.einsum("fja,fja->fj", changes, changes), axis=1, initial=0))
+
+
+def resampled(motion: Motion, rate: float) -> Motion:
+    """From the first frame on, `rate` times a second. Gaps stay gaps."""
+    elapsed, joints = motion.times - motion.times[0], len(motion.names)
+    count = int((elapsed[-1] + _ON_TIME) * rate) + 1
+    if count * joints > max(_MOST_POSITIONS, len(motion) * joints):
+        raise InputError(
+            f"{motion.duration:.0f} s at {rate:g} frames a second is too long to resample; cut the"
+            " motion, or give a lower rate"
+        )
+    ticks = np.arange(count) / rate
+    positions, status = np.empty((count, joints, 3)), np.empty((count, joints), np.uint8)
+    codes, at_once = motion.status, 1 + _POSITIONS_AT_ONCE // joints
+    for first in range(0, count, at_once):
+        rows = slice(first, first + at_once)
+        positions[rows] = values_at(elapsed, motion.positions, ticks[rows])
+        status[rows] = status_at(elapsed, codes, ticks[rows])
+    status *= ~np.isnan(positions[..., 0])
+
+    after = np.minimum(np.searchsorted(elapsed, ticks - _ON_TIME), len(elapsed) - 1)
+    is_skip = np.diff(elapsed, prepend=0) > _SKIP / usual_rate(elapsed)
+    made_up = is_skip[after] & (elapsed[after] > ticks + _ON_TIME)
+    status[made_up] = np.minimum(status[made_up], Status.INFERRED)
+
+    # A sighting with gaps on both sides would fall between the ticks.
+    place = np.minimum(elapsed * rate, count - 1)
+    around = status[np.floor(place).astype(int)] | status[np.ceil(place).astype(int)]
+    frames, lost = np.nonzero((around == Status.MISSING) & (codes > Status.MISSING))
+    nearest = np.round(place[frames]).astype(int)
+    close = np.abs(ticks[nearest] - elapsed[frames]) <= 0.5 / usual_rate(elapsed) + _ON_TIME
+    positions[nearest[close], lost[close]] = motion.positions[frames[close], lost[close]]
+    status[nearest[close], lost[close]] = Status.INFERRED
+    sources = np.rint(np.interp(ticks, elapsed, np.arange(len(elapsed)))).astype(int)
+    margins, spreads = motion.margins, motion.link_spreads
+    return motion._with(
+        positions=positions,
+        times=motion.times[0] + ticks,
+        status=status,
+        margins=None if margins is None else np.where(status, margins[sources], np.nan),
+        link_spreads=None if spreads is None else spreads[sources],
+    )
+
+
+def with_pauses(motion: Motion) -> Motion:
+    """With an empty frame at either end of each long step, which a player would glide across."""
+    steps, step = np.diff(motion.times), 1 / usual_rate(motion.times)
+    before = np.flatnonzero(steps > max(LONGEST_STEP + _ON_TIME, 3 * step))
+    if not len(before):
+        return motion
+    rows = np.repeat(before + 1, 2)
+    ends = np.column_stack([motion.times[before] + step, motion.times[before + 1] - step])
+    return Motion(
+        np.insert(motion.positions, rows, np.nan, axis=0),
+        motion.names,
+        np.insert(motion.times, rows, ends.reshape(-1)),
+        status=np.insert(motion.status, rows, Status.MISSING, axis=0),
+    )

@@ -1,0 +1,1 @@
+"""TRC marker files."""

@@ -1,0 +1,5 @@
+"""Everything that needs the `video` extra: decoding, detection and rendering."""
+
+from limbwise.support.extras import require_installed
+
+require_installed("video", "video", "av", "cv2", "PIL", "platformdirs")

@@ -1,0 +1,152 @@
+"""A motion as a video: over the footage that it came from, or alone."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from limbwise._core import InputError
+from limbwise.body.camera import Calibration, Camera
+from limbwise.body.interpolation import status_at, values_at
+from limbwise.body.motion import Motion, checked
+from limbwise.body.skeleton import body_status
+from limbwise.formats.video.container import open_file
+from limbwise.formats.video.drawing import Stage, draw_figure
+from limbwise.formats.video.footage import SLACK, open_footage
+from limbwise.formats.video.picture import Picture, Pixels
+from limbwise.formats.video.reader import Video
+from limbwise.formats.video.writer import write_video
+from limbwise.support.arrays import Floats
+from limbwise.support.checks import Progress, check_number
+from limbwise.support.outputs import require_no_input
+
+Frames = Iterator[tuple[float, Pixels]]
+
+_MARK = "Drawn by Limbwise"
+_STAGE_SIDE = 720
+_HIGHEST_RATE = 60  # of the figure alone; screens show no more
+_OVERRUN = 0.25  # seconds by which a motion may outlast its footage
+
+
+def write_overlay(
+    motion: Motion,
+    path: str | os.PathLike[str],
+    footage: str | os.PathLike[str] | None = None,
+    *,
+    fps: float | None = None,
+    longest_side: int = 1920,
+    progress: Progress | None = None,
+) -> None:
+    """Write an MP4 of the skeleton, from the motion's first frame to its last.
+
+    Left is blue and right orange. Inferred limbs are dashed, and missing ones are left out. The
+    file has no sound and none of the footage's metadata, and is written whole or not at all.
+
+    Parameters
+    ----------
+    footage
+        The video that the motion was lifted from. Without it, the figure stands on a plain floor.
+        If the camera moved, the figure stands beside the footage.
+    fps
+        The rate at which the footage was filmed, if one was given when it was analysed.
+    longest_side
+        Larger pictures are shrunk to this many pixels.
+    """
+    path = Path(path)
+    check_number("longest_side", longest_side, 64, 8192, whole=True)
+    if np.isnan(checked(motion).body()).any(axis=-1).all():
+        raise InputError("the motion has no joint to draw")
+    if footage is None:
+        if fps is not None:
+            raise InputError("fps is the rate at which footage was filmed, and there is none")
+        write_video(path, _alone(motion, longest_side, progress), crf=23, comment=_MARK)
+        return
+    if motion.camera is None:
+        raise InputError("only a motion that was lifted from footage can be drawn over it")
+    with open_footage(footage, motion, fps) as video:
+        require_no_input(path, [footage])
+        frames = _over(motion, motion.camera, video, longest_side, progress)
+        write_video(path, frames, crf=23, preset="superfast", comment=_MARK)
+
+
+def may_be_footage(path: Path) -> bool:
+    """Whether something is there that `write_overlay` did not write."""
+    if not path.is_file() or not path.stat().st_size:
+        return False
+    try:
+        with open_file(path) as container:
+            # An editor may copy the mark. It seldom leaves a lone track.
+            return container.metadata.get("comment") != _MARK or len(container.streams) != 1
+    except InputError:
+        return True
+
+
+def _alone(motion: Motion, longest_side: int, progress: Progress | None) -> Frames:
+    body, status, times = motion.body(), body_status(motion), motion.times - motion.times[0]
+    side = min(_STAGE_SIDE, longest_side)
+    stage = Stage(times, body, (side, side))
+    rows = np.unique(np.floor(times * _HIGHEST_RATE + 0.25), return_index=True)[1]
+    for done, row in enumerate(rows, start=1):
+        yield times[row], stage.picture(times[row], body[row], status[row])
+        if progress:
+            progress(done, len(rows))
+
+
+def _over(
+    motion: Motion, camera: Camera, video: Video, longest_side: int, progress: Progress | None
+) -> Frames:
+    body, status = motion.body(), body_status(motion)
+    start, end = motion.times[[0, -1]]
+    stage, origin = None, None
+    for picture in video.pictures(progress):
+        time, image = picture.time, _shrunk(picture, longest_side)
+        if origin is None:
+            origin, camera = time, _fitted(camera, picture, image, video.name)
+            if camera.moves:
+                stage = Stage(motion.times, body, (len(image) * 3 // 4, len(image)))
+        pose = _pose_at(motion.times, body, status, time)
+        if stage:
+            image = np.hstack([image, stage.picture(time, *pose)])
+        else:
+            draw_figure(image, *pose, camera)
+        yield time - origin, image
+    if video.reached < end - _OVERRUN or start < -_OVERRUN:
+        raise InputError(
+            f"the motion runs from {start:.2f} to {end:.2f} s, which {video.name} does not show;"
+            " if it was analysed with --fps, give the same here"
+        )
+
+
+def _shrunk(picture: Picture, longest_side: int) -> Pixels:
+    image, (_, size) = picture.whole(), picture.overview(longest_side)
+    if size != picture.size:
+        return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+    return np.ascontiguousarray(image)
+
+
+def _fitted(camera: Camera, picture: Picture, image: Pixels, name: str) -> Camera:
+    """The camera in the pixels of `image`, which shows the whole picture."""
+    try:
+        lens = camera.calibration.lens(picture.size)
+    except InputError as error:
+        raise InputError(f"the motion was not lifted from {name}: {error}") from None
+    size = (image.shape[1], image.shape[0])
+    matrix = np.diag([*np.divide(size, picture.size), 1])
+    matrix = matrix @ Calibration.of_lens(lens, picture.size).matrix
+    return replace(camera, calibration=Calibration(matrix, size, lens.distortion))
+
+
+def _pose_at(
+    times: Floats, body: Floats, status: NDArray[np.uint8], time: float
+) -> tuple[Floats, NDArray[np.uint8]]:
+    """A frame within `SLACK` is taken as it is."""
+    first, end = np.searchsorted(times, [time - SLACK, time + SLACK])
+    if first < end:
+        row = first + np.argmin(np.abs(times[first:end] - time))
+        return body[row], status[row]
+    at = np.array([time])
+    return values_at(times, body, at)[0], status_at(times, status, at)[0]

@@ -1,0 +1,129 @@
+"""A decoded frame, read where it lies. Only the parts asked for are turned upright and to RGB."""
+
+import av
+import cv2
+import numpy as np
+from av.sidedata.sidedata import Type as SideData
+from numpy.typing import NDArray
+
+from limbwise.support.arrays import Floats
+from limbwise.support.cached_property import cached_property
+
+Pixels = NDArray[np.uint8]
+
+#: The most confidence that a joint in a smeared picture gets: lifting calls it inferred, not seen.
+SMEARED_CONFIDENCE = 0.45
+
+# Red's and blue's shares of luma, by FFmpeg's colour space number. The rest are BT.601.
+_LUMA_SHARES = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593), 10: (0.2627, 0.0593)}
+_FULL_RANGE = 2
+_SAME_SHAPE = 0.02  # Sides are rounded, as in 854x480 for 16:9.
+
+
+def _shifted(matrix: Floats, offset: Floats) -> Floats:
+    return np.vstack([np.column_stack([matrix, offset]), [0, 0, 1]])
+
+
+def turn_of(frame: av.VideoFrame) -> Floats | None:
+    """The 2x2 matrix that sets the frame upright, if it states a quarter turn or a mirror."""
+    if (display := frame.side_data.get(SideData.DISPLAYMATRIX)) is None:
+        return None
+    stated = np.frombuffer(bytes(display), np.int32).reshape(3, 3)[:2, :2].T
+    turn = np.round(stated / np.maximum(np.linalg.norm(stated, axis=0), 1))
+    return turn if abs(np.linalg.det(turn)) == np.abs(turn).sum() - 1 == 1 else None
+
+
+class Picture:
+    """Coordinates are pixels of the upright picture, from its top left corner.
+
+    A frame that has the shape of `size` is scaled to it.
+    """
+
+    def __init__(
+        self,
+        frame: av.VideoFrame,
+        time: float,
+        aspect: float = 1,
+        turn: Floats | None = None,
+        size: tuple[int, int] | None = None,
+        smeared: bool = False,
+    ) -> None:
+        self.time, self._frame = time, frame
+        #: Whether damage to the file may show in it.
+        self.smeared = smeared
+        turn = (np.eye(2) if turn is None else turn) @ np.diag([aspect, 1])
+        corner = turn @ [frame.width, frame.height]
+        self.size = (round(abs(corner[0])), round(abs(corner[1])))
+        if size and size != self.size:
+            scales = size / np.abs(corner)
+            if abs(scales[0] / scales[1] - 1) <= _SAME_SHAPE:
+                turn, corner, self.size = scales[:, None] * turn, scales * corner, size
+        self._to_stored = np.linalg.inv(_shifted(turn, np.maximum(-corner, 0)))
+
+    def __array__(self, dtype: object = None, copy: object = None) -> Pixels:
+        return self.whole()
+
+    def stored(self) -> tuple[av.VideoFrame, Floats]:
+        """The frame as it was decoded, and the 2x2 matrix from upright directions to its own."""
+        return self._frame, np.asarray(self._to_stored[:2, :2], float)
+
+    @cached_property
+    def _planar(self) -> av.VideoFrame:
+        if self._frame.format.name in ("yuv420p", "yuvj420p"):
+            return self._frame
+        return self._frame.reformat(format="yuv420p")
+
+    @cached_property
+    def _planes(self) -> list[Pixels]:
+        return [
+            np.asarray(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+            for plane in self._planar.planes
+        ]
+
+    @cached_property
+    def _to_rgb(self) -> Floats:
+        red, blue = _LUMA_SHARES.get(self._planar.colorspace, (0.299, 0.114))
+        luma = np.array([red, 1 - red - blue, blue])
+        forward = np.array(
+            [luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)]
+        )
+        full = self._planar.color_range == _FULL_RANGE or self._planar.format.name == "yuvj420p"
+        matrix = np.linalg.inv(forward) * (1 if full else 255 / np.array([219, 224, 224]))
+        return np.column_stack([matrix, -matrix @ [0 if full else 16, 128, 128]])
+
+    def _sample(self, plane: int, window: Floats, size: tuple[int, int]) -> Pixels:
+        to_plane = (self._to_stored @ window)[:2] / (2 if plane else 1)
+        # Shrinking by plain interpolation would alias, and the keypoints would jitter.
+        finer = 2 if plane == 0 and np.linalg.norm(to_plane[:, 0]) > 1.5 else 1
+        to_plane[:, :2] /= finer
+        to_plane[:, 2] += to_plane[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres
+        sampled = cv2.warpAffine(
+            self._planes[plane],
+            to_plane,
+            (size[0] * finer, size[1] * finer),
+            flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+            borderValue=[128 if plane else 0],
+        )
+        if finer > 1:
+            sampled = cv2.resize(sampled, size, interpolation=cv2.INTER_AREA)
+        return np.asarray(sampled, np.uint8)
+
+    def rgb(self, window: Floats, size: tuple[int, int]) -> Pixels:
+        """An RGB image of `size`. `window` (3x3) maps its coordinates to the picture's."""
+        planes = [self._sample(plane, window, size) for plane in range(3)]
+        return np.asarray(cv2.transform(cv2.merge(planes), self._to_rgb), np.uint8)
+
+    def whole(self) -> Pixels:
+        """All of the picture in RGB."""
+        if np.array_equal(self._to_stored, np.eye(3)):
+            return np.asarray(self._frame.to_ndarray(format="rgb24", threads=1), np.uint8)
+        return self.rgb(np.eye(3), self.size)
+
+    def grey(self, window: Floats, size: tuple[int, int]) -> Pixels:
+        return self._sample(0, window, size)
+
+    def overview(self, longest: int) -> tuple[Floats, tuple[int, int]]:
+        """The window and size that show the whole picture at most `longest` pixels long."""
+        scale = max(max(self.size) / longest, 1)
+        width, height = (max(int(side / scale), 1) for side in self.size)
+        return np.diag([scale, scale, 1.0]), (width, height)

@@ -1,0 +1,147 @@
+"""A comparison in words, for the console and the page."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from limbwise.measures.comparing.numbers import NUMBERS
+from limbwise.measures.comparing.recording import ROTATIONS, Recording
+from limbwise.measures.comparing.results import FIGURES, AngleChange, Change, MovementChange
+from limbwise.support.formatting import counted, in_words, words
+
+NOT_THE_SAME = "These recordings do not show the same movement, so nothing was compared."
+_KEY = "Differences are after minus before. * is beyond its margin; with no margin, not judged."
+_CLOSE_LIKENESS, _MOSTLY_COMPARED = 0.8, 0.7
+_DURATIONS = {
+    "repetition": "time per repetition",
+    "stride": "time per stride",
+    "whole": "time moving",
+}
+
+
+def conclusion(movement: MovementChange) -> str:
+    verdicts = [angle.verdict for angle in movement.angles.values()]
+    changed = verdicts.count("changed")
+    judged = changed + verdicts.count("no clear change")
+    if not judged:
+        return "No angle could be judged."
+    if not changed:
+        return "No angle changed by more than its margin."
+    margins = "their margins" if changed > 1 else "its margin"
+    return f"{changed} of {judged} angles changed by more than {margins}."
+
+
+def extent(movement: MovementChange) -> str:
+    """What was compared."""
+    before, after = movement.before.times, movement.after.times
+    if movement.cycle == "whole":
+        spans = (f"{times[0, 0]:.1f} to {times[0, -1]:.1f} s" for times in (before, after))
+        return "{} before, {} after".format(*spans)
+    return f"{counted(len(before), movement.cycle)} before, {len(after)} after"
+
+
+def verdict(angle: AngleChange) -> str:
+    if len(angle.unseen) == 1:
+        return f"not seen ({angle.unseen[0]})"
+    return angle.verdict
+
+
+def _angle_notes(movements: Sequence[MovementChange]) -> list[str]:
+    angles = [entry for movement in movements for entry in movement.angles.items()]
+    notes = []
+    if unseen := dict.fromkeys(name for name, angle in angles if angle.unseen):
+        notes.append(f"Out of view or hidden too often to compare: {in_words(unseen)}.")
+    if any(name in ROTATIONS and angle.verdict == "not judged" for name, angle in angles):
+        notes.append("Shoulder rotation from one camera has no known margin, so it is not judged.")
+    joints = dict.fromkeys(
+        name.rpartition("_")[0] for name, angle in angles if angle.between_planes
+    )
+    if joints:
+        notes.append(
+            "Flexion and abduction are hard to tell apart here, so their margins are wide: "
+            f"{in_words(joints)}. The limb is raised high, between forwards and sideways."
+        )
+    return notes
+
+
+def notes_on(
+    before: Recording,
+    after: Recording,
+    movements: tuple[MovementChange, ...],
+    shares: list[float],
+    capture_margin: float,
+) -> list[str]:
+    both = {"before": before, "after": after}
+    notes = _angle_notes(movements)
+    if any(movement.likeness < _CLOSE_LIKENESS for movement in movements):
+        notes.insert(0, "The two are only loosely alike. Check that they are the same exercise.")
+    for name, share in zip(both, shares, strict=True):
+        if share < _MOSTLY_COMPARED:
+            notes.append(
+                f"Only {share:.0%} of the moving in the recording {name} was compared; the rest"
+                " has no counterpart in the other."
+            )
+    if captured := [name for name, recording in both.items() if recording.captured]:
+        notes.append(
+            f"Captured motion ({' and '.join(captured)}) states no uncertainty, so its angles are"
+            f" taken to be right within {capture_margin:g}°."
+        )
+    for name, recording in both.items():
+        if np.isnan(recording.margins).all():
+            notes.append(
+                f"The recording {name} comes from one camera but holds no uncertainty of its"
+                " angles, so they are not judged. An export loses it; motion.npz keeps it."
+            )
+    if any(len(m.before.times) == len(m.after.times) == 1 for m in movements):
+        notes.append(
+            "A movement that is done once shows nothing of how much the person varies from try to"
+            " try. Its margins cover only the measurement."
+        )
+    return notes
+
+
+def numbers(
+    movements: Sequence[MovementChange], measures: Mapping[str, Change]
+) -> list[tuple[str, Change, str, int]]:
+    """The label, change, unit and decimals of each number that is no angle."""
+    rows = []
+    for movement in movements:
+        if movement.duration:
+            owner = f"{movement.name}: " if len(movements) > 1 else ""
+            rows.append((owner + _DURATIONS[movement.cycle], movement.duration, "s", 2))
+    for name, change in measures.items():
+        unit, decimals = (
+            (NUMBERS[name].unit, NUMBERS[name].decimals) if name in NUMBERS else ("", 0)
+        )
+        rows.append((words(name), change, unit, decimals))
+    return rows
+
+
+def _difference(change: Change, decimals: int = 0) -> str:
+    margin = "" if change.margin is None else f" ±{change.margin:.{decimals}f}"
+    return f"{change.difference:+z.{decimals}f}{margin}{'*' if change.exceeds else ' '}"
+
+
+def _table(movement: MovementChange) -> Iterator[str]:
+    headings = "".join(f"{name + ' ':>10}" for name in FIGURES)
+    yield f"  {'degrees':<25}{'peak went':^11}{headings}"
+    for name, angle in movement.angles.items():
+        peak = f"{angle.peak.before:z4.0f} to {angle.peak.after:z.0f}" if angle.peak else ""
+        cells = "".join(f"{_difference(change):>10}" for change in angle.figures().values())
+        remarks = [verdict(angle)] * (angle.verdict != "no clear change")
+        remarks += ["partly inferred"] * angle.inferred
+        yield f"  {words(name):<25}{peak:<11}{cells:<40} {', '.join(remarks)}".rstrip()
+
+
+def lines(
+    movements: Sequence[MovementChange], measures: Mapping[str, Change], notes: Sequence[str]
+) -> Iterator[str]:
+    for movement in movements:
+        yield f"{movement.name.capitalize()}: {extent(movement)}. {conclusion(movement)}"
+        yield from _table(movement)
+        yield ""
+    for label, change, unit, decimals in numbers(movements, measures):
+        both = f"{change.before:.{decimals}f} to {change.after:.{decimals}f} {unit}"
+        yield f"  {label:<25} {both:<22}{_difference(change, decimals)}".rstrip()
+    yield _KEY if movements else NOT_THE_SAME
+    yield from notes

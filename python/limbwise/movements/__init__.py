@@ -1,1 +1,0 @@
-"""Naming movements from a library, in a recording or as they happen."""

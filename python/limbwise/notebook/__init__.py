@@ -1,1 +1,0 @@
-"""What a `Motion` does in a notebook: tables, datasets, descriptions and plots."""

@@ -1,0 +1,40 @@
+"""Everything that is worked out from one person's motion."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from limbwise.body.motion import Motion
+from limbwise.capture.detection import Person
+from limbwise.measures import Measures
+from limbwise.search.library import Library
+from limbwise.search.movements import Movement
+from limbwise.support.arrays import Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    motion: Motion
+    #: None for a motion file.
+    person: Person | None
+    angles: dict[str, Floats]
+    #: Empty unless the motion was lifted.
+    margins: dict[str, Floats]
+    measures: Measures
+    movements: list[Movement]
+    #: Where the movements were looked up; None for the built-in ones.
+    library: Library | None
+    #: The summary's notes, without their advice on arguments.
+    notes: list[str]
+    #: The content of `summary.json`.
+    summary: dict[str, Any]
+
+
+def seconds_in(stretches: Iterable[Mapping[str, Any]]) -> dict[str, float]:
+    """The time spent under each name, longest first."""
+    seconds: dict[str, float] = {}
+    for stretch in stretches:
+        seconds[stretch["name"]] = (
+            seconds.get(stretch["name"], 0) + stretch["end"] - stretch["start"]
+        )
+    return dict(sorted(seconds.items(), key=lambda entry: -entry[1]))

@@ -1,1 +1,0 @@
-"""What an analysis finds, and the summary and tables that hold it."""

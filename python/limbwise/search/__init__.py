@@ -1,0 +1,1 @@
+"""Libraries of motions, in memory or on disk, and search in them."""

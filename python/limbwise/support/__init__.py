@@ -1,0 +1,1 @@
+"""What every feature stands on: checks, files, outputs, threads and pictures."""

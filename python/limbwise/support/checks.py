@@ -1,0 +1,22 @@
+"""Checks of single options, and what a long call reports its progress to."""
+
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any
+
+from limbwise._core import InputError
+from limbwise.support.arrays import is_within
+
+#: Called after each frame with the number done and, if the file says, the number expected.
+Progress = Callable[[int, int | None], None]
+
+
+def check_number(name: str, value: object, low: float, high: float, whole: bool = False) -> None:
+    if not is_within(value, low, high) or (whole and not isinstance(value, Integral)):
+        noun = "a whole number" if whole else "a number"
+        raise InputError(f"{name} must be {noun} from {low:g} to {high:g}, not {value!r}")
+
+
+def check_type(name: str, value: object, kind: Any, described: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be {described}, not {value!r}")

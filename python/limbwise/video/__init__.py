@@ -1,5 +1,0 @@
-"""Everything that needs the `video` extra: decoding, detection and rendering."""
-
-from limbwise.extras import require_installed
-
-require_installed("video", "video", "av", "cv2", "PIL", "platformdirs")

@@ -1,0 +1,346 @@
+"""A call of each function, class and method of the extension."""
+
+import numpy as np
+
+import heads
+import limbwise as lw
+import recordings
+import scenes
+from calls import examples
+from calls.call import Call, Fresh
+from limbwise import _core
+from limbwise._core import (
+    body,
+    capture,
+    faces,
+    formats,
+    fuzzy,
+    gestures,
+    postures,
+    search,
+    segmentation,
+    support,
+)
+from limbwise.capture.lifting import WEIGHTS, core_options, network
+from limbwise.faces.analysis import MODEL, model
+from limbwise.postures import timeline
+
+
+def call(function, *arguments, **keywords):
+    return Call(f"_core:{function.__name__}", function, arguments, keywords)
+
+
+def used(kind, use, *arguments, **keywords):
+    """An object made from the arguments must also be safe to use."""
+    return Call(f"_core:{kind.__name__}", lambda *a, **k: use(kind(*a, **k)), arguments, keywords)
+
+
+def body_calls():
+    motion, lifted = examples.motion(), examples.lifted()
+    for measure in (
+        _core.body.stature,
+        _core.body.limb_angles,
+        _core.body.clinical_angles,
+        formats.has_crown,
+    ):
+        yield call(measure, motion.positions)
+    yield call(_core.body.check_times, motion.times)
+    yield call(_core.body.angle_margins, lifted.positions, lifted.link_spreads, np.ones(3))
+    yield from (
+        call(_core.support.set_threads, 2),
+        call(_core.support.threads),
+        call(_core.support.vector_levels),
+    )
+    yield call(_core.support.set_vector_level, lw.vector_levels()[-1])
+    yield call(_core.support.ForkSafeLock)
+
+
+def curve_calls():
+    wave = np.sin(np.arange(40.0))
+    yield call(body.turning_points, wave, np.full(40, 0.5))
+    yield call(body.crossings, wave, np.array([0, 30]), np.array([9, 20]), np.zeros(2))
+    yield from (call(body.smoothed, wave, 2), call(body.local_range, wave, 6, 2))
+
+
+def lift_calls():
+    points, ones = examples.keypoints(), np.ones((16, 18))
+    names = _core.capture.KeypointMap(lw.JOINTS)
+    options = core_options(lw.LiftOptions(), points.image_size, None, False)
+    lens = _core.capture.Lens([1400] * 2, [960, 540], [0.01] * 5)
+
+    def lift(net=None, keypoint_map=names, settings=options):
+        return _core.capture.lift(
+            net or network(), keypoint_map, points.times, points.xy, None, settings
+        )
+
+    def stream(lifter):
+        return [lifter.push(t, xy, None) for t, xy in zip(points.times, points.xy, strict=True)]
+
+    def with_options(*arguments):
+        settings = _core.capture.LiftOptions(*arguments)
+        return lift(settings=settings), stream(_core.capture.LiveLifter(network(), names, settings))
+
+    given = {"height": 1.8, "passes": 1, "repair_sides": True, "method": "learnt"}
+    size = np.array([1920.0, 1080])
+    yield Call("_core:LiftOptions", with_options, (given, size, lens, False, False), {})
+    yield call(support.OptionTable.check, capture.OPTIONS, given)
+    yield used(
+        _core.capture.Lens,
+        lambda new: with_options(given, size, new, False, False),
+        lens.focal,
+        lens.centre,
+        [0.1] * 5,
+    )
+    yield used(_core.capture.Network, lift, WEIGHTS.read_bytes())
+    yield used(_core.capture.KeypointMap, lambda new: lift(keypoint_map=new), list(lw.JOINTS))
+    yield used(_core.capture.LiveLifter, stream, network(), names, options)
+    yield call(_core.capture.Lens.pixels, lens, ones[:, :2])
+    yield call(_core.capture.lift, network(), names, points.times, points.xy, ones, options)
+    lifter = Fresh(lambda: _core.capture.LiveLifter(network(), names, options))
+    yield call(_core.capture.LiveLifter.push, lifter, 0.0, points.xy[0], ones[0])
+    yield call(_core.capture.network_features, points.xy / 2000, ones, False, False)
+    for streamed in (False, True):
+        yield call(
+            _core.capture.run_network, network(), np.ones((8, _core.capture.FEATURES)), streamed
+        )
+    yield call(_core.capture.solve_depths, *scenes.solver_problem(12), 2, False)
+    yield call(_core.capture.limb_depths, np.ones(3), np.ones(3), 0.4)
+    yield call(_core.capture.solve_torso, ones[:4, :3], ones[:4, :4], ones[0, :4])
+
+
+def search_calls():
+    times, poses = examples.motion().times, examples.motion().positions
+    series, query = search.encode(times, poses), search.Query(times, poses, 1023)
+    runs = np.array([[0, len(series[0])]])
+
+    def watch(watcher):
+        return [watcher.push(*frame) for frame in zip(times, poses, strict=True)], watcher.finish()
+
+    watcher = Fresh(lambda: search.Watcher([query], [0], 20.0, True, 0.3))
+    yield call(search.encode, times, poses)
+    yield used(
+        search.Query,
+        lambda q: search.best_matches(series, runs, [q], 2, True, 90),
+        times,
+        poses,
+        1023,
+    )
+    yield call(search.Query.distance_if_still, query, series[0], True)
+    yield call(search.best_matches, series, runs, [query], 3, True, 90.0)
+    yield call(search.nearest_poses, series, runs, poses[:4], 3, 1023)
+    yield used(search.Watcher, watch, [query], [0], 20.0, True, 0.3)
+    yield call(search.Watcher.push, watcher, 0.0, poses[0])
+    yield call(search.Watcher.finish, watcher)
+
+
+def fuzzy_calls():
+    inputs, targets = examples.samples()[0], examples.samples()[1][:, None]
+    shape = (2, 1, 3, 50, False, False)
+
+    def taught(learner=None):
+        learner = learner or fuzzy.Learner(*shape)
+        learner.learn(inputs, targets)
+        return learner
+
+    def resume(learner, *state):
+        fuzzy.Learner.resume(learner, *state)
+        return taught(learner).refine()
+
+    learner = taught()
+    net, memory = learner.network(), learner.memory()
+    yield used(fuzzy.Learner, taught, *shape)
+    yield used(fuzzy.Network, lambda new: new.predict(inputs), **net.arrays())
+    yield call(fuzzy.Learner.learn, Fresh(taught), inputs, targets)
+    yield call(fuzzy.Learner.fit, Fresh(taught), inputs, targets, True)
+    yield call(resume, Fresh(lambda: fuzzy.Learner(*shape)), net, learner.history(), *memory)
+    for method in ("refine", "network", "history", "memory"):
+        yield call(getattr(fuzzy.Learner, method), Fresh(taught))
+    yield call(fuzzy.Network.arrays, net)
+    yield from (
+        call(method, net, inputs) for method in (fuzzy.Network.predict, fuzzy.Network.shares)
+    )
+    yield call(fuzzy.disturbances, net, 0.1)
+    for part in (fuzzy.least_squares, fuzzy.normal_equations, fuzzy.loss_gradient):
+        yield call(part, net, inputs, targets)
+
+
+def posture_calls():
+    times, poses, form = examples.motion().times, examples.motion().positions, examples.form_model()
+    table, angles = np.sin(times[:, None] * [3, 4]) * 40, list(form.angles)
+    parts = (form._network, angles, np.array(form.tolerances), np.array(form.ranges))
+    yield call(postures.features, times, poses)
+    yield call(postures.scores, timeline._shipped(), times, poses)
+    yield call(postures.smoothed, table, times)
+    yield call(postures.swing_ranges, table, 0, 30.0)
+    yield call(postures.named_angles, poses, angles, True)
+    yield call(postures.check_form, *parts)
+    yield call(postures.score_form, *parts, poses)
+
+
+def gesture_calls():
+    clips = [(clip.times, clip.positions) for clip in examples.gestures()[0]]
+    trained, ones = examples.gesture_model()._core, np.ones((2, 4, 16), np.float32)
+
+    def train(*arguments):
+        return gestures.train(*arguments).content()
+
+    def spot(spotter):
+        return spotter.push(clips[0]), spotter.finish()
+
+    spotter = Fresh(lambda: gestures.Spotter(trained, 0.5, None))
+    yield call(
+        train,
+        clips,
+        [0, 0, 1, 1],
+        {"effort": 0.01, "ensemble": False},
+        [*range(18)],
+        [0, 1] * 2,
+        max,
+    )
+    yield used(gestures.Model, lambda new: new.classify(clips), trained.content())
+    yield used(gestures.Spotter, spot, trained, 0.5, 0.1)
+    yield call(gestures.Model.classify, trained, clips)
+    yield call(gestures.Model.content, trained)
+    yield call(gestures.Spotter.push, spotter, clips[0])
+    yield call(gestures.Spotter.finish, spotter)
+    yield call(gestures.network_gradients, ones, [[1, 16, 4]], np.ones(560), ones[:, 0, :2])
+    yield call(gestures.orthogonalise, ones)
+    yield call(gestures.structural_similarities, ones[0, 0], ones[0])
+    yield call(gestures.moving_extent, clips[0])
+
+
+def format_calls():
+    text, poses = recordings.bvh()[0].encode(), examples.motion().positions
+    parts = (-1, np.ones(3), np.eye(3), [(0, 0, False), (1, 2, True)])
+    child = formats.Node(0, *parts[1:])
+    rig = [formats.Node(*parts), child]
+
+    def pose(kinematics):
+        return kinematics.pose(np.ones((5, len(kinematics.columns))))
+
+    clues = (poses, 1.0, np.eye(3)[1], 0.01, np.eye(3)[2], 1.8)
+    kinds = [formats.CellKind.NUMBER, formats.CellKind.WORD, formats.CellKind.SKIPPED]
+    yield used(formats.Bvh, lambda new: (new.names, new.locate([0, 1])), text)
+    yield call(formats.Bvh.locate, formats.Bvh(text), [0, 3, -1])
+    yield used(formats.Node, lambda new: pose(formats.Kinematics([new, child], [1])), *parts)
+    yield used(formats.Kinematics, pose, rig, [0, 1])
+    yield call(formats.Kinematics.pose, formats.Kinematics(rig, [1]), np.ones((5, 3)))
+    yield call(formats.read_amc, b"1\nroot 1 2\n2\nroot 3 4\n", [("root", 2), ("arm", 0)])
+    yield call(formats.read_table, b"a,b,c\n1,x,2\n3,y,4\n", 1, ",", kinds)
+    yield used(formats.WorldTransform, lambda new: new.apply(poses.copy()), *clues)
+    yield call(formats.WorldTransform.apply, formats.WorldTransform(*clues), Fresh(poses.copy))
+    yield call(formats.move_to_centres, Fresh(poses.copy), poses[:, 5:8].copy(), [True] * 18)
+    yield call(formats.rest_frames, poses, 0.03)
+
+
+def export_calls():
+    times, poses = examples.motion().times, examples.motion().positions
+    blocks = [(poses[:, 0], 3), (np.ones((len(poses), 2), np.uint8), 0)]
+    yield call(formats.format_rows, blocks, ",", "", "\n", ["no", "yes"])
+    yield call(formats.animate, times, poses, poses[:, :2].copy())
+    yield call(formats.cardan_curves, [np.full((5, 4), 0.5, np.float32)])
+    yield call(formats.opensim_coordinates, times, poses)
+
+
+def face_calls():
+    scan, analysed, dome = examples.scan(), examples.face(), heads.landscape(heads.dome, size=12)
+    head, settings, three = (
+        analysed._head,
+        ({"noise_threshold": 0.001, "widest_hole": 0.9},),
+        [1.0, 2.0, 3.0],
+    )
+    options, field = faces.CleanOptions(*settings), analysed.deformation.field._field
+    mesh = (dome.vertices, np.delete(dome.triangles, 60, axis=0))
+    steps = (faces.remove_spikes, faces.denoise, faces.fill_holes)
+
+    def as_neutral(other):
+        found = faces.analyze(model(), scan.vertices, scan.triangles, options, other)
+        return faces.deformation(other, found["head"]), other.landmarks, other.angles
+
+    yield used(faces.CleanOptions, lambda new: [step(*mesh, new) for step in steps], *settings)
+    yield from (call(step, *mesh, options) for step in steps)
+    yield call(faces.curvature, *mesh, 2)
+    yield used(faces.FaceModel, lambda new: new.shape(np.ones(faces.MODES)), MODEL.read_bytes())
+    yield call(faces.FaceModel.shape, model(), np.ones(faces.MODES))
+    yield call(faces.analyze, model(), scan.vertices, scan.triangles, options, head)
+    yield used(faces.Head, as_neutral, *head.__reduce__()[1])
+    yield from (
+        call(function, head, head) for function in (faces.landmark_moves, faces.deformation)
+    )
+    for arguments in ((mesh[0], mesh[0], 20.0), field.__reduce__()[1]):
+        yield used(faces.BSplineField, lambda new: new.at(mesh[0]), *arguments)
+    yield call(faces.BSplineField.at, field, mesh[0])
+    yield from (call(f, three, three) for f in (faces.pose_derivatives, faces.mirror_derivatives))
+    yield call(faces.pose_step, [0.1] * 7, three)
+
+
+def picture_calls():
+    frames, settings = examples.frames(), ({"working_pixels": 4096, "unit": "regions"}, True)
+    image, valid = frames[0].astype(np.float32), (frames[1, ..., 0] < 200).astype(np.uint8)
+    graph = support.divide(image, None, {"spacing": 8}, False)[1:]
+    bonds = np.array([(0, 1, 0.5), (1, 2, 2.0)], "i4,i4,f8").view(np.uint8).reshape(2, -1)
+
+    def surveyed(survey=None):
+        survey = survey or segmentation.Survey(*settings)
+        for frame in frames:
+            survey.add(frame)
+        return survey
+
+    def started(segmenter=None):
+        segmenter = segmenter or segmentation.Segmenter(segmentation.Survey(*settings))
+        segmenter.push(frames[0])
+        return segmenter
+
+    yield call(support.divide, image, valid, {"spacing": 8}, True)
+    yield call(support.merge, *graph, {"tolerance": 12.0})
+    yield call(support.most_probable, np.array([1.0, -1, 0.2]), bonds)
+    yield used(
+        segmentation.Survey, lambda new: started(segmentation.Segmenter(surveyed(new))), *settings
+    )
+    yield call(segmentation.Survey.wants, Fresh(surveyed), 3)
+    yield used(segmentation.Segmenter, started, Fresh(surveyed))
+    yield call(segmentation.Segmenter.background, Fresh(started))
+    for survey in (lambda: segmentation.Survey(*settings), surveyed):
+        yield call(segmentation.Survey.add, Fresh(survey), frames[1])
+        yield call(
+            segmentation.Segmenter.push,
+            Fresh(lambda s=survey: segmentation.Segmenter(s())),
+            frames[1],
+        )
+
+
+def tracking_calls():
+    times, looks = examples.keypoints().times, np.zeros((3, 3))
+    poses = np.dstack([examples.keypoints().xy, np.ones((16, 18))])
+    detection = capture.Detection(poses[0], poses[1], looks)
+
+    def followed(one=detection):
+        tracker = capture.Tracker()
+        for time in (0, 0.1, 1.5):
+            tracker.update(time, [detection, one])
+        return tracker
+
+    def track():
+        return followed().people(0)[0]
+
+    yield used(capture.Detection, lambda new: followed(new).people(0), poses[0], poses[1], looks)
+    yield call(capture.pose_distance, detection, detection)
+    yield call(capture.people, times, np.ones(16, int), poses, 0.1)
+    yield call(capture.Tracker.update, Fresh(followed), 1.6, [detection])
+    yield call(capture.Tracker.people, Fresh(followed), 0.1)
+    yield from (call(capture.Tracker), call(capture.Tracker.forget, Fresh(followed)))
+    yield call(capture.Track.precede, Fresh(track), -1.0, detection)
+    yield from (call(use, Fresh(track)) for use in (capture.Track.bridge, capture.Track.arrays))
+
+
+def core_calls():
+    parts = [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
+    parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls, curve_calls]
+    return [one for part in parts for one in part()]
+
+
+def core_members():
+    """Every function and class of the extension."""
+    modules = [_core, *(m for m in vars(_core).values() if isinstance(m, type(_core)))]
+    members = [member for module in modules for member in vars(module).values()]
+    return [m for m in members if callable(m) and m not in (_core.InputError, formats.CellKind)]
