@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import limbwise as lw
-import scenes
+from helpers import scenes
 from limbwise.body import mannequin
 from limbwise.cli import main
 

@@ -93,7 +93,7 @@ def serving(folder, certificate=None):
             server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
         try:
-            yield f"{'https' if certificate else 'http'}://127.0.0.1:{server.server_port}", asked
+            yield f"{'https' if certificate else 'http'}://localhost:{server.server_port}", asked
         finally:
             server.shutdown()
 
@@ -143,7 +143,7 @@ def test_the_users_proxy_is_used(index):
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_the_users_certificate_is_trusted_and_no_other(index):
     request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout -"
-    subject = "-subj /CN=index -addext subjectAltName=IP:127.0.0.1"
+    subject = "-subj /CN=index -addext subjectAltName=DNS:localhost"
     (index / "own.pem").write_bytes(subprocess.check_output(f"{request} {subject}".split()))
     with serving(index, index / "own.pem") as (origin, _):
         configure(**{"index-url": origin})
