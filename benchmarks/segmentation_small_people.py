@@ -47,7 +47,7 @@ def main():
         seen, height = np.isfinite(truth[:, 0, 0]), np.nanmedian(np.ptp(truth[..., 1], axis=1))
         for factor in (3, 4, 6):
             write_video(path, ((time, shrunk(image, factor)) for time, image in frames))
-            with mock.patch.object(markerless, "_LEAST_HEIGHT", np.inf):
+            with mock.patch.object(markerless, "_MIN_HEIGHT", np.inf):
                 results = {"finder alone": joints(path)}
             results["with masks"] = joints(path)
             for name, xy in results.items():

@@ -15,7 +15,7 @@ from pathlib import Path
 from limbwise._core import InputError
 from limbwise.analysis import result_folder as files
 from limbwise.analysis.indexing.fingerprints import stamp_of
-from limbwise.analysis.indexing.stored_options import recipe_of
+from limbwise.analysis.indexing.stored_options import serialize
 from limbwise.analysis.pipeline import Job, Result, analyze, claim_results
 from limbwise.capture.inputs import shared_among
 from limbwise.formats.kinds import name_of, source_of
@@ -56,12 +56,12 @@ def analyze_many(
             claim_results(folder, job, path).check()
         if not job.video:
             files.require_no_footage(output, _folders(inputs, output))
-    recipe = f"{VERSION} {recipe_of(job.input)} {job.match} {job.video}"
+    config = f"{VERSION} {serialize(job.input)} {job.match} {job.video}"
     if journal and (library := job.library) is not None:
-        recipe += f" {library.path or library.entries()} {library.revision}"
+        config += f" {library.path or library.entries()} {library.revision}"
     if journal:
-        recipe += hashlib.sha256(pickle.dumps((job.form, job.gestures))).hexdigest()
-    task = partial(_analyze_once, job, journal, recipe, None if executor else watching)
+        config += hashlib.sha256(pickle.dumps((job.form, job.gestures))).hexdigest()
+    task = partial(_analyze_once, job, journal, config, None if executor else watching)
     for path, (_, outcome) in zip(inputs, outcomes(task, pairs, executor), strict=True):
         yield path, outcome
     if journal:
@@ -86,12 +86,12 @@ def _folders(inputs: list[Path], output: Path) -> list[Path]:
 
 
 def _analyze_once(
-    job: Job, journal: Path | None, recipe: str, watching: Watching | None, pair: tuple[Path, Path]
+    job: Job, journal: Path | None, config: str, watching: Watching | None, pair: tuple[Path, Path]
 ) -> list[Result]:
     path, folder = pair
     note = None
     if journal and path.exists():
-        note = journal / stamp_of(source_of(path), f"{recipe} {path.absolute()}")
+        note = journal / stamp_of(source_of(path), f"{config} {path.absolute()}")
         with suppress(OSError, ValueError):  # It was not finished, or its results have changed.
             return [_read_back(folder / own, stamp) for own, stamp in json.loads(note.read_text())]
     with watching(path.name) if watching else nullcontext() as progress:

@@ -4,7 +4,7 @@ import pytest
 
 import limbwise as lw
 import recordings
-from limbwise.analysis.indexing.stored_options import amended, options_of, recipe_of
+from limbwise.analysis.indexing.stored_options import amended, deserialize, serialize
 from limbwise.capture.input_options import InputOptions
 from limbwise.cli import main
 
@@ -63,13 +63,13 @@ def test_a_default_that_is_given_replaces_what_was_kept(mix, index):
     assert index(mix / "frames", "--method", "learnt") == (0, 1, 0, 60)
 
 
-def test_a_recipe_holds_every_kind_of_option(tmp_path):
+def test_a_config_holds_every_kind_of_option(tmp_path):
     files = {"joints": {"left_knee": "a"}, "image_size": (4, 3), "skeleton": str(tmp_path)}
     settings = lw.Settings().updated({"files": files, "markers": {"colours": ["#ff8000"]}})
     lens = lw.Calibration([[9, 0, 2], [0, 9, 1], [0, 0, 1]], (4, 3), [0.1])
-    recipe = recipe_of(InputOptions(settings=settings, markers=True, person=2, calibration=lens))
-    options = options_of(recipe)
+    config = serialize(InputOptions(settings=settings, markers=True, person=2, calibration=lens))
+    options = deserialize(config)
     assert (options.settings, options.markers, options.person) == (settings, True, 2)
-    assert recipe_of(options) == recipe and options.calibration.distortion[0] == 0.1
-    focal = recipe_of(InputOptions(settings=lw.Settings(lift=lw.LiftOptions(focal=900))))
-    assert options_of(amended(recipe, focal)).calibration is None
+    assert serialize(options) == config and options.calibration.distortion[0] == 0.1
+    focal = serialize(InputOptions(settings=lw.Settings(lift=lw.LiftOptions(focal=900))))
+    assert deserialize(amended(config, focal)).calibration is None

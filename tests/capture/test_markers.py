@@ -7,7 +7,7 @@ import limbwise as lw
 import scenes
 from clips import decode, encode
 from limbwise.capture.markers import render
-from limbwise.capture.markers.assignment import cheapest_columns
+from limbwise.capture.markers.assignment import linear_assignment
 
 
 def misses(keypoints, motion, camera):
@@ -74,7 +74,7 @@ def test_assignments_cost_as_little_as_scipys(seed):
     for rows in range(1, 25):
         costs = rng.random((rows, rows + rng.integers(4))) ** 3
         costs = costs.round(1) if seed % 2 else costs + 1e6 * (rng.random(costs.shape) < 0.5)
-        columns = cheapest_columns(costs)
+        columns = linear_assignment(costs)
         assert len(set(columns)) == rows
         least = costs[linear_sum_assignment(costs)].sum()
         assert costs[np.arange(rows), columns].sum() == pytest.approx(least, abs=1e-6, rel=0)

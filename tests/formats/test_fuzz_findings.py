@@ -13,7 +13,7 @@ import scenes
 from fuzz import seeds
 from fuzz.edits import edited_archive
 from fuzz.targets import TARGETS, seeds_of
-from limbwise.analysis.indexing import stored_options as recipes
+from limbwise.analysis.indexing import stored_options
 from limit_cases import WALK, read_people
 from recordings import saved
 
@@ -105,7 +105,7 @@ def test_c3d_frames_that_start_in_the_header_are_refused(tmp_path):
 @pytest.mark.parametrize("lens", ["1", '{"size": [8, 8]}'])
 def test_a_kept_lens_that_is_damaged_is_refused(lens):
     with pytest.raises(lw.InputError, match="damaged"):
-        recipes.options_of(f'{{"calibration": {lens}}}')
+        stored_options.deserialize(f'{{"calibration": {lens}}}')
 
 
 @pytest.mark.parametrize("setting", ["lift.height", "files.fps"])

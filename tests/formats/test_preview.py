@@ -80,7 +80,7 @@ def test_a_long_video_gets_fewer_and_smaller_frames_and_has_a_limit(tmp_path, mo
     path = encode(tmp_path / "a.mp4", [quarters(450, 800)] * 12)
     sizes = [(len(f), f[0].width) for s in (10, 600, 3600) for f in [copy_of(path, s)[1]]]
     assert sizes == [(12, 720), (6, 640), (4, 480)]
-    monkeypatch.setattr(preview, "MOST_BYTES", 1)
+    monkeypatch.setattr(preview, "MAX_BYTES", 1)
     made, frames, _ = copy_of(path)
     assert not made.whole and 0 < len(frames) == len(made.rows) < 12
 

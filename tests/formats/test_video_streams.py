@@ -81,7 +81,7 @@ def test_a_camera_with_no_frame_yet_is_waited_for_but_not_for_ever(tmp_path, mon
     path = encode(tmp_path / "a.mp4", noise(9))
     with Video(Hesitant(path, 3), "0", live=True) as video:
         assert [p.time for p in video.pictures()] == pytest.approx(np.arange(9) / 30)
-    monkeypatch.setattr(decoding, "PATIENCE", 0.01)
+    monkeypatch.setattr(decoding, "STREAM_TIMEOUT", 0.01)
     silent = Video(Hesitant(path, np.inf), "0", live=True)
     with silent, pytest.raises(lw.InputError, match="sent nothing"):
         next(silent.pictures())

@@ -63,7 +63,7 @@ def test_androids_tag_counts_only_if_the_speed_was_changed(tmp_path, tag, played
     path = encode_tagged(tmp_path / "a.mp4", greys(20), times, tags={TAG: tag}, sound=sound)
     video, pictures = read(path)
     np.testing.assert_allclose([p.time for p in pictures], np.arange(20) / true, atol=1e-4)
-    assert video.rate_from_tag == (true != played) and not video.rate_doubt
+    assert video.rate_from_tag == (true != played) and not video.rate_error
     assert video.capture_rate == (true if true != played else None)
 
 
@@ -95,7 +95,7 @@ def test_a_tag_that_does_not_fit_the_times_is_refused(tmp_path, rates, cause):
     path = encode_tagged(tmp_path / "a.mp4", greys(60), times - times[0], tags={TAG: "240"})
     with pytest.raises(lw.InputError, match=cause):
         lw.detect(path, lw.MarkerOptions())
-    assert not read(path, 120)[0].rate_doubt
+    assert not read(path, 120)[0].rate_error
 
 
 @pytest.mark.parametrize("threads", [1, 2])

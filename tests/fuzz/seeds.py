@@ -126,7 +126,7 @@ passes = 2
 unit = "pixels"
 shadows = true
 """
-RECIPE = """{"lift.height": 1.8, "files.joints": {"neck": ["a"]}, "markers": true, "person": 2,
+OPTIONS = """{"lift.height": 1.8, "files.joints": {"neck": ["a"]}, "markers": true, "person": 2,
 "calibration": {"matrix": [[9, 0, 4], [0, 9, 4], [0, 0, 1]], "image_size": [8, 8]}}"""
 
 _CORNERS = "0 0 0\n1 0 0.5\n0 1 0\n1 1 -2\n"

@@ -14,7 +14,7 @@ import limbwise as lw
 import scenes
 from fuzz import model_seeds, seeds
 from fuzz.edits import edit_library, edited_archive, pick
-from limbwise.analysis.indexing import stored_options as recipes
+from limbwise.analysis.indexing import stored_options
 from limbwise.capture import inputs
 from limbwise.faces.files import MESHES
 from limbwise.formats.kinds import is_input
@@ -66,11 +66,11 @@ def _calibration(folder, data):
 
 def _settings(folder, data):
     settings = lw.Settings.read(saved(folder / "settings.toml", data))
-    recipes.options_of(recipes.recipe_of(inputs.InputOptions(settings=settings)))
+    stored_options.deserialize(stored_options.serialize(inputs.InputOptions(settings=settings)))
 
 
-def _recipe(folder, data):
-    recipes.recipe_of(recipes.options_of(data.decode(errors="replace")))
+def _stored_options(folder, data):
+    stored_options.serialize(stored_options.deserialize(data.decode(errors="replace")))
 
 
 def _mesh(folder, data):
@@ -168,7 +168,7 @@ TARGETS = {
     "settings": _one_of(
         (lambda: [seeds.CALIBRATION], _calibration),
         (lambda: [seeds.SETTINGS], _settings),
-        (lambda: [seeds.RECIPE], _recipe),
+        (lambda: [seeds.OPTIONS], _stored_options),
     ),
     "mesh": Target(lambda _: seeds.MESHES, _mesh),
     "points": Target(lambda _: seeds.POINTS, _points),

@@ -19,7 +19,7 @@ import numpy as np
 import limbwise as lw
 import recordings
 import scenes
-from limbwise.formats.gltf.container import Arrays
+from limbwise.formats.gltf.container import Buffer
 from recordings import saved
 
 MEMORY, SECONDS = 450 << 20, 5
@@ -282,7 +282,7 @@ def _(folder, name, count):
 @case("up to 4 GB")
 def gltf_size(folder):
     """A motion this large would not fit under the cap itself, so its writer is given an array."""
-    return Arrays().add, spread(1 << 28, 4, value=np.float32(1))
+    return Buffer().add, spread(1 << 28, 4, value=np.float32(1))
 
 
 @case("origin")

@@ -195,7 +195,7 @@ def test_long_recordings_are_thinned_without_hiding_what_was_inferred(minutes, f
     assert (stride := curves.stride_of(times)) == fps / rate
     status = np.full(len(times), lw.Status.SEEN, np.uint8)
     status[101] = lw.Status.INFERRED
-    assert np.flatnonzero(curves.least_known(status, stride) != 2).tolist() == [101 // stride]
+    assert np.flatnonzero(curves.worst_status(status, stride) != 2).tolist() == [101 // stride]
 
 
 def test_packing_keeps_gaps_and_large_values():

@@ -32,8 +32,8 @@ from limbwise.version import VERSION
 
 FILES = ("comparison.html", "comparison.json")
 _FORMAT_VERSION = 1
-_LEAST_ROWS = 2
-_MOSTLY = 0.7
+_MIN_ROWS = 2
+_MAJORITY = 0.7
 # What the time of a cycle may be off by: seconds, and a share of it.
 _TIMING_ERRORS = {"stride": (0.03, 0.03), "repetition": (0.05, 0.06), "whole": (0.1, 0.1)}
 
@@ -143,7 +143,7 @@ def compare(
         for motion in (motions[0], mirror_image(motions[1]) if mirror else motions[1])
     )
     for name, recording in (("before", first), ("after", second)):
-        if len(recording.present) < _LEAST_ROWS:
+        if len(recording.present) < _MIN_ROWS:
             raise InputError(f"the recording {name} needs two frames that show a joint's angle")
     pairings, shares = align(first, second)
     movements = tuple(_movement(first, second, pairing) for pairing in pairings)
@@ -168,7 +168,7 @@ def labels_of(before: Example, after: Example) -> tuple[str, str]:
     return (f"{first} (before)", f"{second} (after)") if first == second else (first, second)
 
 
-def _known_as(motion: Motion, share: float = _MOSTLY) -> str | None:
+def _known_as(motion: Motion, share: float = _MAJORITY) -> str | None:
     """The built-in movement that fills `share` of the motion."""
     found = (m for m in find_movements(motion) if m.matched)
     seconds = seconds_in(
@@ -182,7 +182,7 @@ def _movement(before: Recording, after: Recording, pairing: Pairing) -> Movement
     angles, *aligned = compare_angles((before, after), pairing)
     name = words(pairing.lead)
     if pairing.kind != "stride":
-        share = _MOSTLY if pairing.kind == "whole" else 0.5
+        share = _MAJORITY if pairing.kind == "whole" else 0.5
         first, second = (
             _known_as(
                 r.motion.between(a.times[a.typical, 0] - 0.3, a.times[a.typical, -1] + 0.3), share

@@ -1,4 +1,4 @@
-"""Each stage's settings, checked when they are made. docs/settings.md describes them."""
+"""The options of all stages together. docs/settings.md describes them."""
 
 import os
 from dataclasses import dataclass, field

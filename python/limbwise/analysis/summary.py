@@ -18,7 +18,7 @@ from limbwise.support.arrays import Floats
 from limbwise.support.formatting import counted, in_words
 
 VERSION = 1
-_STAGE = 0.6  # metres
+_MIN_DISPLACEMENT = 0.6  # metres; less is sway, not travel
 
 
 class Note(NamedTuple):
@@ -148,7 +148,7 @@ def _travel(motion: Motion) -> float | None:
         places, covered = path[stay].tolist(), 0.0
         anchor = places[0]
         for place in places:
-            if (stage := math.dist(anchor, place)) >= _STAGE:
-                anchor, covered = place, covered + stage
+            if (moved := math.dist(anchor, place)) >= _MIN_DISPLACEMENT:
+                anchor, covered = place, covered + moved
         total += covered and covered + math.dist(anchor, places[-1])
     return round(total, 2)

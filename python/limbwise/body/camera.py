@@ -13,7 +13,7 @@ from limbwise._core import InputError
 from limbwise.support.arrays import Floats, floats, picture_size
 from limbwise.support.files import read_toml
 
-_NEAREST = 0.1  # metres from the camera
+_NEAR_PLANE = 0.1  # metres from the camera
 
 
 class Calibration:
@@ -120,7 +120,7 @@ class Camera:
 def pixels_of(points: Floats, camera: Camera) -> Floats:
     """`Camera.project`, with NaN for points that it cannot place."""
     seen = camera.view(points)
-    ahead = np.where(seen[..., 2:] > _NEAREST, points, np.nan)
+    ahead = np.where(seen[..., 2:] > _NEAR_PLANE, points, np.nan)
     pixels = camera.project(ahead)
     # Far outside the picture, a lens's polynomial folds back into it.
     matrix, size = camera.calibration.matrix, np.array(camera.calibration.image_size)

@@ -10,7 +10,7 @@ from limbwise.body.skeleton import MotionData, Status
 from limbwise.support.arrays import Floats
 from limbwise.support.formatting import counted
 
-_MOST_JOINTS = 60
+_MAX_JOINTS = 60
 _COLOURS = {Status.SEEN: BLUE, Status.INFERRED: "#e0a030", Status.MISSING: "#8884"}
 
 
@@ -66,7 +66,7 @@ def _row(motion: MotionData, joint: int, status: NDArray[np.uint8]) -> str:
 def as_html(motion: MotionData) -> str:
     headings = ["joint", "", *(kind.name.lower() for kind in _COLOURS)]
     headings += [] if motion.margins is None else ["usual margin"]
-    status = motion.status.T[:_MOST_JOINTS]
+    status = motion.status.T[:_MAX_JOINTS]
     rows = "".join(_row(motion, joint, codes) for joint, codes in enumerate(status))
     more = len(motion.names) - len(status)
     return (

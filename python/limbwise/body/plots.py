@@ -17,8 +17,8 @@ from limbwise.support.formatting import words
 from limbwise.support.plotting import Axes, Figure, new_figure
 
 _USUAL_PANELS = 4
-_MOST_POSES = 40
-_LEAST_SPAN = 20  # degrees of an axis, so that noise does not look like movement
+_MAX_POSES = 40
+_MIN_SPAN = 20  # degrees of an axis, so that noise does not look like movement
 
 
 def _panels(angles: Mapping[str, Floats], wanted: str | Iterable[str] | None) -> list[list[str]]:
@@ -65,11 +65,11 @@ def _draw_curve(
 def _pose_rows(motion: MotionData, poses: int | Iterable[float]) -> NDArray[np.intp]:
     rows = np.flatnonzero(~np.isnan(motion.body()[:, 6:8]).any(axis=(1, 2)))
     wanted = np.asarray(list(poses) if isinstance(poses, Iterable) else poses)
-    if wanted.ndim == 0 and wanted.dtype.kind in "iu" and 0 <= wanted <= _MOST_POSES:
+    if wanted.ndim == 0 and wanted.dtype.kind in "iu" and 0 <= wanted <= _MAX_POSES:
         count = min(int(wanted), len(rows))
         return rows[((np.arange(count) + 0.5) * len(rows) / max(count, 1)).astype(int)]
-    if wanted.ndim != 1 or wanted.dtype.kind not in "iuf" or len(wanted) > _MOST_POSES:
-        raise InputError(f"poses must be a count or a list of times, {_MOST_POSES} at most")
+    if wanted.ndim != 1 or wanted.dtype.kind not in "iuf" or len(wanted) > _MAX_POSES:
+        raise InputError(f"poses must be a count or a list of times, {_MAX_POSES} at most")
     for time in wanted:
         if not motion.times[0] - LONGEST_STEP <= time <= motion.times[-1] + LONGEST_STEP:
             raise InputError(f"the motion has no frame at {time:g} s")
@@ -106,7 +106,7 @@ def plot(
         title = side_and_kind(names[0])[1] + "".join(f"; {name} was not seen" for name in unseen)
         axes.set_title(words(title).capitalize(), loc="left", fontsize=10)
         low, high = axes.get_ylim()
-        spare = max(_LEAST_SPAN - (high - low), 0) / 2
+        spare = max(_MIN_SPAN - (high - low), 0) / 2
         axes.set(ylabel="degrees", ylim=(low - spare, high + spare), xmargin=0)
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)

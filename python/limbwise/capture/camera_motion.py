@@ -8,12 +8,12 @@ from limbwise.support.arrays import Floats
 
 _CHECK_EVERY, _REFERENCE_LIFE = 0.25, 5.0  # seconds
 _THUMBNAIL = 320
-_LEAST_CORNERS = 12
+_MIN_CORNERS = 12
 #: As a share of the picture's longer side: about a degree, or 7 cm at 4 m.
 _TOLERANCE = 0.012
 
 
-class CameraWatch:
+class CameraMotionDetector:
     """Compares the background's corners with those of a recent reference frame."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class CameraWatch:
         if self._reference:
             since, reference, corners = self._reference
             shifts = _shifts(reference, grey, corners)
-            if len(shifts) >= _LEAST_CORNERS:
+            if len(shifts) >= _MIN_CORNERS:
                 # Most corners must have moved: a few may be on people that nobody follows.
                 drift = np.percentile(np.linalg.norm(shifts + self._earlier_shift, axis=1), 30)
                 self._strikes = self._strikes + 1 if drift > _TOLERANCE * max(size) else 0

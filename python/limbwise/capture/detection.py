@@ -38,7 +38,7 @@ class Person:
     smeared_frames: int = 0
 
 
-def _doubted(keypoints: Keypoints, rows: list[int]) -> Keypoints:
+def _with_low_confidence(keypoints: Keypoints, rows: list[int]) -> Keypoints:
     from limbwise.formats.video.picture import SMEARED_CONFIDENCE
 
     if rows:
@@ -67,8 +67,8 @@ def find_people(
     if person is not None:
         check_number("person", person, 1, 1000, whole=True)
     with Video.open(path, fps, start, end) as video:
-        if video.rate_doubt:
-            raise InputError(video.rate_doubt)
+        if video.rate_error:
+            raise InputError(video.rate_error)
         maker, why_no_preview = None, None
         if preview:
             rate = _MARKER_PREVIEW_RATE if isinstance(options, MarkerOptions) else math.inf
@@ -97,7 +97,7 @@ def find_people(
         Person(
             number,
             among,
-            _doubted(keypoints, video.smeared_rows),
+            _with_low_confidence(keypoints, video.smeared_rows),
             copy,
             why_no_preview,
             video.capture_rate,

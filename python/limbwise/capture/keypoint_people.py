@@ -7,7 +7,7 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
 from limbwise.capture.tracking import people_among
-from limbwise.formats.detections import Detections, keypoint_recipe
+from limbwise.formats.detections import Detections, map_keypoints
 from limbwise.formats.labels import (
     layout_choices,
     named_by_layout,
@@ -16,8 +16,8 @@ from limbwise.formats.mocap import check_frame_count
 from limbwise.formats.options import ReadOptions, rows_in_stretch
 from limbwise.support.arrays import Floats, timestamps
 
-MOST_PEOPLE = 200
-_FARTHEST = 1e9  # pixels
+MAX_PEOPLE = 200
+_MAX_COORDINATE = 1e9  # pixels
 
 
 def _require_facts(found: Detections, options: ReadOptions) -> None:
@@ -66,7 +66,7 @@ def _points(found: Detections, groups: Sequence[tuple[int, ...]], size: tuple[in
     confidence = np.ones(found.xy.shape[:2]) if found.confidence is None else found.confidence
     # Programs write a missing point as 0, 0 or as the largest number that they have.
     reach = np.maximum(*np.abs(found.xy).transpose(2, 0, 1))
-    is_there = (reach > 0) & (reach < _FARTHEST)
+    is_there = (reach > 0) & (reach < _MAX_COORDINATE)
     confidence = np.where(is_there, np.nan_to_num(confidence, nan=1), 0).clip(0)
     firsts = [group[0] for group in groups]
     xy, sure = found.xy[:, firsts], confidence[:, firsts]
@@ -92,8 +92,8 @@ def people_in(found: Detections, options: ReadOptions) -> list[Keypoints]:
     labels = found.labels or (
         named_by_layout(numbers, options.layout) if options.layout else list(map(str, numbers))
     )
-    recipe = keypoint_recipe(labels, options)
-    points = _points(found, list(recipe.values()), size)
+    label_map = map_keypoints(labels, options)
+    points = _points(found, list(label_map.values()), size)
     frames = found.frames if found.is_timed else _every_frame(found.frames)
     check_frame_count(len(frames))
     times = frames if found.is_timed else (frames - frames[0]) / (options.fps or 1)
@@ -103,15 +103,15 @@ def people_in(found: Detections, options: ReadOptions) -> list[Keypoints]:
         raise InputError("it shows no person in the stretch")
     points, rows = points[shown], np.searchsorted(frames, found.stamps[shown])
     counts = np.bincount(rows, minlength=len(frames))
-    if counts.max() > MOST_PEOPLE:
-        raise InputError(f"a frame has over {MOST_PEOPLE} people")
+    if counts.max() > MAX_PEOPLE:
+        raise InputError(f"a frame has over {MAX_PEOPLE} people")
     if counts.max() > 1:
         in_order = points[np.argsort(rows, kind="stable")]
-        people = people_among(in_order, counts, list(recipe), timestamps(times), size)
+        people = people_among(in_order, counts, list(label_map), timestamps(times), size)
         if not people:
             raise InputError("nobody stays in view long enough to be followed")
         return people
-    track = np.full((len(frames), len(recipe), 3), [np.nan, np.nan, 0])
+    track = np.full((len(frames), len(label_map), 3), [np.nan, np.nan, 0])
     track[rows] = points
     confidence = None if found.confidence is None else track[..., 2]
-    return [Keypoints(track[..., :2], recipe, times, size, confidence)]
+    return [Keypoints(track[..., :2], label_map, times, size, confidence)]

@@ -10,11 +10,11 @@ from limbwise.body.keypoints import Keypoints, twin_columns
 from limbwise.support.arrays import Floats, distinct_names, floats, timestamps
 
 #: Every person gets a row for every frame.
-MOST_TRACKED_FRAMES = 20_000_000
+MAX_TRACKED_FRAMES = 20_000_000
 _SHORTEST_PRESENCE = 0.4
 
 
-def least_seconds(times: Floats) -> float:
+def min_track_duration(times: Floats) -> float:
     """How long someone has to be seen to count as a person."""
     return min(_SHORTEST_PRESENCE, float(times[-1] - times[0]) / 3)
 
@@ -55,8 +55,8 @@ def people_among(
     poses: Floats, counts: ArrayLike, names: Sequence[str], times: Floats, image_size: ArrayLike
 ) -> list[Keypoints]:
     """`poses` is (pose, joint, 3), frame after frame, and `counts` says how many each frame has."""
-    tracks = capture.people(times, counts, poses, least_seconds(times))
-    if len(tracks) * len(times) > MOST_TRACKED_FRAMES:
+    tracks = capture.people(times, counts, poses, min_track_duration(times))
+    if len(tracks) * len(times) > MAX_TRACKED_FRAMES:
         raise InputError(
             f"{len(tracks)} people in {len(times)} frames are over 20 million poses;"
             " read it in parts"

@@ -15,7 +15,7 @@ from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.gestures import GestureEvent, GestureModel, GestureSpotter
 from limbwise.gestures.folder import naming_files
-from limbwise.gestures.spotting import LEAST_CONFIDENCE
+from limbwise.gestures.spotting import MIN_CONFIDENCE
 from limbwise.support.checks import check_number
 
 
@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--whole", action="store_true", help="each input is one gesture: name it")
     mode("--live", action="store_true", help="INPUT is a camera's number or a stream's URL")
-    sure = f"from 0 to 1 (default: {LEAST_CONFIDENCE})"
-    add("--min-confidence", type=float, default=LEAST_CONFIDENCE, metavar="P", help=sure)
+    sure = f"from 0 to 1 (default: {MIN_CONFIDENCE})"
+    add("--min-confidence", type=float, default=MIN_CONFIDENCE, metavar="P", help=sure)
     familiar = "from 0, to name any movement, to 1 (default: the model's)"
     add("--min-familiarity", type=float, metavar="F", help=familiar)
     add("--json", action="store_true", help="print a line of JSON for each gesture")

@@ -19,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from limbwise.segmentation.outputs import Job, write_segmentation
+    from limbwise.segmentation.outputs import SegmentJob, write_segmentation
 
-    job = Job(
+    job = SegmentJob(
         source=args.input,
         folder=args.output,
         options=config_of(args, ["segment"]).segment,

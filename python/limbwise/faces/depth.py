@@ -8,7 +8,7 @@ from limbwise.faces.scan import Scan
 from limbwise.support.arrays import Floats, floats
 
 #: A step in depth of over this many pixels' widths is an outline, not a slope.
-STEEPEST = 8
+MAX_SLOPE = 8
 
 
 def check_pixels(count: int) -> None:
@@ -19,7 +19,7 @@ def check_pixels(count: int) -> None:
 def grid_scan(points: Floats, pixel: Floats | float) -> Scan:
     """Join neighbours in a (row, column, axis) grid. `pixel` is their distance on a flat front."""
     numbers = np.arange(points[..., 0].size, dtype=np.intc).reshape(points.shape[:2])
-    limit = STEEPEST * np.broadcast_to(pixel, numbers.shape)
+    limit = MAX_SLOPE * np.broadcast_to(pixel, numbers.shape)
     depth = points[..., 2]
     a, b, c, d = np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, :-1], np.s_[1:, 1:]
     triangles = []

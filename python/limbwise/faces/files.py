@@ -23,7 +23,7 @@ MESHES = (".obj", ".ply", ".stl", ".off")
 TABLES = (".vert", ".xyz", ".csv", ".txt", ".asc", ".pts")
 DEPTH_IMAGES = (".png", ".tif", ".tiff", ".npy")
 WRITTEN = (*MESHES, ".xyz")
-LARGEST_MESH = 1 << 30
+MAX_MESH_BYTES = 1 << 30
 
 
 def _trimesh() -> Any:
@@ -34,7 +34,7 @@ def _trimesh() -> Any:
 
 def _read_mesh(path: Path) -> Scan:
     trimesh, kind = _trimesh(), path.suffix.lower()[1:]
-    check_file(path, LARGEST_MESH)
+    check_file(path, MAX_MESH_BYTES)
     # Given bytes with no name and no materials, the loader has no other file to open.
     stream = io.BytesIO(geometry_only(path.read_bytes(), kind))
     try:
@@ -74,7 +74,7 @@ def _welded(scan: Scan) -> Scan:
 
 
 def _read_depth(path: Path) -> ArrayLike:
-    check_file(path, LARGEST_MESH)
+    check_file(path, MAX_MESH_BYTES)
     if path.suffix.lower() == ".npy":
         try:
             return np.lib.format.open_memmap(path, "r")  # type: ignore[no-untyped-call, unused-ignore]

@@ -1,4 +1,4 @@
-"""From a file's poses in a picture to one `Keypoints` a person."""
+"""The 2D poses that a keypoint file holds, and which keypoints its labels name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from limbwise import _core
 from limbwise._core import InputError
 from limbwise.formats.labels import (
     SIDES,
-    Recipe,
+    LabelMap,
     Vocabulary,
     mapped_by_user,
     require_limbs,
@@ -75,13 +75,13 @@ def triples(poses: list[Any]) -> Floats:
     return floats(poses, "keypoints", (len(poses), "values")).reshape(len(poses), -1, 3)
 
 
-def keypoint_recipe(labels: Sequence[str], options: ReadOptions) -> Recipe:
+def map_keypoints(labels: Sequence[str], options: ReadOptions) -> LabelMap:
     if _FULL_HUMAN.keys() | {"chin", "forehead"} == set(labels) and not options.joints:
         labels = [_FULL_HUMAN.get(label, "") for label in labels]
     found = _VOCABULARY.find(labels, options.subject)
-    recipe: Recipe = {_NAMES[word]: (place,) for word, place in found.items()}
-    if "left_big_toe" in recipe and "head" in recipe:
-        recipe.setdefault("head_top", recipe.pop("head"))  # as in Halpe and BODY_25B
-    recipe |= mapped_by_user(labels, options)
-    require_limbs(recipe, labels, found.values())
-    return {name: places for name, places in recipe.items() if places}
+    label_map: LabelMap = {_NAMES[word]: (place,) for word, place in found.items()}
+    if "left_big_toe" in label_map and "head" in label_map:
+        label_map.setdefault("head_top", label_map.pop("head"))  # as in Halpe and BODY_25B
+    label_map |= mapped_by_user(labels, options)
+    require_limbs(label_map, labels, found.values())
+    return {name: places for name, places in label_map.items() if places}

@@ -41,7 +41,7 @@ class Marks:
     #: Metres in a unit of the margins, if their headings say.
     margin_unit: float | None = None
     #: Nothing confirms that the times are still seconds.
-    times_in_doubt: bool = False
+    ambiguous_time_unit: bool = False
     #: They are not spelt as they were written, so they are refused if their unit stays unclear.
     times_rewritten: bool = False
 

@@ -12,7 +12,7 @@ from limbwise.formats.export_metadata import joint_spelt
 from limbwise.support.arrays import Floats
 
 #: Metres from the origin up to which single precision holds a millimetre.
-SINGLE_REACH = 4000
+FLOAT32_RANGE = 4000
 _LONGEST_NAME = 56  # bytes; with a number added, Blender's 63 still hold it
 _OFF_ORIGIN = 1e-5
 

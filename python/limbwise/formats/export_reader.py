@@ -15,7 +15,7 @@ from limbwise.body.skeleton import unknown_margins
 from limbwise.formats.export_metadata import Marks
 from limbwise.formats.labels import mapped_by_user
 from limbwise.formats.options import AXES, ReadOptions
-from limbwise.formats.rigs import rig_recipe
+from limbwise.formats.rigs import map_rig
 from limbwise.support.arrays import Floats
 
 #: For each point, the places of the labels whose mean it is.
@@ -34,8 +34,8 @@ _LEG_FROM = [
 #: Metres, from a newborn's leg to a giant's.
 _SHORTEST_LEG, _LONGEST_LEG = 0.15, 1.4
 #: By unit, the shortest leg that shows it. A toddler in centimetres is an adult in inches.
-_TELLING_LEGS = {1.0: _SHORTEST_LEG, 0.01: 0.45, 0.001: _SHORTEST_LEG}
-_LARGEST_BODY = 10  # metres
+_MIN_LEG_BY_UNIT = {1.0: _SHORTEST_LEG, 0.01: 0.45, 0.001: _SHORTEST_LEG}
+_MAX_BODY = 10  # metres
 #: What no body's median joint keeps up, in metres and seconds, and a marker's noise in metres.
 _TOP_SPEED, _TOP_ACCELERATION, _JITTER = 12, 100, 0.003
 
@@ -46,12 +46,12 @@ def own_points(
     names, groups = list(marks.names), [(place,) * (place >= 0) for place in marks.places]
     if options.joints:
         has_body = not set(JOINTS).isdisjoint(names)
-        recipe = (mapped_by_user if has_body else rig_recipe)(labels, options)
-        for joint in filter(recipe.__contains__, JOINTS):
+        label_map = (mapped_by_user if has_body else map_rig)(labels, options)
+        for joint in filter(label_map.__contains__, JOINTS):
             if joint in names:
-                groups[names.index(joint)] = recipe[joint]
+                groups[names.index(joint)] = label_map[joint]
             else:
-                names, groups = [*names, joint], [*groups, recipe[joint]]
+                names, groups = [*names, joint], [*groups, label_map[joint]]
     return names, groups
 
 
@@ -82,14 +82,14 @@ def _leg_length(names: list[str], positions: Floats) -> float:
 def _unit(stated: float | None, leg: float, names: list[str], positions: Floats) -> float:
     if stated and _SHORTEST_LEG <= leg * stated <= _LONGEST_LEG:
         return stated
-    for unit, shortest in _TELLING_LEGS.items():
+    for unit, shortest in _MIN_LEG_BY_UNIT.items():
         if shortest <= leg * unit <= _LONGEST_LEG:
             return unit
     size, what = leg, "a leg is {:.4g} long"
     if np.isnan(leg):
         body = positions[:, [place for place, name in enumerate(names) if name in JOINTS]]
         size, what = _median(_lengths(np.diff(body, axis=1))), "its joints are {:.4g} apart"
-    if stated and not size * stated > _LARGEST_BODY:
+    if stated and not size * stated > _MAX_BODY:
         return stated
     seen = "" if np.isnan(size) else f" ({what.format(size)})"
     raise InputError(f"its lengths were changed to an unclear unit{seen}; give it with --units")
@@ -97,7 +97,7 @@ def _unit(stated: float | None, leg: float, names: list[str], positions: Floats)
 
 def _seconds(marks: Marks, times: Floats, positions: Floats) -> Floats:
     """Steps of 1 or more are milliseconds, unless nobody could move so fast."""
-    step = _median(np.diff(times)) if marks.times_in_doubt else 0
+    step = _median(np.diff(times)) if marks.ambiguous_time_unit else 0
     if not step >= 1:
         return times
     moves, seconds = np.diff(positions, axis=0), step / 1000

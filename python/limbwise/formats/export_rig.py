@@ -11,7 +11,7 @@ from limbwise.formats.export_metadata import BODY_BONES
 from limbwise.formats.export_points import plain_names
 from limbwise.support.arrays import Floats
 
-_MOST_EXTRAS = 2000
+_MAX_EXTRAS = 2000
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ def bones_of(motion: Motion, rigid: bool, taken: tuple[str, ...]) -> list[Bone]:
     A part of the body that is never known is left out. If `rigid`, only the root has `shifts`.
     """
     extras = [column for column, name in enumerate(motion.names) if name not in JOINTS]
-    if len(extras) > _MOST_EXTRAS:
-        raise InputError(f"a skeleton can have up to {_MOST_EXTRAS} points besides the body's")
+    if len(extras) > _MAX_EXTRAS:
+        raise InputError(f"a skeleton can have up to {_MAX_EXTRAS} points besides the body's")
     is_known = motion.status.max(axis=0) > Status.MISSING
     if not is_known.any():
         raise InputError("no joint of the motion is ever known, so there is no skeleton to write")

@@ -12,14 +12,14 @@ SIDES = ("left", "right")
 LIMB_JOINTS = JOINTS[:12]
 
 #: For each of Limbwise's names, the places of the labels whose mean it is.
-Recipe = dict[str, tuple[int, ...]]
+LabelMap = dict[str, tuple[int, ...]]
 
 _PUNCTUATION = b" _.-'\"|"
 _NUMBERED = re.compile(r"(\D*)(\d{1,6})(?:\.0+)?")
-_MOST_LISTED = 40
+_MAX_LISTED = 40
 
 
-def _squeezed(labels: Sequence[str]) -> list[str]:
+def _normalised(labels: Sequence[str]) -> list[str]:
     text = "\0".join(labels).lower().encode(errors="replace").translate(None, _PUNCTUATION)
     return text.decode().split("\0")[: len(labels)]
 
@@ -36,7 +36,7 @@ class Vocabulary:
 
     def find(self, labels: Sequence[str], subject: str | None = None) -> dict[str, int]:
         """The place of each word that is among the labels."""
-        words = _squeezed(labels)
+        words = _normalised(labels)
         if subject is not None:
             owners = [label.rpartition(":")[0] for label in labels]
             if subject not in owners:
@@ -66,8 +66,8 @@ class Vocabulary:
 
 def listed(labels: Collection[str]) -> str:
     shown = [label[:60] for label in (sorted(labels) if isinstance(labels, set) else labels)]
-    more = f" and {len(shown) - _MOST_LISTED} more" * (len(shown) > _MOST_LISTED)
-    return (", ".join(shown[:_MOST_LISTED]) or "none") + more
+    more = f" and {len(shown) - _MAX_LISTED} more" * (len(shown) > _MAX_LISTED)
+    return (", ".join(shown[:_MAX_LISTED]) or "none") + more
 
 
 def first_of(found: dict[str, int], choices: Iterable[str], side: str = "") -> tuple[int, ...]:
@@ -79,25 +79,25 @@ def first_of(found: dict[str, int], choices: Iterable[str], side: str = "") -> t
     return ()
 
 
-def mapped_by_user(labels: Sequence[str], options: ReadOptions) -> Recipe:
+def mapped_by_user(labels: Sequence[str], options: ReadOptions) -> LabelMap:
     if not options.joints:
         return {}
     places = {label.casefold(): i for i, label in enumerate(labels)}
     places |= {label: i for i, label in enumerate(labels)}
-    recipe = {}
+    label_map = {}
     for name, wanted in options.joints.items():
         keys = [label if label in places else label.casefold() for label in wanted]
         for label, key in zip(wanted, keys, strict=True):
             if key not in places:
                 raise InputError(f"{name} is mapped to {label!r}, but it has {listed(labels)}")
-        recipe[name] = tuple(places[key] for key in keys)
-    return recipe
+        label_map[name] = tuple(places[key] for key in keys)
+    return label_map
 
 
-def require_limbs(recipe: Recipe, labels: Sequence[str], known: Iterable[int]) -> None:
+def require_limbs(label_map: LabelMap, labels: Sequence[str], known: Iterable[int]) -> None:
     """A file may lack joints, but not while it has labels that may be those joints."""
-    if lacking := [joint for joint in LIMB_JOINTS if joint not in recipe]:
-        understood = {*known, *(place for places in recipe.values() for place in places)}
+    if lacking := [joint for joint in LIMB_JOINTS if joint not in label_map]:
+        understood = {*known, *(place for places in label_map.values() for place in places)}
         unknown = [label for i, label in enumerate(labels) if label and i not in understood]
         if unknown or len(lacking) == len(LIMB_JOINTS):
             raise InputError(

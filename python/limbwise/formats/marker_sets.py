@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from limbwise.formats.labels import (
     SIDES,
-    Recipe,
+    LabelMap,
     Vocabulary,
     first_of,
     mapped_by_user,
@@ -53,7 +53,7 @@ _VOCABULARY = Vocabulary(
 @dataclass(frozen=True)
 class MarkerSet:
     #: Each joint, or at least a marker near it.
-    recipe: Recipe
+    label_map: LabelMap
     #: The joints that have only a marker near them.
     beside: frozenset[str]
     #: The left and right front of the pelvis, and its back.
@@ -67,7 +67,7 @@ def find_marker_set(labels: Sequence[str], options: ReadOptions) -> MarkerSet | 
     if not all(fronts):
         return None
     back = first_of(found, _BACK)
-    recipe = {joint: first_of(found, choices.split()) for joint, choices in _CENTRAL.items()}
+    label_map = {joint: first_of(found, choices.split()) for joint, choices in _CENTRAL.items()}
     beside = set()
     for side in SIDES:
         for joint, choices in _CENTRES.items():
@@ -76,11 +76,13 @@ def find_marker_set(labels: Sequence[str], options: ReadOptions) -> MarkerSet | 
                 places = first_of(found, _BESIDE[joint].split(), f"{side}_")
                 beside.add(f"{side}_{joint}")
             if places:
-                recipe[f"{side}_{joint}"] = places
+                label_map[f"{side}_{joint}"] = places
     own = mapped_by_user(labels, options)
-    recipe |= own
+    label_map |= own
     # Gait sets end at the pelvis, or have one leg.
-    has_leg = any(all(f"{s}_{j}" in recipe for j in ("hip", "knee", "ankle")) for s in SIDES)
+    has_leg = any(all(f"{s}_{j}" in label_map for j in ("hip", "knee", "ankle")) for s in SIDES)
     if not has_leg:
-        require_limbs(recipe, labels, found.values())
-    return MarkerSet(recipe, frozenset((beside & recipe.keys()) - own.keys()), (*fronts, back))
+        require_limbs(label_map, labels, found.values())
+    return MarkerSet(
+        label_map, frozenset((beside & label_map.keys()) - own.keys()), (*fronts, back)
+    )

@@ -12,13 +12,13 @@ from limbwise.formats.export_metadata import Marks
 from limbwise.formats.export_reader import own_points, restored
 from limbwise.formats.marker_sets import find_marker_set
 from limbwise.formats.options import AXES, ReadOptions
-from limbwise.formats.rigs import rig_recipe
+from limbwise.formats.rigs import map_rig
 from limbwise.support.arrays import Floats
 
 #: Gives a new array (time, place, 3) of the labels at these places. A place of -1 is NaN.
 Locate = Callable[[list[int]], Floats]
 
-MOST_FRAMES = 10_000_000
+MAX_FRAMES = 10_000_000
 _ONES = np.ones(3)
 _FRAMES_AT_ONCE = 1024  # They stay in the cache, and Ctrl-C is heard between them.
 _WAIST, _NECK, _HEAD, _HEAD_TOP = range(JOINTS.index("waist"), len(JOINTS))
@@ -87,7 +87,7 @@ def recorded(points: Floats, residuals: Floats | None = None, zero_is_gap: bool 
 
 def check_frame_count(count: int) -> None:
     """A frame takes hundreds of bytes in memory, however few it takes in its file."""
-    if count > MOST_FRAMES:
+    if count > MAX_FRAMES:
         raise InputError("it has over 10 million frames")
 
 
@@ -124,8 +124,8 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
         positions = means(capture.locate, own)
         return restored(marks, names, own, positions, capture.times, capture.unit, options)
     markers = None if capture.is_rig else find_marker_set(capture.labels, options)
-    recipe = markers.recipe if markers else rig_recipe(capture.labels, options)
-    groups = [recipe.get(joint, ()) for joint in JOINTS]
+    label_map = markers.label_map if markers else map_rig(capture.labels, options)
+    groups = [label_map.get(joint, ()) for joint in JOINTS]
     body, times = means(capture.locate, groups), capture.times
     up, likely_up = AXES.get(options.up or ""), AXES.get(capture.likely_up or "")
     placement = formats.WorldTransform(body, options.metres, up, capture.unit, likely_up, height)

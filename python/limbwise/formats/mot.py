@@ -1,4 +1,4 @@
-"""OpenSim's coordinate files, for the full-body model of Rajagopal et al. (2016) and its kin."""
+"""OpenSim's coordinate files, for the full-body model of Rajagopal et al. (2016) and its like."""
 
 from pathlib import Path
 

@@ -10,9 +10,9 @@ from limbwise.support.arrays import Floats
 _RATE_OF_ONE_FRAME = 30.0
 _HIGHEST_RAISED_RATE = 250
 _ON_TIME = 2e-5  # seconds
-_LARGEST_CUT = 0.0008  # metres by which resampling may cut the corner at a frame
+_MAX_CUT = 0.0008  # metres by which resampling may cut the corner at a frame
 _SKIP = 1.75  # usual steps; a longer step has lost a frame
-_MOST_POSITIONS = 100_000_000
+_MAX_POSITIONS = 100_000_000
 _POSITIONS_AT_ONCE = 1 << 15
 
 
@@ -37,7 +37,7 @@ def evenly(motion: Motion) -> tuple[Motion, float]:
         phase = elapsed[1:-1] * choice % 1
         cuts.append((kinks * phase * (1 - phase) / choice).max(initial=0))
     # Frames that are only a little off their ticks gain nothing from more ticks.
-    rate = float(rates[np.argmax(np.array(cuts) <= max(_LARGEST_CUT, 1.5 * cuts[-1]))])
+    rate = float(rates[np.argmax(np.array(cuts) <= max(_MAX_CUT, 1.5 * cuts[-1]))])
     return resampled(motion, rate), rate
 
 
@@ -54,7 +54,7 @@ def resampled(motion: Motion, rate: float) -> Motion:
     """From the first frame on, `rate` times a second. Gaps stay gaps."""
     elapsed, joints = motion.times - motion.times[0], len(motion.names)
     count = int((elapsed[-1] + _ON_TIME) * rate) + 1
-    if count * joints > max(_MOST_POSITIONS, len(motion) * joints):
+    if count * joints > max(_MAX_POSITIONS, len(motion) * joints):
         raise InputError(
             f"{motion.duration:.0f} s at {rate:g} frames a second is too long to resample; cut the"
             " motion, or give a lower rate"

@@ -1,10 +1,10 @@
-"""Rigs and joint lists, by what they call a limb's joints. Words are as `labels` squeezes them."""
+"""Rigs and joint lists, by what they call a limb's joints. Words are normalised by `labels`."""
 
 from collections.abc import Sequence
 
 from limbwise.formats.labels import (
     SIDES,
-    Recipe,
+    LabelMap,
     Vocabulary,
     first_of,
     mapped_by_user,
@@ -79,19 +79,19 @@ def _limb(found: dict[str, int], chains: list[list[str]]) -> list[str]:
     return best
 
 
-def rig_recipe(labels: Sequence[str], options: ReadOptions) -> Recipe:
+def map_rig(labels: Sequence[str], options: ReadOptions) -> LabelMap:
     found = _VOCABULARY.find(labels, options.subject)
     known = list(found.values())
     if "left_bigtoe" in found and "head" in found and "headtop" not in found:
         found["headtop"] = found.pop("head")  # as in Halpe and BODY_25B
-    recipe: Recipe = {}
+    label_map: LabelMap = {}
     for joints, chains in _SIDED_LIMBS:
         chain = _limb(found, chains)
-        recipe |= {j: (found.pop(w),) for j, w in zip(joints, chain, strict=True) if w in found}
+        label_map |= {j: (found.pop(w),) for j, w in zip(joints, chain, strict=True) if w in found}
     for side in SIDES:
-        recipe[f"{side}_toe"] = first_of(found, _TOES, f"{side}_")
+        label_map[f"{side}_toe"] = first_of(found, _TOES, f"{side}_")
     for joint, choices in _CENTRAL_CHOICES.items():
-        recipe[joint] = first_of(found, choices)
-    recipe |= mapped_by_user(labels, options)
-    require_limbs(recipe, labels, known)
-    return recipe
+        label_map[joint] = first_of(found, choices)
+    label_map |= mapped_by_user(labels, options)
+    require_limbs(label_map, labels, known)
+    return label_map

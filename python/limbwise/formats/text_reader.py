@@ -1,4 +1,4 @@
-"""A text file's bytes, and errors that name the file."""
+"""Reading text and JSON files, up to a limit of size."""
 
 import codecs
 import json
@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from limbwise._core import InputError
-from limbwise.support.files import LARGEST_FILE, check_file
+from limbwise.support.files import MAX_FILE_BYTES, check_file
 
 #: Parsed JSON takes up to ten times its size.
-LARGEST_JSON = 1 << 30
+MAX_JSON_BYTES = 1 << 30
 
 
 def _read_bytes(path: Path, largest: int) -> bytes:
@@ -18,7 +18,7 @@ def _read_bytes(path: Path, largest: int) -> bytes:
         return file.readall()
 
 
-def read_text(path: Path, largest: int = LARGEST_FILE) -> bytes:
+def read_text(path: Path, largest: int = MAX_FILE_BYTES) -> bytes:
     text = _read_bytes(path, largest)
     if b"\0" in text[:256]:
         raise InputError("it is not UTF-8 text; if it is UTF-16, save it as UTF-8")
@@ -26,7 +26,7 @@ def read_text(path: Path, largest: int = LARGEST_FILE) -> bytes:
 
 
 def read_json(path: Path) -> Any:
-    text = _read_bytes(path, LARGEST_JSON)
+    text = _read_bytes(path, MAX_JSON_BYTES)
     try:
         # The hook lets Ctrl-C and other threads in, but would slow a folder of small files.
         return json.loads(text, object_hook=(lambda one: one) if len(text) > 1 << 20 else None)

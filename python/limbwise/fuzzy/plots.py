@@ -10,7 +10,7 @@ from limbwise.fuzzy.rules import Names, Units, named, rules_of, unit_of
 from limbwise.support.arrays import Floats
 from limbwise.support.plotting import Figure, literal, new_figure
 
-_MOST_INPUTS = 24
+_MAX_INPUTS = 24
 
 
 def plot_rules(network: Network, inputs: Names, units: Units) -> Figure:
@@ -19,7 +19,7 @@ def plot_rules(network: Network, inputs: Names, units: Units) -> Figure:
     means, scales = parts["input_means"], parts["input_scales"]
     names = named(inputs, len(means), "x")
     shown = np.sort(
-        np.argsort(np.log(parts["widths"]).mean(axis=0) + 9 * (scales == 0))[:_MOST_INPUTS]
+        np.argsort(np.log(parts["widths"]).mean(axis=0) + 9 * (scales == 0))[:_MAX_INPUTS]
     )
     figure = new_figure(0.8 + 1.5 * len(shown), 1.2 + 0.3 * min(len(rules), 100))
     panels = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]

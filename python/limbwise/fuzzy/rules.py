@@ -16,7 +16,7 @@ Units = str | Mapping[str, str]
 # In standard deviations: a membership this wide excludes nothing, and an effect this small
 # changes nothing.
 _ANY_WIDTH, _NO_EFFECT = 5, 0.01
-_MOST_CONDITIONS, _MOST_EFFECTS = 6, 3
+_MAX_CONDITIONS, _MAX_EFFECTS = 6, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def sentences(network: Network, inputs: Names, outputs: Names, units: Units = ""
         together = network.predict(rule.centre[None])[0]
         # A condition says much if it is narrow, or far from what is usual.
         telling = np.hypot(scales, rule.centre - parts["input_means"]) / rule.width
-        shown, more = _greatest(telling, 1 / _ANY_WIDTH, _MOST_CONDITIONS)
+        shown, more = _greatest(telling, 1 / _ANY_WIDTH, _MAX_CONDITIONS)
         conditions = [_condition(rule, i, inputs[i], unit_of(units, inputs[i])) for i in shown]
         conditions += ["…"] * more
         reach = np.minimum(rule.width, scales)
@@ -113,7 +113,7 @@ def _formula(
 ) -> str:
     unit = "" if isinstance(units, str) else unit_of(units, name)
     text = f"{name} = {_amount(rule.constant[k], span / 10 or abs(rule.constant[k]) or 1, unit)}"
-    shown, more = _greatest(np.abs(rule.slopes[:, k]) * reach, _NO_EFFECT * span, _MOST_EFFECTS)
+    shown, more = _greatest(np.abs(rule.slopes[:, k]) * reach, _NO_EFFECT * span, _MAX_EFFECTS)
     for i in shown:
         slope, centre = rule.slopes[i, k], rule.centre[i]
         offset = f"{inputs[i]} {'+' if centre < 0 else '-'} {_amount(abs(centre), rule.width[i])}"
@@ -125,7 +125,7 @@ def _favoured(rule: Rule, reach: Floats, inputs: list[str], classes: list[str]) 
     odds = np.exp(rule.constant - rule.constant.max())
     best, probabilities = odds.argmax(), odds / odds.sum()
     effects = (rule.slopes[:, best] - rule.slopes @ probabilities) * reach
-    strongest = _greatest(np.abs(effects), 0.1, _MOST_EFFECTS)[0]
+    strongest = _greatest(np.abs(effects), 0.1, _MAX_EFFECTS)[0]
     trends = [f"{'higher' if effects[i] > 0 else 'lower'} {inputs[i]}" for i in strongest]
     likelier = f", likelier with {', '.join(trends)}" if trends else ""
     return f"{classes[best]} ({probabilities[best]:.0%}){likelier}"

@@ -43,7 +43,7 @@ def numbered(values: ArrayLike, name: str, count: int) -> tuple[NDArray[Any], ND
 
 
 @dataclass(frozen=True)
-class Layout:
+class ClipLayout:
     """What a model's clips look like."""
 
     #: None if they are bare arrays.

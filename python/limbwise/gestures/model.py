@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError, gestures
-from limbwise.gestures.clips import Clip, Layout, listed, numbered
+from limbwise.gestures.clips import Clip, ClipLayout, listed, numbered
 from limbwise.gestures.options import GestureOptions
-from limbwise.gestures.spotting import LEAST_CONFIDENCE, GestureEvent, GestureSpotter
+from limbwise.gestures.spotting import MIN_CONFIDENCE, GestureEvent, GestureSpotter
 from limbwise.support.archive import read_archive, write_archive
 from limbwise.support.arrays import Floats, distinct_names
 from limbwise.support.checks import Progress
@@ -36,7 +36,7 @@ class Recognition(NamedTuple):
 class GestureModel:
     """Names gestures and finds them in recordings. Get one from `train` or `load`."""
 
-    def __init__(self, content: bytes, classes: NDArray[Any], layout: Layout) -> None:
+    def __init__(self, content: bytes, classes: NDArray[Any], layout: ClipLayout) -> None:
         self._core, self._layout = gestures.Model(content), layout
         self._used = self._core.sources
         #: The labels, sorted.
@@ -62,7 +62,7 @@ class GestureModel:
         """
         clips, options = listed(clips), options or GestureOptions()
         classes, numbers = numbered(labels, "labels", len(clips))
-        layout = Layout.of(clips, options)
+        layout = ClipLayout.of(clips, options)
         people = [] if groups is None else numbered(groups, "groups", len(clips))[1].tolist()
         frames, twins = layout.all_frames(clips), layout.twins()
         core = gestures.train(frames, numbers.tolist(), options.for_core(), twins, people, progress)
@@ -90,7 +90,7 @@ class GestureModel:
         return Recognition(self.classes[numbers], probabilities, familiarity, known)
 
     def spotter(
-        self, *, min_confidence: float = LEAST_CONFIDENCE, min_familiarity: float | None = None
+        self, *, min_confidence: float = MIN_CONFIDENCE, min_familiarity: float | None = None
     ) -> GestureSpotter:
         """For a live stream. `min_familiarity` replaces the model's own; 0 names any movement."""
         given = {} if min_familiarity is None else {"min_familiarity": min_familiarity}
@@ -102,7 +102,7 @@ class GestureModel:
         self,
         recording: Clip,
         *,
-        min_confidence: float = LEAST_CONFIDENCE,
+        min_confidence: float = MIN_CONFIDENCE,
         min_familiarity: float | None = None,
     ) -> list[GestureEvent]:
         """Each gesture in an untrimmed recording, in order of time."""
@@ -125,7 +125,7 @@ class GestureModel:
         with read_archive(Path(path), KIND, VERSION) as arrays:
             names = distinct_names(arrays["joints"]) if "joints" in arrays else None
             fps = GestureOptions(fps=arrays["fps"].item()).fps if "fps" in arrays else None
-            return cls(arrays["core"].tobytes(), arrays["classes"], Layout(names, fps))
+            return cls(arrays["core"].tobytes(), arrays["classes"], ClipLayout(names, fps))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For copies, and for scikit-learn's worker processes."""

@@ -9,7 +9,7 @@ from limbwise.gestures.validation import Confusion
 from limbwise.support.plotting import Figure, literal, new_figure, save_figure
 
 _LONGEST_NAME = 28
-_MOST_NAMED = 60  # Past this, names and counts would be too small to read.
+_MAX_NAMED = 60  # Past this, names and counts would be too small to read.
 
 
 def _shown(label: object) -> str:
@@ -29,7 +29,7 @@ def confusion_figure(confusion: Confusion) -> Figure:
     for colours, cells in (("Blues", right), ("Oranges", ~right)):
         shown = np.where(cells & (counts > 0), shares, np.nan)
         axes.imshow(shown, cmap=colours, vmin=-0.25, vmax=1.1, interpolation="nearest")
-    if size <= _MOST_NAMED:
+    if size <= _MAX_NAMED:
         axes.set_xticks(range(size), names, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(size), names)
         for edge in np.arange(size - 1) + 0.5:

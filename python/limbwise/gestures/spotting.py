@@ -11,11 +11,11 @@ from limbwise._core import InputError, gestures
 from limbwise.body.keypoints import Keypoints
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.capture.live import LivePose
-from limbwise.gestures.clips import Clip, Layout
+from limbwise.gestures.clips import Clip, ClipLayout
 from limbwise.support.arrays import floats
 from limbwise.support.streams import Stream
 
-LEAST_CONFIDENCE: float = gestures.SPOT_OPTIONS["min_confidence"]
+MIN_CONFIDENCE: float = gestures.SPOT_OPTIONS["min_confidence"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class GestureSpotter(Stream[gestures.Spotter]):
         self,
         make: Callable[[], gestures.Spotter],
         classes: NDArray[Any],
-        layout: Layout,
+        layout: ClipLayout,
         used: Sequence[int],
     ) -> None:
         super().__init__(make)
@@ -78,7 +78,7 @@ class GestureSpotter(Stream[gestures.Spotter]):
         return self._events(found)
 
     def finish(self) -> list[GestureEvent]:
-        """End the stream, and get the events that were still in doubt. Another may follow."""
+        """End the stream, and get the events that were still pending. Another may follow."""
         with self._turn:
             self._frames, self._started = 0, False
             return self._events(self._core.finish())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limbwise._core import InputError
-from limbwise.gestures.clips import Clip, Layout, listed, numbered
+from limbwise.gestures.clips import Clip, ClipLayout, listed, numbered
 from limbwise.gestures.model import GestureModel
 from limbwise.gestures.options import GestureOptions
 from limbwise.support.checks import Progress, check_number
@@ -72,7 +72,7 @@ def cross_validate(
     classes, truth = numbered(labels, "labels", len(clips))
     if len(classes) < 2:
         raise InputError("at least two gestures are needed")
-    options = replace(options, spotting=False, joints=Layout.of(clips, options).names)
+    options = replace(options, spotting=False, joints=ClipLayout.of(clips, options).names)
     fold = _fold_of_each(truth, groups, folds)
     rounds = np.unique(fold[fold >= 0])
     predicted = np.full_like(truth, -1)

@@ -1,7 +1,7 @@
 """Repetitions, symmetry, gait, rises from a seat and jumps. docs/measures.md defines each."""
 
 from limbwise.body.motion import Motion, checked
-from limbwise.measures.excursions import LEAST_RANGE
+from limbwise.measures.excursions import MIN_RANGE
 from limbwise.measures.gait import find_walks
 from limbwise.measures.jumps import find_jumps
 from limbwise.measures.repetitions import describe_set
@@ -38,7 +38,7 @@ _AROUND_A_JUMP = 0.5  # Seconds of crouch and recovery, which are no squats.
 
 
 def _is_large(found: RepetitionSet) -> bool:
-    return sum(one.range for one in found.repetitions) > LEAST_RANGE * found.count
+    return sum(one.range for one in found.repetitions) > MIN_RANGE * found.count
 
 
 def measure(motion: Motion) -> Measures:

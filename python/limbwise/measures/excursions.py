@@ -11,7 +11,7 @@ from limbwise.body.skeleton import with_side
 from limbwise.measures.signals import RATE, SIDES, Signals
 from limbwise.support.arrays import Floats
 
-LEAST_RANGE = 10.0  # Degrees.
+MIN_RANGE = 10.0  # Degrees.
 #: The arm's angle from hanging, whichever way it is raised.
 ELEVATION = "shoulder_elevation"
 #: The angles that may lead an exercise, with a weight for how much of the body each moves.
@@ -28,8 +28,8 @@ LEADS = {
     "elbow_flexion": 0.8,
     "ankle_flexion": 0.8,
 }
-_WOBBLE = 0.25  # Of the range nearby. A smaller reversal is a hesitation.
-_LEAST_RETURN = 0.45  # Of the way out.
+_MIN_PROMINENCE = 0.25  # Of the range nearby. A smaller reversal is a hesitation.
+_MIN_RETURN = 0.45  # Of the way out.
 _TURNED = 0.1
 
 
@@ -107,14 +107,14 @@ def swing_ends(curve: Floats, origins: Rows, goals: Rows) -> Floats:
 def of_curve(degrees: Floats) -> Excursions:
     """Those in either direction."""
     curve = smoothed(degrees, 2)
-    least = np.fmax(LEAST_RANGE, _WOBBLE * local_range(curve, RATE, 2))
+    least = np.fmax(MIN_RANGE, _MIN_PROMINENCE * local_range(curve, RATE, 2))
     turns = turning_points(curve, least)
     stretches = spans(~np.isnan(curve))
     opening, closing = (stretches[np.searchsorted(stretches[:, 1], turns, "right")] - [0, 1]).T
     before = np.maximum(np.r_[0, turns][:-1], opening)
     after = np.minimum(np.r_[turns, len(curve)][1:], closing)
     out, back = curve[turns] - curve[before], curve[turns] - curve[after]
-    whole = np.minimum(abs(out), abs(back)) >= _LEAST_RETURN * np.maximum(abs(out), abs(back))
+    whole = np.minimum(abs(out), abs(back)) >= _MIN_RETURN * np.maximum(abs(out), abs(back))
     # One that the recording cuts off counts if its turn is seen, and is no rest.
     late = (abs(out) < abs(back)) & (turns > opening) & (turns - opening < 0.8 * (after - turns))
     early = (abs(back) < abs(out)) & (closing - turns < 0.8 * (turns - before))
@@ -130,7 +130,7 @@ def of_curve(degrees: Floats) -> Excursions:
     )
     starts, ends = np.where(cuts < 0, opening, starts), np.where(cuts > 0, closing, ends)
     columns = starts, turns, ends, sizes, curve[turns] - sizes, cuts, flanked
-    return Excursions(*columns)[(whole | late | early) & (abs(sizes) >= LEAST_RANGE)]
+    return Excursions(*columns)[(whole | late | early) & (abs(sizes) >= MIN_RANGE)]
 
 
 def _flanked(

@@ -11,9 +11,9 @@ from limbwise.measures.steps import Swings
 from limbwise.support.arrays import Floats
 from limbwise.support.vectors import dot, level, unit
 
-_FEWEST_STEPS = 3
-_FEWEST_ON_THE_SPOT = 4  # With no travel to go by, more steps must bear it out.
-_BEYOND_DOUBT = 8  # Steps. Fewer may be part of a dance.
+_MIN_STEPS = 3
+_MIN_ON_THE_SPOT = 4  # With no travel to go by, more steps are needed.
+_CERTAIN_STEPS = 8  # Steps. Fewer may be part of a dance.
 _AROUND = 0.25  # Seconds before a bout's first event and after its last that belong to it.
 _STEP_TIMES = 0.18, 2.0  # Seconds.
 _LONGEST_SWING = 1.3
@@ -32,7 +32,7 @@ def find_walks(signals: Signals) -> tuple[list[Walk], Flags]:
     walks = []
     for bout in evidence.bouts():
         overground = signals.travels and evidence.advances[bout].mean() > 0.75
-        sure = len(bout) >= _BEYOND_DOUBT or (evidence.is_even(bout) and evidence.is_alone(bout))
+        sure = len(bout) >= _CERTAIN_STEPS or (evidence.is_even(bout) and evidence.is_alone(bout))
         sure = sure and (overground or evidence.on_the_spot(bout))
         if sure and (walk := _walk(evidence, bout, overground)):
             stepping[signals.rows(walk.start - _AROUND, walk.end + _AROUND)] = True
@@ -79,7 +79,7 @@ class _Evidence:
             & ~(gaps > 2 * beside)  # A pause. A limp is less uneven than this.
         )
         for bout in np.split(np.arange(len(swings)), np.flatnonzero(~joined)):
-            if len(bout) >= _FEWEST_STEPS:
+            if len(bout) >= _MIN_STEPS:
                 yield bout
 
     def is_even(self, bout: Rows) -> bool:
@@ -97,7 +97,7 @@ class _Evidence:
 
     def on_the_spot(self, bout: Rows) -> bool:
         """Whether the steps are those of a treadmill: alike, with the forward foot lifted."""
-        if len(bout) < _FEWEST_ON_THE_SPOT:
+        if len(bout) < _MIN_ON_THE_SPOT:
             return False
         gaps, sizes = self.gaps[bout[1:]], self.swings.sizes[bout[1:-1]]
         strides = gaps[1:] + gaps[:-1]

@@ -12,7 +12,7 @@ from limbwise.support.vectors import dot, length, level
 GRAVITY = 9.81
 _SHORTEST_FLIGHT = 0.24  # Seconds, for a height of 7 cm.
 _LONGEST_FLIGHT = 1.2
-_LEAST_RATE = 12  # Frames a second.
+_MIN_RATE = 12  # Frames a second.
 _FOOT = 0.24  # Of a leg's length, from the ankle to the tips of the toes.
 _TIPTOE = 0.09  # Of a leg's length: how far the ankle rises before the toes leave.
 _CORNER = 0.12  # Metres above the floor, below which smoothing bends the feet's path.
@@ -20,7 +20,7 @@ _CORNER = 0.12  # Metres above the floor, below which smoothing bends the feet's
 
 def find_jumps(signals: Signals, stepping: Flags) -> list[Jump]:
     """Jumps outside the rows that `stepping` flags."""
-    if signals.step > 1 / _LEAST_RATE:
+    if signals.step > 1 / _MIN_RATE:
         return []
     # A toe joint is often the ball of the foot, which lifts before the tip does.
     feet = signals.joints[:, TOE : TOE + 2] - signals.joints[:, ANKLE:TOE]

@@ -141,7 +141,7 @@ class Proposer:
         cycles = found.cycles
         now = np.arange(len(cycles))
         parents = now
-        for back in (2, 1):  # One stray excursion may come between two repetitions.
+        for back in (2, 1):  # One outlier may come between two repetitions.
             then = np.maximum(now - back, 0)
             rest = cycles.starts - cycles.ends[then]
             adjoin = (rest > -0.2 * cycles.lengths) & (rest < 0.5 * cycles.lengths)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from limbwise.body.curves import ranges
-from limbwise.measures.excursions import ELEVATION, LEADS, LEAST_RANGE, Excursions, names_of
+from limbwise.measures.excursions import ELEVATION, LEADS, MIN_RANGE, Excursions, names_of
 from limbwise.measures.results import Repetition, RepetitionSet
 from limbwise.measures.signals import ANKLE, SIDES, Signals, joints_of, known
 from limbwise.support.arrays import Floats
@@ -80,7 +80,7 @@ def _leading_angle(
         # Knees lead where they lower the body. One that bends in the air only follows its hip.
         weight = LEADS[angle] * ((1.3 if sinks else 0.5) if angle == "knee_flexion" else 1)
         size = float(out.max(axis=0).mean())
-        return int(seen.sum()) * (size > LEAST_RANGE / 2), weight * size
+        return int(seen.sum()) * (size > MIN_RANGE / 2), weight * size
 
     return max((angle for angle in LEADS if angle != ELEVATION), key=lead)
 

@@ -15,7 +15,7 @@ from limbwise.support.arrays import Floats
 from limbwise.support.vectors import dot, length
 
 # Shares of a leg's length.
-_LEAST_RISE = 0.15
+_MIN_RISE = 0.15
 _SEAT_HEIGHTS = 0.25, 0.8  # Of the hips above the ankles.
 _STILL = 0.25
 _STANDING = 0.87
@@ -28,7 +28,7 @@ def find_sit_to_stands(signals: Signals) -> list[SitToStand]:
     ankles = signals.middle(ANKLE)
     height = smoothed(signals.pelvis[:, 1] - signals.joints[:, ANKLE : ANKLE + 2, 1].min(axis=1), 2)
     height /= signals.leg
-    turns = turning_points(height, _LEAST_RISE)
+    turns = turning_points(height, _MIN_RISE)
     lows, highs = turns[:-1], turns[1:]
     rises = (
         (height[lows] > _SEAT_HEIGHTS[0])

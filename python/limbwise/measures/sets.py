@@ -5,7 +5,7 @@ import numpy as np
 from limbwise.body.curves import Flags
 from limbwise.measures.excursions import LEADS, Excursions, curves_of, merged, of_curve
 from limbwise.measures.proposals import Proposal, Proposer
-from limbwise.measures.rhythm import completed, lifted_witnesses
+from limbwise.measures.rhythm import completed, extra_channels
 from limbwise.measures.signals import Signals
 
 
@@ -25,9 +25,9 @@ def find_sets(signals: Signals, busy: Flags) -> list[Excursions]:
     for cycles in legs:
         taken[cycles.firsts.min() : cycles.lasts.max()] = True
     angles = [angle for angle in LEADS if proposers[angle] is of_arms]
-    witnesses = [side for angle in angles for side in sides[angle]]
-    witnesses += lifted_witnesses(signals, angles)
-    arms = completed(signals, arms, witnesses, of_arms.breaks + np.cumsum(taken))
+    channels = [side for angle in angles for side in sides[angle]]
+    channels += extra_channels(signals, angles)
+    arms = completed(signals, arms, channels, of_arms.breaks + np.cumsum(taken))
     return sorted(arms + legs, key=lambda cycles: cycles.turns[0])
 
 

@@ -12,7 +12,7 @@ from limbwise.measures.signals import ANKLE, RATE, TOE, Signals
 from limbwise.support.arrays import Floats
 from limbwise.support.vectors import dot
 
-_LEAST_SWING = 0.25  # Of a leg's length, from behind the other foot to ahead of it.
+_MIN_SWING = 0.25  # Of a leg's length, from behind the other foot to ahead of it.
 _SLOWEST_RUN = 0.5  # Seconds a step.
 _SETTLING = 0.15  # Seconds from a walker's heel strike until the foot lies flat.
 
@@ -24,7 +24,7 @@ class Swings:
         self.signals = signals
         ankles = signals.joints[:, ANKLE:TOE]
         apart = smoothed(dot(ankles[:, 0] - ankles[:, 1], signals.ahead), 1)
-        turns = turning_points(apart, _LEAST_SWING * signals.leg)
+        turns = turning_points(apart, _MIN_SWING * signals.leg)
         whole = ~any_between(np.isnan(apart), turns[:-1], turns[1:])
         self.firsts, self.lasts = turns[:-1][whole], turns[1:][whole]
         behind, ahead = apart[self.firsts], apart[self.lasts]
@@ -72,7 +72,7 @@ class Swings:
         height = self.signals.pelvis[:, 1]
         sinks = 2 * height[self.passes] < height[self.firsts] + height[self.lasts]
         votes = (sinks & (self.lasts - self.firsts <= _SLOWEST_RUN * RATE)).astype(float)
-        # The swings on either side settle a doubt, so that one odd step does not split a bout.
+        # The swings on either side break a tie, so that one odd step does not split a bout.
         before = np.where(self.follows, np.roll(votes, 1), np.roll(votes, -2))
         after = np.where(np.roll(self.follows, -1), np.roll(votes, -1), np.roll(votes, 2))
         return np.asarray(before + votes + after >= 2)

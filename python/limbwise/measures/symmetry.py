@@ -7,7 +7,7 @@ import numpy as np
 
 from limbwise.body.curves import Rows, ranges
 from limbwise.body.skeleton import is_lifted, with_side
-from limbwise.measures.excursions import LEAST_RANGE, names_of
+from limbwise.measures.excursions import MIN_RANGE, names_of
 from limbwise.measures.results import RepetitionSet, Symmetry, Walk
 from limbwise.measures.signals import SIDES, Signals, joints_of, known, mean_known
 from limbwise.support.arrays import Floats
@@ -18,7 +18,7 @@ _ARMS = "shoulder_flexion", "shoulder_abduction", "shoulder_rotation", "elbow_fl
 _GAIT = "hip_flexion", "knee_flexion", "ankle_flexion", "shoulder_flexion"
 #: Degrees by which the angles of a captured motion are taken to be off, nine times in ten.
 CAPTURE_MARGIN = 3.0
-_MOST_MARGINS = 40  # Rows of a set or walk at which the lifter's margins are found.
+_MAX_MARGINS = 40  # Rows of a set or walk at which the lifter's margins are found.
 
 #: For each side, the start and end of its cycles.
 Cycles = list[list[tuple[float, float]]]
@@ -32,7 +32,7 @@ def of_sets(signals: Signals, sets: list[RepetitionSet]) -> Iterator[Symmetry]:
         whole = [r for r in found.repetitions if not r.cut_off]
         cycles = [[(r.start, r.end) for r in whole if r.side in (side, None)] for side in SIDES]
         start = found.start
-        # A stray repetition on the other side does not make an exercise two-sided.
+        # A single repetition on the other side does not make an exercise two-sided.
         if angles and min(map(len, cycles)) < max(map(len, cycles)) / 3:
             side = int(len(cycles[1]) > len(cycles[0]))
             exercise = found.angle, _rises(signals, found, SIDES[side])
@@ -69,13 +69,13 @@ def _compared(
     bounds: list[Rows] = [signals.row(np.array(own).T) for own in cycles]
     rows = signals.rows(start, end)
     margins = signals.margins(
-        np.arange(rows.start, rows.stop, 1 + len(signals.times[rows]) // _MOST_MARGINS)
+        np.arange(rows.start, rows.stop, 1 + len(signals.times[rows]) // _MAX_MARGINS)
     )
     for angle in angles:
         names = names_of(angle)
         lefts, rights = (ranges(signals.angles[n], *b) for n, b in zip(names, bounds, strict=True))
         left, right = mean_known(lefts), mean_known(rights)
-        if np.isnan(left + right) or max(left, right) < LEAST_RANGE:
+        if np.isnan(left + right) or max(left, right) < MIN_RANGE:
             continue
         paired = cycles[0] == cycles[1]
         scatter = (

@@ -22,7 +22,7 @@ KIND, VERSION = "form", 1
 #: Ankles are left out: they rest on the toes, which many inputs lack and all place differently.
 _ANGLES = [name for name in _core.body.ANGLES if "ankle" not in name]
 _RULES, _SAMPLES = 10, 3000
-_MOST_POSES, _FEWEST_FRAMES = 3000, 5
+_MAX_POSES, _MIN_FRAMES = 3000, 5
 _MOVING = 5  # tolerances; an angle that moves less is no part of the exercise
 
 
@@ -92,21 +92,21 @@ class FormModel:
         good: list[Floats] = []
         for number, take in enumerate(takes, start=1):
             sides = [_whole(_angles_of(take, names, mirrored)) for mirrored in (False, True)]
-            if len(sides[0]) < _FEWEST_FRAMES:
-                raise InputError(f"take {number} has under {_FEWEST_FRAMES} frames to learn from")
+            if len(sides[0]) < _MIN_FRAMES:
+                raise InputError(f"take {number} has under {_MIN_FRAMES} frames to learn from")
             # Takes done with the other side of the body are turned to agree with the first.
-            sides = [side for side in sides[: 1 + bool(good)] if len(side) >= _FEWEST_FRAMES]
+            sides = [side for side in sides[: 1 + bool(good)] if len(side) >= _MIN_FRAMES]
             first = _ranges((good or sides)[0])
             good.append(min(sides, key=lambda side: np.abs(_ranges(side) - first).sum()))
 
-        each = max(_MOST_POSES // len(good), 10)
+        each = max(_MAX_POSES // len(good), 10)
         thinned = [angles[:: -(-len(angles) // each)] for angles in good]
         tolerances, overall = tolerances_of(thinned), np.median([_ranges(a) for a in good], axis=0)
         lead = int((overall / tolerances).argmax())
         usual = [
             np.median(postures.swing_ranges(angles, lead, overall[lead]), axis=0) for angles in good
         ]
-        ranges = np.percentile(usual, 25, axis=0)  # not the least, which one stray take would set
+        ranges = np.percentile(usual, 25, axis=0)  # not the least, which one outlier would set
         ranges[ranges < _MOVING * tolerances] = 0
         poses, grades = graded_postures(np.concatenate(thinned), tolerances, _SAMPLES)
         learner = Learner(len(names), 1, _RULES, _SAMPLES, classes=False, sofnn=False)

@@ -7,9 +7,9 @@ import numpy as np
 from limbwise.support.arrays import Floats
 
 # Degrees. The least is about the error of an angle from video.
-_LEAST_TOLERANCE, _LONE_TOLERANCE = 4.0, 8.0
+_MIN_TOLERANCE, _LONE_TOLERANCE = 4.0, 8.0
 #: A posture this many tolerances off, in the root mean square over its angles, is graded 1/e.
-_SPAN = 2.5
+_GRADE_WIDTH = 2.5
 
 
 def _nearest(poses: Floats, among: Floats) -> Floats:
@@ -27,13 +27,13 @@ def tolerances_of(takes: Sequence[Floats]) -> Floats:
         _nearest(take, np.concatenate([*takes[:i], *takes[i + 1 :]]))
         for i, take in enumerate(takes)
     ]
-    return np.sqrt(np.square(np.concatenate(offsets)).mean(axis=0)).clip(_LEAST_TOLERANCE)
+    return np.sqrt(np.square(np.concatenate(offsets)).mean(axis=0)).clip(_MIN_TOLERANCE)
 
 
 def graded_postures(good: Floats, tolerances: Floats, count: int) -> tuple[Floats, Floats]:
     """(count, angle) postures around the good ones, and their grades from 0 to 1."""
     rng, angles = np.random.default_rng(0), good.shape[1]
-    span = _SPAN * np.sqrt(angles)
+    span = _GRADE_WIDTH * np.sqrt(angles)
     # Real faults lie in a few angles, so pushes are heavy-tailed.
     pushes = rng.standard_t(3, (count, angles))
     pushes *= rng.uniform(0, 1.8 * span, (count, 1)) / np.linalg.norm(pushes, axis=1, keepdims=True)

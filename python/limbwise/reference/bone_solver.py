@@ -8,11 +8,11 @@ from limbwise import _core
 from limbwise.support.arrays import Floats
 
 # The core's constants; cpp/capture/src/lift/bone_solver.cpp explains them.
-LINK_SHARE, LANDMARK_LINK_SHARE, LINK_MEMORY = 0.75, 0.5, 0.33
-DISTANCE_SPREAD, DISTANCE_MEMORY = 0.03, 2.0
-BONE_GIVE, TRUNK_GIVE, LENGTH_MEMORY = 0.003, 0.006, 0.11
+LINK_SHARE, LANDMARK_LINK_SHARE, LINK_TIME_CONSTANT = 0.75, 0.5, 0.33
+DISTANCE_SPREAD, DISTANCE_TIME_CONSTANT = 0.03, 2.0
+BONE_TOLERANCE, TRUNK_TOLERANCE, LENGTH_TIME_CONSTANT = 0.003, 0.006, 0.11
 PELVIS_DRIFT, FOOT_DRIFT = 0.1, 0.012
-BEND = 2.5
+HUBER_THRESHOLD = 2.5
 
 JOINTS, MEASURED_LINKS = 16, 14
 _ENDS = np.eye(18)[_core.body.LINKS]
@@ -21,7 +21,7 @@ COORDINATES = np.vstack(
     [(_ENDS[:15, 2:] - _ENDS[:15, :2]).mean(axis=1), np.eye(18)[6:8].mean(axis=0)]
 )[:, :JOINTS]
 # Rows: the pelvis, then ankles and toes.
-TRAVELLERS = np.vstack([COORDINATES[-1], np.eye(JOINTS)[10:14]])
+DRIFT_ROWS = np.vstack([COORDINATES[-1], np.eye(JOINTS)[10:14]])
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Terms:
     share: Floats  # how much of a measurement each is
     own: Floats  # (time, term, joint)
     earlier: Floats
-    bend: float = BEND  # deviations past which the loss is linear
+    bend: float = HUBER_THRESHOLD  # deviations past which the loss is linear
 
     def weights(self) -> Floats:
         size = np.abs(self.residual) / np.sqrt(self.variance)
@@ -73,11 +73,11 @@ class Problem:
         ]
         self.lateral = ray_spread**2 @ _ENDS.sum(axis=1)[:MEASURED_LINKS].T / 2
         self.steps = np.r_[np.inf, np.diff(times)][:, None]
-        self.spans = np.gradient(times) if len(times) > 1 else np.array([LENGTH_MEMORY])
+        self.spans = np.gradient(times) if len(times) > 1 else np.array([LENGTH_TIME_CONSTANT])
         self.velocity, self.contact, self.lengths = velocity, contact, lengths
 
     def prior_terms(self, depths: Floats) -> Terms:
-        kept = np.exp(-self.steps / np.r_[[LINK_MEMORY] * 15, DISTANCE_MEMORY])
+        kept = np.exp(-self.steps / np.r_[[LINK_TIME_CONSTANT] * 15, DISTANCE_TIME_CONSTANT])
         errors = (depths - self.prior) @ COORDINATES.T / self.spread
         own = COORDINATES / self.spread[..., None]
         residual = errors - kept * _earlier(errors)
@@ -92,9 +92,10 @@ class Problem:
         direction = links / length[..., None]
         across = 1 - np.einsum("tkx,tx->tk", direction, self.aim) ** 2
         own = COORDINATES[:MEASURED_LINKS] * np.einsum("tkx,tjx->tkj", direction, self.rays)
-        share = np.minimum(self.spans / LENGTH_MEMORY, 1)[:, None]
+        share = np.minimum(self.spans / LENGTH_TIME_CONSTANT, 1)[:, None]
         variance = (
-            np.r_[BONE_GIVE, TRUNK_GIVE, TRUNK_GIVE, [BONE_GIVE] * 11] ** 2 + across * self.lateral
+            np.r_[BONE_TOLERANCE, TRUNK_TOLERANCE, TRUNK_TOLERANCE, [BONE_TOLERANCE] * 11] ** 2
+            + across * self.lateral
         )
         residual = length - self.lengths[:MEASURED_LINKS]
         return Terms(residual, variance, share, own, 0 * own), across / length
@@ -105,14 +106,14 @@ class Problem:
         )
         follows = np.isfinite(self.steps)
         steps = np.where(follows, self.steps, 1)
-        residual = (now * depths - before * _earlier(depths)) @ TRAVELLERS.T
+        residual = (now * depths - before * _earlier(depths)) @ DRIFT_ROWS.T
         residual[:, 0] -= ((self.velocity + _earlier(self.velocity)) / 2 * self.aim * steps).sum(
             axis=1
         )
         share = np.c_[np.ones(len(depths)), (self.contact * _earlier(self.contact)) ** 2] * follows
         variance = np.r_[PELVIS_DRIFT, [FOOT_DRIFT] * 4] ** 2 * steps
         return Terms(
-            residual, variance, share, TRAVELLERS * now[:, None], -TRAVELLERS * before[:, None]
+            residual, variance, share, DRIFT_ROWS * now[:, None], -DRIFT_ROWS * before[:, None]
         )
 
     def step(self, depths: Floats) -> tuple[Floats, float]:

@@ -12,9 +12,9 @@ from limbwise.support.arrays import Floats
 #: The length of a direction, and the cost of a warp: 0.02 of its square.
 UNIT, WARP_PENALTY = 127, 323
 #: Each step of the query whose number is a multiple of this must advance.
-MOST_SQUEEZE = 4
+MAX_COMPRESSION = 4
 #: Steps between the ends of two matches, at least.
-LEAST_APART = 8
+MIN_SEPARATION = 8
 
 
 def search_steps(motion: Motion) -> Floats:
@@ -27,7 +27,7 @@ def subsequence_dtw(query: Floats, series: Floats) -> tuple[Floats, NDArray[np.i
     """For each step of `series`, the least cost of an alignment that ends there, and its start.
 
     From one step of the query to the next, the series advances by one step, or, at a penalty, by
-    none or two. Every `MOST_SQUEEZE`th must advance, so the cost is infinite for the earliest
+    none or two. Every `MAX_COMPRESSION`th must advance, so the cost is infinite for the earliest
     ends. Dimensions that are NaN in the query are not compared.
     """
     compared = ~np.isnan(query[0])
@@ -36,7 +36,7 @@ def subsequence_dtw(query: Floats, series: Floats) -> tuple[Floats, NDArray[np.i
     cost, start = np.square(series - query[0]).sum(axis=1), steps
     for number, row in enumerate(query[1:], 1):
         padded = np.r_[np.inf, np.inf, cost]
-        stay = cost + (WARP_PENALTY if number % MOST_SQUEEZE else np.inf)
+        stay = cost + (WARP_PENALTY if number % MAX_COMPRESSION else np.inf)
         choices = np.array([padded[1:-1], stay, padded[:-2] + WARP_PENALTY])
         advance = np.array([1, 0, 2])[choices.argmin(axis=0)]
         cost, start = (
@@ -61,7 +61,7 @@ def best_matches(
     for cost, clip, end, _, start in sorted(ends):
         if len(kept) == k or cost == np.inf:
             break
-        claim = slice(max(min(start, end + 1 - LEAST_APART), 0), end + 1)
+        claim = slice(max(min(start, end + 1 - MIN_SEPARATION), 0), end + 1)
         if not taken[clip][claim].any():
             taken[clip][claim] = True
             kept.append((cost, clip, start, end))

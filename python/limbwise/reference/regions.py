@@ -73,8 +73,8 @@ def merge_cost(a: Floats, b: Floats, contrast: Floats, options: RegionOptions) -
     mean_a, mean_b = a[..., 1:-1] / a[..., :1], b[..., 1:-1] / b[..., :1]
     scatter = a[..., -1] - area_a * (mean_a**2).sum(-1) + b[..., -1] - area_b * (mean_b**2).sum(-1)
     variance = options.tolerance**2 + np.maximum(scatter, 0) / (area_a + area_b)
-    doubt = 1 + options.small_area * (1 / area_a + 1 / area_b)
-    log_eta = -((mean_a - mean_b) ** 2).sum(-1) / (2 * variance * doubt)
+    inflation = 1 + options.small_area * (1 / area_a + 1 / area_b)
+    log_eta = -((mean_a - mean_b) ** 2).sum(-1) / (2 * variance * inflation)
     return log_eta * contrast / -options.tolerance
 
 

@@ -17,7 +17,7 @@ from limbwise.support.arrays import Floats
 
 #: Degrees. An angle whose usual margin is wider than this is called unsure.
 WIDE_MARGIN = 15
-_MOSTLY = 0.7
+_MAJORITY = 0.7
 
 
 class Extreme(NamedTuple):
@@ -44,7 +44,7 @@ class Angle(NamedTuple):
 
     @property
     def sure(self) -> bool:
-        return self.seen >= _MOSTLY and self.usual_margin <= WIDE_MARGIN
+        return self.seen >= _MAJORITY and self.usual_margin <= WIDE_MARGIN
 
 
 class AngleGroup(NamedTuple):

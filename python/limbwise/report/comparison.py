@@ -20,12 +20,12 @@ from limbwise.support.arrays import Floats
 _TEMPLATE = Path(__file__).parent / "templates" / "comparison.html"
 _PAUSE = 0.3  # seconds between two movements
 _HEADLINES = 4
-_LEAST_RANGE = 15  # degrees; an angle that moves less gets a chart only if it changed
-_MOST_CHARTS = 8
+_MIN_RANGE = 15  # degrees; an angle that moves less gets a chart only if it changed
+_MAX_CHARTS = 8
 
 
 @dataclass(frozen=True)
-class _Part:
+class _Section:
     movement: MovementChange
     #: The page's time at each point of the aligned cycle.
     clock: Floats
@@ -45,13 +45,13 @@ class _Part:
         return float(self.clock[np.nan_to_num(curve, nan=-np.inf).argmax()])
 
 
-def _parts(movements: Sequence[MovementChange]) -> list[_Part]:
+def _parts(movements: Sequence[MovementChange]) -> list[_Section]:
     parts, start = [], 0.0
     for movement in movements:
         points = movement.before.times.shape[1]
         spans = [np.ptp(side.times, axis=1).mean() for side in (movement.before, movement.after)]
         seconds = min(float(np.mean(spans)), points / 3)  # without long absences
-        parts.append(_Part(movement, start + np.linspace(0, max(seconds, 0.01), points)))
+        parts.append(_Section(movement, start + np.linspace(0, max(seconds, 0.01), points)))
         start = parts[-1].clock[-1] + _PAUSE
     return parts
 
@@ -93,15 +93,13 @@ def _charted(movements: Sequence[MovementChange]) -> list[str]:
     kinds = [
         kind
         for place, kind in enumerate(ranked)
-        if kind in changed
-        or not place
-        or (sizes[kind] >= _LEAST_RANGE and 2 * place < _MOST_CHARTS)
+        if kind in changed or not place or (sizes[kind] >= _MIN_RANGE and 2 * place < _MAX_CHARTS)
     ]
     kinds.sort(key=lambda kind: -sizes[kind])
     return [name for kind in kinds for name in ANGLES if side_and_kind(name)[1] == kind]
 
 
-def _headlines(parts: Sequence[_Part]) -> list[dict[str, Any]]:
+def _headlines(parts: Sequence[_Section]) -> list[dict[str, Any]]:
     """The clearest changes, or else the angles that move most."""
     found = []
     for part in parts:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from limbwise.report.packing import rounded
 from limbwise.support.arrays import Floats
 
-_ENOUGH_ROWS, _MOST_ROWS = 20_000, 60_000
-_LEAST_RATE = 14.5  # rows a second, which still show the shape of a step
-_LEAST_SPAN = 30  # degrees, so that noise does not look like movement
+_ENOUGH_ROWS, _MAX_ROWS = 20_000, 60_000
+_MIN_RATE = 14.5  # rows a second, which still show the shape of a step
+_MIN_SPAN = 30  # degrees, so that noise does not look like movement
 
 
 class Curve(NamedTuple):
@@ -29,11 +29,11 @@ class Curve(NamedTuple):
 def stride_of(times: Floats) -> int:
     """A page holds every row of a short recording, and one in this many of a long one."""
     rate = (len(times) - 1) / max(times[-1] - times[0], 1e-6)
-    wanted = min(np.ceil(len(times) / _ENOUGH_ROWS), rate // _LEAST_RATE)
-    return int(max(wanted, np.ceil(len(times) / _MOST_ROWS)))
+    wanted = min(np.ceil(len(times) / _ENOUGH_ROWS), rate // _MIN_RATE)
+    return int(max(wanted, np.ceil(len(times) / _MAX_ROWS)))
 
 
-def least_known(status: NDArray[np.uint8], stride: int) -> NDArray[np.uint8]:
+def worst_status(status: NDArray[np.uint8], stride: int) -> NDArray[np.uint8]:
     """A row stands for those left out after it, so that no inferred stretch passes as seen."""
     return np.minimum.reduceat(status, np.arange(0, len(status), stride))
 
@@ -49,7 +49,7 @@ def chart(
     high = max(float(np.nanmax(curve.values)) for curve in known)
     bands = [np.nan_to_num(c.margins[~np.isnan(c.values)]) for c in known if c.margins is not None]
     band = max((float(margins.mean()) for margins in bands), default=0)
-    room = max((_LEAST_SPAN - (high - low)) / 2, 0.06 * (high - low) + band)
+    room = max((_MIN_SPAN - (high - low)) / 2, 0.06 * (high - low) + band)
     return {
         "range": [low - room, high + room],
         "shaded": list(shaded),
@@ -59,7 +59,7 @@ def chart(
                 "colour": curve.colour,
                 "values": rounded(curve.values[::stride], 0.1),
                 "margins": None if curve.margins is None else rounded(curve.margins[::stride], 0.1),
-                "status": least_known(curve.status, stride),
+                "status": worst_status(curve.status, stride),
             }
             for curve in known
         ],

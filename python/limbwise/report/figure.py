@@ -9,7 +9,7 @@ from limbwise.body.curves import mean_known
 from limbwise.body.keypoints import twin_columns
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import body_status
-from limbwise.report.curves import least_known, stride_of
+from limbwise.report.curves import stride_of, worst_status
 from limbwise.report.packing import rounded
 
 
@@ -67,5 +67,5 @@ def _body(motion: Motion) -> dict[str, Any]:
         "times": motion.times[::stride],
         "places": places[:, [0, 2]],
         "joints": rounded(joints - places[:, None], 0.001),
-        "status": least_known(body_status(motion), stride),
+        "status": worst_status(body_status(motion), stride),
     }

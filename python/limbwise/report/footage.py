@@ -13,7 +13,7 @@ from limbwise.report.packing import rounded
 from limbwise.support.arrays import Floats
 
 # What detectors call the points nearest to joints that they lack.
-_STAND_INS = {"head": "nose", "left_toe": "left_big_toe", "right_toe": "right_big_toe"}
+_NEAREST_KEYPOINTS = {"head": "nose", "left_toe": "left_big_toe", "right_toe": "right_big_toe"}
 
 
 def skeleton_on_footage(motion: Motion, person: Person) -> dict[str, Any] | None:
@@ -49,5 +49,7 @@ def _bounds(pixels: Floats, size: tuple[int, int]) -> list[list[float]]:
 def _detected(keypoints: Keypoints, rows: list[int]) -> Floats:
     points = dict(zip(keypoints.names, keypoints.xy[rows].transpose(1, 0, 2), strict=True))
     missing = np.full((len(rows), 2), np.nan)
-    columns = [points.get(name, points.get(_STAND_INS.get(name, ""), missing)) for name in JOINTS]
+    columns = [
+        points.get(name, points.get(_NEAREST_KEYPOINTS.get(name, ""), missing)) for name in JOINTS
+    ]
     return np.stack(columns, axis=1)

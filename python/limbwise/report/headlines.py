@@ -20,7 +20,7 @@ from limbwise.support.formatting import (
     words,
 )
 
-_FEWEST, _MOST = 4, 6
+_MIN_HEADLINES, _MAX_HEADLINES = 4, 6
 _SAME_EXERCISE = 15  # degrees
 
 
@@ -50,11 +50,14 @@ def headlines(
         )
     ]
     ranked = sorted((rank, kind) for kind, own in enumerate(kinds) for rank in range(len(own)))
-    chosen = [kinds[kind][rank] for rank, kind in sorted(ranked[:_MOST], key=lambda pair: pair[1])]
+    chosen = [
+        kinds[kind][rank]
+        for rank, kind in sorted(ranked[:_MAX_HEADLINES], key=lambda pair: pair[1])
+    ]
     led = {one.angle for one in measures.sets}
     moving = (group for group in groups if any(angle.range for angle in group.known))
     ranges = [_range(group) for group in moving if group.name not in led]
-    return chosen + ranges[: max(_FEWEST - len(chosen), 0)]
+    return chosen + ranges[: max(_MIN_HEADLINES - len(chosen), 0)]
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

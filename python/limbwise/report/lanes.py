@@ -13,7 +13,7 @@ from limbwise.report.cautions import LIMB_JOINTS
 from limbwise.support.formatting import centimetres, degrees, metres, percent, seconds, words
 
 _SURE = 0.6  # a model's probability
-_MOST_VIEW_BARS = 1500
+_MAX_VIEW_BARS = 1500
 _VIEWS = (("all limbs seen", "seen"), ("partly hidden", "inferred"), ("out of view", "absent"))
 
 
@@ -110,7 +110,7 @@ def _views(motion: Motion) -> list[Bar]:
     # Where the view flickers, a stretch of frames counts as the worst of them.
     changes = np.count_nonzero(np.diff(views))
     firsts = np.arange(
-        0, len(views), 1 if changes < _MOST_VIEW_BARS else len(views) // _MOST_VIEW_BARS
+        0, len(views), 1 if changes < _MAX_VIEW_BARS else len(views) // _MAX_VIEW_BARS
     )
     views = np.maximum.reduceat(views, firsts)
     edges = [*np.flatnonzero(np.diff(views, prepend=-1)), len(views)]

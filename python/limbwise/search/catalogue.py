@@ -18,7 +18,7 @@ from limbwise.search.forks import no_forks
 
 VERSION = 1
 APPLICATION_ID = int.from_bytes(b"Limb")
-LONGEST_WAIT = 3600  # seconds; rebuilding a large library keeps other writers out for minutes
+BUSY_TIMEOUT = 3600  # seconds; rebuilding a large library keeps other writers out for minutes
 
 _SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -74,9 +74,9 @@ def _code(error: sqlite3.Error) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def _patiently(database: sqlite3.Connection, statement: str) -> sqlite3.Cursor:
+def _retry_while_busy(database: sqlite3.Connection, statement: str) -> sqlite3.Cursor:
     """Waits for a lock here rather than in SQLite, so that Ctrl-C is heard."""
-    deadline = time.monotonic() + LONGEST_WAIT
+    deadline = time.monotonic() + BUSY_TIMEOUT
     while True:
         try:
             return database.execute(statement)
@@ -102,7 +102,7 @@ class Connection:
                 path, timeout=0.05, isolation_level=None, check_same_thread=False
             )
             for pragma in _PRAGMAS:
-                _patiently(database, f"PRAGMA {pragma}")
+                _retry_while_busy(database, f"PRAGMA {pragma}")
             self._open[process] = database
         return self._open[process]
 
@@ -126,10 +126,12 @@ class Connection:
                     yield database
                     return
                 try:
-                    _patiently(database, "BEGIN IMMEDIATE" if writes else "BEGIN")
-                    _patiently(database, "PRAGMA schema_version").fetchall()  # takes the lock
+                    _retry_while_busy(database, "BEGIN IMMEDIATE" if writes else "BEGIN")
+                    _retry_while_busy(
+                        database, "PRAGMA schema_version"
+                    ).fetchall()  # takes the lock
                     yield database
-                    _patiently(database, "COMMIT")
+                    _retry_while_busy(database, "COMMIT")
                 finally:
                     database.rollback()
             except sqlite3.Error as error:

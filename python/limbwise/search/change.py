@@ -11,7 +11,7 @@ from limbwise.search.features import Features
 from limbwise.search.storage import REBUILD_HINT, DiskStorage, MemoryStorage
 
 LONGEST_LABEL = 4096
-LARGEST_MOTION = 4 << 30  # bytes of positions; a larger one's file might not read back
+MAX_MOTION_BYTES = 4 << 30  # bytes of positions; a larger one's file might not read back
 EXTENT = "first_step, steps, first_placement, placements"
 _STEPS_AT_ONCE = 1 << 20
 
@@ -54,12 +54,12 @@ class Addition:
     features: Features = field(init=False)
 
     def __post_init__(self) -> None:
-        if checked(self.motion).positions.nbytes > LARGEST_MOTION:
+        if checked(self.motion).positions.nbytes > MAX_MOTION_BYTES:
             raise InputError("one motion's positions may take at most 4 GB; add it in parts")
         self.features = Features.of(self.motion)
 
 
-class Change:
+class ChangeSet:
     def __init__(
         self, database: sqlite3.Connection, storage: DiskStorage | MemoryStorage, state: State
     ) -> None:

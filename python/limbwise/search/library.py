@@ -20,7 +20,7 @@ from limbwise.search.storage import REBUILD_HINT
 from limbwise.search.store import Store
 from limbwise.support.checks import check_number
 
-MOST_POSE_MATCHES = 100_000_000
+MAX_POSE_MATCHES = 100_000_000
 # The core is called for this many at a time, so that Ctrl-C is heard in between.
 _QUERIES_AT_ONCE, _POSES_AT_ONCE = 128, 1024
 _MISNUMBERED = f"the library's features name a motion that it does not hold; {REBUILD_HINT}"
@@ -126,7 +126,7 @@ class Library(Store):
         shoulders and hips gets none. The other parameters are those of `search`.
         """
         body, bits = checked(motion).body(), part_bits(parts)
-        check_number("k", k, 1, max(MOST_POSE_MATCHES // len(body), 1), whole=True)
+        check_number("k", k, 1, max(MAX_POSE_MATCHES // len(body), 1), whole=True)
         features, runs, ids = self._scope(labels(tags), labels(exclude, "a motion's name"), True)
         found = PoseMatches(np.full((len(body), k), -1), *np.full((2, len(body), k), np.nan))
         for first in range(0, len(body), _POSES_AT_ONCE):

@@ -22,7 +22,7 @@ from limbwise.support.arrays import Floats
 
 _SHORTEST_UNMATCHED = 0.5  # seconds
 # The share of a window by which library times may jump, and still count as continuing.
-_LARGEST_JUMP = 0.25
+_MAX_JUMP = 0.25
 _START = attrgetter("start")
 
 
@@ -63,7 +63,7 @@ def find_movements(
         found, join = _spot_prototypes(motion, options), _repeated
     else:
         found = _look_up_windows(motion, library, options)
-        join = partial(_continued, _LARGEST_JUMP * options.window)
+        join = partial(_continued, _MAX_JUMP * options.window)
 
     kept, candidates = _ByTime(), _ByTime()
     for movement in found:

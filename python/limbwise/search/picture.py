@@ -13,7 +13,7 @@ from limbwise.body.stick_figure import draw_pose
 from limbwise.search.queries import Match
 from limbwise.support.plotting import literal, new_figure, save_figure
 
-MOST_ROWS = 40
+MAX_ROWS = 40
 _POSES_IN_ROW = 7
 _LONGEST_NAME = 26
 
@@ -27,16 +27,16 @@ def draw_matches(
 ) -> None:
     """Write a picture of each (title, query, matches), where a match comes with its motion.
 
-    It has at most `MOST_ROWS` rows, shared equally among the queries.
+    It has at most `MAX_ROWS` rows, shared equally among the queries.
     """
-    if not 0 < len(results) <= MOST_ROWS // 2:
-        raise InputError(f"a picture can show 1 to {MOST_ROWS // 2} queries")
+    if not 0 < len(results) <= MAX_ROWS // 2:
+        raise InputError(f"a picture can show 1 to {MAX_ROWS // 2} queries")
     rows: list[_Row] = []
     heads = set()
     for title, query, matches in results:
         heads.add(len(rows))
         rows.append(([f"Query: {_short(title)}"], query, query.times[0], query.times[-1]))
-        for rank, (match, motion) in enumerate(islice(matches, MOST_ROWS // len(results) - 1), 1):
+        for rank, (match, motion) in enumerate(islice(matches, MAX_ROWS // len(results) - 1), 1):
             apart = f"{match.distance:.1f}° apart{', mirrored' if match.mirrored else ''}"
             rows.append(([f"{rank}. {_short(match.name)}", apart], motion, match.start, match.end))
 

@@ -13,7 +13,7 @@ from limbwise.body.motion import Motion
 from limbwise.formats.kinds import CATALOGUE, is_library
 from limbwise.search import catalogue
 from limbwise.search.catalogue import typed
-from limbwise.search.change import EXTENT, Addition, Change, id_of, label, labels, required_id
+from limbwise.search.change import EXTENT, Addition, ChangeSet, id_of, label, labels, required_id
 from limbwise.search.storage import REBUILD_HINT, DiskStorage, MemoryStorage, flush
 
 # Removed motions' features are cleared out once they are over half of all, and this many steps.
@@ -198,12 +198,12 @@ class Store:
                 yield str(error)
 
     @contextmanager
-    def _changing(self) -> Iterator[Change]:
+    def _changing(self) -> Iterator[ChangeSet]:
         try:
             with self._writer.transaction(writes=True) as database:
                 state = self._writer.state()
                 self._storage.tidy(state)
-                change = Change(database, self._storage, state)
+                change = ChangeSet(database, self._storage, state)
                 yield change
                 change.finish()
         except Exception:

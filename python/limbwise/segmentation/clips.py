@@ -6,7 +6,7 @@ from contextlib import closing
 
 from limbwise._core import InputError
 from limbwise._core import segmentation as core
-from limbwise.segmentation.live import Image, Mask, SegmentedFrame, new_survey, segmented
+from limbwise.segmentation.live import Image, Mask, SegmentedFrame, background_estimator, segmented
 from limbwise.segmentation.options import SegmentOptions
 from limbwise.segmentation.sources import Source, can_repeat, check_source, frames_of
 from limbwise.support.checks import Progress
@@ -18,13 +18,13 @@ class CameraMovedWarning(UserWarning):
     """The camera did not stay fixed."""
 
 
-def surveyed(source: Source, survey: core.Survey) -> core.Segmenter:
+def learn_background(source: Source, estimator: core.Survey) -> core.Segmenter:
     """A segmenter that has seen the whole clip."""
     with closing(frames_of(source)) as frames:
         for index, frame in enumerate(frames):
-            if survey.wants(index):
-                survey.add(frame.read())
-    return core.Segmenter(survey)
+            if estimator.wants(index):
+                estimator.add(frame.read())
+    return core.Segmenter(estimator)
 
 
 def frames_and_results(
@@ -41,10 +41,10 @@ def frames_and_results(
             "the background is learnt from the whole clip, but these frames can be read only "
             "once: give a list, an array or a path, or causal=True"
         )
-    survey = new_survey(options, describe)
+    estimator = background_estimator(options, describe)
 
     def results() -> Results:
-        segmenter = core.Segmenter(survey) if causal else surveyed(source, survey)
+        segmenter = core.Segmenter(estimator) if causal else learn_background(source, estimator)
         count = 0
         with closing(frames_of(source)) as frames:
             for count, frame in enumerate(frames, start=1):

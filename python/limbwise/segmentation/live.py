@@ -51,7 +51,7 @@ def checked_frame(frame: ArrayLike) -> Image:
     return np.atleast_3d(array)
 
 
-def new_survey(options: SegmentOptions | None, describe: bool) -> core.Survey:
+def background_estimator(options: SegmentOptions | None, describe: bool) -> core.Survey:
     """With no frames added, it starts a causal segmenter."""
     if not isinstance(options, SegmentOptions | None):
         raise InputError(f"options must be SegmentOptions, not {options!r}")
@@ -68,7 +68,7 @@ def segmented(segmenter: core.Segmenter, frame: Image, time: float | None) -> Se
 
 
 def _causal_segmenter(options: SegmentOptions | None) -> core.Segmenter:
-    return core.Segmenter(new_survey(options, describe=True))
+    return core.Segmenter(background_estimator(options, describe=True))
 
 
 class LiveSegmenter(Stream[core.Segmenter]):

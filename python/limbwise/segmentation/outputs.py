@@ -34,7 +34,7 @@ _PLAYBACK_RATE = 25  # of the overlay, for pictures that have no times
 
 
 @dataclass(frozen=True, kw_only=True)
-class Job:
+class SegmentJob:
     source: Path
     folder: Path
     options: SegmentOptions
@@ -46,7 +46,7 @@ class Job:
     first: int | None = None
 
 
-def _frame_numbers(job: Job, truths: dict[int, Path]) -> Iterator[int]:
+def _frame_numbers(job: SegmentJob, truths: dict[int, Path]) -> Iterator[int]:
     if job.source.is_dir():
         if job.first is not None:
             raise InputError("--first is for videos; pictures have their numbers in their names")
@@ -100,7 +100,7 @@ class _Recorder:
         return summary
 
 
-def write_segmentation(job: Job, progress: Progress | None = None) -> dict[str, Any]:
+def write_segmentation(job: SegmentJob, progress: Progress | None = None) -> dict[str, Any]:
     """Fills the job's folder, or on failure leaves it as it was. Returns the summary."""
     results = frames_and_results(job.source, job.options, job.causal, progress)
     if any((job.folder / MASKS).resolve() == p.resolve() for p in (job.source, job.truth) if p):

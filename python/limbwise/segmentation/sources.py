@@ -25,7 +25,7 @@ _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "TIFF", "WEBP")
 
 @dataclass(frozen=True)
 class SourceFrame:
-    #: Makes the pixels. A survey needs those of a few frames only.
+    #: Makes the pixels. Learning the background needs those of a few frames only.
     read: Callable[[], Image]
     time: float | None = None
     #: How many frames the source expects to have.

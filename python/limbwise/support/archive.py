@@ -17,7 +17,7 @@ from limbwise._core import InputError
 from limbwise.support.files import require_file
 from limbwise.support.staging import whole_file
 
-LARGEST_CONTENT = 8 << 30
+MAX_CONTENT_BYTES = 8 << 30
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -49,7 +49,7 @@ class _Arrays(Mapping[str, NDArray[Any]]):
         self._archive = archive
         self._entries = {e.filename.removesuffix(".npy"): e for e in archive.infolist()}
         self._size = sum(entry.file_size for entry in archive.infolist())
-        if self._size > LARGEST_CONTENT:
+        if self._size > MAX_CONTENT_BYTES:
             raise InputError("it holds over 8 GB")
 
     def __getitem__(self, name: str) -> NDArray[Any]:

@@ -11,7 +11,7 @@ from typing import Any
 
 from limbwise._core import InputError
 
-LARGEST_TOML = 1 << 20
+MAX_TOML_BYTES = 1 << 20
 #: Parsing a key such as a.b.c takes the square of its parts in time and memory.
 _DEEP_KEY = re.compile(r"^(?:[^.#=,\n]*+\.){100}", re.MULTILINE)
 
@@ -28,10 +28,10 @@ def require_file(path: Path) -> None:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open(encoding="utf-8-sig") as file:
-            text = file.read(LARGEST_TOML + 1)
+            text = file.read(MAX_TOML_BYTES + 1)
         if _DEEP_KEY.search(text):
             raise ValueError("a key has over 100 parts")
-        if len(text) <= LARGEST_TOML:
+        if len(text) <= MAX_TOML_BYTES:
             return tomllib.loads(text)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -40,7 +40,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     raise InputError(f"{path} is over 1 MB, too large for a settings file")
 
 
-LARGEST_FILE = 2 << 30
+MAX_FILE_BYTES = 2 << 30
 
 
 @contextmanager
@@ -56,7 +56,7 @@ def reading(path: Path) -> Iterator[None]:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
 
 
-def check_file(path: Path, largest: int = LARGEST_FILE) -> None:
+def check_file(path: Path, largest: int = MAX_FILE_BYTES) -> None:
     try:
         status = os.stat(path)
     except (OSError, ValueError):

@@ -14,11 +14,11 @@ def _files_of(path: Path) -> list[Path]:
     return sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
 
 
-def stamp_of(path: Path, recipe: str = "") -> str:
-    """Changes whenever the input may have, or `recipe` has. It reads no content."""
+def stamp_of(path: Path, salt: str = "") -> str:
+    """Changes whenever the input may have, or `salt` has. It reads no content."""
     stats = [(file.name, file.stat()) for file in _files_of(path)]
     facts = [(name, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in stats]
-    return hashlib.sha256(ascii((recipe, facts)).encode()).hexdigest()
+    return hashlib.sha256(ascii((salt, facts)).encode()).hexdigest()
 
 
 def _digest(files: Iterable[Path]) -> str:

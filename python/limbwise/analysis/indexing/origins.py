@@ -22,7 +22,7 @@ class Origin(NamedTuple):
     source: bytes | None
     stamp: str | None
     digest: str
-    #: The recipe that it was read with, as stored.
+    #: The config that it was read with, as stored.
     options: str
 
 

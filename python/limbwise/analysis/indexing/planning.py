@@ -5,16 +5,16 @@ from pathlib import Path
 
 from limbwise.analysis.indexing.fingerprints import stamp_of
 from limbwise.analysis.indexing.origins import Origin, Origins
-from limbwise.analysis.indexing.recognition import Identification, Recogniser
+from limbwise.analysis.indexing.recognition import Identification, Identifier
 from limbwise.analysis.indexing.stored_options import (
     SELECTORS,
     amended,
     differences,
     fitted_to,
-    follow_one_person,
     in_effect,
     inherited,
-    select_alike,
+    same_person,
+    same_selection,
     values_in,
 )
 from limbwise.search.store import Store
@@ -40,7 +40,7 @@ class Task:
     #: None if the library does not have it yet.
     known: Origin | None
     #: The options to read it with; None if it is not read.
-    recipe: str | None
+    config: str | None
     #: Options that were given, and that it does not get.
     unapplied: tuple[str, ...] = ()
 
@@ -48,42 +48,42 @@ class Task:
 class Planner:
     """For one run."""
 
-    def __init__(self, library: Store, recipe: str, reset: list[str], force: bool) -> None:
-        self._library, self._recogniser = library, Recogniser(library)
-        self._recipe, self._reset, self._force = recipe, reset, force
+    def __init__(self, library: Store, config: str, reset: list[str], force: bool) -> None:
+        self._library, self._identifier = library, Identifier(library)
+        self._config, self._reset, self._force = config, reset, force
         #: The motions that this run has read, which a copy of their file need not give again.
         self.fresh: set[str] = set()
 
     def look_at(self, file: File) -> tuple[str, Identification]:
         stamp = stamp_of(file.path)
-        return stamp, self._recogniser.identify(file.path, self._recipe, not self._force)
+        return stamp, self._identifier.identify(file.path, self._config, not self._force)
 
     def tasks(self, file: File, stamp: str, seen: Identification) -> list[Task]:
-        given, motions = self._recipe, [*seen.motions]
+        given, motions = self._config, [*seen.motions]
         if not motions:
             return [Task(file, seen, stamp, None, given)]
         if not set(SELECTORS).isdisjoint([*values_in(given), *self._reset]):
-            if not any(select_alike(origin.options, given) for origin in motions):
+            if not any(same_selection(origin.options, given) for origin in motions):
                 with self._library._reader.transaction() as database:
                     motions += Origins(database).of(motions[0].digest)
-            chosen = [origin for origin in motions if select_alike(origin.options, given)][:1]
+            chosen = [origin for origin in motions if same_selection(origin.options, given)][:1]
             if not chosen:
-                kin = max(motions, key=lambda origin: follow_one_person(origin.options, given))
-                recipe = inherited(in_effect(kin.options, file.path), given, self._reset)
-                return [Task(file, seen, stamp, None, recipe)]
+                sibling = max(motions, key=lambda origin: same_person(origin.options, given))
+                config = inherited(in_effect(sibling.options, file.path), given, self._reset)
+                return [Task(file, seen, stamp, None, config)]
             motions = chosen
         return [Task(file, seen, stamp, origin, *self._again(file, origin)) for origin in motions]
 
     def _again(self, file: File, origin: Origin) -> tuple[str | None, tuple[str, ...]]:
-        """The recipe to read a known motion with, or else the options that it does not get."""
+        """The config to read a known motion with, or else the options that it does not get."""
         is_forced = self._force and origin.name not in self.fresh
-        if not is_forced and self._recipe == "{}" and not self._reset:
+        if not is_forced and self._config == "{}" and not self._reset:
             return None, ()
         kept = in_effect(origin.options, file.path)
-        if (recipe := amended(kept, self._recipe, self._reset)) != kept:
-            kept, recipe = (fitted_to(options, file.path) for options in (kept, recipe))
+        if (config := amended(kept, self._config, self._reset)) != kept:
+            kept, config = (fitted_to(options, file.path) for options in (kept, config))
         # What is given for a folder's new files, such as a height, may be wrong for its old ones.
-        if is_forced or (file.named and recipe != kept):
+        if is_forced or (file.named and config != kept):
             self.fresh.add(origin.name)
-            return recipe, ()
-        return None, differences(kept, recipe)
+            return config, ()
+        return None, differences(kept, config)

@@ -17,9 +17,9 @@ from limbwise.analysis.indexing.fingerprints import (
 from limbwise.analysis.indexing.origins import Origin, Origins, are_alike
 from limbwise.analysis.indexing.stored_options import (
     amended,
+    deserialize,
     in_effect,
-    is_marked,
-    options_of,
+    is_versioned,
     values_in,
 )
 from limbwise.capture.inputs import load_motion
@@ -57,32 +57,32 @@ def _skeletons_stamp(folder: Path) -> str:
     return " ".join(stamp_of(f) for f in sorted(folder.glob("*.[aA][sS][fF]")) if is_skeleton(f))
 
 
-class Recogniser:
+class Identifier:
     """For one run over some files. It hashes no file that is untouched where it was last seen."""
 
     def __init__(self, library: Store) -> None:
         self._library = library
         self._skeletons_stamp = cache(_skeletons_stamp)
         #: For each digest, the motions of which it is not yet known whether their file has moved.
-        self._unasked: dict[str, list[Origin]] = {}
+        self._unchecked: dict[str, list[Origin]] = {}
 
-    def identify(self, path: Path, recipe: str, trusts_stamp: bool = True) -> Identification:
+    def identify(self, path: Path, config: str, trusts_stamp: bool = True) -> Identification:
         with self._library._reader.transaction() as database:
             holder = Origins(database).at(path)
-        stamp = self._stamp(path, recipe, holder)
+        stamp = self._stamp(path, config, holder)
         if holder and trusts_stamp and holder.stamp == stamp:
             digest, of_bytes = holder.digest, holder.digest
         else:
-            digest, of_bytes = self._digests(path, recipe)
+            digest, of_bytes = self._digests(path, config)
 
         def is_of_it(origin: Origin) -> bool:
             if origin.digest == digest:
                 return True
             # Older libraries know only a file's bytes. Where those do not settle it, reading does.
             if origin.digest == of_bytes:
-                return not _is_amc(path) or self._reads_as(origin, path, recipe) is not False
-            may_be_repacked = path.suffix.lower() == ".npz" and not is_marked(origin.options)
-            return may_be_repacked and self._reads_as(origin, path, recipe) is True
+                return not _is_amc(path) or self._reads_as(origin, path, config) is not False
+            may_be_repacked = path.suffix.lower() == ".npz" and not is_versioned(origin.options)
+            return may_be_repacked and self._reads_as(origin, path, config) is True
 
         digests = dict.fromkeys([digest, of_bytes])
         home = holder if holder and is_of_it(holder) else None
@@ -97,25 +97,25 @@ class Recogniser:
         home = home if first else next(iter(motions), None)
         return Identification(path, stamp, digest, holder, home, motions)
 
-    def _stamp(self, path: Path, recipe: str, holder: Origin | None) -> str:
+    def _stamp(self, path: Path, config: str, holder: Origin | None) -> str:
         if not _is_amc(path):
             # With the added word, one that is known only by its bytes gets looked at once.
             return stamp_of(path, "unpacked" * has_packaging(path))
-        skeleton = values_in(amended(holder.options, recipe) if holder else recipe).get(_SKELETON)
+        skeleton = values_in(amended(holder.options, config) if holder else config).get(_SKELETON)
         if isinstance(skeleton, str) and os.path.isfile(skeleton):
             return stamp_of(path, stamp_of(Path(skeleton)))
         return stamp_of(path, f"beside {self._skeletons_stamp(path.parent)}")
 
-    def _digests(self, path: Path, recipe: str) -> tuple[str, str]:
+    def _digests(self, path: Path, config: str) -> tuple[str, str]:
         """The recording's; and that of the file's bytes, which is all that older libraries have."""
         of_bytes = digest_of(path)
         if _is_amc(path):
-            return self._with_skeleton(path, of_bytes, recipe), of_bytes
+            return self._with_skeleton(path, of_bytes, config), of_bytes
         return unpacked_digest(path) if has_packaging(path) else of_bytes, of_bytes
 
-    def _with_skeleton(self, path: Path, of_bytes: str, recipe: str) -> str:
+    def _with_skeleton(self, path: Path, of_bytes: str, config: str) -> str:
         """An AMC file's angles on another skeleton are another recording."""
-        if given := values_in(recipe).get(_SKELETON):
+        if given := values_in(config).get(_SKELETON):
             return f"{of_bytes} {digest_of(Path(given))}"
         with self._library._reader.transaction() as database:
             known = Origins(database).with_skeletons(of_bytes)
@@ -130,21 +130,23 @@ class Recogniser:
                     return f"{of_bytes} {digest_of(Path(values_in(origin.options)[_SKELETON]))}"
         return beside or (known[0].digest if known else of_bytes)
 
-    def _reads_as(self, origin: Origin, path: Path, recipe: str) -> bool | None:
+    def _reads_as(self, origin: Origin, path: Path, config: str) -> bool | None:
         """Whether the file gives this motion, on any skeleton that is named. None if unreadable."""
-        skeleton = amended(recipe, "{}", values_in(recipe).keys() - {_SKELETON})
+        skeleton = amended(config, "{}", values_in(config).keys() - {_SKELETON})
         try:
-            options = options_of(amended(in_effect(origin.options, path), skeleton))
+            options = deserialize(amended(in_effect(origin.options, path), skeleton))
             return are_alike(load_motion(path, options), self._library.motion(origin.name))
         except (InputError, OSError):
             return None
 
     def _moved(self, digest: str, fits: Callable[[Origin], bool]) -> Origin | None:
         """A motion of this digest whose path no longer holds it. Each is offered once."""
-        if digest not in self._unasked:
+        if digest not in self._unchecked:
             with self._library._reader.transaction() as database:
-                self._unasked[digest] = [o for o in Origins(database).of(digest) if o.source][::-1]
-        waiting, misfits, found = self._unasked[digest], [], None
+                self._unchecked[digest] = [o for o in Origins(database).of(digest) if o.source][
+                    ::-1
+                ]
+        waiting, misfits, found = self._unchecked[digest], [], None
         while waiting and not found:
             if not fits(origin := waiting.pop()):
                 misfits.append(origin)

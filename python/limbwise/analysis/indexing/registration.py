@@ -16,12 +16,12 @@ from limbwise.analysis.indexing.stored_options import (
     amended,
     differences,
     in_effect,
-    is_marked,
-    marked,
-    select_alike,
+    is_versioned,
+    same_selection,
     values_in,
+    versioned,
 )
-from limbwise.search.change import Addition, Change, id_of
+from limbwise.search.change import Addition, ChangeSet, id_of
 from limbwise.search.plain_folder import name_for
 
 _SAME_TIME = 0.1  # seconds; another detector may find the person a frame or two sooner
@@ -48,10 +48,10 @@ class Indexed:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Loaded:
     addition: Addition
     #: The options that went into it.
-    recipe: str
+    config: str
     person: int = 1
     among: int = 1
 
@@ -64,14 +64,14 @@ def unchanged(task: Task, known: Origin) -> Indexed:
     )
 
 
-def _choice_in(recipe: str) -> str:
+def _choice_in(config: str) -> str:
     """Which person and stretch, in words."""
-    values = values_in(recipe)
+    values = values_in(config)
     forms = {"person": "person {}", "files.start": "from {:g} s", "files.end": "to {:g} s"}
     return " ".join(form.format(values[name]) for name, form in forms.items() if values.get(name))
 
 
-class Registrar:
+class IndexWriter:
     """For one run."""
 
     def __init__(self, tags: list[str], replaces: bool) -> None:
@@ -79,7 +79,7 @@ class Registrar:
         # Numbering goes on where it stopped, however many files share a name.
         self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
 
-    def enter(self, change: Change, task: Task, reading: Reading | None) -> Indexed:
+    def enter(self, change: ChangeSet, task: Task, reading: Loaded | None) -> Indexed:
         origins, seen = Origins(change.database), task.seen
         holder = origins.at(seen.path)
         is_own = holder and (holder.digest == seen.digest or holder == seen.home)
@@ -107,24 +107,24 @@ class Registrar:
         return now if now and now.digest in (origin.digest, digest) else None
 
     def _stored(
-        self, change: Change, task: Task, reading: Reading | None, displaced: Origin | None
+        self, change: ChangeSet, task: Task, reading: Loaded | None, displaced: Origin | None
     ) -> Indexed:
         origins, seen = Origins(change.database), task.seen
         known = task.known and self._still(origins, task.known, seen.digest)
-        if reading is None or task.recipe is None:
+        if reading is None or task.config is None:
             if known is None:
                 raise InputError("its motion was removed meanwhile; index it again")
             return unchanged(task, known)
-        origin = Origin("", None, None, seen.digest, marked(task.recipe))
+        origin = Origin("", None, None, seen.digest, versioned(task.config))
         if known:
             self._require_same_times(change, known, task, reading)
             origin = origin._replace(name=known.name, source=known.source, stamp=known.stamp)
-        elif twin := self._twin(change, task, reading):
-            kept = in_effect(twin.options, seen.path)
-            unapplied = differences(kept, amended(kept, task.recipe))
-            return unchanged(replace(task, unapplied=unapplied), twin)
+        elif duplicate := self._duplicate(change, task, reading):
+            kept = in_effect(duplicate.options, seen.path)
+            unapplied = differences(kept, amended(kept, task.config))
+            return unchanged(replace(task, unapplied=unapplied), duplicate)
         elif self._replaces and displaced and not seen.motions:
-            origin = origin._replace(name=self._to_replace(origins, displaced, task.recipe))
+            origin = origin._replace(name=self._to_replace(origins, displaced, task.config))
         status: Literal["replaced", "added"] = "replaced" if origin.name else "added"
         if not origin.name:
             names = self._names(task)
@@ -134,11 +134,11 @@ class Registrar:
         return Indexed(seen.path, status, origin.name, person=reading.person, among=reading.among)
 
     @staticmethod
-    def _twin(change: Change, task: Task, reading: Reading) -> Origin | None:
+    def _duplicate(change: ChangeSet, task: Task, reading: Loaded) -> Origin | None:
         """The same motion: another process was quicker, or two choices come to one stretch."""
         motion = reading.addition.motion
         for origin in Origins(change.database).of(task.seen.digest):
-            if select_alike(origin.options, task.recipe or ""):
+            if same_selection(origin.options, task.config or ""):
                 return origin
         for origin in Origins(change.database).of_length(task.seen.digest, len(motion)):
             with suppress(InputError):  # It is damaged.
@@ -147,18 +147,18 @@ class Registrar:
         return None
 
     @staticmethod
-    def _to_replace(origins: Origins, holder: Origin, recipe: str) -> str:
+    def _to_replace(origins: Origins, holder: Origin, config: str) -> str:
         """The old recording's only motion, or else that of the same person and stretch."""
         old = [holder, *origins.pathless(holder.digest)]
-        return next((o.name for o in old if len(old) == 1 or select_alike(o.options, recipe)), "")
+        return next((o.name for o in old if len(old) == 1 or same_selection(o.options, config)), "")
 
     def _require_same_times(
-        self, change: Change, known: Origin, task: Task, reading: Reading
+        self, change: ChangeSet, known: Origin, task: Task, reading: Loaded
     ) -> None:
         """A file's clock may be read otherwise than when an older release stored its motion."""
-        if self._replaces or is_marked(known.options):
+        if self._replaces or is_versioned(known.options):
             return
-        if "files.fps" in differences(in_effect(known.options, task.file.path), task.recipe or ""):
+        if "files.fps" in differences(in_effect(known.options, task.file.path), task.config or ""):
             return
         try:
             old, new = change.motion(known.name).times, reading.addition.motion.times
@@ -175,7 +175,7 @@ class Registrar:
         file = task.file
         plain = name_for(file.relative)
         yield plain
-        if task.seen.motions and (choice := _choice_in(task.recipe or "")):
+        if task.seen.motions and (choice := _choice_in(task.config or "")):
             yield (plain := f"{plain} ({choice})")
         elif not (task.seen.motions or task.seen.holder):  # Else the folder is the same.
             yield name_for(file.path.parents[len(file.relative.parts) - 1].name / file.relative)

@@ -11,8 +11,8 @@ from limbwise._core import InputError
 from limbwise.analysis.indexing.fingerprints import stamp_of
 from limbwise.analysis.indexing.origins import Origins
 from limbwise.analysis.indexing.planning import File, Planner, Task
-from limbwise.analysis.indexing.registration import Indexed, Reading, Registrar, unchanged
-from limbwise.analysis.indexing.stored_options import options_of, recipe_of
+from limbwise.analysis.indexing.registration import Indexed, IndexWriter, Loaded, unchanged
+from limbwise.analysis.indexing.stored_options import deserialize, serialize
 from limbwise.capture.input_options import InputOptions
 from limbwise.capture.inputs import open_input, require_applied
 from limbwise.formats.folders import inputs_in
@@ -26,7 +26,7 @@ from limbwise.support.executors import outcomes
 __all__ = ["Indexed", "index_files"]
 
 # Work is committed this often, since each commit waits for the disk.
-_SECONDS_AT_RISK = 1.0
+_COMMIT_INTERVAL = 1.0
 
 
 def index_files(
@@ -59,7 +59,7 @@ def index_files(
     """
     given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     options = options_for(given, options or InputOptions())
-    planner = Planner(library, recipe_of(options), labels(reset, "an option's name"), force)
+    planner = Planner(library, serialize(options), labels(reset, "an option's name"), force)
     run = _Run(library, planner, labels(tags), replace, executor, report)
     # What depends on the other files waits until those are in.
     waiting: list[File] = []
@@ -86,10 +86,14 @@ class _Run:
         executor: Executor | None,
         report: Callable[[Indexed], None] | None,
     ) -> None:
-        self._library, self._planner, self._registrar = library, planner, Registrar(tags, replaces)
+        self._library, self._planner, self._index_writer = (
+            library,
+            planner,
+            IndexWriter(tags, replaces),
+        )
         self._tags, self._replaces, self._executor, self._report = tags, replaces, executor, report
-        self._ready: list[tuple[Task, Reading | None]] = []
-        self._due = time.monotonic() + _SECONDS_AT_RISK
+        self._ready: list[tuple[Task, Loaded | None]] = []
+        self._due = time.monotonic() + _COMMIT_INTERVAL
         self.done: list[Indexed] = []
         with library._reader.transaction() as database:
             has_index = Origins(database).has_index()
@@ -106,7 +110,7 @@ class _Run:
                     cause = f"{task.file.path} changed while it was read; index it again"
                     self.fail(task.file.path, InputError(cause))
                 else:
-                    self._ready.append((dataclasses.replace(task, recipe=outcome.recipe), outcome))
+                    self._ready.append((dataclasses.replace(task, config=outcome.config), outcome))
                 self._commit_if_due()
         finally:
             self._commit()
@@ -136,16 +140,16 @@ class _Run:
                 self.fail(file.path, error)
                 continue
             for task in tasks:
-                if task.recipe is not None:
+                if task.config is not None:
                     under_way.add(seen.digest)
                     yield task
-                elif task.known and self._is_noted(task, task.known.name):
+                elif task.known and self._is_up_to_date(task, task.known.name):
                     self._tell(unchanged(task, task.known))
                 else:
                     self._ready.append((task, None))
             self._commit_if_due()
 
-    def _is_noted(self, task: Task, name: str) -> bool:
+    def _is_up_to_date(self, task: Task, name: str) -> bool:
         """Whether there is nothing at all to write."""
         seen = task.seen
         if seen.holder != (seen.home and seen.noted(seen.home)):
@@ -161,23 +165,23 @@ class _Run:
         batch, self._ready = self._ready, []
         if batch:
             with self._library._changing() as change:
-                results = [self._registrar.enter(change, *entry) for entry in batch]
+                results = [self._index_writer.enter(change, *entry) for entry in batch]
             for result in results:
                 if result.name and result.status != "unchanged":
                     self._planner.fresh.add(result.name)
                 self._tell(result)
-        self._due = time.monotonic() + _SECONDS_AT_RISK
+        self._due = time.monotonic() + _COMMIT_INTERVAL
 
 
-def _read(task: Task) -> Reading:
+def _read(task: Task) -> Loaded:
     path = task.file.path
-    source = open_input(path, options_of(task.recipe or ""))
-    (person, motion), recipe = source.people()[0], recipe_of(source.options)
+    source = open_input(path, deserialize(task.config or ""))
+    (person, motion), config = source.people()[0], serialize(source.options)
     try:
         addition = Addition(motion)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return Reading(addition, recipe, *((person.number, person.among) if person else ()))
+    return Loaded(addition, config, *((person.number, person.among) if person else ()))
 
 
 def _has_changed(task: Task) -> bool:

@@ -1,4 +1,4 @@
-"""The options that an input is read with, as plain values that can be compared and kept."""
+"""The options that an input is read with, as a "config": JSON that can be compared and stored."""
 
 import json
 import os
@@ -22,35 +22,35 @@ _LENSES = {"calibration", "lift.focal"}
 _WHO = ("person", "files.subject")
 #: These choose one of a recording's motions. The other options say how to read it.
 SELECTORS = (*_WHO, "files.start", "files.end")
-#: A stored recipe without it may hold options that were ignored then, and would not be now.
-_MARK = {"version": 2}
+#: A stored config without it may hold options that were ignored then, and would not be now.
+_VERSION = {"version": 2}
 
 
 def _text(values: dict[str, Any]) -> str:
     return json.dumps(values, sort_keys=True, default=lambda value: np.asarray(value).tolist())
 
 
-def recipe_of(options: InputOptions) -> str:
+def serialize(options: InputOptions) -> str:
     """The options that differ from the defaults, so that new ones in a release change nothing."""
     values = options.given()
     values |= {name: os.path.abspath(values[name]) for name in _PATHS if name in values}
     return _text(values | ({"calibration": vars(lens)} if (lens := options.calibration) else {}))
 
 
-def fitted_to(recipe: str, path: Path) -> str:
+def fitted_to(config: str, path: Path) -> str:
     """Without the options that this input does not take."""
-    return recipe_of(applying_to(path, options_of(recipe)))
+    return serialize(applying_to(path, deserialize(config)))
 
 
-def values_in(recipe: str) -> dict[str, Any]:
+def values_in(config: str) -> dict[str, Any]:
     try:
-        return dict(json.loads(recipe))
+        return dict(json.loads(config))
     except (TypeError, ValueError, RecursionError):
-        raise InputError(f"the options that were kept are damaged: {recipe!r:.80}") from None
+        raise InputError(f"the options that were kept are damaged: {config!r:.80}") from None
 
 
 def amended(kept: str, given: str, reset: Iterable[str] = ()) -> str:
-    """The `kept` recipe with what is `given`, and without the options named in `reset`."""
+    """The `kept` config with what is `given`, and without the options named in `reset`."""
     old, new = values_in(kept), values_in(given)
     dropped = {*reset, *(_LENSES if _LENSES & new.keys() else ())}
     values = {name: value for name, value in old.items() if name not in dropped} | new
@@ -58,54 +58,54 @@ def amended(kept: str, given: str, reset: Iterable[str] = ()) -> str:
 
 
 def differences(one: str, other: str) -> tuple[str, ...]:
-    """The names of the options in which two recipes differ."""
+    """The names of the options in which two configs differ."""
     a, b = values_in(one), values_in(other)
     return tuple(name for name in sorted(a | b) if a.get(name) != b.get(name))
 
 
-def select_alike(one: str, other: str) -> bool:
-    """Whether two recipes take the same person and stretch from a recording."""
+def same_selection(one: str, other: str) -> bool:
+    """Whether two configs take the same person and stretch from a recording."""
     return set(SELECTORS).isdisjoint(differences(one, other))
 
 
-def follow_one_person(one: str, other: str) -> bool:
+def same_person(one: str, other: str) -> bool:
     return set(_WHO).isdisjoint(differences(one, other))
 
 
 def inherited(kept: str, given: str, reset: Iterable[str] = ()) -> str:
     """`amended`, for another motion of the same recording. A height belongs to its person."""
-    personal = [] if follow_one_person(kept, given) else ["lift.height"]
+    personal = [] if same_person(kept, given) else ["lift.height"]
     return amended(kept, given, [*reset, *SELECTORS, *personal])
 
 
-def marked(recipe: str) -> str:
+def versioned(config: str) -> str:
     """As it is stored."""
-    return _text(values_in(recipe) | _MARK)
+    return _text(values_in(config) | _VERSION)
 
 
-def is_marked(stored: str) -> bool:
-    return _MARK.keys() <= values_in(stored).keys()
+def is_versioned(stored: str) -> bool:
+    return _VERSION.keys() <= values_in(stored).keys()
 
 
 def in_effect(stored: str, path: Path) -> str:
-    """The options of a stored recipe that went into reading this input."""
+    """The options of a stored config that went into reading this input."""
     values = values_in(stored)
-    if not is_marked(stored):
+    if not is_versioned(stored):
         if is_video(path):
             values.pop("files.fps", None)
         elif path.suffix.lower() == ".npz":
             values.pop("files.fps", None)
             if "lift.height" in values and read_motion(path).assumed_height is None:
                 del values["lift.height"]
-    return _text({name: value for name, value in values.items() if name not in _MARK})
+    return _text({name: value for name, value in values.items() if name not in _VERSION})
 
 
-def options_of(recipe: str) -> InputOptions:
-    values = values_in(recipe)
+def deserialize(config: str) -> InputOptions:
+    values = values_in(config)
     try:
         calibration = Calibration(**values["calibration"]) if "calibration" in values else None
     except TypeError:
-        raise InputError(f"the lens that was kept is damaged: {recipe!r:.80}") from None
+        raise InputError(f"the lens that was kept is damaged: {config!r:.80}") from None
     return InputOptions(
         settings=InputSettings().updated(as_tables({n: v for n, v in values.items() if "." in n})),
         markers=values.get("markers", False),

@@ -18,7 +18,7 @@ TWINS = twin_columns(NAMES)
 _FINDER_SIDE, _CROP_SIDE, _HEATMAP_SIDE = 224, 256, 64
 _POINTS = 39  # The 33, then the region's centre and top, then four for the hands.
 _MARGIN = 1.25
-_MOST_CANDIDATES = 8
+_MAX_CANDIDATES = 8
 
 
 def _sigmoid(logits: Floats) -> Floats:
@@ -81,7 +81,7 @@ class Finder:
         points = _mapped(window, offsets + self._anchors[sure, None])
 
         candidates: list[Candidate] = []
-        while len(scores) and len(candidates) < _MOST_CANDIDATES:
+        while len(scores) and len(candidates) < _MAX_CANDIDATES:
             same = np.linalg.norm(points[:, 0] - points[0, 0], axis=1) <= 0.5 * abs(sizes[0])
             face, centre, top = np.average(points[same], axis=0, weights=scores[same])
             candidates.append(Candidate(face, float(sizes[0]), Region(centre, top)))
@@ -90,7 +90,7 @@ class Finder:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class PoseEstimate:
     """What the joint model made of a region."""
 
     presence: float
@@ -121,7 +121,7 @@ class Landmarker:
         outputs = [(5 * _POINTS,), (1,), heatmaps, (3 * _POINTS,)]
         self._model = ImageModel(path, _CROP_SIDE, (0, 1), outputs)
 
-    def __call__(self, picture: Picture, region: Region, mirrored: bool = False) -> Reading:
+    def __call__(self, picture: Picture, region: Region, mirrored: bool = False) -> PoseEstimate:
         """The model treats left and right unequally; reading `mirrored` by turns evens that out."""
         window = region.window(_CROP_SIDE)
         if mirrored:
@@ -142,4 +142,4 @@ class Landmarker:
         order = TWINS if mirrored else slice(count)
         found = np.column_stack([points[:count], confidence])
         detection = Detection(found[order], guess[order], appearance)
-        return Reading(float(presence[0]), detection, Region(points[count], points[count + 1]))
+        return PoseEstimate(float(presence[0]), detection, Region(points[count], points[count + 1]))

@@ -16,7 +16,7 @@ from limbwise.capture.markerless.blazepose import (
     Candidate,
     Finder,
     Landmarker,
-    Reading,
+    PoseEstimate,
     Region,
 )
 from limbwise.capture.markerless.model_files import model_files
@@ -30,9 +30,9 @@ _BYSTANDER_SKIP = 0.3
 _MINOR_SIZE = 0.6
 _SCAN_EVERY, _SCAN_WHEN_EMPTY = 0.4, 0.1
 _LOOK_BACK = 1.5  # seconds of pictures kept, to follow a newcomer back to their entrance
-_BRISK, _BRISK_SKIP = 1.5, 0.036  # as a walker's feet, which need 30 looks a second
+_FAST_SPEED, _FAST_SKIP = 1.5, 0.036  # as a walker's feet, which need 30 looks a second
 _JITTER = 0.015  # body sizes by which keypoints move though the person does not
-_MOST_PEOPLE = 12
+_MAX_PEOPLE = 12
 _SAME_POSE = 0.06  # body sizes
 _LIMB_JOINTS = slice(11, 29)
 
@@ -42,7 +42,7 @@ class _Subject:
     """A person's latest reading, and when the next is due."""
 
     track: Track
-    reading: Reading
+    reading: PoseEstimate
     time: float
     due: float
     briskness: float = 0.0  # how fast the fastest limbs moved lately, in body sizes a second
@@ -139,7 +139,7 @@ class Follower:
                 track.bridge()
                 subject.briskness = followed[track].briskness_until(subject)
                 # Interpolation errs with the square of the time between looks.
-                skip = _BRISK_SKIP * (_BRISK / max(subject.briskness, 1e-3)) ** 0.5
+                skip = _FAST_SKIP * (_FAST_SPEED / max(subject.briskness, 1e-3)) ** 0.5
                 subject.due += min(skip, self._options.longest_skip)
             minor = reading.detection.size < _MINOR_SIZE * largest and track is not self.favourite
             if minor and not self._everyone:
@@ -148,7 +148,7 @@ class Follower:
                 self._follow_back(track, reading.region)
             self._subjects.append(subject)
 
-    def _reread(self, picture: Picture, subject: _Subject) -> Reading | None:
+    def _reread(self, picture: Picture, subject: _Subject) -> PoseEstimate | None:
         region = subject.reading.region.moved(
             subject.track.velocity * (picture.time - subject.time)
         )
@@ -169,7 +169,7 @@ class Follower:
             track.precede(picture.time, reading.detection)
             region = reading.region
 
-    def _is_person(self, reading: Reading) -> bool:
+    def _is_person(self, reading: PoseEstimate) -> bool:
         sure = (reading.detection.confidence[_LIMB_JOINTS] > 0.5).sum()
         return (
             reading.presence >= self._options.min_presence
@@ -186,11 +186,11 @@ class Follower:
         self._scans += 1
         return [c for view in views for c in self._find(picture, view, self._options.min_presence)]
 
-    def _scan(self, picture: Picture, known: list[Detection]) -> list[Reading]:
-        found: list[Reading] = []
+    def _scan(self, picture: Picture, known: list[Detection]) -> list[PoseEstimate]:
+        found: list[PoseEstimate] = []
         for candidate in self._candidates(picture):
             others = known + [reading.detection for reading in found]
-            if len(others) >= _MOST_PEOPLE or any(_shows(o, candidate) for o in others):
+            if len(others) >= _MAX_PEOPLE or any(_shows(o, candidate) for o in others):
                 continue
             # The finder's region is rough; the joint model's own gives better joints.
             reading = self._read(picture, candidate.region)
@@ -204,7 +204,7 @@ class Follower:
         return found
 
     @staticmethod
-    def _distinct(readings: list[Reading]) -> list[Reading]:
+    def _distinct(readings: list[PoseEstimate]) -> list[PoseEstimate]:
         """After a crossing, two regions may hold one person. The surer reading stays."""
         doubles = {
             id(min(a, b, key=lambda reading: reading.detection.confidence.sum()))

@@ -17,7 +17,7 @@ from limbwise.formats.video.reader import Video
 
 _LATE = 0.05  # seconds behind the source, past which a frame is dropped
 _LONGEST_DROP = 0.25
-_PATIENCE = 0.7  # seconds for which the followed person may be lost before another is taken
+_LOST_TIMEOUT = 0.7  # seconds for which the followed person may be lost before another is taken
 _NOBODY = np.full((len(NAMES), 2), np.nan)
 
 
@@ -45,12 +45,12 @@ def live_poses(
     followed: Track | None = None
     lifter: LiveLifter | None = None
     with Video.open_live(source) as video:
-        if video.rate_doubt:
-            raise InputError(video.rate_doubt)
+        if video.rate_error:
+            raise InputError(video.rate_error)
         for picture in _on_time(video):
             follower.follow(picture)
             follower.tracker.forget()
-            gone = followed is None or picture.time - followed.end > _PATIENCE
+            gone = followed is None or picture.time - followed.end > _LOST_TIMEOUT
             if gone and follower.tracks:
                 followed = follower.favourite = max(follower.tracks, key=lambda t: t.last.size)
                 lifter = LiveLifter(

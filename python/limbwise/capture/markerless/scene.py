@@ -8,29 +8,29 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
-from limbwise.capture.camera_motion import CameraWatch
+from limbwise.capture.camera_motion import CameraMotionDetector
 from limbwise.capture.markerless.blazepose import NAMES
 from limbwise.capture.markerless.follower import Follower
 from limbwise.capture.options import DetectOptions
-from limbwise.capture.tracking import keypoints_of, least_seconds
+from limbwise.capture.tracking import keypoints_of, min_track_duration
 from limbwise.formats.video.picture import Picture
 from limbwise.formats.video.reader import Video
-from limbwise.segmentation.clips import surveyed
-from limbwise.segmentation.live import Box, new_survey, segmented
+from limbwise.segmentation.clips import learn_background
+from limbwise.segmentation.live import Box, background_estimator, segmented
 from limbwise.support.checks import Progress
 
 #: Pixels. The joints of someone shorter are off by nearly a tenth of their height.
-_LEAST_HEIGHT = 70
+_MIN_HEIGHT = 70
 
 
 def _moving_boxes(video: Video) -> Callable[[Picture], list[Box]]:
     """A function to call on each of the video's pictures in turn."""
     with video.again() as again:
-        segmenter = surveyed(again.pictures(), new_survey(None, describe=True))
+        segmenter = learn_background(again.pictures(), background_estimator(None, describe=True))
 
     def boxes(picture: Picture) -> list[Box]:
         people = segmented(segmenter, picture.whole(), picture.time).people
-        return [box for box in people.values() if box[3] - box[1] >= _LEAST_HEIGHT]
+        return [box for box in people.values() if box[3] - box[1] >= _MIN_HEIGHT]
 
     return boxes
 
@@ -42,7 +42,7 @@ class Scene:
         self, video: Video, options: DetectOptions, everyone: bool, progress: Progress | None
     ) -> None:
         self._follow(video.pictures(progress), Follower(options, everyone), lambda _: None)
-        if not self._tracks and not self._camera_moves and min(self._size) >= _LEAST_HEIGHT:
+        if not self._tracks and not self._camera_moves and min(self._size) >= _MIN_HEIGHT:
             # The finder needs a face of some size. Someone far from a fixed camera shows by moving.
             boxes_in = _moving_boxes(video)
             with video.again() as again:
@@ -56,7 +56,7 @@ class Scene:
         follower: Follower,
         boxes_in: Callable[[Picture], list[Box] | None],
     ) -> None:
-        camera, times = CameraWatch(), array("d")
+        camera, times = CameraMotionDetector(), array("d")
         for picture, following in pairwise(chain(pictures, [None])):
             assert picture is not None
             follower.follow(picture, last=following is None, boxes=boxes_in(picture))
@@ -64,7 +64,7 @@ class Scene:
             times.append(picture.time)
             self._size = picture.size
         self._times, self._camera_moves = np.asarray(times), camera.moves
-        self._tracks = follower.tracker.people(least_seconds(self._times))
+        self._tracks = follower.tracker.people(min_track_duration(self._times))
 
     def __len__(self) -> int:
         return len(self._tracks)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from limbwise.support.arrays import Floats
 
 
-def cheapest_columns(costs: Floats) -> NDArray[np.intp]:
+def linear_assignment(costs: Floats) -> NDArray[np.intp]:
     """A column for each row. Costs are finite, and there are no fewer columns than rows."""
     # Most rows simply get their best column. Each of the others then finds the shortest chain of
     # exchanges that ends in a free one, by costs less prices, which are never negative.

@@ -11,9 +11,9 @@ from limbwise.support.arrays import Floats
 
 _WORKING_SIZE = 1280
 _HUES, _CHROMAS = 36, 16  # histogram bins
-_LEAST_CHROMA = 70  # of 255: skin and wood mostly stay below
+_MIN_CHROMA = 70  # of 255: skin and wood mostly stay below
 _SAME_HUE = 25  # degrees
-_LEAST_AREA = 5
+_MIN_AREA = 5
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def hue_of(colour: str) -> float:
 class BlobFinder:
     """Finds spots of the given hues, or of any vivid colour if there are none."""
 
-    def __init__(self, hues: list[float], least_chroma: float = _LEAST_CHROMA) -> None:
+    def __init__(self, hues: list[float], least_chroma: float = _MIN_CHROMA) -> None:
         bins = (np.arange(_HUES) + 0.5) * 360 / _HUES
         vivid = np.clip(
             ((np.arange(_CHROMAS) + 0.5) * 256 / _CHROMAS / least_chroma - 0.75) * 2, 0, 1
@@ -84,4 +84,4 @@ def _spots(colours: Pixels, histogram: NDArray[np.float32]) -> Floats:
     # A disc's mean square radius is its area over 2 pi. Blur stretches it; an edge is far longer.
     compact = xx / mass - x**2 - y**2 < 4 * area / (2 * np.pi) + 1
     spots = np.column_stack([x + 0.5, y + 0.5, area, np.degrees(np.arctan2(sine, cosine)) % 360])
-    return spots[(area >= _LEAST_AREA) & compact]
+    return spots[(area >= _MIN_AREA) & compact]

@@ -6,8 +6,8 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
-from limbwise.capture.camera_motion import CameraWatch
-from limbwise.capture.markers.assignment import cheapest_columns
+from limbwise.capture.camera_motion import CameraMotionDetector
+from limbwise.capture.markers.assignment import linear_assignment
 from limbwise.capture.markers.blobs import BlobFinder, Blobs, hue_gap, hue_of
 from limbwise.capture.markers.naming import name_markers
 from limbwise.capture.options import MarkerOptions
@@ -16,9 +16,9 @@ from limbwise.formats.video.reader import Video
 from limbwise.support.arrays import Floats
 from limbwise.support.checks import Progress
 
-_PATIENCE = 3.0  # seconds in which the person must be seen standing
+_STANDING_TIMEOUT = 3.0  # seconds in which the person must be seen standing
 _PARENTS = {"elbow": "shoulder", "wrist": "elbow", "knee": "hip", "ankle": "knee", "toe": "ankle"}
-_REFUSED = 1e6
+_FORBIDDEN_COST = 1e6
 
 
 class MarkerTracker:
@@ -68,8 +68,10 @@ class MarkerTracker:
         possible &= (limbs < 1.3 * self._lengths[:, None] + 0.1) | ~found[self._parents, None]
         # A marker that has been hidden must not take the blob of one that has not.
         cost = (gaps / reach[:, None]) ** 2 + ~found[:, None] + 0.1 * growth**2
-        idle = np.where(np.eye(len(cost)), 2.5 + _REFUSED / 2 * (found.sum() < 3), _REFUSED)
-        chosen = cheapest_columns(np.hstack([np.where(possible, cost, _REFUSED), idle]))
+        idle = np.where(
+            np.eye(len(cost)), 2.5 + _FORBIDDEN_COST / 2 * (found.sum() < 3), _FORBIDDEN_COST
+        )
+        chosen = linear_assignment(np.hstack([np.where(possible, cost, _FORBIDDEN_COST), idle]))
         markers = np.flatnonzero(chosen < len(blobs.area))
         chosen = chosen[markers]
 
@@ -87,13 +89,13 @@ class MarkerTracker:
 
 def follow_markers(video: Video, options: MarkerOptions, progress: Progress | None) -> Keypoints:
     find = BlobFinder([hue_of(colour) for colour in options.colours])
-    tracker, camera, most_blobs = None, CameraWatch(), 0
+    tracker, camera, most_blobs = None, CameraMotionDetector(), 0
     times, rows = array("d"), array("d")
     for picture in video.pictures(progress):
         xy = np.full((len(options.joints), 2), np.nan)
         if tracker:
             xy = tracker.track(picture)
-        elif times and picture.time - times[0] > _PATIENCE:
+        elif times and picture.time - times[0] > _STANDING_TIMEOUT:
             break
         else:
             blobs = find(picture)

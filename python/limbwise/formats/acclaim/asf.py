@@ -11,7 +11,7 @@ from limbwise._core import InputError, formats
 from limbwise.formats.text_reader import read_text
 from limbwise.support.arrays import Floats
 
-MOST_BONES, LARGEST_SKELETON = 10_000, 4 << 20
+MAX_BONES, MAX_SKELETON_BYTES = 10_000, 4 << 20
 _INCH = 0.0254
 #: A section's or a bone's lines, by their first word.
 _Fields = dict[str, list[str]]
@@ -49,8 +49,8 @@ def _fields(lines: list[list[str]]) -> _Fields:
 
 def _bones(lines: list[list[str]]) -> dict[str, _Fields]:
     starts = [i for i, words in enumerate(lines) if words[0] == "begin"]
-    if len(starts) > MOST_BONES:
-        raise InputError(f"there are over {MOST_BONES:,} bones")
+    if len(starts) > MAX_BONES:
+        raise InputError(f"there are over {MAX_BONES:,} bones")
     bones = [_fields(lines[a:b]) for a, b in zip(starts, [*starts[1:], len(lines)], strict=False)]
     return {" ".join(bone.get("name", ())): bone for bone in bones}
 
@@ -90,7 +90,7 @@ def _channels(words: list[str], first_column: int) -> list[tuple[int, int, bool]
 
 
 def read_asf(path: Path) -> Skeleton:
-    sections = _sections(read_text(path, LARGEST_SKELETON).decode(errors="replace"))
+    sections = _sections(read_text(path, MAX_SKELETON_BYTES).decode(errors="replace"))
     units, root = _fields(sections.get("units", [])), _fields(sections["root"])
     in_radians = "".join(units.get("angle", ())).startswith("rad")
     scale = 1 if in_radians else math.pi / 180

@@ -20,7 +20,7 @@ from limbwise.formats.export_metadata import (
     Marks,
 )
 from limbwise.formats.options import ReadOptions
-from limbwise.formats.rigs import rig_recipe
+from limbwise.formats.rigs import map_rig
 from limbwise.formats.table_reader import read_rows
 from limbwise.support.arrays import Floats
 
@@ -35,7 +35,7 @@ _LOST = ABSENT + 1
 
 
 @dataclass
-class _Bone:
+class _Node:
     parent: int
     #: The words between its brace and the next one.
     words: list[bytes]
@@ -43,17 +43,17 @@ class _Bone:
     columns: dict[bytes, int] = field(default_factory=dict)
 
 
-class _Layout:
+class _Hierarchy:
     """Where each bone's channels are, in a file that the core has found to be sound."""
 
     def __init__(self, text: bytes) -> None:
         timing = _FRAME_TIME.search(text, text.rfind(b"}"))
         head = text[: timing.end() if timing else 0]
         self._text, self._first_line = text, 1 + head.count(b"\n" if b"\n" in text else b"\r")
-        self.bones: list[_Bone] = []
+        self.bones: list[_Node] = []
         self._width, current = 0, -1
         for part in head[head.lower().find(b"hierarchy") :].lower().split(b"{")[1:]:
-            self.bones.append(bone := _Bone(current, part.split()))
+            self.bones.append(bone := _Node(current, part.split()))
             if b"channels" in bone.words:
                 for word in bone.words[bone.words.index(b"channels") + 2 :][:6]:
                     if word[1:] not in (b"rotation", b"position"):
@@ -78,7 +78,7 @@ class _Layout:
         return not any(bone.columns for bone in self.bones if bone.parent == place)
 
 
-def _digits(layout: _Layout, status_bones: list[int]) -> NDArray[np.uint8] | None:
+def _digits(layout: _Hierarchy, status_bones: list[int]) -> NDArray[np.uint8] | None:
     """(time, digit), or None if the angles were converted, interpolated or animated."""
     channels = [layout.bones[place].columns for place in status_bones]
     if any([name for name in own if name in _TURNS] != _TURNS for own in channels):
@@ -103,7 +103,7 @@ def _mark_rounded(digits: NDArray[np.uint8], leaves: list[int]) -> None:
         digits[:, decimals > kept] = _LOST
 
 
-def _held(layout: _Layout, places: list[int]) -> NDArray[np.bool_]:
+def _held(layout: _Hierarchy, places: list[int]) -> NDArray[np.bool_]:
     """(time, place): whether the bone that leads there waits, as it does through a gap."""
     steering = []
     for bone in (layout.bones[place] for place in places):
@@ -127,7 +127,7 @@ def _scale(tip: list[float]) -> tuple[float | None, bool]:
     return STATUS_LENGTH / scale if is_captured or is_lifted else None, not is_captured
 
 
-def _status(layout: _Layout, digits: NDArray[np.uint8], places: list[int]) -> NDArray[np.uint8]:
+def _status(layout: _Hierarchy, digits: NDArray[np.uint8], places: list[int]) -> NDArray[np.uint8]:
     """(time, bone), from the digits of the bones at `places`. Other bones follow their parents."""
     if lost := [at for at, place in enumerate(places) if place >= 0 and digits[0, at] == _LOST]:
         digits[:, lost] = np.where(_held(layout, [places[at] for at in lost]), 0, Status.INFERRED)
@@ -146,7 +146,7 @@ def bvh_marks(
     if STATUS_BONE.lower() not in "\n".join(labels).lower():
         return None
     found = {place: m for place, label in enumerate(labels) if (m := _STATUS_NAME.fullmatch(label))}
-    if not found or len((layout := _Layout(text)).bones) != len(labels):
+    if not found or len((layout := _Hierarchy(text)).bones) != len(labels):
         return None
     status_bones = sorted(found, key=lambda place: (len(labels[place]), labels[place]))
     body, extras = dict.fromkeys(JOINTS, -1), {}
@@ -165,8 +165,8 @@ def bvh_marks(
     has_bone = np.array([*body.values()]) >= 0
     is_known = (digits[:, : len(JOINTS)] % ABSENT).any(axis=0) & (digits[0, : len(JOINTS)] != _LOST)
     if extras and (labels[0][-4:].lower() != "hips" or (is_known & ~has_bone).any()):  # Renamed.
-        recipe, extras = rig_recipe(labels, options), {}
-        body |= {j: recipe[j][0] for j in JOINTS if body[j] < 0 and recipe.get(j)}
+        label_map, extras = map_rig(labels, options), {}
+        body |= {j: label_map[j][0] for j in JOINTS if body[j] < 0 and label_map.get(j)}
     ends = [at for at, place in enumerate(body.values()) if place >= 0 and layout.is_leaf(place)]
     _mark_rounded(digits, ends)
 
@@ -182,6 +182,6 @@ def bvh_marks(
         places=[places[at] for at in kept],
         lifted=lifted,
         status=_status(layout, digits, places),
-        times_in_doubt=True,
+        ambiguous_time_unit=True,
     )
     return marks, unit, up

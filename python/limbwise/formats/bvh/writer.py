@@ -27,7 +27,7 @@ from limbwise.formats.text_writer import write_rows
 from limbwise.support.arrays import Floats
 
 _CENTIMETRES = 100
-_WORTHS = 10 ** np.arange(STATUS_DIGITS - 1, -1, -1)
+_PLACE_VALUES = 10 ** np.arange(STATUS_DIGITS - 1, -1, -1)
 #: Names that would confuse a reader: the format's words, and what End Sites go by.
 _RESERVED = ("hierarchy", "root", "joint", "end", "site", "offset", "channels", "motion", "frames")
 _RESERVED_TIPS = tuple(f"{name}_End" for name in BODY_BONES)
@@ -67,7 +67,7 @@ def _status_angles(motion: Motion, extras: list[int]) -> Floats:
     columns = [motion.names.index(name) if name in motion.names else -1 for name in JOINTS] + extras
     columns += [-1] * (-len(columns) % (3 * STATUS_DIGITS))
     digits = np.pad(motion.status, ((0, 0), (0, 1)), constant_values=ABSENT)[:, columns]
-    return digits.reshape(len(motion), -1, STATUS_DIGITS) @ (_WORTHS / 10**STATUS_DIGITS)
+    return digits.reshape(len(motion), -1, STATUS_DIGITS) @ (_PLACE_VALUES / 10**STATUS_DIGITS)
 
 
 def _rest_offset(bone: Bone) -> Floats:

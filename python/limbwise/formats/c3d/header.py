@@ -15,7 +15,7 @@ INTEL, _DEC, _MIPS = 84, 85, 86
 #: A value's type is its size in bytes.
 _TEXT, _BYTE, SHORT, FLOAT = -1, 1, 2, 4
 #: Some programs write more blocks of parameters than the 255 that they can declare.
-LARGEST_HEAD = 4096 * BLOCK
+MAX_HEADER_BYTES = 4096 * BLOCK
 
 
 def require(holds: bool, otherwise: str) -> None:
@@ -23,7 +23,7 @@ def require(holds: bool, otherwise: str) -> None:
         raise InputError(f"a damaged C3D file: {otherwise}")
 
 
-class Head:
+class ParameterSection:
     """Made from a file's first bytes. A parameter's name is like `POINT:RATE`."""
 
     def __init__(self, start: bytes) -> None:
@@ -35,7 +35,7 @@ class Head:
             self._order = ">" if self._processor == _MIPS else "<"
             self._parameters = self._records(section + 4)
         except (struct.error, IndexError):
-            cause = "are over 2 MB" if len(start) == LARGEST_HEAD else "are cut off"
+            cause = "are over 2 MB" if len(start) == MAX_HEADER_BYTES else "are cut off"
             raise InputError(f"the C3D file's parameters {cause}") from None
         words = struct.unpack_from(f"{self._order}12H", start)
         self.analog_values, self.first_frame, self.last_frame = words[2:5]

@@ -11,10 +11,10 @@ from limbwise._core import InputError
 from limbwise.formats.c3d.header import (
     BLOCK,
     FLOAT,
-    LARGEST_HEAD,
     LONGEST_SHORT,
+    MAX_HEADER_BYTES,
     SHORT,
-    Head,
+    ParameterSection,
     require,
 )
 from limbwise.formats.export_metadata import Marks, first_c3d_frame, point_names
@@ -27,7 +27,7 @@ _NUMBER = r"(-?\d{1,20}(?:\.\d+)?(?:e[-+]\d\d)?)"
 _OWN_TIMING = re.compile(rf"start={_NUMBER} rate={_NUMBER} frames=(\d{{1,9}})")
 
 
-def _analog_values(head: Head, rate: float) -> int:
+def _analog_values(head: ParameterSection, rate: float) -> int:
     """How many follow the markers in each frame: what the header says, if the rates allow it."""
     channels = int(head.number("ANALOG:USED"))
     ratio = head.number("ANALOG:RATE") / rate if rate > 0 else 0
@@ -38,12 +38,14 @@ def _analog_values(head: Head, rate: float) -> int:
     return channels * math.floor(ratio + 0.01)
 
 
-def _trial_frame(head: Head, name: str) -> float:
+def _trial_frame(head: ParameterSection, name: str) -> float:
     """A frame's number in two halves of 16 bits, or 0."""
     return sum(half * 2 ** (16 * i) for i, half in enumerate(head.numbers(f"TRIAL:{name}")[:2]))
 
 
-def _times(head: Head, own: str, frames: int, rate: float, options: ReadOptions) -> Floats:
+def _times(
+    head: ParameterSection, own: str, frames: int, rate: float, options: ReadOptions
+) -> Floats:
     """On the clock of the file's events. An export has its start and rate more exactly."""
     actual = _trial_frame(head, "ACTUAL_START_FIELD")
     first = actual if actual > LONGEST_SHORT else head.first_frame
@@ -56,7 +58,7 @@ def _times(head: Head, own: str, frames: int, rate: float, options: ReadOptions)
     return frame_times(first + numbers, rate, options)
 
 
-def _stated_frames(head: Head) -> float:
+def _stated_frames(head: ParameterSection) -> float:
     """Past 16 bits, programs state it in one of two other places, or not at all."""
     short = head.number("POINT:FRAMES") or (head.last_frame - head.first_frame + 1) % 2**16
     first, last = (_trial_frame(head, f"ACTUAL_{end}_FIELD") for end in ("START", "END"))
@@ -66,7 +68,9 @@ def _stated_frames(head: Head) -> float:
     return np.inf if short == LONGEST_SHORT else short
 
 
-def _frame_count(file: BinaryIO, head: Head, start: int, size: int, frame_size: int) -> int:
+def _frame_count(
+    file: BinaryIO, head: ParameterSection, start: int, size: int, frame_size: int
+) -> int:
     """If it holds fewer than it states, those count, unless the last is not whole."""
     if (stated := _stated_frames(head)) * frame_size <= size - start:
         return max(int(stated), 0)
@@ -84,7 +88,7 @@ def _frame_count(file: BinaryIO, head: Head, start: int, size: int, frame_size: 
 def read_c3d(path: Path, options: ReadOptions) -> Capture:
     check_file(path)
     with path.open("rb") as file:
-        head = Head(file.read(LARGEST_HEAD))
+        head = ParameterSection(file.read(MAX_HEADER_BYTES))
         used = int(head.number("POINT:USED"))
         if used < 1 or not (labels := head.labels()[:used]):
             raise InputError("it holds no markers")

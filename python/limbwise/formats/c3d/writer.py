@@ -11,7 +11,7 @@ from limbwise.body.skeleton import is_lifted
 from limbwise.formats.c3d.header import BLOCK, INTEL, LONGEST_SHORT, MAGIC
 from limbwise.formats.export_metadata import first_c3d_frame
 from limbwise.formats.export_points import (
-    SINGLE_REACH,
+    FLOAT32_RANGE,
     marker_positions,
     plain_names,
     require_within,
@@ -19,7 +19,7 @@ from limbwise.formats.export_points import (
 from limbwise.formats.resampling import evenly
 
 _MILLIMETRES = 1000
-_MOST_POINTS = 1000
+_MAX_POINTS = 1000
 _POINTS_AT_ONCE = 1 << 16
 #: By `Status`. A negative residual marks a gap, and 0 a point that was computed and not measured.
 #: The last is camera 1 with the least residual.
@@ -93,9 +93,9 @@ def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool
 
 
 def write_c3d(motion: Motion, path: Path) -> None:
-    if len(motion.names) > _MOST_POINTS:
-        raise InputError(f"a C3D file can have up to {_MOST_POINTS} points")
-    require_within(motion, SINGLE_REACH)
+    if len(motion.names) > _MAX_POINTS:
+        raise InputError(f"a C3D file can have up to {_MAX_POINTS} points")
+    require_within(motion, FLOAT32_RANGE)
     motion, rate = evenly(motion)
     positions, status = marker_positions(motion), motion.status
     at_once = 1 + _POINTS_AT_ONCE // len(motion.names)

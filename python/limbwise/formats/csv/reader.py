@@ -12,7 +12,7 @@ from limbwise._core import InputError
 from limbwise.body.motion import JOINTS, Status
 from limbwise.formats.csv.header import Header
 from limbwise.formats.csv.table import PointTable, read_point_table
-from limbwise.formats.detections import Detections, keypoint_recipe
+from limbwise.formats.detections import Detections, map_keypoints
 from limbwise.formats.export_metadata import Marks, point_names
 from limbwise.formats.labels import layout_choices, listed, named_by_layout, numbers_of
 from limbwise.formats.mocap import Capture, frame_times, is_rate, means, recorded
@@ -40,11 +40,11 @@ def _median(values: Floats) -> float:
 def _girdles(table: PointTable, options: ReadOptions) -> tuple[Floats, Floats]:
     """The middle of the hips and the way from it to the shoulders' in some poses, or NaN."""
     try:
-        recipe = keypoint_recipe(_labels(table, options) or [], options)
+        label_map = map_keypoints(_labels(table, options) or [], options)
     except InputError:
-        recipe = {}
+        label_map = {}
     groups = [
-        recipe.get(f"left_{joint}", (-1,)) + recipe.get(f"right_{joint}", (-1,))
+        label_map.get(f"left_{joint}", (-1,)) + label_map.get(f"right_{joint}", (-1,))
         for joint in ("hip", "shoulder")
     ]
     some = slice(None, None, 1 + len(table.stamps) // 1000)
@@ -107,7 +107,7 @@ def _export(table: PointTable, times: Floats, points: Floats) -> Capture:
         status=_status(table),
         margins=table.channels.get("margin"),
         margin_unit=_unit_of(header, "margin"),
-        times_in_doubt=table.is_timed and not header.units[header.roles["time"]],
+        ambiguous_time_unit=table.is_timed and not header.units[header.roles["time"]],
         times_rewritten=not _AS_WRITTEN.match(header.first_row),
     )
     # Its statuses say what is missing, so a joint may well be at the origin.

@@ -18,7 +18,7 @@ _LARGEST = (1 << 32) - (1 << 26)
 _ENCODED_AT_ONCE = 3 << 20
 
 
-class Arrays:
+class Buffer:
     """A scene's numbers. Every array's size is a multiple of four bytes, so none needs padding."""
 
     def __init__(self) -> None:

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.body.motion import JOINTS, Motion
-from limbwise.formats.export_points import SINGLE_REACH, require_within
+from limbwise.formats.export_points import FLOAT32_RANGE, require_within
 from limbwise.formats.export_rig import Bone, bones_of
-from limbwise.formats.gltf.container import TRIANGLES, VERTICES, Arrays
+from limbwise.formats.gltf.container import TRIANGLES, VERTICES, Buffer
 from limbwise.formats.gltf.mesh import Part, parts_of, rest_places, triangles_of_part
 from limbwise.formats.resampling import with_pauses
 from limbwise.support.arrays import Floats
@@ -28,7 +28,7 @@ _TRUNK = "Trunk"
 
 
 class _Animation:
-    def __init__(self, arrays: Arrays) -> None:
+    def __init__(self, arrays: Buffer) -> None:
         self._arrays = arrays
         self.content: dict[str, Any] = {"name": "Motion", "samplers": [], "channels": []}
 
@@ -50,7 +50,7 @@ def _key_times(times: Floats) -> NDArray[np.float32]:
     raise InputError("glTF's clock cannot tell frames this close apart; give a lower rate")
 
 
-def _mesh(parts: list[Part], arrays: Arrays) -> dict[str, Any]:
+def _mesh(parts: list[Part], arrays: Buffer) -> dict[str, Any]:
     size = len(parts[0].vertices)
     joints = np.repeat(np.array([[part.bone, 0, 0, 0] for part in parts], np.uint16), size, axis=0)
     attributes = {
@@ -69,7 +69,9 @@ def _mesh(parts: list[Part], arrays: Arrays) -> dict[str, Any]:
     return {"name": "Figure", "primitives": [primitive]}
 
 
-def _doubts(motion: Motion, bones: list[Bone], parts: list[Part]) -> dict[int | None, NDArray[Any]]:
+def _unseen_parts(
+    motion: Motion, bones: list[Bone], parts: list[Part]
+) -> dict[int | None, NDArray[Any]]:
     """The status of each joint, and under None of the trunk, where that is not always seen."""
     status = motion.status
     trunk = [
@@ -85,7 +87,7 @@ def _doubts(motion: Motion, bones: list[Bone], parts: list[Part]) -> dict[int | 
     return {joint: curve for joint, curve in curves.items() if _WEIGHTS[curve.min()] > 0}
 
 
-def _thinning(parts: list[Part], joint: int | None, arrays: Arrays) -> dict[str, int]:
+def _thinning(parts: list[Part], joint: int | None, arrays: Buffer) -> dict[str, int]:
     size = len(parts[0].vertices)
     chosen = [index for index, part in enumerate(parts) if part.joint == joint]
     rows = (size * np.array(chosen)[:, None] + np.arange(size)).reshape(-1)
@@ -105,12 +107,12 @@ def _nodes(bones: list[Bone], places: Floats) -> list[dict[str, Any]]:
 
 
 def write_gltf(motion: Motion, path: Path, rigid: bool) -> None:
-    require_within(motion, SINGLE_REACH)
+    require_within(motion, FLOAT32_RANGE)
     motion = with_pauses(motion)
     times, bones = _key_times(motion.times), bones_of(motion, rigid, ("Armature", "Figure", _TRUNK))
     places = rest_places(bones)
     parts, nodes = parts_of(bones, places), _nodes(bones, places)
-    arrays = Arrays()
+    arrays = Buffer()
     mesh, animation = _mesh(parts, arrays), _Animation(arrays)
     keys = arrays.add(times, bounded=True)
     for index, bone in enumerate(bones):
@@ -118,11 +120,11 @@ def write_gltf(motion: Motion, path: Path, rigid: bool) -> None:
             if len(values):
                 animation.add(index, what, keys, values)
 
-    if doubts := _doubts(motion, bones, parts):
+    if unseen := _unseen_parts(motion, bones, parts):
         names = {bone.joint: bone.name for bone in bones} | {None: _TRUNK}
-        mesh["primitives"][0]["targets"] = [_thinning(parts, joint, arrays) for joint in doubts]
-        mesh["extras"] = {"targetNames": [f"{names[joint]} unseen" for joint in doubts]}
-        status = np.column_stack(list(doubts.values()))
+        mesh["primitives"][0]["targets"] = [_thinning(parts, joint, arrays) for joint in unseen]
+        mesh["extras"] = {"targetNames": [f"{names[joint]} unseen" for joint in unseen]}
+        status = np.column_stack(list(unseen.values()))
         changes = np.flatnonzero(np.r_[True, (status[1:] != status[:-1]).any(axis=1)])
         keys = arrays.add(times[changes], bounded=True)
         animation.add(len(nodes) - 1, "weights", keys, _WEIGHTS[status[changes]].ravel(), "STEP")

@@ -1,4 +1,4 @@
-"""Everything that needs the `video` extra: decoding, detection and rendering."""
+"""Everything that needs the `video` extra: decoding, encoding and drawing."""
 
 from limbwise.support.extras import require_installed
 

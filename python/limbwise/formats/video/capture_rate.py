@@ -16,13 +16,13 @@ from av.container import InputContainer
 from limbwise.formats.video.container import is_mp4, open_file, video_track
 from limbwise.support.arrays import Floats
 
-LEAST_RATE, MOST_RATE = 0.01, 100_000
+MIN_RATE, MAX_RATE = 0.01, 100_000
 _TAG = "com.android.capture.fps"
 _SAMPLE = 1000  # frames, of a file with no full index
 # Dim light slows a camera up to three times. The mildest slow motion plays 100 frames at 30.
 _SLOWED = 3.2
 _HIGH_SPEED, _TIME_LAPSE = 100, 10  # the rates at which those modes begin
-_LEAST_PLAYED = 20  # No phone stores slow motion with fewer frames a second.
+_MIN_PLAYED = 20  # No phone stores slow motion with fewer frames a second.
 
 
 class AmbiguousRate(Exception):
@@ -56,7 +56,7 @@ def tagged_rate(container: InputContainer) -> float | None:
     for key, value in container.metadata.items():
         if key.lower() == _TAG:  # Matroska's keys are in capitals.
             with suppress(ValueError):
-                return float(value) if LEAST_RATE <= float(value) <= MOST_RATE else None
+                return float(value) if MIN_RATE <= float(value) <= MAX_RATE else None
     return None
 
 
@@ -75,7 +75,7 @@ def tag_applies(tag: float, steps: Floats, has_sound: bool) -> bool:
             f"was filmed at {tag:g} frames a second but is slowed only in part; use the camera's"
             " original, or cut out the slow part"
         )
-    if played < _LEAST_PLAYED:
+    if played < _MIN_PLAYED:
         raise AmbiguousRate(
             f"was filmed at {tag:g} frames a second but holds {played:.3g}, so frames may have"
             " been dropped; use the camera's original, or give the true rate with --fps"

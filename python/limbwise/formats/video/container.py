@@ -12,8 +12,8 @@ from limbwise._core import InputError
 from limbwise.formats.foreign import refuse_foreign
 from limbwise.support.files import require_file
 
-LARGEST_PICTURE = 8192 * 8192
-PATIENCE = 10.0  # seconds of silence before a stream counts as lost
+MAX_PIXELS = 8192 * 8192
+STREAM_TIMEOUT = 10.0  # seconds of silence before a stream counts as lost
 
 # A file is only ever itself: playlists and the like could make FFmpeg open others.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,mxf,dv,yuv4mpegpipe,ivf,nut"
@@ -66,7 +66,7 @@ def open_stream(source: str) -> tuple[InputContainer, str]:
         address, options = (prefix if source.isdecimal() else "") + source, {"framerate": "30"}
     name = re.sub(r"(?<=://)[^/]*@|\?.*", "", source)
     try:
-        return _opened(address, format=driver, options=options, timeout=PATIENCE), name
+        return _opened(address, format=driver, options=options, timeout=STREAM_TIMEOUT), name
     except av.FFmpegError as error:
         raise InputError(f"cannot open the camera or stream {name}: {error.strerror}") from None
 
@@ -79,7 +79,7 @@ def video_track(container: InputContainer, name: str) -> av.VideoStream:
         raise InputError(f"{name} has no video track{sound}")
     if (codec := tracks[0].codec_context) is None:
         raise InputError(f"{name} is in a video codec that FFmpeg cannot decode")
-    if codec.width * codec.height > LARGEST_PICTURE:
+    if codec.width * codec.height > MAX_PIXELS:
         raise InputError(f"{name} has frames of over 8192x8192 pixels")
     return tracks[0]
 

@@ -12,7 +12,13 @@ import av
 from av.container import InputContainer
 
 from limbwise._core import InputError
-from limbwise.formats.video.container import PATIENCE, has_flag, has_timestamps, is_matroska, is_mp4
+from limbwise.formats.video.container import (
+    STREAM_TIMEOUT,
+    has_flag,
+    has_timestamps,
+    is_matroska,
+    is_mp4,
+)
 from limbwise.formats.video.picture import turn_of
 from limbwise.support.arrays import Floats
 
@@ -20,7 +26,7 @@ Packet: TypeAlias = "av.Packet[Any]"
 
 _LONGEST_GAP = 10.0  # seconds; as in FFmpeg, a transport stream that jumps further was joined
 _LONGEST_RUINED_END = 1.0  # seconds that do not decode, past which a file counts as cut off
-_MOST_REORDERED = 16  # frames
+_MAX_REORDERED = 16  # frames
 _POLL = 0.002  # seconds
 
 
@@ -61,8 +67,10 @@ class Decoder:
                         break  # the end; beyond it PyAV trips over tracks that began late
                 break
             except BlockingIOError:  # EAGAIN: a camera has no frame yet
-                if time.monotonic() - heard > PATIENCE:
-                    raise InputError(f"{self._name} sent nothing for {PATIENCE:g} s") from None
+                if time.monotonic() - heard > STREAM_TIMEOUT:
+                    raise InputError(
+                        f"{self._name} sent nothing for {STREAM_TIMEOUT:g} s"
+                    ) from None
                 time.sleep(_POLL)
         # Matroska has no index of every frame, but states its length once it is finished.
         stated = (self._container.duration or 0) / av.time_base
@@ -114,7 +122,7 @@ class Decoder:
 
     def _packets_from(self, seconds: float) -> Iterator[Packet]:
         """From a key frame before this time."""
-        tick = math.floor((seconds - _MOST_REORDERED * self._step) / self._tick)
+        tick = math.floor((seconds - _MAX_REORDERED * self._step) / self._tick)
         # Other containers seek roughly, or would pass a join unseen. Their packets are skipped.
         if (is_mp4(self._container) or is_matroska(self._container)) and tick > 0:
             self._container.seek(tick, stream=self._track)

@@ -12,12 +12,12 @@ from limbwise._core import InputError
 
 _CLOCK = Fraction(1, 90000)
 # For an FFmpeg that was built without x264, which is under the GPL.
-_STAND_INS = {
+_FALLBACK_ENCODERS = {
     "libopenh264": {},
     "libvpx-vp9": {"deadline": "realtime", "cpu-used": "8", "lag-in-frames": "0"},
 }
 #: The first of these that FFmpeg has is used.
-ENCODERS = ("libx264", *_STAND_INS)
+ENCODERS = ("libx264", *_FALLBACK_ENCODERS)
 _BITS_A_PIXEL = 4.0  # a second, to look about as good as x264 at its usual `crf` of 23
 
 
@@ -30,7 +30,9 @@ def _add_track(
 ) -> av.VideoStream:
     for name in ENCODERS:
         with suppress(UnknownCodecError):
-            track = container.add_stream(name, rate=30, options=dict(_STAND_INS.get(name, options)))
+            track = container.add_stream(
+                name, rate=30, options=dict(_FALLBACK_ENCODERS.get(name, options))
+            )
             assert isinstance(track, av.VideoStream)
             return track
     raise NoEncoder(
@@ -55,7 +57,7 @@ class Encoder:
 
     def _begin(self, width: int, height: int) -> None:
         self.codec.width, self.codec.height = width, height
-        if self.codec.name in _STAND_INS:
+        if self.codec.name in _FALLBACK_ENCODERS:
             bits = _BITS_A_PIXEL * width * height * 2 ** ((23 - float(self._options["crf"])) / 6)
             self.codec.bit_rate = round(min(bits, float(self._options.get("maxrate", math.inf))))
 

@@ -17,9 +17,9 @@ _COMPACT = {"preset": "superfast"}
 _GRADES = ((120, 720, 30.0, _QUICK), (900, 640, 15.0, _COMPACT), (math.inf, 480, 7.5, _COMPACT))
 _UNSTATED_LENGTH = 600  # seconds, for a file whose header gives none
 _USUAL_BYTES = 20e6
-_LEAST_BITS, _MOST_BITS = 64e3, 1.5e6  # a second
+_MIN_BITS, _MAX_BITS = 64e3, 1.5e6  # a second
 #: The copy ends here, since a browser must hold all of it as text.
-MOST_BYTES = 100e6
+MAX_BYTES = 100e6
 _RGB_SPACE, _BT601_SPACE = 0, 6  # FFmpeg's numbers
 
 
@@ -40,7 +40,7 @@ class PreviewMaker:
         seconds = seconds or _UNSTATED_LENGTH
         _, longest, rate, preset = next(grade for grade in _GRADES if seconds <= grade[0])
         self._longest, self._rate = longest, min(rate, most_rate)
-        bits = round(min(max(8 * _USUAL_BYTES / seconds, _LEAST_BITS), _MOST_BITS))
+        bits = round(min(max(8 * _USUAL_BYTES / seconds, _MIN_BITS), _MAX_BITS))
         quality = {**preset, "crf": 27, "maxrate": bits, "bufsize": 4 * bits}
         self._file, self._converter = io.BytesIO(), VideoReformatter()
         self._container = av.open(self._file, "w", "mp4")
@@ -58,7 +58,7 @@ class PreviewMaker:
             self._origin = picture.time
         time = picture.time - self._origin
         slot = math.floor(time * self._rate + 0.25)
-        self._whole = self._whole and self._file.tell() < MOST_BYTES
+        self._whole = self._whole and self._file.tell() < MAX_BYTES
         if slot > self._slot and self._whole:
             self._encoder.add(time, self._shrunk(picture))
             self._rows.append(self._row)

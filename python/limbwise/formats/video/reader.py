@@ -41,7 +41,7 @@ class Video:
         self.capture_rate: float | None = None
         self.rate_from_tag = False
         #: Why the file's own times, which are used, are probably not the true ones.
-        self.rate_doubt: str | None = None
+        self.rate_error: str | None = None
         #: The time of the latest frame decoded, which may be the first after the end.
         self.reached = 0.0
         #: The numbers of the pictures so far in which damage to the file may show.
@@ -69,7 +69,7 @@ class Video:
         """
         path = Path(path)
         if fps is not None:
-            check_number("fps", fps, capture_rate.LEAST_RATE, capture_rate.MOST_RATE)
+            check_number("fps", fps, capture_rate.MIN_RATE, capture_rate.MAX_RATE)
         for name, seconds in (("start", start), ("end", end)):
             if seconds is not None:
                 check_number(f"{name}, in seconds,", seconds, 0, _LATEST)
@@ -110,8 +110,8 @@ class Video:
             try:
                 if capture_rate.tag_applies(tag, self._played_steps, has_sound):
                     fps, self.rate_from_tag = tag, True
-            except capture_rate.AmbiguousRate as doubt:
-                self.rate_doubt = f"{self.name} {doubt}"
+            except capture_rate.AmbiguousRate as error:
+                self.rate_error = f"{self.name} {error}"
         if fps is not None:
             self.capture_rate = float(fps)
             self._scale = 1 / (self.capture_rate * capture_rate.usual_step(self._played_steps))

@@ -19,9 +19,9 @@ _MARGIN = RATE // 2  # rows of rest that are kept around a movement
 _ONSET = 0.1  # the activity by which a movement has begun
 _RESTING = 0.15  # of the highest speed
 _LONGEST_SWING = 3 * RATE
-_ENOUGH = 0.5  # the share of one recording's activity that an alignment must hold
-_LEAST_LIKENESS = 0.7  # more than for cycles, since free warping finds some in anything
-_CLEAR = 0.9  # the merit from which no other alignment is tried
+_MIN_COVERAGE = 0.5  # the share of one recording's activity that an alignment must hold
+_MIN_LIKENESS = 0.7  # more than for cycles, since free warping finds some in anything
+_GOOD_ENOUGH = 0.9  # the merit from which no other alignment is tried
 
 
 @dataclass(frozen=True)
@@ -128,14 +128,14 @@ def _whole(sides: tuple[_Side, _Side]) -> Pairing | None:
         rows = _evened(path, sides)
         shares = [side.share(own[:1], own[-1:]) for side, own in zip(sides, rows, strict=True)]
         merit = alike - 0.5 * (1 - np.mean(shares))
-        if alike >= _LEAST_LIKENESS and max(shares) >= _ENOUGH and merit > best_merit:
+        if alike >= _MIN_LIKENESS and max(shares) >= _MIN_COVERAGE and merit > best_merit:
             # Rest is never quite still, so the time is taken over the middle of the activity.
             middle = np.searchsorted(moved, moved[0] + np.array([0.05, 0.95]) * np.ptp(moved))
             before, after = np.diff(path[middle], axis=0).T / RATE
             seconds = (before, after) if np.ptp(moved) >= 4 * _ONSET else None
             best = Pairing("whole", (rows[0][None], rows[1][None]), seconds, alike)
             best_merit = merit
-        if best_merit >= _CLEAR:
+        if best_merit >= _GOOD_ENOUGH:
             break
     return best
 
@@ -157,6 +157,6 @@ def align(before: Recording, after: Recording) -> tuple[list[Pairing], list[floa
     pairings = pair_cycles((before, after), postures)
     gaits = [{walk.running for walk in r.measures.walks} for r in (before, after)]
     walk_and_run = all(gaits) and gaits[0].isdisjoint(gaits[1])
-    if max(shares(pairings)) < _ENOUGH and not walk_and_run and (whole := _whole(sides)):
+    if max(shares(pairings)) < _MIN_COVERAGE and not walk_and_run and (whole := _whole(sides)):
         pairings = [whole]
     return pairings, shares(pairings)

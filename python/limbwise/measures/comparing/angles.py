@@ -17,8 +17,8 @@ from limbwise.measures.signals import RATE
 from limbwise.support.arrays import Floats
 from limbwise.support.vectors import dot, unit
 
-_LEAST_SEEN = 0.5  # of a cycle
-_MOST_INFERRED = 0.1
+_MIN_SEEN = 0.5  # of a cycle
+_MAX_INFERRED = 0.1
 _NEAR = 2  # degrees within which a frame that was seen confirms a peak
 # From a lifted curve's own 90% margins to those of `FIGURES`, chosen on simulated cameras. Part of
 # the error cancels in a range, and the lifter's margins are too wide for two kinds of angle.
@@ -26,8 +26,8 @@ _FACTORS = np.array([1.0, 1.0, 0.75, 0.9])
 _KIND_FACTORS = {"hip_abduction": 0.6, "ankle_flexion": 0.75}
 # Each one's bone in `Recording.directions`, and the most degrees of angle for a degree of turn.
 _BALL_JOINTS = {"left_shoulder": 0, "right_shoulder": 1, "left_hip": 4, "right_hip": 5}
-_MOST_GAIN = 1.3
-_MUCH_DOUBT = 15  # degrees
+_MAX_GAIN = 1.3
+_LARGE_AMBIGUITY = 15  # degrees
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _cycles(recording: Recording, rows: Floats, shared: Flags | None, turns_at: 
             values[~shared[np.searchsorted(points, own).clip(max=len(points) - 1)]] = np.nan
             curve[~shared] = np.nan
         seen.append(recording.seen[own].mean(axis=0))
-        counts = (seen[-1] >= _LEAST_SEEN) & (np.isnan(values).mean(axis=0) <= 1 - _LEAST_SEEN)
+        counts = (seen[-1] >= _MIN_SEEN) & (np.isnan(values).mean(axis=0) <= 1 - _MIN_SEEN)
         # Each circle of an arm adds 360 degrees to the cycles after it.
         circles = 360 * np.round(np.nan_to_num(mean_known(curve) - turns_at) / 360)
         curve -= np.where(counts, circles, np.nan)
@@ -83,7 +83,7 @@ def _cycles(recording: Recording, rows: Floats, shared: Flags | None, turns_at: 
     return _Cycles(curves, np.array(figures), np.array(errors), np.array(seen))
 
 
-def _doubts(
+def _plane_ambiguities(
     recordings: tuple[Recording, Recording], rows: tuple[Floats, Floats], sides: list[_Cycles]
 ) -> Floats:
     """(figure, angle): the degrees of a difference that no turn of the limb accounts for.
@@ -97,21 +97,21 @@ def _doubts(
         for recording, own in zip(recordings, rows, strict=True)
     )
     turned = np.degrees(np.arccos(dot(before, after).clip(-1, 1)))
-    doubts = np.zeros((len(FIGURES), len(ANGLES)))
+    ambiguities = np.zeros((len(FIGURES), len(ANGLES)))
     for joint, bone in _BALL_JOINTS.items():
         pair = [ANGLES.index(f"{joint}_{kind}") for kind in ("flexion", "abduction")]
-        excess = np.fmax(np.hypot(*apart[:, pair].T) - _MOST_GAIN * turned[:, bone] - _NEAR, 0)
-        doubts[:, pair] = np.array([*[excess.max()] * 3, excess.mean()])[:, None]
-    return doubts
+        excess = np.fmax(np.hypot(*apart[:, pair].T) - _MAX_GAIN * turned[:, bone] - _NEAR, 0)
+        ambiguities[:, pair] = np.array([*[excess.max()] * 3, excess.mean()])[:, None]
+    return ambiguities
 
 
 def _judged(
-    recordings: tuple[Recording, Recording], sides: list[_Cycles], doubts: Floats, angle: int
+    recordings: tuple[Recording, Recording], sides: list[_Cycles], ambiguities: Floats, angle: int
 ) -> AngleChange:
     kept = [~np.isnan(side.figures[:, :, angle]).any(axis=1) for side in sides]
     if not all(flags.any() for flags in kept):
         shares = [side.seen[:, angle].max() for side in sides]
-        hidden = [share < _LEAST_SEEN for share in shares]
+        hidden = [share < _MIN_SEEN for share in shares]
         # If each shows enough alone, they show different parts.
         unseen = [
             n for n, h in zip(("before", "after"), hidden, strict=True) if h or not any(hidden)
@@ -123,13 +123,16 @@ def _judged(
         mean_known(side.errors[flags, :, angle]) * (1 if recording.captured else factors)
         for recording, side, flags in zip(recordings, sides, kept, strict=True)
     ]
-    changes = list(map(change_of, before, after, np.hypot(*errors) + doubts[:, angle]))
+    changes = list(map(change_of, before, after, np.hypot(*errors) + ambiguities[:, angle]))
     verdict: Verdict = "changed" if any(c.exceeds for c in changes) else "no clear change"
     if all(change.exceeds is None for change in changes):
         verdict = "not judged"
     seen = min(side.seen[flags, angle].mean() for side, flags in zip(sides, kept, strict=True))
     peak, lowest, span, mean = changes
-    inferred, between_planes = bool(seen < 1 - _MOST_INFERRED), bool(doubts[0, angle] > _MUCH_DOUBT)
+    inferred, between_planes = (
+        bool(seen < 1 - _MAX_INFERRED),
+        bool(ambiguities[0, angle] > _LARGE_AMBIGUITY),
+    )
     return AngleChange(verdict, peak, lowest, span, mean, (), inferred, between_planes)
 
 
@@ -157,9 +160,9 @@ def compare_angles(
         for recording, rows in zip(recordings, pairing.rows, strict=True)
     ]
     before, after = map(_aligned, recordings, pairing.rows, sides)
-    doubts = _doubts(recordings, pairing.rows, sides)
+    ambiguities = _plane_ambiguities(recordings, pairing.rows, sides)
     changes = {
-        name: _judged(recordings, sides, doubts, angle)
+        name: _judged(recordings, sides, ambiguities, angle)
         for angle, name in enumerate(ANGLES)
         if name not in ROTATIONS or pairing.lead in (name, side_and_kind(name)[1])
     }

@@ -10,7 +10,7 @@ import numpy as np
 from limbwise._core.body import smoothed, turning_points
 from limbwise.body.curves import any_between, at_rows
 from limbwise.measures import Measures
-from limbwise.measures.comparing.likeness import LEAST_LIKENESS, STILL, Pairing, likeness, shape_of
+from limbwise.measures.comparing.likeness import MIN_LIKENESS, STILL, Pairing, likeness, shape_of
 from limbwise.measures.comparing.recording import Recording
 from limbwise.measures.comparing.warping import warp
 from limbwise.measures.excursions import swing_ends
@@ -90,7 +90,7 @@ def _groups(recording: Recording, postures: Floats) -> list[_Group]:
 
 
 def _found_again(
-    group: _Group, recording: Recording, postures: Floats, least: float = LEAST_LIKENESS
+    group: _Group, recording: Recording, postures: Floats, least: float = MIN_LIKENESS
 ) -> _Group | None:
     """The group's exercise in a recording where it was too small or odd to be counted."""
     way = group.postures[_POINTS // 2] - group.postures[[0, -1]].mean(axis=0)
@@ -162,11 +162,11 @@ def pair_cycles(
         (i, j): before.likeness(after)
         for (i, before), (j, after) in product(enumerate(befores), enumerate(afters))
     }
-    # Of two that fit, a set counts for more than a stray repetition.
+    # Of two that fit, a set counts for more than a lone repetition.
     ranks = {
         (i, j): score - 0.1 / min(len(befores[i].marks), len(afters[j].marks))
         for (i, j), score in scores.items()
-        if score >= LEAST_LIKENESS
+        if score >= MIN_LIKENESS
     }
     pairs = []
     while ranks:

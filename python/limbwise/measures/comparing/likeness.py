@@ -10,10 +10,10 @@ from limbwise.support.arrays import Floats
 
 #: The spread of the postures of a lifted person who keeps still.
 STILL = 0.12
-LEAST_LIKENESS = 0.65
+MIN_LIKENESS = 0.65
 _MUCH_SMALLER = 0.7
-_MOST_TILT = 0.75  # between the mean verticals, as the trunk has them: 45 degrees
-_MOST_OFFSET = 2.0  # between the mean postures
+_MAX_TILT = 0.75  # between the mean verticals, as the trunk has them: 45 degrees
+_MAX_OFFSET = 2.0  # between the mean postures
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def likeness(a: Floats, b: Floats) -> float:
 
 def _likeness(a: Floats, b: Floats) -> float:
     offset = a.mean(axis=0) - b.mean(axis=0)
-    if np.linalg.norm(offset[UPRIGHT]) > _MOST_TILT or np.linalg.norm(offset) > _MOST_OFFSET:
+    if np.linalg.norm(offset[UPRIGHT]) > _MAX_TILT or np.linalg.norm(offset) > _MAX_OFFSET:
         return 0.0
     same, other = _agreement(a, b), _agreement(a, mirrored_postures(b))
     return 0.0 if 1 - other < 0.4 * (1 - same) - 0.03 else max(same, 0.0)

@@ -7,7 +7,7 @@ from limbwise.measures.comparing.results import Change
 from limbwise.support.statistics import student_quantile
 
 # An angle has four figures, so each is held to 96% and the angle as a whole to about 90%.
-_SHARE = 0.98
+_QUANTILE = 0.98
 
 
 def change_of(before: ArrayLike, after: ArrayLike, error: float) -> Change:
@@ -23,7 +23,7 @@ def change_of(before: ArrayLike, after: ArrayLike, error: float) -> Change:
         several = [side if len(side) > 1 else sides[counts.argmax()] for side in sides]
         parts = np.array([side.var(ddof=1) for side in several]) / counts + 1e-30
         freedom = parts.sum() ** 2 / (parts**2 / [len(side) - 1 for side in several]).sum()
-        scatter = student_quantile(_SHARE, min(freedom, counts.sum() - 2)) * np.sqrt(parts.sum())
+        scatter = student_quantile(_QUANTILE, min(freedom, counts.sum() - 2)) * np.sqrt(parts.sum())
     first, second = (float(side.mean()) for side in sides)
     if np.isnan(margin := float(np.hypot(error, scatter))):
         return Change(first, second, second - first, None, None)

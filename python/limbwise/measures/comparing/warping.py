@@ -11,7 +11,7 @@ from limbwise.support.arrays import Floats
 
 #: What a step costs in which only one side advances, for curves of variance 1.
 PAUSE_COST = 0.03
-_MOST_CELLS = 2_000_000
+_MAX_CELLS = 2_000_000
 _COARSER = 4
 _REACH = 6  # coarse rows either side of the coarse path
 
@@ -22,7 +22,7 @@ def warp(a: Floats, b: Floats, within: bool = False) -> Rows:
     With `within`, all of `a` is matched to any stretch of `b`.
     """
     firsts, ends = np.zeros(len(a), np.intp), np.full(len(a), len(b))
-    if len(a) * len(b) > _MOST_CELLS:
+    if len(a) * len(b) > _MAX_CELLS:
         coarse = warp(_coarse(a), _coarse(b), within)
         rows = np.arange(len(a)) // _COARSER
         low = np.searchsorted(coarse[:, 0], rows - _REACH)
