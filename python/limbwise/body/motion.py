@@ -1,6 +1,6 @@
 """One person's 3D joints over time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from limbwise._core import InputError
 from limbwise.body import data_frames as frames
 from limbwise.body import description
 from limbwise.body.camera import Camera
-from limbwise.body.skeleton import JOINTS, Status
+from limbwise.body.skeleton import CONTACTS, JOINTS, SEGMENTS, Status
 from limbwise.support.arrays import Floats, distinct_names, floats, timestamps
 
 if TYPE_CHECKING:
@@ -44,6 +44,13 @@ class Motion:
     assumed_height : optional
         The height in metres that lengths rest on, where they were not measured: that of a person
         lifted with no height given, or the one to which a file of unknown units was scaled.
+    contacts : (time, 4), optional
+        Whether the left heel, right heel, left toe and right toe are planted on the floor.
+    landmarks : {name: (time, 3)}, optional
+        Measured points that are no joint, such as "left_heel", "left_asis" and "sacrum".
+    rotations : {segment: (time, 3, 3)}, optional
+        Measured axes of segments such as "pelvis" and "left_thigh", as columns: X to the person's
+        left, Y up and Z forward when standing with the arms down. NaN is missing.
     """
 
     def __init__(
@@ -57,6 +64,9 @@ class Motion:
         margins: ArrayLike | None = None,
         link_spreads: ArrayLike | None = None,
         assumed_height: float | None = None,
+        contacts: ArrayLike | None = None,
+        landmarks: Mapping[str, ArrayLike] | None = None,
+        rotations: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         self.names = distinct_names(names)
         self.times = timestamps(times)
@@ -75,6 +85,9 @@ class Motion:
             if not self.assumed_height > 0:
                 raise InputError("assumed_height must be a positive number of metres")
         self._status = None if status is None else self._checked_status(np.asarray(status), shape)
+        self.contacts = None if contacts is None else _checked_contacts(contacts, shape[0])
+        self.landmarks = _named_arrays(landmarks, "landmarks", (shape[0], 3))
+        self.rotations = _checked_rotations(rotations, shape[0])
 
     @staticmethod
     def _checked_status(status: NDArray[np.generic], shape: tuple[int, int]) -> NDArray[np.uint8]:
@@ -134,6 +147,9 @@ class Motion:
             "margins": self.margins,
             "link_spreads": self.link_spreads,
             "assumed_height": self.assumed_height,
+            "contacts": self.contacts,
+            "landmarks": self.landmarks,
+            "rotations": self.rotations,
         }
 
     def _with(self, **changes: Any) -> "Motion":
@@ -141,7 +157,11 @@ class Motion:
 
     def _rows(self, rows: slice | NDArray[np.intp]) -> "Motion":
         fields = self._fields().items()
-        return self._with(**{name: a[rows] for name, a in fields if isinstance(a, np.ndarray)})
+        return self._with(
+            **{name: a[rows] for name, a in fields if isinstance(a, np.ndarray)},
+            landmarks={name: points[rows] for name, points in self.landmarks.items()},
+            rotations={name: axes[rows] for name, axes in self.rotations.items()},
+        )
 
     def to_pandas(self, table: Literal["joints", "angles"] = "joints") -> "DataFrame":
         """The columns of `joints.csv` or `angles.csv`, indexed by time in seconds."""
@@ -187,6 +207,33 @@ class Motion:
 
     def _repr_html_(self) -> str:
         return description.as_html(self)
+
+
+def _checked_contacts(contacts: ArrayLike, frames: int) -> NDArray[np.bool_]:
+    flags = floats(contacts, "contacts", (frames, len(CONTACTS)))
+    if ((flags != 0) & (flags != 1)).any():
+        raise InputError("contacts must be true or false")
+    return flags.astype(np.bool_)
+
+
+def _named_arrays(
+    arrays: Mapping[str, ArrayLike] | None, what: str, shape: tuple[int, ...]
+) -> dict[str, Floats]:
+    if arrays is None:
+        return {}
+    if not isinstance(arrays, Mapping):
+        raise InputError(f"{what} must map each name to an array of shape {shape}")
+    return {str(name): floats(array, f"{what}[{name!r}]", shape) for name, array in arrays.items()}
+
+
+def _checked_rotations(rotations: Mapping[str, ArrayLike] | None, frames: int) -> dict[str, Floats]:
+    named = _named_arrays(rotations, "rotations", (frames, 3, 3))
+    for name, axes in named.items():
+        if name not in SEGMENTS:
+            raise InputError(f"{name!r} is no segment; they are {', '.join(SEGMENTS)}")
+        if (np.abs(np.cross(axes[:, 0], axes[:, 1]) - axes[:, 2]) > 0.01).any():
+            raise InputError(f"rotations[{name!r}] holds a matrix that is no rotation")
+    return named
 
 
 def checked(motion: Motion) -> Motion:

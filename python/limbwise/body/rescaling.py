@@ -37,6 +37,7 @@ def at_height(motion: Motion, height: float) -> Motion:
         positions=motion.positions * scale,
         margins=None if motion.margins is None else motion.margins * scale,
         link_spreads=None if motion.link_spreads is None else motion.link_spreads * scale,
+        landmarks={name: points * scale for name, points in motion.landmarks.items()},
         camera=camera and replace(camera, translation=camera.translation * scale),
         assumed_height=None if is_lifted(motion) else height,
     )

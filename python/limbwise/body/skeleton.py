@@ -12,6 +12,20 @@ from limbwise.support.arrays import Floats
 
 #: The joints of a lifted motion, and those that angles and search use.
 JOINTS = tuple(_core.body.JOINTS)
+#: The rigid parts of the articulated body, parents first.
+SEGMENTS = (
+    "pelvis",
+    "trunk",
+    *(
+        f"{s}_{k}"
+        for k in ("girdle", "upper_arm", "forearm", "thigh", "shank", "foot")
+        for s in ("left", "right")
+    ),
+    "neck",
+    "head",
+)
+#: The columns of `Motion.contacts`.
+CONTACTS = ("left_heel", "right_heel", "left_toe", "right_toe")
 
 
 class Status(IntEnum):
@@ -36,6 +50,9 @@ class MotionData(Protocol):
     margins: Floats | None
     link_spreads: Floats | None
     assumed_height: float | None
+    contacts: NDArray[np.bool_] | None
+    landmarks: dict[str, Floats]
+    rotations: dict[str, Floats]
 
     @property
     def status(self) -> NDArray[np.uint8]: ...

@@ -9,7 +9,7 @@ from limbwise._core import InputError
 from limbwise.body.camera import Calibration, Camera
 from limbwise.body.motion import Motion
 from limbwise.support.archive import read_archive, write_archive
-from limbwise.support.arrays import floats
+from limbwise.support.arrays import distinct_names, floats
 
 VERSION = 1
 
@@ -23,7 +23,12 @@ def write_npz(motion: Motion, path: Path) -> None:
         "margins": motion.margins,
         "link_spreads": motion.link_spreads,
         "assumed_height": motion.assumed_height,
+        "contacts": motion.contacts,
     }
+    for kind, named in (("landmark", motion.landmarks), ("rotation", motion.rotations)):
+        if named:
+            arrays[f"{kind}_names"] = np.array(list(named), dtype=str)
+            arrays[f"{kind}s"] = np.stack(list(named.values()), axis=1)
     if camera := motion.camera:
         arrays |= {
             "camera_rotation": camera.rotation,
@@ -40,6 +45,13 @@ def write_npz(motion: Motion, path: Path) -> None:
 def read_npz(path: Path) -> Motion:
     with read_archive(path, "motion", VERSION) as arrays:
         return _motion_in(arrays)
+
+
+def _named(arrays: Any, kind: str) -> dict[str, Any]:
+    if f"{kind}s" not in arrays:
+        return {}
+    names = distinct_names(arrays[f"{kind}_names"])
+    return dict(zip(names, arrays[f"{kind}s"].swapaxes(0, 1), strict=True))
 
 
 def _motion_in(arrays: Any) -> Motion:
@@ -63,4 +75,7 @@ def _motion_in(arrays: Any) -> Motion:
         margins=arrays.get("margins"),
         link_spreads=arrays.get("link_spreads"),
         assumed_height=arrays.get("assumed_height"),
+        contacts=arrays.get("contacts"),
+        landmarks=_named(arrays, "landmark"),
+        rotations=_named(arrays, "rotation"),
     )
