@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from limbwise._core import formats
 from limbwise.body.motion import JOINTS
+from limbwise.body.skeleton import CONTACTS
 from limbwise.formats.c3d.header import LONGEST_SHORT
 from limbwise.support.arrays import Floats
 
@@ -21,6 +22,11 @@ STATUS_CHANNELS = ["Zrotation", "Xrotation", "Yrotation"]
 ABSENT = 3
 #: The status bone's length in metres. That of a lifted motion is twice this.
 STATUS_LENGTH = 0.01
+#: For each of `CONTACTS`: its joint, its column or C3D channel, and its BVH bone. The bones' names
+#: have no word that an importer would take for a part of the body.
+CONTACT_JOINTS = [name.replace("heel", "ankle") for name in CONTACTS]
+CONTACT_COLUMNS = [f"{name}_contact" for name in CONTACTS]
+CONTACT_BONES = [f"LimbwiseContact{letters}" for letters in ("LH", "RH", "LT", "RT")]
 #: Stands in place of a TRC file's path, and ends so for a lifted motion.
 TRC_MARK, TRC_LIFTED = "Limbwise", "-lifted"
 
@@ -38,6 +44,8 @@ class Marks:
     #: Both are (time, label).
     status: NDArray[np.uint8] | None = None
     margins: Floats | None = None
+    #: (time, 4), as in `Motion`.
+    contacts: NDArray[np.bool_] | None = None
     #: Metres in a unit of the margins, if their headings say.
     margin_unit: float | None = None
     #: Nothing confirms that the times are still seconds.

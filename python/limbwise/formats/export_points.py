@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.body.motion import JOINTS, Motion, Status
-from limbwise.formats.export_metadata import joint_spelt
+from limbwise.body.skeleton import body_status
+from limbwise.formats.export_metadata import CONTACT_COLUMNS, CONTACT_JOINTS, joint_spelt
 from limbwise.support.arrays import Floats
 
 #: Metres from the origin up to which single precision holds a millimetre.
@@ -27,7 +29,27 @@ def known_from(motion: Motion, least: Status) -> Motion:
         positions = positions.copy()
         positions[missing] = np.nan
         margins = None if margins is None else np.where(missing, np.nan, margins)
-    return motion._with(positions=positions, status=status * ~missing, margins=margins)
+    motion = motion._with(positions=positions, status=status * ~missing, margins=margins)
+    return without_unknown_contacts(motion)
+
+
+def are_feet_known(motion: Motion) -> NDArray[np.bool_]:
+    """In the shape of `Motion.contacts`."""
+    return body_status(motion)[:, [*map(JOINTS.index, CONTACT_JOINTS)]] > Status.MISSING
+
+
+def without_unknown_contacts(motion: Motion) -> Motion:
+    """A foot that is missing is not planted."""
+    if motion.contacts is None:
+        return motion
+    return motion._with(contacts=motion.contacts & are_feet_known(motion))
+
+
+def contact_columns(motion: Motion) -> dict[str, Floats]:
+    """1 while planted and else 0, or no columns if the motion does not say."""
+    if motion.contacts is None:
+        return {}
+    return dict(zip(CONTACT_COLUMNS, motion.contacts.T.astype(np.float64), strict=True))
 
 
 def _identity(name: str) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.body.interpolation import LONGEST_STEP, status_at, values_at
 from limbwise.body.motion import Motion, Status
+from limbwise.formats.export_points import without_unknown_contacts
 from limbwise.support.arrays import Floats
 
 _RATE_OF_ONE_FRAME = 30.0
@@ -83,13 +84,29 @@ def resampled(motion: Motion, rate: float) -> Motion:
     status[nearest[close], lost[close]] = Status.INFERRED
     sources = np.rint(np.interp(ticks, elapsed, np.arange(len(elapsed)))).astype(int)
     margins, spreads = motion.margins, motion.link_spreads
-    return motion._with(
+    motion = motion._with(
         positions=positions,
         times=motion.times[0] + ticks,
         status=status,
         margins=None if margins is None else np.where(status, margins[sources], np.nan),
         link_spreads=None if spreads is None else spreads[sources],
+        contacts=None if motion.contacts is None else motion.contacts[sources],
+        landmarks={name: values_at(elapsed, at, ticks) for name, at in motion.landmarks.items()},
+        rotations={
+            name: _orthonormal(values_at(elapsed, axes, ticks))
+            for name, axes in motion.rotations.items()
+        },
     )
+    return without_unknown_contacts(motion)
+
+
+def _orthonormal(blends: Floats) -> Floats:
+    """Rotations from blends of two, (time, 3, 3). Midway through a half turn there is none."""
+    x, y = blends[..., 0], blends[..., 1]
+    z = np.cross(x, y)
+    axes = np.stack([np.cross(y, z), y, z], axis=-1)
+    lengths = np.linalg.norm(axes, axis=1, keepdims=True)
+    return axes / np.where(lengths.min(axis=2, keepdims=True) > 1e-6, lengths, np.nan)
 
 
 def with_pauses(motion: Motion) -> Motion:
@@ -100,9 +117,16 @@ def with_pauses(motion: Motion) -> Motion:
         return motion
     rows = np.repeat(before + 1, 2)
     ends = np.column_stack([motion.times[before] + step, motion.times[before + 1] - step])
+
+    def emptied(values: Floats) -> Floats:
+        return np.insert(values, rows, np.nan, axis=0)
+
     return Motion(
-        np.insert(motion.positions, rows, np.nan, axis=0),
+        emptied(motion.positions),
         motion.names,
         np.insert(motion.times, rows, ends.reshape(-1)),
         status=np.insert(motion.status, rows, Status.MISSING, axis=0),
+        contacts=None if motion.contacts is None else np.insert(motion.contacts, rows, 0, axis=0),
+        landmarks={name: emptied(points) for name, points in motion.landmarks.items()},
+        rotations={name: emptied(axes) for name, axes in motion.rotations.items()},
     )

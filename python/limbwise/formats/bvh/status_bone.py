@@ -1,4 +1,4 @@
-"""What the status bone of an exported BVH file still tells, or else its held bones."""
+"""What an exported BVH file's status and contact bones still tell, or else its held bones."""
 
 import math
 import re
@@ -13,6 +13,7 @@ from limbwise.body.motion import JOINTS, Status
 from limbwise.formats.export_metadata import (
     ABSENT,
     BODY_BONES,
+    CONTACT_BONES,
     STATUS_BONE,
     STATUS_CHANNELS,
     STATUS_DIGITS,
@@ -139,6 +140,15 @@ def _status(layout: _Hierarchy, digits: NDArray[np.uint8], places: list[int]) ->
     return np.hstack([digits, anything]).take([sources[p] for p in range(len(layout.bones))], 1)
 
 
+def _contacts(layout: _Hierarchy, places: list[int]) -> NDArray[np.bool_] | None:
+    """None unless all the bones are there, and turn by no more than they were written to."""
+    columns = [layout.bones[place].columns.get(name, -1) for place in places for name in _TURNS]
+    if len(places) < len(CONTACT_BONES) or -1 in columns:
+        return None
+    turns = np.abs(layout.values(columns)).reshape(-1, len(places), 3).max(axis=2)
+    return turns > 0.5 if (turns < 1.5).all() else None
+
+
 def bvh_marks(
     text: bytes, bvh: formats.Bvh, labels: list[str], options: ReadOptions
 ) -> tuple[Marks, float | None, str] | None:
@@ -150,10 +160,13 @@ def bvh_marks(
         return None
     status_bones = sorted(found, key=lambda place: (len(labels[place]), labels[place]))
     body, extras = dict.fromkeys(JOINTS, -1), {}
+    switches = dict.fromkeys(map(str.lower, CONTACT_BONES), -1)
     for place, bone in enumerate(layout.bones):
         name = labels[place].removeprefix(found[status_bones[0]][1])
         if joint := _JOINT_AT.get(name.lower()):
             body[joint] = place
+        elif name.lower() in switches:
+            switches[name.lower()] = place
         elif bone.columns and place not in found and name.lower() not in _JOINT_AT:
             extras[place] = name
 
@@ -182,6 +195,7 @@ def bvh_marks(
         places=[places[at] for at in kept],
         lifted=lifted,
         status=_status(layout, digits, places),
+        contacts=_contacts(layout, [place for place in switches.values() if place >= 0]),
         ambiguous_time_unit=True,
     )
     return marks, unit, up

@@ -1,7 +1,8 @@
 """Biovision hierarchies, in centimetres.
 
 BVH has no missing values, so a bone waits through a gap. One further bone, which barely turns,
-tells the truth: each decimal of its angles is the status of one joint.
+tells the truth: each decimal of its angles is the status of one joint. Four more turn by a
+degree while a heel or toe is planted.
 """
 
 from pathlib import Path
@@ -15,6 +16,7 @@ from limbwise.body.tables import Column
 from limbwise.formats.export_metadata import (
     ABSENT,
     BODY_BONES,
+    CONTACT_BONES,
     STATUS_BONE,
     STATUS_CHANNELS,
     STATUS_DIGITS,
@@ -51,15 +53,8 @@ def _status_names(joints: int) -> list[str]:
     return [f"{STATUS_BONE}{number if number > 1 else ''}" for number in range(1, count + 1)]
 
 
-def _status_node(name: str, lifted: bool) -> list[str]:
-    """Its length tells whether the motion was lifted."""
-    return _node(
-        f"JOINT {name}",
-        np.zeros(3),
-        STATUS_CHANNELS,
-        [],
-        np.array([0, 0, -STATUS_LENGTH * (1 + lifted)]),
-    )
+def _signal_node(name: str, length: float) -> list[str]:
+    return _node(f"JOINT {name}", np.zeros(3), STATUS_CHANNELS, [], np.array([0, 0, -length]))
 
 
 def _status_angles(motion: Motion, extras: list[int]) -> Floats:
@@ -81,7 +76,7 @@ def write_bvh(motion: Motion, path: Path, rigid: bool) -> None:
     require_within(motion, 1e6)
     motion, rate = evenly(motion)
     status_names = _status_names(len({*motion.names, *JOINTS}))
-    bones = bones_of(motion, rigid, (*status_names, *_RESERVED, *_RESERVED_TIPS))
+    bones = bones_of(motion, rigid, (*status_names, *CONTACT_BONES, *_RESERVED, *_RESERVED_TIPS))
     curves = iter(formats.cardan_curves([bone.turns for bone in bones if len(bone.turns)]))
     still = np.broadcast_to(0.0, (len(motion), 3))
     blocks: list[tuple[Column, int]] = []
@@ -96,10 +91,14 @@ def write_bvh(motion: Motion, path: Path, rigid: bool) -> None:
     extras = [
         bone.joint for bone in bones if bone.joint is not None and bone.name not in BODY_BONES
     ]
-    blocks.append((_status_angles(motion, extras), STATUS_DIGITS))
-
     inner: list[list[str]] = [[] for _ in bones]
-    inner[0] = [line for name in status_names for line in _status_node(name, is_lifted(motion))]
+    if motion.contacts is not None:
+        for name, is_planted in zip(CONTACT_BONES, motion.contacts.T, strict=True):
+            blocks += [(is_planted.astype(np.float64), 0), (still[:, 1:], 0)]
+            inner[0] += _signal_node(name, STATUS_LENGTH)
+    blocks.append((_status_angles(motion, extras), STATUS_DIGITS))
+    length = STATUS_LENGTH * (1 + is_lifted(motion))  # It tells whether the motion was lifted.
+    inner[0] += [line for name in status_names for line in _signal_node(name, length)]
     for index, bone in reversed(list(enumerate(bones))[1:]):
         offset, tip = _rest_offset(bone), tip_of(bone)
         inner[bone.parent][:0] = _node(

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.formats.c3d.header import (
@@ -17,7 +18,7 @@ from limbwise.formats.c3d.header import (
     ParameterSection,
     require,
 )
-from limbwise.formats.export_metadata import Marks, first_c3d_frame, point_names
+from limbwise.formats.export_metadata import CONTACT_COLUMNS, Marks, first_c3d_frame, point_names
 from limbwise.formats.mocap import Capture, check_frame_count, frame_times, is_rate, recorded
 from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.support.arrays import Floats
@@ -85,6 +86,14 @@ def _frame_count(
     return frames
 
 
+def _contacts(head: ParameterSection, analog: Floats) -> NDArray[np.bool_] | None:
+    """An export's foot switches, from each frame's analog values."""
+    labels = head.words("ANALOG:LABELS")[: analog.shape[1]]
+    if not set(CONTACT_COLUMNS) <= set(labels):
+        return None
+    return analog[:, [*map(labels.index, CONTACT_COLUMNS)]] > 0.5
+
+
 def read_c3d(path: Path, options: ReadOptions) -> Capture:
     check_file(path)
     with path.open("rb") as file:
@@ -110,8 +119,13 @@ def read_c3d(path: Path, options: ReadOptions) -> Capture:
         residuals = markers[..., 3]
         if own:  # A residual of 0 marks a point that was computed and not measured.
             status = (residuals >= 0).view(np.uint8) + (residuals > 0)
-            names, places = point_names(labels), range(len(labels))
-            marks = Marks(names=names, places=places, lifted="lifted" in own, status=status)
+            marks = Marks(
+                names=point_names(labels),
+                places=range(len(labels)),
+                lifted="lifted" in own,
+                status=status,
+                contacts=_contacts(head, values[:, 4 * used :]),
+            )
     locate = recorded(points, residuals)
     unit = UNITS.get(next(iter(head.words("POINT:UNITS")), "").lower())
     return Capture(

@@ -9,9 +9,10 @@ from limbwise._core import InputError
 from limbwise.body.motion import Motion
 from limbwise.body.skeleton import is_lifted
 from limbwise.formats.c3d.header import BLOCK, INTEL, LONGEST_SHORT, MAGIC
-from limbwise.formats.export_metadata import first_c3d_frame
+from limbwise.formats.export_metadata import CONTACT_COLUMNS, first_c3d_frame
 from limbwise.formats.export_points import (
     FLOAT32_RANGE,
+    are_feet_known,
     marker_positions,
     plain_names,
     require_within,
@@ -20,12 +21,13 @@ from limbwise.formats.resampling import evenly
 
 _MILLIMETRES = 1000
 _MAX_POINTS = 1000
+_MAX_EVENTS = 255  # A parameter's size is one byte.
 _POINTS_AT_ONCE = 1 << 16
 #: By `Status`. A negative residual marks a gap, and 0 a point that was computed and not measured.
 #: The last is camera 1 with the least residual.
 _RESIDUALS = np.array([-1, 0, 0x101], np.float32)
 
-_Value = str | int | float | list[str] | list[int] | list[float]
+_Value = str | int | float | list[str] | list[int] | list[float] | list[tuple[float, float]]
 
 
 def _parameter(value: _Value) -> bytes:
@@ -36,6 +38,8 @@ def _parameter(value: _Value) -> bytes:
         words = [str(item).encode() for item in items]
         width = max(map(len, words), default=0)
         kind, shape, content = -1, [width, *shape], b"".join(word.ljust(width) for word in words)
+    elif isinstance(items[0], tuple):
+        kind, shape, content = 4, [2, *shape], np.array(items, "<f4").tobytes()
     else:
         kind, code = (2, "H") if isinstance(items[0], int) else (4, "f")
         content = struct.pack(f"<{len(items)}{code}", *items)
@@ -56,7 +60,47 @@ def _section(groups: dict[str, dict[str, _Value]]) -> bytes:
     return (bytes([1, MAGIC, blocks, INTEL]) + records).ljust(blocks * BLOCK, b"\0")
 
 
-def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool) -> bytes:
+def _foot_switches(rate: float) -> dict[str, _Value]:
+    """Contacts are analog channels, since events are limited in number."""
+    count = len(CONTACT_COLUMNS)
+    return {
+        "USED": count,
+        "RATE": rate,
+        "LABELS": CONTACT_COLUMNS,
+        "DESCRIPTIONS": ["1 while planted"] * count,
+        "UNITS": ["V"] * count,
+        "SCALE": [1.0] * count,
+        "OFFSET": [0] * count,
+    }
+
+
+def _events(motion: Motion, first: int, rate: float) -> dict[str, dict[str, _Value]]:
+    """Where a foot's first end lands and its last one leaves, in the words of gait software."""
+    if motion.contacts is None:
+        return {}
+    # Both are (time, side). The edge of a gap is no event.
+    is_down = motion.contacts.reshape(-1, 2, 2).any(axis=1)
+    known = are_feet_known(motion).reshape(-1, 2, 2).sum(axis=1)
+    frames, sides = np.nonzero((is_down[1:] != is_down[:-1]) & (known[1:] == known[:-1]))
+    if not 0 < len(frames) <= _MAX_EVENTS:
+        return {}
+    lands = is_down[frames + 1, sides].tolist()
+    events: dict[str, _Value] = {
+        "USED": len(frames),
+        "CONTEXTS": [("Left", "Right")[side] for side in sides],
+        "LABELS": ["Foot Strike" if down else "Foot Off" for down in lands],
+        "DESCRIPTIONS": [" "] * len(frames),
+        "SUBJECTS": [" "] * len(frames),
+        "TIMES": [divmod((first + frame) / rate, 60) for frame in frames.tolist()],
+        "ICON_IDS": [1 if down else 2 for down in lands],
+        "GENERIC_FLAGS": [0] * len(frames),
+    }
+    return {"EVENT": events}
+
+
+def _head(motion: Motion, rate: float) -> bytes:
+    names, start, frames = plain_names(motion.names), float(motion.times[0]), len(motion)
+    lifted, switches = is_lifted(motion), 0 if motion.contacts is None else len(CONTACT_COLUMNS)
     first = first_c3d_frame(start, rate, frames)
     last = first + frames - 1
     point: dict[str, _Value] = {
@@ -86,9 +130,12 @@ def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool
         },
         "MANUFACTURER": {"SOFTWARE": "Limbwise"},
     }
+    if switches:
+        groups["ANALOG"] |= _foot_switches(rate)
+    groups |= _events(motion, first, rate)
     point["DATA_START"] = data_start = 2 + len(_section(groups)) // BLOCK
-    counts = (len(names), 0, first, min(last, LONGEST_SHORT), 0)
-    header = struct.pack("<BB5HfHHf", 2, MAGIC, *counts, -1, data_start, 0, rate)
+    counts = (len(names), switches, first, min(last, LONGEST_SHORT), 0)
+    header = struct.pack("<BB5HfHHf", 2, MAGIC, *counts, -1, data_start, switches > 0, rate)
     return header.ljust(BLOCK, b"\0") + _section(groups)
 
 
@@ -100,15 +147,19 @@ def write_c3d(motion: Motion, path: Path) -> None:
     positions, status = marker_positions(motion), motion.status
     at_once = 1 + _POINTS_AT_ONCE // len(motion.names)
     with path.open("wb") as file:
-        start = float(motion.times[0])
-        file.write(_head(plain_names(motion.names), start, rate, len(motion), is_lifted(motion)))
+        file.write(_head(motion, rate))
         for first in range(0, len(motion), at_once):
             rows = slice(first, first + at_once)
-            points = np.empty((*status[rows].shape, 4), "<f4")
+            # The four switches follow the points, and take as much room as one.
+            width = len(motion.names) + (motion.contacts is not None)
+            frames = np.empty((len(status[rows]), width, 4), "<f4")
+            points = frames[:, : len(motion.names)]
+            if motion.contacts is not None:
+                frames[:, -1] = motion.contacts[rows]
             for axis in range(3):
                 np.multiply(positions[rows, :, axis], _MILLIMETRES, out=points[..., axis])
             points[..., 3] = _RESIDUALS.take(status[rows])
-            file.write(points.data)
+            file.write(frames.data)
         # Some readers go on to the end of a long file, and would take its padding for frames.
         if len(motion) < LONGEST_SHORT:
             file.write(bytes(-file.tell() % BLOCK))

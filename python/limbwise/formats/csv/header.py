@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from limbwise._core import InputError
+from limbwise.formats.export_metadata import CONTACT_COLUMNS
 from limbwise.formats.table_reader import SEPARATORS, cells_of, head_lines
 
 _CHANNELS = {"x": "x", "y": "y", "z": "z", "status": "status", "visibility": "visibility"}
@@ -43,6 +44,8 @@ class Header:
     roles: dict[str, int] = field(default_factory=dict)
     #: Each column's unit, or "".
     units: list[str] = field(default_factory=list)
+    #: The columns of an export's four contact flags, if it has them all.
+    contacts: list[int] = field(default_factory=list)
     rate: float | None = None
     first_row: str = ""
 
@@ -119,6 +122,9 @@ def _header_at(rows: list[list[str]], separator: str, end: int) -> Header | None
             if role == "time" and not units[header.roles[role]]:
                 unit = "ms" if choice.endswith("ms") else "s" * choice.startswith("sec")
                 units[header.roles[role]] = unit
+    flags = [name.replace("_", "") for name in CONTACT_COLUMNS]
+    if header.is_export and not header.is_long and set(flags) <= set(squeezed):
+        header.contacts = [squeezed.index(flag) for flag in flags]
     if squeezed[0] == "coords":
         header.roles["frame"] = 0
     if len(rows) > 3 and rows[-4][0] == "Trajectories" and rows[-3][0].isdecimal():

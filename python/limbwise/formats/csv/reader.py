@@ -106,6 +106,7 @@ def _export(table: PointTable, times: Floats, points: Floats) -> Capture:
         lifted=header.has("margin"),
         status=_status(table),
         margins=table.channels.get("margin"),
+        contacts=table.channels["contact"] > 0.5 if "contact" in table.channels else None,
         margin_unit=_unit_of(header, "margin"),
         ambiguous_time_unit=table.is_timed and not header.units[header.roles["time"]],
         times_rewritten=not _AS_WRITTEN.match(header.first_row),

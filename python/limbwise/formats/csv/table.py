@@ -22,7 +22,7 @@ class PointTable:
 
     header: Header
     labels: list[str]
-    #: By channel, (pose, label).
+    #: By channel, (pose, label). Under "contact" are an export's flags, (pose, 4).
     channels: dict[str, Floats]
     words: list[str]
     #: For each pose, seconds if `is_timed`, or else its frame's number.
@@ -131,6 +131,7 @@ def read_point_table(path: Path, options: ReadOptions) -> PointTable:
         column: CellKind.WORD if name in is_word else CellKind.NUMBER
         for name, column in (*header.roles.items(), *coordinates)
     }
+    kinds |= dict.fromkeys(header.contacts, CellKind.NUMBER)
     rows = read_rows(text, header.end, header.separator, header.width, kinds)
     # A frame with nobody in it may end before its first coordinate.
     columns = [column for _, column in coordinates]
@@ -149,4 +150,8 @@ def read_point_table(path: Path, options: ReadOptions) -> PointTable:
     table = PointTable(header, labels, channels, rows.words, stamps, is_timed, people)
     if header.is_long:
         return _gather_long(table, rows)
-    return _split_people(table) if any(person for person, _ in header.points) else table
+    if any(person for person, _ in header.points):
+        return _split_people(table)
+    if header.contacts:
+        channels["contact"] = rows.columns(header.contacts)
+    return table

@@ -9,7 +9,8 @@ import numpy as np
 
 from limbwise.body.motion import Motion
 from limbwise.body.tables import Column, angle_columns, joint_columns
-from limbwise.formats.export_points import plain_names
+from limbwise.formats.export_metadata import CONTACT_COLUMNS
+from limbwise.formats.export_points import contact_columns, plain_names
 from limbwise.formats.text_writer import write_rows
 from limbwise.support.arrays import Floats
 
@@ -18,8 +19,9 @@ def _write(path: Path, times: Floats, columns: Mapping[str, Column], decimals: i
     header = io.StringIO()
     csv.writer(header).writerow(["time", *map(_as_text, columns)])
     blocks: list[tuple[Column, int]] = [(times, 6)]
-    for values in columns.values():
-        blocks.append((values if values.dtype == np.uint8 else np.asarray(values, float), decimals))
+    for name, values in columns.items():
+        cells = values if values.dtype == np.uint8 else np.asarray(values, float)
+        blocks.append((cells, 0 if name in CONTACT_COLUMNS else decimals))
     with path.open("wb") as file:
         file.write(header.getvalue().encode())
         write_rows(file, blocks, ",", line_end="\r\n")
@@ -45,4 +47,5 @@ def write_scores(times: Floats, scores: Mapping[str, Floats], path: Path) -> Non
 
 
 def write_csv(motion: Motion, path: Path) -> None:
-    write_joints(motion._with(names=plain_names(motion.names)), path)
+    columns = joint_columns(motion._with(names=plain_names(motion.names)))
+    _write(path, motion.times, columns | contact_columns(motion), 4)

@@ -2,8 +2,11 @@
 
 A bone waits through a gap. So that this does not pass for data, each part of the figure that is
 not always seen has a morph target, which thins it while it is inferred and hides it while missing.
+Four more swell a heel or toe a little while it is planted, which gives animators a curve for each.
 """
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,8 @@ from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.body.motion import JOINTS, Motion
+from limbwise.body.skeleton import CONTACTS
+from limbwise.formats.export_metadata import CONTACT_JOINTS
 from limbwise.formats.export_points import FLOAT32_RANGE, require_within
 from limbwise.formats.export_rig import Bone, bones_of
 from limbwise.formats.gltf.container import TRIANGLES, VERTICES, Buffer
@@ -25,6 +30,8 @@ _WEIGHTS = np.array([1, 0.5, 0], np.float32)
 #: Seconds up to which single precision holds a time to 0.1 ms.
 _LATEST_KEPT = 2048
 _TRUNK = "Trunk"
+#: Some importers drop a morph target that moves nothing.
+_SWELLING = 0.1
 
 
 class _Animation:
@@ -87,12 +94,38 @@ def _unseen_parts(
     return {joint: curve for joint, curve in curves.items() if _WEIGHTS[curve.min()] > 0}
 
 
-def _thinning(parts: list[Part], joint: int | None, arrays: Buffer) -> dict[str, int]:
-    size = len(parts[0].vertices)
-    chosen = [index for index, part in enumerate(parts) if part.joint == joint]
+@dataclass(frozen=True)
+class _Morph:
+    name: str
+    #: Places in the list of parts, and the share of their thickness that a weight of 1 adds.
+    parts: list[int]
+    growth: float
+    weights: NDArray[np.float32]
+
+
+def _morphs(motion: Motion, bones: list[Bone], parts: list[Part]) -> Iterator[_Morph]:
+    names = {bone.joint: bone.name for bone in bones} | {None: _TRUNK}
+    for joint, status in _unseen_parts(motion, bones, parts).items():
+        chosen = [index for index, part in enumerate(parts) if part.joint == joint]
+        yield _Morph(f"{names[joint]} unseen", chosen, -1, _WEIGHTS[status])
+    if motion.contacts is None:
+        return
+    for end, name, is_planted in zip(CONTACTS, CONTACT_JOINTS, motion.contacts.T, strict=True):
+        own = [
+            index
+            for index, part in enumerate(parts)
+            if part.joint is not None and motion.names[part.joint] == name
+        ]
+        if own:  # The last is the ball at the joint.
+            title = end.title().replace("_", "")
+            yield _Morph(f"{title} planted", own[-1:], _SWELLING, is_planted.astype(np.float32))
+
+
+def _target(morph: _Morph, parts: list[Part], arrays: Buffer) -> dict[str, int]:
+    size, chosen = len(parts[0].vertices), morph.parts
     rows = (size * np.array(chosen)[:, None] + np.arange(size)).reshape(-1)
-    moves = np.concatenate([parts[index].core - parts[index].vertices for index in chosen])
-    return {"POSITION": arrays.add_sparse(size * len(parts), rows, moves)}
+    moves = np.concatenate([parts[index].vertices - parts[index].core for index in chosen])
+    return {"POSITION": arrays.add_sparse(size * len(parts), rows, morph.growth * moves)}
 
 
 def _nodes(bones: list[Bone], places: Floats) -> list[dict[str, Any]]:
@@ -120,14 +153,13 @@ def write_gltf(motion: Motion, path: Path, rigid: bool) -> None:
             if len(values):
                 animation.add(index, what, keys, values)
 
-    if unseen := _unseen_parts(motion, bones, parts):
-        names = {bone.joint: bone.name for bone in bones} | {None: _TRUNK}
-        mesh["primitives"][0]["targets"] = [_thinning(parts, joint, arrays) for joint in unseen]
-        mesh["extras"] = {"targetNames": [f"{names[joint]} unseen" for joint in unseen]}
-        status = np.column_stack(list(unseen.values()))
-        changes = np.flatnonzero(np.r_[True, (status[1:] != status[:-1]).any(axis=1)])
+    if morphs := list(_morphs(motion, bones, parts)):
+        mesh["primitives"][0]["targets"] = [_target(morph, parts, arrays) for morph in morphs]
+        mesh["extras"] = {"targetNames": [morph.name for morph in morphs]}
+        weights = np.column_stack([morph.weights for morph in morphs])
+        changes = np.flatnonzero(np.r_[True, (weights[1:] != weights[:-1]).any(axis=1)])
         keys = arrays.add(times[changes], bounded=True)
-        animation.add(len(nodes) - 1, "weights", keys, _WEIGHTS[status[changes]].ravel(), "STEP")
+        animation.add(len(nodes) - 1, "weights", keys, weights[changes].ravel(), "STEP")
 
     unbind = np.tile(np.eye(4), (len(bones), 1, 1))
     unbind[:, 3, :3] = -places  # Matrices are stored by column.
