@@ -9,6 +9,7 @@ from .analysis.settings import Settings as Settings
 from .body.angles import (
     LIMB_ANGLES as LIMB_ANGLES,
     angle_margins as angle_margins,
+    angular_velocities as angular_velocities,
     clinical_angles as clinical_angles,
     limb_angles as limb_angles,
 )
@@ -19,6 +20,7 @@ from .body.camera import (
 )
 from .body.keypoints import LAYOUTS as LAYOUTS, Keypoints as Keypoints
 from .body.motion import JOINTS as JOINTS, Motion as Motion, Status as Status
+from .body.segments import centre_of_mass as centre_of_mass, segment_frames as segment_frames
 from .capture.detection import detect as detect, detect_people as detect_people
 from .capture.keypoint_file import read_keypoints as read_keypoints, read_people as read_people
 from .capture.lifting import lift as lift

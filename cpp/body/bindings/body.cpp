@@ -35,17 +35,14 @@ std::vector<double> for_each_of(py::ssize_t count, const Numbers& numbers, const
 
 }  // namespace
 
+void bind_motion_view(py::module_& module);
+
 void bind_body(py::module_ module) {
   std::vector<std::array<int, 4>> links;
   for (const auto& link : kLinks) links.push_back({link.from.a, link.from.b, link.to.a, link.to.b});
   module.attr("JOINTS") = kJointNames;
   module.attr("LINKS") = links;
-  module.attr("ANGLES") = kClinicalNames;
-  std::vector<std::vector<std::string_view>> angle_joints(kClinicalNames.size());
-  for (int i = 0; i < std::ssize(angle_joints); ++i) {
-    for (int joint : joints_of_angle(i)) angle_joints[i].push_back(kJointNames[joint]);
-  }
-  module.attr("ANGLE_JOINTS") = angle_joints;
+  bind_motion_view(module);
 
   module.def("check_times",
              [](const Array<double>& times) { check_times(rows<double>(times, "times", {kAny})); });

@@ -14,20 +14,21 @@ using Values = Eigen::Array<double, kClinicalNames.size(), 1>;
 constexpr int kGroups = 4;
 constexpr std::array<int, kRightFoot + 1> kGroupOfLink = {0, 1, 0, 2, 2, 3, 3, 2, 2, 3, 3, 2, 2};
 
-// From a normal error's mean size to its 90th percentile.
-constexpr double kCalibration = 2.06;
-
 constexpr std::size_t kFramesInTask = 256;
 
 }  // namespace
 
-ClinicalAngles angle_margins(const Goniometer& goniometer, const Pose& pose,
-                             const LinkSpreads& spreads, const Eigen::Vector3d& camera) {
+Eigen::Vector3d line_of_sight(const Pose& pose, const Eigen::Vector3d& camera) {
   Eigen::Vector3d sight = Eigen::Vector3d::Zero();
   for (int j = 0; j < kJoints; ++j) {
     if (pose.col(j).allFinite()) sight += pose.col(j) - camera;
   }
-  sight.normalize();
+  return sight.normalized();
+}
+
+ClinicalAngles angle_margins(const Goniometer& goniometer, const Pose& pose,
+                             const LinkSpreads& spreads, const Eigen::Vector3d& camera) {
+  const Eigen::Vector3d sight = line_of_sight(pose, camera);
   const Eigen::Vector3d across = sight.unitOrthogonal();
   const std::array<Eigen::Vector3d, 3> axes = {sight, across, sight.cross(across)};
 
@@ -50,7 +51,7 @@ ClinicalAngles angle_margins(const Goniometer& goniometer, const Pose& pose,
   }
   ClinicalAngles margins;
   for (int i = 0; i < std::ssize(margins); ++i) {
-    margins[i] = kCalibration * std::sqrt(variance[i]);
+    margins[i] = kSpreadsInMargin * std::sqrt(variance[i]);
   }
   return margins;
 }

@@ -3,13 +3,12 @@
 #include <Eigen/Geometry>
 #include <cmath>
 
+#include "limbwise/body/inverse_kinematics.hpp"
+
 namespace limbwise::body {
 namespace {
 
 using Eigen::Vector3d;
-
-// The line from ankle to toe points this far down when the sole is square to the shank.
-constexpr double kFootSlope = 20;
 
 /// NaN for a vector of no length, unlike Eigen's `normalized`.
 Vector3d unit(const Vector3d& vector) { return vector / vector.norm(); }
@@ -23,14 +22,10 @@ double corner(const Pose& pose, int a, int vertex, int b) {
   return angle_between(pose.col(a) - pose.col(vertex), pose.col(b) - pose.col(vertex));
 }
 
-/// Rows: forward, left and down. Down is square to `across`, or else along the trunk.
-Eigen::Matrix3d girdle_axes(const Vector3d& across, const Vector3d& trunk, bool square) {
-  Eigen::Matrix3d axes;
-  const Vector3d forward = unit(across.cross(trunk));
-  axes.row(0) = forward;
-  axes.row(2) = square ? unit(across).cross(forward) : Vector3d(-unit(trunk));
-  axes.row(1) = axes.row(0).cross(axes.row(2));
-  return axes;
+/// As `Swing` takes it: forward, outward and down in a frame of the torso.
+Vector3d hanging(const Eigen::Matrix3d& frame, const Vector3d& bone, int side) {
+  const Vector3d local = frame.transpose() * unit(bone);
+  return {local.z(), side ? -local.x() : local.x(), -local.y()};
 }
 
 /// Nearly straight, only the bend about the hip line counts, which gives hyperextension its sign.
@@ -59,15 +54,6 @@ LimbAngles limb_angles(const Pose& pose) {
   return angles;
 }
 
-Vector3d level_left(const LinkVectors& links) {
-  const Vector3d left = unit(2 * unit(links.col(kHipLine)) + unit(links.col(kShoulderLine)));
-  const Vector3d forward = left.cross(unit(links.col(kTrunk)));
-  // On one side, the hips point up and it is the chest that shows the heading.
-  const Vector3d level =
-      Vector3d(left.x(), 0, left.z()) + std::pow(left.y(), 4) * Vector3d::UnitY().cross(forward);
-  return unit(level);
-}
-
 std::vector<int> joints_of_angle(int angle) {
   const int side = angle % 2;
   std::vector<int> torso = {kLeftShoulder, kRightShoulder, kLeftHip, kRightHip};
@@ -78,28 +64,31 @@ std::vector<int> joints_of_angle(int angle) {
   return torso;
 }
 
+Goniometer::Goniometer(const FootSlopes& foot_slopes) {
+  for (int side = 0; side < 2; ++side) {
+    if (!std::isnan(foot_slopes[side])) foot_slopes_[side] = foot_slopes[side];
+  }
+}
+
 ClinicalAngles Goniometer::measure(const LinkVectors& links) {
-  const Eigen::Matrix3d pelvis = girdle_axes(links.col(kHipLine), links.col(kTrunk), true);
-  // A shrug tilts the line of the shoulders, but not the chest.
-  const Eigen::Matrix3d chest = girdle_axes(links.col(kShoulderLine), links.col(kTrunk), false);
+  const Eigen::Matrix3d hips = hips_frame(links), chest = chest_frame(links);
   ClinicalAngles angles;
   for (int side = 0; side < 2; ++side) {
-    const Eigen::DiagonalMatrix<double, 3> outward(1, side == 0 ? 1 : -1, 1);
     const Vector3d thigh = links.col(kLeftThigh + side), shank = links.col(kLeftShank + side);
     const Vector3d arm = links.col(kLeftUpperArm + side);
-    const Eigen::Vector2d hip = hips_[side].update(outward * (pelvis * unit(thigh)));
-    const Eigen::Vector2d shoulder = shoulders_[side].update(outward * (chest * unit(arm)));
+    const Eigen::Vector2d hip = hips_[side].update(hanging(hips, thigh, side));
+    const Eigen::Vector2d shoulder = shoulders_[side].update(hanging(chest, arm, side));
     angles[0 + side] = hip[0];
     angles[2 + side] = hip[1];
     angles[4 + side] = knee_flexion(thigh, shank, links.col(kHipLine));
-    angles[6 + side] = angle_between(shank, links.col(kLeftFoot + side)) - (90 - kFootSlope);
+    angles[6 + side] =
+        angle_between(shank, links.col(kLeftFoot + side)) - (90 - foot_slopes_[side]);
     angles[8 + side] = shoulder[0];
     angles[10 + side] = shoulder[1];
     angles[12 + side] = angle_between(arm, links.col(kLeftForearm + side));
   }
-  const Vector3d left = level_left(links), trunk = unit(links.col(kTrunk));
-  const Eigen::Vector2d lean =
-      trunk_.update({trunk.dot(left.cross(Vector3d::UnitY())), -trunk.dot(left), trunk.y()});
+  const Vector3d trunk = heading_frame(links).transpose() * unit(links.col(kTrunk));
+  const Eigen::Vector2d lean = trunk_.update({trunk.z(), -trunk.x(), trunk.y()});
   angles[14] = lean[0];
   angles[15] = lean[1];
   return angles;

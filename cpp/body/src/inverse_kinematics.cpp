@@ -33,12 +33,6 @@ Vector3d across(const Vector3d& vector, const Vector3d& axis) {
   return vector - vector.dot(axis) * axis;
 }
 
-/// `side`, square to `from`, after the least turn that takes `from` to `to`.
-Vector3d parallel_transport(const Vector3d& side, const Vector3d& from, const Vector3d& to) {
-  const double nearness = 1 + from.dot(to);
-  return nearness > 1e-9 ? Vector3d(side - side.dot(to) / nearness * (from + to)) : side;
-}
-
 /// `up` is a unit vector. Z is as near to `forward` as that allows.
 Matrix3d upright_frame(const Vector3d& up, const Vector3d& forward) {
   Vector3d left = direction(up.cross(forward));
@@ -63,31 +57,48 @@ Vector3d front_by_hinge(const Vector3d& upper, const Vector3d& lower, double sig
   return share * front + (1 - share) * usual;
 }
 
-void add_torso(const Pose& pose, Frames& frames) {
+/// Turns a segment about its twist's axis to where it was measured, if it was.
+void twist_as_measured(int segment, const Twists* measured, Frames& frames) {
+  Matrix3d& frame = frames[segment];
+  if (!measured || !is_known((*measured)[segment])) return;
+  const int given = twist_reference(segment), kept = given ? 0 : kSegments[segment].bone[1] ? 1 : 2;
+  const Vector3d reference = direction(across((*measured)[segment], frame.col(kept)));
+  if (!is_known(reference)) return;
+  frame.col(given) = reference;
+  const int third = 3 - given - kept;
+  frame.col(third) = frame.col((third + 1) % 3).cross(frame.col((third + 2) % 3));
+}
+
+void add_torso(const Pose& pose, const Twists* measured, Frames& frames) {
   const Vector3d pelvis = kPelvis.in(pose), neck = either(pose.col(kNeck), kChest.in(pose));
   const Vector3d hips = direction(kLinks[kHipLine].in(pose));
   const Vector3d spine = direction(neck - pelvis);
   const Vector3d up =
       either(direction(across(pose.col(kWaist) - pelvis, hips), kShortestBack),
              either(direction(across(spine, hips)), direction(across(Vector3d::UnitY(), hips))));
-  frames[Segment::kPelvis] = upright_frame(is_known(hips) ? either(up, hips.unitOrthogonal()) : up,
-                                           hips.cross(up));
+  frames[Segment::kPelvis] =
+      upright_frame(is_known(hips) ? either(up, hips.unitOrthogonal()) : up, hips.cross(up));
+  twist_as_measured(Segment::kPelvis, measured, frames);
 
   const Vector3d thorax = either(direction(neck - pose.col(kWaist)), spine);
   const Vector3d left = either(direction(kLinks[kShoulderLine].in(pose)), hips);
   const Matrix3d& trunk = frames[Segment::kTrunk] = upright_frame(thorax, left.cross(thorax));
+  twist_as_measured(Segment::kTrunk, measured, frames);
   for (const int segment : {Segment::kNeck, Segment::kHead}) {
-    const Vector3d bone = direction(pose.col(kSegments[segment].end) - kSegments[segment].start.in(pose));
+    const Vector3d bone =
+        direction(pose.col(kSegments[segment].end) - kSegments[segment].start.in(pose));
     frames[segment] = upright_frame(bone, carried_forward(trunk, bone));
+    twist_as_measured(segment, measured, frames);
   }
   for (int side = 0; side < 2; ++side) {
     const Vector3d x = (side ? -1 : 1) * direction(pose.col(kLeftShoulder + side) - neck);
     const Vector3d y = parallel_transport(trunk.col(1), trunk.col(0), x);
     frames[Segment::kLeftGirdle + side] << x, y, x.cross(y);
+    twist_as_measured(Segment::kLeftGirdle + side, measured, frames);
   }
 }
 
-void add_arm(const Pose& pose, int side, Frames& frames) {
+void add_arm(const Pose& pose, int side, const Twists* measured, Frames& frames) {
   const Vector3d upper = direction(kLinks[kLeftUpperArm + side].in(pose));
   const Vector3d lower = direction(kLinks[kLeftForearm + side].in(pose));
   // From a T, since an arm that is carried up from hanging has no one front overhead.
@@ -95,10 +106,12 @@ void add_arm(const Pose& pose, int side, Frames& frames) {
   const Vector3d usual = parallel_transport(trunk.col(2), (side ? -1 : 1) * trunk.col(0), upper);
   const Matrix3d& arm = frames[Segment::kLeftUpperArm + side] =
       upright_frame(-upper, front_by_hinge(upper, lower, 1, usual));
+  twist_as_measured(Segment::kLeftUpperArm + side, measured, frames);
   frames[Segment::kLeftForearm + side] = upright_frame(-lower, carried_forward(arm, -lower));
+  twist_as_measured(Segment::kLeftForearm + side, measured, frames);
 }
 
-void add_leg(const Pose& pose, int side, Frames& frames) {
+void add_leg(const Pose& pose, int side, const Twists* measured, Frames& frames) {
   const Vector3d upper = direction(kLinks[kLeftThigh + side].in(pose));
   const Vector3d lower = direction(kLinks[kLeftShank + side].in(pose));
   const Vector3d foot = direction(kLinks[kLeftFoot + side].in(pose));
@@ -107,22 +120,72 @@ void add_leg(const Pose& pose, int side, Frames& frames) {
   const Vector3d usual = direction(either(0.3 * by_pelvis + by_foot, either(by_pelvis, by_foot)));
   const Matrix3d& thigh = frames[Segment::kLeftThigh + side] =
       upright_frame(-upper, front_by_hinge(upper, lower, -1, usual));
+  twist_as_measured(Segment::kLeftThigh + side, measured, frames);
   const Matrix3d& shank = frames[Segment::kLeftShank + side] =
       upright_frame(-lower, either(carried_forward(thigh, -lower), foot));
+  twist_as_measured(Segment::kLeftShank + side, measured, frames);
   const Vector3d left = parallel_transport(shank.col(0), shank.col(2), foot);
   frames[Segment::kLeftFoot + side] << left, foot.cross(left), foot;
+  twist_as_measured(Segment::kLeftFoot + side, measured, frames);
+}
+
+Frames frames_of(const Pose& pose, const Twists* measured) {
+  Frames frames;
+  add_torso(pose, measured, frames);
+  for (int side = 0; side < 2; ++side) {
+    add_arm(pose, side, measured, frames);
+    add_leg(pose, side, measured, frames);
+  }
+  return frames;
+}
+
+/// NaN for a vector of no length, unlike Eigen's `normalized`.
+Vector3d unit(const Vector3d& vector) { return vector / vector.norm(); }
+
+Matrix3d columns(const Vector3d& left, const Vector3d& up, const Vector3d& forward) {
+  return (Matrix3d() << left, up, forward).finished();
 }
 
 }  // namespace
 
-Frames segment_frames(const Pose& pose) {
-  Frames frames;
-  add_torso(pose, frames);
-  for (int side = 0; side < 2; ++side) {
-    add_arm(pose, side, frames);
-    add_leg(pose, side, frames);
-  }
-  return frames;
+Frames segment_frames(const Pose& pose) { return frames_of(pose, nullptr); }
+
+Frames segment_frames(const Pose& pose, const Twists& measured) {
+  return frames_of(pose, &measured);
+}
+
+Vector3d parallel_transport(const Vector3d& side, const Vector3d& from, const Vector3d& to) {
+  const double nearness = 1 + from.dot(to);
+  return nearness > 1e-9 ? Vector3d(side - side.dot(to) / nearness * (from + to)) : side;
+}
+
+Matrix3d hips_frame(const LinkVectors& links) {
+  const Vector3d forward = unit(links.col(kHipLine).cross(links.col(kTrunk)));
+  const Vector3d up = forward.cross(unit(links.col(kHipLine)));
+  return columns(up.cross(forward), up, forward);
+}
+
+Matrix3d chest_frame(const LinkVectors& links) {
+  const Vector3d forward = unit(links.col(kShoulderLine).cross(links.col(kTrunk)));
+  const Vector3d up = unit(links.col(kTrunk));
+  return columns(up.cross(forward), up, forward);
+}
+
+Matrix3d heading_frame(const LinkVectors& links) {
+  const Vector3d left = unit(2 * unit(links.col(kHipLine)) + unit(links.col(kShoulderLine)));
+  const Vector3d forward = left.cross(unit(links.col(kTrunk)));
+  // On one side, the hips point up and it is the chest that shows the heading.
+  const Vector3d level = unit(Vector3d(left.x(), 0, left.z()) +
+                              std::pow(left.y(), 4) * Vector3d::UnitY().cross(forward));
+  return columns(level, Vector3d::UnitY(), level.cross(Vector3d::UnitY()));
+}
+
+Matrix3d torso_frame(const Pose& pose) {
+  const Vector3d pelvis = either(kPelvis.in(pose), either(pose.col(kLeftHip), pose.col(kRightHip)));
+  const Vector3d up = either(direction(kChest.in(pose) - pelvis), Vector3d::UnitY());
+  const Vector3d hips = kLinks[kHipLine].in(pose), shoulders = kLinks[kShoulderLine].in(pose);
+  const Vector3d forward = direction(either(hips + shoulders, either(hips, shoulders)).cross(up));
+  return columns(up.cross(forward), up, forward);
 }
 
 }  // namespace limbwise::body

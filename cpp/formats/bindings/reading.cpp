@@ -4,6 +4,7 @@
 #include "limbwise/formats/amc.hpp"
 #include "limbwise/formats/bvh.hpp"
 #include "limbwise/formats/centres.hpp"
+#include "limbwise/formats/rig_rotations.hpp"
 #include "limbwise/formats/table.hpp"
 #include "limbwise/formats/world_transform.hpp"
 
@@ -22,6 +23,12 @@ py::str text_of(const std::string& bytes) {
 py::array_t<double> points_for(py::ssize_t frames, py::ssize_t nodes) {
   return py::array_t<double>(Shape{frames, nodes, 3});
 }
+
+py::array_t<double> axes_for(py::ssize_t frames, py::ssize_t nodes) {
+  return py::array_t<double>(Shape{frames, nodes, 3, 3});
+}
+
+using JointNodes = std::array<int, body::kJoints>;
 
 /// An array that a call changes in place.
 using Changed = py::array_t<double, py::array::c_style>;
@@ -49,10 +56,19 @@ void bind_rigs(py::module_& module) {
       .def_property_readonly("frames", [](const Bvh& bvh) { return bvh.frames(); })
       .def_property_readonly("frame_time", [](const Bvh& bvh) { return bvh.frame_time(); })
       .def_property_readonly("rests_along_z", [](const Bvh& bvh) { return bvh.rests_along_z(); })
-      .def("locate", [](const Bvh& bvh, const std::vector<int>& chosen) {
-        auto points = points_for(bvh.frames(), chosen.size());
-        without_gil([&, out = points.mutable_data()] { bvh.locate(chosen, out); });
-        return points;
+      .def("locate",
+           [](const Bvh& bvh, const std::vector<int>& chosen) {
+             auto points = points_for(bvh.frames(), chosen.size());
+             without_gil([&, out = points.mutable_data()] { bvh.locate(chosen, out); });
+             return points;
+           })
+      .def("articulate", [](const Bvh& bvh, const JointNodes& joints) {
+        const auto oriented = segment_nodes(bvh.rig(), joints);
+        auto points = points_for(bvh.frames(), joints.size());
+        auto axes = axes_for(bvh.frames(), oriented.size());
+        double *points_out = points.mutable_data(), *axes_out = axes.mutable_data();
+        without_gil([&] { bvh.locate(joints, points_out, oriented, axes_out); });
+        return std::pair(points, axes);
       });
 
   py::class_<Node>(module, "Node")
@@ -73,6 +89,18 @@ void bind_rigs(py::module_& module) {
             [&, out = points.mutable_data()] { kinematics.pose(given.data(), frames, out); });
         return points;
       });
+  module.def("articulate", [](const std::vector<Node>& rig, const JointNodes& joints,
+                              const Array<double>& table) {
+    const auto oriented = segment_nodes(rig, joints);
+    const Kinematics kinematics(rig, joints, oriented);
+    rows<double>(table, "values", {kAny, kAny});
+    const py::ssize_t frames = table.shape(0);
+    const Array<double> values = table.attr("take")(kinematics.columns(), 1);
+    auto points = points_for(frames, joints.size()), axes = axes_for(frames, oriented.size());
+    double *points_out = points.mutable_data(), *axes_out = axes.mutable_data();
+    without_gil([&] { kinematics.pose(values.data(), frames, points_out, axes_out); });
+    return std::pair(points, axes);
+  });
 }
 
 void bind_rows(py::module_& module) {
@@ -109,6 +137,20 @@ void bind_world_transform(py::module_& module) {
                                     {unit, up, stated_unit, likely_up, height});
       }))
       .def_readonly("assumed_height", &WorldTransform::assumed_height)
+      .def("rig_rotations",
+           [](const WorldTransform& transform, const Array<double>& positions,
+              const Array<double>& node_axes) {
+             const auto poses = poses_of(positions);
+             const auto axes = rows<NodeAxes>(node_axes, "axes", {kAny, kRigSegments.size(), 3, 3});
+             auto found = without_gil([&] { return rig_rotations(poses, axes, transform.matrix); });
+             py::dict named;
+             for (std::size_t i = 0; i < found.size(); ++i) {
+               if (found[i].empty()) continue;
+               named[py::str(body::kSegments[kRigSegments[i]].name)] =
+                   to_array<double>(std::move(found[i]), {3, 3});
+             }
+             return named;
+           })
       .def(
           "apply",
           [](const WorldTransform& transform, Changed points) {
@@ -135,9 +177,11 @@ void bind_world_transform(py::module_& module) {
 }  // namespace
 
 void bind_writing(py::module_& module);
+void bind_retargeting(py::module_& module);
 
 void bind_formats(py::module_ module) {
   bind_writing(module);
+  bind_retargeting(module);
   bind_rigs(module);
   bind_rows(module);
   bind_world_transform(module);

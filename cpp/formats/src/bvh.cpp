@@ -177,8 +177,9 @@ void Bvh::drop_offsets_that_moves_replace() {
   }
 }
 
-void Bvh::locate(std::span<const int> chosen, double* points) const {
-  const Kinematics kinematics(rig_, chosen);
+void Bvh::locate(std::span<const int> chosen, double* points, std::span<const int> oriented,
+                 double* axes) const {
+  const Kinematics kinematics(rig_, chosen, oriented);
   const std::vector<int>& columns = kinematics.columns();
   runtime::parallel_ranges(frames(), kRowsInTask, [&](std::size_t first, std::size_t end) {
     std::vector<int> starts;
@@ -188,7 +189,8 @@ void Bvh::locate(std::span<const int> chosen, double* points) const {
       for (std::size_t i = 0; i < count; ++i) {
         read_row(rows_[first + i], columns, starts, values.data() + i * columns.size());
       }
-      kinematics.pose(values.data(), count, points + first * chosen.size() * 3);
+      kinematics.pose(values.data(), count, points + first * chosen.size() * 3,
+                      axes + first * oriented.size() * 9);
     }
   });
 }

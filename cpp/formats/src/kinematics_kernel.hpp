@@ -34,6 +34,9 @@ struct Posing {
   std::size_t frames;
   NodeScratch* scratch;
   double* points;
+  const int* oriented;
+  int oriented_count;
+  double* axes;
 };
 
 LIMBWISE_KERNEL(void pose_frames(const Posing& posing))

@@ -5,7 +5,8 @@
 
 namespace limbwise::formats {
 
-Kinematics::Kinematics(std::span<const Node> rig, std::span<const int> chosen) {
+Kinematics::Kinematics(std::span<const Node> rig, std::span<const int> chosen,
+                       std::span<const int> oriented) {
   const int count = static_cast<int>(rig.size());
   std::vector<char> used(count), carries(count);
   for (const int node : chosen) {
@@ -44,11 +45,16 @@ Kinematics::Kinematics(std::span<const Node> rig, std::span<const int> chosen) {
     }
   }
   for (const int node : chosen) chosen_.push_back(node < 0 ? -1 : place_of[node]);
+  for (const int node : oriented) {
+    require(node < 0 || (node < count && carries[node]), "an oriented node carries no chosen one");
+    oriented_.push_back(node < 0 ? -1 : place_of[node]);
+  }
 }
 
 Kinematics::~Kinematics() = default;
 
-void Kinematics::pose(const double* values, std::size_t frames, double* points) const {
+void Kinematics::pose(const double* values, std::size_t frames, double* points,
+                      double* axes) const {
   // Further out, the kernel's sine and cosine would stretch bones rather than turn them.
   const Eigen::Map<const Eigen::ArrayXd> all(values, frames * columns_.size());
   require(!(all.square().sum() > 1e30), "a joint turns or moves by over 1e15");
@@ -56,7 +62,7 @@ void Kinematics::pose(const double* values, std::size_t frames, double* points) 
   const auto kernel = LIMBWISE_DISPATCH(pose_frames);
   kernel({nodes_.data(), static_cast<int>(nodes_.size()), chosen_.data(),
           static_cast<int>(chosen_.size()), values, static_cast<int>(columns_.size()), frames,
-          scratch.data(), points});
+          scratch.data(), points, oriented_.data(), static_cast<int>(oriented_.size()), axes});
 }
 
 }  // namespace limbwise::formats

@@ -2,7 +2,7 @@
 
 #include <Eigen/Geometry>
 
-#include "limbwise/body/angles.hpp"
+#include "limbwise/body/inverse_kinematics.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/threads.hpp"
 
@@ -18,7 +18,7 @@ constexpr double kLongestGap = 0.5;
 constexpr double kBriskSpeed = 2.5, kVelocityWeight = 0.7;
 constexpr std::size_t kStepsInTask = 2048;
 
-bool has_torso(const Pose& pose) { return level_left(links_of(pose)).allFinite(); }
+bool has_torso(const Pose& pose) { return heading_frame(links_of(pose)).allFinite(); }
 
 /// The pose at a time, each joint from the frames that have it.
 Pose pose_at(Times times, std::span<const Pose> poses, double time) {
@@ -47,9 +47,7 @@ Descriptor describe_step(const Pose& pose, const Eigen::Vector3d& velocity) {
   for (int part = 0; part < kDirections; ++part) parts.col(part) /= parts.col(part).norm();
   parts.col(kVelocityPart) = kVelocityWeight * speed / std::hypot(speed.norm(), kBriskSpeed);
 
-  const Eigen::Vector3d left = level_left(links_of(pose));
-  Eigen::Matrix3d heading;
-  heading << left.transpose(), 0, 1, 0, left.cross(Eigen::Vector3d::UnitY()).transpose();
+  const Eigen::Matrix3d heading = heading_frame(links_of(pose)).transpose();
   Descriptor step;
   Eigen::Matrix<float, 3, kParts>::Map(step.data()) = (heading * parts).cast<float>();
   return step;

@@ -62,7 +62,7 @@ def describe(
     margins: Mapping[str, Floats],
     movements: list[Movement],
 ) -> dict[str, Any]:
-    statuses = angle_status(motion)
+    statuses = angle_status(motion, angles)
     ranges: dict[str, Any] = {}
     for name, values in angles.items():
         ranges[name] = None

@@ -1,10 +1,14 @@
 """Joint angles in degrees. docs/angles.md defines each."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
 from limbwise import _core
 from limbwise._core import InputError
+from limbwise.body.interpolation import values_at
+from limbwise.body.segments import foot_slopes, view_of
 from limbwise.body.skeleton import MotionData, Status
 from limbwise.support.arrays import Floats
 
@@ -14,6 +18,14 @@ LIMB_ANGLES = tuple(
     for joint in ("shoulder", "elbow", "hip", "knee")
     for side in ("left", "right")
 )
+#: Those that joint centres always show, and those that only some motions or frames do.
+BASIC_ANGLES, SEGMENT_ANGLES = tuple(_core.body.ANGLES), tuple(_core.body.SEGMENT_ANGLES)
+#: The keys of `clinical_angles`.
+CLINICAL_ANGLES = BASIC_ANGLES + SEGMENT_ANGLES
+#: The joints that each rests on.
+ANGLE_JOINTS = dict(zip(CLINICAL_ANGLES, _core.body.ANGLE_JOINTS, strict=True))
+
+_REACH = 0.01  # seconds each way for a velocity, so that a high frame rate adds no noise
 
 
 def limb_angles(motion: MotionData) -> Floats:
@@ -23,7 +35,17 @@ def limb_angles(motion: MotionData) -> Floats:
 
 def clinical_angles(motion: MotionData) -> dict[str, Floats]:
     """Signed, continuous angles by name, such as "left_knee_flexion". Standing straight is 0."""
-    return dict(zip(_core.body.ANGLES, _core.body.clinical_angles(motion.body()).T, strict=True))
+    angles = view_of(motion).angles(foot_slopes(motion))
+    return dict(zip(CLINICAL_ANGLES, angles.T, strict=True))
+
+
+def angular_velocities(motion: MotionData) -> dict[str, Floats]:
+    """How fast each clinical angle grows, in degrees a second. Nothing is taken across a gap."""
+    times, angles = motion.times, view_of(motion).angles(foot_slopes(motion))
+    earlier = (angles - values_at(times, angles, times - _REACH)) / _REACH
+    later = (values_at(times, angles, times + _REACH) - angles) / _REACH
+    rates = (np.fmin(earlier, later) + np.fmax(earlier, later)) / 2  # The mean of those known.
+    return dict(zip(CLINICAL_ANGLES, rates.T, strict=True))
 
 
 def angle_margins(motion: MotionData) -> dict[str, Floats]:
@@ -31,8 +53,8 @@ def angle_margins(motion: MotionData) -> dict[str, Floats]:
     if motion.link_spreads is None or motion.camera is None:
         raise InputError("the motion has no uncertainty: it was not lifted by the learnt method")
     place = -motion.camera.rotation.T @ motion.camera.translation
-    margins = _core.body.angle_margins(motion.body(), motion.link_spreads, place)
-    return dict(zip(_core.body.ANGLES, margins.T, strict=True))
+    margins = view_of(motion).angle_margins(motion.link_spreads, place)
+    return dict(zip(CLINICAL_ANGLES, margins.T, strict=True))
 
 
 def known_margins(motion: MotionData) -> dict[str, Floats]:
@@ -40,11 +62,19 @@ def known_margins(motion: MotionData) -> dict[str, Floats]:
     return {} if motion.link_spreads is None or motion.camera is None else angle_margins(motion)
 
 
-def angle_status(motion: MotionData) -> dict[str, NDArray[np.uint8]]:
-    """The `Status` of each clinical angle: that of the least known joint that it rests on."""
-    status = dict(zip(motion.names, motion.status.T, strict=True))
-    missing = np.full(len(motion.times), Status.MISSING, np.uint8)
+def angle_status(
+    motion: MotionData, angles: Mapping[str, Floats] | None = None
+) -> dict[str, NDArray[np.uint8]]:
+    """The `Status` of each clinical angle: that of the least known joint that it rests on.
+
+    `angles` saves measuring them again.
+    """
+    # Where an angle has a value, it did without the joints that have none.
+    codes = np.where(np.isnan(motion.positions[..., 0]), np.uint8(Status.SEEN), motion.status)
+    status = dict(zip(motion.names, codes.T, strict=True))
+    seen = np.full(len(codes), Status.SEEN, np.uint8)
     return {
-        name: np.min([status.get(joint, missing) for joint in joints], axis=0)
-        for name, joints in zip(_core.body.ANGLES, _core.body.ANGLE_JOINTS, strict=True)
+        name: np.min([status.get(joint, seen) for joint in ANGLE_JOINTS[name]], axis=0)
+        * ~np.isnan(values)
+        for name, values in (clinical_angles(motion) if angles is None else angles).items()
     }

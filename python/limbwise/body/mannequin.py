@@ -13,6 +13,8 @@ from limbwise.support.arrays import Floats
 HEIGHT = 1.7
 Angles = dict[str, Floats | float]
 
+_FOOT_SLOPE = 20
+
 
 def _turn(axis: int, degrees: ArrayLike) -> Floats:
     radians = np.radians(degrees)
@@ -46,7 +48,7 @@ def pose(times: Floats, angles: Mapping[str, Floats | float]) -> Motion:
             for name, length, bends in chain:
                 point = joints[f"{side}_{name}"] = point + axes @ [0, -length, 0]
                 axes = axes @ _turn(0, bends * angle(f"{name}_flexion", side))
-        joints[f"{side}_toe"] = point + axes @ _turn(0, 20) @ [0, 0, 0.135]
+        joints[f"{side}_toe"] = point + axes @ _turn(0, _FOOT_SLOPE) @ [0, 0, 0.135]
     body = np.stack([joints[name] for name in JOINTS], axis=1)
 
     ankles = body[:, 10:12]
@@ -56,7 +58,7 @@ def pose(times: Floats, angles: Mapping[str, Floats | float]) -> Motion:
     slides = (np.diff(ankles, axis=0) * (support[1:] + support[:-1])[..., None] / 2).sum(axis=1)
     pelvis = -np.cumsum(np.vstack([np.zeros(3), slides]), axis=0)
     pelvis[:, 1] = 0.07 - heights.min(axis=1)
-    return Motion(body + pelvis[:, None], JOINTS, times)
+    return Motion(body + pelvis[:, None], JOINTS, times, foot_slopes=[_FOOT_SLOPE] * 2)
 
 
 def standing(times: Floats) -> Angles:

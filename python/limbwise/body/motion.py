@@ -11,8 +11,10 @@ from limbwise._core import InputError
 from limbwise.body import data_frames as frames
 from limbwise.body import description
 from limbwise.body.camera import Camera
+from limbwise.body.segments import foot_slopes as slopes_of
 from limbwise.body.skeleton import CONTACTS, JOINTS, SEGMENTS, Status
 from limbwise.support.arrays import Floats, distinct_names, floats, timestamps
+from limbwise.support.cached_property import cached_property
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -51,6 +53,9 @@ class Motion:
     rotations : {segment: (time, 3, 3)}, optional
         Measured axes of segments such as "pelvis" and "left_thigh", as columns: X to the person's
         left, Y up and Z forward when standing with the arms down. NaN is missing.
+    foot_slopes : (2,), optional
+        The ankles' zero: degrees by which the left and right line from ankle to toe point down
+        when the sole is flat. By default the frames show it. A cut keeps that of the whole.
     """
 
     def __init__(
@@ -67,6 +72,7 @@ class Motion:
         contacts: ArrayLike | None = None,
         landmarks: Mapping[str, ArrayLike] | None = None,
         rotations: Mapping[str, ArrayLike] | None = None,
+        foot_slopes: ArrayLike | None = None,
     ) -> None:
         self.names = distinct_names(names)
         self.times = timestamps(times)
@@ -88,6 +94,9 @@ class Motion:
         self.contacts = None if contacts is None else _checked_contacts(contacts, shape[0])
         self.landmarks = _named_arrays(landmarks, "landmarks", (shape[0], 3))
         self.rotations = _checked_rotations(rotations, shape[0])
+        self.foot_slopes = None if foot_slopes is None else floats(foot_slopes, "foot_slopes", (2,))
+        if self.foot_slopes is not None and (np.abs(self.foot_slopes) >= 90).any():
+            raise InputError("foot_slopes must be between -90 and 90 degrees")
 
     @staticmethod
     def _checked_status(status: NDArray[np.generic], shape: tuple[int, int]) -> NDArray[np.uint8]:
@@ -150,15 +159,22 @@ class Motion:
             "contacts": self.contacts,
             "landmarks": self.landmarks,
             "rotations": self.rotations,
+            "foot_slopes": self.foot_slopes,
         }
 
     def _with(self, **changes: Any) -> "Motion":
         return Motion(**self._fields() | changes)
 
+    @cached_property
+    def _slopes_for_cuts(self) -> Floats | None:
+        return None if set(JOINTS).isdisjoint(self.names) else slopes_of(self)
+
     def _rows(self, rows: slice | NDArray[np.intp]) -> "Motion":
-        fields = self._fields().items()
+        fields = self._fields()
+        slopes = fields.pop("foot_slopes")
         return self._with(
-            **{name: a[rows] for name, a in fields if isinstance(a, np.ndarray)},
+            **{name: a[rows] for name, a in fields.items() if isinstance(a, np.ndarray)},
+            foot_slopes=self._slopes_for_cuts if slopes is None else slopes,
             landmarks={name: points[rows] for name, points in self.landmarks.items()},
             rotations={name: axes[rows] for name, axes in self.rotations.items()},
         )
@@ -231,7 +247,7 @@ def _checked_rotations(rotations: Mapping[str, ArrayLike] | None, frames: int) -
     for name, axes in named.items():
         if name not in SEGMENTS:
             raise InputError(f"{name!r} is no segment; they are {', '.join(SEGMENTS)}")
-        if (np.abs(np.cross(axes[:, 0], axes[:, 1]) - axes[:, 2]) > 0.01).any():
+        if not _core.body.are_rotations(axes):
             raise InputError(f"rotations[{name!r}] holds a matrix that is no rotation")
     return named
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.body import interpolation as sampling
-from limbwise.body.angles import angle_status, clinical_angles, known_margins
+from limbwise.body.angles import BASIC_ANGLES, angle_status, clinical_angles, known_margins
 from limbwise.body.interpolation import LONGEST_STEP
 from limbwise.body.palette import ON_PAPER
 from limbwise.body.skeleton import MotionData, Status, body_status, side_and_kind
@@ -26,16 +26,18 @@ def _panels(angles: Mapping[str, Floats], wanted: str | Iterable[str] | None) ->
     kinds: dict[str, list[str]] = {}
     for name in angles:
         kinds.setdefault(side_and_kind(name)[1], []).append(name)
+    basic = [kind for kind, names in kinds.items() if names[0] in BASIC_ANGLES]
+    shown = [k for k, names in kinds.items() if not np.isnan([angles[n] for n in names]).all()]
     if wanted is None:
         spans = {
             kind: np.diff(np.nanpercentile([angles[name] for name in names], [2, 98]))[0]
             for kind, names in kinds.items()
-            if not np.isnan([angles[name] for name in names]).all()
+            if kind in basic and kind in shown
         }
         widest = sorted(spans, key=lambda kind: -spans[kind])[:_USUAL_PANELS]
         return [names for kind, names in kinds.items() if kind in widest]
     if isinstance(wanted, str):
-        wanted = list(kinds) if wanted == "all" else [wanted]
+        wanted = [*basic, *shown] if wanted == "all" else [wanted]
     panels: dict[str, dict[str, None]] = {}
     for name in wanted:
         if name not in angles and name not in kinds:
@@ -82,7 +84,8 @@ def plot(
     poses: int | Iterable[float],
     figure: Figure | None,
 ) -> Figure:
-    angles, margins, status = clinical_angles(motion), known_margins(motion), angle_status(motion)
+    angles, margins = clinical_angles(motion), known_margins(motion)
+    status = angle_status(motion, angles)
     panels, rows = _panels(angles, wanted), _pose_rows(motion, poses)
     heights = [1.15] * bool(len(rows)) + [1.0] * len(panels)
     if not heights:

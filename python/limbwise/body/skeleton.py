@@ -13,17 +13,7 @@ from limbwise.support.arrays import Floats
 #: The joints of a lifted motion, and those that angles and search use.
 JOINTS = tuple(_core.body.JOINTS)
 #: The rigid parts of the articulated body, parents first.
-SEGMENTS = (
-    "pelvis",
-    "trunk",
-    *(
-        f"{s}_{k}"
-        for k in ("girdle", "upper_arm", "forearm", "thigh", "shank", "foot")
-        for s in ("left", "right")
-    ),
-    "neck",
-    "head",
-)
+SEGMENTS = tuple(_core.body.SEGMENTS)
 #: The columns of `Motion.contacts`.
 CONTACTS = ("left_heel", "right_heel", "left_toe", "right_toe")
 
@@ -53,6 +43,7 @@ class MotionData(Protocol):
     contacts: NDArray[np.bool_] | None
     landmarks: dict[str, Floats]
     rotations: dict[str, Floats]
+    foot_slopes: Floats | None
 
     @property
     def status(self) -> NDArray[np.uint8]: ...

@@ -34,5 +34,5 @@ def angle_columns(
     columns: dict[str, Column] = dict(angles)
     columns |= zip((f"{name}_inner" for name in LIMB_ANGLES), limb_angles(motion).T, strict=True)
     columns |= {f"{name}_margin": values for name, values in margins.items()}
-    columns |= {f"{name}_status": values for name, values in angle_status(motion).items()}
+    columns |= {f"{name}_status": values for name, values in angle_status(motion, angles).items()}
     return columns

@@ -32,6 +32,7 @@ _BESIDE = {
     "shoulder": "sho shoulderstudy shoulder saj sae sat ac acr acromion acromium",
     "elbow": "elb lelbow elbowlat elbow hle",
 }
+_HEELS = "hee heel cal calc calcstudy fcc"
 _SIDED_BACK = ("psi", "psis", "psisstudy", "ips", "bwt")
 _BACK = [f"left_{word}+right_{word}" for word in _SIDED_BACK] + ["sacr", "sacrum", "vsacral"]
 _CENTRAL = {
@@ -45,7 +46,7 @@ def _words(texts: Sequence[str]) -> list[str]:
 
 
 _VOCABULARY = Vocabulary(
-    _words([*_CENTRES.values(), *_BESIDE.values(), *_SIDED_BACK, "fhd bhd hdf hdb"]),
+    _words([*_CENTRES.values(), *_BESIDE.values(), *_SIDED_BACK, _HEELS, "fhd bhd hdf hdb"]),
     _words([_CENTRAL["neck"], *_BACK]),
 )
 
@@ -58,6 +59,8 @@ class MarkerSet:
     beside: frozenset[str]
     #: The left and right front of the pelvis, and its back.
     pelvis: tuple[tuple[int, ...], ...]
+    #: The markers that a motion keeps, by their names in `Motion.landmarks`.
+    landmarks: LabelMap
 
 
 def find_marker_set(labels: Sequence[str], options: ReadOptions) -> MarkerSet | None:
@@ -83,6 +86,14 @@ def find_marker_set(labels: Sequence[str], options: ReadOptions) -> MarkerSet | 
     has_leg = any(all(f"{s}_{j}" in label_map for j in ("hip", "knee", "ankle")) for s in SIDES)
     if not has_leg:
         require_limbs(label_map, labels, found.values())
-    return MarkerSet(
-        label_map, frozenset((beside & label_map.keys()) - own.keys()), (*fronts, back)
-    )
+    estimated = frozenset((beside & label_map.keys()) - own.keys())
+    landmarks = {"left_asis": fronts[0], "right_asis": fronts[1], "sacrum": back}
+    for side in SIDES:
+        landmarks[f"{side}_heel"] = first_of(found, _HEELS.split(), f"{side}_")
+        for joint in ("elbow", "knee", "ankle"):
+            # A centre that is estimated from this very marker lies in a guessed direction from it.
+            if f"{side}_{joint}" not in beside:
+                places = first_of(found, _BESIDE[joint].split(), f"{side}_")
+                landmarks[f"{side}_lateral_{joint}"] = places
+    landmarks = {name: places for name, places in landmarks.items() if places}
+    return MarkerSet(label_map, estimated, (*fronts, back), landmarks)

@@ -17,6 +17,8 @@ from limbwise.support.arrays import Floats
 
 #: Gives a new array (time, place, 3) of the labels at these places. A place of -1 is NaN.
 Locate = Callable[[list[int]], Floats]
+#: For the places of `JOINTS`: their points, and the axes of the rig's nodes that carry segments.
+Articulate = Callable[[list[int]], tuple[Floats, Floats]]
 
 MAX_FRAMES = 10_000_000
 _ONES = np.ones(3)
@@ -46,6 +48,8 @@ class Capture:
     has_skeleton_file: bool = False
     #: Only in a file that Limbwise wrote.
     marks: Marks | None = None
+    #: Only in a file that has rotations.
+    articulate: Articulate | None = None
 
     def takes(self, options: ReadOptions) -> set[str]:
         """The names of the options that have a say in reading it."""
@@ -104,7 +108,14 @@ def frame_times(numbers: Floats, rate: float | None, options: ReadOptions) -> Fl
 
 
 def means(locate: Locate, groups: Sequence[tuple[int, ...]]) -> Floats:
-    points = locate([group[0] if group else -1 for group in groups])
+    return _averaged(locate(_firsts(groups)), locate, groups)
+
+
+def _firsts(groups: Sequence[tuple[int, ...]]) -> list[int]:
+    return [group[0] if group else -1 for group in groups]
+
+
+def _averaged(points: Floats, locate: Locate, groups: Sequence[tuple[int, ...]]) -> Floats:
     for column, group in enumerate(groups):
         if len(group) > 1:
             points[:, column] = locate(list(group)).mean(axis=1)
@@ -126,7 +137,11 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
     markers = None if capture.is_rig else find_marker_set(capture.labels, options)
     label_map = markers.label_map if markers else map_rig(capture.labels, options)
     groups = [label_map.get(joint, ()) for joint in JOINTS]
-    body, times = means(capture.locate, groups), capture.times
+    firsts = _firsts(groups)
+    body, axes = (
+        capture.articulate(firsts) if capture.articulate else (capture.locate(firsts), None)
+    )
+    body, times = _averaged(body, capture.locate, groups), capture.times
     up, likely_up = AXES.get(options.up or ""), AXES.get(capture.likely_up or "")
     placement = formats.WorldTransform(body, options.metres, up, capture.unit, likely_up, height)
     placement.apply(body)
@@ -141,7 +156,23 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
         body[:, _HEAD_TOP] = np.nan
     absent = [joint for joint in (_WAIST, _NECK, _HEAD) if not groups[joint]]
     status = _fill_spine(body, absent) if absent else None
-    return Motion(body, JOINTS, times, status=status, assumed_height=placement.assumed_height)
+    kept = slice(len(capture.times) - len(times), None)
+    # A rig's heel is a handle for animators, and no point on the foot.
+    heels = {} if capture.is_rig else {n: p for n, p in label_map.items() if p and "heel" in n}
+    landmarks = {}
+    for name, places in (markers.landmarks if markers else heels).items():
+        placement.apply(points := means(capture.locate, [places]))
+        if not np.isnan(points).all():
+            landmarks[name] = points[kept, 0]
+    return Motion(
+        body,
+        JOINTS,
+        times,
+        status=status,
+        assumed_height=placement.assumed_height,
+        landmarks=landmarks,
+        rotations=None if axes is None else placement.rig_rotations(body, axes[kept]),
+    )
 
 
 def _fill_spine(body: Floats, absent: list[int]) -> NDArray[np.uint8]:

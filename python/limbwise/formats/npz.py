@@ -24,6 +24,7 @@ def write_npz(motion: Motion, path: Path) -> None:
         "link_spreads": motion.link_spreads,
         "assumed_height": motion.assumed_height,
         "contacts": motion.contacts,
+        "foot_slopes": motion.foot_slopes,
     }
     for kind, named in (("landmark", motion.landmarks), ("rotation", motion.rotations)):
         if named:
@@ -78,4 +79,5 @@ def _motion_in(arrays: Any) -> Motion:
         contacts=arrays.get("contacts"),
         landmarks=_named(arrays, "landmark"),
         rotations=_named(arrays, "rotation"),
+        foot_slopes=arrays.get("foot_slopes"),
     )

@@ -92,6 +92,7 @@ def map_rig(labels: Sequence[str], options: ReadOptions) -> LabelMap:
         label_map[f"{side}_toe"] = first_of(found, _TOES, f"{side}_")
     for joint, choices in _CENTRAL_CHOICES.items():
         label_map[joint] = first_of(found, choices)
+    label_map |= {f"{side}_heel": first_of(found, ["heel"], f"{side}_") for side in SIDES}
     label_map |= mapped_by_user(labels, options)
     require_limbs(label_map, labels, known)
     return label_map

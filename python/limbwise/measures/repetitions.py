@@ -62,7 +62,7 @@ def describe_set(signals: Signals, cycles: Excursions) -> RepetitionSet:
                     depth=known(depths[i]) if sinks else None,
                     ranges={n: float(own[i]) for n, own in moved.items() if own[i] >= 0},
                     cut_off=bool(cycles.cuts[i]),
-                    inferred=inferred or not signals.seen[turns[i], joints].all(),
+                    inferred=inferred or signals.inferred(slice(turns[i], turns[i] + 1), joints),
                 )
             )
     return RepetitionSet(min(starts), max(ends), angle, len(repetitions), tuple(repetitions))

@@ -8,14 +8,15 @@ from numpy.typing import ArrayLike
 from limbwise import _core
 from limbwise._core.body import smoothed
 from limbwise.body import curves
-from limbwise.body.angles import known_margins
+from limbwise.body.angles import ANGLE_JOINTS, CLINICAL_ANGLES, known_margins
 from limbwise.body.curves import Flags, Rows, ranges
 from limbwise.body.interpolation import values_at
 from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.body.segments import foot_slopes
 from limbwise.measures.results import Side
 from limbwise.support.arrays import Floats
 from limbwise.support.cached_property import cached_property
-from limbwise.support.vectors import UP, dot, length, unit
+from limbwise.support.vectors import UP, length, unit
 
 RATE = 30
 SIDES: tuple[Side, Side] = ("left", "right")
@@ -27,8 +28,6 @@ OTHER_SIDE = [1, 0, 3, 2, 5, 4, 7, 6, 8]
 _BRIEF = 0.25  # Seconds. A joint missing for longer leaves a gap.
 _SLOWEST_STEP = 1.0  # Seconds between frames.
 _USUAL_LEG = 0.84
-# Shares of the body's mass: each segment's (Winter 2009), divided between the joints at its ends.
-_MASSES = np.repeat([0.208, 0.021, 0.013, 0.204, 0.07, 0.027, 0.007], 2)
 
 
 def known(value: float | np.floating) -> float | None:
@@ -50,6 +49,12 @@ class Signals:
         self.step = float(np.median(steps)) if len(steps) else 1 / RATE
         longest = min(max(_BRIEF, 2.5 * self.step), _SLOWEST_STEP) + 1e-6
         self.times, breaks = _ticks(motion.times, longest)
+
+        def resampled(values: Floats) -> Floats:
+            rows = _resampled(motion.times, values, self.times, longest)
+            rows[breaks] = np.nan
+            return rows
+
         self.frames = np.searchsorted(motion.times, self.times - 1e-6).clip(max=len(motion) - 1)
         self.joints = np.full((len(self.times), len(JOINTS), 3), np.nan)
         #: (row, joint): whether the joint was seen, not filled in here or by the lifter.
@@ -57,9 +62,11 @@ class Signals:
         status = motion.status
         for column, name in enumerate(JOINTS[: TOE + 2]):
             if name in motion.names:
-                self.joints[:, column] = _resampled(motion, name, self.times, longest)
+                self.joints[:, column] = resampled(motion.joint(name))
                 self.seen[:, column] = status[self.frames, motion.names.index(name)] == Status.SEEN
-        self.joints[breaks] = np.nan
+        landmarks = {name: resampled(points) for name, points in motion.landmarks.items()}
+        rotations = {name: resampled(axes) for name, axes in motion.rotations.items()}
+        self._view = _core.body.MotionView(self.times, self.joints, landmarks, rotations, None)
         self.travels = motion.camera is None or not motion.camera.moves
 
     def __len__(self) -> int:
@@ -109,16 +116,18 @@ class Signals:
         return found if found > 1e-6 else _USUAL_LEG
 
     @cached_property
+    def _torso(self) -> Floats:
+        return self._view.torso_frames()
+
+    @cached_property
     def trunk(self) -> Floats:
         """Unit vectors from hips to shoulders; straight up where either is missing."""
-        trunk = unit(self.middle(SHOULDER) - self.pelvis)
-        return np.where(np.isnan(trunk), UP, trunk)
+        return self._torso[..., 1]
 
     @cached_property
     def left(self) -> Floats:
-        """Unit vectors to the person's left, from the lines of the hips and shoulders."""
-        lines = [self.joints[:, j] - self.joints[:, j + 1] for j in (HIP, SHOULDER)]
-        return unit(np.where(np.isnan(lines[0]), 0, lines[0]) + np.nan_to_num(lines[1]))
+        """Unit vectors to the person's left, from the lines of the hips and shoulders, or 0."""
+        return np.nan_to_num(self._torso[..., 0])
 
     @cached_property
     def ahead(self) -> Floats:
@@ -129,20 +138,22 @@ class Signals:
     @cached_property
     def centre(self) -> Floats:
         """The centre of mass. A missing joint's share is put at the pelvis."""
-        offsets = self.joints[:, : TOE + 2] - self.pelvis[:, None]
-        offsets[np.isnan(offsets)] = 0
-        return np.asarray(self.pelvis + _MASSES @ offsets / _MASSES.sum())
+        return self._view.centres_of_mass(1)
 
     @cached_property
     def angles(self) -> dict[str, Floats]:
-        """The clinical angles, and each shoulder's rotation."""
-        columns = np.ascontiguousarray(_core.body.clinical_angles(self.joints).T)
-        angles = dict(zip(_core.body.ANGLES, columns, strict=True))
-        for number, side in enumerate(SIDES):
-            # Only a bent elbow shows it. Noise must not straighten one for a moment.
-            elbow = angles[f"{side}_elbow_flexion"]
+        """The clinical angles. A shoulder has a rotation only while its elbow stays bent."""
+        columns = np.ascontiguousarray(self._view.angles(foot_slopes(self.motion)).T)
+        angles = dict(zip(CLINICAL_ANGLES, columns, strict=True))
+        for side in SIDES:
+            elbow, rotation = (
+                angles[f"{side}_{a}"] for a in ("elbow_flexion", "shoulder_rotation")
+            )
+            # Noise must not straighten an elbow for a moment, or bend one.
+            gaps = np.isnan(rotation) & (abs(elbow - 90) >= 60)
+            rotation[gaps] = _resampled(self.times, rotation, self.times[gaps], _SLOWEST_STEP)
             bent = (abs(smoothed(elbow, RATE // 2) - 90) < 60) & (abs(elbow - 90) < 80)
-            angles[f"{side}_shoulder_rotation"] = np.where(bent, self._rotation(number), np.nan)
+            rotation[~bent] = np.nan
         return angles
 
     def ranges(self, firsts: Rows, lasts: Rows) -> dict[str, Floats]:
@@ -161,26 +172,15 @@ class Signals:
     @cached_property
     def directions(self) -> Floats:
         """(row, 9, 3): the eight limb bones and the vertical, as the trunk's ahead, left and up."""
-        ahead = unit(np.asarray(np.cross(self.left, self.trunk), float))
         directions = self.bones.copy()
         directions[:, 8] = UP
-        return directions @ np.stack([ahead, np.cross(self.trunk, ahead), self.trunk], axis=-1)
-
-    def _rotation(self, side: int) -> Floats:
-        """How far the forearm is turned outwards about the upper arm, from pointing ahead."""
-        arm, forearm = (self.directions[:, bone + side] * [1, 1 - 2 * side, -1] for bone in (0, 2))
-        # Ahead and outwards, carried along as the arm swings from hanging. Overhead that is moot.
-        lowered = np.where(arm[:, 2] > -0.7, 1 + arm[:, 2], np.nan)
-        carried = (dot(forearm, arm) + forearm[:, 2]) / lowered
-        across = forearm[:, :2] - carried[:, None] * arm[:, :2]
-        return np.asarray(np.degrees(np.arctan2(across[:, 1], across[:, 0])))
+        return directions @ self._torso[..., [2, 0, 1]]
 
 
 @cache
 def joints_of(angle: str) -> list[int]:
     """The columns of the joints that an angle rests on."""
-    name = angle.replace("shoulder_rotation", "elbow_flexion")
-    return [JOINTS.index(joint) for joint in _core.body.ANGLE_JOINTS[_core.body.ANGLES.index(name)]]
+    return [JOINTS.index(joint) for joint in ANGLE_JOINTS[angle]]
 
 
 def _ticks(times: Floats, longest: float) -> tuple[Floats, Flags]:
@@ -192,10 +192,9 @@ def _ticks(times: Floats, longest: float) -> tuple[Floats, Flags]:
     return np.repeat(starts, counts) + numbers / RATE, numbers == np.repeat(counts - 1, counts)
 
 
-def _resampled(motion: Motion, name: str, ticks: Floats, longest: float) -> Floats:
-    places = motion.joint(name)
-    there = ~np.isnan(places @ np.ones(3))
-    times, places = motion.times[there], places[there]
-    if len(times) < 2:
-        return np.full((len(ticks), 3), np.nan)
-    return values_at(times, places, ticks, longest)
+def _resampled(times: Floats, values: Floats, ticks: Floats, longest: float) -> Floats:
+    flat = values.reshape(len(values), -1)
+    there = ~np.isnan(flat @ np.ones(flat.shape[1]))
+    if there.sum() < 2:
+        return np.full((len(ticks), *values.shape[1:]), np.nan)
+    return values_at(times[there], values[there], ticks, longest)

@@ -9,7 +9,7 @@ from limbwise.body.curves import Rows, ranges
 from limbwise.body.skeleton import is_lifted, with_side
 from limbwise.measures.excursions import MIN_RANGE, names_of
 from limbwise.measures.results import RepetitionSet, Symmetry, Walk
-from limbwise.measures.signals import SIDES, Signals, joints_of, known, mean_known
+from limbwise.measures.signals import SHOULDER, SIDES, Signals, joints_of, known, mean_known
 from limbwise.support.arrays import Floats
 from limbwise.support.statistics import student_quantile
 
@@ -53,7 +53,10 @@ def of_walk(signals: Signals, walk: Walk) -> Iterator[Symmetry]:
     """Over whole strides. Any stride holds one cycle of each side."""
     strikes = [step.heel_strike for step in walk.steps]
     strides = list(zip(strikes[:-2:2], strikes[2::2], strict=True))
-    yield from _compared(signals, walk.start, walk.end, "walk", _GAIT, [strides, strides])
+    angles: tuple[str, ...] = _GAIT
+    if np.isnan(signals.middle(SHOULDER)[signals.rows(walk.start, walk.end)]).all():
+        angles = "hip_flexion_pelvis", *_GAIT
+    yield from _compared(signals, walk.start, walk.end, "walk", angles, [strides, strides])
 
 
 def _compared(

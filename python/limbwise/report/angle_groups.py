@@ -6,18 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from limbwise.body.angles import angle_status
-from limbwise.body.interpolation import values_at
+from limbwise.body.angles import BASIC_ANGLES, angle_status
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import side_and_kind
 from limbwise.measures import Measures
-from limbwise.measures.signals import Signals
 from limbwise.report.curves import Curve, chart
 from limbwise.support.arrays import Floats
 
 #: Degrees. An angle whose usual margin is wider than this is called unsure.
 WIDE_MARGIN = 15
 _MAJORITY = 0.7
+_NEARLY_ALL = 0.9
 
 
 class Extreme(NamedTuple):
@@ -54,6 +53,8 @@ class AngleGroup(NamedTuple):
     sides: dict[str, Angle | None]
     #: The times of the repetitions that this angle leads.
     repetitions: list[tuple[float, float]]
+    #: It has a row among the ranges, but no chart and no headline.
+    minor: bool
 
     @property
     def known(self) -> list[Angle]:
@@ -67,19 +68,14 @@ class AngleGroup(NamedTuple):
 def angle_groups(
     motion: Motion, angles: Mapping[str, Floats], margins: Mapping[str, Floats], measures: Measures
 ) -> list[AngleGroup]:
-    statuses = angle_status(motion)
-    if any(done.angle == "shoulder_rotation" for done in measures.sets):
-        signals, angles = Signals(motion), dict(angles)
-        for side in ("left", "right"):
-            name = f"{side}_shoulder_rotation"
-            angles[name] = values_at(signals.times, signals.angles[name], motion.times)
-            statuses[name] = statuses[f"{side}_elbow_flexion"] * ~np.isnan(angles[name])
+    statuses = angle_status(motion, angles)
     groups: dict[str, AngleGroup] = {}
     for name, values in angles.items():
         side, shared = side_and_kind(name)
         if shared not in groups:
             led = [r for s in measures.sets if s.angle == shared for r in s.repetitions]
-            groups[shared] = AngleGroup(shared, {}, [(r.start, r.end) for r in led])
+            minor = not (led or name in BASIC_ANGLES or _stands_in(shared, angles))
+            groups[shared] = AngleGroup(shared, {}, [(r.start, r.end) for r in led], minor)
         curve = Curve(side, side, values, margins.get(name), statuses[name])
         groups[shared].sides[side] = _angle(motion.times, curve)
     leads = Counter({group.name: len(group.repetitions) for group in groups.values()})
@@ -90,7 +86,27 @@ def angle_groups(
         ranges = (angle.range * (1 if angle.sure else 0.3) for angle in group.known)
         return leads[group.name], max(ranges, default=-1)
 
-    return sorted(groups.values(), key=weight, reverse=True)
+    in_view = np.any([statuses[name] for name in BASIC_ANGLES], axis=0).sum()
+    major = [group for group in groups.values() if not group.minor]
+    minor = [group for group in groups.values() if group.minor and _is_shown(group, in_view)]
+    return sorted(major, key=weight, reverse=True) + minor
+
+
+def _stands_in(kind: str, angles: Mapping[str, Floats]) -> bool:
+    """Without a trunk, the pelvis is what a hip flexes against."""
+
+    def has(flexion: str) -> bool:
+        return not np.isnan([angles[f"{side}_{flexion}"] for side in ("left", "right")]).all()
+
+    return kind == "hip_flexion_pelvis" and has(kind) and not has("hip_flexion")
+
+
+def _is_shown(group: AngleGroup, frames: int) -> bool:
+    """A range over some of the frames, or with wide margins, would mislead."""
+    return all(
+        angle and angle.sure and np.count_nonzero(angle.curve.status) >= _NEARLY_ALL * frames
+        for angle in group.sides.values()
+    )
 
 
 def _angle(times: Floats, curve: Curve) -> Angle | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from limbwise.body.angles import BASIC_ANGLES
 from limbwise.body.interpolation import status_at, values_at
 from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.skeleton import body_status, side_and_kind
@@ -78,13 +79,19 @@ def _curve(label: str, colour: str, sides: Sequence[Aligned], angle: str) -> cur
     return curves.Curve(label, colour, values, margins, status.astype(np.uint8))
 
 
+def _matters(movement: MovementChange, name: str) -> bool:
+    """Pelvis, valgus and hip rotation stay in the table, unless they changed."""
+    is_basic = name in BASIC_ANGLES or name.endswith("shoulder_rotation")
+    return is_basic or movement.angles[name].verdict == "changed"
+
+
 def _charted(movements: Sequence[MovementChange]) -> list[str]:
     """Both sides of each kind of angle that changed or moves much, the widest range first."""
     sizes: dict[str, float] = {}
     changed = set()
     for movement in movements:
         for name, angle in movement.angles.items():
-            if angle.range:
+            if angle.range and _matters(movement, name):
                 kind = side_and_kind(name)[1]
                 sizes[kind] = max(sizes.get(kind, 0), angle.range.before, angle.range.after)
                 if angle.verdict == "changed":
@@ -110,7 +117,7 @@ def _headlines(parts: Sequence[_Section]) -> list[dict[str, Any]]:
                     changed, key=lambda key: abs(figures[key].difference) + 5 * (key == "peak")
                 )
                 rank = 2000 - 500 * angle.inferred + abs(figures[key].difference)
-            elif angle.range:
+            elif angle.range and _matters(part.movement, name):
                 key, rank = "range", angle.range.before + angle.range.after
                 rank -= 1000 * (angle.range.margin is None)
             else:

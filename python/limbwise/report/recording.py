@@ -26,13 +26,14 @@ _TEMPLATE = Path(__file__).parent / "templates" / "recording.html"
 def write_report(found: Findings, path: Path) -> None:
     motion, summary, measures, person = found.motion, found.summary, found.measures, found.person
     groups = angle_groups(motion, found.angles, found.margins, measures)
-    leads, stride = headlines(measures, summary, groups), stride_of(motion.times)
+    major = [group for group in groups if not group.minor]
+    leads, stride = headlines(measures, summary, major), stride_of(motion.times)
     footage = skeleton_on_footage(motion, person) if person else None
     data = {
         "times": motion.times[::stride],
         "opening": next((lead.time for lead in leads if lead.time is not None), None),
         "figure": scene(motion, "Person", companions(found.movements, found.library), "No match"),
-        "charts": [group.chart(stride) for group in groups if group.known],
+        "charts": [group.chart(stride) for group in major if group.known],
         "footage": footage,
     }
     context = {
@@ -47,7 +48,7 @@ def write_report(found: Findings, path: Path) -> None:
             float(motion.times[0]),
             motion.duration,
         ),
-        "charts": [words(group.name).capitalize() for group in groups if group.known],
+        "charts": [words(group.name).capitalize() for group in major if group.known],
         "has_margins": bool(found.margins),
         "tables": Markup().join([*measure_tables(measures), range_table(groups)]),
         "last_tables": gesture_table(summary) + match_table(summary),

@@ -65,4 +65,5 @@ def read_amc(path: Path, options: ReadOptions) -> Capture:
         unit=skeleton.unit,
         likely_up="y",
         is_timed=is_rate(rate),
+        articulate=lambda joints: formats.articulate(skeleton.nodes, joints, values),
     )

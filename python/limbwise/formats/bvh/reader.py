@@ -27,4 +27,5 @@ def read_bvh(path: Path, options: ReadOptions) -> Capture:
         up=up,
         is_timed=is_rate(rate),
         marks=marks,
+        articulate=bvh.articulate,
     )

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from limbwise._core.body import USUAL_FOOT_SLOPE
+from limbwise.body.angles import BASIC_ANGLES
 from limbwise.body.curves import Flags, at_rows, mean_known
+from limbwise.body.segments import foot_slopes
 from limbwise.body.skeleton import side_and_kind
 from limbwise.measures.comparing.likeness import Pairing
-from limbwise.measures.comparing.recording import ANGLES, ROTATIONS, Recording
+from limbwise.measures.comparing.recording import ANGLES, BASIC, Recording
 from limbwise.measures.comparing.results import FIGURES, Aligned, AngleChange, Verdict
 from limbwise.measures.comparing.uncertainty import change_of
 from limbwise.measures.signals import RATE
@@ -28,6 +31,7 @@ _KIND_FACTORS = {"hip_abduction": 0.6, "ankle_flexion": 0.75}
 _BALL_JOINTS = {"left_shoulder": 0, "right_shoulder": 1, "left_hip": 4, "right_hip": 5}
 _MAX_GAIN = 1.3
 _LARGE_AMBIGUITY = 15  # degrees
+_STANDING_TILT = 20  # degrees by which the plane of the iliac spines may dip
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,26 @@ def _plane_ambiguities(
     return ambiguities
 
 
+def _zero_ambiguities(recordings: tuple[Recording, Recording]) -> Floats:
+    """(figure, angle): the degrees by which the recordings may differ in where an angle is 0."""
+    shifts = dict.fromkeys(ANGLES, 0.0)
+    slopes = np.array([foot_slopes(recording.motion) for recording in recordings])
+    if np.isnan(slopes).any():
+        apart = np.ptp(np.nan_to_num(slopes, nan=USUAL_FOOT_SLOPE), axis=0)
+        shifts["left_ankle_flexion"], shifts["right_ankle_flexion"] = apart
+    if len({"pelvis" in recording.motion.rotations for recording in recordings}) > 1:
+        shifts |= {name: _STANDING_TILT for name in ANGLES if name.endswith(("_tilt", "_pelvis"))}
+    return np.outer([figure != "range" for figure in FIGURES], list(shifts.values()))
+
+
+def _is_listed(name: str, change: AngleChange, lead: str | None) -> bool:
+    """An angle that only some frames show is no loss. A free arm's rotation is no finding."""
+    kind = side_and_kind(name)[1]
+    if name in BASIC_ANGLES or lead in (name, kind):
+        return True
+    return change.verdict != "not seen" and kind != "shoulder_rotation"
+
+
 def _judged(
     recordings: tuple[Recording, Recording], sides: list[_Cycles], ambiguities: Floats, angle: int
 ) -> AngleChange:
@@ -131,7 +155,7 @@ def _judged(
     peak, lowest, span, mean = changes
     inferred, between_planes = (
         bool(seen < 1 - _MAX_INFERRED),
-        bool(ambiguities[0, angle] > _LARGE_AMBIGUITY),
+        bool(ambiguities[FIGURES.index("range"), angle] > _LARGE_AMBIGUITY),
     )
     return AngleChange(verdict, peak, lowest, span, mean, (), inferred, between_planes)
 
@@ -142,7 +166,7 @@ def _aligned(recording: Recording, rows: Floats, cycles: _Cycles) -> Aligned:
     margins = mean_known(_along(recording.margins, rows) + counted)
     seen = mean_known(recording.seen[np.rint(rows).astype(int)] + counted)
     # A cycle that lacks an angle is no good example of it.
-    apart = np.abs(cycles.curves - mean)[..., : -len(ROTATIONS)]
+    apart = np.abs(cycles.curves - mean)[..., BASIC]
     misses = np.nan_to_num(apart, nan=30).sum(axis=(1, 2))
     angles, widths, shares = (dict(zip(ANGLES, v.T, strict=True)) for v in (mean, margins, seen))
     return Aligned(recording.signals.time(rows), angles, widths, shares, int(misses.argmin()))
@@ -161,9 +185,7 @@ def compare_angles(
     ]
     before, after = map(_aligned, recordings, pairing.rows, sides)
     ambiguities = _plane_ambiguities(recordings, pairing.rows, sides)
-    changes = {
-        name: _judged(recordings, sides, ambiguities, angle)
-        for angle, name in enumerate(ANGLES)
-        if name not in ROTATIONS or pairing.lead in (name, side_and_kind(name)[1])
-    }
-    return changes, before, after
+    ambiguities += _zero_ambiguities(recordings)
+    changes = {name: _judged(recordings, sides, ambiguities, i) for i, name in enumerate(ANGLES)}
+    listed = {name: one for name, one in changes.items() if _is_listed(name, one, pairing.lead)}
+    return listed, before, after

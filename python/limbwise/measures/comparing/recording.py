@@ -3,19 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise import _core
 from limbwise._core.body import smoothed
-from limbwise.body.angles import angle_status, known_margins
+from limbwise.body.angles import BASIC_ANGLES, CLINICAL_ANGLES, angle_status, known_margins
 from limbwise.body.motion import Motion, Status
-from limbwise.body.skeleton import is_lifted
+from limbwise.body.skeleton import is_lifted, side_and_kind
 from limbwise.measures import Measures, measure
 from limbwise.measures.signals import OTHER_SIDE, RATE, Signals
 from limbwise.support.arrays import Floats
 from limbwise.support.cached_property import cached_property
 
-#: Only a bent elbow shows them, so they are compared only in a set that they lead.
-ROTATIONS = ("left_shoulder_rotation", "right_shoulder_rotation")
-ANGLES = (*_core.body.ANGLES, *ROTATIONS)
+ANGLES = CLINICAL_ANGLES
+#: The columns that every recording of a whole body has.
+BASIC = slice(len(BASIC_ANGLES))
+
+# Capture knows a twist less well than a bend: a marker that is a little off turns the whole axis.
+_TWIST_FACTOR = 3
 
 # Columns of a posture: three for each of the arms' four bones, the legs' four and the vertical,
 # then the ankles. People hold their arms as they like in an exercise of the legs.
@@ -34,7 +36,7 @@ class Recording:
         self.directions = self.signals.directions
         self._postures = np.hstack([self.directions.reshape(-1, 27), ankles]) * _WEIGHTS
         #: The rows in which an angle is known.
-        self.present = np.flatnonzero(~np.isnan(self.angles).all(axis=1))
+        self.present = np.flatnonzero(~np.isnan(self.angles[:, BASIC]).all(axis=1))
         #: The columns of a posture that are known in most of those rows.
         self.known = 2 * (~np.isnan(self._postures[self.present])).sum(axis=0) > len(self.present)
 
@@ -51,17 +53,21 @@ class Recording:
     def margins(self) -> Floats:
         """(row, angle); NaN where a lifted motion does not state its uncertainty."""
         if margins := known_margins(self.motion):
-            unknown = np.full((len(self.motion), len(ROTATIONS)), np.nan)
-            return np.column_stack([*margins.values(), unknown])[self.signals.frames]
-        return np.full(self.angles.shape, self._capture_margin if self.captured else np.nan)
+            return np.column_stack(list(margins.values()))[self.signals.frames]
+        widths = np.full(self.angles.shape, self._capture_margin if self.captured else np.nan)
+        for column, name in enumerate(ANGLES):
+            side, kind = side_and_kind(name)
+            if kind == "hip_rotation":
+                widths[:, column] *= _TWIST_FACTOR
+            elif kind == "knee_valgus":  # The more a thigh is foreshortened, the less sure it is.
+                thigh = self.signals.bones[:, 4 + (side == "right")]
+                widths[:, column] /= np.maximum(-thigh[:, 1], 0.1)
+        return widths
 
     @cached_property
     def seen(self) -> NDArray[np.bool_]:
         """(row, angle)."""
-        own = angle_status(self.motion)
-        status = np.column_stack(
-            [own[name.replace("shoulder_rotation", "elbow_flexion")] for name in ANGLES]
-        )
+        status = np.column_stack(list(angle_status(self.motion).values()))
         return (status[self.signals.frames] == Status.SEEN) & ~np.isnan(self.angles)
 
     def postures(self, columns: NDArray[np.bool_]) -> Floats:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from limbwise.measures.comparing.numbers import NUMBERS
-from limbwise.measures.comparing.recording import ROTATIONS, Recording
+from limbwise.measures.comparing.recording import Recording
 from limbwise.measures.comparing.results import FIGURES, AngleChange, Change, MovementChange
 from limbwise.support.formatting import counted, in_words, words
 
@@ -51,8 +51,6 @@ def _angle_notes(movements: Sequence[MovementChange]) -> list[str]:
     notes = []
     if unseen := dict.fromkeys(name for name, angle in angles if angle.unseen):
         notes.append(f"Out of view or hidden too often to compare: {in_words(unseen)}.")
-    if any(name in ROTATIONS and angle.verdict == "not judged" for name, angle in angles):
-        notes.append("Shoulder rotation from one camera has no known margin, so it is not judged.")
     joints = dict.fromkeys(
         name.rpartition("_")[0] for name, angle in angles if angle.between_planes
     )

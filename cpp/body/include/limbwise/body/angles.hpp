@@ -26,9 +26,17 @@ using ClinicalAngles = std::array<double, kClinicalNames.size()>;
 /// The joints that an angle rests on.
 std::vector<int> joints_of_angle(int angle);
 
+/// Degrees by which the line from ankle to toe points down when the sole is flat: left, right.
+/// NaN stands for `kUsualFootSlope`.
+using FootSlopes = std::array<double, 2>;
+inline constexpr double kUsualFootSlope = 20;
+
 /// Signed clinical angles. Give it a movement's poses in order: it keeps the curves continuous.
 class Goniometer {
  public:
+  Goniometer() = default;
+  explicit Goniometer(const FootSlopes& foot_slopes);
+
   ClinicalAngles measure(const LinkVectors& links);
 
  private:
@@ -36,9 +44,7 @@ class Goniometer {
   std::array<Swing, 2> hips_{Swing(0.04, 0.25), Swing(0.04, 0.25)};
   std::array<Swing, 2> shoulders_;
   Swing trunk_;
+  FootSlopes foot_slopes_{kUsualFootSlope, kUsualFootSlope};
 };
-
-/// The level direction of the person's left, whether they stand, bend or lie on one side.
-Eigen::Vector3d level_left(const LinkVectors& links);
 
 }  // namespace limbwise::body

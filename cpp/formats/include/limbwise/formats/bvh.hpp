@@ -21,8 +21,10 @@ class Bvh {
   /// Whether the rest pose reaches further down Z than down Y.
   bool rests_along_z() const { return rests_along_z_; }
 
-  /// Writes (frame, chosen node, axis) in the file's units and axes.
-  void locate(std::span<const int> chosen, double* points) const;
+  /// Writes (frame, chosen node, axis) in the file's units and axes. `Kinematics` explains the
+  /// rest.
+  void locate(std::span<const int> chosen, double* points, std::span<const int> oriented = {},
+              double* axes = nullptr) const;
 
  private:
   /// Converts some columns of a row. `starts` is scratch space.

@@ -33,20 +33,22 @@ struct PosedNode;
 /// The part of a rig that places some chosen nodes. Fingers and faces then cost nothing.
 class Kinematics {
  public:
-  /// A chosen node of -1 gets NaN.
-  Kinematics(std::span<const Node> rig, std::span<const int> chosen);
+  /// A chosen node of -1 gets NaN. `oriented` are ancestors of chosen ones whose axes are wanted.
+  Kinematics(std::span<const Node> rig, std::span<const int> chosen,
+             std::span<const int> oriented = {});
   ~Kinematics();
 
   /// The columns of the motion table that matter.
   const std::vector<int>& columns() const { return columns_; }
   std::size_t chosen_count() const { return chosen_.size(); }
 
-  /// From `values`, (frame, `columns()`), to `points`, (frame, chosen node, axis).
-  void pose(const double* values, std::size_t frames, double* points) const;
+  /// From `values`, (frame, `columns()`), to `points`, (frame, chosen node, axis), and to `axes`,
+  /// (frame, oriented node, its own axis, the world's).
+  void pose(const double* values, std::size_t frames, double* points, double* axes = nullptr) const;
 
  private:
   std::vector<PosedNode> nodes_;
-  std::vector<int> columns_, chosen_;
+  std::vector<int> columns_, chosen_, oriented_;
 };
 
 }  // namespace limbwise::formats

@@ -1,0 +1,39 @@
+"""A motion on the articulated body: its segments' frames and its centre of mass."""
+
+import numpy as np
+
+from limbwise import _core
+from limbwise.body.skeleton import SEGMENTS, MotionData
+from limbwise.support.arrays import Floats
+
+_MOST_MISSING = 0.05  # of the body's mass: the wrists' and the toes' shares
+
+
+def view_of(motion: MotionData) -> _core.body.MotionView:
+    return _core.body.MotionView(
+        motion.times, motion.body(), motion.landmarks, motion.rotations, motion.contacts
+    )
+
+
+def segment_frames(motion: MotionData) -> dict[str, Floats]:
+    """Each segment's axes as columns, (time, 3, 3), from joints, landmarks and rotations together.
+
+    Standing with the arms down, X is to the person's left, Y up and Z forward. A twist that
+    nothing shows is the least turn from the segment above.
+    """
+    return dict(zip(SEGMENTS, view_of(motion).frames().swapaxes(0, 1), strict=True))
+
+
+def centre_of_mass(motion: MotionData) -> Floats:
+    """The whole body's centre of mass, (time, 3) in metres, for an adult's usual proportions.
+
+    It is NaN where the missing joints carry more of the mass than wrists and toes do.
+    """
+    return view_of(motion).centres_of_mass(_MOST_MISSING)
+
+
+def foot_slopes(motion: MotionData) -> Floats:
+    """`Motion.foot_slopes`, or else what its own frames show; NaN if they do not."""
+    if motion.foot_slopes is not None:
+        return motion.foot_slopes
+    return np.array(view_of(motion).foot_slopes())
