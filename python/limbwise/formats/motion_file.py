@@ -1,6 +1,7 @@
 """Reading and writing a motion, in the format that its file's suffix names."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from limbwise._core import InputError
@@ -11,6 +12,7 @@ from limbwise.formats.bvh.reader import read_bvh
 from limbwise.formats.c3d.reader import read_c3d
 from limbwise.formats.csv.reader import read_points
 from limbwise.formats.export_writer import WRITTEN, check_choices, prepared, write_export
+from limbwise.formats.gltf.character import Character, check_onto
 from limbwise.formats.kinds import MOTIONS, RESULT_MOTION, TABLES, is_result, refuse_near_miss
 from limbwise.formats.labels import listed
 from limbwise.formats.mocap import Capture, motion_of
@@ -38,6 +40,8 @@ def write_motion(
     rate: float | None = None,
     seen_only: bool = False,
     rigid: bool = False,
+    onto: str | os.PathLike[str] | None = None,
+    bones: Mapping[str, str] | None = None,
     footage: str | os.PathLike[str] | None = None,
     fps: float | None = None,
     replace: bool = False,
@@ -56,6 +60,11 @@ def write_motion(
         Write inferred positions as missing.
     rigid
         For BVH and glTF, give the bones rotations alone, even if joints then miss their places.
+    onto
+        For `.glb`, a file with a humanoid character. The output is that character with the motion
+        as one more animation; see docs/retargeting.md. `onto` is never overwritten.
+    bones
+        The character's name for each bone that is not recognised: {"left_knee": "Bone.012"}.
     footage
         For `.mp4`, the video that the motion was lifted from. Without it the figure stands alone.
     fps
@@ -68,11 +77,14 @@ def write_motion(
     motion, path = checked(motion), Path(path)
     suffix = suffix_to_write(path)
     check_choices(suffix, rate, rigid, footage)
+    check_onto(path, onto, bones, rigid)
     if fps is not None and footage is None:
         raise InputError("fps is the rate at which footage was filmed, and there is none")
     if suffix != ".npz" or seen_only or rate is not None:
         motion = prepared(motion, rate, seen_only)
-    if suffix == ".npz":
+    if onto is not None:
+        Character(Path(onto), bones).write(motion, path)
+    elif suffix == ".npz":
         write_npz(motion, path)
     elif suffix == ".mp4":
         with needs("video", "MP4 files"):

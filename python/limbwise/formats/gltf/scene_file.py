@@ -1,0 +1,185 @@
+"""Somebody else's glTF file: its nodes, and a copy of it with one more animation."""
+
+import base64
+import json
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from limbwise._core import InputError
+from limbwise.formats.gltf.container import Buffer
+from limbwise.support.arrays import Floats
+from limbwise.support.files import check_file
+
+MAX_JSON_BYTES = 256 << 20
+MAX_NODES = 100_000
+_HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
+_LISTS = ("nodes", "skins", "animations", "accessors", "bufferViews", "buffers", "images")
+_AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
+
+
+def _refuse_number(text: str) -> float:
+    raise InputError(f"its JSON holds {text[:30]}, which is no finite number")
+
+
+def _finite(text: str) -> float:
+    return number if abs(number := float(text)) < np.inf else _refuse_number(text)
+
+
+def _parsed(text: memoryview) -> dict[str, Any]:
+    if len(text) > MAX_JSON_BYTES:
+        raise InputError(f"its JSON is over {MAX_JSON_BYTES >> 20} MB; export it as .glb")
+    try:
+        scene = json.loads(bytes(text), parse_float=_finite, parse_constant=_refuse_number)
+        version = str(scene["asset"]["version"])
+    except InputError:
+        raise
+    except (ValueError, RecursionError, TypeError, KeyError):
+        raise InputError("not a glTF file; export the character as .glb") from None
+    if not version.startswith("2."):
+        raise InputError(f"it is glTF {version[:20]}, and only glTF 2 is read")
+    for name in _LISTS:
+        items = scene.get(name, [])
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            raise InputError(f"its {name} are not a list of objects")
+    return dict(scene)
+
+
+def _chunk(content: memoryview, kind: bytes) -> tuple[memoryview, memoryview]:
+    """The first chunk, if it is of this kind, and what follows."""
+    if content[4:8] != kind:
+        return content[:0], content
+    end = _CHUNK.size + _CHUNK.unpack_from(content)[0]
+    if end > len(content):
+        raise InputError("it is cut short")
+    return content[_CHUNK.size : end], content[end:]
+
+
+@dataclass(frozen=True)
+class SceneFile:
+    scene: dict[str, Any]
+    #: The first buffer, and any chunks that an extension has put after it.
+    binary: memoryview
+    further_chunks: memoryview
+
+
+def _first_buffer(buffer: dict[str, Any], chunk: memoryview) -> memoryview:
+    try:
+        text = buffer.get("uri", "").partition(";base64,")[2]
+        content = memoryview(base64.b64decode(text, validate=True)) if text else chunk
+    except ValueError:
+        raise InputError("its first buffer is not valid base64") from None
+    size = buffer.get("byteLength")
+    if not isinstance(size, int) or not 0 <= size <= len(content):
+        raise InputError("its first buffer is shorter than it says")
+    return content[:size]
+
+
+def read_scene(path: Path) -> SceneFile:
+    """GLB, VRM, or glTF with everything embedded. No file that it refers to is opened."""
+    check_file(path)
+    text = content = memoryview(path.read_bytes())
+    binary = rest = content[:0]
+    if content[:4] == b"glTF" and len(content) >= _HEADER.size:
+        _, version, size = _HEADER.unpack_from(content)
+        if version != 2:
+            raise InputError(f"it is glTF {version}, and only glTF 2 is read")
+        if size > len(content):
+            raise InputError("it is cut short")
+        text, rest = _chunk(content[_HEADER.size : size], b"JSON")
+        binary, rest = _chunk(rest, b"BIN\0")
+    scene = _parsed(text)
+    buffers = scene.get("buffers", [])
+    for item in (*buffers, *scene.get("images", [])):
+        if not isinstance(uri := item.get("uri", "data:"), str) or not uri.startswith("data:"):
+            raise InputError(
+                f"it needs another file, {str(uri)[:80]!r}; export it as one .glb with its textures"
+            )
+    return SceneFile(scene, _first_buffer(buffers[0], binary) if buffers else binary, rest)
+
+
+def node_numbers(values: object, count: int, what: str) -> list[int]:
+    if isinstance(values, list) and all(type(v) is int and 0 <= v < count for v in values):
+        return values
+    raise InputError(f"{what} are not all among its {count} nodes")
+
+
+def parents_of(nodes: list[dict[str, Any]]) -> dict[int, int]:
+    """Each node's parent, or -1. Parents come first."""
+    if len(nodes) > MAX_NODES:
+        raise InputError(f"it has over {MAX_NODES:,} nodes")
+    children = [node_numbers(n.get("children", []), len(nodes), "a node's children") for n in nodes]
+    parents = {child: parent for parent, own in enumerate(children) for child in own}
+    if len(parents) < sum(map(len, children)):
+        raise InputError("a node has two parents")
+    order = [node for node in range(len(nodes)) if node not in parents]
+    for node in order:
+        order += children[node]
+    if len(order) < len(nodes):
+        raise InputError("a node is its own ancestor")
+    return {node: parents.get(node, -1) for node in order}
+
+
+def _numbers(node: dict[str, Any], field: str, count: int) -> list[float]:
+    values = node.get(field, _AT_REST.get(field))
+    is_list = isinstance(values, list) and len(values) == count
+    if not is_list or not all(type(v) in (int, float) and abs(v) < 1e30 for v in values):
+        raise InputError(
+            f"the {field} of {node.get('name', 'a node')!s:.60} is not {count} numbers"
+        )
+    return list(values)
+
+
+def _quaternion(axes: Floats) -> list[float]:
+    """Of the nearest rotation (Bar-Itzhack's method), as x, y, z, w."""
+    turning = (axes - axes.T)[[2, 0, 1], [1, 2, 0]]
+    form = np.full((4, 4), axes.trace())
+    form[:3, :3], form[3, :3] = axes + axes.T - axes.trace() * np.eye(3), turning
+    return [*map(float, np.linalg.eigh(form, UPLO="L")[1][:, -1])]
+
+
+class Transform(NamedTuple):
+    translation: list[float]
+    rotation: list[float]
+    scale: list[float]
+
+
+def transform_of(node: dict[str, Any]) -> Transform:
+    if "matrix" not in node:
+        return Transform(*(_numbers(node, field, len(rest)) for field, rest in _AT_REST.items()))
+    matrix = np.array(_numbers(node, "matrix", 16), np.float64).reshape(4, 4).T
+    linear = matrix[:3, :3]
+    scale = np.linalg.norm(linear, axis=0) * (-1 if np.linalg.det(linear) < 0 else 1)
+    axes = np.divide(linear, scale, out=np.eye(3), where=scale != 0)
+    if np.abs(axes.T @ axes - np.eye(3)).max() > 0.01:
+        raise InputError(f"the matrix of {node.get('name', 'a node')!s:.60} shears")
+    return Transform(matrix[:3, 3].tolist(), _quaternion(axes), scale.tolist())
+
+
+class Extended(Buffer):
+    """New arrays come after the file's own, so that whatever refers to those still holds."""
+
+    def __init__(self, file: SceneFile) -> None:
+        super().__init__()
+        self._file = file
+        self._content = [file.binary, memoryview(bytes(-len(file.binary) % 4))]
+        self._size = sum(map(len, self._content))
+        self._views = [*file.scene.get("bufferViews", [])]
+        self._accessors = [*file.scene.get("accessors", [])]
+
+    def write(self, scene: dict[str, Any], path: Path) -> None:
+        first, *others = scene.get("buffers") or [{}]
+        first = {key: value for key, value in first.items() if key != "uri"}
+        scene = scene | {"accessors": self._accessors, "bufferViews": self._views}
+        scene["buffers"] = [first | {"byteLength": self._size}, *others]
+        text = json.dumps(scene, separators=(",", ":")).encode()
+        text += b" " * (-len(text) % 4)
+        chunks = [_CHUNK.pack(len(text), b"JSON") + text, _CHUNK.pack(self._size, b"BIN\0")]
+        pieces: list[bytes | memoryview] = [*chunks, *self._content, self._file.further_chunks]
+        if (size := _HEADER.size + sum(map(len, pieces))) >> 32:
+            raise InputError("a glTF file can hold up to 4 GB; cut the motion")
+        with path.open("wb") as file:
+            file.writelines([_HEADER.pack(b"glTF", 2, size), *pieces])
