@@ -27,13 +27,14 @@ def millimetres(points, motion):
 
 
 def check(motion, stem):
-    for suffix in (".npz", ".bvh", ".c3d", ".csv", ".glb", ".gltf", ".mot", ".trc"):
+    for suffix in (".npz", ".bvh", ".c3d", ".csv", ".glb", ".gltf", ".mot", ".opensim", ".trc"):
         lw.write_motion(motion, f"{stem}{suffix}")
     cells = [millimetres(read(f"{stem}{end}")[1], motion).max() for end, read in READERS.values()]
     own = [lw.read_motion(f"{stem}{suffix}") for suffix in (".bvh", ".c3d", ".csv", ".trc")]
     assert all(np.array_equal(back.status > 0, motion.status > 0) for back in own)
     cells.append(max(1000 * np.nanmax(np.abs(back.positions - motion.positions)) for back in own))
     table, angles = mot_by_pandas(Path(f"{stem}.mot")), lw.clinical_angles(motion)
+    angles = {f"clinical_{n}" if n.startswith("pelvis") else n: a for n, a in angles.items()}
     cells.append(max(np.abs(table[n] - values).max() for n, values in angles.items() if n in table))
 
     lw.write_motion(motion, f"{stem}.rigid.bvh", rigid=True)
@@ -54,9 +55,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("inputs", type=Path, nargs="+", help="evenly timed videos or motion files")
-    parser.add_argument("--fps", type=float, default=120, help="for files without timing")
+    parser.add_argument("--fps", type=float, help="if the inputs state no timing")
     args = parser.parse_args()
-    options = InputOptions(settings=lw.Settings().updated({"files": {"fps": args.fps}}))
+    timing = {"files": {"fps": args.fps}} if args.fps else {}
+    options = InputOptions(settings=lw.Settings().updated(timing))
     print("Largest errors in mm; MOT and the largest turn of a bone in one frame in degrees.")
     headings = [*READERS, "limbwise", "mot", "rigid mean", "rigid max", "turn"]
     print(f"{'':24}", *(f"{heading:>10}" for heading in headings))

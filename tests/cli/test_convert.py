@@ -13,7 +13,7 @@ from limbwise.formats import text_writer as rows
 from limbwise.formats.csv import writer as tables
 from limbwise.formats.motion_file import SUFFIXES
 
-FILES = [suffix for suffix in SUFFIXES if suffix not in (".mp4", ".npz")]
+FILES = [suffix for suffix in SUFFIXES if suffix not in (".mp4", ".npz", ".opensim")]
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def model(values, times):
         found = {"hip": hip, "knee": knee, "ankle": ankle, "toe": toe}
         found |= {"shoulder": shoulder, "elbow": elbow, "wrist": wrist}
         joints |= {f"{name}_{joint}": place for joint, place in found.items()}
-    return lw.Motion(np.stack([*joints.values()], axis=1), joints, times)
+    return lw.Motion(np.stack([*joints.values()], axis=1), joints, times, foot_slopes=[20, 20])
 
 
 HIP, ARM = ("flexion", "adduction", "rotation"), ("flex", "add", "rot")
@@ -68,18 +68,64 @@ def test_a_models_coordinates_come_back(mot, seed):
     rng = np.random.default_rng(seed)
     times = np.cumsum(rng.uniform(0.02, 0.05, 40)) + 7
     truth = {name: np.linspace(*rng.uniform(*ends, 2), 40) for name, ends in RANGES.items()}
-    table = mot(model(truth, times))
+    table = mot(motion := model(truth, times))
     np.testing.assert_allclose(table.time, times, atol=1e-7, rtol=0)
     for name, values in truth.items():
-        np.testing.assert_allclose(table[name], values, atol=0.005, err_msg=name)
-    assert not [heading for heading in table if heading.endswith("status")]
+        if not name.startswith("pelvis"):
+            np.testing.assert_allclose(table[name], values, atol=0.005, err_msg=name)
+    assert not [heading for heading in table if heading.startswith("hip") and "status" in heading]
+    # The whole path is the same, but for one turn about the vertical and one shift.
+    ours, found = (m.positions.reshape(-1, 3) for m in (motion, model(table, times)))
+    np.testing.assert_allclose(found[:, 1], ours[:, 1], atol=1e-4)
+    turn, error = Rotation.align_vectors(ours - ours.mean(axis=0), found - found.mean(axis=0))
+    assert error < 0.003 and np.abs(turn.as_rotvec()[::2]).max() < 1e-4
+
+
+@pytest.mark.parametrize("heading", [0, 52, 90, 180, 247])
+def test_a_forward_lean_is_pure_tilt_whatever_the_heading(mot, heading):
+    times = scenes.clock(1)
+    motion = mannequin.pose(times, {"trunk_forward_lean": 39 * times, "heading": heading})
+    motion.positions[..., ::2] += 8
+    table = mot(motion)
+    np.testing.assert_allclose(table.pelvis_tilt, -39 * times, atol=0.01)
+    np.testing.assert_allclose(table[["pelvis_list", "pelvis_rotation", "pelvis_tz"]], 0, atol=0.01)
+    assert table.pelvis_tx.abs().max() < 0.5
+
+
+def test_a_walk_there_and_back_sets_out_along_x(mot):
+    times = scenes.clock(6)
+    heading = np.interp(times, [2.6, 3.2], [70, 250])
+    table = mot(mannequin.pose(times, mannequin.walking(times) | {"heading": heading}))
+    np.testing.assert_allclose(table.pelvis_rotation.iloc[[0, -1]], [0, 180], atol=1)
+
+
+def test_a_measured_pelvis_gives_tilt_hip_flexion_and_lumbar_extension(mot):
+    times = scenes.clock(1)
+    motion = mannequin.pose(times, {"trunk_forward_lean": 40, "hip_flexion": 60, "heading": 33})
+    tilt = 10 + 5 * times
+    turns = Rotation.from_euler("YX", np.column_stack([33 + 0 * times, tilt]), degrees=True)
+    motion.rotations["pelvis"] = turns.as_matrix()
+    motion.rotations["pelvis"][10:14] = np.nan
+    table, shown = mot(motion), np.r_[:10, 14 : len(times)]
+    tilt[10:14] = tilt[9]
+    np.testing.assert_allclose(table.pelvis_tilt, -tilt, atol=0.01)
+    np.testing.assert_allclose(table.hip_flexion_r, 20 + tilt, atol=0.01)
+    np.testing.assert_allclose(table.lumbar_extension, tilt - 40, atol=0.01)
+    assert np.flatnonzero(table.pelvis_tilt_status == 2).tolist() == shown.tolist()
+    np.testing.assert_allclose(table.clinical_pelvis_tilt[shown], tilt[shown], atol=0.01)
+    np.testing.assert_allclose(table.left_hip_flexion_pelvis[shown], 20 + tilt[shown], atol=0.01)
 
 
 def test_the_clinical_angles_are_there_under_their_own_names(mot):
     motion = scenes.walk()
     table = mot(motion)
     for name, values in lw.clinical_angles(motion).items():
-        np.testing.assert_allclose(table[name], values, atol=0.001)
+        heading = f"clinical_{name}" if name.startswith("pelvis") else name
+        np.testing.assert_allclose(table.get(heading, np.nan), values, atol=0.001)
+    is_shown = table.left_hip_rotation.notna()
+    np.testing.assert_allclose(
+        table.hip_rotation_l[is_shown], table.left_hip_rotation[is_shown], atol=0.002
+    )
     np.testing.assert_allclose(table.hip_flexion_l, table.left_hip_flexion, atol=0.01)
 
 
@@ -107,7 +153,9 @@ def test_a_raised_arm_keeps_its_plane(mot, angle, coordinate, sign):
     table = mot(mannequin.pose(times, {angle: rise, "elbow_flexion": 40, "heading": 200 * times}))
     for side in "lr":
         np.testing.assert_allclose(table[f"{coordinate}_{side}"], sign * rise, atol=0.01)
-    np.testing.assert_allclose(table.pelvis_rotation, 200 * times - 90, atol=0.01)
+    np.testing.assert_allclose(
+        table.pelvis_rotation - table.pelvis_rotation[0], 200 * times, atol=0.01
+    )
 
 
 def test_an_arm_that_passes_gimbal_lock_comes_down_with_usual_angles(mot):

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 import limbwise as lw
 import scenes
-from export_readers import BONES, Gltf, bvh_bones
+from export_readers import BONES, Gltf, bvh_bones, by_bvh
 from limbwise.body import mannequin
 
 
@@ -47,7 +47,61 @@ def test_only_bones_that_stretch_have_position_channels(bvh):
     motion.joint("left_wrist")[:] += 0.02 * np.sin(9 * motion.times)[:, None] * forearm
     assert sliding(bvh(motion)) == {"LeftHand"}
     lifted = lw.lift(scenes.film(scenes.squat(), jitter=2))
-    assert sliding(bvh(lifted)) <= {"Spine1", "Neck", "LeftArm", "RightArm"}
+    assert sliding(bvh(lifted)) == set()
+
+
+def test_a_lifted_motion_stays_rigid_when_it_is_resampled(bvh):
+    walk = scenes.walk(np.cumsum(np.random.default_rng(0).uniform(0.06, 0.1, 30)))
+    lifted = lw.Motion(walk.positions, lw.JOINTS, walk.times, margins=np.zeros((30, 18)))
+    assert sliding(bvh(lifted)) == sliding(bvh(lifted, rate=50)) == set()
+    truth = scenes.walk(walk.times[0] + np.arange(len(channels(path := bvh(lifted, rate=50)))) / 50)
+    ours, true = (
+        ankle - hip
+        for ankle, hip in (
+            map(by_bvh(path)[1].get, ("left_ankle", "left_hip")),
+            map(truth.joint, ("left_ankle", "left_hip")),
+        )
+    )
+    assert np.linalg.norm(ours - true, axis=1).mean() < 0.01
+
+
+def test_a_body_of_rigid_segments_needs_no_sliding_bones(bvh):
+    motion = scenes.walk()
+    waist, neck = motion.joint("waist").copy(), motion.joint("neck")
+    for side, rate in ((0, 40), (1, -25)):  # Each shoulder shrugs about the neck.
+        arm = motion.positions[:, side:6:2]
+        shrug = Rotation.from_euler("zy", rate * np.sin(np.outer(motion.times, [3, 5])) / 2, True)
+        arm += (neck + shrug.apply(arm[:, 0] - neck) - arm[:, 0])[:, None]
+    bend = Rotation.from_euler("xyz", 25 * np.sin(np.outer(motion.times, [2, 3, 4])), True)
+    for joint in (*range(6), 15, 16, 17):
+        motion.positions[:, joint] = waist + bend.apply(motion.positions[:, joint] - waist)
+    path = bvh(motion)
+    assert sliding(path) == set()
+    for joint, places in by_bvh(path)[1].items():
+        assert joint not in lw.JOINTS or np.abs(places - motion.joint(joint)).max() < 1e-4
+
+
+@pytest.mark.parametrize("rate", [50, 2000])
+def test_measured_twists_are_kept_however_fast(bvh, tmp_path, rate):
+    times = scenes.clock(0.5)
+    motion = mannequin.pose(times, {"elbow_flexion": 0})
+    twist = Rotation.from_rotvec(np.outer(rate * times, [0, 1, 0]), degrees=True)
+    motion.rotations |= dict.fromkeys(("head", "left_forearm", "right_thigh"), twist.as_matrix())
+    bones = bvh_bones(bvh(motion))[1]
+    lw.write_motion(motion, tmp_path / "m.glb")
+    gltf = Gltf(tmp_path / "m.glb")
+    nodes = {gltf.scene.nodes[node].name: turns for node, (_, turns) in gltf.bones().items()}
+    for name in ("Head", "LeftForeArm", "RightUpLeg"):
+        for turns in (bones[name][1], nodes[name]):
+            assert np.degrees((turns * turns[0].inv() * twist.inv()).magnitude()).max() < 0.05
+
+
+def test_a_bust_faces_the_way_of_its_shoulders(bvh):
+    motion = mannequin.pose(np.zeros(1), {"shoulder_abduction": 90, "heading": 130})
+    motion.positions[:, 6:15] = np.nan
+    bones = bvh_bones(bvh(motion))[1]
+    for name in ("Head", "LeftArm", "RightForeArm"):
+        np.testing.assert_allclose(bones[name][1].as_rotvec(degrees=True), [[0, 130, 0]], atol=0.1)
 
 
 def test_rigid_bones_suit_programs_that_take_rotations_alone(bvh):

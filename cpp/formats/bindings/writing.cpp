@@ -1,7 +1,8 @@
 #include <pybind11/eigen.h>
 
-#include "body/bindings/poses.hpp"
+#include "body/bindings/motion_view.hpp"
 #include "limbwise/formats/animation.hpp"
+#include "limbwise/formats/blending.hpp"
 #include "limbwise/formats/cardan.hpp"
 #include "limbwise/formats/opensim.hpp"
 #include "limbwise/formats/rotation_solver.hpp"
@@ -12,6 +13,7 @@ namespace limbwise::bindings {
 namespace {
 
 using namespace formats;
+using Named = HeldMotion::Named;
 
 py::list rows_as_text(const std::vector<std::pair<py::array, int>>& blocks, char separator,
                       const std::string& missing, const std::string& line_end,
@@ -37,16 +39,24 @@ py::list rows_as_text(const std::vector<std::pair<py::array, int>>& blocks, char
 }
 
 py::list animations_of(const Array<double>& times, const Array<double>& positions,
-                       const Array<double>& extras) {
+                       const Array<double>& extras, const Named& landmarks,
+                       const Named& rotations) {
+  const HeldMotion motion(times, positions, landmarks, rotations, {});
   const auto points = rows<Eigen::Vector3d>(extras, "extras", {times.size(), kAny, 3});
-  const auto animated = [&](auto&... motion) { return animate(motion..., points); };
   py::list bones;
-  for (BoneAnimation& keys : with_motion(times, positions, animated)) {
+  for (BoneAnimation& keys : without_gil([&] { return animate(motion.view(), points); })) {
     bones.append(py::make_tuple(keys.parent, to_array<double>(std::vector{keys.offset}, {3}),
                                 to_array<double>(std::move(keys.translations), {3}),
                                 to_array<float>(std::move(keys.rotations), {4})));
   }
   return bones;
+}
+
+py::array restored_lengths(const Array<double>& models, const Array<double>& blends) {
+  const auto blended = poses_of(blends), lengths = poses_of(models, std::ssize(blended));
+  std::vector<body::Pose> poses(blended.size());
+  std::ranges::transform(lengths, blended, poses.begin(), with_lengths_of);
+  return to_array<double>(std::move(poses), {body::kJoints, 3});
 }
 
 py::list curves_of(const std::vector<Array<float>>& bones) {
@@ -71,12 +81,13 @@ void bind_writing(py::module_& module) {
   for (const BoneDefinition& bone : kBoneDefinitions) bones.emplace_back(bone.name, bone.joint);
   module.attr("BONES") = bones;
   module.attr("COORDINATES") = kCoordinateNames;
-  module.attr("WELL_BENT") = kWellBent;
   module.def("format_rows", &rows_as_text);
-  module.def("animate", &animations_of);
+  module.def("animate", &animations_of, py::arg("times"), py::arg("positions"), py::arg("extras"),
+             py::arg("landmarks") = py::dict(), py::arg("rotations") = py::dict());
+  module.def("with_lengths_of", &restored_lengths);
   module.def("cardan_curves", &curves_of);
-  module.def("opensim_coordinates", [](const Array<double>& times, const Array<double>& positions) {
-    return to_array<double>(with_motion(times, positions, opensim_coordinates),
+  module.def("opensim_coordinates", [](const HeldMotion& motion) {
+    return to_array<double>(without_gil([&] { return opensim_coordinates(motion.view()); }),
                             {kCoordinateNames.size()});
   });
 }

@@ -7,6 +7,7 @@
 #include "limbwise/formats/rotation_solver.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
+#include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::formats {
 namespace {
@@ -14,14 +15,16 @@ namespace {
 using Eigen::Vector3d;
 
 constexpr std::size_t kSampleSize = 32;
+constexpr std::size_t kFramesAtOnce = 2048, kFramesInTask = 128;
 
 Vector3d seen_from(const BoneState& bone, const Vector3d& point) {
   return bone.axes.transpose() * (point - bone.place);
 }
 
 /// The bone of extra point `index`, of `count`, with its parent and offset.
-BoneAnimation attach(RotationSolver solver, std::span<const body::Pose> poses,
+BoneAnimation attach(RotationSolver solver, const body::MotionView& motion,
                      std::span<const Vector3d> extras, std::size_t index, std::size_t count) {
+  const std::span<const body::Pose> poses = motion.poses;
   std::vector<std::size_t> shown;
   for (std::size_t i = 0; i < poses.size(); ++i) {
     if (!std::isnan(extras[i * count + index].sum())) shown.push_back(i);
@@ -30,7 +33,7 @@ BoneAnimation attach(RotationSolver solver, std::span<const body::Pose> poses,
   std::vector<Eigen::Matrix3Xd> seen(kBones, Eigen::Matrix3Xd(3, sample.size()));
   std::array<bool, kBones> exists = {true};
   for (int i = 0; i < std::ssize(sample); ++i) {
-    solver.update(poses[sample[i]], i);
+    solver.update(poses[sample[i]], model_frames(motion, sample[i]), i);
     for (int bone = 0; bone < kBones; ++bone) {
       seen[bone].col(i) = seen_from(solver[bone], extras[sample[i] * count + index]);
       const int joint = kBoneDefinitions[bone].joint;
@@ -87,23 +90,32 @@ void add_rotation(BoneAnimation& keys, const Eigen::Matrix3d& rotation) {
 
 }  // namespace
 
-std::vector<BoneAnimation> animate(body::Times times, std::span<const body::Pose> poses,
+std::vector<BoneAnimation> animate(const body::MotionView& motion,
                                    std::span<const Vector3d> extras) {
+  const body::Times times = motion.times;
+  const std::span<const body::Pose> poses = motion.poses;
   body::check_times(times);
   const std::size_t frames = times.size(), count = extras.size() / frames;
   require(poses.size() == frames && extras.size() == count * frames, "each time needs one pose");
-  RotationSolver solver(poses);
+  RotationSolver solver(motion);
   std::vector<BoneAnimation> bones;
   for (int bone = 0; bone < kBones; ++bone) {
     bones.push_back({kBoneDefinitions[bone].parent, solver[bone].offset, {}, {}});
     if (!is_leaf(bone)) bones[bone].rotations.reserve(frames);
   }
-  for (std::size_t i = 0; i < count; ++i) bones.push_back(attach(solver, poses, extras, i, count));
+  for (std::size_t i = 0; i < count; ++i) bones.push_back(attach(solver, motion, extras, i, count));
 
+  std::vector<ModelFrames> models(std::min(frames, kFramesAtOnce));
   runtime::PeriodicCheckpoint checkpoints(1024);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     checkpoints.step();
-    solver.update(poses[frame], times[frame]);
+    if (frame % kFramesAtOnce == 0) {
+      const auto prepare = [&](std::size_t first, std::size_t end) {
+        for (std::size_t i = first; i < end; ++i) models[i] = model_frames(motion, frame + i);
+      };
+      runtime::parallel_ranges(std::min(frames - frame, kFramesAtOnce), kFramesInTask, prepare);
+    }
+    solver.update(poses[frame], models[frame % kFramesAtOnce], times[frame]);
     for (int bone = 0; bone < kBones; ++bone) {
       add_translation(bones[bone], frame, frames, solver[bone].translation);
       if (!is_leaf(bone)) add_rotation(bones[bone], solver[bone].rotation);

@@ -1,11 +1,8 @@
 #include "limbwise/formats/opensim.hpp"
 
-#include <Eigen/Geometry>
 #include <cmath>
 
-#include "limbwise/body/swing.hpp"
 #include "limbwise/formats/cardan.hpp"
-#include "limbwise/formats/rotation_solver.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 
@@ -19,51 +16,64 @@ using Eigen::Vector3d;
 /// The model's pelvis has its origin between the front of the hip bones.
 const Vector3d kOriginFromHips(0.0563, 0.0785, 0);
 
-Matrix3d body_axes(const Vector3d& up, const Vector3d& forward) {
-  const Matrix3d axes = axes_from(up / up.norm(), forward);
-  Matrix3d ordered;
-  ordered << axes.col(1), axes.col(0), -axes.col(2);
-  return ordered;
+Matrix3d in_opensim_axes(const Matrix3d& frame) {
+  return (Matrix3d() << frame.col(2), frame.col(1), -frame.col(0)).finished();
+}
+
+/// The measured pelvis against the frame that lies along the trunk, or NaN.
+Matrix3d tilt_against(const Matrix3d& hips, const Frames& frames, const Twists& measured) {
+  if (measured[Segment::kPelvis].hasNaN()) return Matrix3d::Constant(NAN);
+  return hips.transpose() * frames[Segment::kPelvis];
+}
+
+Matrix3d first_tilt(const MotionView& motion) {
+  const bool may_have =
+      !motion.landmarks[kSacrum].empty() || !motion.rotations[Segment::kPelvis].empty();
+  for (std::size_t t = 0; may_have && t < motion.poses.size(); ++t) {
+    const Pose& pose = motion.poses[t];
+    const Twists measured = measured_twists(motion, t);
+    const Matrix3d tilt =
+        tilt_against(hips_frame(links_of(pose)), segment_frames(pose, measured), measured);
+    if (!tilt.hasNaN()) return tilt;
+  }
+  return Matrix3d::Identity();
 }
 
 }  // namespace
 
-std::vector<Coordinates> opensim_coordinates(Times times, std::span<const Pose> poses) {
-  body::check_times(times);
-  require(poses.size() == times.size(), "each time needs one pose");
-  const double well_bent = std::cos(kWellBent / kDegrees);
-  RotationSolver solver(poses);
+std::vector<Coordinates> opensim_coordinates(const MotionView& motion) {
+  check_times(motion.times);
+  require(motion.poses.size() == motion.times.size(), "each time needs one pose");
   std::vector<Cardan> joints(6, Cardan({2, 0, 1}, true));
-  std::vector<Coordinates> coordinates(poses.size());
+  std::vector<Coordinates> coordinates(motion.poses.size());
+  Matrix3d last_tilt = first_tilt(motion);
   runtime::PeriodicCheckpoint checkpoints(1024);
-  for (std::size_t frame = 0; frame < poses.size(); ++frame) {
-    const Pose& pose = poses[frame];
+  for (std::size_t t = 0; t < coordinates.size(); ++t) {
     checkpoints.step();
-    solver.update(pose, times[frame]);
-    const Vector3d hips = kLinks[kHipLine].in(pose), trunk = kLinks[kTrunk].in(pose);
-    const Vector3d forward = hips.cross(trunk);
-    const Matrix3d pelvis = body_axes(forward.cross(hips), forward);
-    const Matrix3d torso = body_axes(trunk, kLinks[kShoulderLine].in(pose).cross(trunk));
+    const Pose& pose = motion.poses[t];
+    const LinkVectors links = links_of(pose);
+    const Twists measured = measured_twists(motion, t);
+    const Frames frames = segment_frames(pose, measured);
+    const Matrix3d hips = hips_frame(links), tilt = tilt_against(hips, frames, measured);
+    if (!tilt.hasNaN()) last_tilt = tilt;
+    const Matrix3d pelvis =
+        in_opensim_axes(measured[Segment::kPelvis].hasNaN() ? Matrix3d(hips * last_tilt)
+                                                            : frames[Segment::kPelvis]);
+    const Matrix3d torso = in_opensim_axes(chest_frame(links));
 
-    Eigen::Map<Eigen::Matrix<double, 3, 7>> out(coordinates[frame].data());
+    Eigen::Map<Eigen::Matrix<double, 3, 7>> out(coordinates[t].data());
     out.col(0) = joints[0].update(pelvis);
     out.col(1) = kPelvis.in(pose) + pelvis * kOriginFromHips;
     out.col(2) = joints[1].update(pelvis.transpose() * torso);
     for (int limb = 0; limb < 4; ++limb) {
       const int side = limb % 2;
       const bool is_leg = limb < 2;
-      const int bone = (is_leg ? kLeftUpLeg : kLeftArm) + side * kLimbBones;
-      const Vector3d down = kLinks[(is_leg ? kLeftThigh : kLeftUpperArm) + side].in(pose);
-      const Vector3d lower = kLinks[(is_leg ? kLeftShank : kLeftForearm) + side].in(pose);
-      // The solver keeps its twist smooth, even where that means lagging behind the hinge.
-      const bool is_bent =
-          down.normalized().dot(lower.normalized()) < well_bent && down.cross(lower).norm() > 1e-9;
-      const Vector3d front = is_bent ? Vector3d(is_leg ? -lower : lower) : solver[bone].axes.col(2);
-      const Matrix3d axes = body_axes(-down, front);
+      const int segment = (is_leg ? Segment::kLeftThigh : Segment::kLeftUpperArm) + side;
       auto angles = out.col(3 + limb);
-      angles = joints[2 + limb].update((is_leg ? pelvis : torso).transpose() * axes);
+      angles = joints[2 + limb].update((is_leg ? pelvis : torso).transpose() *
+                                       in_opensim_axes(frames[segment]));
       if (side == 0) angles.tail<2>() *= -1;
-      if (std::isnan(pose(0, kBoneDefinitions[bone + 2].joint))) angles[2] = NAN;
+      if (measured[segment].hasNaN() && frames[segment + 2].hasNaN()) angles[2] = NAN;
     }
   }
   return coordinates;

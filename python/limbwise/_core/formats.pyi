@@ -1,9 +1,11 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from limbwise._core.body import MotionView
 
 _Doubles = NDArray[np.float64]
 _Singles = NDArray[np.float32]
@@ -17,6 +19,7 @@ class Bvh:
     frame_time: float
     rests_along_z: bool
     def locate(self, chosen: Sequence[int], /) -> _Doubles: ...
+    def articulate(self, joints: Sequence[int], /) -> tuple[_Doubles, _Doubles]: ...
 
 @final
 class Node:
@@ -35,6 +38,9 @@ class Kinematics:
     columns: list[int]
     def pose(self, values: ArrayLike, /) -> _Doubles: ...
 
+def articulate(
+    rig: Sequence[Node], joints: Sequence[int], values: ArrayLike, /
+) -> tuple[_Doubles, _Doubles]: ...
 def read_amc(text: bytes, bones: Sequence[tuple[str, int]], /) -> tuple[_Doubles, _Doubles]: ...
 
 class CellKind(Enum):
@@ -59,6 +65,8 @@ class WorldTransform:
         /,
     ) -> None: ...
     assumed_height: float | None
+    # It overwrites `axes`, whose last frames are those of `positions`.
+    def rig_rotations(self, positions: ArrayLike, axes: _Doubles, /) -> dict[str, _Doubles]: ...
     def apply(self, points: _Doubles, /) -> None: ...
 
 def move_to_centres(positions: _Doubles, pelvis: ArrayLike, beside: Sequence[bool], /) -> None: ...
@@ -67,7 +75,6 @@ def rest_frames(positions: ArrayLike, step: float, /) -> int: ...
 
 BONES: list[tuple[str, int]]
 COORDINATES: list[str]
-WELL_BENT: float
 
 def format_rows(
     blocks: Sequence[tuple[_Doubles | NDArray[np.uint8], int]],
@@ -78,7 +85,37 @@ def format_rows(
     /,
 ) -> list[bytes]: ...
 def animate(
-    times: ArrayLike, positions: ArrayLike, extras: ArrayLike, /
+    times: ArrayLike,
+    positions: ArrayLike,
+    extras: ArrayLike,
+    landmarks: Mapping[str, ArrayLike] = ...,
+    rotations: Mapping[str, ArrayLike] = ...,
 ) -> list[tuple[int, _Doubles, _Doubles, _Singles]]: ...
+def with_lengths_of(models: ArrayLike, blends: ArrayLike, /) -> _Doubles: ...
 def cardan_curves(turns: Sequence[ArrayLike], /) -> list[tuple[list[int], _Doubles]]: ...
-def opensim_coordinates(times: ArrayLike, positions: ArrayLike, /) -> _Doubles: ...
+def opensim_coordinates(motion: MotionView, /) -> _Doubles: ...
+
+@final
+class Retargeter:
+    def __init__(
+        self,
+        names: Sequence[str],
+        parents: Sequence[int],
+        transforms: Sequence[tuple[Sequence[float], Sequence[float], Sequence[float]]],
+        *,
+        hips: int,
+        spine: Sequence[int],
+        neck: Sequence[int],
+        head: int,
+        arms: Sequence[Sequence[int]],
+        legs: Sequence[Sequence[int]],
+        loose: Sequence[int],
+    ) -> None: ...
+    bone_count: int
+    def keys(
+        self,
+        times: ArrayLike,
+        source: dict[str, tuple[_Doubles, _Doubles, _Singles]],
+        contacts: ArrayLike,
+        /,
+    ) -> list[tuple[int, _Singles, _Singles]]: ...

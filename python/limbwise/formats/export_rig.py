@@ -43,7 +43,8 @@ def bones_of(motion: Motion, rigid: bool, taken: tuple[str, ...]) -> list[Bone]:
     body = (
         motion.body() if len(extras) < len(motion.names) else np.full((len(motion), 18, 3), np.nan)
     )
-    tracks = formats.animate(motion.times, body, motion.positions[:, extras])
+    points = motion.positions[:, extras]
+    tracks = formats.animate(motion.times, body, points, motion.landmarks, motion.rotations)
 
     columns = {name: column for column, name in enumerate(motion.names) if is_known[column]}
     joints = [*(columns.get(joint or "") for joint in BODY_BONES.values()), *extras]

@@ -9,7 +9,8 @@ from limbwise.formats.c3d.writer import write_c3d
 from limbwise.formats.csv.writer import write_csv
 from limbwise.formats.export_points import known_from
 from limbwise.formats.gltf.writer import write_gltf
-from limbwise.formats.mot import write_mot
+from limbwise.formats.opensim.folder import SUFFIX, write_opensim
+from limbwise.formats.opensim.mot import write_mot
 from limbwise.formats.resampling import resampled
 from limbwise.formats.trc.writer import write_trc
 from limbwise.support.checks import check_number
@@ -17,7 +18,7 @@ from limbwise.support.staging import whole_file
 
 _SKELETONS = {".bvh": write_bvh, ".glb": write_gltf, ".gltf": write_gltf}
 _TABLES = {".c3d": write_c3d, ".csv": write_csv, ".mot": write_mot, ".trc": write_trc}
-WRITTEN = (*_SKELETONS, *_TABLES)
+WRITTEN = (*_SKELETONS, *_TABLES, SUFFIX)
 
 
 def check_choices(suffix: str, rate: float | None, rigid: bool, footage: object) -> None:
@@ -40,8 +41,11 @@ def prepared(motion: Motion, rate: float | None, seen_only: bool) -> Motion:
 
 def write_export(motion: Motion, path: Path, rigid: bool) -> None:
     """`motion` has been `prepared`."""
+    if (suffix := path.suffix.lower()) == SUFFIX:
+        write_opensim(motion, path)
+        return
     with whole_file(path) as scratch:
-        if (suffix := path.suffix.lower()) in _SKELETONS:
+        if suffix in _SKELETONS:
             _SKELETONS[suffix](motion, scratch, rigid)
         else:
             _TABLES[suffix](motion, scratch)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from limbwise._core import InputError
+from limbwise._core import InputError, formats
 from limbwise.body.interpolation import LONGEST_STEP, status_at, values_at
-from limbwise.body.motion import Motion, Status
+from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.body.skeleton import is_lifted
 from limbwise.formats.export_points import without_unknown_contacts
 from limbwise.support.arrays import Floats
 
@@ -83,6 +84,8 @@ def resampled(motion: Motion, rate: float) -> Motion:
     positions[nearest[close], lost[close]] = motion.positions[frames[close], lost[close]]
     status[nearest[close], lost[close]] = Status.INFERRED
     sources = np.rint(np.interp(ticks, elapsed, np.arange(len(elapsed)))).astype(int)
+    if is_lifted(motion) and motion.names == JOINTS:  # Its segments are rigid, and stay so.
+        positions = formats.with_lengths_of(motion.positions[sources], positions)
     margins, spreads = motion.margins, motion.link_spreads
     motion = motion._with(
         positions=positions,

@@ -40,12 +40,19 @@ def body_calls():
     for measure in (
         _core.body.stature,
         _core.body.limb_angles,
-        _core.body.clinical_angles,
         formats.has_crown,
     ):
         yield call(measure, motion.positions)
     yield call(_core.body.check_times, motion.times)
-    yield call(_core.body.angle_margins, lifted.positions, lifted.link_spreads, np.ones(3))
+    axes = np.tile(np.eye(3), (len(lifted), 1, 1))
+    yield call(_core.body.are_rotations, axes)
+    named = {"left_heel": lifted.joint("left_ankle")}, {"pelvis": axes}
+    arrays = lifted.times, lifted.positions, *named, np.ones((len(lifted), 4), bool)
+    yield used(_core.body.MotionView, lambda view: view.angles(view.foot_slopes()), *arrays)
+    kind, view = _core.body.MotionView, _core.body.MotionView(*arrays)
+    yield from (call(method, view) for method in (kind.frames, kind.torso_frames, kind.foot_slopes))
+    yield from (call(kind.angles, view, [20.0, 20.0]), call(kind.centres_of_mass, view, 0.05))
+    yield call(kind.angle_margins, view, lifted.link_spreads, np.ones(3))
     yield from (
         call(_core.support.set_threads, 2),
         call(_core.support.threads),
@@ -229,6 +236,11 @@ def format_calls():
     yield call(formats.read_table, b"a,b,c\n1,x,2\n3,y,4\n", 1, ",", kinds)
     yield used(formats.WorldTransform, lambda new: new.apply(poses.copy()), *clues)
     yield call(formats.WorldTransform.apply, formats.WorldTransform(*clues), Fresh(poses.copy))
+    joints = [1] * len(lw.JOINTS)
+    yield call(formats.Bvh.articulate, formats.Bvh(text), joints)
+    yield call(formats.articulate, rig, joints, np.ones((5, 3)))
+    axes = Fresh(lambda: np.tile(np.eye(3), (8, len(poses), 1, 1)))
+    yield call(formats.WorldTransform.rig_rotations, formats.WorldTransform(*clues), poses, axes)
     yield call(formats.move_to_centres, Fresh(poses.copy), poses[:, 5:8].copy(), [True] * 18)
     yield call(formats.rest_frames, poses, 0.03)
 
@@ -238,8 +250,9 @@ def export_calls():
     blocks = [(poses[:, 0], 3), (np.ones((len(poses), 2), np.uint8), 0)]
     yield call(formats.format_rows, blocks, ",", "", "\n", ["no", "yes"])
     yield call(formats.animate, times, poses, poses[:, :2].copy())
+    yield call(formats.with_lengths_of, poses, poses)
     yield call(formats.cardan_curves, [np.full((5, 4), 0.5, np.float32)])
-    yield call(formats.opensim_coordinates, times, poses)
+    yield call(formats.opensim_coordinates, body.MotionView(times, poses, {}, {}, None))
 
 
 def face_calls():

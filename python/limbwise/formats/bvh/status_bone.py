@@ -106,14 +106,22 @@ def _mark_rounded(digits: NDArray[np.uint8], leaves: list[int]) -> None:
 
 def _held(layout: _Hierarchy, places: list[int]) -> NDArray[np.bool_]:
     """(time, place): whether the bone that leads there waits, as it does through a gap."""
-    steering = []
-    for bone in (layout.bones[place] for place in places):
-        moves = [column for name, column in bone.columns.items() if name not in _TURNS]
-        steering.append(moves + list(layout.bones[max(bone.parent, 0)].columns.values()))
-    every = sorted({column for columns in steering for column in columns} | {0})
+    every = [column for bone in layout.bones for column in bone.columns.values()]
     is_same = np.diff(layout.values(every), axis=0) == 0
-    still = np.column_stack([is_same[:, np.searchsorted(every, c)].all(axis=1) for c in steering])
-    # One equal step may be a turning point, and a bone that never turns is merely stiff.
+
+    def is_still(bone: _Node) -> NDArray[np.bool_]:
+        still: NDArray[np.bool_] = is_same[
+            :, [column for name, column in bone.columns.items() if name not in _TURNS]
+        ].all(axis=1)
+        # A bone that never turns is merely stiff, and waits when the one above it does.
+        while True:
+            bone = layout.bones[max(bone.parent, 0)]
+            still &= is_same[:, [*bone.columns.values()]].all(axis=1)
+            if bone.parent < 0 or not still.all():
+                return still
+
+    still = np.column_stack([is_still(layout.bones[place]) for place in places])
+    # One equal step may be a turning point.
     waits = np.pad(still[1:] & still[:-1] & ~still.all(axis=0), ((2, 2), (0, 0)))
     return (waits[2:] | waits[1:-1] | waits[:-2])[: len(is_same) + 1]
 

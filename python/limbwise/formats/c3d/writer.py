@@ -79,7 +79,7 @@ def _events(motion: Motion, first: int, rate: float) -> dict[str, dict[str, _Val
     if motion.contacts is None:
         return {}
     # Both are (time, side). The edge of a gap is no event.
-    is_down = motion.contacts.reshape(-1, 2, 2).any(axis=1)
+    is_down = motion.contacts[:, :2] | motion.contacts[:, 2:]
     known = are_feet_known(motion).reshape(-1, 2, 2).sum(axis=1)
     frames, sides = np.nonzero((is_down[1:] != is_down[:-1]) & (known[1:] == known[:-1]))
     if not 0 < len(frames) <= _MAX_EVENTS:

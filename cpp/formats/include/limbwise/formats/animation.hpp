@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "limbwise/body/skeleton.hpp"
-#include "limbwise/body/timeline.hpp"
+#include "limbwise/body/motion_frames.hpp"
 
 namespace limbwise::formats {
 
@@ -25,7 +24,7 @@ struct BoneAnimation {
 };
 
 /// `extras` is (frame, point). An extra point hangs on the bone that it moves with most nearly.
-std::vector<BoneAnimation> animate(body::Times times, std::span<const body::Pose> poses,
+std::vector<BoneAnimation> animate(const body::MotionView& motion,
                                    std::span<const Eigen::Vector3d> extras);
 
 }  // namespace limbwise::formats

@@ -1,16 +1,16 @@
 // The coordinates of OpenSim's full-body models (Rajagopal et al. 2016) that are no clinical angle.
 //
 // There a body's X is forward, Y up and Z to the right, and a ball joint turns about Z, X and Y in
-// turn. Joint centres do not show the tilt of the pelvis, so it is taken to lie along the trunk.
+// turn. The frames are those of the clinical angles. Joint centres do not show the tilt of the
+// pelvis: unless it was measured it lies along the trunk, and through a gap it turns with the
+// trunk.
 #pragma once
 
 #include <array>
-#include <span>
 #include <string_view>
 #include <vector>
 
-#include "limbwise/body/skeleton.hpp"
-#include "limbwise/body/timeline.hpp"
+#include "limbwise/body/motion_frames.hpp"
 
 namespace limbwise::formats {
 
@@ -23,6 +23,6 @@ inline constexpr std::array<std::string_view, 21> kCoordinateNames = {
 using Coordinates = std::array<double, kCoordinateNames.size()>;
 
 /// Degrees and metres; NaN where a joint that fixes a coordinate is missing.
-std::vector<Coordinates> opensim_coordinates(body::Times times, std::span<const body::Pose> poses);
+std::vector<Coordinates> opensim_coordinates(const body::MotionView& motion);
 
 }  // namespace limbwise::formats

@@ -1,17 +1,17 @@
-// Joint positions as the rotations of an animator's skeleton.
+// A motion as the rotations of an animator's skeleton.
 //
 // At rest the skeleton stands in a T, faces +Z, and all its bones have the world's axes. A bone
-// points at its child. Positions leave its twist open, so that follows the hinge below it where the
-// hinge is bent, and is otherwise the least turn from rest.
+// points at its child, and twists as its segment of the body model does.
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "limbwise/body/skeleton.hpp"
+#include "limbwise/body/motion_frames.hpp"
 
 namespace limbwise::formats {
 
@@ -46,12 +46,12 @@ inline constexpr std::array<BoneDefinition, kBones> kBoneDefinitions = {{
     {"Neck", 3, body::kNeck, {0, 0.17, 0}},
     {"Head", 4, body::kHead, {0, 0.15, 0}},
     {"HeadTop_End", 5, body::kHeadTop, {0, 0.12, 0}},
-    {"LeftShoulder", 3, -1, {0.04, 0.15, 0}},
-    {"LeftArm", 7, body::kLeftShoulder, {0.14, 0, 0}},
+    {"LeftShoulder", 3, -1, {0, 0.17, 0}},
+    {"LeftArm", 7, body::kLeftShoulder, {0.18, 0, 0}},
     {"LeftForeArm", 8, body::kLeftElbow, {0.29, 0, 0}},
     {"LeftHand", 9, body::kLeftWrist, {0.25, 0, 0}},
-    {"RightShoulder", 3, -1, {-0.04, 0.15, 0}},
-    {"RightArm", 11, body::kRightShoulder, {-0.14, 0, 0}},
+    {"RightShoulder", 3, -1, {0, 0.17, 0}},
+    {"RightArm", 11, body::kRightShoulder, {-0.18, 0, 0}},
     {"RightForeArm", 12, body::kRightElbow, {-0.29, 0, 0}},
     {"RightHand", 13, body::kRightWrist, {-0.25, 0, 0}},
     {"LeftUpLeg", 0, body::kLeftHip, {0.09, 0, 0}},
@@ -68,9 +68,6 @@ constexpr bool is_leaf(int bone) {
   return bone + 1 == kBones || kBoneDefinitions[bone + 1].parent != bone;
 }
 
-/// From this many degrees on, a hinge alone fixes the twist of the bone above it.
-inline constexpr double kWellBent = 30;
-
 struct BoneState {
   /// From the parent, in the parent's axes: at rest, and now.
   Eigen::Vector3d offset, translation;
@@ -78,35 +75,47 @@ struct BoneState {
   /// In the world.
   Eigen::Vector3d place;
   Eigen::Matrix3d axes;
-  /// When `rotation` was last set.
+  /// When `rotation` was last set, and whether its twist was then measured.
   double time = -std::numeric_limits<double>::infinity();
+  bool was_measured = false;
 };
+
+/// What the body model says of one frame.
+struct ModelFrames {
+  body::Frames segments;
+  std::bitset<body::kSegmentCount> has_measured_twist;
+};
+
+/// Frames are independent here, so threads can share the work. The pelvis is NaN only if neither
+/// the hips nor the shoulders show a heading.
+ModelFrames model_frames(const body::MotionView& motion, std::size_t frame);
 
 class RotationSolver {
  public:
-  /// Takes the bones' lengths from the whole movement.
-  explicit RotationSolver(std::span<const body::Pose> poses);
+  /// Takes the bones' lengths from the whole of `motion`.
+  explicit RotationSolver(const body::MotionView& motion);
 
-  /// Give it the poses in order. Each known joint is met exactly. A bone that a missing joint
+  /// Give it the frames in order. Each known joint is met exactly. A bone that a missing joint
   /// leaves open stays as it was.
-  void update(const body::Pose& pose, double time);
+  void update(const body::Pose& pose, const ModelFrames& model, double time);
 
   const BoneState& operator[](int bone) const { return bones_[bone]; }
 
  private:
   using Targets = std::array<Eigen::Vector3d, kBones>;
 
-  void measure(std::span<const body::Pose> poses, std::span<const std::size_t> sample);
-  void place_root(const body::Pose& pose, const Targets& targets, double time);
-  void aim(int bone, const body::Pose& pose, const Targets& targets, double time);
+  void measure(std::span<const body::Pose> poses, std::span<const ModelFrames> models);
+  void set_offset(int bone, const Eigen::Vector3d& offset);
+  void place_root(const Eigen::Matrix3d& axes, const Targets& targets);
+  void aim(int bone, const Eigen::Vector3d& target, const Eigen::Matrix3d& segment,
+           bool is_measured, double time);
 
   std::array<BoneState, kBones> bones_;
+  /// Columns: the way that each bone points at rest, the side that shows its twist, and a third.
+  std::array<Eigen::Matrix3d, kBones> rest_axes_;
 };
 
 /// Up to `most` of `frames`, evenly spread.
 std::vector<std::size_t> evenly_spaced(std::span<const std::size_t> frames, std::size_t most);
-
-/// As columns: `first`, which has length 1, the part of `second` square to it, and their product.
-Eigen::Matrix3d axes_from(const Eigen::Vector3d& first, const Eigen::Vector3d& second);
 
 }  // namespace limbwise::formats
