@@ -4,11 +4,13 @@ import pytest
 import limbwise as lw
 import scenes
 from limbwise.body import mannequin
+from limbwise.body.angles import ANGLE_JOINTS, BASIC_ANGLES
 from scenes import clock
 
 
 def measured(times, **angles):
-    return lw.clinical_angles(mannequin.pose(times, angles))
+    found = lw.clinical_angles(mannequin.pose(times, angles))
+    return {name: found[name] for name in BASIC_ANGLES}
 
 
 @pytest.mark.parametrize(
@@ -96,10 +98,10 @@ def test_any_smooth_path_gives_curves_without_jumps(seed):
 def test_a_sprint_and_its_mirror_image_share_one_convention():
     times = clock(2, 120)
     sprint = {name: 1.9 * value for name, value in mannequin.walking(times, period=0.45).items()}
-    motion = mannequin.pose(times, sprint | {"heading": 180 * times})
+    motion = mannequin.pose(times, sprint | {"heading": 180 * times})._with(foot_slopes=None)
     angles, mirror = lw.clinical_angles(motion), lw.clinical_angles(scenes.mirrored(motion))
     for name, values in angles.items():
-        assert np.abs(np.diff(values)).max() < 15
+        assert not (np.abs(np.diff(values)) > 15).any()
         if name.startswith("left"):
             np.testing.assert_allclose(mirror[name.replace("left", "right")], values, atol=1e-6)
 
@@ -117,6 +119,10 @@ def test_an_angle_is_missing_exactly_where_a_joint_that_it_rests_on_is():
 
     motion = scenes.squat(clock(17 / 30))
     motion.positions[np.arange(18), np.arange(18)] = np.nan
-    statuses = angle_status(motion)
-    for name, values in lw.clinical_angles(motion).items():
+    statuses, angles = angle_status(motion), lw.clinical_angles(motion)
+    for name, values in angles.items():
         np.testing.assert_array_equal(np.isnan(values), statuses[name] == lw.Status.MISSING, name)
+    for name in BASIC_ANGLES:
+        assert {lw.JOINTS[j] for j in np.flatnonzero(np.isnan(angles[name]))} == {
+            *ANGLE_JOINTS[name]
+        }

@@ -12,6 +12,7 @@ import scenes
 from exercises import in_a_row, lunges, pulses
 from limbwise import compare
 from limbwise.body import mannequin
+from limbwise.body.angles import BASIC_ANGLES
 from limbwise.cli import main
 from limbwise.measures.comparing.mirroring import mirror_image
 from limbwise.measures.comparing.numbers import compare_measures
@@ -288,9 +289,21 @@ def test_shoulder_rotation_is_compared_where_it_leads(tmp_path):
     assert found.angles["left_shoulder_rotation"].range.difference == pytest.approx(-40, abs=1)
     assert "left shoulder rotation" in found.write(tmp_path).read_text()
     filmed = compare(lifted(rotations(80)), rotations(40))
-    assert filmed.angles["left_shoulder_rotation"].verdict == "not judged"
-    assert "Shoulder rotation from one camera" in str(filmed)
-    assert list(compare(squats(2), squats(2)).angles) == list(lw.clinical_angles(squats(1)))
+    assert filmed.angles["left_shoulder_rotation"].verdict == "changed"
+    assert not compare(lifted(rotations(60)), lifted(rotations(60), seed=1)).changed
+
+
+def test_angles_that_a_recording_cannot_show_are_left_out_and_not_called_hidden():
+    found = compare(squats(2), squats(2))
+    shown = {"pelvis_obliquity", "pelvis_rotation", "left_knee_valgus", "right_knee_valgus"}
+    assert set(found.angles) == {*BASIC_ANGLES, *shown}
+    assert "Out of view" not in str(found)
+
+
+def test_another_zero_is_no_change():
+    motion = squats(2)
+    assumed, measured = (motion._with(foot_slopes=[slope] * 2) for slope in (np.nan, 35))
+    assert not compare(assumed, measured).changed
 
 
 def test_running_does_not_count_towards_the_cadence_of_walking():

@@ -74,7 +74,7 @@ import numpy as np
 from limbwise import _core
 poses = np.ones((300, 18, 3))
 def work():
-    while True: _core.body.clinical_angles(poses)
+    while True: _core.body.limb_angles(poses)
 for _ in range(3): threading.Thread(target=work, daemon=True).start()
 time.sleep(0.05)
 """

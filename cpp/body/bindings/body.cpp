@@ -1,7 +1,5 @@
-#include <pybind11/eigen.h>
-
 #include "body/bindings/poses.hpp"
-#include "limbwise/body/angle_margins.hpp"
+#include "limbwise/body/angles.hpp"
 #include "limbwise/body/curves.hpp"
 #include "limbwise/body/timeline.hpp"
 
@@ -51,20 +49,6 @@ void bind_body(py::module_ module) {
   });
   module.def("limb_angles", [](const Array<double>& positions) {
     return to_array<double>(each_pose(positions, limb_angles), {8});
-  });
-  module.def("clinical_angles", [](const Array<double>& positions) {
-    Goniometer goniometer;
-    const auto measure = [&](const Pose& pose) { return goniometer.measure(links_of(pose)); };
-    return to_array<double>(each_pose(positions, measure), {kClinicalNames.size()});
-  });
-  module.def("angle_margins", [](const Array<double>& positions, const Array<double>& link_spreads,
-                                 const Eigen::Vector3d& camera) {
-    const auto poses = poses_of(positions);
-    const auto spreads =
-        rows<LinkSpreads>(link_spreads, "link_spreads", {std::ssize(poses), kLinkCount, 2});
-    std::vector<ClinicalAngles> margins(poses.size());
-    without_gil([&] { angle_margins(poses, spreads, camera, margins); });
-    return to_array<double>(std::move(margins), {kClinicalNames.size()});
   });
 
   module.def("turning_points", [](const Numbers& values, const Numbers& prominence) {

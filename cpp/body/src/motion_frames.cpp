@@ -13,9 +13,9 @@ constexpr std::size_t kFramesInTask = 2048;
 // Metres. A marker that is nearer to the joint's centre stands for the centre, and shows no axis.
 constexpr double kShortestAxis = 0.01;
 
-/// A left segment, and the landmark beside the joint at its end.
-constexpr std::array<std::array<int, 2>, 3> kLateralMarks = {{
-    {Segment::kLeftUpperArm, kLeftLateralElbow},
+/// A left segment, and the landmark beside the joint at its end. An elbow's marker will not do: it
+/// lies up to 30 degrees round from the axis.
+constexpr std::array<std::array<int, 2>, 2> kLateralMarks = {{
     {Segment::kLeftThigh, kLeftLateralKnee},
     {Segment::kLeftShank, kLeftLateralAnkle},
 }};

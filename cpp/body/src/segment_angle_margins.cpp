@@ -7,8 +7,9 @@ namespace {
 
 using Eigen::Vector3d;
 
-// Links do not err independently, so each kind has a factor. They were chosen on simulated cameras.
-constexpr SegmentAngles kFactors = {NAN, 1, 1, NAN, NAN, 1, 1, 1, 1, 1, 1};
+// Chosen on simulated cameras. They allow for links that err together, and for the error of the
+// direction that the pelvis turns from.
+constexpr SegmentAngles kFactors = {NAN, 1, 1.4, NAN, NAN, 1, 1, 1, 1, 1.2, 1.2};
 
 class LinkErrors {
  public:

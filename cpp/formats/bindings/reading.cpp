@@ -25,7 +25,7 @@ py::array_t<double> points_for(py::ssize_t frames, py::ssize_t nodes) {
 }
 
 py::array_t<double> axes_for(py::ssize_t frames, py::ssize_t nodes) {
-  return py::array_t<double>(Shape{frames, nodes, 3, 3});
+  return py::array_t<double>(Shape{nodes, frames, 3, 3});
 }
 
 using JointNodes = std::array<int, body::kJoints>;
@@ -98,7 +98,7 @@ void bind_rigs(py::module_& module) {
     const Array<double> values = table.attr("take")(kinematics.columns(), 1);
     auto points = points_for(frames, joints.size()), axes = axes_for(frames, oriented.size());
     double *points_out = points.mutable_data(), *axes_out = axes.mutable_data();
-    without_gil([&] { kinematics.pose(values.data(), frames, points_out, axes_out); });
+    without_gil([&] { kinematics.pose(values.data(), frames, points_out, axes_out, frames); });
     return std::pair(points, axes);
   });
 }
@@ -137,20 +137,29 @@ void bind_world_transform(py::module_& module) {
                                     {unit, up, stated_unit, likely_up, height});
       }))
       .def_readonly("assumed_height", &WorldTransform::assumed_height)
-      .def("rig_rotations",
-           [](const WorldTransform& transform, const Array<double>& positions,
-              const Array<double>& node_axes) {
-             const auto poses = poses_of(positions);
-             const auto axes = rows<NodeAxes>(node_axes, "axes", {kAny, kRigSegments.size(), 3, 3});
-             auto found = without_gil([&] { return rig_rotations(poses, axes, transform.matrix); });
-             py::dict named;
-             for (std::size_t i = 0; i < found.size(); ++i) {
-               if (found[i].empty()) continue;
-               named[py::str(body::kSegments[kRigSegments[i]].name)] =
-                   to_array<double>(std::move(found[i]), {3, 3});
-             }
-             return named;
-           })
+      .def(
+          "rig_rotations",
+          [](const WorldTransform& transform, const Array<double>& positions, Changed node_axes) {
+            const auto poses = poses_of(positions);
+            const auto all = changed_rows<body::Rotation>(node_axes);
+            const std::size_t frames = all.size() / kRigSegments.size(), kept = poses.size();
+            require(node_axes.ndim() == 4 && frames >= kept, "each pose needs its axes");
+            NodeAxes axes;
+            for (std::size_t i = 0; i < axes.size(); ++i) {
+              axes[i] = all.subspan(i * frames, frames).last(kept);
+            }
+            const auto related =
+                without_gil([&] { return to_segment_rotations(poses, axes, transform.matrix); });
+            py::dict named;
+            for (std::size_t i = 0; i < axes.size(); ++i) {
+              if (!related[i]) continue;
+              named[py::str(body::kSegments[kRigSegments[i]].name)] =
+                  py::array_t<double>(Shape{std::ssize(poses), 3, 3},
+                                      reinterpret_cast<double*>(axes[i].data()), node_axes);
+            }
+            return named;
+          },
+          "positions"_a, "axes"_a.noconvert())
       .def(
           "apply",
           [](const WorldTransform& transform, Changed points) {

@@ -190,7 +190,7 @@ void Bvh::locate(std::span<const int> chosen, double* points, std::span<const in
         read_row(rows_[first + i], columns, starts, values.data() + i * columns.size());
       }
       kinematics.pose(values.data(), count, points + first * chosen.size() * 3,
-                      axes + first * oriented.size() * 9);
+                      axes ? axes + first * 9 : nullptr, frames());
     }
   });
 }

@@ -103,7 +103,7 @@ void pose_frames(const Posing& posing) {
     for (int j = 0; j < posing.oriented_count; ++j) {
       const Frame& frame = posing.oriented[j] < 0 ? nowhere : frames[posing.oriented[j]];
       for (int lane = 0; lane < lanes; ++lane) {
-        double* out = posing.axes + ((first + lane) * posing.oriented_count + j) * 9;
+        double* out = posing.axes + (j * posing.all_frames + first + lane) * 9;
         LIMBWISE_UNROLL
         for (int i = 0; i < 9; ++i) out[i] = frame.axes[i / 3][i % 3][lane];
       }

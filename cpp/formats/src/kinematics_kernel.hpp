@@ -37,6 +37,7 @@ struct Posing {
   const int* oriented;
   int oriented_count;
   double* axes;
+  std::size_t all_frames;
 };
 
 LIMBWISE_KERNEL(void pose_frames(const Posing& posing))

@@ -53,8 +53,8 @@ Kinematics::Kinematics(std::span<const Node> rig, std::span<const int> chosen,
 
 Kinematics::~Kinematics() = default;
 
-void Kinematics::pose(const double* values, std::size_t frames, double* points,
-                      double* axes) const {
+void Kinematics::pose(const double* values, std::size_t frames, double* points, double* axes,
+                      std::size_t all_frames) const {
   // Further out, the kernel's sine and cosine would stretch bones rather than turn them.
   const Eigen::Map<const Eigen::ArrayXd> all(values, frames * columns_.size());
   require(!(all.square().sum() > 1e30), "a joint turns or moves by over 1e15");
@@ -62,7 +62,8 @@ void Kinematics::pose(const double* values, std::size_t frames, double* points,
   const auto kernel = LIMBWISE_DISPATCH(pose_frames);
   kernel({nodes_.data(), static_cast<int>(nodes_.size()), chosen_.data(),
           static_cast<int>(chosen_.size()), values, static_cast<int>(columns_.size()), frames,
-          scratch.data(), points, oriented_.data(), static_cast<int>(oriented_.size()), axes});
+          scratch.data(), points, oriented_.data(), static_cast<int>(oriented_.size()), axes,
+          all_frames});
 }
 
 }  // namespace limbwise::formats

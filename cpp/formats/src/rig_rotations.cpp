@@ -68,12 +68,12 @@ std::array<int, kRigSegments.size()> segment_nodes(std::span<const Node> rig,
   return nodes;
 }
 
-std::array<std::vector<Rotation>, kRigSegments.size()> rig_rotations(std::span<const Pose> poses,
-                                                                     std::span<const NodeAxes> axes,
-                                                                     const Matrix3d& to_world) {
-  require(axes.size() == poses.size(), "each pose needs its nodes' axes");
+std::array<bool, kRigSegments.size()> to_segment_rotations(std::span<const Pose> poses,
+                                                           const NodeAxes& axes,
+                                                           const Matrix3d& to_world) {
+  for (const auto& own : axes) require(own.size() == poses.size(), "each pose needs its axes");
   const Matrix3d turn = to_world / to_world.col(0).norm();
-  NodeAxes sums;
+  std::array<Matrix3d, kRigSegments.size()> sums;
   sums.fill(Matrix3d::Zero());
   std::array<double, kRigSegments.size()> counts = {};
   const std::size_t samples = std::min(poses.size(), kMaxSamples);
@@ -86,23 +86,22 @@ std::array<std::vector<Rotation>, kRigSegments.size()> rig_rotations(std::span<c
       if (has_hinge(s) && !(frames[s].col(1).cross(frames[s + 2].col(1)).norm() > kLeastBend)) {
         continue;
       }
-      sums[i] += (turn * axes[t][i]).transpose() * frames[s];
+      sums[i] += axes[i][t] * turn.transpose() * frames[s];
       counts[i] += 1;
     }
   }
-  std::array<std::vector<Rotation>, kRigSegments.size()> rotations;
-  runtime::PeriodicCheckpoint checkpoints(1 << 16);
+  std::array<bool, kRigSegments.size()> related;
   for (std::size_t i = 0; i < kRigSegments.size(); ++i) {
+    runtime::checkpoint();
     const auto in_node = axes_in_node(kRigSegments[i], sums[i] / counts[i]);
-    if (in_node.hasNaN()) continue;
-    rotations[i].resize(poses.size());
-    for (std::size_t t = 0; t < poses.size(); ++t) {
-      checkpoints.step();
-      const Eigen::Matrix<double, 3, 2> xy = turn * (axes[t][i] * in_node);
-      rotations[i][t] << xy, xy.col(0).cross(xy.col(1));
+    if (!(related[i] = !in_node.hasNaN())) continue;
+    for (Rotation& own : axes[i]) {
+      const Vector3d x = turn * (own.transpose() * in_node.col(0));
+      const Vector3d y = turn * (own.transpose() * in_node.col(1));
+      own << x, y, x.cross(y);
     }
   }
-  return rotations;
+  return related;
 }
 
 }  // namespace limbwise::formats

@@ -90,7 +90,7 @@ def find_marker_set(labels: Sequence[str], options: ReadOptions) -> MarkerSet | 
     landmarks = {"left_asis": fronts[0], "right_asis": fronts[1], "sacrum": back}
     for side in SIDES:
         landmarks[f"{side}_heel"] = first_of(found, _HEELS.split(), f"{side}_")
-        for joint in ("elbow", "knee", "ankle"):
+        for joint in ("knee", "ankle"):
             # A centre that is estimated from this very marker lies in a guessed direction from it.
             if f"{side}_{joint}" not in beside:
                 places = first_of(found, _BESIDE[joint].split(), f"{side}_")

@@ -164,15 +164,11 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
         placement.apply(points := means(capture.locate, [places]))
         if not np.isnan(points).all():
             landmarks[name] = points[kept, 0]
-    return Motion(
-        body,
-        JOINTS,
-        times,
-        status=status,
-        assumed_height=placement.assumed_height,
-        landmarks=landmarks,
-        rotations=None if axes is None else placement.rig_rotations(body, axes[kept]),
-    )
+    motion = Motion(body, JOINTS, times, status=status, assumed_height=placement.assumed_height)
+    motion.landmarks = landmarks
+    if axes is not None:  # Set here, since checking them would take as long as finding them.
+        motion.rotations = placement.rig_rotations(body, axes)
+    return motion
 
 
 def _fill_spine(body: Floats, absent: list[int]) -> NDArray[np.uint8]:

@@ -88,8 +88,8 @@ def angle_groups(
 
     in_view = np.any([statuses[name] for name in BASIC_ANGLES], axis=0).sum()
     major = [group for group in groups.values() if not group.minor]
-    minor = [group for group in groups.values() if group.minor and _is_shown(group, in_view)]
-    return sorted(major, key=weight, reverse=True) + minor
+    shown = [group for group in groups.values() if group.minor and _is_shown(group, in_view)]
+    return sorted(major, key=weight, reverse=True) + shown
 
 
 def _stands_in(kind: str, angles: Mapping[str, Floats]) -> bool:

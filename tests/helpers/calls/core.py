@@ -255,6 +255,19 @@ def export_calls():
     yield call(formats.opensim_coordinates, body.MotionView(times, poses, {}, {}, None))
 
 
+def retargeting_calls():
+    times = examples.motion().times
+    arm, leg = [(0.2, 0.5, 0), (0.5, 0.5, 0), (0.7, 0.5, 0)], [(0.1, -y, 0) for y in (0, 0.4, 0.8)]
+    places = [(0, 0, 0), *((side * x, y, z) for side in (1, -1) for x, y, z in arm + leg)]
+    nodes = (["bone"] * 13, [-1] + [0] * 12, [(at, (0, 0, 0, 1), (1, 1, 1)) for at in places])
+    parts = {"hips": 0, "spine": [], "neck": [], "head": -1, "loose": []}
+    parts |= {"arms": [[-1, 1, 2, 3], [-1, 7, 8, 9]], "legs": [[4, 5, 6, -1], [10, 11, 12, -1]]}
+    turns, contacts = np.full((len(times), 4), 0.5, np.float32), np.ones((len(times), 4), bool)
+    motion = (times, {"Hips": (np.zeros(3), np.ones((len(times), 3)), turns)}, contacts)
+    yield used(formats.Retargeter, lambda new: new.keys(*motion), *nodes, **parts)
+    yield call(formats.Retargeter.keys, formats.Retargeter(*nodes, **parts), *motion)
+
+
 def face_calls():
     scan, analysed, dome = examples.scan(), examples.face(), heads.landscape(heads.dome, size=12)
     head, settings, three = (

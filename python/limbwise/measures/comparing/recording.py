@@ -54,7 +54,9 @@ class Recording:
         """(row, angle); NaN where a lifted motion does not state its uncertainty."""
         if margins := known_margins(self.motion):
             return np.column_stack(list(margins.values()))[self.signals.frames]
-        widths = np.full(self.angles.shape, self._capture_margin if self.captured else np.nan)
+        widths = np.full(
+            self.angles.shape, self._capture_margin if self.captured else np.nan, float
+        )
         for column, name in enumerate(ANGLES):
             side, kind = side_and_kind(name)
             if kind == "hip_rotation":

@@ -18,25 +18,16 @@ enum Landmark : int {
   kRightAsis,
   kLeftHeel,
   kRightHeel,
-  kLeftLateralElbow,
-  kRightLateralElbow,
   kLeftLateralKnee,
   kRightLateralKnee,
   kLeftLateralAnkle,
   kRightLateralAnkle,
   kSacrum,
 };
-inline constexpr std::array<std::string_view, kSacrum + 1> kLandmarkNames = {"left_asis",
-                                                                             "right_asis",
-                                                                             "left_heel",
-                                                                             "right_heel",
-                                                                             "left_lateral_elbow",
-                                                                             "right_lateral_elbow",
-                                                                             "left_lateral_knee",
-                                                                             "right_lateral_knee",
-                                                                             "left_lateral_ankle",
-                                                                             "right_lateral_ankle",
-                                                                             "sacrum"};
+inline constexpr std::array<std::string_view, kSacrum + 1> kLandmarkNames = {
+    "left_asis",          "right_asis",          "left_heel",
+    "right_heel",         "left_lateral_knee",   "right_lateral_knee",
+    "left_lateral_ankle", "right_lateral_ankle", "sacrum"};
 
 /// A segment's axes as columns. In memory it is a C array.
 using Rotation = Eigen::Matrix<double, 3, 3, Eigen::RowMajor | Eigen::DontAlign>;

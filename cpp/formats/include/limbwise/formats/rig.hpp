@@ -43,8 +43,9 @@ class Kinematics {
   std::size_t chosen_count() const { return chosen_.size(); }
 
   /// From `values`, (frame, `columns()`), to `points`, (frame, chosen node, axis), and to `axes`,
-  /// (frame, oriented node, its own axis, the world's).
-  void pose(const double* values, std::size_t frames, double* points, double* axes = nullptr) const;
+  /// (oriented node, frame, its own axis, the world's), in which a node has room for `all_frames`.
+  void pose(const double* values, std::size_t frames, double* points, double* axes = nullptr,
+            std::size_t all_frames = 0) const;
 
  private:
   std::vector<PosedNode> nodes_;

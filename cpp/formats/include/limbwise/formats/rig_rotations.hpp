@@ -20,13 +20,13 @@ inline constexpr std::array<int, 8> kRigSegments = {
 std::array<int, kRigSegments.size()> segment_nodes(std::span<const Node> rig,
                                                    const std::array<int, body::kJoints>& joints);
 
-/// One frame's axes of those nodes, as columns, in the file's own world.
-using NodeAxes = std::array<Eigen::Matrix3d, kRigSegments.size()>;
+/// For each of those nodes and each frame, its axes as rows, in the file's own world.
+using NodeAxes = std::array<std::span<body::Rotation>, kRigSegments.size()>;
 
-/// Empty for a segment that cannot be related. `to_world` took the file's points to `poses`, and
-/// may scale and mirror.
-std::array<std::vector<body::Rotation>, kRigSegments.size()> rig_rotations(
-    std::span<const body::Pose> poses, std::span<const NodeAxes> axes,
-    const Eigen::Matrix3d& to_world);
+/// Turns them into their segments' rotations in place, and says for which segments it could.
+/// `to_world` took the file's points to `poses`, and may scale and mirror.
+std::array<bool, kRigSegments.size()> to_segment_rotations(std::span<const body::Pose> poses,
+                                                           const NodeAxes& axes,
+                                                           const Eigen::Matrix3d& to_world);
 
 }  // namespace limbwise::formats
