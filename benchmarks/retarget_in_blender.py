@@ -169,16 +169,25 @@ def planted_in(path):
     )
 
 
+def lowest_of(skin):
+    vertices = skin.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    places = np.empty(3 * len(vertices), np.float32)
+    vertices.foreach_get("co", places)
+    *upwards, height = skin.matrix_world[2]
+    return (places.reshape(-1, 3) @ upwards).min() + height
+
+
 def measure(path, times, planted):
-    """The worst, in mm: a planted end's travel and height, and any shoe's depth in the floor."""
+    """The worst, in mm: a planted end's travel and height, and the skin's depth in the floor."""
     start_anew()
     armature, paths, lowest = load(path), [], np.inf
     feet = feet_of(armature)
+    skins = [item for item in bpy.data.objects if item.find_armature() == armature]
     soles = [sole_of(armature, *foot) for foot in feet]
     for time in map(float, times):
         show(time)
         world, heels, balls = armature.matrix_world, [], []
-        for (foot, toes), (heel, ball, tip, side) in zip(feet, soles, strict=True):
+        for (foot, toes), (heel, ball, _, _) in zip(feet, soles, strict=True):
             on_foot, on_toes = (
                 world @ armature.pose.bones[b.name].matrix @ (world @ b.matrix_local).inverted()
                 for b in (foot, toes)
@@ -186,8 +195,7 @@ def measure(path, times, planted):
             heels.append(on_foot @ heel)
             joint = world @ toes.head_local
             balls.append(on_toes @ joint + ball - joint)
-            corners = [(on_foot, heel), (on_toes, ball), (on_toes, tip)]
-            lowest = min(lowest, *((m @ (p + x * side)).z for m, p in corners for x in (-1, 1)))
+        lowest = min(lowest, *map(lowest_of, skins))
         paths.append(heels + balls)
     paths, travel = np.array(paths), 0
     for end in range(4):

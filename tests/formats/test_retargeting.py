@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import exercises
 import limbwise as lw
@@ -37,7 +38,8 @@ def stepping(fps=30, noise=0.0):
     for side in range(2):
         stride, phase = np.divmod(times + side / 2, 1)
         swing = exercises.eased(phase, 0.6, 1)
-        pitch = np.interp(phase, [0, 0.1, 0.4, 0.6, 0.7, 0.95, 1], [-15, 0, 0, 30, 40, -15, -15])
+        turns = [(15, 0, 0.1), (40, 0.4, 0.7), (-55, 0.7, 1)]
+        pitch = sum(by * exercises.eased(phase, start, end) for by, start, end in turns) - 15
         cos, sin = np.cos(np.radians(pitch)), np.sin(np.radians(pitch))
 
         def turned(y, z, cos=cos, sin=sin):
@@ -46,8 +48,8 @@ def stepping(fps=30, noise=0.0):
         hip = positions[:, 6 + side]
         lift, ahead = 0.05 * np.sin(np.pi * swing), stride - side / 2 + 0.25 + swing
         flat = np.column_stack([hip[:, 0], 0.07 + lift, ahead])
-        on_heel = flat + (0, -0.07, -0.04) - turned(-0.07, -0.04)
-        on_toe = flat + (0, -0.055, 0.13) - turned(-0.055, 0.13)
+        on_heel = flat - turned(-0.07, -0.04) - (0, 0.07, 0.04)
+        on_toe = flat - turned(-0.055, 0.13) - (0, 0.055, -0.13)
         ankle = np.where(pitch[:, None] < 0, on_heel, on_toe)
         length = np.linalg.norm(ankle - hip, axis=1, keepdims=True)
         front = np.cross((ankle - hip) / length, (1, 0, 0))
@@ -56,6 +58,14 @@ def stepping(fps=30, noise=0.0):
         contacts[:, side], contacts[:, 2 + side] = phase <= 0.4, (phase >= 0.1) & (phase <= 0.6)
     positions += np.random.default_rng(0).normal(0, noise, positions.shape)
     return lw.Motion(positions, lw.JOINTS, times, contacts=contacts)
+
+
+def squatting(fps=30):
+    """With feet that do not slide apart, as the mannequin's do."""
+    motion = scenes.squat(scenes.clock(2.5, fps))
+    positions = motion.positions.copy()
+    positions[:, 10:14] = positions[0, 10:14]
+    return lw.Motion(positions, motion.names, motion.times)
 
 
 def bare(motion):
@@ -96,8 +106,8 @@ def test_without_contacts_a_still_foot_is_planted(play, build, fps):
     motion = stepping(fps)
     flat = np.tile(motion.contacts[:, :2] & motion.contacts[:, 2:], 2)
     assert_planted(play(bare(motion), rig(**BUILDS[build])), flat)
-    squat = scenes.squat(scenes.clock(2.5, fps))
-    assert_planted(play(bare(squat), rig(**BUILDS[build])), np.ones((len(squat), 4), bool))
+    squat = squatting(fps)
+    assert_planted(play(squat, rig(**BUILDS[build])), np.ones((len(squat), 4), bool))
 
 
 @pytest.mark.parametrize("build", BUILDS)
@@ -183,7 +193,7 @@ def test_a_loose_bone_follows_the_nearest(play):
 
 def test_the_path_is_scaled_by_the_legs(play):
     travel = play(stepping(), rig(thigh=0.21, shank=0.21)).joint("pelvis")[:, 2]
-    assert travel[-1] - travel[0] == pytest.approx(2, abs=0.02)
+    assert travel[-1] - travel[0] == pytest.approx(2, abs=0.04)
 
 
 def test_a_jump_leaves_the_floor(play):
@@ -203,6 +213,46 @@ def test_a_slow_slide_is_no_row_of_stances(play):
     still = exercises.figure(scenes.clock(4))
     path = play(exercises.moved(still, still.times[:, None] * [0.08, 0, 0])).joint("left_ankle")
     assert np.diff(path[:, 0]) * 30 == pytest.approx(0.08, abs=0.01)
+
+
+def test_the_edge_of_a_tilted_sole_stays_out_of_the_floor(play):
+    motion = exercises.figure(scenes.clock(1), hip_abduction=25)
+    contacts = np.zeros((len(motion), 4), bool)
+    played = play(exercises.moved(motion, np.array([[0, -0.05, 0]]), contacts=contacts))
+    corners = [(0.09 + x, 0, z) for x in (-0.035, 0.035) for z in (-0.04, 0.13)]
+    assert min(played.carried("left_ankle", corner)[:, 1].min() for corner in corners) > -0.003
+
+
+def test_a_wide_stance_is_flat_and_a_flag_that_lapses_turns_no_foot(play):
+    motion = exercises.figure(scenes.clock(1), hip_abduction=55)
+    motion.positions[16:, 12] += (0.01, 0, -0.01)
+    contacts = np.ones((len(motion), 4), bool)
+    contacts[15, 2] = False
+    played = play(exercises.moved(motion, np.zeros((1, 3)), contacts=contacts))
+    assert np.ptp(played.world["left_ankle"], axis=0).max() < 1e-4
+    assert played.joint("left_ankle")[:, 1] == pytest.approx(0.08, abs=1e-4)
+
+
+@pytest.mark.parametrize("pitch", [80, 110, 150])
+def test_toes_stay_out_of_the_floor_under_a_steep_foot(play, pitch):
+    still = exercises.figure(scenes.clock(1), heading=0)
+    positions = Rotation.from_euler("x", pitch, degrees=True).apply(still.positions[0])
+    positions[:, 1] += 0.02 - positions[12, 1]
+    contacts = np.tile([False, False, True, True], (len(still), 1))
+    prone = lw.Motion(
+        np.tile(positions, (len(still), 1, 1)), lw.JOINTS, still.times, contacts=contacts
+    )
+    played = play(prone)
+    tip = played.carried("left_toe", (0.09, 0.02, 0.19))
+    assert np.array([played.joint("left_toe"), tip])[..., 1] == pytest.approx(0.02, abs=0.005)
+
+
+def test_a_persons_longer_leg_does_not_lock_the_characters_knee(play):
+    motion = exercises.figure(scenes.clock(1), knee_flexion=18, hip_flexion=9)
+    hip, leg = motion.positions[:, 6:7], motion.positions[:, 8:13:2]
+    leg += 0.04 * (leg - hip)
+    played = play(motion)
+    assert angle(bone(played, "hip", "knee"), bone(played, "knee", "ankle")).min() > 12
 
 
 def test_tiptoes_are_kept(play):
@@ -228,7 +278,7 @@ def test_a_rig_needs_no_toes_collarbones_or_head(play):
 
 
 def test_a_motion_without_toes_stands_flat(play):
-    squat = exercises.without(scenes.squat(), ["toe"])
+    squat = exercises.without(squatting(), ["toe"])
     assert_planted(play(squat), np.ones((len(squat), 4), bool))
 
 

@@ -10,14 +10,15 @@ _LIMBS = ("collar", "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "toe")
 _SIDED = {
     "mixamo": "mixamorig:{S}Shoulder mixamorig:{S}Arm mixamorig:{S}ForeArm mixamorig:{S}Hand"
     " mixamorig:{S}UpLeg mixamorig:{S}Leg mixamorig:{S}Foot mixamorig:{S}ToeBase",
-    "unreal": "clavicle_{l} upperarm_{l} lowerarm_{l} hand_{l} thigh_{l} calf_{l} foot_{l} ball_{l}",
+    "unreal": "clavicle_{l} upperarm_{l} lowerarm_{l} hand_{l}"
+    " thigh_{l} calf_{l} foot_{l} ball_{l}",
     "rigify": "DEF-shoulder.{L} DEF-upper_arm.{L} DEF-forearm.{L} DEF-hand.{L} DEF-thigh.{L}"
     " DEF-shin.{L} DEF-foot.{L} DEF-toe.{L}",
     "max": "Bip01_{L}_Clavicle Bip01_{L}_UpperArm Bip01_{L}_Forearm Bip01_{L}_Hand Bip01_{L}_Thigh"
     " Bip01_{L}_Calf Bip01_{L}_Foot Bip01_{L}_Toe0",
 }
 _CENTRAL = {
-    "mixamo": "Hips Spine Spine1 Spine2 Neck Head".replace(" ", " mixamorig:"),
+    "mixamo": " Hips Spine Spine1 Spine2 Neck Head".replace(" ", " mixamorig:"),
     "unreal": "pelvis spine_01 spine_02 spine_03 spine_04 spine_05 neck_01 head",
     "rigify": "DEF-spine" + "".join(f" DEF-spine.00{n}" for n in (1, 2, 3, 4, 6)),
     "max": "Bip01_Pelvis Bip01_Spine Bip01_Spine1 Bip01_Neck Bip01_Head",

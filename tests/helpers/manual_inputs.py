@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 from PIL import Image
 
+import characters
 import gesturing
 import heads
 import limbwise as lw
@@ -87,6 +88,7 @@ _FILES = {
     "after.npz": lambda path: lw.write_motion(_squats(knee=80), path),
     "walk.npz": lambda path: lw.write_motion(scenes.walk(), path),
     "walk.bvh": lambda path: path.write_text(recordings.bvh()[0]),
+    "character.glb": characters.saved,
     "02_01.amc": _acclaim,
     "alphapose-results.json": _alphapose,
     "frames": _openpose,

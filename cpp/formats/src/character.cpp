@@ -21,7 +21,7 @@ constexpr double kMostShear = 0.02;
 constexpr double kShortestBone = 0.02, kUsualFoot = 0.2, kHighestAnkle = 0.5;
 constexpr double kUsualLeg = 0.83;  // metres
 // Shares of the way from the ankle forward to the toe joint.
-constexpr double kHeelBehind = 0.35, kToeLength = 0.5;
+constexpr double kHeelBehind = 0.35, kToeLength = 0.5, kHalfWidth = 0.3;
 
 std::vector<Affine3d> in_world(std::span<const SceneNode> nodes) {
   std::vector<Affine3d> world;
@@ -210,7 +210,8 @@ Character::Character(std::span<const SceneNode> nodes, const Humanoid& humanoid)
                   height,
                   {0, -height, -kHeelBehind * ahead},
                   {0, way.y(), ahead},
-                  kToeLength * ahead};
+                  kToeLength * ahead,
+                  kHalfWidth * ahead};
     int bone = list.add(thigh, hips, first, frame(Segment::kLeftThigh + side));
     bone = list.add(shank, bone, first + 1, frame(Segment::kLeftShank + side));
     bone = list.add(foot, bone, first + 2, heading(way));

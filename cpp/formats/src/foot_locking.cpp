@@ -5,6 +5,7 @@
 
 #include "limbwise/body/swing.hpp"
 #include "limbwise/runtime/interruption.hpp"
+#include "support/src/runtime/quantile.hpp"
 
 namespace limbwise::formats {
 namespace {
@@ -18,13 +19,15 @@ using Eigen::Quaterniond;
 using Eigen::Vector3d;
 using Vectors = std::vector<Vector3d>;
 
-// Seconds over which a correction eases out: a foot's, its pull on the pelvis, and the body's
-// height.
+// Seconds over which a correction eases out: a foot's, its pull on the pelvis, the body's height.
 constexpr double kFootEasing = 0.25, kPullEasing = 0.12, kHeightEasing = 1;
 constexpr double kPelvisSmoothing = 0.1;  // seconds to either side
-constexpr double kOnItsSide = 0.64;       // the cosine of a tilt at which a sole is not laid flat
+// Sines of the roll and the pitch beyond which a sole is not laid flat. Joint centres do not show
+// a foot's roll, which follows the shank's even in a wide stance.
+constexpr double kOnItsSide = 0.9, kOnItsEnd = 0.7;
+constexpr double kOnItsInstep = 125 / kDegrees;  // of pitch
 // Near its full length a leg's knee snaps straight, so no correction takes it past this share.
-constexpr double kLongestPull = 0.996;
+constexpr double kLongestPull = 0.992;
 
 /// Fills in the values of the frames that are not `held`, fading from those that are to zero.
 template <class Value>
@@ -88,7 +91,8 @@ void lay_flat(Times times, LegTrack& leg) {
       sum += (sum.dot(foot.turn.coeffs()) < 0 ? -1 : 1) * foot.turn.coeffs();
     }
     Quaterniond mean(sum.normalized());
-    if ((mean * Vector3d::UnitY()).y() > kOnItsSide) {
+    const Vector3d up = mean.conjugate() * Vector3d::UnitY();
+    if (up.y() > 0 && std::abs(up.x()) < kOnItsSide && std::abs(up.z()) < kOnItsEnd) {
       const Vector3d forward = mean * Vector3d::UnitZ();
       mean = AngleAxisd(std::atan2(forward.x(), forward.z()), Vector3d::UnitY());
     }
@@ -104,20 +108,27 @@ void stand_on_ends(Times times, LegTrack& leg) {
     Quaterniond turn = leg.feet[i].turn;
     if (leg.supports[i].both()) return turn;
     const double roll = std::abs((turn * Vector3d::UnitX()).y());
-    turn = levelled(turn, Vector3d::UnitX(), 1 - smoothstep(roll, 0.5, 0.9));
+    turn = levelled(turn, Vector3d::UnitX(),
+                    1 - smoothstep(roll, kOnItsSide - 0.2, kOnItsSide + 0.05));
     const double rise = (turn * Vector3d::UnitZ()).y();
     return (rise < 0) == leg.supports[i].heel ? levelled(turn, Vector3d::UnitZ()) : turn;
   });
 }
 
-/// The ankle's height when the toe joint is as high as at rest.
+/// How much lower one edge of the sole is than its middle.
+double dip_of_edge(const LegShape& shape, const Quaterniond& turn) {
+  return shape.half_width * std::abs((turn * Vector3d::UnitX()).y());
+}
+
+/// The ankle's height when the ball of the foot touches the floor.
 double height_on_toe(const LegShape& shape, const Quaterniond& turn) {
-  return shape.ankle_height + shape.toe.y() - (turn * shape.toe).y();
+  return shape.ankle_height + shape.toe.y() - (turn * shape.toe).y() + dip_of_edge(shape, turn);
 }
 
 /// The ankle's height when the foot touches the floor, be it with its instep.
 double lowest_ankle(const LegShape& shape, const Quaterniond& turn) {
-  return std::max({-(turn * shape.heel).y(), height_on_toe(shape, turn), shape.ankle_height / 3});
+  const double on_heel = dip_of_edge(shape, turn) - (turn * shape.heel).y();
+  return std::max({on_heel, height_on_toe(shape, turn), shape.ankle_height / 3});
 }
 
 /// How far each planted ankle must move. A stance stays where it is on average.
@@ -157,7 +168,8 @@ Vectors body_lifts(Times times, const std::array<LegTrack, 2>& legs,
   return lifts;
 }
 
-/// Moves the pelvis towards each planted ankle that is further from its hip than `reaches`.
+/// Where an ankle is further from its hip than `reaches`, the pelvis moves towards it if it is
+/// planted, and else it moves towards the pelvis.
 void give_way(Times times, std::array<LegTrack, 2>& legs,
               const std::array<std::vector<double>, 2>& reaches) {
   std::array<std::vector<double>, 2> pulls;
@@ -182,29 +194,47 @@ void give_way(Times times, std::array<LegTrack, 2>& legs,
       }
     }
   }
-  for (LegTrack& leg : legs) {
-    for (std::size_t i = 0; i < times.size(); ++i) leg.hips[i] += moves[i];
+  for (int side = 0; side < 2; ++side) {
+    LegTrack& leg = legs[side];
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      auto& [ankle, turn] = leg.feet[i];
+      leg.hips[i] += moves[i];
+      const Vector3d way = ankle - leg.hips[i];
+      if (leg.supports[i].any() || way.norm() <= reaches[side][i]) continue;
+      ankle = leg.hips[i] + reaches[side][i] * way.normalized();
+      ankle.y() = std::max(ankle.y(), lowest_ankle(leg.shape, turn));
+    }
   }
 }
 
-/// Toes bend as far as keeps their tips out of the ground, unless the foot lies on its instep.
+/// Toes bend as far as keeps their tips out of the ground: under the foot, or out behind it if it
+/// lies on its instep.
 void bend_toes(Times times, LegTrack& leg) {
   std::vector<double> grounds;
   for (const Support& support : leg.supports) grounds.push_back(support.ground);
   ease_out(times, kFootEasing, [&](std::size_t i) { return leg.supports[i].any(); }, grounds);
-  leg.toe_bends.assign(times.size(), 0);
+  // Both in the foot's own plane: how far it points down, and how far its toes may.
+  std::vector<double> pitches(times.size()), steepest(times.size());
+  std::vector<bool> digs_in(times.size());
   for (std::size_t i = 0; i < times.size(); ++i) {
     const auto& [ankle, turn] = leg.feet[i];
     const Vector3d up = turn.conjugate() * Vector3d::UnitY();
     const double room = std::max(0.0, ankle.y() - grounds[i] - height_on_toe(leg.shape, turn));
-    const double deepest = leg.shape.toe_length * up.tail<2>().norm();
-    if (up.z() >= 0 || room >= deepest) continue;
-    const double pitch = std::atan2(-up.z(), up.y());
-    const double bend = std::min(pitch, 90 / kDegrees) - std::asin(room / deepest);
-    const double share = (1 - smoothstep(pitch * kDegrees, 100, 160)) *
-                         (1 - smoothstep(std::abs(up.x()), 0.7, 0.95));
-    leg.toe_bends[i] = share * std::max(0.0, bend);
+    digs_in[i] = -up.z() * leg.shape.toe_length > room + 1e-6 && std::abs(up.x()) < kOnItsSide;
+    if (!digs_in[i]) continue;
+    pitches[i] = std::atan2(-up.z(), up.y());
+    steepest[i] = std::asin(room / (leg.shape.toe_length * up.tail<2>().norm()));
   }
+  leg.toe_bends.assign(times.size(), 0);
+  const auto is_bent = [&](std::size_t i) -> bool { return digs_in[i]; };
+  for_each_run({0, times.size()}, is_bent, [&](Run run) {
+    const auto own = run.of(pitches);
+    const bool is_on_instep = median(std::vector(own.begin(), own.end())) > kOnItsInstep;
+    for (std::size_t i = run.first; i < run.end; ++i) {
+      leg.toe_bends[i] = pitches[i] - (is_on_instep ? 180 / kDegrees - steepest[i] : steepest[i]);
+    }
+  });
+  ease_out(times, kPullEasing, is_bent, leg.toe_bends);
 }
 
 }  // namespace
@@ -226,7 +256,7 @@ void lock_feet(Times times, std::array<LegTrack, 2>& legs) {
       if (is_planted(i)) moves[side][i] -= lifts[i];
     }
     ease_out(times, kFootEasing, is_planted, moves[side]);
-    const double length = leg.shape.thigh + leg.shape.shank;
+    const double length = leg.shape.length();
     for (std::size_t i = 0; i < times.size(); ++i) {
       auto& [ankle, turn] = leg.feet[i];
       const double extent = (ankle - leg.hips[i]).norm();
@@ -235,9 +265,9 @@ void lock_feet(Times times, std::array<LegTrack, 2>& legs) {
       ankle += lifts[i] + moves[side][i];
       ankle.y() = std::max(ankle.y(), lowest_ankle(leg.shape, turn));
     }
-    bend_toes(times, leg);
   }
   give_way(times, legs, reaches);
+  for (LegTrack& leg : legs) bend_toes(times, leg);
 }
 
 std::array<Quaterniond, 2> reach(const LegShape& shape, const Vector3d& hip_to_ankle,

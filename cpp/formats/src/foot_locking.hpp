@@ -1,5 +1,4 @@
-// Holding a character's planted feet still, after Kovar, Schreiner and Gleicher's footskate
-// cleanup.
+// Holding a character's planted feet still, which animators call footskate cleanup.
 //
 // A foot lies flat while both of its ends are planted, and otherwise rolls about the one that is.
 // Each correction eases out on either side of the frames that need it, and the pelvis gives way
@@ -16,7 +15,9 @@ struct LegShape {
   double thigh, shank;
   double ankle_height;        ///< Above the sole.
   Eigen::Vector3d heel, toe;  ///< From the ankle of a flat foot that points along +Z.
-  double toe_length;
+  double toe_length, half_width;
+
+  double length() const { return thigh + shank; }
 };
 
 struct LegTrack {

@@ -17,6 +17,7 @@ constexpr double kSpeedReach = 0.03;  // seconds to either side over which a spe
 constexpr double kFastestStill = 0.3, kSlowestMoving = 0.02;                    // metres a second
 constexpr double kWidestStill = 0.035;                                          // metres
 constexpr double kShortestStance = 0.06, kShortestOnStep = 0.3;                 // seconds
+constexpr double kLongestLapse = 0.15;                                          // seconds
 constexpr double kLowestStep = 0.07, kHighestAnkle = 0.2, kLevelWithin = 0.03;  // metres
 // Sines of the pitch at which a foot may be flat: before its own is known, and after.
 constexpr double kMaybeFlat = 0.5, kNearlyFlat = 0.2;
@@ -59,6 +60,23 @@ class Stillness {
   std::vector<double> speeds_;
   std::vector<bool> still_;
 };
+
+/// No end of a foot leaves the ground and lands again at once, and in the same place.
+void bridge_lapses(Times times, std::vector<Support>& supports, bool Support::* end, auto point) {
+  Eigen::AlignedBox3d stance;
+  std::size_t left = 0;  // the frame after the last that was planted
+  for_each_run(
+      {0, times.size()}, [&](std::size_t i) { return supports[i].*end; },
+      [&](Run run) {
+        Eigen::AlignedBox3d own;
+        for (std::size_t i = run.first; i < run.end; ++i) own.extend(point(i));
+        const bool is_lapse = left > 0 && times[run.first] - times[left - 1] < kLongestLapse &&
+                              stance.merged(own).diagonal().norm() < 2 * kWidestStill;
+        for (std::size_t i = left; is_lapse && i < run.first; ++i) supports[i].*end = true;
+        stance = is_lapse ? stance.merged(own) : own;
+        left = run.end;
+      });
+}
 
 double rise_of(const FootPose& pose) { return (pose.turn * Vector3d::UnitZ()).y(); }
 
@@ -122,6 +140,9 @@ double find_footing(Times times, FootTrack& foot) {
     const Stillness toe = has_toes ? Stillness(times, [&](auto i) { return foot.toes[i]; }) : ankle;
     for (std::size_t i = 0; i < times.size(); ++i) foot.supports.push_back({ankle[i], toe[i]});
   }
+  bridge_lapses(times, foot.supports, &Support::heel, [&](auto i) { return foot.poses[i].ankle; });
+  if (has_toes)
+    bridge_lapses(times, foot.supports, &Support::toe, [&](auto i) { return foot.toes[i]; });
   // Nothing shows such a foot's pitch, so it is taken to stand flat.
   for (std::size_t i = 0; !has_toes && i < times.size(); ++i) {
     foot.supports[i].toe = foot.supports[i].heel;

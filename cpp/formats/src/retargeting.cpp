@@ -1,5 +1,6 @@
 #include "limbwise/formats/retargeting.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "formats/src/character.hpp"
@@ -20,13 +21,10 @@ Vector3d offset_of(const SourceSkeleton& source, int bone) {
   return source[bone] ? source[bone]->offset : Vector3d(kBoneDefinitions[bone].offset.data());
 }
 
-/// Of both legs together. One that was never known is as long as the other.
-double length_of_legs(const SourceSkeleton& source) {
-  const auto length = [&](int side) {
-    const int thigh = thigh_of(source[thigh_of(side) + 2] ? side : 1 - side);
-    return offset_of(source, thigh + 1).norm() + offset_of(source, thigh + 2).norm();
-  };
-  return length(0) + length(1);
+/// A leg that was never known is as long as the other.
+double leg_length(const SourceSkeleton& source, int side) {
+  const int thigh = thigh_of(source[thigh_of(side) + 2] ? side : 1 - side);
+  return offset_of(source, thigh + 1).norm() + offset_of(source, thigh + 2).norm();
 }
 
 /// The source's bones in the world, in one frame.
@@ -57,11 +55,11 @@ struct SourcePose {
 };
 
 LegShape scaled(const LegShape& leg, double factor) {
-  return {factor * leg.thigh, factor * leg.shank, factor * leg.ankle_height,
-          factor * leg.heel,  factor * leg.toe,   factor * leg.toe_length};
+  return {factor * leg.thigh, factor * leg.shank,      factor * leg.ankle_height, factor * leg.heel,
+          factor * leg.toe,   factor * leg.toe_length, factor * leg.half_width};
 }
 
-/// The character's legs at the person's size, with each ankle as far from its hip as the person's.
+/// The character's legs at the person's size, each stretched as far as the person's.
 std::array<LegTrack, 2> free_legs(const Character& character, double scale, body::Times times,
                                   const SourceSkeleton& source,
                                   std::span<const FootContacts> contacts) {
@@ -69,6 +67,11 @@ std::array<LegTrack, 2> free_legs(const Character& character, double scale, body
   std::array<FootTrack, 2> feet;
   const Vector3d to_left_hip = character.bones[0].to_source *
                                (character.hip_joints[0] - character.hip_joints[1]) / (2 * scale);
+  std::array<double, 2> stretch;
+  for (int side = 0; side < 2; ++side) {
+    legs[side].shape = scaled(character.legs[side], 1 / scale);
+    stretch[side] = legs[side].shape.length() / leg_length(source, side);
+  }
   runtime::PeriodicCheckpoint checkpoints(1024);
   for (std::size_t i = 0; i < times.size(); ++i) {
     checkpoints.step();
@@ -77,7 +80,7 @@ std::array<LegTrack, 2> free_legs(const Character& character, double scale, body
       const int foot = thigh_of(side) + 2;
       const Vector3d hip = pose.places[kHips] + pose.turns[kHips] * to_left_hip * (side ? -1 : 1);
       legs[side].hips.push_back(hip);
-      legs[side].feet.push_back({hip + pose.leg(side), Quaterniond::Identity()});
+      legs[side].feet.push_back({hip + stretch[side] * pose.leg(side), Quaterniond::Identity()});
       feet[side].poses.push_back({pose.places[foot], pose.turns[foot].normalized()});
       if (source[foot + 1]) feet[side].toes.push_back(pose.places[foot + 1]);
       if (contacts.empty()) continue;
@@ -86,7 +89,6 @@ std::array<LegTrack, 2> free_legs(const Character& character, double scale, body
   }
   double lift = 0;
   for (int side = 0; side < 2; ++side) {
-    legs[side].shape = scaled(character.legs[side], 1 / scale);
     lift += (legs[side].shape.ankle_height - find_footing(times, feet[side])) / 2;
     legs[side].supports = std::move(feet[side].supports);
   }
@@ -167,12 +169,13 @@ std::vector<NodeKeys> Retargeter::keys(body::Times times, const SourceSkeleton& 
   for (const auto& bone : source) {
     require(!bone || (fits(bone->translations) && fits(bone->rotations)), "each time needs a key");
   }
-  require(length_of_legs(source) > 2 * kShortestLeg, "the motion's legs have next to no length");
+  require(std::min(leg_length(source, 0), leg_length(source, 1)) > kShortestLeg,
+          "the motion's legs have next to no length");
 
   const Character& character = *character_;
   const auto& [left, right] = character.legs;
   const double scale =
-      (left.thigh + left.shank + right.thigh + right.shank) / length_of_legs(source);
+      (left.length() + right.length()) / (leg_length(source, 0) + leg_length(source, 1));
   std::array<LegTrack, 2> legs = free_legs(character, scale, times, source, contacts);
   lock_feet(times, legs);
 

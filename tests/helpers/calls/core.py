@@ -362,6 +362,7 @@ def tracking_calls():
 def core_calls():
     parts = [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
     parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls, curve_calls]
+    parts += [retargeting_calls]
     return [one for part in parts for one in part()]
 
 

@@ -50,7 +50,7 @@ def _parsed(text: memoryview) -> dict[str, Any]:
 
 def _chunk(content: memoryview, kind: bytes) -> tuple[memoryview, memoryview]:
     """The first chunk, if it is of this kind, and what follows."""
-    if content[4:8] != kind:
+    if bytes(content[4:8]) != kind:
         return content[:0], content
     end = _CHUNK.size + _CHUNK.unpack_from(content)[0]
     if end > len(content):
@@ -83,7 +83,7 @@ def read_scene(path: Path) -> SceneFile:
     check_file(path)
     text = content = memoryview(path.read_bytes())
     binary = rest = content[:0]
-    if content[:4] == b"glTF" and len(content) >= _HEADER.size:
+    if bytes(content[:4]) == b"glTF" and len(content) >= _HEADER.size:
         _, version, size = _HEADER.unpack_from(content)
         if version != 2:
             raise InputError(f"it is glTF {version}, and only glTF 2 is read")
@@ -124,7 +124,7 @@ def parents_of(nodes: list[dict[str, Any]]) -> dict[int, int]:
 
 
 def _numbers(node: dict[str, Any], field: str, count: int) -> list[float]:
-    values = node.get(field, _AT_REST.get(field))
+    values: Any = node.get(field, _AT_REST.get(field))
     is_list = isinstance(values, list) and len(values) == count
     if not is_list or not all(type(v) in (int, float) and abs(v) < 1e30 for v in values):
         raise InputError(
