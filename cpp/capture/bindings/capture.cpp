@@ -41,6 +41,7 @@ void bind_live(py::module_& module) {
 }  // namespace
 
 void bind_lift_parts(py::module_& module);
+void bind_solver(py::module_& module);
 void bind_tracking(py::module_& module);
 
 void bind_capture(py::module_ module) {
@@ -81,7 +82,8 @@ void bind_capture(py::module_ module) {
         options.from_detector = from_detector, options.camera_moves = camera_moves;
         options.validate();
         return options;
-      }));
+      }))
+      .def_readwrite("residuals", &Options::residuals);
 
   module.def("lift", [](const Network& network, const KeypointMap& map, const Array<double>& times,
                         const Array<double>& xy, const std::optional<Array<double>>& confidence,
@@ -98,10 +100,12 @@ void bind_capture(py::module_ module) {
         "link_spreads"_a = to_array<double>(std::move(result.link_spreads), {body::kLinkCount, 2}),
         "rotation"_a = result.placement.rotation, "translation"_a = result.placement.translation,
         "lens"_a = result.lens, "focal_spread"_a = result.focal_spread,
-        "repaired_frames"_a = result.repaired_frames);
+        "contacts"_a = to_array<bool>(std::move(result.contacts), {kFootJoints}),
+        "solver"_a = result.solver, "repaired_frames"_a = result.repaired_frames);
   });
   bind_live(module);
   bind_lift_parts(module);
+  bind_solver(module);
   bind_tracking(module);
 }
 

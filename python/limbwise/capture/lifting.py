@@ -86,5 +86,6 @@ def lift(
         camera=Camera(found["rotation"], found["translation"], used, found["focal_spread"], moves),
         margins=found["margins"] if learnt else None,
         link_spreads=found["link_spreads"] if learnt else None,
+        contacts=found["contacts"] if len(found["contacts"]) else None,
         assumed_height=USUAL_HEIGHT if options.height is None else None,
     )

@@ -6,89 +6,92 @@ namespace {
 
 using namespace runtime;
 
-constexpr int kVectors = kBlock / kDoubleLanes;
+constexpr int kVectors = kBlock / kFloatLanes;
 
 /// A row's coefficients on one frame, from vector `First` on, held in registers.
 template <int First>
 struct Coefficients {
-  explicit Coefficients(const double* from) {
-    LIMBWISE_UNROLL for (int v = First; v < kVectors; ++v) part[v] = load(from + v * kDoubleLanes);
+  explicit Coefficients(const float* from) {
+    LIMBWISE_UNROLL for (int v = First; v < kVectors; ++v) part[v] = load(from + v * kFloatLanes);
   }
-  void subtract(double factor, const double* from) {
+  void subtract(float factor, const float* from) {
     LIMBWISE_UNROLL for (int v = First; v < kVectors; ++v) {
-      part[v] -= factor * load(from + v * kDoubleLanes);
+      part[v] -= factor * load(from + v * kFloatLanes);
     }
   }
-  void write(double* to) const {
-    LIMBWISE_UNROLL for (int v = First; v < kVectors; ++v) store(to + v * kDoubleLanes, part[v]);
+  void write(float* to, float scale = 1) const {
+    LIMBWISE_UNROLL for (int v = First; v < kVectors; ++v) {
+      store(to + v * kFloatLanes, scale * part[v]);
+    }
   }
-  Doubles part[kVectors];
+  Floats part[kVectors];
 };
 
-// An LDL factorisation by rows. By symmetry, the multiple of pivot row p that a later row needs
+// Cholesky's factorisation by rows. By symmetry, the multiple of pivot row p that a later row needs
 // is found in row p itself, so no row waits for a value that it has just changed, and nothing left
-// of the diagonal's vector is needed.
+// of the diagonal's vector is needed. The diagonal is left as its inverse.
 template <int First = 0>
-void factorise(BandRow* rows, double* inverse) {
-  for (int i = First * kDoubleLanes; i < (First + 1) * kDoubleLanes; ++i) {
-    Coefficients<First> own(rows[i].own);
-    Coefficients<0> next(rows[i].next);
-    double rhs = rows[i].rhs;
+void factorise(BandFrame& frame) {
+  for (int i = First * kFloatLanes; i < (First + 1) * kFloatLanes; ++i) {
+    Coefficients<First> own(frame.own[i]);
+    Coefficients<0> next(frame.next[i]);
+    float rhs = frame.rhs[i];
     for (int p = 0; p < i; ++p) {
-      const double factor = rows[p].own[i] * inverse[p];
-      own.subtract(factor, rows[p].own);
-      next.subtract(factor, rows[p].next);
-      rhs -= factor * rows[p].rhs;
+      const float factor = frame.own[p][i];
+      own.subtract(factor, frame.own[p]);
+      next.subtract(factor, frame.next[p]);
+      rhs -= factor * frame.rhs[p];
     }
-    own.write(rows[i].own);
-    next.write(rows[i].next);
-    rows[i].rhs = rhs;
-    inverse[i] = 1 / rows[i].own[i];
+    const float inverse = 1 / square_root(own.part[First][i % kFloatLanes]);
+    own.write(frame.own[i], inverse);
+    next.write(frame.next[i], inverse);
+    frame.rhs[i] = inverse * rhs;
+    frame.own[i][i] = inverse;
   }
-  if constexpr (First + 1 < kVectors) factorise<First + 1>(rows, inverse);
+  if constexpr (First + 1 < kVectors) factorise<First + 1>(frame);
 }
 
-/// Takes a factorised frame's unknowns out of the next frame's equations.
+/// Takes a factorised frame's unknowns out of the next frame's equations, two rows at a time.
 template <int First = 0>
-void schur_update(const BandRow* rows, const double* inverse, BandRow* following) {
-  for (int i = First * kDoubleLanes; i < (First + 1) * kDoubleLanes; ++i) {
-    Coefficients<First> own(following[i].own);
-    double rhs = following[i].rhs;
-    LIMBWISE_UNROLL for (int p = 0; p < kBlock; ++p) {
-      const double factor = rows[p].next[i] * inverse[p];
-      own.subtract(factor, rows[p].next);
-      rhs -= factor * rows[p].rhs;
+void schur_update(const BandFrame& frame, BandFrame& following) {
+  for (int i = First * kFloatLanes; i < (First + 1) * kFloatLanes; i += 2) {
+    Coefficients<First> upper(following.own[i]), lower(following.own[i + 1]);
+    for (int p = 0; p < kBlock; ++p) {
+      upper.subtract(frame.next[p][i], frame.next[p]);
+      lower.subtract(frame.next[p][i + 1], frame.next[p]);
     }
-    own.write(following[i].own);
-    following[i].rhs = rhs;
+    upper.write(following.own[i]);
+    lower.write(following.own[i + 1]);
   }
-  if constexpr (First + 1 < kVectors) schur_update<First + 1>(rows, inverse, following);
+  if constexpr (First + 1 < kVectors) schur_update<First + 1>(frame, following);
+}
+
+Floats product(const float* a, const float* b) {
+  Floats sum{};
+  LIMBWISE_UNROLL for (int k = 0; k < kBlock; k += kFloatLanes) sum += load(a + k) * load(b + k);
+  return sum;
 }
 
 }  // namespace
 
 void eliminate(BandFrame* frames, long count) {
-  double inverse[kBlock];
   for (long t = 0; t < count; ++t) {
-    factorise(frames[t].rows, inverse);
-    if (t + 1 < count) schur_update(frames[t].rows, inverse, frames[t + 1].rows);
+    factorise(frames[t]);
+    if (t + 1 == count) break;
+    schur_update(frames[t], frames[t + 1]);
+    Coefficients<0> rhs(frames[t + 1].rhs);
+    for (int p = 0; p < kBlock; ++p) rhs.subtract(frames[t].rhs[p], frames[t].next[p]);
+    rhs.write(frames[t + 1].rhs);
   }
 
-  double later[kBlock] = {};
   for (long t = count - 1; t >= 0; --t) {
-    BandRow* rows = frames[t].rows;
-    double solved[kBlock];
-    for (int i = 0; i < kBlock; ++i) {
-      Doubles sum{};
-      for (int k = 0; k < kBlock; k += kDoubleLanes)
-        sum += load(rows[i].next + k) * load(later + k);
-      solved[i] = rows[i].rhs;
-      for (int lane = 0; lane < kDoubleLanes; ++lane) solved[i] -= sum[lane];
-      inverse[i] = 1 / rows[i].own[i];
+    BandFrame& frame = frames[t];
+    for (int i = 0; i < kBlock && t + 1 < count; ++i) {
+      frame.rhs[i] -= sum_lanes(product(frame.next[i], frames[t + 1].rhs));
     }
     for (int i = kBlock - 1; i >= 0; --i) {
-      later[i] = rows[i].rhs = solved[i] * inverse[i];
-      for (int p = 0; p < i; ++p) solved[p] -= rows[p].own[i] * later[i];
+      const float solved = frame.rhs[i] *= frame.own[i][i];
+      for (int p = 0; p < i; ++p) frame.rhs[p] -= frame.own[p][i] * solved;
     }
   }
 }

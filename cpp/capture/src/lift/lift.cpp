@@ -2,8 +2,7 @@
 
 #include <Eigen/Geometry>
 
-#include "limbwise/lift/bone_lengths.hpp"
-#include "limbwise/lift/bone_solver.hpp"
+#include "capture/src/lift/residuals/residuals.hpp"
 #include "limbwise/lift/focal_length.hpp"
 #include "limbwise/lift/ground.hpp"
 #include "limbwise/lift/outliers.hpp"
@@ -11,6 +10,7 @@
 #include "limbwise/lift/ray_fusion.hpp"
 #include "limbwise/lift/side_repair.hpp"
 #include "limbwise/lift/smoother.hpp"
+#include "limbwise/lift/support.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/threads.hpp"
 
@@ -22,7 +22,9 @@ using body::Run;
 
 constexpr std::size_t kFramesInTask = 1024;
 constexpr std::size_t kFocalFrames = 300;
-constexpr double kFocalEvidence = 0.05;  // The solver's terms are far from independent.
+constexpr double kPlantedWithin = 0.004;  // Metres from its anchor.
+TUNE(kFocalSteps, 2); TUNE(kLastMore, 0);
+TUNE(kFocalEvidence, 0.05);  // The solver's terms are far from independent.
 
 /// The frames of a clip as rays, and the runs of them that show the person.
 struct RaySequence {
@@ -106,8 +108,7 @@ std::vector<Estimate> first_estimates(const Network& network, const RaySequence&
   return estimates;
 }
 
-body::LinkLengths estimate_bone_lengths(const RaySequence& sequence,
-                                        std::span<const Estimate> estimates) {
+BodyLengths estimate_bone_lengths(const RaySequence& sequence, std::span<const Estimate> estimates) {
   BoneLengthEstimator bones;
   for (const Run& run : sequence.runs) {
     const std::size_t stride = 1 + run.size() / 4000;
@@ -133,54 +134,99 @@ Focal estimate_focal(const Network& network, const RaySequence& sequence, const 
   const auto estimates = first_estimates(network, excerpt, options, 1);
   return fit_focal(usual, [&](double pixels) {
     std::vector<Estimate> trial;
-    for (const auto& estimate : estimates)
-      trial.push_back(refocused(estimate, pixels / usual.pixels));
-    std::vector<Pose> poses(trial.size());
-    return kFocalEvidence *
-           DepthSolver(options.from_detector, trial.size())
-               .solve(excerpt.times, trial, estimate_bone_lengths(excerpt, trial), 3, poses);
+    std::vector<Pose> poses;
+    for (const auto& estimate : estimates) {
+      poses.push_back(trial.emplace_back(refocused(estimate, pixels / usual.pixels)).pose());
+    }
+    Problem problem{excerpt.times, trial, estimate_bone_lengths(excerpt, trial), options.from_detector};
+    problem.residuals = kReprojection | kContact;
+    return kFocalEvidence * solve_run(problem, kFocalSteps, poses).last_cost;
   });
 }
 
-/// Fills the poses, in the camera's frame and at the person's height. Returns which way is up.
-Eigen::Vector3d lift_learnt(const Network& network, const RaySequence& sequence,
-                            const Options& options, Result& result) {
-  const auto estimates = first_estimates(network, sequence, options, options.passes);
-  const auto lengths = estimate_bone_lengths(sequence, estimates);
-  for_runs(sequence.runs, [&](const Run& run) {
-    solve_in_windows(run.of(sequence.times), run.of(estimates), options.from_detector, lengths,
-                     options.iterations, run.of(result.poses));
+/// Solves each of the runs of `whole`, which has every frame of the clip.
+Summary solve_runs(const Problem& whole, const std::vector<Run>& runs, int iterations,
+                   std::span<Pose> poses) {
+  std::vector<Summary> summaries(runs.size());
+  for_runs(runs, [&](const Run& run) {
+    summaries[&run - runs.data()] = solve_in_windows(whole.part(run), iterations, run.of(poses));
   });
-  const Eigen::Vector3d up = find_up(sequence.times, estimates, result.poses);
+  for (std::size_t i = 1; i < runs.size(); ++i) summaries[0].merge(summaries[i]);
+  return summaries[0];
+}
+
+/// Solves again with the feet planted, and shifts each frame onto one floor. Returns its height.
+double put_on_floor(Problem problem, const std::vector<Run>& runs, const Options& options,
+                    Result& result) {
+  const Ground ground = find_ground(problem.times, runs, problem.estimates, result.statuses, result.poses, problem.up);
+  // The estimates no longer show where a moving camera's poses are, so those are only shifted.
+  if (!options.camera_moves) {
+    problem.support = ground.support;
+    result.solver = solve_runs(problem, runs, options.iterations + kLastMore, result.poses);
+    result.contacts.resize(result.poses.size());
+  }
+  for (const Run& run : runs) {
+    for (std::size_t t = run.first; t < run.end; ++t) {
+      for (int f = 0; f < kFootJoints && !options.camera_moves; ++f) {
+        const Eigen::Vector3d anchor = ground.support[t].anchors.col(f).cast<double>();
+        result.contacts[t][f] = (result.poses[t].col(kFirstFootJoint + f) - anchor).norm() < kPlantedWithin &&
+                                result.statuses[t][kFirstFootJoint + f] != Status::kMissing;
+      }
+      clear_floor(result.poses[t], ground.support[t], problem.up);
+      result.poses[t].colwise() += ground.shifts[t];
+    }
+  }
+  return ground.floor;
+}
+
+/// Which way is up in the camera's frame, and the floor's height along it.
+struct Floor {
+  Eigen::Vector3d up;
+  double height;
+};
+
+/// Fills the poses, in the camera's frame and at the person's height.
+Floor lift_learnt(const Network& network, const RaySequence& sequence, const Options& options,
+                  Result& result) {
+  const auto& [times, _, runs] = sequence;
+  const auto estimates = first_estimates(network, sequence, options, options.passes);
+  Problem problem{times, estimates, estimate_bone_lengths(sequence, estimates), options.from_detector};
+  problem.residuals = options.residuals;
+  for (const Run& run : runs) {
+    std::ranges::transform(run.of(estimates), &result.poses[run.first], &Estimate::pose);
+  }
+  result.solver = solve_runs(problem, runs, (options.iterations + 1) / 2, result.poses);
+  const Eigen::Vector3d up = problem.up = find_up(times, estimates, result.poses);
+  if (options.camera_moves) {
+    for (const Run& run : runs) {
+      hold_in_place(run.of(times), run.of(estimates), up,
+                    estimates[runs[0].first].pelvis().cast<double>(), run.of(result.poses));
+    }
+  }
+  const double floor = options.residuals & kFloor ? put_on_floor(problem, runs, options, result) : find_floor(up, result.poses, 1);
 
   double total = 0, counted = 0;
-  for (const Run& run : sequence.runs) {
+  for (const Run& run : runs) {
     for (std::size_t t = run.first; t < run.end; t += 1 + run.size() / 200, ++counted) {
-      total += body::stature(with_lengths(result.poses[t], lengths));
+      total += body::stature(result.poses[t]);
     }
   }
   const double scale = scale_to_height(total / counted, options.height);
-  if (options.camera_moves) {
-    for (const Run& run : sequence.runs) {
-      hold_in_place(run.of(sequence.times), run.of(estimates), up,
-                    estimates[sequence.runs[0].first].pelvis().cast<double>(),
-                    run.of(result.poses));
-    }
-  }
   result.margins.assign(estimates.size(), JointMargins::Constant(NAN));
   result.link_spreads.assign(estimates.size(), body::LinkSpreads::Constant(NAN));
   runtime::parallel_each(estimates.size(), kFramesInTask, [&](std::size_t t) {
     if (std::isnan(result.poses[t](0, 0))) return;
-    result.poses[t] = scale * with_lengths(result.poses[t], lengths);
+    result.poses[t] *= scale;
     result.margins[t] = joint_margins(estimates[t], scale, result.focal_spread);
     result.link_spreads[t] = link_spreads(estimates[t], scale);
   });
-  return up;
+  return {up, scale * floor};
 }
 
-Eigen::Vector3d lift_as_paper(const RaySequence& sequence, const Options& options, Result& result) {
+Floor lift_as_paper(const RaySequence& sequence, const Options& options, Result& result) {
   lift_by_chain(sequence.rays, options.height, result.poses);
-  return -Eigen::Vector3d::UnitY();
+  const Eigen::Vector3d up = -Eigen::Vector3d::UnitY();
+  return {up, find_floor(up, result.poses, options.height / kModelStature)};
 }
 
 }  // namespace
@@ -227,14 +273,13 @@ Result lift(const Network& network, const KeypointMap& map, const Keypoints& key
   }
 
   result.poses.assign(sequence.times.size(), Pose::Constant(NAN));
-  const Eigen::Vector3d up = options.method == Method::kPaper
+  const Floor floor = options.method == Method::kPaper
                                  ? lift_as_paper(sequence, options, result)
                                  : lift_learnt(network, sequence, options, result);
   const auto first =
       std::ranges::find_if(result.poses, [](auto& pose) { return pose.allFinite(); });
   require(first != result.poses.end(), "the keypoints do not form a body in any frame");
-  result.placement = place_camera(up, find_floor(up, result.poses, options.height / kModelStature),
-                                  body::kPelvis.in(*first));
+  result.placement = place_camera(floor.up, floor.height, body::kPelvis.in(*first));
   runtime::parallel_each(result.poses.size(), kFramesInTask, [&](std::size_t t) {
     result.poses[t] = result.placement.to_world(result.poses[t]);
     blank_missing(result.statuses[t], result.poses[t],

@@ -1,5 +1,6 @@
 #include "limbwise/lift/live.hpp"
 
+#include "limbwise/body/forward_kinematics.hpp"
 #include "limbwise/lift/focal_length.hpp"
 #include "limbwise/lift/ground.hpp"
 #include "limbwise/lift/outliers.hpp"
@@ -35,8 +36,9 @@ LiveLifter::LiveLifter(const Network& network, KeypointMap map, const Options& o
       network_(network),
       fusion_(options.from_detector, kTicks),
       smoother_(kTicks),
-      solver_(options.from_detector, kTicks) {
+      solver_(kTicks) {
   options.validate();
+  body::joint_limits();  // Their first use allocates.
   require(options.method == Method::kLearnt, "live lifting has only the learnt method");
 }
 
@@ -131,7 +133,8 @@ void LiveLifter::solve() {
   const std::size_t due = times.size() - kPatch;
   bones_.add(fused[due], 1 / kTickRate);
   lengths_ = bones_.lengths();
-  solver_.solve(times, fused, lengths_, options_.iterations, poses);
+  std::ranges::transform(fused, poses.begin(), &Estimate::pose);
+  solver_.solve({times, fused, lengths_, options_.from_detector}, options_.iterations, poses);
 
   const auto distance = [&](std::size_t t) { return kPelvis.in(poses[t]).norm(); };
   distance_ = first ? distance(due)
@@ -139,7 +142,7 @@ void LiveLifter::solve() {
                                 std::max(kDistanceSmoothing, 1.0 / (ticks_ - kPatch + 1)));
   const double farther = distance_ / distance(due) - 1;
   for (body::Pose& pose : poses.last<kPatch>()) pose.colwise() += farther * kPelvis.in(pose);
-  update_world(fused[due], with_lengths(poses[due], lengths_));
+  update_world(fused[due], poses[due]);
 }
 
 void LiveLifter::update_world(const Estimate& estimate, const body::Pose& pose) {
@@ -184,8 +187,8 @@ void LiveLifter::report(double time) {
   result_.placement = place_camera(up, scale * up.dot(floor_sum_) / floor_weight_, scale * origin_);
   result_.margins = joint_margins(estimate, scale, focal_spread_);
   result_.link_spreads = link_spreads(estimate, scale);
-  result_.pose =
-      scale * with_lengths(poses_[due] + share * (poses_[due + 1] - poses_[due]), lengths_);
+  const body::Pose between = poses_[due] + share * (poses_[due + 1] - poses_[due]);
+  result_.pose = scale * body::Posture(lengths_.shape, between).pose();
   result_.pose = result_.placement.to_world(result_.pose);
   blank_missing(result_.statuses, result_.pose, &result_.margins);
   result_.angles = goniometer_.measure(body::links_of(result_.pose));

@@ -22,7 +22,7 @@ body::LinkSpreads link_spreads(const Estimate& estimate, double scale) {
   body::LinkSpreads spreads;
   for (int k = 0; k < body::kLinkCount; ++k) {
     // A ray's spread is a distance in the plane; each axis has 2/pi of it.
-    spreads.col(k) << estimate.link_spread[k], 0.64 * std::sqrt(lateral_variance(estimate, k));
+    spreads.col(k) << estimate.link_spread[k], 0.64 * std::sqrt(lateral_variance(estimate, body::kLinks[k]));
   }
   return scale * spreads;
 }

@@ -8,17 +8,13 @@
 
 namespace limbwise::lift {
 
-inline constexpr int kBlock = 16;
+inline constexpr int kBlock = 32;
 
-/// One equation: its coefficients on this frame and the next, and its right-hand side.
-struct alignas(32) BandRow {
-  double own[kBlock];
-  double next[kBlock];
-  double rhs;
-};
-
-struct BandFrame {
-  BandRow rows[kBlock];
+/// One frame's equations: their coefficients on this frame and the next, and right-hand sides.
+struct alignas(64) BandFrame {
+  float own[kBlock][kBlock];
+  float next[kBlock][kBlock];
+  float rhs[kBlock];
 };
 
 /// Block elimination. It overwrites the system, and leaves the solution in `rhs`.

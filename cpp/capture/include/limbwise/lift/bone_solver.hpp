@@ -1,45 +1,99 @@
-// The bone-length solver. With each joint held on its ray, only its depth is unknown, as in
-// paper A, Eq. 1. Gauss-Newton fits all depths of a clip at once, with a Huber loss, to
+// The bone-length solver: Gauss-Newton over a whole clip, on the articulated body of
+// body/model.hpp, whose bones cannot change their lengths. It extends paper A's Eq. 1, which takes
+// a joint's depth from its ray and its bone's length, to
 //
-//   - constant link lengths, |depth_a ray_a - depth_b ray_b| = length,
-//   - the network's depth of each link and of the pelvis, whose errors drift slowly,
-//   - the network's velocity of the pelvis, and
-//   - planted feet that stay where they are.
+//   minimise Σ frames Σ residuals Huber(residual / its deviation)
 //
-// Each term joins at most two neighbouring frames, so the normal equations are block-tridiagonal.
+// with a file for each kind of residual in src/lift/residuals/. Each joins at most two neighbouring
+// frames, so the normal equations are block-tridiagonal. All is in the first camera's axes.
 // python/limbwise/reference/bone_solver.py is the same in plain NumPy.
 #pragma once
 
 #include <memory>
 
-#include "limbwise/lift/estimate.hpp"
+#include "limbwise/body/camera.hpp"
+#include "limbwise/lift/bone_lengths.hpp"
 
 namespace limbwise::lift {
 
-/// Takes runs of up to `frames`, and allocates only when it is made.
-class DepthSolver {
- public:
-  DepthSolver(bool from_detector, std::size_t frames);
-  DepthSolver(DepthSolver&&) noexcept;
-  ~DepthSolver();
+/// The kinds of residual, as bits.
+enum Residual : unsigned {
+  kReprojection = 1,
+  kSmoothness = 2,
+  kJointLimits = 4,
+  kContact = 8,
+  kFloor = 16,
+  kAllResiduals = 31,
+};
 
-  /// Solves an unbroken run, starting from the estimates, and writes one pose for each.
-  /// Returns the cost before the last step, as a sum of squared deviations.
-  double solve(body::Times times, std::span<const Estimate> estimates,
-               const body::LinkLengths& lengths, int iterations, std::span<body::Pose> poses);
+/// Where one camera sees the joint centres in one frame.
+struct Rays {
+  ImagePoints xy;      ///< x/z and y/z.
+  JointValues spread;  ///< Their expected error. Infinite for a joint that is not seen.
+};
+
+/// A further camera, with rays for each of the run's frames.
+struct View {
+  body::Placement placement;  ///< From the first camera's axes to its own.
+  std::span<const Rays> rays;
+};
+
+/// What holds the body up in one frame.
+struct Support {
+  /// Where each of the feet's joints is planted, or NaN.
+  Eigen::Matrix<float, 3, kFootJoints, Eigen::DontAlign> anchors;
+  float floor;  ///< Its height along `Problem::up`.
+  /// A bit for each joint that is known well enough to be kept above the floor.
+  std::uint32_t known;
+};
+
+/// An unbroken run of frames.
+struct Problem {
+  body::Times times;
+  std::span<const Estimate> estimates;  ///< The network's, which also give the first camera's rays.
+  BodyLengths lengths;
+  bool from_detector = false;
+  std::span<const View> further_views = {};
+  std::span<const Support> support = {};  ///< Empty while the floor is unknown.
+  Eigen::Vector3d up = -Eigen::Vector3d::UnitY();
+  unsigned residuals = kAllResiduals;  ///< The network's estimate always counts.
+
+  /// Some of its frames, as the first camera sees them.
+  Problem part(const body::Run& run) const;
+};
+
+struct Summary {
+  /// From best to worst. After a failure, the poses are those of the last sound step.
+  enum class Stop { kConverged, kIterationLimit, kNumericalFailure };
+  Stop stop = Stop::kConverged;
+  int iterations = 0;
+  /// As sums of squared deviations: at the start, and before the last step.
+  double initial_cost = 0, last_cost = 0;
+  double last_move = 0;  ///< Metres by which the last step moved a joint, at most.
+
+  /// Takes in the summary of other frames.
+  void merge(const Summary& other);
+};
+
+/// Takes runs of up to `frames`, and allocates only when it is made.
+class BoneSolver {
+ public:
+  explicit BoneSolver(std::size_t frames);
+  BoneSolver(BoneSolver&&) noexcept;
+  ~BoneSolver();
+
+  /// Starts from `poses`, which have every joint, and writes the solution over them.
+  Summary solve(const Problem& problem, int iterations, std::span<body::Pose> poses);
 
  private:
-  class Problem;
-  std::unique_ptr<Problem> problem_;
+  struct Workspace;
+  std::unique_ptr<Workspace> workspace_;
 };
 
 /// The same in one call. Each thread keeps a few megabytes of working space for its next call.
-double solve_run(body::Times times, std::span<const Estimate> estimates, bool from_detector,
-                 const body::LinkLengths& lengths, int iterations, std::span<body::Pose> poses);
+Summary solve_run(const Problem& problem, int iterations, std::span<body::Pose> poses);
 
 /// The same for a run of any length: in overlapping windows, on all threads, in bounded memory.
-void solve_in_windows(body::Times times, std::span<const Estimate> estimates, bool from_detector,
-                      const body::LinkLengths& lengths, int iterations,
-                      std::span<body::Pose> poses);
+Summary solve_in_windows(const Problem& problem, int iterations, std::span<body::Pose> poses);
 
 }  // namespace limbwise::lift

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "limbwise/body/camera.hpp"
-#include "limbwise/lift/estimate.hpp"
+#include "limbwise/lift/bone_solver.hpp"
 #include "limbwise/lift/keypoint_map.hpp"
 #include "limbwise/lift/uncertainty.hpp"
 #include "limbwise/lift/visibility.hpp"
@@ -26,9 +26,10 @@ struct Options {
   bool camera_moves = false;
   bool repair_sides = true;
   double longest_gap = 2;  ///< Seconds over which a hidden joint is still inferred.
-  int iterations = 2;      ///< Gauss-Newton steps of the solver.
+  int iterations = 2;      ///< Gauss-Newton steps, before the floor is found and again after.
   int passes = 2;          ///< Of the network; more are averaged.
   Method method = Method::kLearnt;
+  unsigned residuals = kAllResiduals;  ///< For measuring what each is worth.
 
   static void fields(auto& self, auto visit) {
     visit("height", self.height, Range{0.3, 3, "metres"});
@@ -55,6 +56,9 @@ struct Result {
   std::vector<Statuses> statuses;
   std::vector<JointMargins> margins;  ///< Empty for the paper's method, as is the next.
   std::vector<body::LinkSpreads> link_spreads;
+  /// Whether each ankle, then each toe, is planted. Empty as those are, and if the camera moves.
+  std::vector<std::array<bool, kFootJoints>> contacts;
+  Summary solver;  ///< Of its last pass.
   body::Placement placement;
   body::Lens lens;
   double focal_spread = 0;

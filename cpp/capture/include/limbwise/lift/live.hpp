@@ -87,12 +87,12 @@ class LiveLifter {
   NetworkStream network_;
   RayFusion fusion_;
   PathSmoother smoother_;
-  DepthSolver solver_;
+  BoneSolver solver_;
   body::Goniometer goniometer_;
 
   // Of the whole stream.
   BoneLengthEstimator bones_;
-  body::LinkLengths lengths_;
+  BodyLengths lengths_;
   Eigen::Vector3d origin_, up_sum_ = Eigen::Vector3d::Zero(), floor_sum_ = Eigen::Vector3d::Zero();
   double floor_weight_ = 0, stature_sum_ = 0, world_samples_ = 0;
 

@@ -1,0 +1,70 @@
+// The network's depth of each link and of the pelvis. Its errors e, in its own spreads, drift:
+//   r = (e[t] - ρ e[t - 1]) / √(1 - ρ²),  ρ = exp(-Δt / τ)
+// The pelvis also moves in depth as the network's velocity says, and the trunk keeps its size.
+#include "capture/src/lift/residuals/residuals.hpp"
+
+namespace limbwise::lift {
+namespace {
+
+using body::kLinks;
+
+// Seconds. The spreads of links count for less than they say, since lengths would otherwise explain
+// the same errors twice; for a detector's landmarks, which slide on the body, for less still.
+TUNE(kLinkTimeConstant, 0.33);
+constexpr double kDistanceTimeConstant = 2;
+TUNE(kLinkShare, 0.75);
+TUNE(kLandmarkLinkShare, 0.5);
+TUNE(kDistanceSpread, 0.03);  // As a share of the distance.
+constexpr double kPelvisDrift = 0.1;      // Metres by which it strays from its velocity in 1 s.
+TUNE(kTrunkLateral, 1);
+TUNE(kTrunkTolerance, 0.006);  // Metres.
+
+void add_length(const Frame& frame, const body::Link& link, double length,
+                NormalEquations& equations) {
+  const Eigen::Vector3d vector = link.in(frame.pose());
+  const double residual = vector.norm() - length;
+  const double variance = kTrunkTolerance * kTrunkTolerance + kTrunkLateral * lateral_variance(frame.estimate, link);
+  equations.add(frame.derivative(link, vector.normalized()), residual,
+                equations.huber_weight(residual, std::sqrt(variance), frame.share));
+}
+
+}  // namespace
+
+void NetworkEstimate::add(const Frame& frame, NormalEquations& equations) {
+  const auto add_drifting = [&](Term& before, const Term& now, double kept) {
+    if (frame.index == 0) {
+      equations.add(now.row, now.value, equations.squared_weight(now.value, 1));
+    } else {
+      const double residual = now.value - kept * before.value;
+      equations.add_change(before.row, kept, now.row, residual,
+                           equations.squared_weight(residual, 1 / (1 - kept * kept)));
+    }
+    before = now;
+  };
+  const double share = frame.problem.from_detector ? kLandmarkLinkShare : kLinkShare;
+  const double kept = std::exp(-frame.step / kLinkTimeConstant);
+  for (int k = 0; k < body::kThroat; ++k) {
+    const Eigen::Vector3d scaled = frame.aim / (share * frame.estimate.link_spread[k]);
+    const double error = scaled.dot(kLinks[k].in(frame.pose()) - kLinks[k].in(frame.estimated));
+    add_drifting(before_[k], {frame.derivative(kLinks[k], scaled), error}, kept);
+  }
+  const Eigen::Vector3d pelvis = body::kPelvis.in(frame.pose());
+  const Eigen::Vector3d estimated = body::kPelvis.in(frame.estimated);
+  const Eigen::Vector3d scaled = frame.aim / (kDistanceSpread * estimated.norm());
+  add_drifting(before_.back(), {frame.pelvis_derivative(scaled), scaled.dot(pelvis - estimated)},
+               std::exp(-frame.step / kDistanceTimeConstant));
+
+  if (frame.index > 0) {
+    const Estimate& earlier = frame.problem.estimates[frame.index - 1];
+    const Eigen::Vector3d velocity = 0.5 * (frame.estimate.velocity + earlier.velocity).cast<double>();
+    const double residual = frame.aim.dot(pelvis - pelvis_ - frame.step * velocity);
+    const JacobianRow row = frame.pelvis_derivative(frame.aim);
+    equations.add_change(row, 1, row, residual,
+                         equations.huber_weight(residual, kPelvisDrift * std::sqrt(frame.step), 1));
+  }
+  pelvis_ = pelvis;
+  add_length(frame, kLinks[body::kTrunk], frame.problem.lengths.trunk, equations);
+  add_length(frame, kLinks[body::kShoulderLine], frame.problem.lengths.shoulders, equations);
+}
+
+}  // namespace limbwise::lift

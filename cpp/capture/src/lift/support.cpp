@@ -1,0 +1,222 @@
+#include "limbwise/lift/support.hpp"
+
+#include "capture/src/lift/residuals/residuals.hpp"
+#include "capture/src/lift/stances.hpp"
+#include "limbwise/lift/ground.hpp"
+#include "support/src/runtime/quantile.hpp"
+
+namespace limbwise::lift {
+namespace {
+
+using body::Pose;
+using Eigen::Vector3d;
+
+/// Of a planted ankle, and a planted toe.
+constexpr std::array<double, 2> kHeights = {body::kAnkleHeight, body::kToeHeight};
+// A sole this many metres from every known surface, and this many more for each second since the
+// last stance, is on a new one.
+constexpr double kLowestStair = 0.12, kDriftRate = 0.1;
+constexpr double kBriefestFloor = 0.4;  // Seconds. A lower surface that is touched for less is noise.
+TUNE(kFloorTimeConstant, 0.12);
+constexpr double kDeepest = 0.03;  // Metres under the floor, past which the floor must be wrong.
+// A shift along the line of sight shows less than one across it, by this many metres over the distance.
+TUNE(kBodyRadius, 0.7);
+// Metres by which a planted joint may lie above or below its usual height, since soles differ, and
+// a straight knee must bend by 10 degrees to take up only 3 mm.
+constexpr double kHeightSlack = 0.012;
+constexpr double kTrusted = 0.5;
+
+struct Clip {
+  body::Times times;
+  std::span<const Pose> poses;
+  Vector3d up;
+
+  double sole(const Stance& stance, int end, std::size_t t) const {
+    return up.dot(poses[t].col(stance.joint(end))) - kHeights[end];
+  }
+  /// The mean over the stance's frames from `from` to `to` seconds.
+  double sole(const Stance& stance, double from, double to) const {
+    double sum = 0, count = 0;
+    for (int end = 0; end < 2; ++end) {
+      for (const std::size_t t : stance.frames[end]) {
+        if (times[t] >= from && times[t] <= to) sum += sole(stance, end, t), ++count;
+      }
+    }
+    return sum / count;
+  }
+};
+
+/// Each stance's height above the floor, which is the lowest surface. Only a foot that is
+/// well seen can show that it is on another.
+std::vector<double> surfaces_of(const Clip& clip, std::span<const Stance> stances) {
+  constexpr double kEdge = 0.3;  // Seconds at either end of a stance that give its level there.
+  struct Surface {
+    double height, seconds;
+  };
+  std::vector<Surface> surfaces;
+  std::vector<double> heights;
+  double drift = 0, latest = -INFINITY;
+  for (const Stance& stance : stances) {
+    heights.push_back(NAN);
+    if (stance.trust < kTrusted) continue;
+    const double start = clip.times[stance.first], end = clip.times[stance.last];
+    const double level = clip.sole(stance, start, start + kEdge) - drift;
+    const auto distance = [&](const Surface& surface) { return std::abs(surface.height - level); };
+    auto surface = std::ranges::min_element(surfaces, {}, distance);
+    const double reach = kLowestStair + kDriftRate * std::max(start - latest, 0.0);
+    if (surface == surfaces.end() || distance(*surface) > reach) {
+      surface = surfaces.insert(surfaces.end(), {level, 0});
+    }
+    surface->seconds += end - start;
+    heights.back() = surface->height;
+    if (end < latest) continue;
+    drift = clip.sole(stance, end - kEdge, end) - surface->height;
+    latest = end;
+  }
+  double floor = INFINITY, longest = 0;
+  for (const Surface& surface : surfaces) longest = std::max(longest, surface.seconds);
+  for (const Surface& surface : surfaces) {
+    if (surface.seconds >= std::min(longest, kBriefestFloor)) floor = std::min(floor, surface.height);
+  }
+  for (double& height : heights) height = height > floor ? height - floor : 0;
+  return heights;
+}
+
+/// Measurements of the floor's height under the person, each of a frame's duration.
+struct FloorSamples {
+  std::vector<double> sums, weights;
+
+  void add(body::Times times, std::size_t t, double height, double share = 1) {
+    const double weight = share * std::min(body::frame_span(times, t, 0.1), 0.1);
+    sums[t] += weight * height, weights[t] += weight;
+  }
+
+  /// Minimises Σ weight (f - height)² + τ² Σ Δf² / Δt, which is straight between samples.
+  std::vector<double> smoothed(body::Times times) const {
+    std::vector<double> values = sums, carry(times.size());
+    double precision = 0;
+    for (std::size_t t = 0; t < times.size(); ++t) {
+      precision += weights[t];
+      const bool is_last = t + 1 == times.size();
+      const double link = is_last ? 0 : kFloorTimeConstant * kFloorTimeConstant / (times[t + 1] - times[t]);
+      values[t] /= precision + link;
+      carry[t] = link / (precision + link);
+      precision *= carry[t];
+      if (!is_last) values[t + 1] += link * values[t];
+    }
+    for (std::size_t t = times.size() - 1; t-- > 0;) values[t] += carry[t] * values[t + 1];
+    return values;
+  }
+};
+
+/// The height at which the floor would touch the joints that have a bit in `known`.
+double lowest_part(const Pose& pose, std::uint32_t known, const Vector3d& up) {
+  double lowest = INFINITY;
+  for (int j = 0; j < body::kJoints; ++j) {
+    if (known >> j & 1) lowest = std::min(lowest, up.dot(pose.col(j)) - kClearances[j]);
+  }
+  return lowest;
+}
+
+/// A foot's vector, turned up or down until its toe is `drop` below its ankle.
+Vector3d pitched(const Vector3d& foot, double length, double drop, const Vector3d& up) {
+  drop = std::clamp(drop, -length, length);
+  const Vector3d ahead = (foot - foot.dot(up) * up).normalized();
+  return std::sqrt(length * length - drop * drop) * ahead - drop * up;
+}
+
+/// Where a stance's ankle and toe stand on the one floor, a foot's length apart.
+Eigen::Matrix<double, 3, 2> anchors_of(const Clip& clip, const Stance& stance, double surface,
+                                       std::span<const Vector3d> shifts) {
+  Eigen::Matrix<double, 3, 2> places = Eigen::Matrix<double, 3, 2>::Zero();
+  for (int end = 0; end < 2; ++end) {
+    for (const std::size_t t : stance.frames[end]) {
+      places.col(end) += clip.poses[t].col(stance.joint(end)) + shifts[t];
+    }
+    places.col(end) /= stance.frames[end].size();
+    const double height = clip.up.dot(places.col(end)) - surface - kHeights[end];
+    places.col(end) += (std::clamp(height, -kHeightSlack, kHeightSlack) - height) * clip.up;
+  }
+  if (places.hasNaN()) return places;
+  const Pose& any = clip.poses[stance.first];
+  const double length = (any.col(stance.joint(1)) - any.col(stance.joint(0))).norm();
+  const Vector3d foot = places.col(1) - places.col(0);
+  places.col(1) = places.col(0) + pitched(foot, length, -foot.dot(clip.up), clip.up);
+  return places;
+}
+
+}  // namespace
+
+Ground find_ground(body::Times times, std::span<const body::Run> runs,
+                   std::span<const Estimate> estimates, std::span<const Statuses> statuses,
+                   std::span<const Pose> poses, const Vector3d& up) {
+  const Clip clip{times, poses, up};
+  const std::vector<Stance> stances = find_stances(times, runs, estimates, statuses, poses, up);
+  const std::vector<double> surfaces = surfaces_of(clip, stances);
+  const std::size_t count = times.size();
+  Ground ground{0, std::vector<Support>(count), std::vector<Vector3d>(count, Vector3d::Zero())};
+
+  FloorSamples samples{std::vector<double>(count), std::vector<double>(count)};
+  std::vector<double> soles;
+  for (std::size_t s = 0; s < stances.size(); ++s) {
+    const Stance& stance = stances[s];
+    soles.push_back(clip.sole(stance, -INFINITY, INFINITY) - surfaces[s]);
+    for (int end = 0; end < 2; ++end) {
+      for (const std::size_t t : stance.frames[end]) {
+        samples.add(times, t, clip.sole(stance, end, t) - surfaces[s], 0.5 * stance.trust);
+      }
+    }
+  }
+  ground.floor = soles.empty() ? find_floor(up, poses, 1) : median(soles);
+  // Far from any stance, the floor is where it usually is.
+  for (std::size_t t = 0; t < count; ++t) samples.add(times, t, ground.floor, 0.01);
+  std::vector<double> floors = samples.smoothed(times);
+  for (const body::Run& run : runs) {
+    for (std::size_t t = run.first; t < run.end; ++t) {
+      Support& support = ground.support[t];
+      support.anchors.setConstant(NAN);
+      support.known = 0;
+      for (int j = 0; j < body::kJoints; ++j) support.known |= (statuses[t][j] != Status::kMissing) << j;
+      const double lowest = lowest_part(poses[t], support.known, up);
+      if (lowest < floors[t] - kDeepest) samples.add(times, t, lowest + kDeepest / 2, 4);
+    }
+  }
+  floors = samples.smoothed(times);
+
+  for (const body::Run& run : runs) {
+    for (std::size_t t = run.first; t < run.end; ++t) {
+      const Vector3d sight = poses[t].rowwise().mean() / kBodyRadius;
+      const Vector3d way = up + sight.dot(up) * sight;
+      ground.shifts[t] = (ground.floor - floors[t]) / way.dot(up) * way;
+      ground.support[t].floor = floors[t];
+    }
+  }
+  for (std::size_t s = 0; s < stances.size(); ++s) {
+    const Stance& stance = stances[s];
+    const auto anchors = anchors_of(clip, stance, ground.floor + surfaces[s], ground.shifts);
+    for (int end = 0; end < 2; ++end) {
+      for (const std::size_t t : stance.frames[end]) {
+        ground.support[t].anchors.col(stance.joint(end) - kFirstFootJoint) =
+            (anchors.col(end) - ground.shifts[t]).cast<float>();
+      }
+    }
+  }
+  return ground;
+}
+
+void clear_floor(Pose& pose, const Support& support, const Vector3d& up) {
+  const auto is_free = support.anchors.row(0).array().isNaN();
+  if (is_free.all()) {
+    pose.colwise() += std::max(support.floor - lowest_part(pose, support.known, up), 0.0) * up;
+    return;
+  }
+  for (const int toe : {body::kLeftToe, body::kRightToe}) {
+    const Vector3d ankle = pose.col(toe - 2), foot = pose.col(toe) - ankle;
+    const double room = up.dot(ankle) - support.floor - kClearances[toe];
+    if (is_free[toe - kFirstFootJoint] && room > 0 && -foot.dot(up) > room) {
+      pose.col(toe) = ankle + pitched(foot, foot.norm(), room, up);
+    }
+  }
+}
+
+}  // namespace limbwise::lift
