@@ -19,7 +19,7 @@ test: .venv/.test .venv/.core
 
 bench: .venv/.bench .venv/.core
 	$(BIN)/cmake --build build/core --target core_sweep
-	$(BIN)/python -m benchmarks.sweep --core build/core/core_sweep --write $(ARGS)
+	$(BIN)/pytest -c benchmarks/pytest.ini benchmarks --benchmark-quiet --write $(ARGS)
 
 lint: .venv/.lint .venv/.core
 	$(BIN)/ruff check

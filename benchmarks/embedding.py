@@ -1,6 +1,5 @@
 """The figures of docs/embedding.md.
 
-python benchmarks/embedding.py scaling    calls a second from 1, 2, ... Python threads
 python benchmarks/embedding.py ctrl-c     the longest that a signal waits during each long call
 python benchmarks/embedding.py leaks      memory gained over a million calls of each stream
 """
@@ -12,7 +11,6 @@ import signal
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -21,56 +19,7 @@ import numpy as np
 import limbwise as lw
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
-from calls import examples, long, streams
-
-
-def usual_calls():
-    """Each function gives one thread its call."""
-    minute = long.hours_of(examples.motion(), 1 / 60)
-    library, rng = lw.Library(), np.random.default_rng(0)
-    library.add(long.hours_of(examples.motion(), 2, fps=15), "squats")
-    inputs = rng.normal(size=(2000, 4))
-    fitted = lw.DRFNNRegressor(8).fit(inputs, np.sin(inputs).sum(axis=1))
-    frames = examples.frames(12).repeat(8, axis=1).repeat(8, axis=2)
-    shared = {
-        "lift": long.lift(1 / 60),
-        "search": partial(library.search, examples.motion()),
-        "fuzzy fit": lambda: lw.DRFNNRegressor(8).fit(inputs, np.sin(inputs).sum(axis=1)),
-        "fuzzy predict": partial(fitted.predict, rng.normal(size=(100_000, 4))),
-        "spot gestures": partial(examples.gesture_model().spot, minute),
-        "segment": lambda: list(lw.segment(frames)),
-        "analyze_face": partial(lw.analyze_face, examples.scan()),
-    }
-
-    def live():
-        step, numbers = streams.live_lifter(), iter(range(10**9))
-        return lambda: step(next(numbers))
-
-    return {name: lambda call=call: call for name, call in shared.items()} | {"LiveLifter": live}
-
-
-def calls_a_second(make, threads, seconds=2):
-    def repeat(call):
-        count, start = 0, time.perf_counter()
-        while (spent := time.perf_counter() - start) < seconds:
-            call()
-            count += 1
-        return count / spent
-
-    with ThreadPoolExecutor(threads) as pool:
-        return sum(pool.map(repeat, [make() for _ in range(threads)]))
-
-
-def scaling(args):
-    cores = lw.threads()
-    counts = sorted({cores, *(2**power for power in range(cores.bit_length()))})
-    lw.set_threads(1)
-    for name, make in usual_calls().items():
-        if args.only in name:
-            make()()
-            rates = [calls_a_second(make, count) for count in counts]
-            gains = (f"{n} threads {r / rates[0]:.2f}x" for n, r in zip(counts, rates, strict=True))
-            print(f"{name:14} {rates[0]:9.1f} calls/s  ", "  ".join(list(gains)[1:]), flush=True)
+from calls import long, streams
 
 
 def detect(folder):
@@ -122,7 +71,7 @@ def leaks(args):
 
 
 if __name__ == "__main__":
-    jobs = {"scaling": scaling, "ctrl-c": ctrl_c, "leaks": leaks}
+    jobs = {"ctrl-c": ctrl_c, "leaks": leaks}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

@@ -1,7 +1,5 @@
 """Event F1 and delay on each test person's clips, shuffled and joined by idle stretches."""
 
-import time
-
 import numpy as np
 
 import gesture_sets
@@ -52,22 +50,18 @@ def measure(trials, rests, seed, **options):
     """`trials` are pairs of a model and test clips. A gesture that the model was not taught should
     give no event."""
     rng = np.random.default_rng(seed)
-    delays, found, expected, length, spent = [], 0, 0, 0, 0
+    delays, found, expected = [], 0, 0
     for model, test in trials:
         for person in np.unique(test.people):
             recording, truth = joined(test[test.people == person], rests, rng)
-            start = time.perf_counter()
             events = model.spot(recording, **options)
-            spent += time.perf_counter() - start
             truth = [entry for entry in truth if entry[0] in model.classes]
             delays += hits(events, truth)
             found, expected = found + len(events), expected + len(truth)
-            length += len(recording) / FPS
     median, late = np.percentile(delays, [50, 90])
     return (
         f"F1 {2 * len(delays) / (found + expected):.3f}, precision {len(delays) / found:.3f}, "
-        f"recall {len(delays) / expected:.3f}, delay {median:.2f} s (nine in ten: {late:.2f} s), "
-        f"{length / spent:.0f} times real time"
+        f"recall {len(delays) / expected:.3f}, delay {median:.2f} s (nine in ten: {late:.2f} s)"
     )
 
 

@@ -20,6 +20,7 @@ import limbwise as lw
 from limbwise.analysis import pipeline as analysis
 from limbwise.body import mannequin
 from limbwise.capture.detection import Person
+from limbwise.capture.inputs import Input
 from limbwise.formats.video.picture import Picture
 from limbwise.formats.video.preview import PreviewMaker
 
@@ -52,7 +53,8 @@ def write_long_report(clip, minutes, folder):
     xy = np.concatenate([once.xy, once.xy[::-1]])[np.arange(len(times)) % (2 * len(once))]
     xy += np.random.default_rng(0).normal(0, 1, xy.shape)
     person = Person(1, 1, lw.Keypoints(xy, once.names, times, picture.size), maker.finish())
-    analysis._write(folder, lw.lift(person.keypoints), clip, person, analysis.Job())
+    motion, job = lw.lift(person.keypoints), analysis.Job()
+    analysis._write(folder, motion, clip.name, Input(clip, None, job.input), person, job)
 
 
 def time_page(path, *arguments):

@@ -1,28 +1,20 @@
-# Programs that use the core with no Python; the target `native` builds them.
-add_custom_target(native)
+# Tests that use the core with no Python; the target `native_tests` builds them.
 add_custom_target(native_tests)
-function(add_program name)
-  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
-  target_include_directories(${name} PRIVATE tests/helpers)
-  target_link_libraries(${name} PRIVATE limbwise)
-  add_dependencies(native ${name})
-endfunction()
-
 file(GLOB tests CONFIGURE_DEPENDS tests/*/*_test.cpp)
 foreach(source IN LISTS tests)
   get_filename_component(name ${source} NAME_WE)
-  add_program(${name} ${source})
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${name} PRIVATE tests/helpers)
+  target_link_libraries(${name} PRIVATE limbwise)
   add_dependencies(native_tests ${name})
   add_test(NAME ${name} COMMAND ${name} ${PROJECT_SOURCE_DIR}/python/limbwise/data/lifter.bin)
 endforeach()
 
-file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)
-foreach(source IN LISTS benchmarks)
-  get_filename_component(name ${source} NAME_WE)
-  add_program(${name} ${source})
-endforeach()
-
+# The C++ column of the speed table. The tests run each of its jobs once.
 file(GLOB sweep CONFIGURE_DEPENDS benchmarks/sweep/*.cpp)
-if(sweep)
-  add_program(core_sweep ${sweep})
+if(sweep AND SKBUILD AND NOT CMAKE_CROSSCOMPILING)
+  pybind11_add_module(core_sweep EXCLUDE_FROM_ALL NO_EXTRAS ${sweep})
+  target_include_directories(core_sweep PRIVATE tests/helpers)
+  target_link_libraries(core_sweep PRIVATE limbwise)
+  add_dependencies(native_tests core_sweep)
 endif()

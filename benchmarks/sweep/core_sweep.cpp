@@ -1,10 +1,10 @@
-// Times the core with no Python around it, on inputs that the sweep has written as doubles.
-//
-//   core_sweep JOB INPUTS MODELS   prints seconds, processor seconds and a summary of the answer
-//   core_sweep peaks               prints float and double operations, and bytes, a second
-#include <cstdio>
-#include <map>
+// The core's jobs with no Python inside them, on inputs that the sweep has written as doubles.
+// Each hands its call to pytest-benchmark, and returns a summary of the answer.
+#include <pybind11/pybind11.h>
+
+#include <cstring>
 #include <numeric>
+#include <optional>
 
 #include "limbwise/body/angles.hpp"
 #include "limbwise/face/analysis.hpp"
@@ -24,6 +24,7 @@ namespace {
 using namespace limbwise;
 using storage::read_file;
 
+pybind11::handle benchmark;
 std::string inputs, models;
 
 /// An input's doubles, as records of one or more.
@@ -45,32 +46,33 @@ double mean(const auto& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / values.size();
 }
 
-/// Times `call`, and prints what `summarise` makes of its answer.
-void report(auto call, auto summarise) {
-  const sweep::Seconds best = sweep::best_of(call);
-  std::printf("%.9g %.9g %.9g\n", best.wall, best.processor, double(summarise(call())));
+/// Times `call`, and returns what `summarise` makes of its answer.
+double timed(auto call, auto summarise) {
+  std::optional<decltype(call())> answer;
+  benchmark(pybind11::cpp_function([&] { answer.emplace(call()); }));
+  return summarise(*answer);
 }
 
-void report(auto call) { report(call, std::identity{}); }
+double timed(auto call) { return timed(call, std::identity{}); }
 
-void lift_clip() {
+double lift_clip() {
   const lift::Network network(read_file(models + "lifter.bin"));
   const auto times = read("times"), xy = read("xy");
   lift::Options options = figure::camera();
   options.lens.reset();
-  report([&] { return lift::lift(network, figure::all_joints(), {times, xy, {}}, options); },
-         [](const lift::Result& result) {
-           double heights = 0;
-           for (const body::Pose& pose : result.poses) heights += pose.row(1).mean();
-           return heights / result.poses.size();
-         });
+  return timed([&] { return lift::lift(network, figure::all_joints(), {times, xy, {}}, options); },
+               [](const lift::Result& result) {
+                 double heights = 0;
+                 for (const body::Pose& pose : result.poses) heights += pose.row(1).mean();
+                 return heights / result.poses.size();
+               });
 }
 
-void lift_live() {
+double lift_live() {
   const lift::Network network(read_file(models + "lifter.bin"));
   const auto times = read("times");
   const auto pixels = read<figure::Pixels>("xy");
-  report([&] {
+  return timed([&] {
     lift::LiveLifter lifter(network, figure::all_joints(), figure::camera());
     double height = 0;
     for (std::size_t i = 0; i < times.size(); ++i) {
@@ -82,19 +84,20 @@ void lift_live() {
   });
 }
 
-void dense() {
+double dense() {
   constexpr int kInputs = 512, kOutputs = 448;
   const auto values = read_as<float>("inputs");
   const nn::Dense layer(read_as<float>("weights"), std::vector<float>(kOutputs));
   const int rows = values.size() / kInputs;
   std::vector<float> outputs(rows * kOutputs);
-  report([&] { return layer.apply({values.data(), kInputs}, rows, {outputs.data(), kOutputs}), 0; },
-         [&](int) { return mean(outputs); });
+  return timed(
+      [&] { return layer.apply({values.data(), kInputs}, rows, {outputs.data(), kOutputs}), 0; },
+      [&](int) { return mean(outputs); });
 }
 
-void angles() {
+double angles() {
   const auto poses = read<body::Pose>("poses");
-  report([&] {
+  return timed([&] {
     body::Goniometer goniometer;
     double knees = 0;
     for (const body::Pose& pose : poses) knees += goniometer.measure(body::links_of(pose))[4];
@@ -102,23 +105,23 @@ void angles() {
   });
 }
 
-void postures() {
+double postures() {
   const auto model = storage::fuzzy_network(storage::Archive(read_file(models + "postures.npz")));
   const auto times = read("times");
   const auto poses = read<body::Pose>("poses");
-  report([&] { return posture::scores(model, times, poses).col(1).mean(); });
+  return timed([&] { return posture::scores(model, times, poses).col(1).mean(); });
 }
 
-void form() {
+double form() {
   const auto model = storage::form_model(storage::Archive(read_file(inputs + "form.npz")));
   const auto poses = read<body::Pose>("poses");
-  report([&] { return model.score(poses).score; });
+  return timed([&] { return model.score(poses).score; });
 }
 
-void bvh() {
+double bvh() {
   std::vector<int> joints(body::kJoints);
   std::iota(joints.begin(), joints.end(), 0);
-  report([&] {
+  return timed([&] {
     const std::string text = read_file(inputs + "take.bvh");
     const formats::Bvh file(text);
     std::vector<double> points(file.frames() * joints.size() * 3);
@@ -127,20 +130,20 @@ void bvh() {
   });
 }
 
-void search_library() {
+double search_library() {
   const auto times = read("times");
   const auto poses = read<body::Pose>("poses"), query = read<body::Pose>("query");
   search::Library library;
   for (std::size_t first = 0; first < poses.size(); first += times.size()) {
     library.add(times, {&poses[first], times.size()});
   }
-  report([&] { return library.search({{times.data(), query.size()}, query})[0].distance; });
+  return timed([&] { return library.search({{times.data(), query.size()}, query})[0].distance; });
 }
 
-void learn_fuzzy() {
+double learn_fuzzy() {
   const auto x = read("inputs"), y = read("targets");
   const Eigen::Map<const fuzzy::Table> samples(x.data(), y.size(), 4), goals(y.data(), y.size(), 1);
-  report(
+  return timed(
       [&] {
         fuzzy::Drfnn learner(4, 1, {.max_rules = 10});
         learner.learn(samples, goals);
@@ -151,21 +154,21 @@ void learn_fuzzy() {
       });
 }
 
-void spot() {
+double spot() {
   const auto model = gesture::Model::from_bytes(read_file(inputs + "model"));
   const auto times = read("times"), poses = read("poses");
-  report([&] {
+  return timed([&] {
     gesture::Spotter spotter(model);
     const std::size_t events = spotter.push({times, poses, body::kJoints, 3}).size();
     return events + spotter.finish().size();
   });
 }
 
-void divide_image() {
+double divide_image() {
   const auto values = read_as<float>("pixels");
   const int side = std::lround(std::sqrt(values.size() / 3));
-  report([&] { return regions::segment_image({side, side, 3, values, {}}); },
-         [](const regions::Partition& found) { return std::ranges::max(found.labels) + 1; });
+  return timed([&] { return regions::segment_image({side, side, 3, values, {}}); },
+               [](const regions::Partition& found) { return std::ranges::max(found.labels) + 1; });
 }
 
 face::Mesh read_mesh() {
@@ -176,33 +179,42 @@ face::Mesh read_mesh() {
   return face::make_mesh(read<face::Vertex>("vertices"), triangles);
 }
 
-void curvature() {
+double curvature() {
   const face::Mesh mesh = read_mesh();
-  report([&] { return face::curvature(mesh).mean; }, [](const auto& means) { return mean(means); });
+  return timed([&] { return face::curvature(mesh).mean; },
+               [](const auto& means) { return mean(means); });
 }
 
-void analyze_face() {
+double analyze_face() {
   const face::FaceModel model(read_file(models + "face.bin"));
   const face::Mesh mesh = read_mesh();
-  report([&] { return face::analyze(model, mesh).noise.sum(); });
+  return timed([&] { return face::analyze(model, mesh).noise.sum(); });
+}
+
+double float_peak() { return timed(sweep::widest_multiply_adds); }
+
+/// The C library's search reads with the widest vectors, and the block is far beyond any cache.
+double memory_peak() {
+  const std::vector<char> block(512 << 20, 1);
+  return timed([&] {
+    sweep::sink = std::memchr(block.data(), sweep::sink > 1e30f, block.size()) != nullptr;
+    return block.size();
+  });
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  if (argc == 2 && std::string_view(argv[1]) == "peaks") {
-    const double floats = sweep::float_operations_a_second();
-    std::printf("%g %g %g\n", floats, floats / 2, sweep::bytes_a_second());
-    return 0;
+PYBIND11_MODULE(core_sweep, module) {
+  const std::pair<const char*, double (*)()> jobs[]{
+      {"lift", lift_clip},    {"live", lift_live},        {"dense", dense},
+      {"angles", angles},     {"postures", postures},     {"form", form},
+      {"bvh", bvh},           {"search", search_library}, {"fuzzy", learn_fuzzy},
+      {"spot", spot},         {"regions", divide_image},  {"curvature", curvature},
+      {"face", analyze_face}, {"float_peak", float_peak}, {"memory_peak", memory_peak}};
+  for (const auto& job : jobs) {
+    module.def(job.first, [job](pybind11::handle fixture, const char* folder, const char* data) {
+      benchmark = fixture, inputs = folder, models = data;
+      return job.second();
+    });
   }
-  const std::map<std::string, void (*)()> jobs{
-      {"lift", lift_clip},   {"live", lift_live},        {"dense", dense},
-      {"angles", angles},    {"postures", postures},     {"form", form},
-      {"bvh", bvh},          {"search", search_library}, {"fuzzy", learn_fuzzy},
-      {"spot", spot},        {"regions", divide_image},  {"curvature", curvature},
-      {"face", analyze_face}};
-  if (argc != 4 || !jobs.contains(argv[1])) return 2;
-  inputs = std::string(argv[2]) + "/";
-  models = std::string(argv[3]) + "/";
-  jobs.at(argv[1])();
 }

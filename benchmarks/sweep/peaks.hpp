@@ -1,34 +1,7 @@
-// What one core can do at best: multiply-adds with its widest vectors, and reading memory.
+// What one core can do at best: multiply-adds with its widest vectors.
 #pragma once
 
-#include <algorithm>
-#include <chrono>
-#include <cstdint>
-#include <cstring>
-#include <ctime>
-#include <vector>
-
 namespace sweep {
-
-struct Seconds {
-  double wall = 1e9, processor = 1e9;
-};
-
-/// The least times of as many calls as fit in a quarter of a second, and at least two.
-template <class Call>
-Seconds best_of(Call call) {
-  using Clock = std::chrono::steady_clock;
-  Seconds best;
-  const auto begin = Clock::now();
-  for (int round = 0; round < 2 || Clock::now() - begin < std::chrono::milliseconds(250); ++round) {
-    const std::clock_t ticks = std::clock();
-    const auto start = Clock::now();
-    call();
-    best.wall = std::min(best.wall, std::chrono::duration<double>(Clock::now() - start).count());
-    best.processor = std::min(best.processor, double(std::clock() - ticks + 1) / CLOCKS_PER_SEC);
-  }
-  return best;
-}
 
 inline volatile float sink;
 
@@ -62,19 +35,6 @@ inline double widest_multiply_adds() {
   if (__builtin_cpu_supports("fma")) return with_avx2();
 #endif
   return multiply_adds<Floats4>();
-}
-
-inline double float_operations_a_second() {
-  return widest_multiply_adds() / best_of(widest_multiply_adds).wall;
-}
-
-/// The C library's search reads with the widest vectors, and the block is far beyond any cache.
-inline double bytes_a_second() {
-  const std::vector<std::uint8_t> block(512 << 20, 1);
-  const auto read = [&] {
-    sink = std::memchr(block.data(), sink > 1e30f, block.size()) != nullptr;
-  };
-  return block.size() / best_of(read).processor;
 }
 
 }  // namespace sweep

@@ -43,8 +43,9 @@ def test_the_dataset_has_movements_layout_with_true_times_and_gaps(lifted, endin
     assert wrist.position.isnull().all() and wrist.confidence.isnull().all()
 
 
+@pytest.mark.movement
 def test_the_movement_package_takes_the_dataset(lifted):
-    kinematics = pytest.importorskip("movement.kinematics")
+    from movement import kinematics
     from movement.validators.datasets import ValidPosesInputs
 
     data = lifted.to_xarray()

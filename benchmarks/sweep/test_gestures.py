@@ -4,10 +4,10 @@ import numpy as np
 
 import gesturing
 import limbwise as lw
+from gesture_sets import for_peers
 
-from ..gesture_sets import for_peers
 from .inputs import saved
-from .tasks import task
+from .tasks import Task
 
 NAMES = list(gesturing.GESTURES)
 
@@ -19,45 +19,45 @@ def _minirocket(clips, labels):
     return lambda: MiniRocketClassifier(random_state=0).fit(prepared, labels)
 
 
-@task("train gestures, with spotting", "clips", 4, 20)
-def training(timer, count):
+@Task("train gestures, with spotting", "clips", 4, 20, "python command peer")
+def test_training(bench, count):
     clips, labels = gesturing.examples(count // len(NAMES), seed=0)
-    model = timer.python(lambda: lw.GestureModel.train(clips, labels))
+    model = bench.python(lambda: lw.GestureModel.train(clips, labels))
     others, truth = gesturing.examples(2, seed=1)
     assert (model.classify(others).labels == truth).mean() > 0.7
     for number, (clip, label) in enumerate(zip(clips, labels, strict=True)):
-        saved(clip, timer.folder / "examples" / label / f"{number}.npz")
-    timer.command("train", "gestures", "examples", "-o", "my.model", "--folds", 0, shows="my.model")
+        saved(clip, bench.folder / "examples" / label / f"{number}.npz")
+    bench.command("train", "gestures", "examples", "-o", "my.model", "--folds", 0, shows="my.model")
 
     def peer():
         _minirocket(clips[::4], labels[::4])()  # compiles it
         return _minirocket(clips, labels)
 
-    timer.peer("MiniRocket, no spotting", peer)
+    bench.peer("MiniRocket, no spotting", peer)
 
 
-@task("classify gestures", "clips", 1, 40)
-def classifying(timer, count):
+@Task("classify gestures", "clips", 1, 40, "python peer")
+def test_classifying(bench, count):
     model, (clips, labels) = gesturing.trained(), gesturing.examples(-(-count // 4), seed=1)
     clips, labels = clips[:count], labels[:count]
-    assert (timer.python(lambda: model.classify(clips)).labels == labels).mean() > 0.9
+    assert (bench.python(lambda: model.classify(clips)).labels == labels).mean() > 0.9
 
     def peer():
         trained = _minirocket(*gesturing.examples(4, seed=0))()
         prepared = for_peers([clip.positions for clip in clips])
         return lambda: trained.predict(prepared)
 
-    timer.peer("MiniRocket", peer)
+    bench.peer("MiniRocket", peer)
 
 
-@task("spot gestures, one in 1.8 s", "gestures", 1, 50)
-def spotting(timer, count):
+@Task("spot gestures, one in 1.8 s", "gestures", 1, 50, "python cpp command")
+def test_spotting(bench, count):
     rng, model = np.random.default_rng(2), gesturing.trained()
     motion, _ = gesturing.perform(rng.choice(NAMES, count), rng)
-    events = timer.python(lambda: model.spot(motion))
+    events = bench.python(lambda: model.spot(motion))
     assert abs(len(events) - count) <= count / 10
-    model.save(timer.folder / "my.model")
-    np.load(timer.folder / "my.model")["core"].tofile(timer.folder / "model")
-    timer.cpp("spot", len(events), times=motion.times, poses=motion.positions)
-    path = saved(motion, timer.folder / "take.npz")
-    timer.command("recognize", "my.model", path, shows=events[0].name)
+    model.save(bench.folder / "my.model")
+    np.load(bench.folder / "my.model")["core"].tofile(bench.folder / "model")
+    bench.cpp("spot", len(events), times=motion.times, poses=motion.positions)
+    path = saved(motion, bench.folder / "take.npz")
+    bench.command("recognize", "my.model", path, shows=events[0].name)

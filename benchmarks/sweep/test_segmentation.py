@@ -12,7 +12,7 @@ from limbwise import reference
 from limbwise.formats.video.writer import write_video
 
 from .inputs import there_and_back
-from .tasks import task
+from .tasks import Task
 
 SHAPE = (720, 1280)
 
@@ -44,23 +44,25 @@ def _fits(mask, truth):
     return (mask & truth).sum() > 0.8 * (mask | truth).sum()
 
 
-@task("`segment` arrays, 720p", "frames", 6, 60)
-def arrays(timer, frames):
+@Task("`segment` arrays, 720p", "frames", 6, 60, "python peer")
+def test_arrays(bench, frames):
     images, truth = _clip(frames)
-    assert _fits(timer.python(lambda: _last(lw.segment(images))), truth)
+    assert _fits(bench.python(lambda: _last(lw.segment(images))), truth)
 
     def mog2():
         return _last(map(cv2.createBackgroundSubtractorMOG2().apply, images))
 
-    timer.peer("OpenCV's MOG2", lambda: mog2)
+    bench.peer("OpenCV's MOG2", lambda: mog2)
 
 
-@task("the same from H.264; the command draws too", "frames", 6, 60, all_cores=True)
-def video(timer, frames):
-    (images, truth), path = _clip(frames), timer.folder / "clip.mp4"
+@Task(
+    "the same from H.264; the command draws too", "frames", 6, 60, "python command", all_cores=True
+)
+def test_video(bench, frames):
+    (images, truth), path = _clip(frames), bench.folder / "clip.mp4"
     write_video(path, ((index / 30, image) for index, image in enumerate(images)))
-    assert _fits(timer.python(lambda: _last(lw.segment_people(path))).mask, truth)
-    timer.command("segment", path, "-o", "out", shows="out/overlay.mp4")
+    assert _fits(bench.python(lambda: _last(lw.segment_people(path))).mask, truth)
+    bench.command("segment", path, "-o", "out", shows="out/overlay.mp4")
 
 
 def _picture(pixels):
@@ -69,20 +71,30 @@ def _picture(pixels):
     return stages.film([stages.painted(stages.room(1, side, side), body)])[0], body
 
 
-@task("`segment_image`", "pixels", 4096, 100_000)
-def image(timer, pixels):
+@Task("`segment_image`", "pixels", 4096, 100_000, "python cpp reference peer")
+def test_image(bench, pixels):
     picture, body = _picture(pixels)
-    labels = timer.python(lambda: lw.segment_image(picture)).labels
+    labels = bench.python(lambda: lw.segment_image(picture)).labels
     assert _fits(labels == np.bincount(labels[body]).argmax(), body)
-    timer.cpp("regions", labels.max() + 1, pixels=picture)
+    bench.cpp("regions", labels.max() + 1, pixels=picture)
 
     def felzenszwalb():
         from skimage.segmentation import felzenszwalb
 
         return lambda: felzenszwalb(picture)
 
-    timer.reference(
+    bench.reference(
         lambda: reference.merge_regions(reference.oversegment(picture).graph),
         lambda own: len(own.graph) == labels.max() + 1,
     )
-    timer.peer("scikit-image's Felzenszwalb", felzenszwalb)
+    bench.peer("scikit-image's Felzenszwalb", felzenszwalb)
+
+
+@Task("its region merging", "pixels", 4096, 100_000, "python reference", is_kernel=True)
+def test_region_merging(bench, pixels):
+    graph = lw.oversegment(_picture(pixels)[0]).graph
+    found = bench.python(lambda: lw.merge_regions(graph))
+    assert 1 < len(found.graph) < len(graph) / 4
+    bench.reference(
+        lambda: reference.merge_regions(graph), lambda own: np.array_equal(own.labels, found.labels)
+    )

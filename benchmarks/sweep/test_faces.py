@@ -5,9 +5,9 @@ import trimesh
 
 import heads
 import limbwise as lw
+from face_shapes import torus
 
-from ..face_shapes import torus
-from .tasks import task
+from .tasks import Task
 
 
 def _libigl(scan, rings):
@@ -16,17 +16,17 @@ def _libigl(scan, rings):
     return lambda: igl.principal_curvature(scan.vertices, scan.triangles.astype(int), rings)
 
 
-@task("`curvature`, two rings", "vertices", 800, 20_000)
-def curvature(timer, vertices):
+@Task("`curvature`, two rings", "vertices", 800, 20_000, "python cpp peer")
+def test_curvature(bench, vertices):
     scan, truth, _ = torus(np.random.default_rng(0), round((vertices / 2) ** 0.5))
-    mean, _ = timer.python(lambda: lw.faces.curvature(scan))
+    mean, _ = bench.python(lambda: lw.faces.curvature(scan))
     assert np.abs(mean - truth).mean() < 0.2 * truth.mean()
-    timer.cpp("curvature", mean.mean(), vertices=scan.vertices, triangles=scan.triangles)
-    timer.peer("libigl", lambda: _libigl(scan, 2))
+    bench.cpp("curvature", mean.mean(), vertices=scan.vertices, triangles=scan.triangles)
+    bench.peer("libigl", lambda: _libigl(scan, 2))
 
 
-@task("`analyze_face`; the command reads OBJ", "vertices", 1900, 10_000)
-def analysis(timer, vertices):
+@Task("`analyze_face`; the command reads OBJ", "vertices", 1900, 10_000, "python cpp command peer")
+def test_analysis(bench, vertices):
     scan, landmarks = heads.head(3, heads.ACTIONS["happiness"])
     points, triangles, rng = scan.vertices, scan.triangles, np.random.default_rng(0)
     # Splitting a triangle in four adds at most three vertices.
@@ -34,9 +34,9 @@ def analysis(timer, vertices):
         chosen = rng.permutation(len(triangles))[:wanted]
         points, triangles = trimesh.remesh.subdivide(points, triangles, chosen)
     scan = lw.Scan(points, triangles)
-    face = timer.python(lambda: lw.analyze_face(scan))
+    face = bench.python(lambda: lw.analyze_face(scan))
     assert np.linalg.norm(face.landmarks - landmarks, axis=1)[17:].mean() < 3
-    timer.cpp("face", face.noise.sum(), vertices=points, triangles=triangles)
-    lw.write_scan(scan, timer.folder / "scan.obj")
-    timer.command("face", "scan.obj", shows="happiness")
-    timer.peer("libigl, curvature only", lambda: _libigl(scan, 5))
+    bench.cpp("face", face.noise.sum(), vertices=points, triangles=triangles)
+    lw.write_scan(scan, bench.folder / "scan.obj")
+    bench.command("face", "scan.obj", shows="happiness")
+    bench.peer("libigl, curvature only", lambda: _libigl(scan, 5))
