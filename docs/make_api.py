@@ -6,6 +6,7 @@ import re
 import sys
 import textwrap
 from dataclasses import is_dataclass
+from operator import attrgetter
 from pathlib import Path
 
 import limbwise as lw
@@ -35,6 +36,10 @@ _SECTIONS = {
     "Faces": ("faces.md", "faces"),
     "Runtime": ("embedding.md", "support _core"),
 }
+#: Methods that only other parts of the package call.
+INTERNAL = {"figures", "for_core", "given", "lens", "of_lens"}
+#: Classes that users get from a method, and do not construct.
+_MADE_FOR_USERS = {"FormModel", "GestureModel", "GestureSpotter"}
 
 
 def _public_names() -> dict[str, str]:
@@ -118,7 +123,7 @@ def _members(kind: type) -> list[str]:
                 shown = re.sub(r" = (field\(|_).*", "", shown)
                 lines[name] = f"- `{name}{shown}`" + (comment and f": {comment}")
         for name, member in vars(base).items():
-            if name.startswith("_"):
+            if name.startswith("_") or name in INTERNAL:
                 continue
             function = getattr(member, "__func__", member)
             if isinstance(member, property | cached_property):
@@ -141,14 +146,13 @@ def _constant(name: str) -> str:
 
 
 def _entry(name: str) -> str:
-    thing = lw
-    for step in name.split("."):
-        thing = getattr(thing, step)
+    thing = attrgetter(name)(lw)
     if inspect.isfunction(inspect.unwrap(thing)):
         parts = [f"`{name}({_arguments(thing)})`", _prose(thing.__doc__)]
     elif inspect.isclass(thing):
         written = inspect.isfunction(thing.__init__) and not is_dataclass(thing)
         written = written and thing.__init__.__module__.startswith("limbwise.")
+        written = written and name not in _MADE_FOR_USERS
         doc = "" if thing.__doc__.startswith(f"{thing.__name__}(") else thing.__doc__
         call = f"`{name}({_arguments(thing.__init__)})`" if written else ""
         parts = [call, _prose(doc), "\n".join(_members(thing))]

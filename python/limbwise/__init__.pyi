@@ -3,7 +3,8 @@
 from . import faces as faces, gestures as gestures, reference as reference
 from ._core import InputError as InputError
 from .analysis.comparison import Comparison as Comparison, compare as compare
-from .analysis.indexing.run import Indexed as Indexed, index_files as index_files
+from .analysis.indexing.registration import Indexed as Indexed
+from .analysis.indexing.run import index_files as index_files
 from .analysis.pipeline import analyze as analyze
 from .analysis.settings import Settings as Settings
 from .body.angles import (
@@ -51,7 +52,8 @@ from .gestures import (
     GestureSpotter as GestureSpotter,
 )
 from .gestures.classifier import GestureClassifier as GestureClassifier
-from .measures import (
+from .measures import measure as measure
+from .measures.results import (
     Jump as Jump,
     Measures as Measures,
     Repetition as Repetition,
@@ -60,7 +62,6 @@ from .measures import (
     Step as Step,
     Symmetry as Symmetry,
     Walk as Walk,
-    measure as measure,
 )
 from .measures.comparing.results import (
     AngleChange as AngleChange,

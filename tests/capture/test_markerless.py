@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -25,6 +28,21 @@ def test_a_named_folder_replaces_the_download(marker_video, tmp_path, monkeypatc
         (tmp_path / f"{name}.tflite").write_text("not a model")
     with pytest.raises(lw.InputError, match="damaged"):
         lw.detect(marker_video[0], options)
+
+
+def test_only_the_command_line_touches_standard_error(models, tmp_path):
+    blank = encode(tmp_path / "a.mp4", np.zeros((3, 64, 64, 3), np.uint8), np.arange(3) / 30)
+
+    def errors(*arguments):
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True).stderr.splitlines()
+
+    embedded = "import os, sys, limbwise; del os.dup2; limbwise.detect(sys.argv[1])"
+    assert "InputError" in errors("-c", embedded, blank)[-1]
+    for jobs in (1, 2):
+        command = ["index", tmp_path / "library", blank, "--jobs", jobs]
+        (line,) = errors("-m", "limbwise", *command)
+        assert line.startswith("limbwise: ") and "a.mp4" in line
 
 
 def test_the_mannequin_is_found_without_its_markers(models, marker_video):

@@ -48,11 +48,19 @@ def test_round_trip(tmp_path, kind):
         ),
         ("a.txt", "//X,Y,Z\n1.5, -2, 3\n4, 5.25, 6\n7, 8, 10\n0, 0, 1\n"),
         ("a.obj", "mtllib ../skin.mtl\n" + OBJ + "vt 0 0\nusemtl a\nf 1/1 2/1 3/1\ng b\nf 1 3 4\n"),
+        ("a.obj", "# café\n" + OBJ.replace(" ", "\t").replace("v", " v") + "f -1/1 -2/2 -3/3 # a"),
+        ("a.obj", OBJ + "usemtl a\nf 1 2 3\nusemtl b\nf 1 3 4\n"),
         ("a.ply", (PLY + "3 0 1 2\n3 0 2 3\n").replace("\n", "\r")),
     ],
 )
 def test_files_as_people_save_them(tmp_path, name, text):
     np.testing.assert_array_equal(lw.read_scan(saved(tmp_path, name, text)).vertices, POINTS)
+
+
+def test_a_remark_in_any_encoding_is_passed_over(tmp_path):
+    lw.write_scan(lw.Scan(POINTS, [[0, 1, 2]]), path := tmp_path / "a.ply")
+    path.write_bytes(path.read_bytes().replace(b"\nelement", b"\ncomment caf\xe9\nelement", 1))
+    np.testing.assert_array_equal(lw.read_scan(path).vertices, POINTS)
 
 
 def test_a_first_row_with_a_gap_is_kept(tmp_path):
@@ -91,7 +99,7 @@ def test_a_mesh_opens_no_other_file(tmp_path):
         ("a.xyz", "1 2 3\n4 5\n", "line 2: the row is cut off"),
         ("a.xyz", "1 2 3\n4 five 6\n", "line 2.*not a number"),
         ("a.xyz", "".join(f"{i} 5 6 7\n" for i in range(9)), "counts the rows"),
-        ("a.obj", OBJ.replace(".", ","), "1,5 has a decimal comma"),
+        ("a.obj", OBJ.replace(".", ","), "decimal commas"),
         ("a.obj", OBJ + "f 1 2", "cut off"),
         ("a.obj", OBJ + "f 0 1 2", "counts from 1"),
         ("a.obj", (OBJ + "f -1 -2 -3\n") * 2, "backwards"),

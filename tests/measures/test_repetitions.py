@@ -8,7 +8,8 @@ import pytest
 import limbwise as lw
 from exercises import figure, in_a_row, jumping_jacks, lunges, pulses, squats, uneven, walk, without
 from limbwise.body import mannequin
-from limbwise.measures import Measures, measure
+from limbwise.measures import measure
+from limbwise.measures.results import Measures
 from scenes import changed, clock, film
 
 TEN = clock(10)

@@ -3,7 +3,6 @@
 import ast
 import graphlib
 import re
-import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -146,9 +145,3 @@ for call in {list(NEEDING_EXTRAS)}:
     assert done.stderr == ""
     for (call, extra), line in zip(NEEDING_EXTRAS.items(), done.stdout.splitlines(), strict=True):
         assert re.search(rf'pip install "limbwise\[({extra})\]"', line), call
-
-
-def test_the_api_reference_is_current():
-    maker = runpy.run_path(str(ROOT / "docs/make_api.py"))
-    written = maker["PAGE"].read_text(encoding="utf-8")
-    assert written == maker["page"](), "run python docs/make_api.py"

@@ -68,7 +68,7 @@ class Comparison:
         return self.movements[0].changed if self.movements else []
 
     def to_dict(self) -> dict[str, Any]:
-        """What `comparison.json` holds."""
+        """Returns what `comparison.json` holds."""
         content = {
             "version": _FORMAT_VERSION,
             "limbwise": VERSION,
@@ -82,7 +82,7 @@ class Comparison:
         return to_json_data(content)
 
     def write(self, folder: str | os.PathLike[str]) -> Path:
-        """Write `comparison.html` and `comparison.json`, whole or not at all. Returns the page.
+        """Write `comparison.html` and `comparison.json`, whole or not at all. Returns the first.
 
         Only the files of an earlier comparison are replaced.
         """
@@ -135,6 +135,11 @@ def compare(
         Exchange left and right in `after`, to compare one side of the body with the other.
     capture_margin
         The 90% margin in degrees that is assumed for a captured motion, which states none.
+
+    Returns
+    -------
+    Comparison
+        Changes are after minus before, in degrees, seconds and metres, each with its margin.
     """
     check_number("capture_margin, in degrees,", capture_margin, 0.01, 90)
     motions = as_motion(before), as_motion(after)

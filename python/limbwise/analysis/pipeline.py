@@ -9,9 +9,8 @@ from typing import Any, TypeVar
 from limbwise._core import InputError
 from limbwise.analysis import result_folder as files
 from limbwise.analysis import summary
-from limbwise.analysis.repetition_table import write_repetitions
 from limbwise.analysis.settings import Settings
-from limbwise.analysis.summary import Note
+from limbwise.analysis.summary import Note, write_repetitions
 from limbwise.body.angles import clinical_angles, known_margins
 from limbwise.body.motion import Motion, Status
 from limbwise.capture.detection import Person
@@ -81,7 +80,7 @@ def analyze(
 
     Returns
     -------
-    results : list
+    list of Result
         One for each person, with its `folder`, its `motion` and the content of its `summary`.
     """
     path, folder, job = Path(path), Path(folder), job or Job()
@@ -91,13 +90,8 @@ def analyze(
             if not person and (motion.status == Status.MISSING).all():
                 raise InputError(f"{path}: no joint is known in any frame")
             own = f"person_{person.number}" if person and job.input.person is None else ""
-            results.append(
-                Result(
-                    folder / own,
-                    motion,
-                    _write(scratch / own, motion, path.name, source, person, job),
-                )
-            )
+            content = _write(scratch / own, motion, path.name, source, person, job)
+            results.append(Result(folder / own, motion, content))
     return results
 
 

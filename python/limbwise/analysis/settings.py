@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from limbwise._core import InputError
 from limbwise.capture.settings import InputSettings
 from limbwise.faces.options import FaceOptions
 from limbwise.search.options import MatchOptions
 from limbwise.segmentation.options import SegmentOptions
+from limbwise.support.checks import error_prefix
 from limbwise.support.files import read_toml
 
 
@@ -23,9 +23,7 @@ class Settings(InputSettings):
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a TOML file. An unknown key is an error."""
+        """Returns the settings in a TOML file. An unknown key is an error."""
         tables = read_toml(Path(path))
-        try:
+        with error_prefix(path):
             return cls().updated(tables)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None

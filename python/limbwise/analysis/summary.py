@@ -1,5 +1,6 @@
-"""What `summary.json` says about a motion. docs/formats.md lists its entries."""
+"""What `summary.json` and `repetitions.csv` say about a motion. See docs/formats.md."""
 
+import csv
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -8,10 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from limbwise import _core
 from limbwise.analysis.settings import Settings
 from limbwise.body.angles import angle_status
 from limbwise.body.motion import Motion, Status
 from limbwise.capture.detection import Person
+from limbwise.measures.results import Measures
 from limbwise.postures.form import FormScore
 from limbwise.search.movements import Movement
 from limbwise.support.arrays import Floats
@@ -19,6 +22,18 @@ from limbwise.support.formatting import counted, in_words
 
 VERSION = 1
 _MIN_DISPLACEMENT = 0.6  # metres; less is sway, not travel
+_FIELDS = (
+    "side",
+    "start",
+    "turn",
+    "end",
+    "duration",
+    "peak",
+    "range",
+    "margin",
+    "depth",
+    "cut_off",
+)
 
 
 class Note(NamedTuple):
@@ -152,3 +167,15 @@ def _travel(motion: Motion) -> float | None:
                 anchor, covered = place, covered + moved
         total += covered and covered + math.dist(anchor, places[-1])
     return round(total, 2)
+
+
+def write_repetitions(measures: Measures, path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        headings = [f"{name}_range" for name in _core.body.ANGLES]
+        writer.writerow(["set", "repetition", "angle", *_FIELDS, "status", *headings])
+        for number, one in enumerate(measures.to_dict()["sets"], start=1):
+            for count, done in enumerate(one["repetitions"], start=1):
+                own, ranges = map(done.get, _FIELDS), map(done["ranges"].get, _core.body.ANGLES)
+                status = "inferred" if done["inferred"] else "seen"
+                writer.writerow([number, count, one["angle"], *own, status, *ranges])

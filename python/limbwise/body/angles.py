@@ -17,17 +17,29 @@ LIMB_ANGLES = tuple(
 
 
 def limb_angles(motion: MotionData) -> Floats:
-    """The paper's eight inner angles, (time, 8), as `LIMB_ANGLES`. A straight limb is 180."""
+    """Returns the paper's inner angles in degrees, (time, 8), as `LIMB_ANGLES`. Straight is 180."""
     return _core.body.limb_angles(motion.body())
 
 
 def clinical_angles(motion: MotionData) -> dict[str, Floats]:
-    """Signed, continuous angles by name, such as "left_knee_flexion". Standing straight is 0."""
+    """Signed, continuous angles. Standing straight is 0.
+
+    Returns
+    -------
+    dict of (time,)
+        Degrees, by names such as "left_knee_flexion". NaN where a joint is missing.
+    """
     return dict(zip(_core.body.ANGLES, _core.body.clinical_angles(motion.body()).T, strict=True))
 
 
 def angle_margins(motion: MotionData) -> dict[str, Floats]:
-    """Half the width of each clinical angle's 90% interval. Only a lifted motion has them."""
+    """Half the width of each clinical angle's 90% interval. Only a lifted motion has them.
+
+    Returns
+    -------
+    dict of (time,)
+        Degrees, by the names of `clinical_angles`.
+    """
     if motion.link_spreads is None or motion.camera is None:
         raise InputError("the motion has no uncertainty: it was not lifted by the learnt method")
     place = -motion.camera.rotation.T @ motion.camera.translation

@@ -58,7 +58,7 @@ class Calibration:
 
 
 def read_calibration(path: str | os.PathLike[str], camera: str | None = None) -> Calibration:
-    """Read a TOML calibration as Pose2Sim, Anipose and FreeMoCap write it.
+    """Returns the lens in a TOML calibration, as Pose2Sim, Anipose and FreeMoCap write it.
 
     `camera` is the name of a table, or its `name` entry; a file with one camera needs none.
     """
@@ -106,11 +106,11 @@ class Camera:
         return float(self.calibration.matrix.diagonal()[:2].mean())
 
     def view(self, points: Floats) -> Floats:
-        """World points (..., 3) in the camera's frame."""
+        """Returns world points (..., 3) in the camera's frame, (..., 3), in metres."""
         return points @ self.rotation.T + self.translation
 
     def project(self, points: Floats) -> Floats:
-        """The pixels (..., 2) at which world points (..., 3) appear."""
+        """Returns the pixels (..., 2) at which world points (..., 3) appear."""
         seen = self.view(points)
         rays = (seen[..., :2] / seen[..., 2:]).reshape(-1, 2)
         lens = self.calibration.lens(self.calibration.image_size)

@@ -6,7 +6,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.angles import clinical_angles, known_margins
-from limbwise.body.description import even_rate
+from limbwise.body.interpolation import even_rate
 from limbwise.body.skeleton import STATUS_WORDS, MotionData, Status
 from limbwise.body.tables import angle_columns, joint_columns
 from limbwise.support.extras import needs

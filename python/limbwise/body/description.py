@@ -5,22 +5,13 @@ from html import escape
 import numpy as np
 from numpy.typing import NDArray
 
+from limbwise.body.interpolation import even_rate
 from limbwise.body.palette import BLUE
 from limbwise.body.skeleton import MotionData, Status
-from limbwise.support.arrays import Floats
 from limbwise.support.formatting import counted
 
 _MAX_JOINTS = 60
 _COLOURS = {Status.SEEN: BLUE, Status.INFERRED: "#e0a030", Status.MISSING: "#8884"}
-
-
-def even_rate(times: Floats) -> float | None:
-    """Frames a second, if the steps are even but for a millisecond of rounding."""
-    if len(times) < 2:
-        return None
-    step = (times[-1] - times[0]) / (len(times) - 1)
-    drift = np.abs(times - times[0] - step * np.arange(len(times))).max()
-    return round(float(1 / step), 6) if drift <= min(0.001, step / 4) else None
 
 
 def _facts(motion: MotionData) -> list[str]:

@@ -40,3 +40,12 @@ def breaks(times: Floats) -> NDArray[np.bool_]:
     """For each frame, whether the recording was interrupted just before it."""
     steps = np.diff(times)
     return np.r_[False, steps > max(LONGEST_STEP, 3 * np.median(steps) if len(steps) else 0)]
+
+
+def even_rate(times: Floats, tolerance: float = 0.001) -> float | None:
+    """Frames a second, if the steps are even to within `tolerance` seconds."""
+    if len(times) < 2:
+        return None
+    step = (times[-1] - times[0]) / (len(times) - 1)
+    drift = np.abs(times - times[0] - step * np.arange(len(times))).max()
+    return round(float(1 / step), 6) if drift <= min(tolerance, step / 4) else None

@@ -99,13 +99,13 @@ class Motion:
         return float(self.times[-1] - self.times[0])
 
     def joint(self, name: str) -> Floats:
-        """One joint's positions, (time, 3)."""
+        """Returns one joint's positions in metres, (time, 3)."""
         if name not in self.names:
             raise InputError(f"the motion has no joint {name!r}; it has {', '.join(self.names)}")
         return self.positions[:, self.names.index(name)]
 
     def body(self) -> Floats:
-        """Positions in the order of `JOINTS`, with NaN for joints that the motion lacks."""
+        """Returns metres, (time, 18, 3), in the order of `JOINTS`; NaN for joints that it lacks."""
         if self.names == JOINTS:
             return self.positions
         if set(JOINTS).isdisjoint(self.names):
@@ -117,7 +117,7 @@ class Motion:
         return body
 
     def between(self, start: float, end: float) -> "Motion":
-        """The frames from `start` to `end` seconds, both included."""
+        """Returns the motion from `start` to `end` seconds, both included, on the same clock."""
         rows = slice(*np.searchsorted(self.times, [start - 1e-9, end + 1e-9]))
         if rows.start >= rows.stop:
             raise InputError(f"the motion has no frame from {start:g} to {end:g} s")
@@ -144,7 +144,7 @@ class Motion:
         return self._with(**{name: a[rows] for name, a in fields if isinstance(a, np.ndarray)})
 
     def to_pandas(self, table: Literal["joints", "angles"] = "joints") -> "DataFrame":
-        """The columns of `joints.csv` or `angles.csv`, indexed by time in seconds."""
+        """Returns the columns of `joints.csv` (metres) or `angles.csv` (degrees), by seconds."""
         return frames.data_frame(self, table)
 
     def to_xarray(self, individual: str = "id_0", *, plural: bool | None = None) -> "Dataset":
@@ -153,6 +153,11 @@ class Motion:
         `confidence` is 1 for seen, 0.5 for inferred and NaN for missing. `plural` names two
         dimensions "keypoints" and "individuals", as `movement` did before version 0.17; by
         default they suit the version that is installed.
+
+        Returns
+        -------
+        xarray.Dataset
+            Its `position` is (time, space, keypoint, individual), in metres.
         """
         return frames.dataset(self, individual, plural)
 
@@ -163,7 +168,7 @@ class Motion:
         *,
         figure: "Figure | None" = None,
     ) -> "Figure":
-        """Poses above angle curves, with their 90% intervals. Inferred stretches are dotted.
+        """Returns a figure of poses above angles and their 90% intervals, dotted where inferred.
 
         Parameters
         ----------

@@ -9,10 +9,6 @@ from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import is_lifted
 
 
-def check_height(height: float) -> None:
-    capture.OPTIONS.check({"height": height})
-
-
 def rests_on_height(motion: Motion) -> bool:
     """Whether its lengths come from a height, given or assumed, and were not measured."""
     return is_lifted(motion) or motion.assumed_height is not None

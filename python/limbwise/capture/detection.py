@@ -134,6 +134,11 @@ def detect(
         still count from that frame.
     progress
         Called after each frame with the number done and the number expected, or None.
+
+    Returns
+    -------
+    Keypoints
+        `xy` is (time, joint, 2) in pixels, NaN where unseen, and `times` are true seconds.
     """
     options = options or DetectOptions()
     return find_people(path, person, options, progress, fps=fps, start=start, end=end)[0].keypoints
@@ -148,7 +153,7 @@ def detect_people(
     end: float | None = None,
     progress: Progress | None = None,
 ) -> list[Keypoints]:
-    """Everyone's 2D joints, most prominent first. Rows are NaN while a person is out of view.
+    """Returns everyone's `Keypoints`, most prominent first, with NaN rows while out of view.
 
     The arguments are those of `detect`.
     """

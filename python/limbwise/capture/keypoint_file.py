@@ -46,7 +46,7 @@ def read_people(
     joints: JointMap | None = None,
     options: ReadOptions = DEFAULTS,
 ) -> list[Keypoints]:
-    """Everyone in a keypoint file, most prominent first. See `read_keypoints`."""
+    """Returns everyone's `Keypoints` in a file, most prominent first. See `read_keypoints`."""
     options = options.given(layout=layout, fps=fps, image_size=image_size, joints=joints)
     with reading(path := Path(path)):
         people, taken = people_from(read_scenes(path, options), options)
@@ -77,6 +77,11 @@ def read_keypoints(
         The file's name for each of Limbwise's that is not recognised: {"left_knee": "kneeA"}.
     options
         Further settings. The arguments above replace those in it.
+
+    Returns
+    -------
+    Keypoints
+        `xy` is (time, joint, 2) in pixels, NaN where unseen, and `times` are seconds.
     """
     people = read_people(path, layout, fps, image_size, joints=joints, options=options)
     return people[place_of(person, len(people), path)]

@@ -8,10 +8,7 @@ from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
 from limbwise.capture.tracking import people_among
 from limbwise.formats.detections import Detections, map_keypoints
-from limbwise.formats.labels import (
-    layout_choices,
-    named_by_layout,
-)
+from limbwise.formats.labels import layout_choices, named_by_layout
 from limbwise.formats.mocap import check_frame_count
 from limbwise.formats.options import ReadOptions, rows_in_stretch
 from limbwise.support.arrays import Floats, timestamps

@@ -63,6 +63,12 @@ def lift(
         "learnt" (the default), or "paper" for the paper's chain alone.
     options
         Further settings. `focal`, `height` and `method` replace those in it.
+
+    Returns
+    -------
+    Motion
+        `positions` is (time, 18, 3) in metres, as `JOINTS`, with the `status` of each and the
+        `camera`. The learnt method adds `margins`, (time, 18), in metres.
     """
     if not isinstance(keypoints, Keypoints):
         raise InputError(f"lift takes Keypoints, not {type(keypoints).__name__}")

@@ -32,7 +32,7 @@ class LivePose:
     camera: Camera
 
     def angle_margins(self) -> dict[str, float]:
-        """Half the width of each angle's 90% interval."""
+        """Returns half the width of each angle's 90% interval, in degrees, by name."""
         spreads = self.link_spreads[None]
         motion = Motion(
             self.positions[None], JOINTS, [self.time], camera=self.camera, link_spreads=spreads
@@ -82,7 +82,7 @@ class LiveLifter(Stream[_core.capture.LiveLifter]):
     def push(
         self, xy: ArrayLike, time: float, confidence: ArrayLike | None = None
     ) -> LivePose | None:
-        """`xy` is (joint, 2) in pixels, NaN where unseen. Returns None while nobody is in view."""
+        """`xy` is (joint, 2) in pixels, NaN if unseen. Returns a pose; None if nobody is seen."""
         count = len(self.names)
         sure = None if confidence is None else floats(confidence, "confidence", (count,))
         found = self._core.push(time, floats(xy, "xy", (count, 2)), sure)

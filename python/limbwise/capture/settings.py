@@ -18,7 +18,7 @@ class InputSettings:
     lift: LiftOptions = field(default_factory=LiftOptions)
 
     def updated(self, tables: Mapping[str, Any]) -> Self:
-        """A copy with the values in `tables`, such as {"lift": {"height": 1.8}}."""
+        """Returns a copy with the values in `tables`, such as {"lift": {"height": 1.8}}."""
         _check_keys(tables, self, "table")
         stages = {}
         for name, table in tables.items():

@@ -72,6 +72,11 @@ def track_people(
     Each of `frames` is (person, joint, 3): x, y and confidence of any number of people, in any
     order. With nothing but places to go by, someone who is gone for over two seconds comes back
     as a new person.
+
+    Returns
+    -------
+    list of Keypoints
+        Each `xy` is (time, joint, 2) in pixels, NaN while the person is out of view.
     """
     names, times, frames = distinct_names(names), timestamps(times), list(frames)
     if len(frames) != len(times):

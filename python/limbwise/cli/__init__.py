@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import limbwise
 from limbwise.cli.console import USER_ERRORS, report_error
+from limbwise.cli.process import set_up_process
 
 #: Each is a module here. It has `add_arguments` and `run`, or a table of further `COMMANDS`.
 _COMMANDS = (
@@ -67,7 +68,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if signal.getsignal(number) == signal.SIG_DFL  # and not ignored, as under nohup
     }
     try:
-        limbwise.set_threads(args.threads)
+        set_up_process(args.threads)
         return int(args.run(args))
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

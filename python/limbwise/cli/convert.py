@@ -13,9 +13,8 @@ from limbwise.capture.inputs import applying_to
 from limbwise.cli.console import plain, progress_bar
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.formats.export_writer import check_choices
 from limbwise.formats.kinds import is_video, source_of
-from limbwise.formats.motion_file import SUFFIXES, suffix_to_write, write_motion
+from limbwise.formats.motion_file import SUFFIXES, check_choices, suffix_to_write, write_motion
 from limbwise.support.extras import require_installed
 from limbwise.support.files import require_file
 from limbwise.support.outputs import claim_file

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from limbwise.analysis.indexing.run import Indexed, index_files, options_for
+from limbwise.analysis.indexing.registration import Indexed
+from limbwise.analysis.indexing.run import index_files, options_for
 from limbwise.cli.console import plain, report_error
 from limbwise.cli.loading import report_person
 from limbwise.cli.settings import add_input_options, input_options_of

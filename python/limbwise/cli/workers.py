@@ -6,9 +6,10 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 
 from limbwise._core import InputError
+from limbwise.cli.process import set_up_process
 from limbwise.support.checks import check_number
 from limbwise.support.extras import needs
-from limbwise.support.runtime import set_threads, threads
+from limbwise.support.runtime import threads
 
 _SECONDS_TO_CONNECT = 10
 
@@ -39,7 +40,7 @@ def _processes(count: int) -> Iterator[Executor]:
     from multiprocessing import get_context
 
     share = max(threads() // count, 1)
-    with ProcessPoolExecutor(count, get_context("spawn"), set_threads, (share,)) as executor:
+    with ProcessPoolExecutor(count, get_context("spawn"), set_up_process, (share,)) as executor:
         yield executor
 
 

@@ -14,6 +14,7 @@ from limbwise.faces.deformation import BSplineField, Deformation
 from limbwise.faces.options import FaceOptions
 from limbwise.faces.scan import Scan, as_scan
 from limbwise.support.arrays import Floats
+from limbwise.support.checks import error_prefix
 
 MODEL = Path(__file__).parents[1] / "data" / "face.bin"
 EXPRESSIONS = tuple(faces.EXPRESSIONS)
@@ -107,7 +108,7 @@ class Face:
         return f"Face({self.expression}, {angles})"
 
     def summary(self) -> dict[str, Any]:
-        """All but the images and the mesh, ready for JSON."""
+        """Returns all but the images and the mesh, as a dict that is ready for JSON."""
         plain = ("expression", "probabilities", "yaw", "pitch", "roll", "scale", "deviation")
         arrays = ("rotation", "nose", "landmarks", "seen", "noise")
         point, normal = self.symmetry_plane
@@ -188,6 +189,11 @@ def analyze_face(
     neutral
         The same person at rest, as a scan or already analysed. It gives `Face.deformation`.
 
+    Returns
+    -------
+    Face
+        Angles are in degrees, and `landmarks`, (68, 3), in the scan's own frame and unit.
+
     Raises
     ------
     InputError
@@ -195,10 +201,8 @@ def analyze_face(
     """
     scan = as_scan(vertices, triangles)
     if isinstance(neutral, Scan):
-        try:
+        with error_prefix("the neutral scan"):
             neutral = analyze_face(neutral, options=options)
-        except InputError as error:
-            raise InputError(f"the neutral scan: {error}") from None
     if not isinstance(neutral, Face | None):
         raise InputError("neutral must be a Scan, or the Face that analyze_face made of one")
     return analyze_with(model(), scan, neutral, options)

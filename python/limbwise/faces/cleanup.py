@@ -8,9 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from limbwise._core import InputError, faces
 from limbwise.faces.options import FaceOptions
 from limbwise.faces.scan import Scan, as_scan
-from limbwise.support.checks import check_number
-
-__all__ = ["Curvature", "FaceOptions", "curvature", "denoise", "fill_holes", "remove_spikes"]
+from limbwise.support.checks import check_number, check_type
 
 
 class Curvature(NamedTuple):
@@ -23,10 +21,8 @@ class Curvature(NamedTuple):
 
 
 def core_options(options: FaceOptions | None) -> faces.CleanOptions:
-    given = FaceOptions() if options is None else options
-    if not isinstance(given, FaceOptions):
-        raise InputError(f"options must be FaceOptions, not {options!r}")
-    return faces.CleanOptions(vars(given))
+    check_type("options", options, FaceOptions | None, "FaceOptions")
+    return faces.CleanOptions(vars(options or FaceOptions()))
 
 
 def remove_spikes(
@@ -35,7 +31,7 @@ def remove_spikes(
     *,
     options: FaceOptions | None = None,
 ) -> Scan:
-    """Move each spike to the middle of its neighbours. No other vertex moves."""
+    """Returns the scan with each spike in the middle of its neighbours. No other vertex moves."""
     scan = as_scan(vertices, triangles)
     return Scan(*faces.remove_spikes(scan.vertices, scan.triangles, core_options(options)))
 
@@ -46,7 +42,7 @@ def denoise(
     *,
     options: FaceOptions | None = None,
 ) -> Scan:
-    """Filter each of x, y and z whose noise is over the threshold, without shrinking the scan."""
+    """Returns the scan filtered, without shrinking, along each axis that is over the threshold."""
     scan = as_scan(vertices, triangles)
     return Scan(*faces.denoise(scan.vertices, scan.triangles, core_options(options)))
 
@@ -57,7 +53,7 @@ def fill_holes(
     *,
     options: FaceOptions | None = None,
 ) -> Scan:
-    """Close a mesh's holes. New vertices come last, placed by their k nearest measured ones."""
+    """Returns the mesh with its holes closed. New vertices come last, set by their k nearest."""
     scan = as_scan(vertices, triangles)
     if not len(scan.triangles):
         raise InputError("filling holes needs triangles: a point cloud has no rims")
@@ -67,7 +63,7 @@ def fill_holes(
 def curvature(
     vertices: Scan | ArrayLike, triangles: ArrayLike | None = None, *, rings: int = 2
 ) -> Curvature:
-    """Mean and Gaussian curvature, from a quadric through the vertices within `rings` edges.
+    """Returns each vertex's `Curvature`, from a quadric through those within `rings` edges.
 
     More rings bear more noise, and blur more.
     """

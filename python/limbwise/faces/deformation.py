@@ -27,13 +27,16 @@ PARTS = {
 
 @dataclass(frozen=True, eq=False)
 class BSplineField:
-    """A smooth field of displacements: cubic B-splines on a lattice. Call it with points."""
+    """A smooth field of displacements: cubic B-splines on a lattice.
+
+    Called with (points, 3), it returns their displacements, (points, 3), in the same unit.
+    """
 
     _field: faces.BSplineField
 
     @classmethod
     def fit(cls, places: ArrayLike, moves: ArrayLike, spacing: float) -> Self:
-        """The field that best gives `moves` at `places`, with controls `spacing` apart."""
+        """Returns the field that best gives `moves` at `places`, with controls `spacing` apart."""
         check_number("spacing", spacing, 1e-12, 1e12)
         shape = ("points", 3)
         given = floats(places, "places", shape), floats(moves, "moves", shape)

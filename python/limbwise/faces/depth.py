@@ -33,7 +33,7 @@ def grid_scan(points: Floats, pixel: Floats | float) -> Scan:
 
 
 def depth_scan(depth: ArrayLike, intrinsics: ArrayLike) -> Scan:
-    """The surface in a depth image, in the depth's own unit.
+    """Returns the surface in a depth image as a `Scan`, in the depth's own unit.
 
     The camera is at the origin and looks along -z with +y up, so a face that looks straight at
     it has no yaw, pitch or roll. For OpenCV's frame, negate y and z.

@@ -1,7 +1,9 @@
 """Reading and writing scans."""
 
+import codecs
 import io
 import os
+import re
 import warnings
 from pathlib import Path
 from tokenize import TokenError
@@ -12,7 +14,6 @@ from numpy.typing import ArrayLike
 
 from limbwise._core import InputError
 from limbwise.faces.depth import check_pixels, depth_scan
-from limbwise.faces.mesh_text import geometry_only
 from limbwise.faces.point_table import read_points
 from limbwise.faces.scan import Scan
 from limbwise.support.extras import needs
@@ -24,6 +25,14 @@ TABLES = (".vert", ".xyz", ".csv", ".txt", ".asc", ".pts")
 DEPTH_IMAGES = (".png", ".tif", ".tiff", ".npy")
 WRITTEN = (*MESHES, ".xyz")
 MAX_MESH_BYTES = 1 << 30
+_OPTIONS = {"process": False, "skip_materials": True, "maintain_order": True, "fix_texture": False}
+#: trimesh reads these as some other mesh, without a word.
+_FAULTS = {
+    r",(?<=\d,)\d+\s": "it has decimal commas; save it with decimal points",
+    r"\n[vf] ++\S*+ *+\S*+ *+\n": "a line is cut off: it needs three numbers",
+    r"\nf(?: ++[-1-9]\S*+)*+ ++0\s": "a face names vertex 0, but OBJ counts from 1",
+    r"(?s)\A(?>.*?\nf +-).*?\nv ": "it counts vertices backwards, between groups; save it as PLY",
+}
 
 
 def _trimesh() -> Any:
@@ -32,33 +41,45 @@ def _trimesh() -> Any:
     return trimesh
 
 
+def _plain_text(path: Path) -> bytes:
+    """Without what trimesh trips over: tabs, indents, blank lines, remarks and OBJ's materials."""
+    text = f"\n{path.read_text('ascii', 'ignore')}\n".replace("\t", " ")
+    for noise in ("#.*", r"/\S*", r"\n *(comment|obj_info|usemtl|mtllib|[og] ).*"):
+        text = re.sub(noise, "", text)
+    text = re.sub(r"\n\s+", "\n", text)
+    for pattern, fault in _FAULTS.items():
+        if re.search(pattern, text):
+            raise InputError(fault)
+    if header := re.match(r"(?s)\n(ply\s.*?end_header|C?OFF\s*\d+ +\d+)", text):
+        counts = re.findall(r"\s(\d{1,12})(?![\d.])", header[0])
+        ends_in_face = re.search(r"(?s)(face|OFF\s*\d+) +[1-9](?!.*element)", header[0])
+        is_short = ends_in_face and re.search(r"\n3( \d+){,2} *\n\Z", text[-99:])
+        if is_short or text.count("\n", header.end()) <= sum(map(int, counts)):
+            raise InputError("it is cut off: it holds less than its header declares")
+    return text.lstrip().encode()
+
+
 def _read_mesh(path: Path) -> Scan:
     trimesh, kind = _trimesh(), path.suffix.lower()[1:]
     check_file(path, MAX_MESH_BYTES)
-    # Given bytes with no name and no materials, the loader has no other file to open.
-    stream = io.BytesIO(geometry_only(path.read_bytes(), kind))
+    content = path.read_bytes()
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError("it is UTF-16 text; save it as UTF-8")
+    if header := re.match(rb"(?s)ply\s+format binary.*?end_header", content):
+        content = header[0].decode("ascii", "ignore").encode() + content[header.end() :]
+    elif kind != "stl" or b"\0" not in content[:4096]:
+        content = _plain_text(path)
     try:
+        # Given bytes with no name and no materials, the loader has no other file to open.
         with warnings.catch_warnings(action="ignore"):
-            scene = trimesh.load_scene(
-                stream,
-                kind,
-                process=False,
-                skip_materials=True,
-                maintain_order=True,
-                fix_texture=False,
-            )
-            parts = list(scene.geometry.values())
+            parts = [*trimesh.load_scene(io.BytesIO(content), kind, **_OPTIONS).geometry.values()]
             if not parts:
                 raise ValueError("it holds no vertices")
             whole = trimesh.util.concatenate(parts) if len(parts) > 1 else parts[0]
-            vertices, triangles = (
-                np.asarray(whole.vertices),
-                np.asarray(getattr(whole, "faces", []), int),
-            )
-        stream.close()
+            vertices, triangles = np.asarray(whole.vertices), getattr(whole, "faces", [])
     except Exception as error:  # Each of its parsers fails in a way of its own.
-        raise InputError(f"it is damaged or not {kind.upper()}: {error}") from None
-    return Scan(vertices, triangles)
+        raise InputError(f"it is damaged, cut off or not {kind.upper()}: {error}") from None
+    return Scan(vertices, np.asarray(triangles, int))
 
 
 def _welded(scan: Scan) -> Scan:
@@ -99,7 +120,7 @@ def _read_depth(path: Path) -> ArrayLike:
 
 
 def read_scan(path: str | os.PathLike[str], intrinsics: ArrayLike | None = None) -> Scan:
-    """Read a mesh, a table of points or a depth image, by its suffix.
+    """Returns the `Scan` in a mesh, a table of points or a depth image, in the file's own unit.
 
     Only a depth image takes `intrinsics`, and it needs them: see `depth_scan`.
     """

@@ -59,7 +59,7 @@ class Scan:
         return f"Scan({len(self.vertices)} vertices, {len(self.triangles)} triangles)"
 
     def present(self) -> "Scan":
-        """Without the missing vertices and their triangles. The rest are numbered anew."""
+        """Returns the scan without missing vertices and their triangles, numbered anew."""
         kept = np.asarray(~np.isnan(self.vertices).any(axis=1))
         if kept.all():
             return self

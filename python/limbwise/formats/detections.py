@@ -6,13 +6,7 @@ from typing import Any
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.formats.labels import (
-    SIDES,
-    LabelMap,
-    Vocabulary,
-    mapped_by_user,
-    require_limbs,
-)
+from limbwise.formats.labels import SIDES, LabelMap, Vocabulary, mapped_by_user, require_limbs
 from limbwise.formats.options import ReadOptions
 from limbwise.support.arrays import Floats, floats
 

@@ -3,26 +3,47 @@
 import os
 from pathlib import Path
 
-from limbwise._core import InputError
-from limbwise.body.motion import Motion, checked
-from limbwise.body.rescaling import at_height, check_height, rests_on_height
+from limbwise._core import InputError, capture
+from limbwise.body.motion import Motion, Status, checked
+from limbwise.body.rescaling import at_height, rests_on_height
 from limbwise.formats.acclaim.amc import read_amc
 from limbwise.formats.bvh.reader import read_bvh
+from limbwise.formats.bvh.writer import write_bvh
 from limbwise.formats.c3d.reader import read_c3d
+from limbwise.formats.c3d.writer import write_c3d
 from limbwise.formats.csv.reader import read_points
-from limbwise.formats.export_writer import WRITTEN, check_choices, prepared, write_export
+from limbwise.formats.csv.writer import write_csv
+from limbwise.formats.export_points import known_from
+from limbwise.formats.gltf.writer import write_gltf
 from limbwise.formats.kinds import MOTIONS, RESULT_MOTION, TABLES, is_result, refuse_near_miss
 from limbwise.formats.labels import listed
 from limbwise.formats.mocap import Capture, motion_of
+from limbwise.formats.mot import write_mot
 from limbwise.formats.npz import read_npz, write_npz
 from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions, require_taken, rows_in_stretch
+from limbwise.formats.resampling import resampled
 from limbwise.formats.trc.reader import read_trc
-from limbwise.support.checks import Progress
+from limbwise.formats.trc.writer import write_trc
+from limbwise.support.checks import Progress, check_number
 from limbwise.support.extras import needs
 from limbwise.support.files import reading
+from limbwise.support.staging import whole_file
 
-SUFFIXES = tuple(sorted([*WRITTEN, ".mp4", ".npz"]))
 _CAPTURES = {".bvh": read_bvh, ".amc": read_amc, ".c3d": read_c3d, ".trc": read_trc}
+_SKELETONS = {".bvh": write_bvh, ".glb": write_gltf, ".gltf": write_gltf}
+_TABLES = {".c3d": write_c3d, ".csv": write_csv, ".mot": write_mot, ".trc": write_trc}
+SUFFIXES = tuple(sorted([*_SKELETONS, *_TABLES, ".mp4", ".npz"]))
+
+
+def check_choices(suffix: str, rate: float | None, rigid: bool, footage: object) -> None:
+    if rate is not None:
+        check_number("rate, in frames a second,", rate, 0.01, 10_000)
+    if rigid and suffix not in _SKELETONS:
+        raise InputError(f"only the skeleton of {', '.join(_SKELETONS)} can be rigid, not {suffix}")
+    if footage is not None and suffix != ".mp4":
+        raise InputError(f"only .mp4 can show footage, not {suffix}")
+    if footage is not None and rate is not None:
+        raise InputError("a video drawn over footage has the footage's frames, so it takes no rate")
 
 
 def suffix_to_write(path: Path) -> str:
@@ -71,7 +92,10 @@ def write_motion(
     if fps is not None and footage is None:
         raise InputError("fps is the rate at which footage was filmed, and there is none")
     if suffix != ".npz" or seen_only or rate is not None:
-        motion = prepared(motion, rate, seen_only)
+        if not motion.names:
+            raise InputError("the motion has no joints")
+        motion = known_from(motion, Status.SEEN if seen_only else Status.INFERRED)
+        motion = motion if rate is None else resampled(motion, float(rate))
     if suffix == ".npz":
         write_npz(motion, path)
     elif suffix == ".mp4":
@@ -83,7 +107,11 @@ def write_motion(
             )
         write_overlay(motion, path, footage, fps=fps, progress=progress)
     else:
-        write_export(motion, path, rigid)
+        with whole_file(path) as scratch:
+            if suffix in _SKELETONS:
+                _SKELETONS[suffix](motion, scratch, rigid)
+            else:
+                _TABLES[suffix](motion, scratch)
 
 
 def _motion_in(folder: Path) -> Path:
@@ -127,10 +155,15 @@ def read_motion(
         lifted motion, and of a file that states no unit.
     options
         Further settings. The arguments above replace those in it.
+
+    Returns
+    -------
+    Motion
+        `positions` is (time, joint, 3) in metres, NaN where missing, and `times` are seconds.
     """
     path, options = Path(path), options.given(fps=fps, joints=joints, units=units, up=up)
     if height is not None:
-        check_height(height)
+        capture.OPTIONS.check({"height": height})
     with reading(path):
         motion, taken = motion_from(read_stored(path, options), options, height)
         require_taken(options, taken)

@@ -10,6 +10,7 @@ from limbwise import _core
 from limbwise._core import InputError
 from limbwise.body.keypoints import LAYOUTS
 from limbwise.support.arrays import Floats, is_within, picture_size
+from limbwise.support.checks import check_type
 
 #: Metres in each unit.
 UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
@@ -79,10 +80,8 @@ class ReadOptions:
         self._choose("up", AXES, "+")
         if not is_within(self.units, 1e-9, 1e6):
             self._choose("units", UNITS)
-        if not isinstance(self.subject, str | None):
-            raise InputError(f"subject must be a name, not {self.subject!r}")
-        if not isinstance(self.skeleton, str | os.PathLike | None):
-            raise InputError(f"skeleton must be a file, not {self.skeleton!r}")
+        check_type("subject", self.subject, str | None, "a name")
+        check_type("skeleton", self.skeleton, str | os.PathLike | None, "a file")
         self._check_joints()
 
     def _choose(self, name: str, choices: Mapping[str, object], ignored: str = "") -> None:

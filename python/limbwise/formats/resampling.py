@@ -3,7 +3,7 @@
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.body.interpolation import LONGEST_STEP, status_at, values_at
+from limbwise.body.interpolation import LONGEST_STEP, even_rate, status_at, values_at
 from limbwise.body.motion import Motion, Status
 from limbwise.support.arrays import Floats
 
@@ -29,7 +29,7 @@ def usual_rate(times: Floats) -> float:
 def evenly(motion: Motion) -> tuple[Motion, float]:
     """The motion at even steps, and their rate. For uneven steps it is high enough to follow."""
     elapsed, rate = motion.times - motion.times[0], usual_rate(motion.times)
-    if np.abs(elapsed - np.arange(len(motion)) / rate).max() <= _ON_TIME:
+    if len(motion) == 1 or even_rate(motion.times, _ON_TIME) is not None:
         return motion, rate
     rates = rate * 2.0 ** np.arange(max(int(np.log2(_HIGHEST_RAISED_RATE / rate)), 0) + 1)
     kinks, cuts = _kinks(motion), []

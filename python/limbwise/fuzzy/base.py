@@ -15,6 +15,7 @@ from limbwise.fuzzy.rules import Names, Rule, Units, rules_of, sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
 from limbwise.support.archive import read_archive, write_archive
 from limbwise.support.arrays import Floats
+from limbwise.support.checks import check_type
 from limbwise.support.extras import needs
 
 with needs("learn", "estimators"):
@@ -52,8 +53,7 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _new_learner(self, inputs: int, outputs: int) -> Learner:
         OPTIONS.check({"max_rules": self.max_rules, "memory": self.memory})
-        if not isinstance(self.refine, bool | np.bool_):
-            raise InputError(f"refine must be True or False, not {self.refine!r}")
+        check_type("refine", self.refine, bool | np.bool_, "True or False")
         return Learner(inputs, outputs, self.max_rules, self.memory, self._classes, self._sofnn)
 
     def _start(self, inputs: Floats, targets: Floats, whole: bool) -> Self:
@@ -82,7 +82,7 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
         return self
 
     def consolidate(self) -> Self:
-        """Refine centres and widths on the memory, as `fit` does. Use it after `partial_fit`."""
+        """After `partial_fit`, refine centres and widths on the memory. Returns itself."""
         with self._turn:
             learner = self._resumable()
             learner.refine()
@@ -108,7 +108,7 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
         return validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=False)
 
     def rule_shares(self, X: ArrayLike) -> Floats:
-        """(sample, rule): how much each rule counts in each answer. Rows sum to 1."""
+        """Returns how much each rule counts in each answer, (sample, rule). Rows sum to 1."""
         inputs = self._inputs(X)
         return self._network.shares(inputs)
 
@@ -134,7 +134,7 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
         return getattr(self, "feature_names_in_", None) if given is None else given
 
     def describe(self, inputs: Names = None, outputs: Names = None, units: Units = "") -> str:
-        """The rules as IF-THEN sentences, one a line.
+        """Returns the rules as IF-THEN sentences, one a line.
 
         Names default to a table's columns and to the classes. `units` is one unit for all
         inputs, or a mapping from input and output names.
@@ -145,14 +145,14 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
         return "\n".join(f"{number}. {line}" for number, line in enumerate(lines, start=1))
 
     def plot_rules(self, inputs: Names = None, units: Units = "") -> "Figure":
-        """Each rule's membership function in each input."""
+        """Returns a figure of each rule's membership function in each input."""
         from limbwise.fuzzy.plots import plot_rules
 
         check_is_fitted(self)
         return plot_rules(self._network, self._input_names(inputs), units)
 
     def plot_history(self) -> "Figure":
-        """Rules grown, pruned and kept, and the running error, against samples learnt."""
+        """Returns a figure of rules grown, pruned and kept, and of the running error."""
         from limbwise.fuzzy.plots import plot_history
 
         check_is_fitted(self)
@@ -215,7 +215,7 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a file that `save` wrote."""
+        """Returns the estimator in a file that `save` wrote."""
         with read_archive(Path(path), KIND, VERSION) as arrays:
             if str(arrays["estimator"]) != cls._stored_name():
                 raise InputError(f"it holds a {arrays['estimator']}, not a {cls._stored_name()}")

@@ -29,19 +29,19 @@ class _Regressor(MultiOutputMixin, RegressorMixin, FuzzyEstimator):  # type: ign
         return X, y.reshape(len(y), -1)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn afresh from (sample, input) and (sample,) or (sample, output)."""
+        """Learn afresh from (sample, input) and (sample,) or (sample, output). Returns itself."""
         with self._turn:
             return self._start(*self._samples(X, y, first=True), whole=True)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn these samples, in order, on top of those before."""
+        """Learn these samples, in order, on top of those before. Returns itself."""
         with self._turn:
             if self.__sklearn_is_fitted__():
                 return self._go_on(*self._samples(X, y, first=False))
             return self._start(*self._samples(X, y, first=True), whole=False)
 
     def predict(self, X: ArrayLike) -> Floats:
-        """(sample,) or (sample, output), like the targets that it learnt."""
+        """Returns (sample,) or (sample, output), in the shape and units of its targets."""
         inputs = self._inputs(X)
         values = self._network.predict(inputs)
         return values[:, 0] if self._flat else values
@@ -107,12 +107,12 @@ class DRFNNClassifier(ClassifierMixin, FuzzyEstimator):  # type: ignore[misc]
         return X, targets.astype(np.float64)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn afresh from (sample, input) and a label for each sample."""
+        """Learn afresh from (sample, input) and a label for each sample. Returns itself."""
         with self._turn:
             return self._start(*self._samples(X, y, first=True), whole=True)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
-        """Learn these samples, in order, on top of those before. The first call lists `classes`."""
+        """Learn on from these samples, in order. The first call lists `classes`. Returns itself."""
         with self._turn:
             if self.__sklearn_is_fitted__():
                 return self._go_on(*self._samples(X, y, False, classes))
@@ -121,12 +121,12 @@ class DRFNNClassifier(ClassifierMixin, FuzzyEstimator):  # type: ignore[misc]
             return self._start(*self._samples(X, y, True, classes), whole=False)
 
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """(sample, class), in the order of `classes_`."""
+        """Returns probabilities, (sample, class), in the order of `classes_`."""
         inputs = self._inputs(X)
         return self._network.predict(inputs)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The likeliest class of each sample."""
+        """Returns the likeliest class of each sample, (sample,)."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

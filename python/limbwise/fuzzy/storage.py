@@ -6,16 +6,8 @@ from typing import Any
 from limbwise._core.fuzzy import Network
 
 KIND, VERSION = "fuzzy", 1
-_PARTS = (
-    "centres",
-    "widths",
-    "weights",
-    "input_means",
-    "input_scales",
-    "output_means",
-    "output_scales",
-    "extremes",
-)
+_PARTS = ["centres", "widths", "weights", "extremes"]
+_PARTS += ["input_means", "input_scales", "output_means", "output_scales"]
 
 
 def network_from(arrays: Mapping[str, Any]) -> Network:

@@ -76,7 +76,7 @@ class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         groups: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """`groups` says who did each clip, so that confidence is calibrated on whole people."""
+        """Learn from clips, as `GestureModel.train` does. Returns itself."""
         settings = self.get_params()
         seed, _ = settings.pop("random_state"), settings.pop("unknown")
         if not isinstance(seed, Integral):
@@ -85,7 +85,7 @@ class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._adopt(GestureModel.train(X, y, options, groups=groups, progress=progress))
 
     def predict(self, X: Iterable[Clip]) -> NDArray[Any]:
-        """A label for each clip."""
+        """Returns a label for each clip, (clip,)."""
         found = self._model().classify(X)
         if self.unknown is None:
             return found.labels
@@ -97,12 +97,12 @@ class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.where(found.known, found.labels.astype(object), np.array(self.unknown, object))
 
     def predict_proba(self, X: Iterable[Clip]) -> Floats:
-        """(clip, class), calibrated on examples that were held out during training."""
+        """Returns probabilities, (clip, class), calibrated on examples held out in training."""
         probabilities = self._model().classify(X).probabilities
         return probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def spot(self, recording: Clip, **options: Any) -> list[GestureEvent]:
-        """See `GestureModel.spot`."""
+        """Returns the `GestureEvent`s in a recording. See `GestureModel.spot`."""
         return self._model().spot(recording, **options)
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -111,7 +111,7 @@ class GestureClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, unknown: str | int | None = None) -> Self:
-        """A fitted classifier. The file does not hold the options that it was trained with."""
+        """Returns a fitted classifier. The file does not hold the options of its training."""
         return cls(unknown=unknown)._adopt(GestureModel.load(path))
 
     def _adopt(self, model: GestureModel) -> Self:

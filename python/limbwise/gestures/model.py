@@ -56,7 +56,7 @@ class GestureModel:
         groups: ArrayLike | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """Learn from clips that hold one gesture each.
+        """Returns a model learnt from clips that hold one gesture each.
 
         `groups` says who did each clip, so that confidence is calibrated on whole people.
         """
@@ -84,7 +84,7 @@ class GestureModel:
         return self._core.spots
 
     def classify(self, clips: Iterable[Clip]) -> Recognition:
-        """Name the one gesture in each clip."""
+        """Returns a `Recognition` that names the one gesture in each clip."""
         frames = self._layout.all_frames(listed(clips), self._used)
         numbers, probabilities, familiarity, known = self._core.classify(frames)
         return Recognition(self.classes[numbers], probabilities, familiarity, known)
@@ -92,7 +92,7 @@ class GestureModel:
     def spotter(
         self, *, min_confidence: float = MIN_CONFIDENCE, min_familiarity: float | None = None
     ) -> GestureSpotter:
-        """For a live stream. `min_familiarity` replaces the model's own; 0 names any movement."""
+        """Returns a live spotter. `min_familiarity` replaces the model's; 0 names any movement."""
         given = {} if min_familiarity is None else {"min_familiarity": min_familiarity}
         gestures.SPOT_OPTIONS.check({"min_confidence": min_confidence, **given})
         make = partial(gestures.Spotter, self._core, min_confidence, min_familiarity)
@@ -105,7 +105,7 @@ class GestureModel:
         min_confidence: float = MIN_CONFIDENCE,
         min_familiarity: float | None = None,
     ) -> list[GestureEvent]:
-        """Each gesture in an untrimmed recording, in order of time."""
+        """Returns a `GestureEvent` for each gesture in an untrimmed recording, in order of time."""
         spotter = self.spotter(min_confidence=min_confidence, min_familiarity=min_familiarity)
         return spotter.extend(recording) + spotter.finish()
 
@@ -121,7 +121,7 @@ class GestureModel:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Read a file that `save` wrote."""
+        """Returns the model in a file that `save` wrote."""
         with read_archive(Path(path), KIND, VERSION) as arrays:
             names = distinct_names(arrays["joints"]) if "joints" in arrays else None
             fps = GestureOptions(fps=arrays["fps"].item()).fps if "fps" in arrays else None

@@ -1,7 +1,6 @@
 """The confusion matrix as a picture. Importing this needs the extra `plot`."""
 
 import os
-import warnings
 
 import numpy as np
 
@@ -45,7 +44,4 @@ def confusion_figure(confusion: Confusion) -> Figure:
 
 
 def save_confusion(confusion: Confusion, path: str | os.PathLike[str]) -> None:
-    with warnings.catch_warnings():
-        # A name in a script that the font lacks is drawn as boxes; a warning a letter adds nothing.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        save_figure(confusion_figure(confusion), path)
+    save_figure(confusion_figure(confusion), path)

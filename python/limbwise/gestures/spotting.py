@@ -53,6 +53,7 @@ class GestureSpotter(Stream[gestures.Spotter]):
         """One frame: a `LivePose`, or (joint, axis) in the order that the model was trained on.
 
         A model with named joints needs the array's `time`; others count frames without it.
+        Returns the `GestureEvent`s that have just been settled.
         """
         if isinstance(pose, LivePose):
             return self.extend(Motion(pose.positions[None], JOINTS, [pose.time]))
@@ -68,7 +69,7 @@ class GestureSpotter(Stream[gestures.Spotter]):
         return self._events(found)
 
     def extend(self, clip: Clip) -> list[GestureEvent]:
-        """Several frames at once."""
+        """Several frames at once. Returns the `GestureEvent`s that they settle."""
         times, positions = self._layout.frames(clip, self._used)
         with self._turn:
             if not isinstance(clip, Motion | Keypoints):
@@ -78,7 +79,7 @@ class GestureSpotter(Stream[gestures.Spotter]):
         return self._events(found)
 
     def finish(self) -> list[GestureEvent]:
-        """End the stream, and get the events that were still pending. Another may follow."""
+        """End the stream; another may follow. Returns the events that were still pending."""
         with self._turn:
             self._frames, self._started = 0, False
             return self._events(self._core.finish())

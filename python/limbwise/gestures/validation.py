@@ -34,6 +34,7 @@ class Confusion:
 
     @property
     def accuracy(self) -> float:
+        """The share of the tested clips that were named right."""
         return float(np.mean((self.predicted == self.truth)[self.predicted >= 0]))
 
 
@@ -65,7 +66,7 @@ def cross_validate(
 ) -> Confusion | None:
     """Train `folds` times, each time testing on the clips left out: whole `groups`, if given.
 
-    None if no class has two clips, or two groups, to train on one and test on the other.
+    Returns the `Confusion`, or None if no class has two clips or groups to train and test on.
     """
     check_number("folds", folds, 2, 1000, whole=True)
     clips, options = listed(clips), options or GestureOptions()

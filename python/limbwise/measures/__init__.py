@@ -5,34 +5,11 @@ from limbwise.measures.excursions import MIN_RANGE
 from limbwise.measures.gait import find_walks
 from limbwise.measures.jumps import find_jumps
 from limbwise.measures.repetitions import describe_set
-from limbwise.measures.results import (
-    Jump,
-    Measures,
-    Repetition,
-    RepetitionSet,
-    Sides,
-    SitToStand,
-    Step,
-    Symmetry,
-    Walk,
-)
+from limbwise.measures.results import Measures, RepetitionSet
 from limbwise.measures.seat import find_sit_to_stands
 from limbwise.measures.sets import find_sets
 from limbwise.measures.signals import Signals
 from limbwise.measures.symmetry import of_sets, of_walk
-
-__all__ = [
-    "Jump",
-    "Measures",
-    "Repetition",
-    "RepetitionSet",
-    "Sides",
-    "SitToStand",
-    "Step",
-    "Symmetry",
-    "Walk",
-    "measure",
-]
 
 _AROUND_A_JUMP = 0.5  # Seconds of crouch and recovery, which are no squats.
 
@@ -42,7 +19,7 @@ def _is_large(found: RepetitionSet) -> bool:
 
 
 def measure(motion: Motion) -> Measures:
-    """The measures that fit the movement. The others are left empty, which is no error."""
+    """Returns the `Measures` that fit, in seconds, metres and degrees. The others are empty."""
     signals = Signals(checked(motion))
     walks, busy = find_walks(signals)
     jumps = find_jumps(signals, busy)

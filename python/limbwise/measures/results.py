@@ -148,5 +148,5 @@ class Measures:
     assumed_height: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain lists and dicts for JSON, with numbers to three decimals."""
+        """Returns plain lists and dicts for JSON, with numbers to three decimals."""
         return {name: to_json_data(value) for name, value in vars(self).items()}

@@ -81,7 +81,7 @@ class FormModel:
 
     @classmethod
     def train(cls, takes: Iterable[Motion]) -> Self:
-        """Learn from good takes of one exercise. Angles that any of them misses are not judged."""
+        """Returns a model of one exercise's good takes. Angles that any misses are not judged."""
         takes = list(takes)
         if not takes:
             raise InputError("there are no takes to learn from")
@@ -114,7 +114,7 @@ class FormModel:
         return cls(learner.network(), names, tolerances, ranges)
 
     def score(self, motion: Motion) -> FormScore:
-        """Judge a take, as it is or mirrored, whichever is kinder."""
+        """Returns the `FormScore` of a take, as it is or mirrored, whichever is kinder."""
         score, mean, reach, frames, costs, unseen, mirrored = postures.score_form(
             self._network, self.angles, self.tolerances, self.ranges, checked(motion).body()
         )
@@ -136,7 +136,7 @@ class FormModel:
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "FormModel":
-        """Read a file that `save` wrote."""
+        """Returns the model in a file that `save` wrote."""
         with read_archive(Path(path), KIND, VERSION) as arrays:
             return _restored(arrays)
 

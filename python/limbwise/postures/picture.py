@@ -9,7 +9,7 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.body.camera import pixels_of
 from limbwise.body.motion import Motion
-from limbwise.body.stick_figure import draw_pose
+from limbwise.body.plots import draw_pose
 from limbwise.postures.retrieval import BestPoses
 from limbwise.support.arrays import Floats
 from limbwise.support.plotting import Figure, literal, new_figure

@@ -35,7 +35,7 @@ class BestPoses:
 
 
 def best_poses(motion: Motion, library: Library) -> BestPoses:
-    """Of the poses near each frame, the best by angles and the network's score together."""
+    """Returns `BestPoses`: for each frame, the best near pose by angles and the network's score."""
     near, names = library.nearest_poses(motion, _CANDIDATES), library.names
     angles, scores = limb_angles(motion), posture_scores(motion)
     count = len(motion)
@@ -74,7 +74,7 @@ def best_poses(motion: Motion, library: Library) -> BestPoses:
 def best_stretches(
     library: Library, posture: str, k: int = 10, *, shortest: float = 0.5
 ) -> list[tuple[str, Posture]]:
-    """The `k` stretches that score best for one of `POSTURES`, each with its motion's name.
+    """Returns the `k` best stretches of one of `POSTURES`, as (motion's name, `Posture`).
 
     Each lasts at least `shortest` seconds. Every motion of the library is read.
     """

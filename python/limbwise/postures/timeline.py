@@ -40,17 +40,17 @@ def _shipped() -> Network:
 
 
 def posture_rules() -> list[str]:
-    """The shipped model's rules, as sentences."""
+    """Returns the shipped model's rules, a sentence each."""
     return sentences(_shipped(), list(postures.FEATURES), POSTURES, postures.FEATURES)
 
 
 def posture_scores(motion: Motion) -> Floats:
-    """(time, posture): probabilities, as `POSTURES`. NaN where the trunk or a leg is missing."""
+    """Returns probabilities, (time, 8), as `POSTURES`. NaN where the trunk or a leg is missing."""
     return postures.scores(_shipped(), checked(motion).times, motion.body())
 
 
 def find_postures(motion: Motion) -> list[Posture]:
-    """The motion cut into postures, in order. Times when it cannot be judged are left out."""
+    """Returns the motion's `Posture`s in order, without the times when it cannot be judged."""
     return postures_of(posture_scores(motion), motion.times)
 
 

@@ -10,7 +10,7 @@ from limbwise.body.angles import angle_status
 from limbwise.body.interpolation import values_at
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import side_and_kind
-from limbwise.measures import Measures
+from limbwise.measures.results import Measures
 from limbwise.measures.signals import Signals
 from limbwise.report.curves import Curve, chart
 from limbwise.support.arrays import Floats

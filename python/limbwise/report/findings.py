@@ -6,7 +6,7 @@ from typing import Any
 
 from limbwise.body.motion import Motion
 from limbwise.capture.detection import Person
-from limbwise.measures import Measures
+from limbwise.measures.results import Measures
 from limbwise.search.library import Library
 from limbwise.search.movements import Movement
 from limbwise.support.arrays import Floats

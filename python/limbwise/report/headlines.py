@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from limbwise.body.skeleton import with_side
-from limbwise.measures import Measures, Repetition, Walk
+from limbwise.measures.results import Measures, Repetition, Walk
 from limbwise.report.angle_groups import AngleGroup
 from limbwise.support.formatting import (
     centimetres,

@@ -8,7 +8,7 @@ import numpy as np
 
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import body_status
-from limbwise.measures import Measures
+from limbwise.measures.results import Measures
 from limbwise.report.cautions import LIMB_JOINTS
 from limbwise.support.formatting import centimetres, degrees, metres, percent, seconds, words
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from limbwise.measures import Jump, Measures, RepetitionSet, SitToStand, Symmetry, Walk
+from limbwise.measures.results import Jump, Measures, RepetitionSet, SitToStand, Symmetry, Walk
 from limbwise.report.table import Cell, Row, flagged, joined, marked, section, with_margin
 from limbwise.support.formatting import (
     centimetres,

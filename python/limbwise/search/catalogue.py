@@ -127,9 +127,7 @@ class Connection:
                     return
                 try:
                     _retry_while_busy(database, "BEGIN IMMEDIATE" if writes else "BEGIN")
-                    _retry_while_busy(
-                        database, "PRAGMA schema_version"
-                    ).fetchall()  # takes the lock
+                    _retry_while_busy(database, "PRAGMA schema_version").fetchall()  # locks
                     yield database
                     _retry_while_busy(database, "COMMIT")
                 finally:

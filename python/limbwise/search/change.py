@@ -9,6 +9,7 @@ from limbwise.body.motion import Motion, checked
 from limbwise.search.catalogue import State, typed
 from limbwise.search.features import Features
 from limbwise.search.storage import REBUILD_HINT, DiskStorage, MemoryStorage
+from limbwise.support.checks import error_prefix
 
 LONGEST_LABEL = 4096
 MAX_MOTION_BYTES = 4 << 30  # bytes of positions; a larger one's file might not read back
@@ -128,10 +129,8 @@ class ChangeSet:
         ):
             features = old.cut(*extent) if old else None
             if features is None or features.checksum() != checksum:
-                try:
+                with error_prefix(f"remove or replace the motion {name!r}"):
                     features = Features.of(self._storage.motion(clip))
-                except InputError as error:
-                    raise InputError(f"remove or replace the motion {name!r}: {error}") from None
             self._place(clip, features)
         gone = self.database.execute("SELECT id FROM removed EXCEPT SELECT id FROM motions")
         self.dropped += [clip for (clip,) in typed(gone, int)]

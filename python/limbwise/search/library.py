@@ -18,7 +18,7 @@ from limbwise.search.queries import Match, Names, PoseMatches, listed, part_bits
 from limbwise.search.snapshot import Scope, Snapshot
 from limbwise.search.storage import REBUILD_HINT
 from limbwise.search.store import Store
-from limbwise.support.checks import check_number
+from limbwise.support.checks import check_number, error_prefix
 
 MAX_POSE_MATCHES = 100_000_000
 # The core is called for this many at a time, so that Ctrl-C is heard in between.
@@ -43,7 +43,7 @@ class Library(Store):
 
     @classmethod
     def from_folder(cls, folder: str | os.PathLike[str]) -> Self:
-        """The library in a folder; or else, in memory, every motion file in it and below.
+        """Returns the library in a folder; or else, in memory, every motion file in it and below.
 
         Those are named by their path there, a result of `limbwise analyze` after its folder. A
         video, keypoints or a file that needs options is an error: use `index_files` for those.
@@ -87,6 +87,11 @@ class Library(Store):
             Names of motions not to search.
         max_distance : optional
             In degrees. Leave out what is further.
+
+        Returns
+        -------
+        list of Match
+            At most `k`. Times are seconds on each motion's own clock, and distances degrees.
         """
         return self._find([query_of(query, parts)], k, mirror, tags, exclude, max_distance)[0]
 
@@ -101,14 +106,12 @@ class Library(Store):
         exclude: Names = (),
         max_distance: float | None = None,
     ) -> list[list[Match]]:
-        """`search` for each query. They share one reading of the library."""
+        """Returns a list of `Match`es for each query. They share one reading of the library."""
         parts = parts if parts is None else labels(parts, "a body part")
         prepared = []
         for number, query in enumerate(listed(queries), 1):
-            try:
+            with error_prefix(f"query {number}"):
                 prepared.append(query_of(query, parts))
-            except InputError as error:
-                raise InputError(f"query {number}: {error}") from None
         return self._find(prepared, k, mirror, tags, exclude, max_distance)
 
     def nearest_poses(
@@ -120,7 +123,7 @@ class Library(Store):
         tags: Names = (),
         exclude: Names = (),
     ) -> PoseMatches:
-        """The `k` nearest poses to each frame of `motion`, not mirrored.
+        """Returns `PoseMatches`, (time, k): the nearest poses to each frame, not mirrored.
 
         The library has 15 poses a second, and neighbouring ones all count. A frame without
         shoulders and hips gets none. The other parameters are those of `search`.

@@ -41,7 +41,7 @@ class Movement:
 
 @cache
 def prototypes() -> list[tuple[str, Motion]]:
-    """The built-in movements; some have two styles. Those of the legs leave the arms free."""
+    """Returns the built-in (name, motion)s. Some have two styles; those of legs leave arms free."""
     folder = Path(__file__).parents[1] / "data" / "movements"
     return [
         (path.stem.partition("-")[0].replace("_", " "), read_motion(path))
@@ -52,7 +52,7 @@ def prototypes() -> list[tuple[str, Motion]]:
 def find_movements(
     motion: Motion, library: Library | None = None, options: MatchOptions | None = None
 ) -> list[Movement]:
-    """The motion cut into stretches in order of time, each matched or unmatched.
+    """Returns the motion cut into `Movement`s in order of time, each matched or unmatched.
 
     With no library, each built-in prototype is looked for, whole, in the motion. With one, the
     motion is looked up in it a window at a time.

@@ -1,7 +1,6 @@
 """Queries beside their matches, as rows of stick figures. It needs the extra `plot`."""
 
 import os
-import warnings
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.motion import Motion
-from limbwise.body.stick_figure import draw_pose
+from limbwise.body.plots import draw_pose
 from limbwise.search.queries import Match
 from limbwise.support.plotting import literal, new_figure, save_figure
 
@@ -55,9 +54,7 @@ def draw_matches(
         caption.text(0, 0.5, text, va="center", weight="bold" if row in heads else "normal")
         for column, pose in enumerate(_poses(motion, start, end, columns if start < end else 1)):
             draw_pose(figure.add_subplot(grid[row, 1 + column]), pose)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        save_figure(figure, path)
+    save_figure(figure, path)
 
 
 def _short(name: str) -> str:

@@ -35,6 +35,11 @@ def search_shards(
 
     An executor's workers must see the shards under the same paths. If any shard cannot be searched,
     that is an error, never a shorter answer.
+
+    Returns
+    -------
+    list of lists of ShardMatch
+        For each query, at most `k`, best first.
     """
     folders = dict.fromkeys(Path(shard).resolve() for shard in shards)
     motions = [as_motion(query) for query in listed(queries)]

@@ -140,9 +140,7 @@ class DiskStorage:
                 if path.stat().st_size > size:
                     os.truncate(path, size)
         for name in os.listdir(self._folder):
-            if (other := re.fullmatch(r"features-(\d+)", name)) and other[1] != str(
-                state.generation
-            ):
+            if re.fullmatch(r"features-\d+", name) and name != f"features-{state.generation}":
                 shutil.rmtree(self._folder / name, ignore_errors=True)
         unlisted = list(takewhile(Path.exists, map(self._motion_file, count(state.last_id + 1))))
         cut_off = self._motion_file(state.last_id + 1 + len(unlisted))

@@ -15,6 +15,7 @@ from limbwise.search import catalogue
 from limbwise.search.catalogue import typed
 from limbwise.search.change import EXTENT, Addition, ChangeSet, id_of, label, labels, required_id
 from limbwise.search.storage import REBUILD_HINT, DiskStorage, MemoryStorage, flush
+from limbwise.support.checks import error_prefix
 
 # Removed motions' features are cleared out once they are over half of all, and this many steps.
 _STEPS_WORTH_COMPACTING = 100_000
@@ -90,7 +91,7 @@ class Store:
         return self._reader.state().revision
 
     def entries(self, tags: str | Iterable[str] = ()) -> list[Entry]:
-        """The motions that have all of `tags`, in the order of adding."""
+        """Returns an `Entry` for each motion that has all of `tags`, in the order of adding."""
         wanted = set(labels(tags))
         tags_of: dict[str, list[str]] = {}
         with self._reader.transaction() as database:
@@ -109,7 +110,7 @@ class Store:
         ]
 
     def motion(self, name: str) -> Motion:
-        """The motion of that name, exactly as it was added."""
+        """Returns the motion of that name, exactly as it was added."""
         with self._reader.transaction() as database:
             return self._storage.motion(required_id(database, name))
 
@@ -136,10 +137,8 @@ class Store:
             )
         tags, additions = labels(tags), {}
         for name, motion in motions.items():
-            try:
+            with error_prefix(f"cannot add {name!r:.80}"):
                 additions[label(name)] = Addition(motion)
-            except InputError as error:
-                raise InputError(f"cannot add {name!r:.80}: {error}") from None
         with self._changing() as change:
             for name, addition in additions.items():
                 change.add(name, addition, replace)
@@ -174,7 +173,7 @@ class Store:
         self._tidy()
 
     def check(self) -> list[str]:
-        """Read every byte of the library, and say what is damaged."""
+        """Read every byte of the library. Returns a sentence for each damage that it finds."""
         with self._reader.transaction() as database:
             verdicts = [verdict for (verdict,) in database.execute("PRAGMA integrity_check")]
         problems = [f"the catalogue: {verdict}" for verdict in verdicts if verdict != "ok"]

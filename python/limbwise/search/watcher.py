@@ -13,6 +13,7 @@ from limbwise.search.movements import prototypes
 from limbwise.search.options import MatchOptions
 from limbwise.search.queries import Match, Names, query_of
 from limbwise.support.arrays import distinct_names, floats, timestamps
+from limbwise.support.checks import error_prefix
 from limbwise.support.streams import Stream
 
 
@@ -21,10 +22,8 @@ def _new_core(
 ) -> search.Watcher:
     queries, names = [], [name for name, _ in movements]
     for name, motion in movements:
-        try:
+        with error_prefix(f"cannot watch for {name!r}"):
             queries.append(query_of(motion, parts))
-        except InputError as error:
-            raise InputError(f"cannot watch for {name!r}: {error}") from None
     if not queries:
         raise InputError("the library is empty, so there is nothing to watch for")
     numbers = [names.index(name) for name in names]
@@ -81,7 +80,7 @@ class MovementWatcher(Stream[search.Watcher]):
         return self._matches(found)
 
     def finish(self) -> list[Match]:
-        """What was still waiting to be settled, for when the stream ends or the person leaves."""
+        """End the stream, as when the person leaves. Returns the `Match`es still pending."""
         return self._matches(self._core.finish())
 
     def _matches(self, rows: list[tuple[int, float, float, float, bool, int, int]]) -> list[Match]:

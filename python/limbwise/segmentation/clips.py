@@ -80,7 +80,7 @@ def segment(
     causal: bool = False,
     progress: Progress | None = None,
 ) -> Iterator[Mask]:
-    """A mask for each frame of a fixed camera: (height, width), true on whoever moves.
+    """Returns an iterator of masks, (height, width), true on whoever moves before a fixed camera.
 
     Parameters
     ----------
@@ -102,5 +102,5 @@ def segment_people(
     causal: bool = False,
     progress: Progress | None = None,
 ) -> Iterator[SegmentedFrame]:
-    """As `segment`, with each mask's merged regions and a tracked box for each person."""
+    """As `segment`. Returns an iterator of `SegmentedFrame`s: masks, regions and tracked boxes."""
     return (result for _, result in frames_and_results(frames, options, causal, progress))

@@ -10,7 +10,8 @@ from limbwise._core import InputError
 from limbwise._core import segmentation as core
 from limbwise._core.support import MOST_PIXELS
 from limbwise.segmentation.options import SegmentOptions
-from limbwise.segmentation.regions import Labels
+from limbwise.segmentation.regions import Labels, as_array
+from limbwise.support.checks import check_type
 from limbwise.support.streams import Stream
 
 Image = NDArray[np.uint8]
@@ -36,10 +37,7 @@ class SegmentedFrame:
 
 def checked_frame(frame: ArrayLike) -> Image:
     """The frame as (height, width, 1 or 3)."""
-    try:
-        array = np.asarray(frame)
-    except ValueError:
-        raise InputError("a frame is not an array: its rows differ in length") from None
+    array = as_array(frame, "a frame")
     if array.dtype != np.uint8:
         raise InputError(f"frames must be uint8, from 0 to 255, not {array.dtype}")
     if array.ndim < 2 or array.shape[2:] not in ((), (1,), (3,)):
@@ -53,8 +51,7 @@ def checked_frame(frame: ArrayLike) -> Image:
 
 def background_estimator(options: SegmentOptions | None, describe: bool) -> core.Survey:
     """With no frames added, it starts a causal segmenter."""
-    if not isinstance(options, SegmentOptions | None):
-        raise InputError(f"options must be SegmentOptions, not {options!r}")
+    check_type("options", options, SegmentOptions | None, "SegmentOptions")
     return core.Survey(vars(options or SegmentOptions()), describe)
 
 
@@ -83,7 +80,7 @@ class LiveSegmenter(Stream[core.Segmenter]):
         self._size: tuple[int, ...] = ()
 
     def push(self, frame: ArrayLike) -> SegmentedFrame:
-        """Takes the next frame: uint8, (height, width, 3) in RGB or (height, width) in grey."""
+        """Returns the `SegmentedFrame` of the next uint8 frame: (height, width, 3) RGB, or grey."""
         with self._turn:
             result = segmented(self._core, checked_frame(frame), None)
             self._size, self._started = result.mask.shape, True

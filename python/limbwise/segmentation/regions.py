@@ -1,7 +1,7 @@
 """Over-segmentation of one image, and region merging on any adjacency graph."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from limbwise._core import InputError
 from limbwise._core import support as core
 from limbwise.support.arrays import Floats, floats
+from limbwise.support.checks import check_type
 
 Labels = NDArray[np.int32]
 
@@ -49,7 +50,7 @@ class RegionGraph:
         areas: ArrayLike | None = None,
         lengths: ArrayLike | None = None,
     ) -> Self:
-        """A graph of uniform regions, such as a mesh's triangles.
+        """Returns a graph of uniform regions, such as a mesh's triangles.
 
         Parameters
         ----------
@@ -103,19 +104,21 @@ class Regions:
     graph: RegionGraph
 
 
-def _numbers(values: ArrayLike, name: str) -> NDArray[np.generic]:
+def as_array(values: ArrayLike, name: str) -> NDArray[Any]:
     try:
-        array = np.asarray(values)
+        return np.asarray(values)
     except ValueError:
         raise InputError(f"{name} is not an array: its rows differ in length") from None
-    if array.dtype.kind not in "biuf":
+
+
+def _numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    if (array := as_array(values, name)).dtype.kind not in "biuf":
         raise InputError(f"{name} must hold real numbers, not {array.dtype}")
     return array
 
 
 def _checked(options: RegionOptions | None) -> RegionOptions:
-    if not isinstance(options, RegionOptions | None):
-        raise InputError(f"options must be RegionOptions, not {options!r}")
+    check_type("options", options, RegionOptions | None, "RegionOptions")
     return options or RegionOptions()
 
 
@@ -144,7 +147,7 @@ def _divide(
 def oversegment(
     image: ArrayLike, options: RegionOptions | None = None, *, valid: ArrayLike | None = None
 ) -> Regions:
-    """Small connected pieces that do not straddle an edge.
+    """Returns `Regions` with labels (height, width): connected pieces that straddle no edge.
 
     Parameters
     ----------
@@ -159,13 +162,13 @@ def oversegment(
 def segment_image(
     image: ArrayLike, options: RegionOptions | None = None, *, valid: ArrayLike | None = None
 ) -> Regions:
-    """`oversegment`, then `merge_regions`, with a label for each pixel."""
+    """`oversegment`, then `merge_regions`. Returns `Regions` with labels (height, width)."""
     return _divide(image, valid, options, merged=True)
 
 
 def merge_regions(graph: RegionGraph, options: RegionOptions | None = None) -> Regions:
     """Merges neighbours, best first, while their border's edge evidence is at most the likelihood
-    that they are one region. The result has a label for each region of `graph`."""
+    that they are one region. Returns `Regions` with a label for each region of `graph`."""
     if not isinstance(graph, RegionGraph) or getattr(graph.borders, "dtype", None) != BORDER:
         raise InputError("graph must come from oversegment(...).graph or RegionGraph.from_values")
     options = _checked(options)

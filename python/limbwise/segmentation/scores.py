@@ -69,7 +69,7 @@ class MaskScores:
 
 
 def score_masks(masks: Iterable[ArrayLike], truths: Iterable[ArrayLike | None]) -> MaskScores:
-    """Recall, precision, false-positive rate and F-measure.
+    """Returns `MaskScores`: recall, precision, false-positive rate and F-measure, from 0 to 1.
 
     A truth is boolean, or 0 and 1, or has CDnet's labels: 255 is foreground, 0 and 50 (shadow) are
     background, and other values are not scored. None stands for a frame without truth.

@@ -1,6 +1,7 @@
 """Checks of single options, and what a long call reports its progress to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
@@ -9,6 +10,15 @@ from limbwise.support.arrays import is_within
 
 #: Called after each frame with the number done and, if the file says, the number expected.
 Progress = Callable[[int, int | None], None]
+
+
+@contextmanager
+def error_prefix(prefix: object) -> Iterator[None]:
+    """An `InputError` in the block comes out with this in front."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{prefix}: {error}") from None
 
 
 def check_number(name: str, value: object, low: float, high: float, whole: bool = False) -> None:

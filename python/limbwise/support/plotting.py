@@ -2,6 +2,7 @@
 
 import io
 import os
+import warnings
 from pathlib import Path
 
 from limbwise._core import InputError
@@ -43,5 +44,7 @@ def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write a picture, whole or not at all."""
     path = Path(path)
     check_picture(path)
-    with whole_file(path) as scratch:
+    with whole_file(path) as scratch, warnings.catch_warnings():
+        # A name in a script that the font lacks is drawn as boxes; a warning a letter adds nothing.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(scratch)

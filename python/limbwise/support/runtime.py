@@ -1,6 +1,13 @@
 """How much of the machine the core uses."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+
 from limbwise import _core
+
+#: Entered while LiteRT starts a model. It prints one line a process and has no switch for that.
+#: Only the command line, which owns standard error, puts a filter here.
+litert_start: Callable[[], AbstractContextManager[None]] = nullcontext
 
 
 def set_threads(count: int | None) -> None:
@@ -9,12 +16,12 @@ def set_threads(count: int | None) -> None:
 
 
 def threads() -> int:
-    """How many threads a call may use."""
+    """Returns how many threads a call may use."""
     return _core.support.threads()
 
 
 def vector_levels() -> list[str]:
-    """The instruction sets that this processor can run. The last is the default."""
+    """Returns the instruction sets that this processor can run. The last is the default."""
     return _core.support.vector_levels()
 
 

@@ -33,9 +33,7 @@ class Origins:
         self._execute = database.execute
 
     def has_index(self) -> bool:
-        return bool(
-            self._execute("SELECT 1 FROM sqlite_master WHERE name = ?", [_INDEX]).fetchall()
-        )
+        return any(self._execute("SELECT 1 FROM sqlite_master WHERE name = ?", [_INDEX]).fetchall())
 
     def make_index(self) -> None:
         self._execute(f"CREATE INDEX IF NOT EXISTS {_INDEX} ON motions (digest, source)")

@@ -21,9 +21,8 @@ from limbwise.search.change import Addition, labels
 from limbwise.search.library import Library
 from limbwise.search.plain_folder import path_below
 from limbwise.search.queries import Names
+from limbwise.support.checks import error_prefix
 from limbwise.support.executors import outcomes
-
-__all__ = ["Indexed", "index_files"]
 
 # Work is committed this often, since each commit waits for the disk.
 _COMMIT_INTERVAL = 1.0
@@ -56,6 +55,11 @@ def index_files(
     With an executor, its workers read the files, under the same paths, and this process alone
     writes. `report` hears of each file once it is safe, and `ignore` of whatever in a folder is not
     taken for an input.
+
+    Returns
+    -------
+    list of Indexed
+        What became of each file, or of each motion of a file that has several.
     """
     given = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     options = options_for(given, options or InputOptions())
@@ -177,10 +181,8 @@ def _read(task: Task) -> Loaded:
     path = task.file.path
     source = open_input(path, deserialize(task.config or ""))
     (person, motion), config = source.people()[0], serialize(source.options)
-    try:
+    with error_prefix(path):
         addition = Addition(motion)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return Loaded(addition, config, *((person.number, person.among) if person else ()))
 
 

@@ -1,10 +1,6 @@
 """Running a LiteRT model on an image."""
 
-import os
 import struct
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +11,11 @@ from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.formats.video.picture import Pixels
+from limbwise.support import runtime
 
 Shape = tuple[int, ...]
 # Fields' places in the model's schema.
 _OUTPUTS, _OPERATORS, _SIGNATURES = 8, 10, 18
-_announced = threading.Lock()
-
-
-@contextmanager
-def _without_announcement() -> Iterator[None]:
-    """LiteRT names its delegate on standard error, once a process, and has no switch for that."""
-    if not _announced.acquire(blocking=False):
-        yield
-        return
-    saved = os.dup(2)
-    try:
-        with open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
 
 
 def _shorten(content: bytearray, table: Any, field: int, kept: list[int], tables: bool) -> None:
@@ -81,7 +61,7 @@ class ImageModel:
         try:
             content = _only_outputs(path.read_bytes(), outputs)
             self._interpreter = Interpreter(model_content=content, num_threads=1)
-            with _without_announcement():
+            with runtime.litert_start():
                 self._interpreter.allocate_tensors()
             (entry,) = self._interpreter.get_input_details()
             by_shape = {

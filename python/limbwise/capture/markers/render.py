@@ -1,7 +1,6 @@
 """Pictures of a mannequin that wears coloured markers."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import cv2
 import numpy as np
@@ -9,8 +8,8 @@ import numpy as np
 from limbwise.body.camera import Camera
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.capture.options import MARKER_JOINTS
+from limbwise.formats.video.drawing import FRACTION_BITS, fixed_point
 from limbwise.formats.video.picture import Pixels
-from limbwise.support.arrays import Floats
 
 _MARKER_RADIUS = 0.024
 # Left and right differ, and so do neighbours on a limb.
@@ -23,13 +22,6 @@ _PARTS = [(f"{side}_{a}", f"{side}_{b}", r) for side in ("left", "right") for a,
 _PARTS += [("left_hip", "right_hip", 0.08), ("left_shoulder", "right_shoulder", 0.05)]
 _PARTS += [("waist", "neck", 0.11), ("waist", "waist", 0.12), ("head", "head", 0.1)]
 
-FRACTION_BITS = 4
-
-
-def fixed(points: Floats) -> list[Any]:
-    """OpenCV draws at sub-pixel places given in fixed point, counted from pixel centres."""
-    return np.round((points - 0.5) * 2**FRACTION_BITS).astype(int).tolist()
-
 
 def _room(camera: Camera) -> Pixels:
     width, height = camera.calibration.image_size
@@ -39,7 +31,7 @@ def _room(camera: Camera) -> Pixels:
             tile = np.array([[x, 0, z], [x + 0.5, 0, z], [x + 0.5, 0, z + 0.5], [x, 0, z + 0.5]])
             if camera.view(tile)[:, 2].min() > 0.3:
                 grey = 190 + 14 * (round(2 * (x + z)) % 2)
-                corners = np.array(fixed(camera.project(tile)), np.int32)
+                corners = np.array(fixed_point(camera.project(tile)), np.int32)
                 cv2.fillConvexPoly(image, corners, (grey,) * 3, cv2.LINE_AA, FRACTION_BITS)
     return image
 
@@ -66,11 +58,17 @@ def render(motion: Motion, camera: Camera) -> Iterator[tuple[float, Pixels]]:
             if colour is not None:
                 scaled = round(size * 2**FRACTION_BITS)
                 cv2.circle(
-                    image, fixed(at[a]), scaled, _COLOURS[colour], -1, cv2.LINE_AA, FRACTION_BITS
+                    image,
+                    fixed_point(at[a]),
+                    scaled,
+                    _COLOURS[colour],
+                    -1,
+                    cv2.LINE_AA,
+                    FRACTION_BITS,
                 )
                 continue
             for grey, width in ((70, 2 * size), (112, 2 * size - 3)):
-                ends = fixed(at[a]), fixed(at[b])
+                ends = fixed_point(at[a]), fixed_point(at[b])
                 cv2.line(
                     image, *ends, (grey,) * 3, max(round(width), 1), cv2.LINE_AA, FRACTION_BITS
                 )

@@ -1,5 +1,7 @@
 """Drawing a stick figure on a frame, or on a plain floor."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +10,6 @@ from limbwise.body.camera import Camera, pixels_of
 from limbwise.body.mannequin import camera_at
 from limbwise.body.palette import ON_FOOTAGE
 from limbwise.body.skeleton import STICKS, Status
-from limbwise.capture.markers.render import FRACTION_BITS, fixed
 from limbwise.formats.video.picture import Pixels
 from limbwise.support.arrays import Floats
 
@@ -18,11 +19,17 @@ COLOURS = {side: tuple(bytes.fromhex(colour[1:])) for side, colour in ON_FOOTAGE
 _OUTLINE, _BACKDROP, _GRID, _SHADOW = (25, 30, 38), (236, 238, 241), (205, 209, 215), (190,) * 3
 _TILE, _TILES = 0.5, 4  # the floor's squares in metres, and their number each side of the middle
 _FOLLOWING = 0.5  # seconds either side over which the view averages the person's place
+FRACTION_BITS = 4
+
+
+def fixed_point(points: Floats) -> list[Any]:
+    """OpenCV draws at sub-pixel places given in fixed point, counted from pixel centres."""
+    return np.round((points - 0.5) * 2**FRACTION_BITS).astype(int).tolist()
 
 
 def _lines(image: Pixels, ends: Floats, colour: Colour, width: float) -> None:
     """`ends` is (line, 2, 2). Lines with a missing end are left out."""
-    for a, b in fixed(ends[np.isfinite(ends).all(axis=(1, 2))]):
+    for a, b in fixed_point(ends[np.isfinite(ends).all(axis=(1, 2))]):
         cv2.line(image, a, b, colour, max(round(width), 1), cv2.LINE_AA, FRACTION_BITS)
 
 

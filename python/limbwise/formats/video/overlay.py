@@ -21,7 +21,7 @@ from limbwise.formats.video.picture import Picture, Pixels
 from limbwise.formats.video.reader import Video
 from limbwise.formats.video.writer import write_video
 from limbwise.support.arrays import Floats
-from limbwise.support.checks import Progress, check_number
+from limbwise.support.checks import Progress, check_number, error_prefix
 from limbwise.support.outputs import require_no_input
 
 Frames = Iterator[tuple[float, Pixels]]
@@ -130,10 +130,8 @@ def _shrunk(picture: Picture, longest_side: int) -> Pixels:
 
 def _fitted(camera: Camera, picture: Picture, image: Pixels, name: str) -> Camera:
     """The camera in the pixels of `image`, which shows the whole picture."""
-    try:
+    with error_prefix(f"the motion was not lifted from {name}"):
         lens = camera.calibration.lens(picture.size)
-    except InputError as error:
-        raise InputError(f"the motion was not lifted from {name}: {error}") from None
     size = (image.shape[1], image.shape[0])
     matrix = np.diag([*np.divide(size, picture.size), 1])
     matrix = matrix @ Calibration.of_lens(lens, picture.size).matrix

@@ -6,13 +6,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import (
-    ColorPrimaries,
-    ColorRange,
-    Colorspace,
-    ColorTrc,
-    VideoReformatter,
-)
+from av.video.reformatter import ColorPrimaries, ColorRange, Colorspace, ColorTrc, VideoReformatter
 
 from limbwise.formats.video.encoder import Encoder
 from limbwise.formats.video.picture import Pixels

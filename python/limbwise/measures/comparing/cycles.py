@@ -9,11 +9,11 @@ import numpy as np
 
 from limbwise._core.body import smoothed, turning_points
 from limbwise.body.curves import any_between, at_rows
-from limbwise.measures import Measures
 from limbwise.measures.comparing.likeness import MIN_LIKENESS, STILL, Pairing, likeness, shape_of
 from limbwise.measures.comparing.recording import Recording
 from limbwise.measures.comparing.warping import warp
 from limbwise.measures.excursions import swing_ends
+from limbwise.measures.results import Measures
 from limbwise.measures.signals import RATE
 from limbwise.support.arrays import Floats
 from limbwise.support.vectors import unit

@@ -8,7 +8,8 @@ from limbwise._core.body import smoothed
 from limbwise.body.angles import angle_status, known_margins
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import is_lifted
-from limbwise.measures import Measures, measure
+from limbwise.measures import measure
+from limbwise.measures.results import Measures
 from limbwise.measures.signals import OTHER_SIDE, RATE, Signals
 from limbwise.support.arrays import Floats
 from limbwise.support.cached_property import cached_property
