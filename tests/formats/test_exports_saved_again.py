@@ -243,6 +243,21 @@ def test_an_unclear_unit_is_named(export, change, cause):
         again(export(".csv")[0], change)
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".trc"])
+@pytest.mark.parametrize("factor", [0.1, 3.281, 10])
+def test_a_leg_that_no_person_has_is_refused(tmp_path, suffix, factor):
+    motion = lifted()
+    lw.write_motion(motion._with(positions=motion.positions * factor), tmp_path / f"a{suffix}")
+    with pytest.raises(lw.InputError, match="a leg is .*--units"):
+        lw.read_motion(tmp_path / f"a{suffix}")
+
+
+@pytest.mark.parametrize("height", [0.3, 3])
+def test_every_height_that_can_be_given_is_read_back(export, height):
+    motion = lw.lift(scenes.film(scenes.squat()), height=height)
+    assert_allclose(export(".csv", motion)[1].positions, motion.positions, atol=1e-4)
+
+
 def test_a_lifted_joint_whose_status_was_deleted_is_not_seen(export):
     path, clean = export(".csv")
     motion = again(path, lambda text: text.replace("right_wrist_status", "note"))

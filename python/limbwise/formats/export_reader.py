@@ -33,6 +33,8 @@ _LEG_FROM = [
 ]
 #: Metres, from a newborn's leg to a giant's.
 _SHORTEST_LEG, _LONGEST_LEG = 0.15, 1.4
+#: A unit that is stated is believed a little further, for every height that can be given.
+_SHORTEST_STATED_LEG, _LONGEST_STATED_LEG = 0.12, 1.65
 #: By unit, the shortest leg that shows it. A toddler in centimetres is an adult in inches.
 _MIN_LEG_BY_UNIT = {1.0: _SHORTEST_LEG, 0.01: 0.45, 0.001: _SHORTEST_LEG}
 _MAX_BODY = 10  # metres
@@ -80,7 +82,7 @@ def _leg_length(names: list[str], positions: Floats) -> float:
 
 
 def _unit(stated: float | None, leg: float, names: list[str], positions: Floats) -> float:
-    if stated and _SHORTEST_LEG <= leg * stated <= _LONGEST_LEG:
+    if stated and _SHORTEST_STATED_LEG <= leg * stated <= _LONGEST_STATED_LEG:
         return stated
     for unit, shortest in _MIN_LEG_BY_UNIT.items():
         if shortest <= leg * unit <= _LONGEST_LEG:
@@ -89,7 +91,7 @@ def _unit(stated: float | None, leg: float, names: list[str], positions: Floats)
     if np.isnan(leg):
         body = positions[:, [place for place, name in enumerate(names) if name in JOINTS]]
         size, what = _median(_lengths(np.diff(body, axis=1))), "its joints are {:.4g} apart"
-    if stated and not size * stated > _MAX_BODY:
+    if stated and not leg > 0 and not size * stated > _MAX_BODY:
         return stated
     seen = "" if np.isnan(size) else f" ({what.format(size)})"
     raise InputError(f"its lengths were changed to an unclear unit{seen}; give it with --units")
