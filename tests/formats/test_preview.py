@@ -25,7 +25,7 @@ def copy_of(path, seconds=None):
     """The preview, its frames, and the original's pictures."""
     with Video.open(path) as video:
         maker = PreviewMaker(seconds or video.expected_seconds)
-        video.onlooker = maker.add
+        video.on_picture = maker.add
         pictures = list(video.pictures())
     made = maker.finish()
     with av.open(io.BytesIO(made.mp4)) as container:

@@ -13,10 +13,9 @@ from exercises import in_a_row, lunges, pulses
 from limbwise import compare
 from limbwise.body import mannequin
 from limbwise.cli import main
-from limbwise.measures.comparing.mirroring import mirror_image
 from limbwise.measures.comparing.numbers import compare_measures
-from limbwise.measures.comparing.recording import Recording
-from limbwise.measures.comparing.uncertainty import change_of
+from limbwise.measures.comparing.recording import Recording, mirror_image
+from limbwise.measures.comparing.results import change_of
 from limbwise.measures.comparing.warping import PAUSE_COST, warp
 from limbwise.report.comparison import _charted, _parts
 from limbwise.support.statistics import student_quantile

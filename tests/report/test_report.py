@@ -22,7 +22,7 @@ from limbwise.cli import main
 from limbwise.formats.video.preview import Preview, PreviewMaker
 from limbwise.report import curves, packing
 from limbwise.report.footage import skeleton_on_footage
-from limbwise.support import formatting as wording
+from limbwise.support import formatting
 from rotating import rotations
 
 
@@ -205,7 +205,7 @@ def test_packing_keeps_gaps_and_large_values():
 
 
 def test_wording():
-    assert [wording.clock(time) for time in (0, 59.97, 65.31)] == ["0:00.0", "1:00.0", "1:05.3"]
-    assert [wording.degrees(-0.2), wording.plus_minus(0.2)] == ["0°", "±1"]
-    assert wording.clock(1.7e9 + 0.5) == "22:13:20.5"
-    assert wording.listing(["a", "b", "c"]) == "a, b and c"
+    assert [formatting.clock(time) for time in (0, 59.97, 65.31)] == ["0:00.0", "1:00.0", "1:05.3"]
+    assert [formatting.degrees(-0.2), formatting.plus_minus(0.2)] == ["0°", "±1"]
+    assert formatting.clock(1.7e9 + 0.5) == "22:13:20.5"
+    assert formatting.listing(["a", "b", "c"]) == "a, b and c"

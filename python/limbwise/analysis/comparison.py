@@ -15,11 +15,9 @@ from limbwise.measures.comparing import text
 from limbwise.measures.comparing.alignment import align
 from limbwise.measures.comparing.angles import compare_angles
 from limbwise.measures.comparing.likeness import Pairing
-from limbwise.measures.comparing.mirroring import mirror_image
 from limbwise.measures.comparing.numbers import compare_measures
-from limbwise.measures.comparing.recording import Recording
-from limbwise.measures.comparing.results import AngleChange, Change, MovementChange
-from limbwise.measures.comparing.uncertainty import change_of
+from limbwise.measures.comparing.recording import Recording, mirror_image
+from limbwise.measures.comparing.results import AngleChange, Change, MovementChange, change_of
 from limbwise.measures.symmetry import CAPTURE_MARGIN
 from limbwise.report.findings import seconds_in
 from limbwise.report.page import is_page

@@ -134,10 +134,7 @@ def _match(movement: Movement) -> dict[str, Any]:
     if movement.nearest is None:
         return {}
     match = asdict(movement.nearest)
-    match["library_start"], match["library_end"] = (
-        round(match.pop("start"), 3),
-        round(match.pop("end"), 3),
-    )
+    match |= {f"library_{key}": round(match.pop(key), 3) for key in ("start", "end")}
     return match | {"distance": round(movement.nearest.distance, 1)}
 
 
@@ -153,7 +150,7 @@ def _camera(motion: Motion) -> dict[str, Any] | None:
 
 
 def _travel(motion: Motion) -> float | None:
-    """Metres that the pelvis covers over the floor, in stages long enough that sway adds none."""
+    """Metres that the pelvis covers over the floor, in legs long enough that sway adds none."""
     path = motion.body()[:, 6:8].mean(axis=1)[:, [0, 2]]
     known = np.flatnonzero(~np.isnan(path).any(axis=1))
     if (motion.camera and motion.camera.moves) or not len(known):

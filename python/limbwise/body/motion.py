@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.body import data_frames as frames
-from limbwise.body import description
+from limbwise.body import data_frames, description
 from limbwise.body.camera import Camera
 from limbwise.body.skeleton import JOINTS, Status
 from limbwise.support.arrays import Floats, distinct_names, floats, timestamps
@@ -145,7 +144,7 @@ class Motion:
 
     def to_pandas(self, table: Literal["joints", "angles"] = "joints") -> "DataFrame":
         """Returns the columns of `joints.csv` (metres) or `angles.csv` (degrees), by seconds."""
-        return frames.data_frame(self, table)
+        return data_frames.data_frame(self, table)
 
     def to_xarray(self, individual: str = "id_0", *, plural: bool | None = None) -> "Dataset":
         """A poses dataset as the `movement` package lays it out, with the true times.
@@ -159,7 +158,7 @@ class Motion:
         xarray.Dataset
             Its `position` is (time, space, keypoint, individual), in metres.
         """
-        return frames.dataset(self, individual, plural)
+        return data_frames.dataset(self, individual, plural)
 
     def plot(
         self,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
-from limbwise.body import interpolation as sampling
+from limbwise.body import interpolation
 from limbwise.body.angles import angle_status, clinical_angles, known_margins
 from limbwise.body.interpolation import LONGEST_STEP
 from limbwise.body.palette import ON_PAPER
@@ -66,7 +66,7 @@ def _draw_curve(
     side = side_and_kind(name)[0]
     colour = ON_PAPER[side]
     # No line crosses a stretch that has no frames.
-    breaks = np.flatnonzero(sampling.breaks(times))
+    breaks = np.flatnonzero(interpolation.breaks(times))
     times, values, margin = (np.insert(x, breaks, np.nan) for x in (times, values, margin))
     seen = np.insert(status == Status.SEEN, breaks, False)
     axes.fill_between(times, values - margin, values + margin, color=colour, alpha=0.14, lw=0)

@@ -74,7 +74,7 @@ def find_people(
             rate = _MARKER_PREVIEW_RATE if isinstance(options, MarkerOptions) else math.inf
             try:
                 maker = PreviewMaker(video.expected_seconds, rate)
-                video.onlooker = maker.add
+                video.on_picture = maker.add
             except NoEncoder as error:
                 why_no_preview = str(error)
         if isinstance(options, MarkerOptions):

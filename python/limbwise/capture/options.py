@@ -1,12 +1,12 @@
 """Options of detection and lifting. docs/settings.md describes them."""
 
 import os
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 from limbwise._core import InputError, capture
 from limbwise.body.motion import JOINTS
-from limbwise.support.checks import check_number, check_type
+from limbwise.support.checks import Overridable, check_number, check_type
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +53,7 @@ class MarkerOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class LiftOptions:
+class LiftOptions(Overridable):
     """Lifting from 2D to 3D."""
 
     #: The person's standing height in metres. Without it, 1.7 is assumed.
@@ -78,7 +78,3 @@ class LiftOptions:
 
     def for_core(self) -> dict[str, Any]:
         return {name: v for name, v in vars(self).items() if name != "height" or v is not None}
-
-    def given(self, **values: Any) -> Self:
-        """A copy with those of the values that are not None."""
-        return replace(self, **{name: value for name, value in values.items() if value is not None})

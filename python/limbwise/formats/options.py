@@ -3,14 +3,13 @@
 import math
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field
 
 from limbwise import _core
 from limbwise._core import InputError
 from limbwise.body.keypoints import LAYOUTS
 from limbwise.support.arrays import Floats, is_within, picture_size
-from limbwise.support.checks import check_type
+from limbwise.support.checks import Overridable, check_type
 
 #: Metres in each unit.
 UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
@@ -43,7 +42,7 @@ JointMap = Mapping[str, str | Sequence[str]]
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReadOptions:
+class ReadOptions(Overridable):
     """Reading motion and keypoint files. A video takes `fps`, `start` and `end`."""
 
     #: Frames a second: of a file without timing, or the rate at which a video was filmed.
@@ -107,11 +106,6 @@ class ReadOptions:
     @property
     def metres(self) -> float | None:
         return UNITS[self.units] if isinstance(self.units, str) else self.units
-
-    def given(self, **values: Any) -> Self:
-        """A copy with those of the values that are not None."""
-        changes = {name: value for name, value in values.items() if value is not None}
-        return replace(self, **changes) if changes else self
 
 
 DEFAULTS = ReadOptions()

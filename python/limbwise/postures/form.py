@@ -14,7 +14,6 @@ from limbwise._core.fuzzy import Learner, Network
 from limbwise.body.keypoints import other_side
 from limbwise.body.motion import Motion, checked
 from limbwise.fuzzy.storage import network_from
-from limbwise.postures.grading import graded_postures, tolerances_of
 from limbwise.support.archive import read_archive, write_archive
 from limbwise.support.arrays import Floats, distinct_names, floats
 
@@ -24,6 +23,10 @@ _ANGLES = [name for name in _core.body.ANGLES if "ankle" not in name]
 _RULES, _SAMPLES = 10, 3000
 _MAX_POSES, _MIN_FRAMES = 3000, 5
 _MOVING = 5  # tolerances; an angle that moves less is no part of the exercise
+# Degrees. The least is about the error of an angle from video.
+_MIN_TOLERANCE, _LONE_TOLERANCE = 4.0, 8.0
+#: A posture this many tolerances off, in the root mean square over its angles, is graded 1/e.
+_GRADE_WIDTH = 2.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +67,36 @@ def _whole(angles: Floats) -> Floats:
     return angles[~np.isnan(angles).any(axis=1)]
 
 
+def _nearest(poses: Floats, among: Floats) -> Floats:
+    """Each pose's offset from the nearest of `among`."""
+    halves = 0.5 * np.square(among).sum(axis=1)
+    blocks = np.array_split(poses, len(poses) // 500 + 1)
+    return poses - among[np.concatenate([(halves - b @ among.T).argmin(axis=1) for b in blocks])]
+
+
+def _tolerances_of(takes: Sequence[Floats]) -> Floats:
+    """How far each angle of a good take lies from the nearest posture of the other takes."""
+    if len(takes) < 2:
+        return np.full(takes[0].shape[1], _LONE_TOLERANCE)
+    offsets = [
+        _nearest(take, np.concatenate([*takes[:i], *takes[i + 1 :]]))
+        for i, take in enumerate(takes)
+    ]
+    return np.sqrt(np.square(np.concatenate(offsets)).mean(axis=0)).clip(_MIN_TOLERANCE)
+
+
+def _graded_postures(good: Floats, tolerances: Floats, count: int) -> tuple[Floats, Floats]:
+    """(count, angle) postures pushed away from the good ones, and their grades from 1 to 0."""
+    rng, angles = np.random.default_rng(0), good.shape[1]
+    span = _GRADE_WIDTH * np.sqrt(angles)
+    # Real faults lie in a few angles, so pushes are heavy-tailed.
+    pushes = rng.standard_t(3, (count, angles))
+    pushes *= rng.uniform(0, 1.8 * span, (count, 1)) / np.linalg.norm(pushes, axis=1, keepdims=True)
+    poses = good[rng.integers(len(good), size=count)] / tolerances + pushes
+    distances = np.linalg.norm(_nearest(poses, good / tolerances), axis=1)
+    return poses * tolerances, np.exp(-np.square(distances / span))
+
+
 class FormModel:
     """Make one with `train` or `load`."""
 
@@ -101,14 +134,14 @@ class FormModel:
 
         each = max(_MAX_POSES // len(good), 10)
         thinned = [angles[:: -(-len(angles) // each)] for angles in good]
-        tolerances, overall = tolerances_of(thinned), np.median([_ranges(a) for a in good], axis=0)
+        tolerances, overall = _tolerances_of(thinned), np.median([_ranges(a) for a in good], axis=0)
         lead = int((overall / tolerances).argmax())
         usual = [
             np.median(postures.swing_ranges(angles, lead, overall[lead]), axis=0) for angles in good
         ]
         ranges = np.percentile(usual, 25, axis=0)  # not the least, which one outlier would set
         ranges[ranges < _MOVING * tolerances] = 0
-        poses, grades = graded_postures(np.concatenate(thinned), tolerances, _SAMPLES)
+        poses, grades = _graded_postures(np.concatenate(thinned), tolerances, _SAMPLES)
         learner = Learner(len(names), 1, _RULES, _SAMPLES, classes=False, sofnn=False)
         learner.fit(poses, grades[:, None], True)
         return cls(learner.network(), names, tolerances, ranges)

@@ -9,7 +9,7 @@ import numpy as np
 
 from limbwise._core import postures
 from limbwise._core.fuzzy import Network
-from limbwise.body import interpolation as sampling
+from limbwise.body import interpolation
 from limbwise.body.motion import Motion, checked
 from limbwise.fuzzy.rules import sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
@@ -57,7 +57,7 @@ def find_postures(motion: Motion) -> list[Posture]:
 def postures_of(scores: Floats, times: Floats) -> list[Posture]:
     known = ~np.isnan(scores[:, 0])
     best = np.where(known, scores.argmax(axis=1), -1)
-    breaks = sampling.breaks(times)
+    breaks = interpolation.breaks(times)
     edges = [0, *np.flatnonzero((np.diff(best, prepend=best[0]) != 0) | breaks), len(times)]
 
     stretches: list[tuple[int, int, int]] = []

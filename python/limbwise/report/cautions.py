@@ -9,7 +9,7 @@ from limbwise.support.formatting import listing, percent, words
 
 #: The joints that detectors look for. Those of the spine and feet are often worked out from them.
 LIMB_JOINTS = slice(0, 12)
-_OFTEN = 0.1
+_MIN_SHARE = 0.1
 
 
 def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
@@ -23,7 +23,7 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
         (Status.MISSING, "Out of sight for too long to infer: {}."),
     ):
         shares = (in_view == kind).sum(axis=0) / max(len(in_view), 1) * ever
-        if often := [JOINTS[joint] for joint in np.flatnonzero(shares >= _OFTEN)]:
+        if often := [JOINTS[joint] for joint in np.flatnonzero(shares >= _MIN_SHARE)]:
             joints = _listed(often, "both {}s") if len(often) < len(shares) else "every limb"
             most = f"{'up to ' if len(often) > 1 else ''}{percent(shares.max())}"
             found.append(sentence.format(f"{joints}, for {most} of the time in view"))

@@ -115,13 +115,8 @@ def _headlines(parts: Sequence[_Section]) -> list[dict[str, Any]]:
                 rank -= 1000 * (angle.range.margin is None)
             else:
                 continue
-            entry = {
-                "angle": name,
-                "figure": key,
-                "change": figures[key],
-                "movement": part.movement,
-            }
-            found.append((rank, entry | {"time": part.moment(name, key)}))
+            entry = {"angle": name, "figure": key, "change": figures[key]}
+            found.append((rank, dict(entry, movement=part.movement, time=part.moment(name, key))))
     return [entry for _, entry in sorted(found, key=lambda pair: -pair[0])[:_HEADLINES]]
 
 
@@ -168,11 +163,6 @@ def write_comparison(
         }
     else:
         data = _unaligned(*motions)
-    context: dict[str, Any] = {
-        "names": names,
-        "parts": parts,
-        "headlines": headlines,
-        "titles": titles,
-    }
-    context |= {"numbers": text.numbers(movements, measures), "notes": notes, "text": text}
-    write_page(path, _TEMPLATE, data, context)
+    context = {"names": names, "parts": parts, "headlines": headlines, "titles": titles}
+    wording = {"numbers": text.numbers(movements, measures), "notes": notes, "text": text}
+    write_page(path, _TEMPLATE, data, context | wording)

@@ -33,8 +33,6 @@ class Findings:
 def seconds_in(stretches: Iterable[Mapping[str, Any]]) -> dict[str, float]:
     """The time spent under each name, longest first."""
     seconds: dict[str, float] = {}
-    for stretch in stretches:
-        seconds[stretch["name"]] = (
-            seconds.get(stretch["name"], 0) + stretch["end"] - stretch["start"]
-        )
+    for one in stretches:
+        seconds[one["name"]] = seconds.get(one["name"], 0) + one["end"] - one["start"]
     return dict(sorted(seconds.items(), key=lambda entry: -entry[1]))

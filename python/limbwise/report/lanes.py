@@ -1,18 +1,27 @@
-"""The rows of the report's timeline."""
+"""The report's timeline: its lanes, and their HTML. `scripts/lanes.js` moves them."""
 
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+from markupsafe import Markup, escape
 
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import body_status
 from limbwise.measures.results import Measures
 from limbwise.report.cautions import LIMB_JOINTS
-from limbwise.support.formatting import centimetres, degrees, metres, percent, seconds, words
+from limbwise.support.formatting import (
+    centimetres,
+    degrees,
+    length_of_time,
+    metres,
+    percent,
+    seconds,
+    words,
+)
 
-_SURE = 0.6  # a model's probability
+_MIN_CONFIDENCE = 0.6  # a model's probability
 _MAX_VIEW_BARS = 1500
 _VIEWS = (("all limbs seen", "seen"), ("partly hidden", "inferred"), ("out of view", "absent"))
 
@@ -54,7 +63,7 @@ def posture_look(name: str) -> str:
 
 def _judged(found: Mapping[str, Any], chance: float, look: str) -> Bar:
     detail = f"{found['name']}, confidence {percent(chance)}"
-    return Bar(found["start"], found["end"], found["name"], detail, look, chance < _SURE)
+    return Bar(found["start"], found["end"], found["name"], detail, look, chance < _MIN_CONFIDENCE)
 
 
 def _repetitions(measures: Measures) -> list[Bar]:
@@ -120,3 +129,39 @@ def _views(motion: Motion) -> list[Bar]:
         for first, end in pairwise(edges)
         for text, look in [_VIEWS[views[first]]]
     ]
+
+
+def _bar(bar: Bar, first: float, length: float) -> str:
+    left, width = 100 * (bar.start - first) / length, 100 * (bar.end - bar.start) / length
+    look = bar.look + " unsure" * bar.unsure + " thin" * (width < 1)
+    return (
+        f'<i class="{look}" data-start="{bar.start:.3f}" data-end="{bar.end:.3f}"'
+        f' style="left:{left:.5f}%;width:{width:.5f}%" title="{escape(bar.detail)}">'
+        f"<span>{escape(bar.label)}</span></i>\n"
+    )
+
+
+def timeline(
+    lanes: Mapping[str, list[Bar]], postures: Mapping[str, float], first: float, length: float
+) -> Markup:
+    """`postures` are the seconds spent in each. The recording lasts `length` from `first`."""
+    if not lanes:
+        return Markup()
+    rows = "".join(
+        f'<div class="lane"><h3>{title}<output aria-live="off"></output></h3><div>'
+        f'<div class="bars">{"".join(_bar(bar, first, length or 0.01) for bar in bars)}</div>'
+        "</div></div>"
+        for title, bars in lanes.items()
+    )
+    keys = {posture_look(name): f"{name} {length_of_time(s)}" for name, s in postures.items()}
+    if "View" in lanes:
+        keys["inferred"] = "partly hidden"
+    if any(bar.unsure for bars in lanes.values() for bar in bars):
+        keys["unsure"] = "unsure or inferred"
+    legend = " ".join(
+        f'<span><i class="key band {k}"></i>{text}</span>' for k, text in keys.items()
+    )
+    return Markup(
+        f'<div class="timeline"><div class="track">{rows}<div class="axis"></div>'
+        f'<div class="needle"></div></div></div><p class="help legend">{legend}</p>'
+    )

@@ -17,7 +17,7 @@ import jinja2
 
 from limbwise.body.palette import ON_FOOTAGE, ON_PAPER
 from limbwise.report.packing import as_json
-from limbwise.support import formatting as wording
+from limbwise.support import formatting
 from limbwise.support.outputs import start_of
 from limbwise.version import VERSION
 
@@ -65,7 +65,7 @@ def _environment(folder: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {name: getattr(wording, name) for name in _FILTERS}
+    pages.filters |= {name: getattr(formatting, name) for name in _FILTERS}
     hashes = (f"'sha256-{b64encode(sha256(s).digest()).decode()}'" for s in _scripts())
     pages.globals |= {
         "policy": _POLICY.format(" ".join(hashes)),

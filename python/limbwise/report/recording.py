@@ -12,12 +12,11 @@ from limbwise.report.figure import scene
 from limbwise.report.findings import Findings, seconds_in
 from limbwise.report.footage import skeleton_on_footage
 from limbwise.report.headlines import headlines
-from limbwise.report.lanes import lanes
+from limbwise.report.lanes import lanes, timeline
 from limbwise.report.matches import companions
 from limbwise.report.measure_tables import measure_tables
 from limbwise.report.page import write_page
 from limbwise.report.summary_tables import gesture_table, match_table, range_table
-from limbwise.report.timeline import timeline
 from limbwise.support.formatting import counted, length_of_time, number, words
 
 _TEMPLATE = Path(__file__).parent / "templates" / "recording.html"

@@ -1,7 +1,6 @@
 """What `limbwise segment` writes: masks, an overlay video, boxes and a summary."""
 
 import csv
-import json
 import math
 import os
 from collections import deque
@@ -24,13 +23,15 @@ from limbwise.segmentation.clips import frames_and_results
 from limbwise.segmentation.folder import MASKS, OVERLAY, PEOPLE, PEOPLE_COLUMNS, SUMMARY, results_in
 from limbwise.segmentation.live import Image, SegmentedFrame
 from limbwise.segmentation.options import SegmentOptions
-from limbwise.segmentation.overlay import overlay
 from limbwise.segmentation.scores import MaskScores
 from limbwise.segmentation.sources import numbered_pictures, read_picture
 from limbwise.support.checks import Progress
+from limbwise.support.json_data import write_json
 
 SCORES = ("recall", "precision", "false_positive_rate", "f_measure")
 _PLAYBACK_RATE = 25  # of the overlay, for pictures that have no times
+_TINT = np.column_stack([0.6 * np.eye(3), 0.4 * np.array([255, 40, 120])])
+_BOX, _ALARM = (255, 230, 0), (255, 0, 0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +60,30 @@ def _frame_numbers(job: SegmentJob, truths: dict[int, Path]) -> Iterator[int]:
     if (job.first or 0) < 0:
         raise InputError("--first must be 0 or more")
     return count(job.first or 0)
+
+
+def _overlay(frame: Image, result: SegmentedFrame) -> Image:
+    """The frame in RGB, with its mask and boxes."""
+    height, width = result.mask.shape
+    picture = frame.copy() if frame.shape[2] == 3 else np.repeat(frame, 3, axis=2)
+    mask = result.mask.view(np.uint8)
+    left, top, across, down = cv2.boundingRect(mask)
+    if across:
+        area = np.s_[top : top + down, left : left + across]
+        cv2.copyTo(cv2.transform(picture[area], _TINT), mask[area], picture[area])
+    scale = max(min(height, width) / 720, 0.4)
+    line = max(round(2 * scale), 1)
+
+    def write(text: str, x: int, y: int, colour: tuple[int, int, int]) -> None:
+        place = (x + 2 * line, max(y - 2 * line, round(26 * scale)))
+        cv2.putText(picture, text, place, cv2.FONT_HERSHEY_SIMPLEX, scale, colour, line)
+
+    for number, (left, top, right, bottom) in result.people.items():
+        cv2.rectangle(picture, (left, top), (right - 1, bottom - 1), _BOX, line)
+        write(str(number), left, top, _BOX)
+    if result.camera_moved:
+        write("camera moved", 0, 0, _ALARM)
+    return picture
 
 
 class _Recorder:
@@ -115,7 +140,7 @@ def write_segmentation(job: SegmentJob, progress: Progress | None = None) -> dic
                 for index, (frame, result) in enumerate(results):
                     recorder.record(next(numbers), result)
                     time = index / _PLAYBACK_RATE if result.time is None else result.time
-                    yield time, overlay(frame, result) if job.overlay else frame
+                    yield time, _overlay(frame, result) if job.overlay else frame
 
             if job.overlay:
                 # Any slower preset would take longer than finding the masks.
@@ -125,5 +150,5 @@ def write_segmentation(job: SegmentJob, progress: Progress | None = None) -> dic
         # Only the name: folders often name the person.
         summary = {"input": Path(os.path.abspath(job.source)).name, **recorder.summary()}
         summary |= {"causal": job.causal, "settings": asdict(job.options)}
-        (scratch / SUMMARY).write_text(json.dumps(summary, indent=2) + "\n")
+        write_json(summary, scratch / SUMMARY)
     return summary

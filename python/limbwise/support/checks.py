@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 from limbwise._core import InputError
 from limbwise.support.arrays import is_within
@@ -30,3 +31,12 @@ def check_number(name: str, value: object, low: float, high: float, whole: bool 
 def check_type(name: str, value: object, kind: Any, described: str) -> None:
     if not isinstance(value, kind):
         raise InputError(f"{name} must be {described}, not {value!r}")
+
+
+class Overridable:
+    """For a dataclass of options, some of which functions also take as arguments."""
+
+    def given(self, **values: Any) -> Self:
+        """A copy with those of the values that are not None."""
+        changes = {name: value for name, value in values.items() if value is not None}
+        return replace(self, **changes) if changes else self  # type: ignore[type-var]

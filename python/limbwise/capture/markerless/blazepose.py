@@ -1,4 +1,4 @@
-"""BlazePose (Bazarevsky et al., 2020): a finder of people, and a model of one person's joints."""
+"""BlazePose (Bazarevsky et al., 2020): a detector of people, and a model of one person's joints."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ from limbwise.support.arrays import Floats
 
 NAMES = LAYOUTS["blazepose33"]
 TWINS = twin_columns(NAMES)
-_FINDER_SIDE, _CROP_SIDE, _HEATMAP_SIDE = 224, 256, 64
+_DETECTOR_SIDE, _CROP_SIDE, _HEATMAP_SIDE = 224, 256, 64
 _POINTS = 39  # The 33, then the region's centre and top, then four for the hands.
 _MARGIN = 1.25
 _MAX_CANDIDATES = 8
@@ -57,7 +57,7 @@ class Candidate:
     region: Region
 
 
-class Finder:
+class PersonDetector:
     """Finds people by their heads."""
 
     def __init__(self, path: Path) -> None:
@@ -65,16 +65,16 @@ class Finder:
             np.repeat(np.mgrid[:cells, :cells].T.reshape(-1, 2) + 0.5, count, axis=0) / cells
             for cells, count in ((28, 2), (14, 2), (7, 6))
         ]
-        self._anchors = np.concatenate(grids) * _FINDER_SIDE
+        self._anchors = np.concatenate(grids) * _DETECTOR_SIDE
         count = len(self._anchors)
-        self._model = ImageModel(path, _FINDER_SIDE, (-1, 1), [(count, 12), (count, 1)])
+        self._model = ImageModel(path, _DETECTOR_SIDE, (-1, 1), [(count, 12), (count, 1)])
 
-    def __call__(self, picture: Picture, window: Floats, least_score: float) -> list[Candidate]:
+    def __call__(self, picture: Picture, window: Floats, min_score: float) -> list[Candidate]:
         """People in the square that `window` maps the unit square to, surest first."""
-        window = window @ np.diag([1 / _FINDER_SIDE, 1 / _FINDER_SIDE, 1])
-        boxes, logits = self._model(picture.rgb(window, (_FINDER_SIDE, _FINDER_SIDE)))
+        window = window @ np.diag([1 / _DETECTOR_SIDE, 1 / _DETECTOR_SIDE, 1])
+        boxes, logits = self._model(picture.rgb(window, (_DETECTOR_SIDE, _DETECTOR_SIDE)))
         scores = _sigmoid(logits[:, 0].astype(float))
-        sure = np.flatnonzero(scores >= least_score)
+        sure = np.flatnonzero(scores >= min_score)
         sure = sure[np.argsort(-scores[sure])]
         scores, sizes = scores[sure], boxes[sure, 2] * window[0, 0]
         offsets = boxes[sure].reshape(-1, 6, 2)[:, [0, 2, 3]]

@@ -1,6 +1,6 @@
 """Region tracking: each person's last joints say where to look for them next.
 
-The joint model runs only as often as a person's movement needs, and the finder only now and then.
+The joint model runs only as often as a person's movement needs, and the detector only now and then.
 """
 
 from collections import deque
@@ -14,8 +14,8 @@ from limbwise._core.capture import Detection, Track, Tracker, pose_distance
 from limbwise.capture.markerless.blazepose import (
     TWINS,
     Candidate,
-    Finder,
     Landmarker,
+    PersonDetector,
     PoseEstimate,
     Region,
 )
@@ -45,9 +45,9 @@ class _Subject:
     reading: PoseEstimate
     time: float
     due: float
-    briskness: float = 0.0  # how fast the fastest limbs moved lately, in body sizes a second
+    speed: float = 0.0  # how fast the fastest limbs moved lately, in body sizes a second
 
-    def briskness_until(self, later: "_Subject") -> float:
+    def speed_until(self, later: "_Subject") -> float:
         before, now, step = self.reading.detection, later.reading.detection, later.time - self.time
         # Left and right changing places is no movement.
         moves = min(
@@ -58,7 +58,7 @@ class _Subject:
             key=np.sum,
         )
         far = np.sort(moves)[len(moves) * 9 // 10] / now.size
-        return float(max((far - _JITTER) / step, self.briskness * np.exp(-step / 0.15)))
+        return float(max((far - _JITTER) / step, self.speed * np.exp(-step / 0.15)))
 
 
 def _views(size: tuple[int, int]) -> list[Floats]:
@@ -85,7 +85,7 @@ class Follower:
 
     def __init__(self, options: DetectOptions, everyone: bool, look_back: bool = True) -> None:
         finder, landmarker = model_files(options.models)
-        self._find, self._read = Finder(finder), Landmarker(landmarker)
+        self._find, self._read = PersonDetector(finder), Landmarker(landmarker)
         self._options, self._everyone = options, everyone
         self.tracker = Tracker()
         #: Someone who gets full attention however small they look.
@@ -105,7 +105,7 @@ class Follower:
     ) -> None:
         """Takes the next picture. On the `last`, nobody is skipped.
 
-        With `boxes`, newcomers are looked for in those, in place of the finder's search.
+        With `boxes`, newcomers are looked for in those, in place of the detector's search.
         """
         self._boxes = boxes
         self._look(picture, last)
@@ -137,9 +137,9 @@ class Follower:
             subject = _Subject(track, reading, picture.time, picture.time)
             if track in followed:
                 track.bridge()
-                subject.briskness = followed[track].briskness_until(subject)
+                subject.speed = followed[track].speed_until(subject)
                 # Interpolation errs with the square of the time between looks.
-                skip = _FAST_SKIP * (_FAST_SPEED / max(subject.briskness, 1e-3)) ** 0.5
+                skip = _FAST_SKIP * (_FAST_SPEED / max(subject.speed, 1e-3)) ** 0.5
                 subject.due += min(skip, self._options.longest_skip)
             minor = reading.detection.size < _MINOR_SIZE * largest and track is not self.favourite
             if minor and not self._everyone:
@@ -192,7 +192,7 @@ class Follower:
             others = known + [reading.detection for reading in found]
             if len(others) >= _MAX_PEOPLE or any(_shows(o, candidate) for o in others):
                 continue
-            # The finder's region is rough; the joint model's own gives better joints.
+            # The detector's region is rough; the joint model's own gives better joints.
             reading = self._read(picture, candidate.region)
             if self._is_person(reading):
                 reading = self._read(picture, reading.region)

@@ -43,7 +43,7 @@ class Scene:
     ) -> None:
         self._follow(video.pictures(progress), Follower(options, everyone), lambda _: None)
         if not self._tracks and not self._camera_moves and min(self._size) >= _MIN_HEIGHT:
-            # The finder needs a face of some size. Someone far from a fixed camera shows by moving.
+            # The detector needs a large face. Someone far from a fixed camera shows by moving.
             boxes_in = _moving_boxes(video)
             with video.again() as again:
                 self._follow(again.pictures(progress), Follower(options, everyone), boxes_in)

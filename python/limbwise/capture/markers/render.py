@@ -42,10 +42,7 @@ def render(motion: Motion, camera: Camera) -> Iterator[tuple[float, Pixels]]:
     for time, pixels, seen in zip(
         motion.times, camera.project(body), camera.view(body), strict=True
     ):
-        at, depth = (
-            dict(zip(JOINTS, pixels, strict=True)),
-            dict(zip(JOINTS, seen[:, 2], strict=True)),
-        )
+        at, depth = (dict(zip(JOINTS, values, strict=True)) for values in (pixels, seen[:, 2]))
         shapes = [((depth[a] + depth[b]) / 2, a, b, radius, None) for a, b, radius in _PARTS]
         markers = [
             # A marker is a band around the joint, so the parts that meet there never hide it.

@@ -45,16 +45,7 @@ def write_overlay(
 
     Left is blue and right orange. Inferred limbs are dashed, and missing ones are left out. The
     file has no sound and none of the footage's metadata, and is written whole or not at all.
-
-    Parameters
-    ----------
-    footage
-        The video that the motion was lifted from. Without it, the figure stands on a plain floor.
-        If the camera moved, the figure stands beside the footage.
-    fps
-        The rate at which the footage was filmed, if one was given when it was analysed.
-    longest_side
-        Larger pictures are shrunk to this many pixels.
+    `footage` and `fps` are `write_motion`'s. If the camera moved, the figure stands apart.
     """
     path = Path(path)
     check_number("longest_side", longest_side, 64, 8192, whole=True)

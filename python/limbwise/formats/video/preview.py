@@ -36,10 +36,10 @@ class Preview:
 class PreviewMaker:
     """Give it every picture in turn. `seconds` is the expected length, which sets the quality."""
 
-    def __init__(self, seconds: float | None, most_rate: float = math.inf) -> None:
+    def __init__(self, seconds: float | None, max_rate: float = math.inf) -> None:
         seconds = seconds or _UNSTATED_LENGTH
         _, longest, rate, preset = next(grade for grade in _GRADES if seconds <= grade[0])
-        self._longest, self._rate = longest, min(rate, most_rate)
+        self._longest, self._rate = longest, min(rate, max_rate)
         bits = round(min(max(8 * _USUAL_BYTES / seconds, _MIN_BITS), _MAX_BITS))
         quality = {**preset, "crf": 27, "maxrate": bits, "bufsize": 4 * bits}
         self._file, self._converter = io.BytesIO(), VideoReformatter()

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
-from types import TracebackType
 from typing import Self, TypeVar
 
 import av
@@ -35,8 +34,8 @@ class Video:
 
     def __init__(self, container: InputContainer, name: str, live: bool) -> None:
         self.name, self._container, self.live = name, container, live
-        #: Is shown each picture as it is decoded, on the thread that decodes.
-        self.onlooker: Callable[[Picture], None] | None = None
+        #: Called with each picture as it is decoded, on the thread that decodes.
+        self.on_picture: Callable[[Picture], None] | None = None
         #: The frames a second that times are scaled to, or None if they are the file's own.
         self.capture_rate: float | None = None
         self.rate_from_tag = False
@@ -177,8 +176,8 @@ class Video:
                 size = picture.size
                 if time >= self._start - _ROUNDING:
                     count += 1
-                    if self.onlooker:
-                        self.onlooker(picture)
+                    if self.on_picture:
+                        self.on_picture(picture)
                     yield picture
         except av.FFmpegError as error:
             where = "at its start" if origin is None else f"after {self.reached:.1f} s"
@@ -201,7 +200,7 @@ class Video:
             if picture.smeared and not self.live:
                 self.smeared_rows.append(count - 1)
             yield picture
-            if progress:  # The header of joined clips tells of one alone.
+            if progress:  # The header of joined clips counts only the first.
                 progress(count, expected if expected and count <= expected else None)
 
     def close(self) -> None:
@@ -211,9 +210,7 @@ class Video:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *error: object) -> None:
         self.close()
 
 

@@ -11,8 +11,7 @@ from limbwise.body.curves import Flags, at_rows, mean_known
 from limbwise.body.skeleton import side_and_kind
 from limbwise.measures.comparing.likeness import Pairing
 from limbwise.measures.comparing.recording import ANGLES, ROTATIONS, Recording
-from limbwise.measures.comparing.results import FIGURES, Aligned, AngleChange, Verdict
-from limbwise.measures.comparing.uncertainty import change_of
+from limbwise.measures.comparing.results import FIGURES, Aligned, AngleChange, Verdict, change_of
 from limbwise.measures.signals import RATE
 from limbwise.support.arrays import Floats
 from limbwise.support.vectors import dot, unit
@@ -129,10 +128,8 @@ def _judged(
         verdict = "not judged"
     seen = min(side.seen[flags, angle].mean() for side, flags in zip(sides, kept, strict=True))
     peak, lowest, span, mean = changes
-    inferred, between_planes = (
-        bool(seen < 1 - _MAX_INFERRED),
-        bool(ambiguities[0, angle] > _LARGE_AMBIGUITY),
-    )
+    inferred = bool(seen < 1 - _MAX_INFERRED)
+    between_planes = bool(ambiguities[0, angle] > _LARGE_AMBIGUITY)
     return AngleChange(verdict, peak, lowest, span, mean, (), inferred, between_planes)
 
 

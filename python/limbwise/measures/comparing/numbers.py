@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from limbwise.measures.comparing.recording import Recording
-from limbwise.measures.comparing.results import Change, MovementChange
-from limbwise.measures.comparing.uncertainty import change_of
+from limbwise.measures.comparing.results import Change, MovementChange, change_of
 from limbwise.measures.results import Measures, Step
 from limbwise.support.arrays import Floats
 

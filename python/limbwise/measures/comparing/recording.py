@@ -1,12 +1,15 @@
 """One side of a comparison: a motion at an even rate, with what alignment and judging read."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from limbwise import _core
 from limbwise._core.body import smoothed
 from limbwise.body.angles import angle_status, known_margins
-from limbwise.body.motion import Motion, Status
+from limbwise.body.keypoints import other_side
+from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.skeleton import is_lifted
 from limbwise.measures import measure
 from limbwise.measures.results import Measures
@@ -23,6 +26,8 @@ ANGLES = (*_core.body.ANGLES, *ROTATIONS)
 _WEIGHTS = np.repeat([0.6, 1.0, 0.5], [12, 15, 2])
 UPRIGHT = slice(24, 27)
 _JITTER = 0.3  # a second, in a posture's units: the speed of a lifted person who keeps still
+_ENDS = [{JOINTS[joint] for joint in link} for link in _core.body.LINKS]
+_TWIN_LINKS = [_ENDS.index(set(map(other_side, ends))) for ends in _ENDS]
 
 
 class Recording:
@@ -87,3 +92,17 @@ def activity(postures: Floats) -> Floats:
 def mirrored_postures(postures: Floats) -> Floats:
     bones = postures[:, :27].reshape(-1, 9, 3)[:, OTHER_SIDE] * [1, -1, 1]
     return np.hstack([bones.reshape(-1, 27), postures[:, :26:-1]])
+
+
+def mirror_image(motion: Motion) -> Motion:
+    """The motion and its camera as a mirror shows them: left is right."""
+    flip, camera, spreads = np.array([-1.0, 1, 1]), motion.camera, motion.link_spreads
+    if camera:
+        rotation = camera.rotation * np.outer(flip, flip)
+        camera = replace(camera, rotation=rotation, translation=camera.translation * flip)
+    return motion._with(
+        positions=motion.positions * flip,
+        names=map(other_side, motion.names),
+        camera=camera,
+        link_spreads=None if spreads is None else spreads[:, _TWIN_LINKS],
+    )
