@@ -177,6 +177,43 @@ def test_another_stretch_is_another_motion(library, card):
     assert [round(entry.duration) for entry in library.entries()] == [3, 1]
 
 
+@pytest.mark.parametrize("first_is_stored", [True, False])
+def test_a_named_file_means_person_1(library, card, first_is_stored):
+    path = pair(card / "pair")
+    if first_is_stored:
+        index(library, path, options=given(**FRAMES))
+    index(library, path, options=given(person=2, height=1.12, **FRAMES))
+    child = library.motion(name := library.names[-1])
+    found = index(library, path, options=given(height=1.85), tags="coach")
+    assert found == ["pair replaced" if first_is_stored else "pair (person 1) added"]
+    assert {e.name: e.tags for e in library.entries()}[name] == ()
+    assert same_motion(library.motion(name), child)
+
+    results = lw.index_files(library, card, options=given(height=1.6), force=True)
+    assert {r.name: r.unapplied for r in results if r.unapplied} == {name: ("lift.height",)}
+    assert same_motion(library.motion(name), child)
+
+
+def test_a_named_file_means_the_whole_recording(library, card):
+    lw.write_motion(dance(0, clock(3)), path := card / "a.npz")
+    index(library, path, options=given(start=1))
+    assert index(library, card) == ["a unchanged"]
+    assert index(library, path) == ["a (whole) added"]
+    assert index(library, path, options=given(start=0)) == ["a (whole) unchanged"]
+
+
+@pytest.mark.parametrize("whole", [{"start": 0}, {"end": 99}])
+def test_the_same_frames_are_stored_once(library, card, whole):
+    path = acclaim(card)
+    index(library, path, options=given(fps=4, end=1))
+    index(library, path, options=given(**whole))
+    part, name = library.names
+    assert index(library, path, options=given(fps=96)) == [f"{name} replaced"]
+    (refusal,) = index(library, path, options=given(fps=96, end=1))
+    assert f"the same frames as {name!r}" in refusal
+    assert len(library) == 2 and len(library.motion(part)) < len(library.motion(name))
+
+
 def test_another_skeleton_makes_another_recording(library, card):
     for folder, skeleton in [("one", str), ("same", str), ("two", larger)]:
         acclaim(card / folder, skeleton)

@@ -42,6 +42,8 @@ def _notes(results: list[Indexed], ignored: list[Path]) -> Iterator[str]:
         yield (
             f"Not applied to {listed(names)}, already in the library: {', '.join(options)}."
             " To apply options, name the files themselves or give --force."
+            + " A height goes only to the --person given."
+            * ("lift.height" in options)
         )
     if copies := {r.path: f"{r.path.name} (as {r.name})" for r in results if r.copy_of}:
         yield f"Copies of recordings that are in the library: {listed(copies.values())}."

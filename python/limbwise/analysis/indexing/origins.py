@@ -83,6 +83,12 @@ class Origins:
         self._execute("UPDATE motions SET source = NULL, stamp = NULL WHERE source = ?", [source])
 
 
+def same_frames(a: Motion, b: Motion) -> bool:
+    """Whether two readings of a recording took the same frames, at whatever frame rates."""
+    scale = a.duration / b.duration if b.duration else 1
+    return len(a) == len(b) and np.allclose(a.times, b.times * scale, 1e-6, 1e-9)
+
+
 def are_alike(a: Motion, b: Motion) -> bool:
     """Whether two readings gave the same, as far as arithmetic repeats itself."""
     return (

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Literal
 
 from limbwise._core import InputError
-from limbwise.analysis.indexing.origins import Origin, Origins, are_alike
+from limbwise.analysis.indexing.origins import Origin, Origins, same_frames
 from limbwise.analysis.indexing.planning import Task
 from limbwise.analysis.indexing.stored_options import (
+    SELECTORS,
     amended,
     differences,
     in_effect,
     is_versioned,
+    same_person,
     same_selection,
     values_in,
     versioned,
@@ -79,7 +81,7 @@ class IndexWriter:
         # Numbering goes on where it stopped, however many files share a name.
         self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
 
-    def enter(self, change: ChangeSet, task: Task, reading: Loaded | None) -> Indexed:
+    def write(self, change: ChangeSet, task: Task, reading: Loaded | None) -> Indexed:
         origins, seen = Origins(change.database), task.seen
         holder = origins.at(seen.path)
         is_own = holder and (holder.digest == seen.digest or holder == seen.home)
@@ -116,13 +118,20 @@ class IndexWriter:
                 raise InputError("its motion was removed meanwhile; index it again")
             return unchanged(task, known)
         origin = Origin("", None, None, seen.digest, versioned(task.config))
+        if duplicate := self._duplicate(change, replace(task, known=known), reading):
+            kept = in_effect(duplicate.options, seen.path)
+            unapplied = {*differences(kept, amended(kept, task.config))}.difference(SELECTORS)
+            if not known and unapplied.isdisjoint(task.demanded):
+                return unchanged(replace(task, unapplied=tuple(sorted(unapplied))), duplicate)
+            if known or {*differences(kept, task.config)} - {*SELECTORS, *task.demanded}:
+                raise InputError(
+                    f"read so, it would hold the same frames as {duplicate.name!r}; remove that"
+                    " first, or choose another stretch"
+                )
+            known = duplicate
         if known:
             self._require_same_times(change, known, task, reading)
             origin = origin._replace(name=known.name, source=known.source, stamp=known.stamp)
-        elif duplicate := self._duplicate(change, task, reading):
-            kept = in_effect(duplicate.options, seen.path)
-            unapplied = differences(kept, amended(kept, task.config))
-            return unchanged(replace(task, unapplied=unapplied), duplicate)
         elif self._replaces and displaced and not seen.motions:
             origin = origin._replace(name=self._to_replace(origins, displaced, task.config))
         status: Literal["replaced", "added"] = "replaced" if origin.name else "added"
@@ -131,19 +140,28 @@ class IndexWriter:
             origin = origin._replace(name=next(n for n in names if not id_of(change.database, n)))
         change.add(origin.name, reading.addition, replace=True)
         origins.write(origin)
-        return Indexed(seen.path, status, origin.name, person=reading.person, among=reading.among)
+        return Indexed(
+            seen.path,
+            status,
+            origin.name,
+            person=reading.person,
+            among=reading.among,
+            unapplied=task.unapplied,
+        )
 
     @staticmethod
     def _duplicate(change: ChangeSet, task: Task, reading: Loaded) -> Origin | None:
         """The same motion: another process was quicker, or two choices come to one stretch."""
-        motion = reading.addition.motion
-        for origin in Origins(change.database).of(task.seen.digest):
-            if same_selection(origin.options, task.config or ""):
+        motion, config = reading.addition.motion, task.config or ""
+        origins = Origins(change.database)
+        for origin in () if task.known else origins.of(task.seen.digest):
+            if same_selection(origin.options, config):
                 return origin
-        for origin in Origins(change.database).of_length(task.seen.digest, len(motion)):
-            with suppress(InputError):  # It is damaged.
-                if are_alike(change.motion(origin.name), motion):
-                    return origin
+        for origin in origins.of_length(task.seen.digest, len(motion)):
+            if same_person(origin.options, config) and not same_selection(origin.options, config):
+                with suppress(InputError):  # It is damaged.
+                    if same_frames(change.motion(origin.name), motion):
+                        return origin
         return None
 
     @staticmethod
@@ -175,9 +193,10 @@ class IndexWriter:
         file = task.file
         plain = name_for(file.relative)
         yield plain
-        if task.seen.motions and (choice := _choice_in(task.config or "")):
-            yield (plain := f"{plain} ({choice})")
-        elif not (task.seen.motions or task.seen.holder):  # Else the folder is the same.
+        if motions := task.seen.motions:
+            usual = "whole" if same_person(motions[0].options, "{}") else "person 1"
+            yield (plain := f"{plain} ({_choice_in(task.config or '') or usual})")
+        elif not task.seen.holder:  # Else the folder is the same.
             yield name_for(file.path.parents[len(file.relative.parts) - 1].name / file.relative)
         for number in self._numbers[plain]:
             yield f"{plain} ({number})"

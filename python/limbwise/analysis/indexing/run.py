@@ -45,7 +45,8 @@ def index_files(
 
     A recording is known by its content, wherever it lies, so an interrupted call resumes. New
     content at an old path is added beside the old motion, or with `replace` takes its name and
-    tags. Another person or stretch of a known recording is another motion.
+    tags. Another person or stretch of a known recording is another motion; a file that is named
+    itself means all of person 1, unless `options` choose otherwise.
 
     A known motion is read again only if its file is named itself with new `options`, or with
     `force`. It keeps the options that it was read with, except those that `options` sets to other
@@ -120,9 +121,9 @@ class _Run:
             self._commit()
 
     def fail(self, path: Path, error: Exception) -> None:
-        self._tell(Indexed(path, "failed", error=error))
+        self._announce(Indexed(path, "failed", error=error))
 
-    def _tell(self, result: Indexed) -> None:
+    def _announce(self, result: Indexed) -> None:
         self.done.append(result)
         if self._report:
             self._report(result)
@@ -133,7 +134,7 @@ class _Run:
         under_way: set[str] = set()
         for file in files:
             try:
-                stamp, seen = self._planner.look_at(file)
+                stamp, seen = self._planner.identify(file)
                 would_replace = self._replaces and seen.holder and not seen.motions
                 if waiting is not None and (would_replace or seen.digest in under_way):
                     under_way.add(seen.digest)
@@ -148,7 +149,7 @@ class _Run:
                     under_way.add(seen.digest)
                     yield task
                 elif task.known and self._is_up_to_date(task, task.known.name):
-                    self._tell(unchanged(task, task.known))
+                    self._announce(unchanged(task, task.known))
                 else:
                     self._ready.append((task, None))
             self._commit_if_due()
@@ -169,11 +170,11 @@ class _Run:
         batch, self._ready = self._ready, []
         if batch:
             with self._library._changing() as change:
-                results = [self._index_writer.enter(change, *entry) for entry in batch]
+                results = [self._index_writer.write(change, *entry) for entry in batch]
             for result in results:
                 if result.name and result.status != "unchanged":
                     self._planner.fresh.add(result.name)
-                self._tell(result)
+                self._announce(result)
         self._due = time.monotonic() + _COMMIT_INTERVAL
 
 

@@ -22,6 +22,8 @@ _LENSES = {"calibration", "lift.focal"}
 _WHO = ("person", "files.subject")
 #: These choose one of a recording's motions. The other options say how to read it.
 SELECTORS = (*_WHO, "files.start", "files.end")
+#: These hold for one person alone.
+PERSONAL = ("lift.height",)
 #: A stored config without it may hold options that were ignored then, and would not be now.
 _VERSION = {"version": 2}
 
@@ -72,9 +74,15 @@ def same_person(one: str, other: str) -> bool:
     return set(_WHO).isdisjoint(differences(one, other))
 
 
+def kinship(one: str, other: str) -> tuple[bool, float, float]:
+    """Greatest for the same person's widest stretch, whose options a new motion inherits."""
+    values = values_in(one)
+    return same_person(one, other), -values.get("files.start", 0), values.get("files.end", np.inf)
+
+
 def inherited(kept: str, given: str, reset: Iterable[str] = ()) -> str:
     """`amended`, for another motion of the same recording. A height belongs to its person."""
-    personal = [] if same_person(kept, given) else ["lift.height"]
+    personal = () if same_person(kept, given) else PERSONAL
     return amended(kept, given, [*reset, *SELECTORS, *personal])
 
 
