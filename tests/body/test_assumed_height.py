@@ -1,6 +1,10 @@
 """A motion remembers that its lengths rest on a height."""
 
+import json
+from functools import cache
+
 import pytest
+from numpy.testing import assert_allclose, assert_array_equal
 
 import limbwise as lw
 import recordings
@@ -55,9 +59,42 @@ def test_a_lifted_export_follows_it_too(tmp_path, suffix):
     assert tall.positions == pytest.approx(1.2 * motion.positions, rel=0.003, abs=0.002)
 
 
-def test_half_a_body_does_not_show_its_height(tmp_path):
-    keypoints = scenes.film(scenes.squat())
-    keypoints.xy[:, 8:14] = float("nan")
-    lw.write_motion(lw.lift(keypoints, height=1.6), tmp_path / "a.npz")
-    with pytest.raises(lw.InputError, match="never whole"):
-        lw.read_motion(tmp_path / "a.npz", height=1.8)
+@cache
+def lifted(kind):
+    keypoints = scenes.film(scenes.squat(), jitter=2)
+    if kind == "half":
+        keypoints.xy[:, 8:14] = float("nan")
+    return lw.lift(keypoints, height=1.6, method="paper" if kind == "paper" else None)
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".trc", ".c3d"])
+@pytest.mark.parametrize("kind", ["paper", "half"])
+def test_it_is_rescaled_by_the_height_that_it_was_lifted_with(tmp_path, kind, suffix):
+    lw.write_motion(lifted(kind), path := tmp_path / f"a{suffix}", seen_only=True)
+    saved = lw.read_motion(path)
+    assert (saved.lifted_height, saved.assumed_height) == (1.6, None)
+    assert_array_equal(lw.read_motion(path, height=1.6).positions, saved.positions)
+    assert_allclose(lw.read_motion(path, height=2).positions, 1.25 * saved.positions)
+
+
+@pytest.mark.parametrize("name", ["motion.npz", "joints.csv"])
+@pytest.mark.parametrize(("kind", "cause"), [("paper", "--method paper"), ("half", "never whole")])
+def test_an_older_result_tells_it_in_its_summary(tmp_path, kind, cause, name):
+    motion = lifted(kind)._with(lifted_height=None)
+    for file in ("motion.npz", "joints.csv"):
+        lw.write_motion(motion, tmp_path / file)
+    summary = {
+        "frames": len(motion),
+        "camera": {"focal": round(motion.camera.focal, 1)},
+        "person": {"number": 1, "among": 1},
+        "settings": {"lift": {"height": 1.6}},
+    }
+    (tmp_path / "summary.json").write_text(json.dumps(summary))
+    tall = lw.read_motion(tmp_path / name, height=2)
+    assert_allclose(tall.positions, 1.25 * motion.positions, atol=1e-4)
+    for untelling in ({"person": None}, {"frames": 1}, {"settings": []}):
+        (tmp_path / "summary.json").write_text(json.dumps(summary | untelling))
+        with pytest.raises(lw.InputError, match="does not note the height"):
+            lw.read_motion(tmp_path / name, height=2)
+    with pytest.raises(lw.InputError, match=cause):
+        lw.read_motion(tmp_path / "motion.npz", height=2)

@@ -248,7 +248,7 @@ def test_an_unclear_unit_is_named(export, change, cause):
 def test_a_leg_that_no_person_has_is_refused(tmp_path, suffix, factor):
     motion = lifted()
     lw.write_motion(motion._with(positions=motion.positions * factor), tmp_path / f"a{suffix}")
-    with pytest.raises(lw.InputError, match="a leg is .*--units"):
+    with pytest.raises(lw.InputError, match=r"a leg is .*--units"):
         lw.read_motion(tmp_path / f"a{suffix}")
 
 

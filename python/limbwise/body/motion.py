@@ -43,6 +43,8 @@ class Motion:
     assumed_height : optional
         The height in metres that lengths rest on, where they were not measured: that of a person
         lifted with no height given, or the one to which a file of unknown units was scaled.
+    lifted_height : optional
+        The height in metres, given or assumed, that it was lifted with or since rescaled to.
     """
 
     def __init__(
@@ -56,6 +58,7 @@ class Motion:
         margins: ArrayLike | None = None,
         link_spreads: ArrayLike | None = None,
         assumed_height: float | None = None,
+        lifted_height: float | None = None,
     ) -> None:
         self.names = distinct_names(names)
         self.times = timestamps(times)
@@ -68,11 +71,8 @@ class Motion:
             self.link_spreads = floats(
                 link_spreads, "link_spreads", (shape[0], len(_core.body.LINKS), 2)
             )
-        self.assumed_height = None
-        if assumed_height is not None:
-            self.assumed_height = float(floats(assumed_height, "assumed_height", ()))
-            if not self.assumed_height > 0:
-                raise InputError("assumed_height must be a positive number of metres")
+        self.assumed_height = _height(assumed_height, "assumed_height")
+        self.lifted_height = _height(lifted_height, "lifted_height")
         self._status = None if status is None else self._checked_status(np.asarray(status), shape)
 
     @staticmethod
@@ -133,6 +133,7 @@ class Motion:
             "margins": self.margins,
             "link_spreads": self.link_spreads,
             "assumed_height": self.assumed_height,
+            "lifted_height": self.lifted_height,
         }
 
     def _with(self, **changes: Any) -> "Motion":
@@ -191,6 +192,12 @@ class Motion:
 
     def _repr_html_(self) -> str:
         return description.as_html(self)
+
+
+def _height(metres: float | None, name: str) -> float | None:
+    if metres is not None and not (metres := float(floats(metres, name, ()))) > 0:
+        raise InputError(f"{name} must be a positive number of metres")
+    return metres
 
 
 def checked(motion: Motion) -> Motion:

@@ -82,7 +82,7 @@ def _read(path: Path, options: InputOptions) -> tuple[Motion | list[Keypoints] |
     else:
         stored = read_points(path, files) if suffix in TABLES else read_stored(path, files)
     if isinstance(stored, Motion | Capture):
-        motion, taken = motion_from(stored, files, options.settings.lift.height)
+        motion, taken = motion_from(stored, path, files, options.settings.lift.height)
         return motion, {
             "person",
             *("lift.height" if n == "height" else f"files.{n}" for n in taken),

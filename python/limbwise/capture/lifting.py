@@ -93,4 +93,5 @@ def lift(
         margins=found["margins"] if learnt else None,
         link_spreads=found["link_spreads"] if learnt else None,
         assumed_height=USUAL_HEIGHT if options.height is None else None,
+        lifted_height=options.height or USUAL_HEIGHT,
     )

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise._core import formats
-from limbwise.body.motion import JOINTS
+from limbwise.body.motion import JOINTS, Motion
+from limbwise.body.rescaling import noted_height
+from limbwise.body.skeleton import is_lifted
 from limbwise.formats.c3d.header import LONGEST_SHORT
 from limbwise.support.arrays import Floats
 
@@ -21,8 +23,8 @@ STATUS_CHANNELS = ["Zrotation", "Xrotation", "Yrotation"]
 ABSENT = 3
 #: The status bone's length in metres. That of a lifted motion is twice this.
 STATUS_LENGTH = 0.01
-#: Stands in place of a TRC file's path, and ends so for a lifted motion.
-TRC_MARK, TRC_LIFTED = "Limbwise", "-lifted"
+#: Stands in place of a TRC file's path, followed by the `lifted_mark`.
+TRC_MARK = "Limbwise"
 
 _SPELLINGS = {joint.replace("_", ""): joint for joint in JOINTS}
 
@@ -35,6 +37,8 @@ class Marks:
     names: Sequence[str]
     places: Sequence[int]
     lifted: bool
+    #: The height in metres that it was lifted with.
+    height: float | None = None
     #: Both are (time, label).
     status: NDArray[np.uint8] | None = None
     margins: Floats | None = None
@@ -44,6 +48,22 @@ class Marks:
     ambiguous_time_unit: bool = False
     #: They are not spelt as they were written, so they are refused if their unit stays unclear.
     times_rewritten: bool = False
+
+    @property
+    def has_empty_margins(self) -> bool:
+        """As a table from the paper's method has."""
+        return self.margins is not None and bool(np.isnan(self.margins).all())
+
+
+def lifted_mark(motion: Motion, gap: str) -> str:
+    """Such as "-lifted-1780mm", where `gap` is "-". Nothing for a motion that was captured."""
+    height = noted_height(motion)
+    return (f"{gap}lifted" + (f"{gap}{1000 * height:.0f}mm" if height else "")) * is_lifted(motion)
+
+
+def height_in(mark: str) -> float | None:
+    found = re.search(r"lifted[- ]([1-9]\d{2,3})mm", mark, re.IGNORECASE)
+    return int(found[1]) / 1000 if found else None
 
 
 def joint_spelt(name: str) -> str | None:

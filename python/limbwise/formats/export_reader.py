@@ -157,7 +157,9 @@ def restored(
     times = _seconds(marks, times, positions)
     if (margins := _margins(marks, groups, unit, leg)) is None:
         margins = unknown_margins(positions, marks.lifted)
-    motion = Motion(positions, names, times, status=status, margins=margins)
+    motion = Motion(
+        positions, names, times, status=status, margins=margins, lifted_height=marks.height
+    )
     if options.up not in (None, "y"):
         placement = formats.WorldTransform(motion.body(), 1, AXES[options.up], None, None, None)
         placement.apply(motion.positions)

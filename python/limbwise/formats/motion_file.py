@@ -15,13 +15,21 @@ from limbwise.formats.csv.reader import read_points
 from limbwise.formats.csv.writer import write_csv
 from limbwise.formats.export_points import known_from
 from limbwise.formats.gltf.writer import write_gltf
-from limbwise.formats.kinds import MOTIONS, RESULT_MOTION, TABLES, is_result, refuse_near_miss
+from limbwise.formats.kinds import (
+    MOTIONS,
+    RESULT_MOTION,
+    TABLES,
+    is_result,
+    refuse_near_miss,
+    source_of,
+)
 from limbwise.formats.labels import listed
 from limbwise.formats.mocap import Capture, motion_of
 from limbwise.formats.mot import write_mot
 from limbwise.formats.npz import read_npz, write_npz
 from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions, require_taken, rows_in_stretch
 from limbwise.formats.resampling import resampled
+from limbwise.formats.result_height import with_result_height
 from limbwise.formats.trc.reader import read_trc
 from limbwise.formats.trc.writer import write_trc
 from limbwise.support.checks import Progress, check_number
@@ -165,7 +173,7 @@ def read_motion(
     if height is not None:
         capture.OPTIONS.check({"height": height})
     with reading(path):
-        motion, taken = motion_from(read_stored(path, options), options, height)
+        motion, taken = motion_from(read_stored(path, options), source_of(path), options, height)
         require_taken(options, taken)
     return motion
 
@@ -186,16 +194,19 @@ def read_stored(path: Path, options: ReadOptions) -> Motion | Capture:
 
 
 def motion_from(
-    stored: Motion | Capture, options: ReadOptions, height: float | None
+    stored: Motion | Capture, path: Path, options: ReadOptions, height: float | None
 ) -> tuple[Motion, set[str]]:
     """The motion, and the names of the options that had a say, with "height" if that had."""
-    taken = {"start", "end"}
+    taken, may_be_paper = {"start", "end"}, False
     if isinstance(stored, Capture):
         motion, taken = motion_of(stored, options, height), taken | stored.takes(options)
+        if height is not None:
+            motion = with_result_height(motion, path)
+            may_be_paper = bool(stored.marks and stored.marks.has_empty_margins)
     else:
-        motion = stored
+        motion = with_result_height(stored, path)
     if height is not None and rests_on_height(motion):
-        motion, taken = at_height(motion, height), taken | {"height"}
+        motion, taken = at_height(motion, height, may_be_paper), taken | {"height"}
     if (options.start, options.end) != (None, None):
         motion = motion._rows(rows_in_stretch(motion.times, options))
     return motion, taken

@@ -23,6 +23,7 @@ def write_npz(motion: Motion, path: Path) -> None:
         "margins": motion.margins,
         "link_spreads": motion.link_spreads,
         "assumed_height": motion.assumed_height,
+        "lifted_height": motion.lifted_height,
     }
     if camera := motion.camera:
         arrays |= {
@@ -63,4 +64,5 @@ def _motion_in(arrays: Any) -> Motion:
         margins=arrays.get("margins"),
         link_spreads=arrays.get("link_spreads"),
         assumed_height=arrays.get("assumed_height"),
+        lifted_height=arrays.get("lifted_height"),
     )

@@ -17,7 +17,7 @@ from limbwise.formats.c3d.header import (
     ParameterSection,
     require,
 )
-from limbwise.formats.export_metadata import Marks, first_c3d_frame, point_names
+from limbwise.formats.export_metadata import Marks, first_c3d_frame, height_in, point_names
 from limbwise.formats.mocap import Capture, check_frame_count, frame_times, is_rate, recorded
 from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.support.arrays import Floats
@@ -111,7 +111,13 @@ def read_c3d(path: Path, options: ReadOptions) -> Capture:
         if own:  # A residual of 0 marks a point that was computed and not measured.
             status = (residuals >= 0).view(np.uint8) + (residuals > 0)
             names, places = point_names(labels), range(len(labels))
-            marks = Marks(names=names, places=places, lifted="lifted" in own, status=status)
+            marks = Marks(
+                names=names,
+                places=places,
+                lifted="lifted" in own,
+                height=height_in(own),
+                status=status,
+            )
     locate = recorded(points, residuals)
     unit = UNITS.get(next(iter(head.words("POINT:UNITS")), "").lower())
     return Capture(

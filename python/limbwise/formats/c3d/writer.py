@@ -7,9 +7,8 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.motion import Motion
-from limbwise.body.skeleton import is_lifted
 from limbwise.formats.c3d.header import BLOCK, INTEL, LONGEST_SHORT, MAGIC
-from limbwise.formats.export_metadata import first_c3d_frame
+from limbwise.formats.export_metadata import first_c3d_frame, lifted_mark
 from limbwise.formats.export_points import (
     FLOAT32_RANGE,
     marker_positions,
@@ -56,7 +55,7 @@ def _section(groups: dict[str, dict[str, _Value]]) -> bytes:
     return (bytes([1, MAGIC, blocks, INTEL]) + records).ljust(blocks * BLOCK, b"\0")
 
 
-def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool) -> bytes:
+def _head(names: list[str], start: float, rate: float, frames: int, mark: str) -> bytes:
     first = first_c3d_frame(start, rate, frames)
     last = first + frames - 1
     point: dict[str, _Value] = {
@@ -74,9 +73,7 @@ def _head(names: list[str], start: float, rate: float, frames: int, lifted: bool
         ending, labels = str(number) if number > 1 else "", names[at : at + 255]
         point |= {f"LABELS{ending}": labels, f"DESCRIPTIONS{ending}": [" "] * len(labels)}
     groups: dict[str, dict[str, _Value]] = {
-        "LIMBWISE": {
-            "TIMING": f"start={start!r} rate={rate!r} frames={frames}" + " lifted" * lifted
-        },
+        "LIMBWISE": {"TIMING": f"start={start!r} rate={rate!r} frames={frames}{mark}"},
         "POINT": point,
         "ANALOG": {"USED": 0, "RATE": 0.0, "GEN_SCALE": 1.0},
         "FORCE_PLATFORM": {"USED": 0},
@@ -101,7 +98,9 @@ def write_c3d(motion: Motion, path: Path) -> None:
     at_once = 1 + _POINTS_AT_ONCE // len(motion.names)
     with path.open("wb") as file:
         start = float(motion.times[0])
-        file.write(_head(plain_names(motion.names), start, rate, len(motion), is_lifted(motion)))
+        file.write(
+            _head(plain_names(motion.names), start, rate, len(motion), lifted_mark(motion, " "))
+        )
         for first in range(0, len(motion), at_once):
             rows = slice(first, first + at_once)
             points = np.empty((*status[rows].shape, 4), "<f4")

@@ -8,7 +8,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise._core.formats import CellKind
-from limbwise.formats.export_metadata import TRC_LIFTED, TRC_MARK, Marks, point_names
+from limbwise.formats.export_metadata import TRC_MARK, Marks, height_in, point_names
 from limbwise.formats.mocap import Capture, frame_times, is_rate, recorded
 from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.formats.table_reader import HEAD_BYTES, SEPARATORS, cells_of, head_lines, read_rows
@@ -16,7 +16,7 @@ from limbwise.formats.text_reader import read_text
 from limbwise.support.arrays import Floats
 
 _NAMES_LINE = re.compile(r'\s*"?frame ?#?"?(?: *+[,;\t|] *+| ++)"?time', re.IGNORECASE)
-_OWN = re.compile(rf'z\)[\s,;|"]+{TRC_MARK}({TRC_LIFTED})?(?![^\s,;|"])', re.IGNORECASE)
+_OWN = re.compile(rf'z\)[\s,;|"]+{TRC_MARK}(-lifted(?:-\d+mm)?)?(?![^\s,;|"])', re.IGNORECASE)
 #: What pandas writes for an empty heading.
 _UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d)?")
 _WITH_ALL_DECIMALS = re.compile(r"\S+\s+-?\d+\.\d{7}\s")
@@ -88,5 +88,6 @@ def read_trc(path: Path, options: ReadOptions) -> Capture:
     points = rows.values[:, 2:].reshape(len(times), len(labels), 3)
     unit, marks = UNITS.get(facts.get("units", "")), None
     if own:
-        marks = Marks(names=point_names(labels), places=range(len(labels)), lifted=bool(own[1]))
+        names, places = point_names(labels), range(len(labels))
+        marks = Marks(names=names, places=places, lifted=bool(own[1]), height=height_in(own[0]))
     return Capture(labels, times, recorded(points), unit=unit, is_timed=is_timed, marks=marks)
