@@ -22,6 +22,7 @@ from limbwise.formats.kinds import name_of, source_of
 from limbwise.formats.motion_file import read_motion
 from limbwise.support.checks import Progress
 from limbwise.support.executors import outcomes
+from limbwise.support.outputs import require_no_inputs
 from limbwise.version import VERSION
 
 #: A folder in the output that notes each finished input, until the batch reaches its end.
@@ -52,10 +53,13 @@ def analyze_many(
         pairs = [(path.absolute(), folder.absolute()) for path, folder in pairs]
     journal = output.absolute() / JOURNAL if len(inputs) > 1 else None
     if journal:  # A single input is checked as it is analysed.
-        for path, folder in pairs:
-            claim_results(folder, job, path).check()
+        claims = [claim_results(folder, job, path) for path, folder in pairs]
+        places = [place for claim in claims for place in claim.places()]
+        require_no_inputs(places, map(source_of, inputs))
+        for claim in claims:
+            claim.check()
         if not job.video:
-            files.require_no_footage(output, _folders(inputs, output))
+            files.require_no_footage(output, {place.parent for place in places})
     config = f"{VERSION} {serialize(job.input)} {job.match} {job.video}"
     if journal and (library := job.library) is not None:
         config += f" {library.path or library.entries()} {library.revision}"

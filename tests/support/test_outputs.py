@@ -194,3 +194,57 @@ def test_a_file_in_the_manifests_place_stays(run, content, capsys):
     put(f"out/{MANIFEST}", content)
     assert run("analyze {}/squat.npz -o out") == 1
     assert MANIFEST in capsys.readouterr().err and contents() == {MANIFEST: content}
+
+
+@pytest.mark.parametrize("name", ["out/squat/joints.csv", "link.csv"])
+def test_a_batch_keeps_every_one_of_its_inputs(run, name, capsys):
+    assert run("analyze {}/takes/1.npz -o out/squat") == 0
+    Path("link.csv").symlink_to("out/squat/joints.csv")
+    before = contents()
+    assert run(f"analyze {{}}/squat.npz {name} -o out") == 1
+    assert "joints.csv is an input" in capsys.readouterr().err and contents() == before
+
+
+@pytest.mark.parametrize("below", ["a", "a/person_2", "day/1/a"])
+@pytest.mark.parametrize("more", ["", "{0}/takes/1.npz"])
+def test_sharing_refuses_footage_anywhere_below(run, marker_video, below, more, capsys):
+    assert run(f"analyze {marker_video[0]} --markers --end 0.3 -o out/{below}") == 0
+    assert run(f"analyze {{0}}/squat.npz {more} -o out --no-video") == 1
+    assert f"{below}/report.html holds footage" in capsys.readouterr().err
+
+
+def test_results_of_a_single_input_and_of_a_batch_point_out_each_other(run, capsys):
+    def earlier(line):
+        assert run(f"analyze {line} -o out") == 0
+        return [row.split()[0] for row in capsys.readouterr().out.splitlines() if "earlier" in row]
+
+    assert earlier("{}/squat.npz") == []
+    assert earlier("{0}/takes/1.npz {0}/takes/2.npz") == ["out/report.html"]
+    assert earlier("{}/squat.npz") == ["out/1/report.html", "out/2/report.html"]
+
+
+@pytest.mark.parametrize("line", [*list(COMMANDS)[:3], "convert {}/squat.npz out/a.trc"])
+def test_the_first_releases_litter_is_cleared_too(run, line):
+    for name in (".limbwise-x1y2z3_4/overlay.mp4", "masks/000000.png", "people.csv"):
+        put(f"out/.limbwise-ab_3defg/{name}")
+    kept = {".limbwise-settings/report.html", ".limbwise-settings/below/mine.txt"}
+    for name in kept:
+        put(f"out/{name}")
+    assert run(line) == 0
+    assert {name for name in contents() if name.startswith(".limbwise-")} == kept
+
+
+@pytest.mark.parametrize("name", ["angles.csv", "joints.csv", "scores.csv"])
+def test_a_row_added_to_a_released_table_is_kept(run, name, capsys):
+    shutil.copytree(RELEASED / "analyze", "out")
+    put(f"out/{name}", contents()[name] + b"mean,1")
+    assert run("analyze {}/squat.npz -o out") == 1 and name in capsys.readouterr().err
+
+
+def test_tables_without_a_manifest_are_known_by_their_rows(run):
+    lw.write_motion(scenes.squat(scenes.clock(10)), "long.npz")
+    for row, status in ((b"", 0), (b"mean,1\r\n", 1)):
+        assert run("analyze long.npz -o out") == 0
+        Path("out", MANIFEST).unlink()
+        put("out/repetitions.csv", contents()["repetitions.csv"] + row)
+        assert run("analyze long.npz -o out") == status

@@ -1,8 +1,9 @@
 """The files of a result folder, and which of those in a folder `analyze` may replace."""
 
+import json
+import os
 import re
-import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from limbwise._core import InputError
@@ -10,7 +11,7 @@ from limbwise.formats.kinds import RESULT_FILES
 from limbwise.report.page import holds_video, is_page
 from limbwise.support.archive import is_archive
 from limbwise.support.outputs import MANIFEST, Outputs, Paths, start_of
-from limbwise.support.staging import clear_litter, files_below
+from limbwise.support.staging import clear_litter, is_scratch
 
 MOTION, SUMMARY, REPORT, JOINTS, ANGLES, SCORES, REPETITIONS = RESULT_FILES
 #: How each text file starts, for results that have no manifest.
@@ -48,24 +49,48 @@ def _looks_ours(path: Path) -> bool:
         return is_archive(path, "motion")
     if path.name == REPORT:
         return is_page(path)
-    return bool(re.match(_STARTS[path.name], start_of(path, 1 << 20)))
+    starts_right = bool(re.match(_STARTS[path.name], start_of(path, 1 << 20)))
+    return starts_right and (path.name == SUMMARY or _has_its_rows(path))
 
 
-def other_reports(folder: Path, replaced: Collection[Path]) -> list[Path]:
-    """Those of earlier runs, for other people, in the folders that are not `replaced`."""
-    places = (place for place in (folder, *person_folders(folder)) if place not in replaced)
-    return [place / REPORT for place in places if (place / REPORT).is_file()]
+def _has_its_rows(table: Path) -> bool:
+    """As many as the summary beside it says, if there is one."""
+    try:
+        summary = json.loads(table.with_name(SUMMARY).read_bytes())
+        rows: int = summary["frames"]
+        if table.name == REPETITIONS:
+            rows = sum(len(entry["repetitions"]) for entry in summary["measures"]["sets"])
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return True
+    with table.open("rb") as lines:
+        return sum(1 for line in lines if line.strip()) - 1 == rows
+
+
+def _outside(reports: Iterable[Path], replaced: Iterable[Path]) -> list[Path]:
+    folders = {os.path.abspath(folder) for folder in replaced}
+    return sorted({path for path in reports if os.path.abspath(path.parent) not in folders})
+
+
+def _reports_in(folder: Path) -> Iterator[Path]:
+    """Wherever a run into it writes one: for one input or many, one person or all."""
+    for below in ("", "*/", "*/person_*/"):
+        yield from folder.glob(f"{below}{REPORT}")
+
+
+def other_reports(folder: Path, replaced: Iterable[Path]) -> list[Path]:
+    """Those of earlier runs, in the folders that are not `replaced`."""
+    reports = _outside(_reports_in(folder), replaced)
+    return [path for path in reports if os.access(path, os.R_OK) and is_page(path)]
 
 
 def require_no_footage(folder: Path, replaced: Iterable[Path]) -> None:
     """A folder that is made for sharing must not keep an earlier run's video, hidden or not."""
-    for place in {
-        path.parent for below in ("", "*/") for path in folder.glob(f"{below}.limbwise-*")
-    }:
-        clear_litter(place)
-        for scratch in place.glob(".limbwise-" + "?" * 8):  # as older releases named them
-            if scratch.is_dir() and all(file.name in RESULT_FILES for file in files_below(scratch)):
-                shutil.rmtree(scratch)
-    for report in other_reports(folder, set(replaced)):
+    for place, _, _ in os.walk(folder):
+        clear_litter(Path(place))
+    reports = [*_reports_in(folder)]  # These may lie behind links, which a walk does not follow.
+    for place, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_scratch(name)]  # A run is at work there.
+        reports += [Path(place, REPORT)] * (REPORT in names)
+    for report in _outside(reports, replaced):
         if holds_video(report):
             raise InputError(f"{report} holds footage; remove it, or name another folder")

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from limbwise.analysis.pipeline import Job, Result
+from limbwise.analysis.pipeline import Job
 from limbwise.analysis.result_folder import other_reports
 from limbwise.batch_analysis import analyze_many
 from limbwise.cli.console import USER_ERRORS, plain, progress_bar, report_error
@@ -13,6 +13,8 @@ from limbwise.cli.workers import add_workers, executor_of
 from limbwise.gestures import GestureModel
 from limbwise.postures.form import FormModel
 from limbwise.search.library import Library
+
+_MOST_LEFTOVERS = 8
 
 
 def _person(text: str) -> int | None:
@@ -34,12 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
 
 
-def _mention_leftovers(results: list[Result]) -> None:
-    """Results of an earlier run, for other people, are easily taken for this one's."""
-    first = results[0].folder
-    root = first.parent if first.name.startswith("person_") else first
-    for report in other_reports(root, [result.folder for result in results]):
+def _mention_leftovers(output: Path, written: list[Path]) -> None:
+    """Results of an earlier run, for other people or inputs, are easily taken for this one's."""
+    reports = other_reports(output, written)
+    for report in reports[:_MOST_LEFTOVERS]:
         print(plain(f"  {report} is from an earlier run."))
+    if (more := len(reports) - _MOST_LEFTOVERS) > 0:
+        print(f"  and {more} more from earlier runs")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -52,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
         gestures=GestureModel.load(args.gestures) if args.gestures else None,
         video=not args.no_video,
     )
-    failed = False
+    failed, written = False, []
     with executor_of(args) as executor:
         for _, outcome in analyze_many(args.inputs, args.output, job, executor, progress_bar):
             if isinstance(outcome, Exception):
@@ -63,5 +66,7 @@ def run(args: argparse.Namespace) -> int:
                 continue
             for result in outcome:
                 print_result(result)
-            _mention_leftovers(outcome)
+                written.append(result.folder)
+    if written:
+        _mention_leftovers(args.output, written)
     return failed

@@ -24,9 +24,24 @@ Paths = Iterable[str | os.PathLike[str] | None]
 _Entries = dict[str, tuple[str, str]]
 
 
+def _identity(path: str | os.PathLike[str]) -> tuple[int, int] | None:
+    """The same for every name of one file, and None if there is none."""
+    try:
+        stat = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return stat.st_dev, stat.st_ino
+
+
+def require_no_inputs(outputs: Iterable[Path], inputs: Paths) -> None:
+    files = {_identity(path) for path in inputs if path} - {None}
+    for output in outputs:
+        if files and _identity(output) in files:
+            raise InputError(f"{output} is an input, and would be overwritten")
+
+
 def require_no_input(output: Path, inputs: Paths) -> None:
-    if output.exists() and any(p and os.path.exists(p) and output.samefile(p) for p in inputs):
-        raise InputError(f"{output} is an input, and would be overwritten")
+    require_no_inputs([output], inputs)
 
 
 def require_replaceable(path: Path, job: str, is_ours: Callable[[Path], bool]) -> None:

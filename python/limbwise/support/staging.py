@@ -19,6 +19,12 @@ from limbwise._core import InputError
 
 _PREFIX = ".limbwise-"
 _SCRATCH = re.compile(re.escape(_PREFIX) + r"([0-9a-f]{16})(\.lock)?")
+# The first release's scratch folders have no lock, and are told from a user's by their files.
+_OLDER_SCRATCH = re.compile(re.escape(_PREFIX) + r"[a-z0-9_]{8}")
+_OLDER_FILES = re.compile(
+    r"(motion|\d+)\.npz|(summary|comparison)\.json|(report|comparison)\.html|\d{6,}\.png"
+    r"|(joints|angles|scores|repetitions|people)\.csv|(overlay|mannequin)\.mp4"
+)
 # In a scratch folder: the files being made, the same once they are due, and those they replace.
 _NEW, _DUE, _OLD = "new", "due", "old"
 
@@ -69,13 +75,15 @@ def turn_in(folder: Path) -> Iterator[None]:
             with suppress(OSError), _lock(scratch.with_suffix(".lock"), wait=False) as is_free:
                 if is_free:
                     _clear(scratch)
+        for scratch in _older_litter(folder):
+            shutil.rmtree(scratch, ignore_errors=True)
         yield
 
 
 def clear_litter(folder: Path) -> None:
     """Finish or undo what killed writers began in a folder, and delete their scratch files."""
     with suppress(OSError):  # It is absent, or not ours to change.
-        if _scratch_folders(folder):
+        if _scratch_folders(folder) or _older_litter(folder):
             with turn_in(folder):
                 pass
 
@@ -83,6 +91,20 @@ def clear_litter(folder: Path) -> None:
 def _scratch_folders(folder: Path) -> set[Path]:
     found = filter(None, map(_SCRATCH.fullmatch, os.listdir(folder)))
     return {folder / f"{_PREFIX}{match[1]}" for match in found}
+
+
+def is_scratch(name: str) -> bool:
+    return bool(_SCRATCH.fullmatch(name))
+
+
+def _older_litter(folder: Path) -> list[Path]:
+    litter = []
+    for scratch in map(folder.joinpath, filter(_OLDER_SCRATCH.fullmatch, os.listdir(folder))):
+        with suppress(OSError):
+            is_folder = scratch.is_dir() and not scratch.is_symlink()
+            if is_folder and all(_OLDER_FILES.fullmatch(f.name) for f in files_below(scratch)):
+                litter.append(scratch)
+    return litter
 
 
 def files_below(folder: Path) -> list[Path]:
