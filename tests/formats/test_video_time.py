@@ -10,6 +10,9 @@ import limbwise as lw
 import scenes
 from clips import decode, encode
 from limbwise.capture.detection import find_people
+from limbwise.capture.input_options import InputOptions
+from limbwise.capture.inputs import shared_among
+from limbwise.cli import main
 from limbwise.formats.video import decoding
 from limbwise.formats.video.overlay import write_overlay
 from limbwise.formats.video.reader import Video
@@ -175,3 +178,35 @@ def test_drawings_stay_in_step_with_a_slowed_stretch(tmp_path):
         draw_best_poses(motion, found, path)
     with pytest.raises(lw.InputError, match="there is none"):
         write_overlay(motion, tmp_path / "c.mp4", fps=120)
+
+
+@pytest.mark.parametrize(
+    ("played", "tags", "is_alike"),
+    [(29.97, {}, True), (30, {TAG: "30"}, True), (24, {}, False), (30, {TAG: "120"}, False)],
+)
+def test_videos_share_a_rate_only_if_they_were_filmed_alike(tmp_path, played, tags, is_alike):
+    other = encode_tagged(tmp_path / "b.mp4", greys(9), np.arange(9) / played, tags=tags)
+    paths = [tmp_path / "absent.mp4", encode(tmp_path / "a.mp4", greys(9)), other]
+    options = InputOptions(settings=lw.Settings(files=lw.ReadOptions(fps=120)))
+    assert shared_among(paths, InputOptions()).shared
+    if is_alike:
+        assert shared_among(paths, options).shared
+    else:
+        with pytest.raises(lw.InputError, match=r"not filmed alike .*a\.mp4 plays at 30.*b\.mp4"):
+            shared_among(paths, options)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("compare slow.mp4 slow.mp4 --markers", "120 frames/s, as the file says"),
+        ("convert slow.mp4 a.trc --markers --fps 60", "60 frames/s, by --fps"),
+        ("index library slow.mp4 --markers", "120 frames/s, as the file says"),
+        ("segment slow.mp4 -o out --no-overlay", "120 frames/s, as the file says"),
+    ],
+)
+def test_a_command_says_that_it_retimes(tmp_path, monkeypatch, capsys, marker_video, line, cause):
+    monkeypatch.chdir(tmp_path)
+    encode_tagged(tmp_path / "slow.mp4", decode(marker_video[0])[:60], tags={TAG: "120"})
+    assert main(line.split()) == 0
+    assert f"slow.mp4 is timed as filmed at {cause}" in capsys.readouterr().err

@@ -132,6 +132,10 @@ def require_applied(paths: Collection[str | os.PathLike[str]], options: InputOpt
                     f" {videos[0]} was filmed; give the videos in a command of their own"
                 )
             unused -= taken.keys()
+    if guards_videos and len(videos) > 1:
+        from limbwise.formats.video.capture_rate import require_filmed_alike
+
+        require_filmed_alike(map(Path, videos))
     if paths:
         refuse(unused, next(iter(paths)) if len(paths) == 1 else f"any of the {len(paths)} inputs")
 

@@ -46,6 +46,11 @@ def _compared(args: argparse.Namespace, options: InputOptions) -> Comparison:
         for which, person in zip(("before", "after"), people, strict=True)
         if person and person.among > 1
     ]
+    notes += [
+        f"The recording {which} is timed as filmed at {person.capture_rate:g} frames/s."
+        for which, person in zip(("before", "after"), people, strict=True)
+        if person and person.capture_rate
+    ]
     return replace(found, names=labels_of(*paths), notes=(*notes, *found.notes))
 
 

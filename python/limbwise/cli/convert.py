@@ -11,7 +11,7 @@ from limbwise.body.motion import Motion, Status
 from limbwise.capture.input_options import InputOptions
 from limbwise.capture.inputs import applying_to
 from limbwise.cli.console import plain, progress_bar
-from limbwise.cli.loading import load_input
+from limbwise.cli.loading import load_input, report_rate_of
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.formats.kinds import is_video, source_of
 from limbwise.formats.motion_file import SUFFIXES, check_choices, suffix_to_write, write_motion
@@ -99,6 +99,8 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar(args.output.name) as progress:
         choices = {name: getattr(args, name) for name in ("rate", "seen_only", "rigid", "replace")}
         write_motion(motion, args.output, footage=footage, fps=fps, progress=progress, **choices)
+    if footage and footage != args.input:
+        report_rate_of(footage, fps)
     print(plain(f"Wrote {args.output}: {motion.duration:.1f} s"))
     for note in _notes(motion, suffix, args):
         print(f"limbwise: {note}", file=sys.stderr)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from limbwise.body.motion import JOINTS, Status
 from limbwise.capture.input_options import InputOptions, for_stream, refuse
 from limbwise.capture.live import LivePose
+from limbwise.cli.loading import report_rate_of
 from limbwise.cli.settings import add_settings, input_options_of
 
 
@@ -43,6 +44,7 @@ def poses_from(source: str, options: InputOptions) -> Iterator[LivePose]:
     from limbwise.capture.markerless.live import live_poses
 
     refuse(options.given().keys() - for_stream(), "a live stream", "recordings")
+    report_rate_of(source)
     return live_poses(source, options.settings, options.calibration)
 
 

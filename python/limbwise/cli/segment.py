@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from limbwise.cli.console import plain, progress_bar
+from limbwise.cli.loading import report_rate_of
 from limbwise.cli.settings import config_of
 
 
@@ -32,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
     )
     with progress_bar(args.input.name) as progress:
         summary = write_segmentation(job, progress)
+    report_rate_of(args.input)
     lines = [f"{args.input}: {summary['frames']} frames, {summary['tracks']} tracks"]
     if moves := summary["camera_moves"]:
         frames = f"{moves[0][0]} to {moves[-1][1]}"

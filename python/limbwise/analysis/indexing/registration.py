@@ -47,6 +47,9 @@ class Indexed:
     displaced: str | None = None
     #: If it is a copy, the file that holds the same recording.
     copy_of: Path | None = None
+    #: If a video was read and retimed: the rate of filming, and whether the file's tag gave it.
+    capture_rate: float | None = None
+    rate_from_tag: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Loaded:
     config: str
     person: int = 1
     among: int = 1
+    capture_rate: float | None = None
+    rate_from_tag: bool = False
 
 
 def unchanged(task: Task, known: Origin) -> Indexed:
@@ -147,6 +152,8 @@ class IndexWriter:
             person=reading.person,
             among=reading.among,
             unapplied=task.unapplied,
+            capture_rate=reading.capture_rate,
+            rate_from_tag=reading.rate_from_tag,
         )
 
     @staticmethod

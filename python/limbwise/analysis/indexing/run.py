@@ -184,7 +184,10 @@ def _read(task: Task) -> Loaded:
     (person, motion), config = source.people()[0], serialize(source.options)
     with error_prefix(path):
         addition = Addition(motion)
-    return Loaded(addition, config, *((person.number, person.among) if person else ()))
+    if not person:
+        return Loaded(addition, config)
+    rate = person.capture_rate, person.rate_from_tag
+    return Loaded(addition, config, person.number, person.among, *rate)
 
 
 def _has_changed(task: Task) -> bool:

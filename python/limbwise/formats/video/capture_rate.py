@@ -5,6 +5,8 @@ its true times and only plays it slowly. Apple's `full-frame-rate-playback-inten
 and reads 0 in ordinary clips as well as in slowed exports, so it tells nothing.
 """
 
+import math
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -13,6 +15,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
+from limbwise._core import InputError
 from limbwise.formats.video.container import is_mp4, open_file, video_track
 from limbwise.support.arrays import Floats
 
@@ -23,6 +26,7 @@ _SAMPLE = 1000  # frames, of a file with no full index
 _SLOWED = 3.2
 _HIGH_SPEED, _TIME_LAPSE = 100, 10  # the rates at which those modes begin
 _MIN_PLAYED = 20  # No phone stores slow motion with fewer frames a second.
+_SAME_RATE = 0.1  # as a share; a phone's rate wanders by a few percent
 
 
 class AmbiguousRate(Exception):
@@ -58,6 +62,27 @@ def tagged_rate(container: InputContainer) -> float | None:
             with suppress(ValueError):
                 return float(value) if MIN_RATE <= float(value) <= MAX_RATE else None
     return None
+
+
+def require_filmed_alike(paths: Iterable[Path]) -> None:
+    """For videos that are to share one capture rate. One that cannot be opened fails later."""
+    first = None
+    for path in paths:
+        try:
+            with open_file(path) as container:
+                tag = tagged_rate(container)
+            played = 1 / usual_step(frame_steps(path))
+        except InputError:
+            continue
+        words = f"{path} plays at {played:.4g} frames/s" + (f", tagged {tag:g}" if tag else "")
+        rates = played, tag or played
+        first = first or (rates, words)
+        pairs = zip(rates, first[0], strict=True)
+        if not all(math.isclose(a, b, rel_tol=_SAME_RATE) for a, b in pairs):
+            raise InputError(
+                f"--fps would be the rate of videos that were not filmed alike ({first[1]};"
+                f" {words}); analyse each in a command of its own"
+            )
 
 
 def tag_applies(tag: float, steps: Floats, has_sound: bool) -> bool:
