@@ -178,3 +178,12 @@ def test_a_video_is_one_whatever_its_name(tmp_path, suffix):
     assert foreign_kind(path) is None and len(pictures(path)) == 3
     if suffix != "m2ts":
         assert len(pictures(path.rename(tmp_path / "b.jpg"))) == 3
+
+
+@pytest.mark.parametrize("codecs", [("libx264", "mpeg2video"), ("mpeg2video", "libx264")])
+@pytest.mark.parametrize("order", [(0, 1), (0, 1, 0)])
+def test_a_change_of_codec_between_joined_clips_is_named(tmp_path, codecs, order):
+    clips = [encode(tmp_path / f"{codec}.ts", noise(50), codec=codec) for codec in codecs]
+    change = " to ".join(codecs).replace("libx264", "h264")
+    with pytest.raises(lw.InputError, match=f"codec changes from {change}"):
+        pictures(joined(tmp_path, *(clips[place] for place in order)))

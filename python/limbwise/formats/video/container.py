@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,17 @@ def open_file(path: Path) -> InputContainer:
         raise InputError(f"cannot read {path}: permission denied") from None
     except av.FFmpegError:
         raise InputError(f"{path} is not a video, or is cut off before its index") from None
+
+
+def codec_at(path: str, place: int) -> str | None:
+    """The video codec of a transport stream from this byte on, if that can be told."""
+    glance = {"skip_initial_bytes": str(place), "analyzeduration": "1", "fpsprobesize": "0"}
+    with (
+        suppress(av.FFmpegError, InputError),
+        _opened(f"file:{path}", format="mpegts", options=_FILE_OPTIONS | glance) as container,
+    ):
+        return video_track(container, path).codec_context.name
+    return None
 
 
 def is_live(source: str) -> bool:

@@ -14,6 +14,7 @@ from av.container import InputContainer
 from limbwise._core import InputError
 from limbwise.formats.video.container import (
     STREAM_TIMEOUT,
+    codec_at,
     has_flag,
     has_timestamps,
     is_matroska,
@@ -92,6 +93,7 @@ class Decoder:
             if (dts := packet.dts) is not None:
                 joined = last is not None and not -back <= (dts - last) * self._tick <= ahead
                 if joined:
+                    self._require_same_codec(packet.pos)
                     self._joins.append(round(latest + self._step / self._tick))
                     shift = self._joins[-1] - (dts if packet.pts is None else packet.pts)
                 last, packet.dts = dts, dts + shift
@@ -100,6 +102,17 @@ class Decoder:
                 packet.pts += shift
                 latest = max(latest, packet.pts)
             yield packet, joined
+
+    def _require_same_codec(self, place: int | None) -> None:
+        """FFmpeg goes on with the first clip's decoder, which finds nothing in another codec."""
+        if self._live or place is None or self._container.format.name != "mpegts":
+            return
+        before, after = self._track.codec_context.name, codec_at(self._name, place)
+        if after not in (None, before):
+            raise InputError(
+                f"{self._name} joins clips whose codec changes from {before} to {after}; use the"
+                " clips one by one, or convert them to one codec"
+            )
 
     def _packets(self) -> Iterator[Packet]:
         """Notes the damage that the container knows of."""
