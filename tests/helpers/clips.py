@@ -12,7 +12,7 @@ def encode(
     """`times` are seconds; by default, 30 frames a second."""
     with av.open(str(path), "w", options=muxing or {}) as container:
         stream = container.add_stream(codec, rate=30, options={"crf": "15", "preset": "veryfast"})
-        stream.height, stream.width = images[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
         if times is not None:
             stream.codec_context.time_base = Fraction(1, 90000)
         if rotation or flip:
