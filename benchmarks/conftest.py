@@ -55,9 +55,10 @@ def bench(request, benchmark, way, tmp_path):
     if not task.all_cores:
         request.getfixturevalue("one_core")
     benchmark.group = f"{request.node.path.stem}.{request.node.originalname}".replace("test_", "")
+    is_large = request.node.callspec.id.startswith("large")
     # A short command's time is mostly its start, which varies more.
-    extra = 0 if request.node.callspec.id.startswith("large") else 1
-    return Bench(benchmark, way, tmp_path, request.config.option.benchmark_min_rounds + extra)
+    rounds = request.config.option.benchmark_min_rounds + (not is_large)
+    return Bench(benchmark, way, tmp_path, rounds, is_long=is_large and task.all_cores)
 
 
 @pytest.fixture

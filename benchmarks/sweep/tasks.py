@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import limbwise as lw
+from limbwise.formats.video.writer import write_video
 
 PACKAGE = Path(lw.__file__).parent
 
@@ -46,12 +47,14 @@ class Task:
 class Bench:
     """A method for each way of doing a task. Only the one that is `way` is timed."""
 
-    def __init__(self, benchmark, way, folder, rounds):
-        self.benchmark, self.way, self.folder, self.rounds = benchmark, way, folder, rounds
+    def __init__(self, benchmark, way, folder, rounds, is_long):
+        self.benchmark, self.way, self.folder = benchmark, way, folder
+        # A call of several seconds needs no calibration, and varies little.
+        self.rounds, self.timed = (1, benchmark.pedantic) if is_long else (rounds, benchmark)
 
     def python(self, call):
         """Returns the answer, which the other ways are checked against."""
-        return self.benchmark(call) if self.way == "python" else call()
+        return self.timed(call) if self.way == "python" else call()
 
     def command(self, *arguments, shows):
         """`limbwise ARGUMENTS`, run in the task's folder, must print or write `shows`."""
@@ -87,6 +90,12 @@ class Bench:
             except ModuleNotFoundError as error:
                 pytest.skip(str(error))
             assert is_right(self.benchmark(call)), f"{name} gives a wrong answer"
+
+    def video(self, name, frames):
+        """A file of these frames. It is encoded once for all the ways that give this name."""
+        if not (path := self.folder.parent / f"{name}.mp4").exists():
+            write_video(path, frames)
+        return path
 
     def work(self, way, peak, amount):
         """The operations or bytes of one call, for its share of that peak."""

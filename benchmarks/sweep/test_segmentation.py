@@ -9,7 +9,6 @@ import numpy as np
 import limbwise as lw
 import stages
 from limbwise import reference
-from limbwise.formats.video.writer import write_video
 
 from .inputs import there_and_back
 from .tasks import Task
@@ -59,8 +58,8 @@ def test_arrays(bench, frames):
     "the same from H.264; the command draws too", "frames", 6, 60, "python command", all_cores=True
 )
 def test_video(bench, frames):
-    (images, truth), path = _clip(frames), bench.folder / "clip.mp4"
-    write_video(path, ((index / 30, image) for index, image in enumerate(images)))
+    images, truth = _clip(frames)
+    path = bench.video(f"crossing {frames}", ((n / 30, image) for n, image in enumerate(images)))
     assert _fits(bench.python(lambda: _last(lw.segment_people(path))).mask, truth)
     bench.command("segment", path, "-o", "out", shows="out/overlay.mp4")
 

@@ -11,7 +11,6 @@ import scenes
 from limbwise.body import mannequin
 from limbwise.capture.markers.render import render
 from limbwise.formats.video.reader import Video
-from limbwise.formats.video.writer import write_video
 
 from . import processor_time
 from .inputs import clock, there_and_back
@@ -35,9 +34,9 @@ waits = pytest.mark.benchmark(timer=processor_time)
 def _looped(bench, clip, frames):
     with Video.open(clip) as video:
         pictures = [(picture.time, picture.whole()) for picture in islice(video.pictures(), 60)]
-    path, order = bench.folder / "clip.mp4", there_and_back(np.arange(len(pictures)), frames)
-    write_video(path, ((n * pictures[1][0], pictures[i][1]) for n, i in enumerate(order)))
-    return path
+    order = there_and_back(np.arange(len(pictures)), frames)
+    looped = ((n * pictures[1][0], pictures[i][1]) for n, i in enumerate(order))
+    return bench.video(f"clip {frames}", looped)
 
 
 @Task(
@@ -78,10 +77,8 @@ def test_markers(bench, frames):
     truth = lw.Motion(
         there_and_back(mannequin.routine().positions, frames), lw.JOINTS, clock(frames)
     )
-    path = bench.folder / "clip.mp4"
-    write_video(
-        path, render(truth, scenes.camera((0.9, 1.3, 6.8), (1.3, 0.85, 2.4), 1150, (1280, 720)))
-    )
+    camera = scenes.camera((0.9, 1.3, 6.8), (1.3, 0.85, 2.4), 1150, (1280, 720))
+    path = bench.video(f"markers {frames}", render(truth, camera))
     motion = bench.python(lambda: lw.lift(lw.detect(path, lw.MarkerOptions())))
     assert scenes.angle_error(motion, truth) < 8
     bench.command("analyze", path, "--markers", "-o", "out", shows="out/report.html")

@@ -30,7 +30,7 @@ def bench(folder, *arguments):
 
 def rows(text):
     """Each one's cells, by its task."""
-    found = [line.split(" | ") for line in text.splitlines() if line.startswith("| ")]
+    found = [line.split(" | ") for line in text.splitlines() if line.count(" | ") == 7]
     return {cells[0][2:]: cells[1:] for cells in found}
 
 
