@@ -9,7 +9,7 @@ import limbwise as lw
 import scenes
 from limbwise.body import mannequin
 from limbwise.body.angles import SEGMENT_ANGLES, angle_status
-from limbwise.measures.comparing.mirroring import mirror_image
+from limbwise.measures.comparing.recording import mirror_image
 
 SIDES = {"left": 1, "right": -1}
 

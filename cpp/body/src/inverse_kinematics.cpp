@@ -52,7 +52,8 @@ Vector3d front_by_hinge(const Vector3d& upper, const Vector3d& lower, double sig
                         const Vector3d& usual) {
   const Vector3d front = sign * direction(across(lower, upper));
   if (!is_known(front) || !is_known(usual)) return either(front, usual);
-  const double chord = (lower - upper).norm() * (1 + 0.65 * std::min(0.0, front.dot(usual)));
+  const double overstretch = sign < 0 ? 0.65 * std::min(0.0, front.dot(usual)) : 0;  // Of a knee.
+  const double chord = (lower - upper).norm() * (1 + overstretch);
   const double share = smoothstep(chord, kBarelyBent, kWellBent);
   return share * front + (1 - share) * usual;
 }

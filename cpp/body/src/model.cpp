@@ -45,7 +45,8 @@ std::vector<JointLimit> all_limits() {
 
 BodyPoint joint_centre(const Shape& shape, int joint) {
   if (joint == kLeftHip || joint == kRightHip) {
-    return {Segment::kPelvis, (joint == kLeftHip ? 0.5 : -0.5) * shape.hip_width * Vector3d::UnitX()};
+    return {Segment::kPelvis,
+            (joint == kLeftHip ? 0.5 : -0.5) * shape.hip_width * Vector3d::UnitX()};
   }
   const int segment = std::ranges::find(kSegments, joint, &Segment::end) - kSegments.begin();
   return {segment, shape.bones[segment] * kSegments[segment].axis()};

@@ -29,8 +29,8 @@ void fill(std::vector<Record>& records, Field Record::* field, const Singles& ar
 
 auto solve(const Array<double>& time_array, const Singles& joints, const Singles& ray_spread,
            const Singles& link_spread, const Singles& velocity, const Singles& contact,
-           const Lengths& lengths, int iterations, bool from_detector,
-           const std::vector<ViewArrays>& views, const std::optional<FloorArrays>& floor) {
+           const Lengths& lengths, int iterations, const std::vector<ViewArrays>& views,
+           const std::optional<FloorArrays>& floor) {
   const auto times = timestamps(time_array);
   body::check_times(times);
   require(iterations >= 0 && iterations <= 100, "iterations must be from 0 to 100");
@@ -41,7 +41,8 @@ auto solve(const Array<double>& time_array, const Singles& joints, const Singles
   fill(estimates, &Estimate::velocity, velocity, "velocity", {3});
   fill(estimates, &Estimate::contact, contact, "contact", {kFootJoints});
   const auto links = lengths.tail<3>();
-  Problem problem{times, estimates, {{lengths.head<body::kSegmentCount>(), links[0]}, links[1], links[2]}, from_detector};
+  Problem problem{
+      times, estimates, {{lengths.head<body::kSegmentCount>(), links[0]}, links[1], links[2]}};
 
   std::vector rays(views.size(), std::vector<Rays>(times.size()));
   std::vector<View> further;
@@ -71,16 +72,18 @@ auto solve(const Array<double>& time_array, const Singles& joints, const Singles
 
 void bind_solver(py::module_& module) {
   py::class_<Summary>(module, "SolverSummary")
-      .def_property_readonly("stop", [](const Summary& summary) {
-        return std::array{"converged", "iteration limit", "numerical failure"}[int(summary.stop)];
-      })
+      .def_property_readonly("stop",
+                             [](const Summary& summary) {
+                               return std::array{"converged", "iteration limit",
+                                                 "numerical failure"}[int(summary.stop)];
+                             })
       .def_readonly("iterations", &Summary::iterations)
       .def_readonly("initial_cost", &Summary::initial_cost)
       .def_readonly("last_cost", &Summary::last_cost)
       .def_readonly("last_move", &Summary::last_move);
   module.def("solve_body", solve, "times"_a, "joints"_a, "ray_spread"_a, "link_spread"_a,
-             "velocity"_a, "contact"_a, "lengths"_a, "iterations"_a, "from_detector"_a = false,
-             "views"_a = py::tuple(), "floor"_a = py::none());
+             "velocity"_a, "contact"_a, "lengths"_a, "iterations"_a, "views"_a = py::tuple(),
+             "floor"_a = py::none());
 
   // The model's tables, which the reference shares.
   py::list segments, limits;
@@ -88,7 +91,8 @@ void bind_solver(py::module_& module) {
     segments.append(py::make_tuple(segment.parent, segment.start.a, segment.end, segment.bone));
   }
   for (const auto& limit : body::joint_limits()) {
-    limits.append(py::make_tuple(limit.segment, std::array{limit.axis.x(), limit.axis.y(), limit.axis.z()}, limit.cosine));
+    limits.append(py::make_tuple(
+        limit.segment, std::array{limit.axis.x(), limit.axis.y(), limit.axis.z()}, limit.cosine));
   }
   module.attr("SEGMENTS") = segments, module.attr("JOINT_LIMITS") = limits;
   module.attr("CLEARANCES") = kClearances;

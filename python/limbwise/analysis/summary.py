@@ -1,5 +1,6 @@
-"""What `summary.json` says about a motion. docs/formats.md lists its entries."""
+"""What `summary.json` and `repetitions.csv` say about a motion. See docs/formats.md."""
 
+import csv
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -9,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from limbwise.analysis.settings import Settings
-from limbwise.body.angles import angle_status
+from limbwise.body.angles import CLINICAL_ANGLES, angle_status
 from limbwise.body.motion import Motion, Status
 from limbwise.capture.detection import Person
+from limbwise.measures.results import Measures
 from limbwise.postures.form import FormScore
 from limbwise.search.movements import Movement
 from limbwise.support.arrays import Floats
@@ -19,6 +21,18 @@ from limbwise.support.formatting import counted, in_words
 
 VERSION = 1
 _MIN_DISPLACEMENT = 0.6  # metres; less is sway, not travel
+_FIELDS = (
+    "side",
+    "start",
+    "turn",
+    "end",
+    "duration",
+    "peak",
+    "range",
+    "margin",
+    "depth",
+    "cut_off",
+)
 
 
 class Note(NamedTuple):
@@ -119,10 +133,7 @@ def _match(movement: Movement) -> dict[str, Any]:
     if movement.nearest is None:
         return {}
     match = asdict(movement.nearest)
-    match["library_start"], match["library_end"] = (
-        round(match.pop("start"), 3),
-        round(match.pop("end"), 3),
-    )
+    match |= {f"library_{key}": round(match.pop(key), 3) for key in ("start", "end")}
     return match | {"distance": round(movement.nearest.distance, 1)}
 
 
@@ -138,7 +149,7 @@ def _camera(motion: Motion) -> dict[str, Any] | None:
 
 
 def _travel(motion: Motion) -> float | None:
-    """Metres that the pelvis covers over the floor, in stages long enough that sway adds none."""
+    """Metres that the pelvis covers over the floor, in legs long enough that sway adds none."""
     path = motion.body()[:, 6:8].mean(axis=1)[:, [0, 2]]
     known = np.flatnonzero(~np.isnan(path).any(axis=1))
     if (motion.camera and motion.camera.moves) or not len(known):
@@ -152,3 +163,15 @@ def _travel(motion: Motion) -> float | None:
                 anchor, covered = place, covered + moved
         total += covered and covered + math.dist(anchor, places[-1])
     return round(total, 2)
+
+
+def write_repetitions(measures: Measures, path: Path) -> None:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        headings = [f"{name}_range" for name in CLINICAL_ANGLES]
+        writer.writerow(["set", "repetition", "angle", *_FIELDS, "status", *headings])
+        for number, one in enumerate(measures.to_dict()["sets"], start=1):
+            for count, done in enumerate(one["repetitions"], start=1):
+                own, ranges = map(done.get, _FIELDS), map(done["ranges"].get, CLINICAL_ANGLES)
+                status = "inferred" if done["inferred"] else "seen"
+                writer.writerow([number, count, one["angle"], *own, status, *ranges])

@@ -29,18 +29,30 @@ _REACH = 0.01  # seconds each way for a velocity, so that a high frame rate adds
 
 
 def limb_angles(motion: MotionData) -> Floats:
-    """The paper's eight inner angles, (time, 8), as `LIMB_ANGLES`. A straight limb is 180."""
+    """Returns the paper's inner angles in degrees, (time, 8), as `LIMB_ANGLES`. Straight is 180."""
     return _core.body.limb_angles(motion.body())
 
 
 def clinical_angles(motion: MotionData) -> dict[str, Floats]:
-    """Signed, continuous angles by name, such as "left_knee_flexion". Standing straight is 0."""
+    """Signed, continuous angles. Standing straight is 0.
+
+    Returns
+    -------
+    dict of (time,)
+        Degrees, by names such as "left_knee_flexion". NaN where a joint is missing.
+    """
     angles = view_of(motion).angles(foot_slopes(motion))
     return dict(zip(CLINICAL_ANGLES, angles.T, strict=True))
 
 
 def angular_velocities(motion: MotionData) -> dict[str, Floats]:
-    """How fast each clinical angle grows, in degrees a second. Nothing is taken across a gap."""
+    """How fast each clinical angle grows. Nothing is taken across a gap.
+
+    Returns
+    -------
+    dict of (time,)
+        Degrees a second, by the names of `clinical_angles`.
+    """
     times, angles = motion.times, view_of(motion).angles(foot_slopes(motion))
     earlier = (angles - values_at(times, angles, times - _REACH)) / _REACH
     later = (values_at(times, angles, times + _REACH) - angles) / _REACH
@@ -49,7 +61,13 @@ def angular_velocities(motion: MotionData) -> dict[str, Floats]:
 
 
 def angle_margins(motion: MotionData) -> dict[str, Floats]:
-    """Half the width of each clinical angle's 90% interval. Only a lifted motion has them."""
+    """Half the width of each clinical angle's 90% interval. Only a lifted motion has them.
+
+    Returns
+    -------
+    dict of (time,)
+        Degrees, by the names of `clinical_angles`.
+    """
     if motion.link_spreads is None or motion.camera is None:
         raise InputError("the motion has no uncertainty: it was not lifted by the learnt method")
     place = -motion.camera.rotation.T @ motion.camera.translation

@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.body import data_frames as frames
-from limbwise.body import description
+from limbwise.body import data_frames, description
 from limbwise.body.camera import Camera
 from limbwise.body.segments import foot_slopes as slopes_of
 from limbwise.body.skeleton import CONTACTS, JOINTS, SEGMENTS, Status
@@ -46,6 +45,8 @@ class Motion:
     assumed_height : optional
         The height in metres that lengths rest on, where they were not measured: that of a person
         lifted with no height given, or the one to which a file of unknown units was scaled.
+    lifted_height : optional
+        The height in metres, given or assumed, that it was lifted with or since rescaled to.
     contacts : (time, 4), optional
         Whether the left heel, right heel, left toe and right toe are planted on the floor.
     landmarks : {name: (time, 3)}, optional
@@ -69,6 +70,7 @@ class Motion:
         margins: ArrayLike | None = None,
         link_spreads: ArrayLike | None = None,
         assumed_height: float | None = None,
+        lifted_height: float | None = None,
         contacts: ArrayLike | None = None,
         landmarks: Mapping[str, ArrayLike] | None = None,
         rotations: Mapping[str, ArrayLike] | None = None,
@@ -85,11 +87,8 @@ class Motion:
             self.link_spreads = floats(
                 link_spreads, "link_spreads", (shape[0], len(_core.body.LINKS), 2)
             )
-        self.assumed_height = None
-        if assumed_height is not None:
-            self.assumed_height = float(floats(assumed_height, "assumed_height", ()))
-            if not self.assumed_height > 0:
-                raise InputError("assumed_height must be a positive number of metres")
+        self.assumed_height = _height(assumed_height, "assumed_height")
+        self.lifted_height = _height(lifted_height, "lifted_height")
         self._status = None if status is None else self._checked_status(np.asarray(status), shape)
         self.contacts = None if contacts is None else _checked_contacts(contacts, shape[0])
         self.landmarks = _named_arrays(landmarks, "landmarks", (shape[0], 3))
@@ -121,13 +120,13 @@ class Motion:
         return float(self.times[-1] - self.times[0])
 
     def joint(self, name: str) -> Floats:
-        """One joint's positions, (time, 3)."""
+        """Returns one joint's positions in metres, (time, 3)."""
         if name not in self.names:
             raise InputError(f"the motion has no joint {name!r}; it has {', '.join(self.names)}")
         return self.positions[:, self.names.index(name)]
 
     def body(self) -> Floats:
-        """Positions in the order of `JOINTS`, with NaN for joints that the motion lacks."""
+        """Returns metres, (time, 18, 3), in the order of `JOINTS`; NaN for joints that it lacks."""
         if self.names == JOINTS:
             return self.positions
         if set(JOINTS).isdisjoint(self.names):
@@ -139,7 +138,7 @@ class Motion:
         return body
 
     def between(self, start: float, end: float) -> "Motion":
-        """The frames from `start` to `end` seconds, both included."""
+        """Returns the motion from `start` to `end` seconds, both included, on the same clock."""
         rows = slice(*np.searchsorted(self.times, [start - 1e-9, end + 1e-9]))
         if rows.start >= rows.stop:
             raise InputError(f"the motion has no frame from {start:g} to {end:g} s")
@@ -156,6 +155,7 @@ class Motion:
             "margins": self.margins,
             "link_spreads": self.link_spreads,
             "assumed_height": self.assumed_height,
+            "lifted_height": self.lifted_height,
             "contacts": self.contacts,
             "landmarks": self.landmarks,
             "rotations": self.rotations,
@@ -180,8 +180,8 @@ class Motion:
         )
 
     def to_pandas(self, table: Literal["joints", "angles"] = "joints") -> "DataFrame":
-        """The columns of `joints.csv` or `angles.csv`, indexed by time in seconds."""
-        return frames.data_frame(self, table)
+        """Returns the columns of `joints.csv` (metres) or `angles.csv` (degrees), by seconds."""
+        return data_frames.data_frame(self, table)
 
     def to_xarray(self, individual: str = "id_0", *, plural: bool | None = None) -> "Dataset":
         """A poses dataset as the `movement` package lays it out, with the true times.
@@ -189,8 +189,13 @@ class Motion:
         `confidence` is 1 for seen, 0.5 for inferred and NaN for missing. `plural` names two
         dimensions "keypoints" and "individuals", as `movement` did before version 0.17; by
         default they suit the version that is installed.
+
+        Returns
+        -------
+        xarray.Dataset
+            Its `position` is (time, space, keypoint, individual), in metres.
         """
-        return frames.dataset(self, individual, plural)
+        return data_frames.dataset(self, individual, plural)
 
     def plot(
         self,
@@ -199,7 +204,7 @@ class Motion:
         *,
         figure: "Figure | None" = None,
     ) -> "Figure":
-        """Poses above angle curves, with their 90% intervals. Inferred stretches are dotted.
+        """Returns a figure of poses above angles and their 90% intervals, dotted where inferred.
 
         Parameters
         ----------
@@ -223,6 +228,12 @@ class Motion:
 
     def _repr_html_(self) -> str:
         return description.as_html(self)
+
+
+def _height(metres: float | None, name: str) -> float | None:
+    if metres is not None and not (metres := float(floats(metres, name, ()))) > 0:
+        raise InputError(f"{name} must be a positive number of metres")
+    return metres
 
 
 def _checked_contacts(contacts: ArrayLike, frames: int) -> NDArray[np.bool_]:

@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
-from limbwise.body import interpolation as sampling
+from limbwise.body import interpolation
 from limbwise.body.angles import BASIC_ANGLES, angle_status, clinical_angles, known_margins
 from limbwise.body.interpolation import LONGEST_STEP
 from limbwise.body.palette import ON_PAPER
-from limbwise.body.skeleton import MotionData, Status, body_status, side_and_kind
-from limbwise.body.stick_figure import draw_pose
+from limbwise.body.skeleton import STICKS, MotionData, Status, body_status, side_and_kind
 from limbwise.support.arrays import Floats
 from limbwise.support.formatting import words
 from limbwise.support.plotting import Axes, Figure, new_figure
@@ -19,6 +18,22 @@ from limbwise.support.plotting import Axes, Figure, new_figure
 _USUAL_PANELS = 4
 _MAX_POSES = 40
 _MIN_SPAN = 20  # degrees of an axis, so that noise does not look like movement
+
+
+def draw_pose(
+    axes: Axes, pose: Floats, turn: float = 35, inferred: NDArray[np.bool_] | None = None
+) -> None:
+    """A stick figure of one row of `Motion.body()`, facing `turn` degrees right of the viewer."""
+    across = np.nansum([pose[0] - pose[1], pose[6] - pose[7]], axis=0)
+    heading = np.arctan2(across[2], across[0]) + np.radians(turn)
+    x = pose[:, 0] * np.cos(heading) + pose[:, 2] * np.sin(heading)
+    x -= x[6:8].mean()
+    y = pose[:, 1] - np.fmin.reduce(pose[:, 1])
+    for a, b, side in STICKS:
+        style = ":" if inferred is not None and inferred[[a, b]].any() else "-"
+        axes.plot(x[[a, b]], y[[a, b]], style, color=ON_PAPER[side], lw=2.2, solid_capstyle="round")
+    axes.set(xlim=(-1, 1), ylim=(-0.05, 2.15), aspect="equal")
+    axes.set_axis_off()
 
 
 def _panels(angles: Mapping[str, Floats], wanted: str | Iterable[str] | None) -> list[list[str]]:
@@ -53,7 +68,7 @@ def _draw_curve(
     side = side_and_kind(name)[0]
     colour = ON_PAPER[side]
     # No line crosses a stretch that has no frames.
-    breaks = np.flatnonzero(sampling.breaks(times))
+    breaks = np.flatnonzero(interpolation.breaks(times))
     times, values, margin = (np.insert(x, breaks, np.nan) for x in (times, values, margin))
     seen = np.insert(status == Status.SEEN, breaks, False)
     axes.fill_between(times, values - margin, values + margin, color=colour, alpha=0.14, lw=0)

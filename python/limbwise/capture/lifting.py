@@ -63,6 +63,12 @@ def lift(
         "learnt" (the default), or "paper" for the paper's chain alone.
     options
         Further settings. `focal`, `height` and `method` replace those in it.
+
+    Returns
+    -------
+    Motion
+        `positions` is (time, 18, 3) in metres, as `JOINTS`, with the `status` of each and the
+        `camera`. The learnt method adds `margins`, (time, 18), in metres.
     """
     if not isinstance(keypoints, Keypoints):
         raise InputError(f"lift takes Keypoints, not {type(keypoints).__name__}")
@@ -88,4 +94,5 @@ def lift(
         link_spreads=found["link_spreads"] if learnt else None,
         contacts=found["contacts"] if len(found["contacts"]) else None,
         assumed_height=USUAL_HEIGHT if options.height is None else None,
+        lifted_height=options.height or USUAL_HEIGHT,
     )

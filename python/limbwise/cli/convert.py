@@ -13,13 +13,12 @@ from limbwise.body.skeleton import body_status
 from limbwise.capture.input_options import InputOptions
 from limbwise.capture.inputs import applying_to
 from limbwise.cli.console import plain, progress_bar
-from limbwise.cli.loading import load_input
+from limbwise.cli.loading import load_input, report_rate_of
 from limbwise.cli.settings import add_input_options, input_options_of
-from limbwise.formats.export_writer import check_choices
 from limbwise.formats.gltf.character import Character, check_onto
 from limbwise.formats.kinds import is_video, source_of
 from limbwise.formats.labels import LIMB_JOINTS
-from limbwise.formats.motion_file import SUFFIXES, suffix_to_write, write_motion
+from limbwise.formats.motion_file import SUFFIXES, check_choices, suffix_to_write, write_motion
 from limbwise.formats.opensim import folder as opensim
 from limbwise.formats.opensim.mot import has_pelvis_tilt
 from limbwise.support.extras import require_installed
@@ -124,6 +123,8 @@ def run(args: argparse.Namespace) -> int:
         choices = {name: getattr(args, name) for name in ("rate", "seen_only", "rigid", "replace")}
         choices |= {"onto": args.onto, "bones": bones}
         write_motion(motion, args.output, footage=footage, fps=fps, progress=progress, **choices)
+    if footage and footage != args.input:
+        report_rate_of(footage, fps)
     print(plain(f"Wrote {args.output}: {motion.duration:.1f} s"))
     for note in _notes(motion, suffix, args):
         print(f"limbwise: {note}", file=sys.stderr)

@@ -23,6 +23,7 @@ def write_npz(motion: Motion, path: Path) -> None:
         "margins": motion.margins,
         "link_spreads": motion.link_spreads,
         "assumed_height": motion.assumed_height,
+        "lifted_height": motion.lifted_height,
         "contacts": motion.contacts,
         "foot_slopes": motion.foot_slopes,
     }
@@ -76,6 +77,7 @@ def _motion_in(arrays: Any) -> Motion:
         margins=arrays.get("margins"),
         link_spreads=arrays.get("link_spreads"),
         assumed_height=arrays.get("assumed_height"),
+        lifted_height=arrays.get("lifted_height"),
         contacts=arrays.get("contacts"),
         landmarks=_named(arrays, "landmark"),
         rotations=_named(arrays, "rotation"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from limbwise._core import postures
 from limbwise._core.fuzzy import Network
-from limbwise.body import interpolation as sampling
+from limbwise.body import interpolation
 from limbwise.body.motion import Motion, checked
 from limbwise.fuzzy.rules import sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
@@ -40,24 +40,24 @@ def _shipped() -> Network:
 
 
 def posture_rules() -> list[str]:
-    """The shipped model's rules, as sentences."""
+    """Returns the shipped model's rules, a sentence each."""
     return sentences(_shipped(), list(postures.FEATURES), POSTURES, postures.FEATURES)
 
 
 def posture_scores(motion: Motion) -> Floats:
-    """(time, posture): probabilities, as `POSTURES`. NaN where the trunk or a leg is missing."""
+    """Returns probabilities, (time, 8), as `POSTURES`. NaN where the trunk or a leg is missing."""
     return postures.scores(_shipped(), checked(motion).times, motion.body())
 
 
 def find_postures(motion: Motion) -> list[Posture]:
-    """The motion cut into postures, in order. Times when it cannot be judged are left out."""
+    """Returns the motion's `Posture`s in order, without the times when it cannot be judged."""
     return postures_of(posture_scores(motion), motion.times)
 
 
 def postures_of(scores: Floats, times: Floats) -> list[Posture]:
     known = ~np.isnan(scores[:, 0])
     best = np.where(known, scores.argmax(axis=1), -1)
-    breaks = sampling.breaks(times)
+    breaks = interpolation.breaks(times)
     edges = [0, *np.flatnonzero((np.diff(best, prepend=best[0]) != 0) | breaks), len(times)]
 
     stretches: list[tuple[int, int, int]] = []

@@ -9,7 +9,7 @@ import numpy as np
 from limbwise.body.angles import BASIC_ANGLES, angle_status
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import side_and_kind
-from limbwise.measures import Measures
+from limbwise.measures.results import Measures
 from limbwise.report.curves import Curve, chart
 from limbwise.support.arrays import Floats
 

@@ -11,10 +11,10 @@ constexpr double kAsymmetryKept = 0.85;
 
 /// For each length, the link whose depth is as sure as its own.
 constexpr std::array<int, kSegmentCount + 3> kLikeLink = {
-    kLowerBack,    kTrunk,       kShoulderLine, kShoulderLine, kLeftUpperArm,
+    kLowerBack,     kTrunk,       kShoulderLine, kShoulderLine, kLeftUpperArm,
     kRightUpperArm, kLeftForearm, kRightForearm, kLeftThigh,    kRightThigh,
-    kLeftShank,    kRightShank,  kLeftFoot,     kRightFoot,    kThroat,
-    kSkull,        kHipLine,     kTrunk,        kShoulderLine};
+    kLeftShank,     kRightShank,  kLeftFoot,     kRightFoot,    kThroat,
+    kSkull,         kHipLine,     kTrunk,        kShoulderLine};
 
 }  // namespace
 

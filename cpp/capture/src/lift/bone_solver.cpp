@@ -74,7 +74,8 @@ struct BoneSolver::Workspace {
       if (problem.residuals & kSmoothness) smoothness.add(frame, equations);
       if (problem.residuals & kJointLimits) add_joint_limits(frame, equations);
       if (problem.residuals & kContact) contact.add(frame, equations);
-      if (problem.residuals & kFloor && !problem.support.empty()) add_floor(frame, touching[t], equations);
+      if (problem.residuals & kFloor && !problem.support.empty())
+        add_floor(frame, touching[t], equations);
       add_tension(frame.pose(), equations);
       for (int i = 0; i < kBlock; ++i) {
         equations.stiffen(i, kDamping * frame.share + kRelativeDamping * system[t].own[i][i]);
@@ -117,7 +118,10 @@ void Summary::merge(const Summary& other) {
 }
 
 BoneSolver::BoneSolver(std::size_t frames)
-    : workspace_(new Workspace{frames, std::unique_ptr<BandFrame[]>(new BandFrame[frames]), {}, std::vector<std::uint32_t>(frames)}) {
+    : workspace_(new Workspace{frames,
+                               std::unique_ptr<BandFrame[]>(new BandFrame[frames]),
+                               {},
+                               std::vector<std::uint32_t>(frames)}) {
   workspace_->postures.reserve(frames);
 }
 BoneSolver::BoneSolver(BoneSolver&&) noexcept = default;
@@ -190,7 +194,8 @@ Summary solve_in_windows(const Problem& problem, int iterations, std::span<Pose>
     for (std::size_t i = 0; i < margin; ++i) {
       Pose& pose = poses[start(w + 1) + i];
       const double share = body::smoothstep(i + 0.5, 0, margin);
-      pose = Posture(problem.lengths.shape, overlaps[w][i] + share * (pose - overlaps[w][i])).pose();
+      pose =
+          Posture(problem.lengths.shape, overlaps[w][i] + share * (pose - overlaps[w][i])).pose();
     }
   }
   return summaries.back();

@@ -2,7 +2,6 @@
 
 #include <Eigen/Geometry>
 
-#include "capture/src/lift/residuals/residuals.hpp"
 #include "limbwise/lift/focal_length.hpp"
 #include "limbwise/lift/ground.hpp"
 #include "limbwise/lift/outliers.hpp"
@@ -23,8 +22,8 @@ using body::Run;
 constexpr std::size_t kFramesInTask = 1024;
 constexpr std::size_t kFocalFrames = 300;
 constexpr double kPlantedWithin = 0.004;  // Metres from its anchor.
-TUNE(kFocalSteps, 2); TUNE(kLastMore, 0);
-TUNE(kFocalEvidence, 0.05);  // The solver's terms are far from independent.
+constexpr int kFocalSteps = 2;
+constexpr double kFocalEvidence = 0.05;  // The solver's terms are far from independent.
 
 /// The frames of a clip as rays, and the runs of them that show the person.
 struct RaySequence {
@@ -108,7 +107,8 @@ std::vector<Estimate> first_estimates(const Network& network, const RaySequence&
   return estimates;
 }
 
-BodyLengths estimate_bone_lengths(const RaySequence& sequence, std::span<const Estimate> estimates) {
+BodyLengths estimate_bone_lengths(const RaySequence& sequence,
+                                  std::span<const Estimate> estimates) {
   BoneLengthEstimator bones;
   for (const Run& run : sequence.runs) {
     const std::size_t stride = 1 + run.size() / 4000;
@@ -138,7 +138,7 @@ Focal estimate_focal(const Network& network, const RaySequence& sequence, const 
     for (const auto& estimate : estimates) {
       poses.push_back(trial.emplace_back(refocused(estimate, pixels / usual.pixels)).pose());
     }
-    Problem problem{excerpt.times, trial, estimate_bone_lengths(excerpt, trial), options.from_detector};
+    Problem problem{excerpt.times, trial, estimate_bone_lengths(excerpt, trial)};
     problem.residuals = kReprojection | kContact;
     return kFocalEvidence * solve_run(problem, kFocalSteps, poses).last_cost;
   });
@@ -158,19 +158,21 @@ Summary solve_runs(const Problem& whole, const std::vector<Run>& runs, int itera
 /// Solves again with the feet planted, and shifts each frame onto one floor. Returns its height.
 double put_on_floor(Problem problem, const std::vector<Run>& runs, const Options& options,
                     Result& result) {
-  const Ground ground = find_ground(problem.times, runs, problem.estimates, result.statuses, result.poses, problem.up);
+  const Ground ground = find_ground(problem.times, runs, problem.estimates, result.statuses,
+                                    result.poses, problem.up);
   // The estimates no longer show where a moving camera's poses are, so those are only shifted.
   if (!options.camera_moves) {
     problem.support = ground.support;
-    result.solver = solve_runs(problem, runs, options.iterations + kLastMore, result.poses);
+    result.solver = solve_runs(problem, runs, options.iterations, result.poses);
     result.contacts.resize(result.poses.size());
   }
   for (const Run& run : runs) {
     for (std::size_t t = run.first; t < run.end; ++t) {
       for (int f = 0; f < kFootJoints && !options.camera_moves; ++f) {
         const Eigen::Vector3d anchor = ground.support[t].anchors.col(f).cast<double>();
-        result.contacts[t][f] = (result.poses[t].col(kFirstFootJoint + f) - anchor).norm() < kPlantedWithin &&
-                                result.statuses[t][kFirstFootJoint + f] != Status::kMissing;
+        result.contacts[t][f] =
+            (result.poses[t].col(kFirstFootJoint + f) - anchor).norm() < kPlantedWithin &&
+            result.statuses[t][kFirstFootJoint + f] != Status::kMissing;
       }
       clear_floor(result.poses[t], ground.support[t], problem.up);
       result.poses[t].colwise() += ground.shifts[t];
@@ -190,7 +192,7 @@ Floor lift_learnt(const Network& network, const RaySequence& sequence, const Opt
                   Result& result) {
   const auto& [times, _, runs] = sequence;
   const auto estimates = first_estimates(network, sequence, options, options.passes);
-  Problem problem{times, estimates, estimate_bone_lengths(sequence, estimates), options.from_detector};
+  Problem problem{times, estimates, estimate_bone_lengths(sequence, estimates)};
   problem.residuals = options.residuals;
   for (const Run& run : runs) {
     std::ranges::transform(run.of(estimates), &result.poses[run.first], &Estimate::pose);
@@ -203,7 +205,8 @@ Floor lift_learnt(const Network& network, const RaySequence& sequence, const Opt
                     estimates[runs[0].first].pelvis().cast<double>(), run.of(result.poses));
     }
   }
-  const double floor = options.residuals & kFloor ? put_on_floor(problem, runs, options, result) : find_floor(up, result.poses, 1);
+  const double floor = options.residuals & kFloor ? put_on_floor(problem, runs, options, result)
+                                                  : find_floor(up, result.poses, 1);
 
   double total = 0, counted = 0;
   for (const Run& run : runs) {
@@ -274,8 +277,8 @@ Result lift(const Network& network, const KeypointMap& map, const Keypoints& key
 
   result.poses.assign(sequence.times.size(), Pose::Constant(NAN));
   const Floor floor = options.method == Method::kPaper
-                                 ? lift_as_paper(sequence, options, result)
-                                 : lift_learnt(network, sequence, options, result);
+                          ? lift_as_paper(sequence, options, result)
+                          : lift_learnt(network, sequence, options, result);
   const auto first =
       std::ranges::find_if(result.poses, [](auto& pose) { return pose.allFinite(); });
   require(first != result.poses.end(), "the keypoints do not form a body in any frame");

@@ -134,7 +134,7 @@ void LiveLifter::solve() {
   bones_.add(fused[due], 1 / kTickRate);
   lengths_ = bones_.lengths();
   std::ranges::transform(fused, poses.begin(), &Estimate::pose);
-  solver_.solve({times, fused, lengths_, options_.from_detector}, options_.iterations, poses);
+  solver_.solve({times, fused, lengths_}, options_.iterations, poses);
 
   const auto distance = [&](std::size_t t) { return kPelvis.in(poses[t]).norm(); };
   distance_ = first ? distance(due)

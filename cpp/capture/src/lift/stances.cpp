@@ -1,20 +1,21 @@
 #include "capture/src/lift/stances.hpp"
 
 #include "support/src/runtime/quantile.hpp"
-#include "capture/src/lift/residuals/residuals.hpp"
 
 namespace limbwise::lift {
 namespace {
 
 using Eigen::Vector3d;
 
-TUNE(kLikely, 0.5);
+constexpr double kLikely = 0.5;  // The network's belief in a contact.
 // Metres by which a planted joint may seem to wander, and metres a second. Depth is less sure.
-TUNE(kReach, 0.05);
-TUNE(kTopSpeed, 0.3);
-TUNE(kDepthSlack, 3);
-TUNE(kRaisedHeel, 0.025);
-TUNE(kSureSpread, 0.025);
+constexpr double kReach = 0.05;
+constexpr double kTopSpeed = 0.25;
+constexpr double kDepthSlack = 3;
+// Metres by which an ankle may rise over its toe: from where it was in the stance, and from flat.
+constexpr double kRaisedHeel = 0.015;
+constexpr double kSteepest = 0.07;
+constexpr double kSureSpread = 0.025;  // Metres. A foot that is seen this well has all our trust.
 // Seconds: over which speed is taken; the briefest stance; a lapse that does not end one; and what
 // a foot needs to get from one place to the next.
 constexpr double kSpeedSpan = 0.05, kBriefest = 0.1, kLapse = 0.25, kShuffle = 0.15;
@@ -31,9 +32,12 @@ double speed_at(body::Times times, const body::Run& run, std::span<const body::P
     return run.first + (std::ranges::lower_bound(own, time) - own.begin());
   };
   const std::size_t before = std::min(frame_at(times[t] - kSpeedSpan), t - (t > run.first));
-  const std::size_t after = std::min(std::max(frame_at(times[t] + kSpeedSpan) - 1, t + 1), run.end - 1);
+  const std::size_t after =
+      std::min(std::max(frame_at(times[t] + kSpeedSpan) - 1, t + 1), run.end - 1);
   const Vector3d move = poses[after].col(joint) - poses[before].col(joint);
-  return after > before ? apparent_length(move, poses[t].col(joint)) / (times[after] - times[before]) : 0;
+  return after > before
+             ? apparent_length(move, poses[t].col(joint)) / (times[after] - times[before])
+             : 0;
 }
 
 double trust_in(const Stance& stance, std::span<const Estimate> estimates,
@@ -56,7 +60,8 @@ void release_raised_heel(Stance& stance, std::span<const body::Pose> poses, cons
   std::vector<double> rises(ankle.size());
   std::ranges::transform(ankle, rises.begin(), rise);
   const double highest = quantile(rises, 0.3) + kRaisedHeel;
-  std::erase_if(ankle, [&](auto t) { return rise(t) > highest && std::ranges::binary_search(toe, t); });
+  std::erase_if(ankle,
+                [&](auto t) { return rise(t) > highest && std::ranges::binary_search(toe, t); });
 }
 
 }  // namespace
@@ -84,14 +89,19 @@ std::vector<Stance> find_stances(body::Times times, std::span<const body::Run> r
       for (std::size_t t = run.first; t < run.end; ++t) {
         std::array<bool, 2> is_planted{};
         bool has_moved = is_open() && times[t - 1] - times[open.last] > kLapse;
+        const double rise = up.dot(poses[t].col(open.joint(0)) - poses[t].col(open.joint(1))) -
+                            (body::kAnkleHeight - body::kToeHeight);
         for (int end = 0; end < 2; ++end) {
           const int joint = open.joint(end);
-          is_planted[end] = estimates[t].contact[joint - kFirstFootJoint] > kLikely &&
+          // The higher end of a steep foot is off the floor, however still it is.
+          is_planted[end] = (end == 0 ? rise : -rise) < kSteepest &&
+                            estimates[t].contact[joint - kFirstFootJoint] > kLikely &&
                             statuses[t][body::kLeftAnkle + side] != Status::kMissing &&
                             speed_at(times, run, poses, t, joint) < kTopSpeed;
           if (!is_planted[end] || open.frames[end].empty()) continue;
           const Vector3d place = poses[t].col(joint);
-          has_moved |= apparent_length(place - sums.col(end) / open.frames[end].size(), place) > kReach;
+          has_moved |=
+              apparent_length(place - sums.col(end) / open.frames[end].size(), place) > kReach;
         }
         if (has_moved) close();
         for (int end = 0; end < 2; ++end) {

@@ -1,6 +1,5 @@
 #include "limbwise/lift/support.hpp"
 
-#include "capture/src/lift/residuals/residuals.hpp"
 #include "capture/src/lift/stances.hpp"
 #include "limbwise/lift/ground.hpp"
 #include "support/src/runtime/quantile.hpp"
@@ -16,11 +15,13 @@ constexpr std::array<double, 2> kHeights = {body::kAnkleHeight, body::kToeHeight
 // A sole this many metres from every known surface, and this many more for each second since the
 // last stance, is on a new one.
 constexpr double kLowestStair = 0.12, kDriftRate = 0.1;
-constexpr double kBriefestFloor = 0.4;  // Seconds. A lower surface that is touched for less is noise.
-TUNE(kFloorTimeConstant, 0.12);
+constexpr double kBriefestFloor =
+    0.4;  // Seconds. A lower surface that is touched for less is noise.
+constexpr double kFloorTimeConstant = 0.12;
 constexpr double kDeepest = 0.03;  // Metres under the floor, past which the floor must be wrong.
-// A shift along the line of sight shows less than one across it, by this many metres over the distance.
-TUNE(kBodyRadius, 0.7);
+// A shift along the line of sight shows less than one across it, by this many metres over the
+// distance.
+constexpr double kBodyRadius = 0.8;
 // Metres by which a planted joint may lie above or below its usual height, since soles differ, and
 // a straight knee must bend by 10 degrees to take up only 3 mm.
 constexpr double kHeightSlack = 0.012;
@@ -76,7 +77,8 @@ std::vector<double> surfaces_of(const Clip& clip, std::span<const Stance> stance
   double floor = INFINITY, longest = 0;
   for (const Surface& surface : surfaces) longest = std::max(longest, surface.seconds);
   for (const Surface& surface : surfaces) {
-    if (surface.seconds >= std::min(longest, kBriefestFloor)) floor = std::min(floor, surface.height);
+    if (surface.seconds >= std::min(longest, kBriefestFloor))
+      floor = std::min(floor, surface.height);
   }
   for (double& height : heights) height = height > floor ? height - floor : 0;
   return heights;
@@ -98,7 +100,8 @@ struct FloorSamples {
     for (std::size_t t = 0; t < times.size(); ++t) {
       precision += weights[t];
       const bool is_last = t + 1 == times.size();
-      const double link = is_last ? 0 : kFloorTimeConstant * kFloorTimeConstant / (times[t + 1] - times[t]);
+      const double link =
+          is_last ? 0 : kFloorTimeConstant * kFloorTimeConstant / (times[t + 1] - times[t]);
       values[t] /= precision + link;
       carry[t] = link / (precision + link);
       precision *= carry[t];
@@ -176,7 +179,8 @@ Ground find_ground(body::Times times, std::span<const body::Run> runs,
       Support& support = ground.support[t];
       support.anchors.setConstant(NAN);
       support.known = 0;
-      for (int j = 0; j < body::kJoints; ++j) support.known |= (statuses[t][j] != Status::kMissing) << j;
+      for (int j = 0; j < body::kJoints; ++j)
+        support.known |= (statuses[t][j] != Status::kMissing) << j;
       const double lowest = lowest_part(poses[t], support.known, up);
       if (lowest < floors[t] - kDeepest) samples.add(times, t, lowest + kDeepest / 2, 4);
     }

@@ -33,9 +33,7 @@ class Origins:
         self._execute = database.execute
 
     def has_index(self) -> bool:
-        return bool(
-            self._execute("SELECT 1 FROM sqlite_master WHERE name = ?", [_INDEX]).fetchall()
-        )
+        return any(self._execute("SELECT 1 FROM sqlite_master WHERE name = ?", [_INDEX]).fetchall())
 
     def make_index(self) -> None:
         self._execute(f"CREATE INDEX IF NOT EXISTS {_INDEX} ON motions (digest, source)")
@@ -83,6 +81,12 @@ class Origins:
 
     def vacate(self, source: bytes | None) -> None:
         self._execute("UPDATE motions SET source = NULL, stamp = NULL WHERE source = ?", [source])
+
+
+def same_frames(a: Motion, b: Motion) -> bool:
+    """Whether two readings of a recording took the same frames, at whatever frame rates."""
+    scale = a.duration / b.duration if b.duration else 1
+    return len(a) == len(b) and np.allclose(a.times, b.times * scale, 1e-6, 1e-9)
 
 
 def are_alike(a: Motion, b: Motion) -> bool:

@@ -18,7 +18,13 @@ from limbwise.formats.c3d.header import (
     ParameterSection,
     require,
 )
-from limbwise.formats.export_metadata import CONTACT_COLUMNS, Marks, first_c3d_frame, point_names
+from limbwise.formats.export_metadata import (
+    CONTACT_COLUMNS,
+    Marks,
+    first_c3d_frame,
+    height_in,
+    point_names,
+)
 from limbwise.formats.mocap import Capture, check_frame_count, frame_times, is_rate, recorded
 from limbwise.formats.options import UNITS, ReadOptions
 from limbwise.support.arrays import Floats
@@ -123,6 +129,7 @@ def read_c3d(path: Path, options: ReadOptions) -> Capture:
                 names=point_names(labels),
                 places=range(len(labels)),
                 lifted="lifted" in own,
+                height=height_in(own),
                 status=status,
                 contacts=_contacts(head, values[:, 4 * used :]),
             )

@@ -7,9 +7,8 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.motion import Motion
-from limbwise.body.skeleton import is_lifted
 from limbwise.formats.c3d.header import BLOCK, INTEL, LONGEST_SHORT, MAGIC
-from limbwise.formats.export_metadata import CONTACT_COLUMNS, first_c3d_frame
+from limbwise.formats.export_metadata import CONTACT_COLUMNS, first_c3d_frame, lifted_mark
 from limbwise.formats.export_points import (
     FLOAT32_RANGE,
     are_feet_known,
@@ -100,7 +99,7 @@ def _events(motion: Motion, first: int, rate: float) -> dict[str, dict[str, _Val
 
 def _head(motion: Motion, rate: float) -> bytes:
     names, start, frames = plain_names(motion.names), float(motion.times[0]), len(motion)
-    lifted, switches = is_lifted(motion), 0 if motion.contacts is None else len(CONTACT_COLUMNS)
+    mark, switches = lifted_mark(motion, " "), len(CONTACT_COLUMNS) * (motion.contacts is not None)
     first = first_c3d_frame(start, rate, frames)
     last = first + frames - 1
     point: dict[str, _Value] = {
@@ -118,9 +117,7 @@ def _head(motion: Motion, rate: float) -> bytes:
         ending, labels = str(number) if number > 1 else "", names[at : at + 255]
         point |= {f"LABELS{ending}": labels, f"DESCRIPTIONS{ending}": [" "] * len(labels)}
     groups: dict[str, dict[str, _Value]] = {
-        "LIMBWISE": {
-            "TIMING": f"start={start!r} rate={rate!r} frames={frames}" + " lifted" * lifted
-        },
+        "LIMBWISE": {"TIMING": f"start={start!r} rate={rate!r} frames={frames}{mark}"},
         "POINT": point,
         "ANALOG": {"USED": 0, "RATE": 0.0, "GEN_SCALE": 1.0},
         "FORCE_PLATFORM": {"USED": 0},

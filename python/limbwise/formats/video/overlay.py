@@ -21,7 +21,7 @@ from limbwise.formats.video.picture import Picture, Pixels
 from limbwise.formats.video.reader import Video
 from limbwise.formats.video.writer import write_video
 from limbwise.support.arrays import Floats
-from limbwise.support.checks import Progress, check_number
+from limbwise.support.checks import Progress, check_number, error_prefix
 from limbwise.support.outputs import require_no_input
 
 Frames = Iterator[tuple[float, Pixels]]
@@ -45,16 +45,7 @@ def write_overlay(
 
     Left is blue and right orange. Inferred limbs are dashed, and missing ones are left out. The
     file has no sound and none of the footage's metadata, and is written whole or not at all.
-
-    Parameters
-    ----------
-    footage
-        The video that the motion was lifted from. Without it, the figure stands on a plain floor.
-        If the camera moved, the figure stands beside the footage.
-    fps
-        The rate at which the footage was filmed, if one was given when it was analysed.
-    longest_side
-        Larger pictures are shrunk to this many pixels.
+    `footage` and `fps` are `write_motion`'s. If the camera moved, the figure stands apart.
     """
     path = Path(path)
     check_number("longest_side", longest_side, 64, 8192, whole=True)
@@ -130,10 +121,8 @@ def _shrunk(picture: Picture, longest_side: int) -> Pixels:
 
 def _fitted(camera: Camera, picture: Picture, image: Pixels, name: str) -> Camera:
     """The camera in the pixels of `image`, which shows the whole picture."""
-    try:
+    with error_prefix(f"the motion was not lifted from {name}"):
         lens = camera.calibration.lens(picture.size)
-    except InputError as error:
-        raise InputError(f"the motion was not lifted from {name}: {error}") from None
     size = (image.shape[1], image.shape[0])
     matrix = np.diag([*np.divide(size, picture.size), 1])
     matrix = matrix @ Calibration.of_lens(lens, picture.size).matrix

@@ -52,7 +52,6 @@ struct Problem {
   body::Times times;
   std::span<const Estimate> estimates;  ///< The network's, which also give the first camera's rays.
   BodyLengths lengths;
-  bool from_detector = false;
   std::span<const View> further_views = {};
   std::span<const Support> support = {};  ///< Empty while the floor is unknown.
   Eigen::Vector3d up = -Eigen::Vector3d::UnitY();

@@ -13,7 +13,7 @@ namespace limbwise::lift {
 
 /// The flesh around each joint, in metres: how near to the floor it can come.
 inline constexpr std::array<double, body::kJoints> kClearances = {
-    0.04, 0.04, 0.025, 0.025, 0.015, 0.015, 0.06, 0.06, 0.035,
+    0.04,  0.04, 0.025, 0.025, 0.015, 0.015, 0.06, 0.06, 0.035,
     0.035, 0.03, 0.03,  0.005, 0.005, 0.06,  0.04, 0.07, 0};
 
 struct Ground {

@@ -6,8 +6,8 @@
 namespace limbwise::lift {
 namespace {
 
-TUNE(kFootDrift, 0.012);  // Metres in 1 s.
-TUNE(kAnchorTolerance, 0.0005);  // Metres.
+constexpr double kFootDrift = 0.012;        // Metres in 1 s.
+constexpr double kAnchorTolerance = 0.001;  // Metres.
 
 }  // namespace
 
@@ -17,7 +17,8 @@ void Contact::add(const Frame& frame, NormalEquations& equations) {
     const int joint = kFirstFootJoint + f;
     const Eigen::Vector3d place = frame.pose().col(joint);
     if (!problem.support.empty() && !std::isnan(problem.support[frame.index].anchors(0, f))) {
-      const Eigen::Vector3d miss = place - problem.support[frame.index].anchors.col(f).cast<double>();
+      const Eigen::Vector3d miss =
+          place - problem.support[frame.index].anchors.col(f).cast<double>();
       const double weight = frame.share / (kAnchorTolerance * kAnchorTolerance);
       for (int axis = 0; axis < 3; ++axis) {
         equations.add(frame.derivative(joint, Eigen::Vector3d::Unit(axis)), miss[axis],
@@ -30,7 +31,8 @@ void Contact::add(const Frame& frame, NormalEquations& equations) {
       const double residual = frame.aim.dot(place - before_->pose().col(joint));
       JacobianRow earlier;
       before_->add_derivative(joint, frame.aim, earlier);
-      equations.add_change(earlier, 1, frame.derivative(joint, frame.aim), residual,
+      equations.add_change(
+          earlier, 1, frame.derivative(joint, frame.aim), residual,
           equations.huber_weight(residual, kFootDrift * std::sqrt(frame.step), planted * planted));
     }
   }

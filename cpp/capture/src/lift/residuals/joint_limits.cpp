@@ -7,7 +7,7 @@
 namespace limbwise::lift {
 namespace {
 
-TUNE(kLimitTolerance, 0.005);  // Radians.
+constexpr double kLimitTolerance = 0.05;  // Radians.
 
 }  // namespace
 

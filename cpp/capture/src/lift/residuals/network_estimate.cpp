@@ -8,22 +8,19 @@ namespace {
 
 using body::kLinks;
 
-// Seconds. The spreads of links count for less than they say, since lengths would otherwise explain
-// the same errors twice; for a detector's landmarks, which slide on the body, for less still.
-TUNE(kLinkTimeConstant, 0.33);
-constexpr double kDistanceTimeConstant = 2;
-TUNE(kLinkShare, 0.75);
-TUNE(kLandmarkLinkShare, 0.5);
-TUNE(kDistanceSpread, 0.03);  // As a share of the distance.
-constexpr double kPelvisDrift = 0.1;      // Metres by which it strays from its velocity in 1 s.
-TUNE(kTrunkLateral, 1);
-TUNE(kTrunkTolerance, 0.006);  // Metres.
+constexpr double kLinkTimeConstant = 0.15, kDistanceTimeConstant = 2;  // Seconds.
+// A link's spread counts for less than it says, or lengths would explain the same errors twice.
+constexpr double kLinkShare = 0.7;
+constexpr double kDistanceSpread = 0.03;   // As a share of the distance.
+constexpr double kPelvisDrift = 0.1;       // Metres by which it strays from its velocity in 1 s.
+constexpr double kTrunkTolerance = 0.012;  // Metres.
 
 void add_length(const Frame& frame, const body::Link& link, double length,
                 NormalEquations& equations) {
   const Eigen::Vector3d vector = link.in(frame.pose());
   const double residual = vector.norm() - length;
-  const double variance = kTrunkTolerance * kTrunkTolerance + kTrunkLateral * lateral_variance(frame.estimate, link);
+  const double variance =
+      kTrunkTolerance * kTrunkTolerance + lateral_variance(frame.estimate, link);
   equations.add(frame.derivative(link, vector.normalized()), residual,
                 equations.huber_weight(residual, std::sqrt(variance), frame.share));
 }
@@ -41,10 +38,9 @@ void NetworkEstimate::add(const Frame& frame, NormalEquations& equations) {
     }
     before = now;
   };
-  const double share = frame.problem.from_detector ? kLandmarkLinkShare : kLinkShare;
   const double kept = std::exp(-frame.step / kLinkTimeConstant);
   for (int k = 0; k < body::kThroat; ++k) {
-    const Eigen::Vector3d scaled = frame.aim / (share * frame.estimate.link_spread[k]);
+    const Eigen::Vector3d scaled = frame.aim / (kLinkShare * frame.estimate.link_spread[k]);
     const double error = scaled.dot(kLinks[k].in(frame.pose()) - kLinks[k].in(frame.estimated));
     add_drifting(before_[k], {frame.derivative(kLinks[k], scaled), error}, kept);
   }
@@ -56,7 +52,8 @@ void NetworkEstimate::add(const Frame& frame, NormalEquations& equations) {
 
   if (frame.index > 0) {
     const Estimate& earlier = frame.problem.estimates[frame.index - 1];
-    const Eigen::Vector3d velocity = 0.5 * (frame.estimate.velocity + earlier.velocity).cast<double>();
+    const Eigen::Vector3d velocity =
+        0.5 * (frame.estimate.velocity + earlier.velocity).cast<double>();
     const double residual = frame.aim.dot(pelvis - pelvis_ - frame.step * velocity);
     const JacobianRow row = frame.pelvis_derivative(frame.aim);
     equations.add_change(row, 1, row, residual,

@@ -5,9 +5,7 @@
 namespace limbwise::lift {
 namespace {
 
-TUNE(kRayTolerance, 0.002);  // Metres.
-TUNE(kRayShare, 1);
-TUNE(kLandmarkRayShare, 1);
+constexpr float kRayTolerance = 0.005f;  // Metres.
 
 void add_view(const Frame& frame, const body::Placement& camera, const Rays& rays,
               NormalEquations& equations) {
@@ -17,7 +15,8 @@ void add_view(const Frame& frame, const body::Placement& camera, const Rays& ray
     const double inverse = 1 / seen.z();
     for (int axis = 0; axis < 2; ++axis) {
       const double ray = seen[axis] * inverse, residual = ray - rays.xy(axis, joint);
-      const Eigen::Vector3d slope = (camera.rotation.row(axis) - ray * camera.rotation.row(2)) * inverse;
+      const Eigen::Vector3d slope =
+          (camera.rotation.row(axis) - ray * camera.rotation.row(2)) * inverse;
       const double weight = equations.huber_weight(residual, rays.spread[joint], frame.share);
       equations.add(frame.derivative(joint, slope), residual, weight);
       equations.forces.col(joint) -= weight * residual * slope;
@@ -30,9 +29,9 @@ void add_view(const Frame& frame, const body::Placement& camera, const Rays& ray
 void add_reprojection(const Frame& frame, NormalEquations& equations) {
   const Estimate& estimate = frame.estimate;
   const JointValues depths = estimate.joints.row(2).array().max(0.01f);
-  const float share = frame.problem.from_detector ? kLandmarkRayShare : kRayShare;
-  const JointValues spread = ((share * estimate.ray_spread).square() + float(kRayTolerance * kRayTolerance)).sqrt();
-  add_view(frame, {}, {estimate.joints.topRows<2>() * depths.inverse().matrix().asDiagonal(), spread / depths},
+  const JointValues spread = (estimate.ray_spread.square() + kRayTolerance * kRayTolerance).sqrt();
+  add_view(frame, {},
+           {estimate.joints.topRows<2>() * depths.inverse().matrix().asDiagonal(), spread / depths},
            equations);
   for (const View& view : frame.problem.further_views) {
     add_view(frame, view.placement, view.rays[frame.index], equations);

@@ -2,13 +2,10 @@
 #pragma once
 
 #include <bit>
-#include <cstdlib>
 
 #include "limbwise/body/forward_kinematics.hpp"
 #include "limbwise/lift/block_tridiagonal.hpp"
 #include "limbwise/lift/bone_solver.hpp"
-
-#define TUNE(name, value) inline const double name = std::getenv(#name) ? std::atof(std::getenv(#name)) : value
 
 namespace limbwise::lift {
 

@@ -8,7 +8,7 @@
 namespace limbwise::lift {
 namespace {
 
-TUNE(kCorrectionDrift, 0.06);  // Metres in 1 s.
+constexpr double kCorrectionDrift = 0.06;  // Metres in 1 s.
 
 }  // namespace
 
@@ -19,7 +19,8 @@ void Smoothness::add(const Frame& frame, NormalEquations& equations) {
     if (frame.index > 0) {
       const double residual = now.value - before->value;
       const double weight = 1 / (kCorrectionDrift * kCorrectionDrift * frame.step);
-      equations.add_change(before->row, 1, now.row, residual, equations.squared_weight(residual, weight));
+      equations.add_change(before->row, 1, now.row, residual,
+                           equations.squared_weight(residual, weight));
     }
     *before++ = now;
   };
