@@ -64,6 +64,8 @@ def measure(rng: Generator, positions: Floats, from_detector: bool) -> dict[str,
     angles, margins = lw.clinical_angles(motion), lw.angle_margins(motion)
     for name, true in lw.clinical_angles(truth).items():
         miss = np.abs((angles[name] - true + 180) % 360 - 180) / margins[name]
+        if not len(miss := miss[~np.isnan(miss)]):
+            continue
         key = "interval: " + name.removeprefix("left_").removeprefix("right_")
         for group in (key, "interval: all angles"):
             figures[group] = np.r_[figures.get(group, []), miss]
@@ -79,24 +81,27 @@ def measure(rng: Generator, positions: Floats, from_detector: bool) -> dict[str,
     return figures
 
 
+def read_clips(mocap: Path, test: bool) -> list[Floats]:
+    if test:
+        clips = [capture.positions for capture in read_captures(mocap, "test")]
+    else:
+        held_out = [c for c in read_captures(mocap, "train") if c.subject in VALIDATION_SUBJECTS]
+        clips = [capture.positions for capture in held_out]
+        clips += [c.positions[60:160] for c in read_captures(mocap, "spare") if c.label]
+    return [clip[:300] for clip in clips if len(clip) >= 30]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mocap", type=Path, help="folder with index.tsv and clips/")
     parser.add_argument("--test", action="store_true", help="the test split; never tune on it")
     args = parser.parse_args()
-    if args.test:
-        clips = [capture.positions for capture in read_captures(args.mocap, "test")]
-    else:
-        held_out = [
-            c for c in read_captures(args.mocap, "train") if c.subject in VALIDATION_SUBJECTS
-        ]
-        clips = [capture.positions for capture in held_out]
-        clips += [c.positions[60:160] for c in read_captures(args.mocap, "spare") if c.label]
+    clips = read_clips(args.mocap, args.test)
 
     for from_detector in (False, True):
         print("Simulated detector" if from_detector else "Joint centres with jitter")
         rng, figures = np.random.default_rng(0), defaultdict(list)
-        for clip in 3 * [clip[:300] for clip in clips if len(clip) >= 30]:
+        for clip in 3 * clips:
             for name, values in measure(rng, clip, from_detector).items():
                 figures[name].append(values.ravel())
         for name in sorted(figures):

@@ -1,7 +1,7 @@
 """One person's 3D joints over time."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,6 +21,17 @@ if TYPE_CHECKING:
     from xarray import Dataset
 
 __all__ = ["JOINTS", "Motion", "Status", "checked"]
+
+
+class SolverSummary(NamedTuple):
+    #: "converged", "iteration limit" or "numerical failure": the worst of any stretch.
+    stop: str
+    iterations: int
+    #: Sums of squared deviations: at the start, and before the last step.
+    initial_cost: float
+    last_cost: float
+    #: Metres by which the last step moved a joint, at most.
+    last_move: float
 
 
 class Motion:
@@ -58,6 +69,9 @@ class Motion:
         The ankles' zero: degrees by which the left and right line from ankle to toe point down
         when the sole is flat. By default the frames show it. A cut keeps that of the whole.
     """
+
+    #: How the solver ended, on a motion as `lift` returned it. Files and cuts do not keep it.
+    solver: SolverSummary | None = None
 
     def __init__(
         self,

@@ -1,6 +1,7 @@
 """From 2D keypoints to 3D motion."""
 
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from limbwise import _core
 from limbwise._core import InputError
 from limbwise.body.camera import Calibration, Camera
 from limbwise.body.keypoints import Keypoints
-from limbwise.body.motion import JOINTS, Motion
+from limbwise.body.motion import JOINTS, Motion, SolverSummary
 from limbwise.capture.options import LiftOptions
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "lifter.bin"
@@ -68,7 +69,8 @@ def lift(
     -------
     Motion
         `positions` is (time, 18, 3) in metres, as `JOINTS`, with the `status` of each and the
-        `camera`. The learnt method adds `margins`, (time, 18), in metres.
+        `camera`. The learnt method adds `margins`, (time, 18), in metres, the `solver`'s summary
+        and, if the camera stands still, `contacts`.
     """
     if not isinstance(keypoints, Keypoints):
         raise InputError(f"lift takes Keypoints, not {type(keypoints).__name__}")
@@ -84,7 +86,7 @@ def lift(
     )
     used = Calibration.of_lens(found["lens"], size)
     learnt = options.method == "learnt"
-    return Motion(
+    motion = Motion(
         found["positions"],
         JOINTS,
         keypoints.times,
@@ -96,3 +98,6 @@ def lift(
         assumed_height=USUAL_HEIGHT if options.height is None else None,
         lifted_height=options.height or USUAL_HEIGHT,
     )
+    if learnt:
+        motion.solver = SolverSummary(*attrgetter(*SolverSummary._fields)(found["solver"]))
+    return motion

@@ -66,7 +66,7 @@ class LiftOptions(Overridable):
     repair_sides: bool = capture.OPTIONS["repair_sides"]
     #: Seconds for which a hidden joint is still inferred.
     longest_gap: float = capture.OPTIONS["longest_gap"]
-    #: Gauss-Newton steps of the bone-length solver.
+    #: Gauss-Newton steps of the bone-length solver with the feet planted; half as many come first.
     iterations: int = capture.OPTIONS["iterations"]
     #: Passes of the network that are averaged, from 1 (fastest) to 4 (smoothest).
     passes: int = capture.OPTIONS["passes"]

@@ -155,11 +155,18 @@ Summary solve_runs(const Problem& whole, const std::vector<Run>& runs, int itera
   return summaries[0];
 }
 
-/// Solves again with the feet planted, and shifts each frame onto one floor. Returns its height.
-double put_on_floor(Problem problem, const std::vector<Run>& runs, const Options& options,
-                    Result& result) {
+/// Which way is up in the camera's frame, and the floor's height along it.
+struct Floor {
+  Eigen::Vector3d up;
+  double height;
+};
+
+/// Solves again with the feet planted, and shifts each frame onto one floor.
+Floor put_on_floor(Problem problem, const std::vector<Run>& runs, const Options& options,
+                   Result& result) {
   const Ground ground = find_ground(problem.times, runs, problem.estimates, result.statuses,
                                     result.poses, problem.up);
+  problem.up = ground.up;
   // The estimates no longer show where a moving camera's poses are, so those are only shifted.
   if (!options.camera_moves) {
     problem.support = ground.support;
@@ -178,14 +185,8 @@ double put_on_floor(Problem problem, const std::vector<Run>& runs, const Options
       result.poses[t].colwise() += ground.shifts[t];
     }
   }
-  return ground.floor;
+  return {ground.up, ground.floor};
 }
-
-/// Which way is up in the camera's frame, and the floor's height along it.
-struct Floor {
-  Eigen::Vector3d up;
-  double height;
-};
 
 /// Fills the poses, in the camera's frame and at the person's height.
 Floor lift_learnt(const Network& network, const RaySequence& sequence, const Options& options,
@@ -205,8 +206,8 @@ Floor lift_learnt(const Network& network, const RaySequence& sequence, const Opt
                     estimates[runs[0].first].pelvis().cast<double>(), run.of(result.poses));
     }
   }
-  const double floor = options.residuals & kFloor ? put_on_floor(problem, runs, options, result)
-                                                  : find_floor(up, result.poses, 1);
+  const Floor floor = options.residuals & kFloor ? put_on_floor(problem, runs, options, result)
+                                                 : Floor{up, find_floor(up, result.poses, 1)};
 
   double total = 0, counted = 0;
   for (const Run& run : runs) {
@@ -223,7 +224,7 @@ Floor lift_learnt(const Network& network, const RaySequence& sequence, const Opt
     result.margins[t] = joint_margins(estimates[t], scale, result.focal_spread);
     result.link_spreads[t] = link_spreads(estimates[t], scale);
   });
-  return {up, scale * floor};
+  return {floor.up, scale * floor.height};
 }
 
 Floor lift_as_paper(const RaySequence& sequence, const Options& options, Result& result) {

@@ -1,5 +1,8 @@
 #include "capture/src/lift/stances.hpp"
 
+#include <ranges>
+
+#include "limbwise/body/model.hpp"
 #include "support/src/runtime/quantile.hpp"
 
 namespace limbwise::lift {
@@ -12,9 +15,9 @@ constexpr double kLikely = 0.5;  // The network's belief in a contact.
 constexpr double kReach = 0.05;
 constexpr double kTopSpeed = 0.25;
 constexpr double kDepthSlack = 3;
-// Metres by which an ankle may rise over its toe: from where it was in the stance, and from flat.
-constexpr double kRaisedHeel = 0.015;
-constexpr double kSteepest = 0.07;
+// Metres by which an ankle may rise over its toe: from its own flat, and from the usual.
+constexpr double kRaisedHeel = 0.025;
+constexpr double kSteepest = 0.06;
 constexpr double kSureSpread = 0.025;  // Metres. A foot that is seen this well has all our trust.
 // Seconds: over which speed is taken; the briefest stance; a lapse that does not end one; and what
 // a foot needs to get from one place to the next.
@@ -40,6 +43,12 @@ double speed_at(body::Times times, const body::Run& run, std::span<const body::P
              : 0;
 }
 
+/// Metres by which the ankle is higher over its toe than on a usual flat foot.
+double heel_rise(const body::Pose& pose, int side, const Vector3d& up) {
+  return up.dot(pose.col(body::kLeftAnkle + side) - pose.col(body::kLeftToe + side)) -
+         (body::kAnkleHeight - body::kToeHeight);
+}
+
 double trust_in(const Stance& stance, std::span<const Estimate> estimates,
                 std::span<const Statuses> statuses) {
   const int ankle = stance.joint(0);
@@ -52,16 +61,21 @@ double trust_in(const Stance& stance, std::span<const Estimate> estimates,
 }
 
 /// A heel leaves the floor too slowly, and too little, for the other tests to tell.
-void release_raised_heel(Stance& stance, std::span<const body::Pose> poses, const Vector3d& up) {
-  auto& [ankle, toe] = stance.frames;
-  const auto rise = [&](std::size_t t) {
-    return up.dot(poses[t].col(stance.joint(0)) - poses[t].col(stance.joint(1)));
-  };
-  std::vector<double> rises(ankle.size());
-  std::ranges::transform(ankle, rises.begin(), rise);
-  const double highest = quantile(rises, 0.3) + kRaisedHeel;
-  std::erase_if(ankle,
-                [&](auto t) { return rise(t) > highest && std::ranges::binary_search(toe, t); });
+void release_raised_heels(std::span<Stance> stances, int side, std::span<const body::Pose> poses,
+                          const Vector3d& up) {
+  const auto rise = [&](std::size_t t) { return heel_rise(poses[t], side, up); };
+  auto own = std::views::filter(stances, [&](const Stance& stance) { return stance.side == side; });
+  std::vector<double> rises;
+  for (const Stance& stance : own) {
+    std::ranges::transform(stance.frames[0], std::back_inserter(rises), rise);
+  }
+  if (rises.empty()) return;
+  const double highest = quantile(rises, 0.2) + kRaisedHeel;
+  for (Stance& stance : own) {
+    std::erase_if(stance.frames[0], [&](std::size_t t) {
+      return rise(t) > highest && std::ranges::binary_search(stance.frames[1], t);
+    });
+  }
 }
 
 }  // namespace
@@ -80,7 +94,7 @@ std::vector<Stance> find_stances(body::Times times, std::span<const body::Run> r
       const auto close = [&] {
         if (is_open() && times[open.last] - times[open.first] >= kBriefest - 1e-6) {
           open.trust = trust_in(open, estimates, statuses);
-          release_raised_heel(stances.emplace_back(open), poses, up);
+          stances.push_back(open);
           free_from = times[open.last] + kShuffle;
         }
         open.frames = {};
@@ -89,8 +103,7 @@ std::vector<Stance> find_stances(body::Times times, std::span<const body::Run> r
       for (std::size_t t = run.first; t < run.end; ++t) {
         std::array<bool, 2> is_planted{};
         bool has_moved = is_open() && times[t - 1] - times[open.last] > kLapse;
-        const double rise = up.dot(poses[t].col(open.joint(0)) - poses[t].col(open.joint(1))) -
-                            (body::kAnkleHeight - body::kToeHeight);
+        const double rise = heel_rise(poses[t], side, up);
         for (int end = 0; end < 2; ++end) {
           const int joint = open.joint(end);
           // The higher end of a steep foot is off the floor, however still it is.
@@ -115,6 +128,7 @@ std::vector<Stance> find_stances(body::Times times, std::span<const body::Run> r
       close();
     }
   }
+  for (int side = 0; side < 2; ++side) release_raised_heels(stances, side, poses, up);
   std::ranges::stable_sort(stances, {}, &Stance::first);
   return stances;
 }

@@ -1,5 +1,7 @@
 #include "limbwise/lift/support.hpp"
 
+#include <Eigen/LU>
+
 #include "capture/src/lift/stances.hpp"
 #include "limbwise/lift/ground.hpp"
 #include "support/src/runtime/quantile.hpp"
@@ -112,13 +114,58 @@ struct FloorSamples {
   }
 };
 
-/// The height at which the floor would touch the joints that have a bit in `known`.
-double lowest_part(const Pose& pose, std::uint32_t known, const Vector3d& up) {
-  double lowest = INFINITY;
-  for (int j = 0; j < body::kJoints; ++j) {
-    if (known >> j & 1) lowest = std::min(lowest, up.dot(pose.col(j)) - kClearances[j]);
+/// A bit for each joint that has at least this status.
+std::uint32_t joints_with(const Statuses& statuses, Status least) {
+  std::uint32_t joints = 0;
+  for (int j = 0; j < body::kJoints; ++j) joints |= (statuses[j] >= least) << j;
+  return joints;
+}
+
+/// Of the joints that have a bit in `joints`, the first that a rising floor would touch.
+struct LowestPart {
+  double height = INFINITY;
+  int joint = 0;
+
+  LowestPart(const Pose& pose, std::uint32_t joints, const Vector3d& up) {
+    for (int j = 0; j < body::kJoints; ++j) {
+      const double touch = up.dot(pose.col(j)) - kClearances[j];
+      if (joints >> j & 1 && touch < height) height = touch, joint = j;
+    }
   }
-  return lowest;
+};
+
+/// Hands, knees or a back that stay under a stance's floor show that it is misjudged. If they are
+/// far under, the foot is on something, and its surface is raised. Otherwise the floor is tilted.
+void rest_on_other_parts(Clip& clip, std::span<const Stance> stances,
+                         std::span<const Statuses> statuses, std::span<double> surfaces) {
+  constexpr std::uint32_t kFeet = 15u << kFirstFootJoint;
+  constexpr double kShortestLever = 0.5;  // Metres. A nearer part says less than half of a tilt.
+  constexpr double kWorstTilt = 0.06;     // Radians.
+  Eigen::Matrix3d levers = 1e-9 * Eigen::Matrix3d::Identity();
+  Vector3d moments = Vector3d::Zero();
+  for (std::size_t s = 0; s < stances.size(); ++s) {
+    const Stance& stance = stances[s];
+    std::vector<double> depths;
+    Vector3d lever = Vector3d::Zero();
+    for (int end = 0; end < 2; ++end) {
+      for (const std::size_t t : stance.frames[end]) {
+        const Pose& pose = clip.poses[t];
+        const LowestPart part(pose, joints_with(statuses[t], Status::kSeen) & ~kFeet, clip.up);
+        depths.push_back(std::max(clip.sole(stance, end, t) - surfaces[s] - part.height, 0.0));
+        lever += pose.col(part.joint) - pose.col(stance.joint(end));
+      }
+    }
+    const double depth = median(depths), weight = depths.size();
+    lever = (lever - lever.dot(clip.up) * clip.up) / weight;
+    levers.diagonal().array() += weight * kShortestLever * kShortestLever;
+    if (depth > kLowestStair + kWorstTilt * lever.norm()) {
+      surfaces[s] += depth;
+    } else if (depth > 0) {
+      levers += weight * lever * lever.transpose();
+      moments += weight * depth * lever;
+    }
+  }
+  clip.up = (clip.up + levers.inverse() * moments).normalized();
 }
 
 /// A foot's vector, turned up or down until its toe is `drop` below its ankle.
@@ -152,12 +199,14 @@ Eigen::Matrix<double, 3, 2> anchors_of(const Clip& clip, const Stance& stance, d
 
 Ground find_ground(body::Times times, std::span<const body::Run> runs,
                    std::span<const Estimate> estimates, std::span<const Statuses> statuses,
-                   std::span<const Pose> poses, const Vector3d& up) {
-  const Clip clip{times, poses, up};
+                   std::span<const Pose> poses, Vector3d up) {
+  Clip clip{times, poses, up};
   const std::vector<Stance> stances = find_stances(times, runs, estimates, statuses, poses, up);
-  const std::vector<double> surfaces = surfaces_of(clip, stances);
+  std::vector<double> surfaces = surfaces_of(clip, stances);
+  rest_on_other_parts(clip, stances, statuses, surfaces);
+  up = clip.up;
   const std::size_t count = times.size();
-  Ground ground{0, std::vector<Support>(count), std::vector<Vector3d>(count, Vector3d::Zero())};
+  Ground ground{up, 0, std::vector<Support>(count), std::vector<Vector3d>(count, Vector3d::Zero())};
 
   FloorSamples samples{std::vector<double>(count), std::vector<double>(count)};
   std::vector<double> soles;
@@ -178,14 +227,17 @@ Ground find_ground(body::Times times, std::span<const body::Run> runs,
     for (std::size_t t = run.first; t < run.end; ++t) {
       Support& support = ground.support[t];
       support.anchors.setConstant(NAN);
-      support.known = 0;
-      for (int j = 0; j < body::kJoints; ++j)
-        support.known |= (statuses[t][j] != Status::kMissing) << j;
-      const double lowest = lowest_part(poses[t], support.known, up);
+      support.known = joints_with(statuses[t], Status::kInferred);
+      const double lowest = LowestPart(poses[t], support.known, up).height;
       if (lowest < floors[t] - kDeepest) samples.add(times, t, lowest + kDeepest / 2, 4);
     }
   }
   floors = samples.smoothed(times);
+  // So that the usual frame is not shifted, and stays where the camera saw it.
+  std::vector<double> shown;
+  for (const body::Run& run : runs)
+    shown.insert(shown.end(), &floors[run.first], &floors[run.end - 1] + 1);
+  ground.floor = median(shown);
 
   for (const body::Run& run : runs) {
     for (std::size_t t = run.first; t < run.end; ++t) {
@@ -211,7 +263,8 @@ Ground find_ground(body::Times times, std::span<const body::Run> runs,
 void clear_floor(Pose& pose, const Support& support, const Vector3d& up) {
   const auto is_free = support.anchors.row(0).array().isNaN();
   if (is_free.all()) {
-    pose.colwise() += std::max(support.floor - lowest_part(pose, support.known, up), 0.0) * up;
+    pose.colwise() +=
+        std::max(support.floor - LowestPart(pose, support.known, up).height, 0.0) * up;
     return;
   }
   for (const int toe : {body::kLeftToe, body::kRightToe}) {

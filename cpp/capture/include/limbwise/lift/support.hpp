@@ -17,6 +17,7 @@ inline constexpr std::array<double, body::kJoints> kClearances = {
     0.035, 0.03, 0.03,  0.005, 0.005, 0.06,  0.04, 0.07, 0};
 
 struct Ground {
+  Eigen::Vector3d up;
   double floor;  ///< Its height along up.
   /// For each frame, as the camera saw it. Add the shift to put that frame on the one floor.
   std::vector<Support> support;
@@ -26,7 +27,7 @@ struct Ground {
 /// `poses` are the solver's, before it knew the floor. Frames outside `runs` are passed over.
 Ground find_ground(body::Times times, std::span<const body::Run> runs,
                    std::span<const Estimate> estimates, std::span<const Statuses> statuses,
-                   std::span<const body::Pose> poses, const Eigen::Vector3d& up);
+                   std::span<const body::Pose> poses, Eigen::Vector3d up);
 
 /// Takes out what the solver's last step has left under the floor. A free toe swings up, and a body
 /// that no foot holds down rises.
