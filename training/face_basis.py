@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
 
 from face_scanner import range_image, triangle_normals
-from face_source import RECIPES, UNITS, FaceSource, Floats, Indices
+from face_source import EXPRESSION_UNITS, UNITS, FaceSource, Floats, Indices
 from limbwise._core.faces import MODES
 
 SKIN_POINTS = 1900
@@ -105,7 +105,7 @@ def geometry(source: FaceSource, rng: Generator) -> bytes:
 
     faces = [
         source.pull(source.random_person(rng, False), source.random_actions(rng, expression) / 2)
-        for expression in list(RECIPES) * 30
+        for expression in list(EXPRESSION_UNITS) * 30
     ]
     changes = _without((np.array(faces) - source.neutral)[:, chosen], _pose_modes(points))
     spreads = (changes * normals).sum(axis=2).std(axis=0)

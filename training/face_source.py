@@ -30,7 +30,7 @@ UNITS = {
 }
 RESTING_SPREAD = 0.15
 #: For each expression, the chance that each unit takes part.
-RECIPES: dict[str, dict[int, float]] = {
+EXPRESSION_UNITS: dict[str, dict[int, float]] = {
     "neutral": {},
     "happiness": {12: 1, 6: 0.8, 7: 0.2, 10: 0.2, 16: 0.2, 26: 0.25},
     "sadness": {15: 1, 1: 0.9, 4: 0.5, 17: 0.6},
@@ -56,15 +56,15 @@ class FaceSource:
         return np.array([strengths.get(name.partition("_")[0], 0.0) for name in self.action_names])
 
     def random_actions(self, rng: Generator, expression: str) -> Floats:
-        """A variant of the expression, uneven between the sides, with a few stray actions."""
+        """A variant of the expression, uneven between the sides, with a few spurious actions."""
         units = {
             unit: rng.uniform(0.4, 1) * (0.5 if unit == 26 and chance < 0.5 else 1)
-            for unit, chance in RECIPES[expression].items()
+            for unit, chance in EXPRESSION_UNITS[expression].items()
             if rng.random() < chance
         }
         count = len(self.action_names)
-        strays = (rng.random(count) < 0.05) * rng.uniform(0, 0.25, count)
-        return self.action_weights(units) * rng.uniform(0.8, 1.1, count) + strays
+        spurious = (rng.random(count) < 0.05) * rng.uniform(0, 0.25, count)
+        return self.action_weights(units) * rng.uniform(0.8, 1.1, count) + spurious
 
     def random_person(self, rng: Generator, foreign: bool) -> Floats:
         """A `foreign` person is bent out of the model's reach, as every real one is."""

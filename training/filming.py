@@ -80,19 +80,19 @@ def detector_noise(rng: Generator, seen: Floats) -> tuple[Floats, Floats]:
     """Errors in metres across the line of sight, and confidences."""
     frames = len(seen)
     hidden = hidden_by_body(seen)
-    doubt = (
+    uncertainty = (
         hidden * rng.uniform(0.2, 1, 18)
         + 0.25 * drift(rng, frames, 20, (18,)).clip(0) ** 2 * rng.random()
     )
-    doubt[:, [0, 1, 6, 7, 14, 15, 16, 17]] *= 0.15
-    doubt = doubt.clip(0, 0.9)
+    uncertainty[:, [0, 1, 6, 7, 14, 15, 16, 17]] *= 0.15
+    uncertainty = uncertainty.clip(0, 0.9)
     noise = drift(rng, frames, rng.uniform(15, 60), (18, 2)) * rng.uniform(0.003, 0.014)
     noise += drift(rng, frames, rng.uniform(2, 6), (18, 2)) * rng.uniform(0.001, 0.008)
     noise += rng.normal(0, rng.uniform(0.001, 0.008), noise.shape)
-    noise *= 1 + rng.uniform(1, 4) * doubt[..., None]
+    noise *= 1 + rng.uniform(1, 4) * uncertainty[..., None]
     noise += drift(rng, frames, rng.uniform(1, 8), (1, 2)) * rng.uniform(0, 0.005)
-    reported = [1, 1, rng.uniform(0.6, 1), 1][rng.integers(4)] * (1 - doubt)
-    return noise, reported if rng.random() < 0.85 else np.ones_like(doubt)
+    reported = [1, 1, rng.uniform(0.6, 1), 1][rng.integers(4)] * (1 - uncertainty)
+    return noise, reported if rng.random() < 0.85 else np.ones_like(uncertainty)
 
 
 def joints_offered(rng: Generator, from_detector: bool) -> Floats:
@@ -118,7 +118,7 @@ def joints_offered(rng: Generator, from_detector: bool) -> Floats:
 
 
 def spoil(rng: Generator, rays: Floats, confidence: Floats, metre: float) -> None:
-    """Gaps, stray points and exchanged sides, in place."""
+    """Gaps, outliers and exchanged sides, in place."""
     frames = len(rays)
 
     def stretches(rate: float, longest: int) -> list[slice]:

@@ -77,7 +77,7 @@ def jacks(positions: Floats) -> Cuts:
 
 
 @dataclass(frozen=True)
-class Recipe:
+class PrototypeSpec:
     takes: str  # a pattern for the label, or else for the description
     cut: Callable[[Floats], Cuts]
     arms: bool = False
@@ -90,26 +90,26 @@ def higher(left: int) -> Callable[[Floats], float]:
 
 ARM_LIFTS = excursions(height(4, 5), 0.12)
 # What follows a hyphen only tells apart the styles of one movement.
-RECIPES = {
-    "walk": Recipe("walk$", strides),
-    "run": Recipe("run$", strides),
-    "jump": Recipe("(high )?jump( \\[|$)", jumps),
-    "jump-forward": Recipe("forward jump", jumps),
-    "jumping_jack": Recipe("jumping jacks", jacks, arms=True),
-    "stand_up": Recipe("sit_to_stand", risings),
-    "sit_down": Recipe("sit_to_stand", sittings),
-    "squat": Recipe("deep_squat", excursions(pelvis_drop, 0.15)),
-    "squat-leaning": Recipe("deep squat \\(delib", excursions(pelvis_drop, 0.15)),
-    "lunge": Recipe("inline_lunge", excursions(pelvis_drop, 0.1), side=higher(8)),
-    "side_lunge": Recipe("side_lunge", excursions(pelvis_drop, 0.08), side=higher(8)),
-    "knee_lift": Recipe("hurdle_step", excursions(height(8, 9), 0.15), side=higher(8)),
-    "straight_leg_raise": Recipe(
+PROTOTYPES = {
+    "walk": PrototypeSpec("walk$", strides),
+    "run": PrototypeSpec("run$", strides),
+    "jump": PrototypeSpec("(high )?jump( \\[|$)", jumps),
+    "jump-forward": PrototypeSpec("forward jump", jumps),
+    "jumping_jack": PrototypeSpec("jumping jacks", jacks, arms=True),
+    "stand_up": PrototypeSpec("sit_to_stand", risings),
+    "sit_down": PrototypeSpec("sit_to_stand", sittings),
+    "squat": PrototypeSpec("deep_squat", excursions(pelvis_drop, 0.15)),
+    "squat-leaning": PrototypeSpec("deep squat \\(delib", excursions(pelvis_drop, 0.15)),
+    "lunge": PrototypeSpec("inline_lunge", excursions(pelvis_drop, 0.1), side=higher(8)),
+    "side_lunge": PrototypeSpec("side_lunge", excursions(pelvis_drop, 0.08), side=higher(8)),
+    "knee_lift": PrototypeSpec("hurdle_step", excursions(height(8, 9), 0.15), side=higher(8)),
+    "straight_leg_raise": PrototypeSpec(
         "active_straight", excursions(height(10, 11), 0.15), side=higher(10)
     ),
-    "shoulder_abduction": Recipe("shoulder_abduction", ARM_LIFTS, True, higher(4)),
-    "shoulder_extension": Recipe("shoulder_extension", ARM_LIFTS, True, higher(4)),
-    "shoulder_rotation": Recipe("shoulder_internal", ARM_LIFTS, True, higher(4)),
-    "shoulder_scaption": Recipe("shoulder_scaption", ARM_LIFTS, True, higher(4)),
+    "shoulder_abduction": PrototypeSpec("shoulder_abduction", ARM_LIFTS, True, higher(4)),
+    "shoulder_extension": PrototypeSpec("shoulder_extension", ARM_LIFTS, True, higher(4)),
+    "shoulder_rotation": PrototypeSpec("shoulder_internal", ARM_LIFTS, True, higher(4)),
+    "shoulder_scaption": PrototypeSpec("shoulder_scaption", ARM_LIFTS, True, higher(4)),
 }
 
 
@@ -122,23 +122,23 @@ def normalised(positions: Floats) -> Floats:
     return np.concatenate([unit(links), (pelvis - pelvis[0])[:, None] / leg], axis=1)
 
 
-def fit(recipe: Recipe, captures: list[Capture]) -> tuple[lw.Motion, int]:
+def fit(spec: PrototypeSpec, captures: list[Capture]) -> tuple[lw.Motion, int]:
     """The prototype, and how many repetitions it averages. Each person counts the same."""
-    takes = [c for c in captures if re.match(recipe.takes, c.label or c.description)]
-    repetitions = [(take, cut) for take in takes for cut in recipe.cut(take.positions)]
+    takes = [c for c in captures if re.match(spec.takes, c.label or c.description)]
+    repetitions = [(take, cut) for take in takes for cut in spec.cut(take.positions)]
     phases = np.median([np.subtract(cut, cut[0]) for _, cut in repetitions], axis=0)
     frames = np.arange(round(phases[-1]) + 1)
     people: dict[str, list[Floats]] = {}
     for take, cut in repetitions:
         positions = sample_at(take.positions, np.interp(frames, phases, cut))
-        if recipe.side and recipe.side(positions) < 0:
+        if spec.side and spec.side(positions) < 0:
             positions = positions[:, OTHER_SIDE] * [-1, 1, 1]
         people.setdefault(take.subject, []).append(normalised(positions))
     mean = np.mean([np.mean(own, axis=0) for own in people.values()], axis=0)
     lengths = np.where(np.arange(len(USUAL)) == NAPE, 0, USUAL)
     body = FROM_LINKS @ (unit(mean[:, :-1]) * lengths[:, None]) + mean[:, -1:] * USUAL[[7, 9]].sum()
     body[..., 1] += 0.07 - body[:, 10:12, 1].min()
-    if not recipe.arms:
+    if not spec.arms:
         body[:, ARMS] = np.nan
     return lw.Motion(body.round(4), lw.JOINTS, frames / RATE), len(repetitions)
 
@@ -149,8 +149,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where to write the prototypes")
     args = parser.parse_args()
     captures = read_captures(args.mocap, "train")
-    for name, recipe in RECIPES.items():
-        prototype, count = fit(recipe, captures)
+    for name, spec in PROTOTYPES.items():
+        prototype, count = fit(spec, captures)
         lw.write_motion(prototype, args.folder / f"{name}.npz")
         print(f"{name}: {count} repetitions, {prototype.duration:.1f} s")
 

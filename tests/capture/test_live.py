@@ -59,6 +59,7 @@ def test_absences_and_hidden_joints():
         poses[208].angles["left_ankle_flexion"]
     )
     assert 1 < poses[-1].angle_margins()["left_knee_flexion"] < 20
+    assert list(poses[-1].angle_margins()) == list(poses[-1].angles)
 
 
 def test_a_bad_frame_is_refused_and_the_stream_goes_on():

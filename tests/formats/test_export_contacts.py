@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 import limbwise as lw
 import scenes
 from export_readers import READERS, Gltf, bvh_bones, mot_by_pandas
+from limbwise.cli import main
 
 COLUMNS = [f"{side}_{end}_contact" for end in ("heel", "toe") for side in ("left", "right")]
 
@@ -54,6 +55,36 @@ def test_tables_have_a_column_for_each(written):
     motion = stepping()
     for table in (pd.read_csv(written(motion, ".csv")), mot_by_pandas(written(motion, ".mot"))):
         np.testing.assert_array_equal(table[COLUMNS], motion.contacts)
+
+
+def test_a_result_folder_and_a_data_frame_have_them_too(tmp_path):
+    motion = stepping()
+    lw.write_motion(motion, tmp_path / "m.npz")
+    assert main(["analyze", str(tmp_path / "m.npz"), "-o", str(tmp_path / "out")]) == 0
+    back = lw.read_motion(tmp_path / "out/joints.csv")
+    assert back.names == lw.JOINTS
+    np.testing.assert_array_equal(back.contacts, motion.contacts)
+    np.testing.assert_array_equal(motion.to_pandas()[COLUMNS], motion.contacts)
+
+
+def test_a_lifted_motion_keeps_everything_when_resampled_and_rescaled(written):
+    walk = stepping()
+    turns = Rotation.from_rotvec(np.outer(walk.times, [0, 0.3, 0])).as_matrix()
+    motion = walk._with(
+        margins=np.full(walk.status.shape, 0.05),
+        lifted_height=1.6,
+        landmarks={"left_heel": walk.joint("left_ankle") - [0, 0.05, 0.05]},
+        rotations={"pelvis": turns},
+        foot_slopes=[18, 22],
+    )
+    back = lw.read_motion(written(motion, ".npz", rate=60), height=2.0)
+    assert back.lifted_height == 2 and len(back) == 2 * len(motion) - 1
+    np.testing.assert_array_equal(back.contacts[::2], motion.contacts)
+    np.testing.assert_array_equal(back.foot_slopes, motion.foot_slopes)
+    np.testing.assert_allclose(back.positions[::2], 1.25 * motion.positions, atol=1e-5)
+    heel = 1.25 * motion.landmarks["left_heel"]
+    np.testing.assert_allclose(back.landmarks["left_heel"][::2], heel, atol=1e-5)
+    np.testing.assert_allclose(back.rotations["pelvis"][::2], turns, atol=1e-5)
 
 
 def test_a_sorted_and_trimmed_table_keeps_them(written):

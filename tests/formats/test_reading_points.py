@@ -229,7 +229,7 @@ def test_a_vicon_export(read):
 def test_our_own_csv_comes_back_as_it_was(tmp_path):
     status = np.full(WALK.status.shape, 2)
     status[3:6, 4], status[:, 12] = 1, 0
-    points = np.where(status[..., None] > 0, WALK.positions[..., ::-1] * 5, np.nan)
+    points = np.where(status[..., None] > 0, WALK.positions[..., ::-1] * 1.2, np.nan)
     motion = lw.Motion(points, [*lw.JOINTS[:-1], "tail"], WALK.times * 90, status=status)
     write_joints(motion, tmp_path / "joints.csv")
     back = lw.read_motion(tmp_path / "joints.csv")

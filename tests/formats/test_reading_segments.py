@@ -46,7 +46,7 @@ def test_markers_that_end_at_the_pelvis_give_hip_angles(tmp_path):
     assert_allclose(angles["right_hip_abduction"], true["right_hip_abduction"], atol=2)
     assert np.isnan(angles["left_hip_flexion"]).all()
     lw.analyze(tmp_path / "trial.trc", tmp_path / "results")
-    assert "Hip flexion pelvis" in (tmp_path / "results/report.html").read_text()
+    assert "Hip flexion against the pelvis" in (tmp_path / "results/report.html").read_text()
     assert "hip_flexion_pelvis" in {entry.angle for entry in lw.measure(motion).symmetry}
 
 

@@ -205,6 +205,9 @@ def test_packing_keeps_gaps_and_large_values():
 
 
 def test_wording():
+    names = ["left_hip_flexion_pelvis", "pelvis_tilt", "right_knee_valgus"]
+    wanted = "left hip flexion against the pelvis, pelvic tilt, right knee valgus"
+    assert formatting.in_words(names) == wanted
     assert [formatting.clock(time) for time in (0, 59.97, 65.31)] == ["0:00.0", "1:00.0", "1:05.3"]
     assert [formatting.degrees(-0.2), formatting.plus_minus(0.2)] == ["0°", "±1"]
     assert formatting.clock(1.7e9 + 0.5) == "22:13:20.5"

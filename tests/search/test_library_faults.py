@@ -139,3 +139,13 @@ def test_threads_share_one_library_on_disk(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(add_and_find, names)) == names
     assert_whole(tmp_path, names)
+
+
+def test_a_library_that_outlives_the_modules_closes_quietly(tmp_path):
+    program = (
+        "import os, sys, limbwise as lw; library = lw.Library(sys.argv[1]); len(library);"
+        " os.kept = library, [*sys.modules.values()]"  # `os` is cleared after our modules.
+    )
+    lw.Library(tmp_path / "library").add(motion_named("a"), "a")
+    line = [sys.executable, "-c", program, tmp_path / "library"]
+    assert not subprocess.run(line, check=True, capture_output=True, text=True).stderr

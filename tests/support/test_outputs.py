@@ -224,7 +224,7 @@ def test_results_of_a_single_input_and_of_a_batch_point_out_each_other(run, caps
 
 
 @pytest.mark.parametrize("line", [*list(COMMANDS)[:3], "convert {}/squat.npz out/a.trc"])
-def test_the_first_releases_litter_is_cleared_too(run, line):
+def test_the_first_releases_scratch_is_cleared_too(run, line):
     for name in (".limbwise-x1y2z3_4/overlay.mp4", "masks/000000.png", "people.csv"):
         put(f"out/.limbwise-ab_3defg/{name}")
     kept = {".limbwise-settings/report.html", ".limbwise-settings/below/mine.txt"}

@@ -11,7 +11,7 @@ import pytest
 import limbwise as lw
 import scenes
 from limbwise.support.outputs import MANIFEST, Outputs
-from limbwise.support.staging import clear_litter, whole_file
+from limbwise.support.staging import clear_stale_scratch, whole_file
 
 NAMES = {"first": ["a", "b", "sub/c"], "second": ["a", "b", "other/d"]}
 MOVES = 9  # Four files go out and four come in, with the manifests; one move marks the middle.
@@ -83,7 +83,7 @@ def test_a_kill_mixes_nothing_and_the_next_run_makes_it_whole(tmp_path, move):
             os._exit(0)
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 9
     assert len(set(visible(tmp_path).values())) <= 1
-    clear_litter(tmp_path)
+    clear_stale_scratch(tmp_path)
     assert visible(tmp_path) == whole("first" if move <= 4 else "second")
     assert hidden(tmp_path) == [MANIFEST]
     outputs(tmp_path).check()
@@ -98,7 +98,7 @@ def test_runs_at_once_leave_one_of_them_whole(tmp_path):
     assert hidden(tmp_path) == [MANIFEST]
 
 
-def test_a_run_under_way_is_no_litter(tmp_path):
+def test_a_run_under_way_is_not_stale(tmp_path):
     with whole_file(tmp_path / "e") as scratch:
         scratch.write_text("under way")
         write(tmp_path, "first")

@@ -11,7 +11,7 @@ from limbwise.formats.kinds import RESULT_FILES
 from limbwise.report.page import holds_video, is_page
 from limbwise.support.archive import is_archive
 from limbwise.support.outputs import MANIFEST, Outputs, Paths, start_of
-from limbwise.support.staging import clear_litter, is_scratch
+from limbwise.support.staging import clear_stale_scratch, is_scratch
 
 MOTION, SUMMARY, REPORT, JOINTS, ANGLES, SCORES, REPETITIONS = RESULT_FILES
 #: How each text file starts, for results that have no manifest.
@@ -86,7 +86,7 @@ def other_reports(folder: Path, replaced: Iterable[Path]) -> list[Path]:
 def require_no_footage(folder: Path, replaced: Iterable[Path]) -> None:
     """A folder that is made for sharing must not keep an earlier run's video, hidden or not."""
     for place, _, _ in os.walk(folder):
-        clear_litter(Path(place))
+        clear_stale_scratch(Path(place))
     reports = [*_reports_in(folder)]  # These may lie behind links, which a walk does not follow.
     for place, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not is_scratch(name)]  # A run is at work there.

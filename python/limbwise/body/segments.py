@@ -6,7 +6,7 @@ from limbwise import _core
 from limbwise.body.skeleton import SEGMENTS, MotionData
 from limbwise.support.arrays import Floats
 
-_MOST_MISSING = 0.05  # of the body's mass: the wrists' and the toes' shares
+_MAX_MISSING = 0.05  # of the body's mass: the wrists' and the toes' shares
 
 
 def view_of(motion: MotionData) -> _core.body.MotionView:
@@ -16,20 +16,30 @@ def view_of(motion: MotionData) -> _core.body.MotionView:
 
 
 def segment_frames(motion: MotionData) -> dict[str, Floats]:
-    """Each segment's axes as columns, (time, 3, 3), from joints, landmarks and rotations together.
+    """Each segment's axes, from joints, landmarks and rotations together.
 
     Standing with the arms down, X is to the person's left, Y up and Z forward. A twist that
     nothing shows is the least turn from the segment above.
+
+    Returns
+    -------
+    dict of (time, 3, 3)
+        The axes as columns, by names such as "left_thigh".
     """
     return dict(zip(SEGMENTS, view_of(motion).frames().swapaxes(0, 1), strict=True))
 
 
 def centre_of_mass(motion: MotionData) -> Floats:
-    """The whole body's centre of mass, (time, 3) in metres, for an adult's usual proportions.
+    """The whole body's centre of mass, for an adult's usual proportions.
 
     It is NaN where the missing joints carry more of the mass than wrists and toes do.
+
+    Returns
+    -------
+    (time, 3)
+        Metres.
     """
-    return view_of(motion).centres_of_mass(_MOST_MISSING)
+    return view_of(motion).centres_of_mass(_MAX_MISSING)
 
 
 def foot_slopes(motion: MotionData) -> Floats:

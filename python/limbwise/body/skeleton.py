@@ -16,6 +16,8 @@ JOINTS = tuple(_core.body.JOINTS)
 SEGMENTS = tuple(_core.body.SEGMENTS)
 #: The columns of `Motion.contacts`.
 CONTACTS = ("left_heel", "right_heel", "left_toe", "right_toe")
+#: What tables and C3D channels call them.
+CONTACT_COLUMNS = [f"{name}_contact" for name in CONTACTS]
 
 
 class Status(IntEnum):

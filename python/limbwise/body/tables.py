@@ -6,11 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise.body.angles import LIMB_ANGLES, angle_status, limb_angles
-from limbwise.body.skeleton import MotionData, is_lifted, unknown_margins
+from limbwise.body.skeleton import CONTACT_COLUMNS, MotionData, is_lifted, unknown_margins
 from limbwise.support.arrays import Floats
 
 #: Numbers, or `Status` codes.
 Column = Floats | NDArray[np.uint8]
+
+
+def contact_columns(motion: MotionData) -> dict[str, Floats]:
+    """1 while planted and else 0, or no columns if the motion does not say."""
+    if motion.contacts is None:
+        return {}
+    return dict(zip(CONTACT_COLUMNS, motion.contacts.T.astype(np.float64), strict=True))
 
 
 def joint_columns(motion: MotionData) -> dict[str, Column]:
@@ -25,7 +32,7 @@ def joint_columns(motion: MotionData) -> dict[str, Column]:
     if margins is not None:
         columns |= zip((f"{name}_margin" for name in motion.names), margins.T, strict=True)
     columns |= zip((f"{name}_status" for name in motion.names), motion.status.T, strict=True)
-    return columns
+    return columns | contact_columns(motion)
 
 
 def angle_columns(

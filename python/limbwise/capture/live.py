@@ -37,7 +37,8 @@ class LivePose:
         motion = Motion(
             self.positions[None], JOINTS, [self.time], camera=self.camera, link_spreads=spreads
         )
-        return {name: float(values[0]) for name, values in angle_margins(motion).items()}
+        margins = angle_margins(motion)
+        return {name: float(margins[name][0]) for name in self.angles}
 
 
 def _new_core(

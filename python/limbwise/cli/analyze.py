@@ -14,7 +14,7 @@ from limbwise.gestures import GestureModel
 from limbwise.postures.form import FormModel
 from limbwise.search.library import Library
 
-_MOST_LEFTOVERS = 8
+_MAX_LISTED_REPORTS = 8
 
 
 def _person(text: str) -> int | None:
@@ -39,9 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _mention_leftovers(output: Path, written: list[Path]) -> None:
     """Results of an earlier run, for other people or inputs, are easily taken for this one's."""
     reports = other_reports(output, written)
-    for report in reports[:_MOST_LEFTOVERS]:
+    for report in reports[:_MAX_LISTED_REPORTS]:
         print(plain(f"  {report} is from an earlier run."))
-    if (more := len(reports) - _MOST_LEFTOVERS) > 0:
+    if (more := len(reports) - _MAX_LISTED_REPORTS) > 0:
         print(f"  and {more} more from earlier runs")
 
 

@@ -12,7 +12,7 @@ from limbwise.report.headlines import peak_tells
 from limbwise.support.formatting import words
 
 Entry = Mapping[str, Any]
-_MOST_MATCHES, _MOST_OF_A_KIND = 12, 6
+_MAX_MATCHES, _MAX_PER_KIND = 12, 6
 
 
 def _set(entry: Entry) -> str:
@@ -50,11 +50,11 @@ def _measure_lines(measures: Entry) -> Iterator[str]:
         ("Jump", measures["jumps"], lambda entry: f"{100 * entry['height']:.0f} cm high"),
     ]
     for title, entries, describe in kinds:
-        for entry in entries[:_MOST_OF_A_KIND]:
+        for entry in entries[:_MAX_PER_KIND]:
             start = entry["start" if "start" in entry else "take_off"]
             inferred = any(part["inferred"] for part in entry.get("repetitions", [entry]))
             yield f"{title} at {start:.1f} s: {describe(entry)}{' (partly inferred)' * inferred}"
-        if (more := len(entries) - _MOST_OF_A_KIND) > 0:
+        if (more := len(entries) - _MAX_PER_KIND) > 0:
             yield f"and {more} more in the report"
 
 
@@ -62,10 +62,10 @@ def print_result(result: Result) -> None:
     summary = result.summary
     lines = [f"{summary['input']}: {summary['frames']} frames, {summary['duration']:.1f} s"]
     lines += [f"  {note}" for note in summary["notes"]]
-    for match in summary["matches"][:_MOST_MATCHES]:
+    for match in summary["matches"][:_MAX_MATCHES]:
         when = f"{match['start']:.1f} to {match['end']:.1f} s"
         lines.append(f"  {when}: {match['name']} ({match['distance']:.0f} degrees apart)")
-    if (more := len(summary["matches"]) - _MOST_MATCHES) > 0:
+    if (more := len(summary["matches"]) - _MAX_MATCHES) > 0:
         lines.append(f"  and {more} more matches")
     if not summary["matches"]:
         lines.append("  Unmatched: the movement is unlike any in the library.")

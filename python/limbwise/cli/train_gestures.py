@@ -20,7 +20,7 @@ from limbwise.support.archive import is_archive
 from limbwise.support.outputs import Outputs, claim_file, start_of
 
 _JOB = "train gestures"
-_MOST_LISTED = 8
+_MAX_LISTED = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,9 +49,9 @@ def _load(paths: list[Path], options: InputOptions) -> list[Motion]:
 
 
 def _listing(lines: list[str]) -> Iterator[str]:
-    yield from (f"  {line}" for line in lines[:_MOST_LISTED])
-    if len(lines) > _MOST_LISTED:
-        yield f"  and {len(lines) - _MOST_LISTED} more"
+    yield from (f"  {line}" for line in lines[:_MAX_LISTED])
+    if len(lines) > _MAX_LISTED:
+        yield f"  and {len(lines) - _MAX_LISTED} more"
 
 
 def _validation_lines(confusion: Confusion | None, examples: Examples) -> Iterator[str]:

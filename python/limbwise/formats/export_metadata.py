@@ -23,10 +23,9 @@ STATUS_CHANNELS = ["Zrotation", "Xrotation", "Yrotation"]
 ABSENT = 3
 #: The status bone's length in metres. That of a lifted motion is twice this.
 STATUS_LENGTH = 0.01
-#: For each of `CONTACTS`: its joint, its column or C3D channel, and its BVH bone. The bones' names
-#: have no word that an importer would take for a part of the body.
+#: For each of `CONTACTS`: its joint and its BVH bone. The bones' names have no word that an
+#: importer would take for a part of the body.
 CONTACT_JOINTS = [name.replace("heel", "ankle") for name in CONTACTS]
-CONTACT_COLUMNS = [f"{name}_contact" for name in CONTACTS]
 CONTACT_BONES = [f"LimbwiseContact{letters}" for letters in ("LH", "RH", "LT", "RT")]
 #: Stands in place of a TRC file's path, followed by the `lifted_mark`.
 TRC_MARK = "Limbwise"

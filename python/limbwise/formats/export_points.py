@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from limbwise._core import InputError
 from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.skeleton import body_status
-from limbwise.formats.export_metadata import CONTACT_COLUMNS, CONTACT_JOINTS, joint_spelt
+from limbwise.formats.export_metadata import CONTACT_JOINTS, joint_spelt
 from limbwise.support.arrays import Floats
 
 #: Metres from the origin up to which single precision holds a millimetre.
@@ -43,13 +43,6 @@ def without_unknown_contacts(motion: Motion) -> Motion:
     if motion.contacts is None:
         return motion
     return motion._with(contacts=motion.contacts & are_feet_known(motion))
-
-
-def contact_columns(motion: Motion) -> dict[str, Floats]:
-    """1 while planted and else 0, or no columns if the motion does not say."""
-    if motion.contacts is None:
-        return {}
-    return dict(zip(CONTACT_COLUMNS, motion.contacts.T.astype(np.float64), strict=True))
 
 
 def _identity(name: str) -> str:

@@ -19,6 +19,14 @@ _NUMBERED = re.compile(r"(\D*)(\d{1,6})(?:\.0+)?")
 _MAX_LISTED = 40
 
 
+class LabelError(InputError):
+    """Labels that do not tell the joints. `cause` leaves out the advice, which is for motions."""
+
+    def __init__(self, message: str, cause: str = "", lacking: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.cause, self.lacking = cause or message, lacking
+
+
 def _normalised(labels: Sequence[str]) -> list[str]:
     text = "\0".join(labels).lower().encode(errors="replace").translate(None, _PUNCTUATION)
     return text.decode().split("\0")[: len(labels)]
@@ -58,9 +66,10 @@ class Vocabulary:
             if meaning and (earlier := found.setdefault(meaning, place)) != place:
                 first, second = labels[earlier], labels[place]
                 if ":" in first + second and first != second:
-                    raise InputError(f"it has both {first} and {second}; choose with --subject")
+                    cause = f"it has both {first} and {second}"
+                    raise LabelError(f"{cause}; choose with --subject", cause)
                 if "_" in meaning:
-                    raise InputError(f"{first!r} and {second!r} name the same point")
+                    raise LabelError(f"{first!r} and {second!r} name the same point")
         return found
 
 
@@ -100,11 +109,13 @@ def require_limbs(label_map: LabelMap, labels: Sequence[str], known: Iterable[in
         understood = {*known, *(place for places in label_map.values() for place in places)}
         unknown = [label for i, label in enumerate(labels) if label and i not in understood]
         if unknown or len(lacking) == len(LIMB_JOINTS):
-            raise InputError(
-                f"unknown rig or marker set: nothing maps to {', '.join(lacking)}. Names not"
-                f" recognised: {listed(unknown)}. Give a mapping with --joints FILE, in lines such"
-                f' as {lacking[0]} = "NAME", or {lacking[0]} = [] if it is absent'
+            cause = f"nothing maps to {', '.join(lacking)}"
+            message = (
+                f"unknown rig or marker set: {cause}. Names not recognised: {listed(unknown)}."
+                f' Give a mapping with --joints FILE, in lines such as {lacking[0]} = "NAME",'
+                f" or {lacking[0]} = [] if it is absent"
             )
+            raise LabelError(message, cause, lacking)
 
 
 def numbers_of(labels: Sequence[str]) -> list[int] | None:

@@ -3,9 +3,10 @@
 import errno
 import os
 import sqlite3
+import sys
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import UnionType
@@ -111,10 +112,16 @@ class Connection:
             if self._folder and (database := self._open.pop(os.getpid(), None)):
                 database.close()
 
-    def __del__(self) -> None:
-        with no_forks:
-            for database in self._open.values():
-                database.close()
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if is_exiting():  # Modules may have lost their names by now, and no other thread runs.
+            self._close_all()
+        else:
+            with no_forks:
+                self._close_all()
+
+    def _close_all(self) -> None:
+        for database in self._open.values():
+            database.close()
 
     @contextmanager
     def transaction(self, writes: bool = False) -> Iterator[sqlite3.Connection]:

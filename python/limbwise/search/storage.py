@@ -21,7 +21,7 @@ from limbwise.body.motion import Motion
 from limbwise.formats.motion_file import read_motion, write_motion
 from limbwise.search.catalogue import State
 from limbwise.search.features import WIDTHS, Features, Records
-from limbwise.support.staging import clear_litter
+from limbwise.support.staging import clear_stale_scratch
 
 REBUILD_HINT = "`limbwise library rebuild` restores them from the stored motions"
 _FILES_IN_FOLDER = 1000
@@ -144,6 +144,6 @@ class DiskStorage:
                 shutil.rmtree(self._folder / name, ignore_errors=True)
         unlisted = list(takewhile(Path.exists, map(self._motion_file, count(state.last_id + 1))))
         cut_off = self._motion_file(state.last_id + 1 + len(unlisted))
-        clear_litter(cut_off.parent)
+        clear_stale_scratch(cut_off.parent)
         for path in reversed(unlisted):
             path.unlink()

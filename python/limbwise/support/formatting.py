@@ -4,6 +4,13 @@ from collections.abc import Iterable
 
 _TIMESTAMP = 1e8  # as in report/scripts/data.js
 _UNKNOWN = "\N{EN DASH}"
+#: The parts of names that do not read well as they are spelt.
+_PHRASES = {
+    "hip_flexion_pelvis": "hip flexion against the pelvis",
+    "pelvis_tilt": "pelvic tilt",
+    "pelvis_obliquity": "pelvic obliquity",
+    "pelvis_rotation": "pelvic rotation",
+}
 
 
 def number(value: float | None, decimals: int = 0, unit: str = "") -> str:
@@ -63,6 +70,8 @@ def stretch(start: float, end: float) -> str:
 
 def words(name: str) -> str:
     """One of our own names, such as `left_knee_flexion`."""
+    for part, phrase in _PHRASES.items():
+        name = name.replace(part, phrase)
     return name.replace("_", " ")
 
 

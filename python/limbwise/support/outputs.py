@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from limbwise._core import InputError
-from limbwise.support.staging import clear_litter, exchange, files_below, scratch_in, turn_in
+from limbwise.support.staging import clear_stale_scratch, exchange, files_below, scratch_in, turn_in
 
 MANIFEST = ".limbwise.json"
 _HEAD = {"format": "limbwise-manifest", "version": 1}
@@ -156,4 +156,4 @@ def claim_file(path: Path, job: str, inputs: Paths, is_ours: Callable[[Path], bo
     require_no_input(path, inputs)
     require_replaceable(path, job, is_ours)
     with scratch_in(path.parent):  # Now is the time to find that it cannot be written.
-        clear_litter(path.parent)
+        clear_stale_scratch(path.parent)

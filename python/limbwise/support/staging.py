@@ -1,7 +1,7 @@
 """Writing files so that a failure, a kill or a second writer leaves nothing half done.
 
 Files are made in a hidden scratch folder beside their places, and then renamed. Its writer holds a
-lock, which the system frees however the writer ends: a scratch folder with a free lock is litter.
+lock, which the system frees however the writer ends: a scratch folder with a free lock is stale.
 """
 
 import os
@@ -75,15 +75,15 @@ def turn_in(folder: Path) -> Iterator[None]:
             with suppress(OSError), _lock(scratch.with_suffix(".lock"), wait=False) as is_free:
                 if is_free:
                     _clear(scratch)
-        for scratch in _older_litter(folder):
+        for scratch in _legacy_scratch(folder):
             shutil.rmtree(scratch, ignore_errors=True)
         yield
 
 
-def clear_litter(folder: Path) -> None:
+def clear_stale_scratch(folder: Path) -> None:
     """Finish or undo what killed writers began in a folder, and delete their scratch files."""
     with suppress(OSError):  # It is absent, or not ours to change.
-        if _scratch_folders(folder) or _older_litter(folder):
+        if _scratch_folders(folder) or _legacy_scratch(folder):
             with turn_in(folder):
                 pass
 
@@ -97,14 +97,14 @@ def is_scratch(name: str) -> bool:
     return bool(_SCRATCH.fullmatch(name))
 
 
-def _older_litter(folder: Path) -> list[Path]:
-    litter = []
+def _legacy_scratch(folder: Path) -> list[Path]:
+    stale = []
     for scratch in map(folder.joinpath, filter(_OLDER_SCRATCH.fullmatch, os.listdir(folder))):
         with suppress(OSError):
             is_folder = scratch.is_dir() and not scratch.is_symlink()
             if is_folder and all(_OLDER_FILES.fullmatch(f.name) for f in files_below(scratch)):
-                litter.append(scratch)
-    return litter
+                stale.append(scratch)
+    return stale
 
 
 def files_below(folder: Path) -> list[Path]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
+from limbwise.body.skeleton import CONTACT_COLUMNS
 from limbwise.formats.c3d.header import (
     BLOCK,
     FLOAT,
@@ -19,7 +20,6 @@ from limbwise.formats.c3d.header import (
     require,
 )
 from limbwise.formats.export_metadata import (
-    CONTACT_COLUMNS,
     Marks,
     first_c3d_frame,
     height_in,

@@ -7,8 +7,9 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.motion import Motion
+from limbwise.body.skeleton import CONTACT_COLUMNS
 from limbwise.formats.c3d.header import BLOCK, INTEL, LONGEST_SHORT, MAGIC
-from limbwise.formats.export_metadata import CONTACT_COLUMNS, first_c3d_frame, lifted_mark
+from limbwise.formats.export_metadata import first_c3d_frame, lifted_mark
 from limbwise.formats.export_points import (
     FLOAT32_RANGE,
     are_feet_known,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from limbwise._core import InputError
-from limbwise.formats.export_metadata import CONTACT_COLUMNS
+from limbwise.body.skeleton import CONTACT_COLUMNS
 from limbwise.formats.table_reader import SEPARATORS, cells_of, head_lines
 
 _CHANNELS = {"x": "x", "y": "y", "z": "z", "status": "status", "visibility": "visibility"}

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from limbwise.body.motion import Motion
+from limbwise.body.skeleton import CONTACT_COLUMNS
 from limbwise.body.tables import Column, angle_columns, joint_columns
-from limbwise.formats.export_metadata import CONTACT_COLUMNS
-from limbwise.formats.export_points import contact_columns, plain_names
+from limbwise.formats.export_points import plain_names
 from limbwise.formats.text_writer import write_rows
 from limbwise.support.arrays import Floats
 
@@ -47,5 +47,4 @@ def write_scores(times: Floats, scores: Mapping[str, Floats], path: Path) -> Non
 
 
 def write_csv(motion: Motion, path: Path) -> None:
-    columns = joint_columns(motion._with(names=plain_names(motion.names)))
-    _write(path, motion.times, columns | contact_columns(motion), 4)
+    write_joints(motion._with(names=plain_names(motion.names)), path)

@@ -13,7 +13,7 @@ from limbwise.formats.export_points import FLOAT32_RANGE, require_within
 from limbwise.formats.export_rig import bones_of
 from limbwise.formats.gltf.humanoid import find_humanoid
 from limbwise.formats.gltf.scene_file import Extended, parents_of, read_scene, transform_of
-from limbwise.formats.gltf.writer import _Animation, _key_times
+from limbwise.formats.gltf.writer import Animation, key_times
 from limbwise.formats.resampling import with_pauses
 from limbwise.support.files import reading
 from limbwise.support.outputs import require_no_input
@@ -84,8 +84,8 @@ class Character:
         contacts = np.empty((0, 4), np.bool_) if motion.contacts is None else motion.contacts
 
         scene, arrays = self._file.scene, Extended(self._file)
-        nodes, animation = [*scene["nodes"]], _Animation(arrays)
-        keys = arrays.add(_key_times(motion.times), bounded=True)
+        nodes, animation = [*scene["nodes"]], Animation(arrays)
+        keys = arrays.add(key_times(motion.times), bounded=True)
         for place, shifts, turns in self._retargeter.keys(motion.times, source, contacts):
             node = self._nodes[place]
             if not (np.isfinite(turns).all() and np.isfinite(shifts).all()):

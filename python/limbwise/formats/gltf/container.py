@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from limbwise._core import InputError
 
 VERTICES, TRIANGLES = 34962, 34963
+HEADER, CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 _COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 _KINDS = {(): "SCALAR", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
 _LARGEST = (1 << 32) - (1 << 26)
+_TOO_LARGE = "a glTF file can hold up to 4 GB; cut the motion, or give a lower rate"
 _ENCODED_AT_ONCE = 3 << 20
 
 
@@ -26,12 +28,11 @@ class Buffer:
         self._views: list[dict[str, int]] = []
         self._accessors: list[dict[str, Any]] = []
         self._size = 0
+        self._further_chunks = memoryview(b"")
 
     def _view(self, array: NDArray[Any], target: int | None = None) -> int:
         if self._size + array.nbytes > _LARGEST:
-            raise InputError(
-                "a glTF file can hold up to 4 GB; cut the motion, or give a lower rate"
-            )
+            raise InputError(_TOO_LARGE)
         view = {"buffer": 0, "byteOffset": self._size, "byteLength": array.nbytes}
         self._views.append(view | ({"target": target} if target else {}))
         self._content.append(np.ascontiguousarray(array).data.cast("B"))
@@ -65,16 +66,20 @@ class Buffer:
         is_binary = path.suffix.lower() == ".glb"
         uri = {} if is_binary else {"uri": "data:application/octet-stream;base64,"}
         scene = scene | {"accessors": self._accessors, "bufferViews": self._views}
-        scene["buffers"] = [{"byteLength": self._size} | uri]
+        first, *others = scene.get("buffers") or [{}]
+        first = {key: value for key, value in first.items() if key != "uri"}
+        scene["buffers"] = [first | {"byteLength": self._size} | uri, *others]
         text = json.dumps(scene, separators=(",", ":"), allow_nan=False).encode()
+        if is_binary:
+            text += b" " * (-len(text) % 4)
+            heads = CHUNK.pack(len(text), b"JSON") + text + CHUNK.pack(self._size, b"BIN\0")
+            if (size := HEADER.size + len(heads) + self._size + len(self._further_chunks)) >> 32:
+                raise InputError(_TOO_LARGE)
+            with path.open("wb") as file:
+                file.write(HEADER.pack(b"glTF", 2, size) + heads)
+                file.writelines([*self._content, self._further_chunks])
+            return
         with path.open("wb") as file:
-            if is_binary:
-                text += b" " * (-len(text) % 4)
-                file.write(struct.pack("<4sII", b"glTF", 2, 28 + len(text) + self._size))
-                file.write(struct.pack("<I4s", len(text), b"JSON") + text)
-                file.write(struct.pack("<I4s", self._size, b"BIN\0"))
-                file.writelines(self._content)
-                return
             # The text ends with the address, to which the content is added.
             opening, quote, closing = text.rpartition(b'"')
             file.write(opening)

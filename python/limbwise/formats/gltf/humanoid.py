@@ -11,7 +11,7 @@ from typing import Any
 
 from limbwise._core import InputError
 from limbwise.formats.gltf.scene_file import node_numbers
-from limbwise.formats.labels import LIMB_JOINTS, SIDES, listed
+from limbwise.formats.labels import LIMB_JOINTS, SIDES, LabelError, listed
 from limbwise.formats.options import ReadOptions
 from limbwise.formats.rigs import map_rig
 
@@ -101,14 +101,13 @@ def _by_name(bones: dict[int, str], known: dict[str, int]) -> dict[str, int]:
     options = ReadOptions(joints={joint: [] for joint in known.keys() & LIMB_JOINTS})
     try:
         places = map_rig([*bones.values()], options)
-    except InputError as error:
-        lacking = [joint for joint in LIMB_JOINTS if joint not in known]
+    except LabelError as error:
+        lacking = [joint for joint in error.lacking or LIMB_JOINTS if joint not in known]
         if not lacking:
             return {}
-        cause = re.split(r"\. |; ", str(error))[0].removeprefix("unknown rig or marker set: ")
         raise InputError(
-            f"unknown rig: {cause}. It has {listed([*bones.values()])}; {_ADVICE}"
-            f' {next((j for j in lacking if j in cause), lacking[0])} = "NAME"'
+            f"unknown rig: {error.cause}. It has {listed([*bones.values()])}; {_ADVICE}"
+            f' {lacking[0]} = "NAME"'
         ) from None
     order = [*bones]
     found = {j: order[at[0]] for j, at in places.items() if j in PARTS and len(at) == 1}

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import struct
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,13 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.formats.gltf.container import Buffer
+from limbwise.formats.gltf.container import CHUNK, HEADER, Buffer
 from limbwise.support.arrays import Floats
 from limbwise.support.files import check_file
 
 MAX_JSON_BYTES = 256 << 20
 MAX_NODES = 100_000
-_HEADER, _CHUNK = struct.Struct("<4sII"), struct.Struct("<I4s")
 _LISTS = ("nodes", "skins", "animations", "accessors", "bufferViews", "buffers", "images")
 _AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 
@@ -52,10 +50,10 @@ def _chunk(content: memoryview, kind: bytes) -> tuple[memoryview, memoryview]:
     """The first chunk, if it is of this kind, and what follows."""
     if bytes(content[4:8]) != kind:
         return content[:0], content
-    end = _CHUNK.size + _CHUNK.unpack_from(content)[0]
+    end = CHUNK.size + CHUNK.unpack_from(content)[0]
     if end > len(content):
         raise InputError("it is cut short")
-    return content[_CHUNK.size : end], content[end:]
+    return content[CHUNK.size : end], content[end:]
 
 
 @dataclass(frozen=True)
@@ -83,13 +81,13 @@ def read_scene(path: Path) -> SceneFile:
     check_file(path)
     text = content = memoryview(path.read_bytes())
     binary = rest = content[:0]
-    if bytes(content[:4]) == b"glTF" and len(content) >= _HEADER.size:
-        _, version, size = _HEADER.unpack_from(content)
+    if bytes(content[:4]) == b"glTF" and len(content) >= HEADER.size:
+        _, version, size = HEADER.unpack_from(content)
         if version != 2:
             raise InputError(f"it is glTF {version}, and only glTF 2 is read")
         if size > len(content):
             raise InputError("it is cut short")
-        text, rest = _chunk(content[_HEADER.size : size], b"JSON")
+        text, rest = _chunk(content[HEADER.size : size], b"JSON")
         binary, rest = _chunk(rest, b"BIN\0")
     scene = _parsed(text)
     buffers = scene.get("buffers", [])
@@ -164,22 +162,8 @@ class Extended(Buffer):
 
     def __init__(self, file: SceneFile) -> None:
         super().__init__()
-        self._file = file
+        self._further_chunks = file.further_chunks
         self._content = [file.binary, memoryview(bytes(-len(file.binary) % 4))]
         self._size = sum(map(len, self._content))
         self._views = [*file.scene.get("bufferViews", [])]
         self._accessors = [*file.scene.get("accessors", [])]
-
-    def write(self, scene: dict[str, Any], path: Path) -> None:
-        first, *others = scene.get("buffers") or [{}]
-        first = {key: value for key, value in first.items() if key != "uri"}
-        scene = scene | {"accessors": self._accessors, "bufferViews": self._views}
-        scene["buffers"] = [first | {"byteLength": self._size}, *others]
-        text = json.dumps(scene, separators=(",", ":")).encode()
-        text += b" " * (-len(text) % 4)
-        chunks = [_CHUNK.pack(len(text), b"JSON") + text, _CHUNK.pack(self._size, b"BIN\0")]
-        pieces: list[bytes | memoryview] = [*chunks, *self._content, self._file.further_chunks]
-        if (size := _HEADER.size + sum(map(len, pieces))) >> 32:
-            raise InputError("a glTF file can hold up to 4 GB; cut the motion")
-        with path.open("wb") as file:
-            file.writelines([_HEADER.pack(b"glTF", 2, size), *pieces])

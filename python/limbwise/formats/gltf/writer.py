@@ -34,7 +34,9 @@ _TRUNK = "Trunk"
 _SWELLING = 0.1
 
 
-class _Animation:
+class Animation:
+    """Channels of keys, whose numbers go into `arrays`."""
+
     def __init__(self, arrays: Buffer) -> None:
         self._arrays = arrays
         self.content: dict[str, Any] = {"name": "Motion", "samplers": [], "channels": []}
@@ -48,7 +50,8 @@ class _Animation:
         samplers.append({"input": keys, "output": self._arrays.add(values), "interpolation": how})
 
 
-def _key_times(times: Floats) -> NDArray[np.float32]:
+def key_times(times: Floats) -> NDArray[np.float32]:
+    """The times as they are if single precision holds them, and else from 0."""
     is_kept = times[0] >= 0 and times[-1] < _LATEST_KEPT
     for start in (0, times[0])[not is_kept :]:
         keys = (times - start).astype(np.float32)
@@ -142,11 +145,11 @@ def _nodes(bones: list[Bone], places: Floats) -> list[dict[str, Any]]:
 def write_gltf(motion: Motion, path: Path, rigid: bool) -> None:
     require_within(motion, FLOAT32_RANGE)
     motion = with_pauses(motion)
-    times, bones = _key_times(motion.times), bones_of(motion, rigid, ("Armature", "Figure", _TRUNK))
+    times, bones = key_times(motion.times), bones_of(motion, rigid, ("Armature", "Figure", _TRUNK))
     places = rest_places(bones)
     parts, nodes = parts_of(bones, places), _nodes(bones, places)
     arrays = Buffer()
-    mesh, animation = _mesh(parts, arrays), _Animation(arrays)
+    mesh, animation = _mesh(parts, arrays), Animation(arrays)
     keys = arrays.add(times, bounded=True)
     for index, bone in enumerate(bones):
         for what, values in (("translation", bone.shifts), ("rotation", bone.turns)):

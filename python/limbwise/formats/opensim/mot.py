@@ -11,8 +11,8 @@ from limbwise.body.angles import angle_status, clinical_angles
 from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.segments import view_of
 from limbwise.body.skeleton import body_status
-from limbwise.body.tables import Column
-from limbwise.formats.export_points import contact_columns, require_within
+from limbwise.body.tables import Column, contact_columns
+from limbwise.formats.export_points import require_within
 from limbwise.formats.opensim.world import facing_x
 from limbwise.formats.text_writer import write_rows
 from limbwise.support.arrays import Floats

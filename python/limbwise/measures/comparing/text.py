@@ -122,13 +122,14 @@ def _difference(change: Change, decimals: int = 0) -> str:
 
 def _table(movement: MovementChange) -> Iterator[str]:
     headings = "".join(f"{name + ' ':>10}" for name in FIGURES)
-    yield f"  {'degrees':<25}{'peak went':^11}{headings}"
+    width = max([25, *(len(words(name)) + 1 for name in movement.angles)])
+    yield f"  {'degrees':<{width}}{'peak went':^11}{headings}"
     for name, angle in movement.angles.items():
         peak = f"{angle.peak.before:z4.0f} to {angle.peak.after:z.0f}" if angle.peak else ""
         cells = "".join(f"{_difference(change):>10}" for change in angle.figures().values())
         remarks = [verdict(angle)] * (angle.verdict != "no clear change")
         remarks += ["partly inferred"] * angle.inferred
-        yield f"  {words(name):<25}{peak:<11}{cells:<40} {', '.join(remarks)}".rstrip()
+        yield f"  {words(name):<{width}}{peak:<11}{cells:<40} {', '.join(remarks)}".rstrip()
 
 
 def lines(
