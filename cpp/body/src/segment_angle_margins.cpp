@@ -10,6 +10,7 @@ using Eigen::Vector3d;
 // Chosen on simulated cameras. They allow for links that err together, and for the error of the
 // direction that the pelvis turns from.
 constexpr SegmentAngles kFactors = {NAN, 1, 1.4, NAN, NAN, 1, 1, 1, 1, 1.2, 1.2};
+constexpr double kLevelSpread = 0.015;  // Radians by which the world's own up is off, sideways.
 
 class LinkErrors {
  public:
@@ -61,7 +62,8 @@ SegmentAngles segment_angle_margins(const SegmentAngles& angles, const Pose& pos
   const Vector3d left = errors.direction(kHipLine), level = left.cross(Vector3d::UnitY());
   const Vector3d facing = level.normalized();
   SegmentAngles margins = {};
-  margins[kPelvisObliquity] = errors.variance(kHipLine, facing.cross(left));
+  margins[kPelvisObliquity] =
+      errors.variance(kHipLine, facing.cross(left)) + kLevelSpread * kLevelSpread;
   margins[kPelvisRotation] = errors.variance(kHipLine, facing / level.norm());
   for (int side = 0; side < 2; ++side) {
     margins[kLeftHipRotation + side] = twist_variance(errors, kLeftThigh + side, kHipLine, torso);
