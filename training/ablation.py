@@ -23,7 +23,7 @@ def measure(
     keypoints: lw.Keypoints, focal: float, truth: Floats, residuals: int | None
 ) -> list[Floats]:
     """Each of `COLUMNS`, against `truth` in the camera's axes. None leaves out the solver."""
-    settings = lw.LiftOptions(focal=focal, **({"iterations": 0} if residuals is None else {}))
+    settings = lw.LiftOptions(focal=focal).given(iterations=0 if residuals is None else None)
     options = core_options(settings, SIZE, None, keypoints.from_detector)
     options.residuals = residuals or 0
     arrays = (keypoints.times, keypoints.xy, keypoints.confidence)
