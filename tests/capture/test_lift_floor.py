@@ -114,3 +114,18 @@ def test_a_plank_rests_on_the_hands_whether_the_feet_are_on_the_floor_or_a_bench
     heights = (m.positions[:, [4, 12], 1].mean(axis=0) for m in (motion, truth))
     np.testing.assert_allclose(*heights, atol=0.12)
     assert np.abs(lw.clinical_angles(motion)["left_knee_flexion"]).max() < 12
+
+
+@pytest.mark.parametrize(
+    ("movement", "raised"), [(mannequin.walking, 15), (mannequin.standing, 30)]
+)
+def test_staying_on_the_toes_is_not_taken_for_the_ankles_zero(movement, raised):
+    times = clock(4)
+    angles = movement(times) | {"heading": 80}
+    for name in ("left_ankle_flexion", "right_ankle_flexion"):
+        angles[name] = angles.get(name, 0) - raised
+    truth = mannequin.pose(times, angles)
+    found, true = (
+        lw.clinical_angles(m)["left_ankle_flexion"].mean() for m in (lifted(truth), truth)
+    )
+    assert found == pytest.approx(true, abs=8)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from limbwise import _core
-from limbwise.body.skeleton import SEGMENTS, MotionData
+from limbwise.body.skeleton import SEGMENTS, MotionData, is_lifted
 from limbwise.support.arrays import Floats
 
 _MAX_MISSING = 0.05  # of the body's mass: the wrists' and the toes' shares
+#: Degrees. The network gives everyone one kind of foot, so a steeper one has its heel raised.
+_LIFTED_SLOPE_RANGE = 3
 
 
 def view_of(motion: MotionData) -> _core.body.MotionView:
@@ -46,4 +48,8 @@ def foot_slopes(motion: MotionData) -> Floats:
     """`Motion.foot_slopes`, or else what its own frames show; NaN if they do not."""
     if motion.foot_slopes is not None:
         return motion.foot_slopes
-    return np.array(view_of(motion).foot_slopes())
+    slopes = np.array(view_of(motion).foot_slopes())
+    if is_lifted(motion):
+        usual = _core.body.USUAL_FOOT_SLOPE
+        return slopes.clip(usual - _LIFTED_SLOPE_RANGE, usual + _LIFTED_SLOPE_RANGE)
+    return slopes

@@ -16,8 +16,8 @@ constexpr double kReach = 0.05;
 constexpr double kTopSpeed = 0.25;
 constexpr double kDepthSlack = 3;
 // Metres by which an ankle may rise over its toe: from its own flat, and from the usual.
-constexpr double kRaisedHeel = 0.025;
-constexpr double kSteepest = 0.06;
+constexpr double kRaisedHeel = 0.015;
+constexpr double kSteepest = 0.035;
 constexpr double kSureSpread = 0.025;  // Metres. A foot that is seen this well has all our trust.
 // Seconds: over which speed is taken; the briefest stance; a lapse that does not end one; and what
 // a foot needs to get from one place to the next.
