@@ -11,6 +11,7 @@ constexpr int kVectors = kBlock / kFloatLanes;
 /// A row's coefficients on one frame, from vector `First` on, held in registers.
 template <int First>
 struct Coefficients {
+  Coefficients() = default;
   explicit Coefficients(const float* from) {
     LIMBWISE_UNROLL for (int v = First; v < kVectors; ++v) part[v] = load(from + v * kFloatLanes);
   }
@@ -51,25 +52,49 @@ void factorise(BandFrame& frame) {
   if constexpr (First + 1 < kVectors) factorise<First + 1>(frame);
 }
 
-/// Takes a factorised frame's unknowns out of the next frame's equations, two rows at a time.
+/// Takes a factorised frame's unknowns out of the next frame's equations.
 template <int First = 0>
 void schur_update(const BandFrame& frame, BandFrame& following) {
-  for (int i = First * kFloatLanes; i < (First + 1) * kFloatLanes; i += 2) {
-    Coefficients<First> upper(following.own[i]), lower(following.own[i + 1]);
-    for (int p = 0; p < kBlock; ++p) {
-      upper.subtract(frame.next[p][i], frame.next[p]);
-      lower.subtract(frame.next[p][i + 1], frame.next[p]);
+  // Enough independent sums to hide the latency of each, and few enough for the registers.
+  constexpr int kLeft = kVectors - First, kRows = kLeft == 1 ? kFloatLanes : kLeft <= 3 ? 4 : 2;
+  for (int i = First * kFloatLanes; i < (First + 1) * kFloatLanes; i += kRows) {
+    Coefficients<First> rows[kRows];
+    LIMBWISE_UNROLL for (int r = 0; r < kRows; ++r) {
+      rows[r] = Coefficients<First>(following.own[i + r]);
     }
-    upper.write(following.own[i]);
-    lower.write(following.own[i + 1]);
+    for (int p = 0; p < kBlock; ++p) {
+      LIMBWISE_UNROLL for (int r = 0; r < kRows; ++r) {
+        rows[r].subtract(frame.next[p][i + r], frame.next[p]);
+      }
+    }
+    LIMBWISE_UNROLL for (int r = 0; r < kRows; ++r) rows[r].write(following.own[i + r]);
   }
   if constexpr (First + 1 < kVectors) schur_update<First + 1>(frame, following);
 }
 
-Floats product(const float* a, const float* b) {
+Floats product(const float* a, const float* b, int first) {
   Floats sum{};
-  LIMBWISE_UNROLL for (int k = 0; k < kBlock; k += kFloatLanes) sum += load(a + k) * load(b + k);
+  for (int k = first; k < kBlock; k += kFloatLanes) sum += load(a + k) * load(b + k);
   return sum;
+}
+
+/// Solves a factorised frame, a vector of unknowns at a time, given the next frame's if any.
+void back_substitute(BandFrame& frame, const float* following) {
+  LIMBWISE_UNROLL for (int first = kBlock - kFloatLanes; first >= 0; first -= kFloatLanes) {
+    Floats solved{};
+    float rest[kFloatLanes];
+    LIMBWISE_UNROLL for (int i = 0; i < kFloatLanes; ++i) {
+      Floats known = product(frame.own[first + i], frame.rhs, first + kFloatLanes);
+      if (following) known += product(frame.next[first + i], following, 0);
+      rest[i] = frame.rhs[first + i] - sum_lanes(known);
+    }
+    LIMBWISE_UNROLL for (int i = kFloatLanes - 1; i >= 0; --i) {
+      solved[i] = rest[i] *= frame.own[first + i][first + i];
+      LIMBWISE_UNROLL for (int p = 0; p < i; ++p) rest[p] -=
+          frame.own[first + p][first + i] * rest[i];
+    }
+    store(frame.rhs + first, solved);
+  }
 }
 
 }  // namespace
@@ -85,14 +110,7 @@ void eliminate(BandFrame* frames, long count) {
   }
 
   for (long t = count - 1; t >= 0; --t) {
-    BandFrame& frame = frames[t];
-    for (int i = 0; i < kBlock && t + 1 < count; ++i) {
-      frame.rhs[i] -= sum_lanes(product(frame.next[i], frames[t + 1].rhs));
-    }
-    for (int i = kBlock - 1; i >= 0; --i) {
-      const float solved = frame.rhs[i] *= frame.own[i][i];
-      for (int p = 0; p < i; ++p) frame.rhs[p] -= frame.own[p][i] * solved;
-    }
+    back_substitute(frames[t], t + 1 < count ? frames[t + 1].rhs : nullptr);
   }
 }
 

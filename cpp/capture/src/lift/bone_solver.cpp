@@ -21,9 +21,12 @@ constexpr float kDamping = 1, kRelativeDamping = 2e-6f;
 constexpr double kWindowMargin = 1;  // Seconds over which neighbouring windows are blended.
 constexpr std::size_t kMarginsInWindow = 14, kMinMargin = 8, kLongestMargin = 300;
 
+double share_of(const Problem& problem, std::size_t t) {
+  return std::min(body::frame_span(problem.times, t, kErrorTimeConstant) / kErrorTimeConstant, 1.0);
+}
+
 Frame frame_of(const Problem& problem, std::size_t t, const Posture& posture) {
   const Estimate& estimate = problem.estimates[t];
-  const double span = body::frame_span(problem.times, t, kErrorTimeConstant);
   return {problem,
           t,
           posture,
@@ -31,16 +34,26 @@ Frame frame_of(const Problem& problem, std::size_t t, const Posture& posture) {
           estimate.pose(),
           estimate.pelvis().cast<double>().normalized(),
           t > 0 ? problem.times[t] - problem.times[t - 1] : 0,
-          std::min(span / kErrorTimeConstant, 1.0)};
+          share_of(problem, t)};
 }
 
-/// A bone that looks too long has no exact solution. Without this second-order term of Newton's,
-/// its tension times its length, it would swing from side to side in depth.
-void add_tension(const Pose& pose, NormalEquations& equations) {
-  Pose& forces = equations.forces;
-  const auto stiffen = [&](double tension, int a, int b) {
-    for (const int coordinate : {a, b}) equations.stiffen(coordinate, std::max(tension, 0.0));
+/// A bone that its residuals would make longer has no exact solution. Without this second-order
+/// term of Newton's, its tension times its length, it would swing from side to side.
+body::Step tensions(const Pose& pose, const Forces& given) {
+  Pose forces = given.on_joints;
+#pragma GCC unroll 16
+  for (int k = 0; k < body::kThroat; ++k) {
+    const body::Link& link = body::kLinks[k];
+    const Eigen::Vector3d half = 0.5 * given.on_links.col(k);
+    forces.col(link.to.a) += half, forces.col(link.to.b) += half;
+    forces.col(link.from.a) -= half, forces.col(link.from.b) -= half;
+  }
+  body::Step stiffness = body::Step::Zero();
+  const auto stiffen = [&](float tension, int a, int b) {
+    // Without a branch, which the processor could not predict.
+    for (const int i : {a, b}) stiffness[i] += 0.5f * (tension + std::abs(tension));
   };
+#pragma GCC unroll 16
   for (int s = body::kMovedSegments - 1; s > 0; --s) {
     const int start = kSegments[s].start.a, end = kSegments[s].end, at = first_coordinate(s);
     stiffen(forces.col(end).dot(pose.col(end) - pose.col(start)), at, at + 1);
@@ -50,6 +63,7 @@ void add_tension(const Pose& pose, NormalEquations& equations) {
   const body::Link hips = body::kLinks[body::kHipLine], back = body::kLinks[body::kLowerBack];
   stiffen(0.5 * hips.in(forces).dot(hips.in(pose)), at + 1, at + 2);
   stiffen(forces.col(body::kWaist).dot(back.in(pose)), at, at + 2);
+  return stiffness;
 }
 
 }  // namespace
@@ -66,6 +80,14 @@ struct BoneSolver::Workspace {
     NetworkEstimate network;
     Smoothness smoothness;
     Contact contact;
+    // A frame's equations are whole once the next frame's residuals are in.
+    const auto stiffen = [&](std::size_t t, const Forces& forces) {
+      const body::Step tension = tensions(postures[t].pose(), forces);
+      const float damping = kDamping * share_of(problem, t);
+      auto& own = system[t].own;
+      for (int i = 0; i < kBlock; ++i)
+        own[i][i] += tension[i] + damping + kRelativeDamping * own[i][i];
+    };
     for (std::size_t t = 0; t < postures.size(); ++t) {
       const Frame frame = frame_of(problem, t, postures[t]);
       equations.start_frame(&system[t]);
@@ -76,11 +98,9 @@ struct BoneSolver::Workspace {
       if (problem.residuals & kContact) contact.add(frame, equations);
       if (problem.residuals & kFloor && !problem.support.empty())
         add_floor(frame, touching[t], equations);
-      add_tension(frame.pose(), equations);
-      for (int i = 0; i < kBlock; ++i) {
-        equations.stiffen(i, kDamping * frame.share + kRelativeDamping * system[t].own[i][i]);
-      }
+      if (t > 0) stiffen(t - 1, equations.earlier_forces);
     }
+    stiffen(postures.size() - 1, equations.forces);
     return equations.cost;
   }
 

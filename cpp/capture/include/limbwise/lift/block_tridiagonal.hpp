@@ -12,7 +12,7 @@ inline constexpr int kBlock = 32;
 
 /// One frame's equations: their coefficients on this frame and the next, and right-hand sides.
 struct alignas(64) BandFrame {
-  float own[kBlock][kBlock];
+  float own[kBlock][kBlock];  ///< Symmetric; only the upper triangle counts.
   float next[kBlock][kBlock];
   float rhs[kBlock];
 };

@@ -21,7 +21,7 @@ void Contact::add(const Frame& frame, NormalEquations& equations) {
           place - problem.support[frame.index].anchors.col(f).cast<double>();
       const double weight = frame.share / (kAnchorTolerance * kAnchorTolerance);
       for (int axis = 0; axis < 3; ++axis) {
-        equations.add(frame.derivative(joint, Eigen::Vector3d::Unit(axis)), miss[axis],
+        equations.add(frame.posture.derivative(joint, Eigen::Vector3d::Unit(axis)), miss[axis],
                       equations.squared_weight(miss[axis], weight));
       }
     } else if (frame.index > 0) {
@@ -29,10 +29,9 @@ void Contact::add(const Frame& frame, NormalEquations& equations) {
           double{frame.estimate.contact[f]} * problem.estimates[frame.index - 1].contact[f];
       if (planted < 0.01) continue;
       const double residual = frame.aim.dot(place - before_->pose().col(joint));
-      JacobianRow earlier;
-      before_->add_derivative(joint, frame.aim, earlier);
       equations.add_change(
-          earlier, 1, frame.derivative(joint, frame.aim), residual,
+          before_->derivative(joint, frame.aim), frame.posture.derivative(joint, frame.aim),
+          residual,
           equations.huber_weight(residual, kFootDrift * std::sqrt(frame.step), planted * planted));
     }
   }

@@ -21,7 +21,7 @@ void add_floor(const Frame& frame, std::uint32_t& touching, NormalEquations& equ
     if (!(residual < (touching >> bit & 1) * kTouching)) return;
     touching |= 1u << bit;
     const double weight = frame.share / (kFloorTolerance * kFloorTolerance);
-    equations.add(frame.derivative(point, up), residual,
+    equations.add(frame.posture.derivative(point, up), residual,
                   equations.squared_weight(residual, weight));
   };
   for (int joint = 0; joint < body::kJoints; ++joint) {

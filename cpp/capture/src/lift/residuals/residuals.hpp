@@ -27,12 +27,6 @@ struct Frame {
   double share;         ///< How much of an independent measurement it is.
 
   const body::Pose& pose() const { return posture.pose(); }
-  /// For a joint, a point on the body or a link.
-  JacobianRow derivative(const auto& of, const Eigen::Vector3d& direction) const {
-    JacobianRow row;
-    posture.add_derivative(of, direction, row);
-    return row;
-  }
   JacobianRow pelvis_derivative(const Eigen::Vector3d& direction) const {
     JacobianRow row;
     row.values.head<3>() = direction.cast<float>();
@@ -41,23 +35,41 @@ struct Frame {
   }
 };
 
-/// One number of one frame, kept for a residual that also needs the next frame's.
+/// How the residuals pull on the body in one frame. They make a stretched bone stiff.
+struct Forces {
+  body::Pose on_joints = body::Pose::Zero();
+  /// On the ends of each link, and last on the pelvis, where they stretch nothing.
+  Eigen::Matrix<double, 3, body::kLinkCount + 1> on_links = decltype(on_links)::Zero();
+};
+
+/// `direction` · (a link or the pelvis), less any constant, in one frame. It is kept for a residual
+/// that also needs the next frame's.
 struct Term {
-  JacobianRow row;
+  static constexpr int kPelvis = body::kLinkCount;
+
+  int link;
+  Eigen::Vector3d direction;
   double value;
+};
+
+/// A term with its derivative, and with what its first residual owes to its frame's equations.
+/// Those take both residuals at once.
+struct KeptTerm : Term {
+  JacobianRow row;
+  double weight, pull;
 };
 
 /// Jᵀ W J x = -Jᵀ W r, for the present frame and the one before it.
 class NormalEquations {
  public:
   double cost = 0;
-  /// How the present frame's residuals pull on each joint. They make a stretched bone stiff.
-  body::Pose forces;
+  Forces forces, earlier_forces;  ///< In the present frame and the one before.
 
   void start_frame(BandFrame* frame) {
     before_ = now_, now_ = frame;
     *now_ = {};
-    forces.setZero();
+    earlier_forces = forces;
+    forces = {};
   }
 
   /// Counts a residual under a Huber loss, and returns its weight for this step.
@@ -75,29 +87,66 @@ class NormalEquations {
   }
 
   void add(const JacobianRow& row, double residual, double weight) {
-    add_product(now_->own, row, row, weight);
-    body::Step::MapAligned(now_->rhs) -= float(weight * residual) * row.values;
+    add_square(*now_, row, weight, -weight * residual);
   }
 
-  /// For a residual of `now` - `kept` * `before`, less any constant.
-  void add_change(const JacobianRow& before, double kept, const JacobianRow& now, double residual,
+  /// For a residual of `now` - `before`, less any constant.
+  void add_change(const JacobianRow& before, const JacobianRow& now, double residual,
                   double weight) {
     add(now, residual, weight);
-    add_product(before_->own, before, before, weight * kept * kept);
-    add_product(before_->next, before, now, -weight * kept);
-    body::Step::MapAligned(before_->rhs) += float(weight * kept * residual) * before.values;
+    add_square(*before_, before, weight, weight * residual);
+    couple(before, now, -weight);
   }
 
-  void stiffen(int coordinate, double amount) { now_->own[coordinate][coordinate] += amount; }
+  /// For a residual of `now` - `kept` * `last`, where `last` is the frame before's `now`. In a
+  /// run's first frame it is of `now` alone. `now` then takes the place of `last`.
+  void add_drift(const Frame& frame, KeptTerm& last, double kept, const Term& now, double residual,
+                 double weight) {
+    const JacobianRow row = now.link == Term::kPelvis
+                                ? frame.pelvis_derivative(now.direction)
+                                : frame.posture.link_derivative(now.link, now.direction);
+    if (before_) {
+      last.weight += weight * kept * kept, last.pull += weight * kept * residual;
+      settle(last, *before_, earlier_forces);
+      couple(last.row, row, -weight * kept);
+    }
+    last = {now, row, weight, -weight * residual};
+    if (frame.index + 1 == frame.problem.times.size()) settle(last, *now_, forces);
+  }
+
+  void add_springs(const body::Posture& posture, body::JointSprings& springs) {
+    forces.on_joints += springs.forces.topRows<3>().cast<double>();
+    posture.add_springs(springs, now_->own, now_->rhs);
+  }
 
  private:
-  static void add_product(float (&block)[kBlock][kBlock], const JacobianRow& a,
-                          const JacobianRow& b, float weight) {
-    const body::Step scaled = weight * b.values;
-    for (std::uint32_t left = a.used; left; left &= left - 1) {
-      const int i = std::countr_zero(left);
-      body::Step::MapAligned(block[i]) += a.values[i] * scaled;
+  /// Adds `a` `b`ᵀ to four columns from `at` on, in the rows that have a bit.
+  static void add_product(float (&block)[kBlock][kBlock], const JacobianRow& a, std::uint32_t rows,
+                          int at, const Eigen::Vector4f b) {
+    for (; rows; rows &= rows - 1) {
+      const int i = std::countr_zero(rows);
+      Eigen::Vector4f::MapAligned(&block[i][at]) += a.values[i] * b;
     }
+  }
+
+  /// Only the upper triangle is needed.
+  static void add_square(BandFrame& frame, const JacobianRow& row, float weight, float pull) {
+    body::for_each_quad(row.used, [&](int at) {
+      const Eigen::Vector4f quad = row.values.segment<4>(at);
+      add_product(frame.own, row, row.used & ~0u >> (kBlock - 4 - at), at, weight * quad);
+      Eigen::Vector4f::MapAligned(frame.rhs + at) += pull * quad;
+    });
+  }
+
+  static void settle(const KeptTerm& term, BandFrame& frame, Forces& its_forces) {
+    add_square(frame, term.row, term.weight, term.pull);
+    its_forces.on_links.col(term.link) += term.pull * term.direction;
+  }
+
+  void couple(const JacobianRow& before, const JacobianRow& now, float weight) {
+    body::for_each_quad(now.used, [&](int at) {
+      add_product(before_->next, before, before.used, at, weight * now.values.segment<4>(at));
+    });
   }
 
   BandFrame *before_ = nullptr, *now_ = nullptr;
@@ -115,7 +164,7 @@ class NetworkEstimate {
   void add(const Frame& frame, NormalEquations& equations);
 
  private:
-  std::array<Term, body::kThroat + 1> before_;
+  std::array<KeptTerm, body::kThroat + 1> before_;
   Eigen::Vector3d pelvis_;
 };
 
@@ -124,7 +173,7 @@ class Smoothness {
   void add(const Frame& frame, NormalEquations& equations);
 
  private:
-  std::array<Term, 2 * (body::kLowerBack + 1)> before_;
+  std::array<KeptTerm, 2 * (body::kLowerBack + 1)> before_;
 };
 
 class Contact {

@@ -14,22 +14,20 @@ constexpr double kCorrectionDrift = 0.06;  // Metres in 1 s.
 
 void Smoothness::add(const Frame& frame, NormalEquations& equations) {
   const Eigen::Vector3d right = Eigen::Vector3d::UnitY().cross(frame.aim).normalized();
-  Term* before = before_.data();
+  KeptTerm* before = before_.data();
+  const bool follows = frame.index > 0;
+  const double weight = follows ? 1 / (kCorrectionDrift * kCorrectionDrift * frame.step) : 0;
   const auto add_term = [&](const Term& now) {
-    if (frame.index > 0) {
-      const double residual = now.value - before->value;
-      const double weight = 1 / (kCorrectionDrift * kCorrectionDrift * frame.step);
-      equations.add_change(before->row, 1, now.row, residual,
-                           equations.squared_weight(residual, weight));
-    }
-    *before++ = now;
+    const double residual = follows ? now.value - before->value : 0;
+    equations.add_drift(frame, *before++, 1, now, residual,
+                        equations.squared_weight(residual, weight));
   };
   const body::Pose correction = frame.pose() - frame.estimated;
   for (const Eigen::Vector3d& axis : {right, frame.aim.cross(right)}) {
-    for (const body::Link& link : std::span(body::kLinks).first<body::kLowerBack>()) {
-      add_term({frame.derivative(link, axis), axis.dot(link.in(correction))});
+    for (int k = 0; k < body::kLowerBack; ++k) {
+      add_term({k, axis, axis.dot(body::kLinks[k].in(correction))});
     }
-    add_term({frame.pelvis_derivative(axis), axis.dot(body::kPelvis.in(correction))});
+    add_term({Term::kPelvis, axis, axis.dot(body::kPelvis.in(correction))});
   }
 }
 
