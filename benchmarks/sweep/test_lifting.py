@@ -46,9 +46,9 @@ def test_dense(bench, rows):
 @Task("its bone-length solver", "frames", 10, 500, "python reference", is_kernel=True)
 def test_bone_length_solver(bench, frames):
     problem = scenes.solver_problem(frames)
-    poses, _ = bench.python(lambda: _core.capture.solve_depths(*problem, 2))
+    poses, _ = bench.python(lambda: _core.capture.solve_body(*problem, 2))
     bench.reference(
-        lambda: reference.solve_depths(*problem, 2), lambda own: np.allclose(own[0], poses, 0, 1e-4)
+        lambda: reference.solve_body(*problem, 2), lambda own: np.allclose(own[0], poses, 0, 1e-4)
     )
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 import limbwise as lw
+from limbwise import _core
 from limbwise.body import mannequin
 
 FOCAL = 1400
@@ -56,21 +57,52 @@ def pelvis(motion):
     return motion.positions[:, 6:8].mean(axis=1)
 
 
-def solver_problem(frames, seed=0):
-    """Arguments of `solve_depths`: a walk at uneven times, with errors in depth."""
-    from limbwise import _core
+def _as_singles(*arrays):
+    """The core's inputs are single precision, and the reference is to get the same numbers."""
+    return tuple(array.astype(np.float32).astype(float) for array in arrays)
 
-    rng = np.random.default_rng(seed)
-    times = np.cumsum(rng.uniform(0.01, 0.06, frames))
+
+def body_lengths(joints):
+    """The solver's `lengths` in each pose (..., 18, 3): the bones, then hips, trunk, shoulders."""
+    bones = [(start, start, end, end) for _, start, end, _ in _core.capture.SEGMENTS]
+    ends = joints[..., [(6, 7, 14, 14), *bones[1:], *_core.body.LINKS[:3]], :]
+    return np.linalg.norm(ends[..., 2:, :].mean(axis=-2) - ends[..., :2, :].mean(axis=-2), axis=-1)
+
+
+def solver_truth(frames, seed=0):
+    """Uneven times, and a walk on the spot in the axes of `camera()`."""
+    times = np.cumsum(np.random.default_rng(seed).uniform(0.01, 0.06, frames))
     body = walk(times).positions
-    joints = camera().view(body - body[:, 6:7] * [1, 0, 1])
-    ends = joints[0][_core.body.LINKS]
-    lengths = np.linalg.norm(ends[:, 2:].mean(axis=1) - ends[:, :2].mean(axis=1), axis=1)
-    fields = (
+    return times, camera().view(body - body[:, 6:7] * [1, 0, 1])
+
+
+def solver_problem(frames, seed=0):
+    """The first arguments of `solve_body`: `solver_truth` with errors in depth."""
+    rng = np.random.default_rng([seed, 1])
+    times, joints = solver_truth(frames, seed)
+    estimate = _as_singles(
         joints * (1 + rng.normal(0, 0.01, (frames, 18, 1))),
         rng.uniform(0.003, 0.02, (frames, 18)),
         rng.uniform(0.01, 0.08, (frames, 17)),
         rng.normal(0, 0.3, (frames, 3)),
         rng.random((frames, 4)),
     )
-    return times, *(field.astype(np.float32).astype(float) for field in fields), lengths
+    return times, *estimate, body_lengths(joints[0])
+
+
+def side_view(joints):
+    """A view for `solve_body`, at right angles to `camera()`. It does not see the right wrist."""
+    rotation, translation = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]]), np.array([-4.0, 0, 4])
+    points = joints @ rotation.T + translation
+    rays, spreads = points[..., :2] / points[..., 2:], np.full(joints.shape[:2], 0.002)
+    rays[:, 5], spreads[:, 5] = np.nan, np.inf
+    return rotation, translation, *_as_singles(rays, spreads)
+
+
+def solver_floor(joints, raised=0.0):
+    """A floor for `solve_body`, on which the left foot is planted while it is down."""
+    origin, above = camera().view(np.array([[0.0, 0, 0], [0, 1, 0]]))
+    up, feet = above - origin, joints[:, 10:14]
+    planted = ((feet[:, :1] - origin) @ up < 0.075) & [True, False, True, False]
+    anchors = np.where(planted[..., None], feet + raised * up, np.nan)
+    return up, *_as_singles(anchors, np.full(len(joints), origin @ up + raised))

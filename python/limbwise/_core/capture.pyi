@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, final
+from typing import Any, Literal, TypedDict, final, type_check_only
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,11 @@ KEYPOINTS: list[str]
 FEATURES: int
 LIVE_LAG: float
 USUAL_FOCAL_SPREAD: float
+# A segment's parent, the joints at its start and end, and its bone's direction in its own axes.
+SEGMENTS: list[tuple[int, int, int, list[float]]]
+# A segment, its cone's axis in the parent's axes, and the cosine of the cone's half angle.
+JOINT_LIMITS: list[tuple[int, list[float], float]]
+CLEARANCES: list[float]
 
 @final
 class Network:
@@ -46,6 +51,22 @@ class LiftOptions:
         camera_moves: bool,
         /,
     ) -> None: ...
+    # A bit for each kind of residual that the solver counts.
+    residuals: int
+
+@type_check_only
+class _Lifted(TypedDict):
+    positions: _Doubles
+    status: NDArray[np.uint8]
+    margins: _Doubles
+    link_spreads: _Doubles
+    rotation: _Doubles
+    translation: _Doubles
+    lens: Lens
+    focal_spread: float
+    contacts: NDArray[np.bool_]
+    solver: SolverSummary
+    repaired_frames: int
 
 def lift(
     network: Network,
@@ -55,12 +76,28 @@ def lift(
     confidence: ArrayLike | None,
     options: LiftOptions,
     /,
-) -> dict[str, Any]: ...
+) -> _Lifted: ...
 def network_features(
     rays: ArrayLike, confidence: ArrayLike, from_detector: bool, causal: bool, /
 ) -> tuple[_Singles, _Singles, _Singles]: ...
 def run_network(network: Network, features: ArrayLike, streamed: bool = False) -> _Singles: ...
-def solve_depths(
+
+@final
+class SolverSummary:
+    @property
+    def stop(self) -> Literal["converged", "iteration limit", "numerical failure"]: ...
+    @property
+    def iterations(self) -> int: ...
+    @property
+    def initial_cost(self) -> float: ...
+    @property
+    def last_cost(self) -> float: ...
+    @property
+    def last_move(self) -> float: ...
+
+# `lengths` has each segment's bone, the hips' width, and the trunk's length and width. A view is
+# a rotation, a translation, rays and their spreads. A floor is up, the feet's anchors and heights.
+def solve_body(
     times: ArrayLike,
     joints: ArrayLike,
     ray_spread: ArrayLike,
@@ -69,8 +106,9 @@ def solve_depths(
     contact: ArrayLike,
     lengths: ArrayLike,
     iterations: int,
-    from_detector: bool = False,
-) -> tuple[_Doubles, float]: ...
+    views: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]] = (),
+    floor: tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
+) -> tuple[_Doubles, SolverSummary]: ...
 def limb_depths(parent: ArrayLike, ray: ArrayLike, length: float, /) -> list[float]: ...
 def solve_torso(rays: ArrayLike, distances: ArrayLike, depths: ArrayLike, /) -> _Doubles: ...
 

@@ -1,6 +1,6 @@
 """The core's algorithms in plain NumPy: the tests' oracle and the benchmarks' baseline."""
 
-from limbwise.reference.bone_solver import solve_depths
+from limbwise.reference.bone_solver import solve_body
 from limbwise.reference.drfnn import OnlineDRFNN
 from limbwise.reference.dtw import best_matches, search_steps, subsequence_dtw
 from limbwise.reference.fuzzy import OrthogonalLeastSquares, disturbances, ebf_layer
@@ -17,6 +17,6 @@ __all__ = [
     "oversegment",
     "posture_features",
     "search_steps",
-    "solve_depths",
+    "solve_body",
     "subsequence_dtw",
 ]

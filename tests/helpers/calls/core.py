@@ -110,7 +110,9 @@ def lift_calls():
         yield call(
             _core.capture.run_network, network(), np.ones((8, _core.capture.FEATURES)), streamed
         )
-    yield call(_core.capture.solve_depths, *scenes.solver_problem(12), 2, False)
+    problem = scenes.solver_problem(12)
+    views, floor = [scenes.side_view(problem[1])], scenes.solver_floor(problem[1], 0.03)
+    yield call(_core.capture.solve_body, *problem, 2, views, floor)
     yield call(_core.capture.limb_depths, np.ones(3), np.ones(3), 0.4)
     yield call(_core.capture.solve_torso, ones[:4, :3], ones[:4, :4], ones[0, :4])
 
@@ -370,4 +372,5 @@ def core_members():
     """Every function and class of the extension."""
     modules = [_core, *(m for m in vars(_core).values() if isinstance(m, type(_core)))]
     members = [member for module in modules for member in vars(module).values()]
-    return [m for m in members if callable(m) and m not in (_core.InputError, formats.CellKind)]
+    results = (_core.InputError, formats.CellKind, capture.SolverSummary)
+    return [m for m in members if callable(m) and m not in results]
