@@ -142,9 +142,24 @@ def test_resampling_carries_contacts_landmarks_and_rotations(written):
     motion.landmarks["sacrum"] = np.outer(motion.times, [1, 0, 2])
     motion.rotations["head"] = turns(motion.times)
     back = lw.read_motion(written(motion, ".npz", rate=90))
-    np.testing.assert_array_equal(back.contacts, motion.contacts.repeat(3, axis=0)[1:-1])
+    thirds = motion.contacts.repeat(3, axis=0)
+    np.testing.assert_array_equal(back.contacts, thirds[:-2] & thirds[2:])
     np.testing.assert_allclose(back.landmarks["sacrum"], np.outer(back.times, [1, 0, 2]))
     np.testing.assert_allclose(back.rotations["head"], turns(back.times), atol=0.001)
+
+
+@pytest.mark.parametrize("suffix", [".bvh", ".c3d"])
+@pytest.mark.parametrize("rate", [None, 1, 2, 5, 24, 120])
+def test_planted_feet_stay_still_when_resampled(written, suffix, rate):
+    motion = stepping(150)
+    motion.times[1:] += np.random.default_rng(0).uniform(-0.01, 0.01, 149)
+    is_free = ~motion.contacts
+    strides = np.cumsum(is_free | np.roll(is_free, 1, axis=0), axis=0)
+    motion.positions[:, 10:14] = motion.positions[0, 10:14] + strides[..., None] * [0, 0, 0.04]
+    back = lw.read_motion(written(motion, suffix, rate=rate))
+    steps = np.linalg.norm(np.diff(back.positions[:, 10:14], axis=0), axis=2)
+    assert back.contacts.any()
+    assert steps[back.contacts[1:] & back.contacts[:-1]].max(initial=0) < 0.001
 
 
 def test_nothing_is_planted_through_a_pause(written):

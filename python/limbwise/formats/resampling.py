@@ -1,6 +1,7 @@
 """Even frame rates, for the formats that know no other."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limbwise._core import InputError, formats
 from limbwise.body.interpolation import LONGEST_STEP, even_rate, status_at, values_at
@@ -93,7 +94,7 @@ def resampled(motion: Motion, rate: float) -> Motion:
         status=status,
         margins=None if margins is None else np.where(status, margins[sources], np.nan),
         link_spreads=None if spreads is None else spreads[sources],
-        contacts=None if motion.contacts is None else motion.contacts[sources],
+        contacts=None if motion.contacts is None else _planted(elapsed, motion.contacts, ticks),
         landmarks={name: values_at(elapsed, at, ticks) for name, at in motion.landmarks.items()},
         rotations={
             name: _orthonormal(values_at(elapsed, axes, ticks))
@@ -101,6 +102,16 @@ def resampled(motion: Motion, rate: float) -> Motion:
         },
     )
     return without_unknown_contacts(motion)
+
+
+def _planted(times: Floats, contacts: NDArray[np.bool_], ticks: Floats) -> NDArray[np.bool_]:
+    """The flags of the ticks that lie within a stance. Two stances never run into one."""
+    before = np.searchsorted(times, ticks + _ON_TIME, "right") - 1
+    after = np.minimum(before + (ticks - times[before] > _ON_TIME), len(times) - 1)
+    planted: NDArray[np.bool_] = contacts[before] & contacts[after]
+    stances = np.cumsum(~contacts, axis=0)[before]
+    planted[:-1] &= ~planted[1:] | (stances[:-1] == stances[1:])
+    return planted
 
 
 def _orthonormal(blends: Floats) -> Floats:
