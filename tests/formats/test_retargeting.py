@@ -233,6 +233,39 @@ def test_a_wide_stance_is_flat_and_a_flag_that_lapses_turns_no_foot(play):
     assert played.joint("left_ankle")[:, 1] == pytest.approx(0.08, abs=1e-4)
 
 
+@pytest.mark.parametrize("roll", [0, 60, 85, 130, 175, -150])
+def test_a_lying_leg_does_not_twitch_with_its_toes_flag(play, roll):
+    still = exercises.figure(scenes.clock(3), heading=0, knee_flexion=35, ankle_flexion=-50)
+    positions = Rotation.from_euler("x", -100, degrees=True).apply(still.positions[0])
+    for hip in (6, 7):
+        leg = positions[hip + 2 : 14 : 2] - positions[hip]
+        about = Rotation.from_rotvec(roll * leg[1] / np.linalg.norm(leg[1]), degrees=True)
+        positions[hip + 2 : 14 : 2] = positions[hip] + about.apply(leg)
+    positions[:, 1] += 0.07 - positions[10, 1]
+    contacts = np.tile([True, True, False, False], (len(still), 1))
+    contacts[20, 2:] = contacts[45:65, 2:] = True
+    positions = np.tile(positions, (len(still), 1, 1))
+    played = play(lw.Motion(positions, lw.JOINTS, still.times, contacts=contacts))
+    for side in SIDES:
+        knee = angle(bone(played, "hip", "knee", side), bone(played, "knee", "ankle", side))
+        assert np.abs(np.diff(knee)).max() < 8
+        assert np.linalg.norm(np.diff(played.joint(f"{side}_toe"), axis=0), axis=1).max() < 0.025
+        # A foot on its side has its heel's middle off the floor, and one on its instep its heel.
+        lowest = played.sole(side)[0] if abs(roll) < 90 else played.joint(f"{side}_ankle")
+        assert lowest[:, 1].max() < (0.06 if roll else 0.01)
+
+
+def test_a_planted_foot_eases_onto_its_side(play):
+    still = exercises.figure(scenes.clock(2), heading=0)
+    rolls = np.interp(still.times, [0.8, 1.1], [0, 90])
+    ankle, turns = still.positions[:, 10:11], Rotation.from_rotvec(np.outer(rolls, [0, 0, 1]), True)
+    positions = ankle + np.einsum("fab,fjb->fja", turns.as_matrix(), still.positions - ankle)
+    contacts = np.tile([True, False, False, False], (len(still), 1))
+    played = play(lw.Motion(positions, lw.JOINTS, still.times, contacts=contacts))
+    left = played.carried("left_ankle", (1, 0, 0)) - played.carried("left_ankle", (0, 0, 0))
+    assert angle(left[0], left[-1]) > 85 and angle(left[1:], left[:-1]).max() < 22
+
+
 @pytest.mark.parametrize("pitch", [80, 110, 150])
 def test_toes_stay_out_of_the_floor_under_a_steep_foot(play, pitch):
     still = exercises.figure(scenes.clock(1), heading=0)

@@ -82,6 +82,15 @@ Quaterniond levelled(const Quaterniond& turn, const Vector3d& own_axis, double s
   return turn_between(axis, level.normalized()) * turn;
 }
 
+/// Whatever the toe's flag says, a foot does not slope down from a planted heel.
+void put_heel_down(Times times, LegTrack& leg) {
+  const auto is_on_heel = [&](std::size_t i) { return leg.supports[i].heel; };
+  turn_feet(times, leg, is_on_heel, [&](std::size_t i) {
+    const Quaterniond& turn = leg.feet[i].turn;
+    return (turn * Vector3d::UnitZ()).y() < 0 ? levelled(turn, Vector3d::UnitZ()) : turn;
+  });
+}
+
 void lay_flat(Times times, LegTrack& leg) {
   const auto is_flat = [&](std::size_t i) { return leg.supports[i].both(); };
   std::vector<Quaterniond> turns(times.size());
@@ -95,21 +104,36 @@ void lay_flat(Times times, LegTrack& leg) {
     if (up.y() > 0 && std::abs(up.x()) < kOnItsSide && std::abs(up.z()) < kOnItsEnd) {
       const Vector3d forward = mean * Vector3d::UnitZ();
       mean = AngleAxisd(std::atan2(forward.x(), forward.z()), Vector3d::UnitY());
+    } else if (std::abs(up.z()) < kOnItsEnd) {
+      mean = levelled(mean, Vector3d::UnitZ());
     }
     std::ranges::fill(run.of(turns), mean);
   });
   turn_feet(times, leg, is_flat, [&](std::size_t i) { return turns[i]; });
 }
 
-/// A foot on one end stands on that end's whole width, and its other end is no lower.
+/// The share of its roll that a foot keeps: all while it is planted on its side, easing to none.
+std::vector<double> kept_rolls(Times times, const LegTrack& leg) {
+  std::vector<double> kept(times.size());
+  const auto eased = [&](std::size_t from, std::size_t to) {
+    return std::max(kept[to], kept[from] - std::abs(times[to] - times[from]) / kFootEasing);
+  };
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const double roll = std::abs((leg.feet[i].turn * Vector3d::UnitX()).y());
+    if (leg.supports[i].any()) kept[i] = smoothstep(roll, kOnItsSide - 0.2, kOnItsSide + 0.05);
+    if (i > 0) kept[i] = eased(i - 1, i);
+  }
+  for (std::size_t i = times.size(); i-- > 1;) kept[i - 1] = eased(i, i - 1);
+  return kept;
+}
+
+/// A planted foot stands on its whole width, and an end that is not planted is no lower.
 void stand_on_ends(Times times, LegTrack& leg) {
+  const std::vector<double> kept = kept_rolls(times, leg);
   const auto is_planted = [&](std::size_t i) { return leg.supports[i].any(); };
   turn_feet(times, leg, is_planted, [&](std::size_t i) {
-    Quaterniond turn = leg.feet[i].turn;
+    const Quaterniond turn = levelled(leg.feet[i].turn, Vector3d::UnitX(), 1 - kept[i]);
     if (leg.supports[i].both()) return turn;
-    const double roll = std::abs((turn * Vector3d::UnitX()).y());
-    turn = levelled(turn, Vector3d::UnitX(),
-                    1 - smoothstep(roll, kOnItsSide - 0.2, kOnItsSide + 0.05));
     const double rise = (turn * Vector3d::UnitZ()).y();
     return (rise < 0) == leg.supports[i].heel ? levelled(turn, Vector3d::UnitZ()) : turn;
   });
@@ -243,6 +267,7 @@ void lock_feet(Times times, std::array<LegTrack, 2>& legs) {
   std::array<Vectors, 2> moves;
   for (int side = 0; side < 2; ++side) {
     runtime::checkpoint();
+    put_heel_down(times, legs[side]);
     lay_flat(times, legs[side]);
     stand_on_ends(times, legs[side]);
     moves[side] = moves_to_stand(legs[side]);
