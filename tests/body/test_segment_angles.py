@@ -85,6 +85,27 @@ def test_shoulder_rotation_by_a_bent_elbow_or_by_measurement(shoulder):
         assert_allclose(both(motion, "shoulder_rotation"), shoulder[1])
 
 
+def in_turn(bodies):
+    positions = np.concatenate([one.positions for one in bodies])
+    rotations = {name: [one.rotations[name][0] for one in bodies] for name in bodies[0].rotations}
+    return lw.Motion(positions, lw.JOINTS, np.arange(len(bodies)) / 30, rotations=rotations)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_twist_is_followed_past_a_half_turn_but_not_round_and_round(sign):
+    twists = sign * np.arange(100.0, 400, 10)
+    motion = in_turn([body(hip=(0, 0, t), knee=70, shoulder=(80, t), elbow=70) for t in twists])
+    expected = np.r_[twists[:13], np.nan, twists[14:] - sign * 360]
+    for name in ("left_shoulder_rotation", "right_shoulder_rotation", "left_hip_rotation"):
+        assert_allclose(lw.clinical_angles(motion)[name], expected, atol=1e-6)
+        assert_allclose(lw.angular_velocities(motion)[name], sign * 300 + 0 * expected)
+
+
+def test_a_velocity_counts_no_wrap_in_a_somersault():
+    motion = in_turn([body((0, 0, tilt), measured="rotations") for tilt in range(5, 400, 10)])
+    assert_allclose(lw.angular_velocities(motion)["pelvis_tilt"], 300)
+
+
 def test_what_joint_centres_cannot_show_is_missing():
     motion = body((0, 0, 20), (10, 0, 25), knee=20, shoulder=(0, 40), elbow=20)
     angles, status = lw.clinical_angles(motion), angle_status(motion)

@@ -22,6 +22,9 @@ constexpr double kLeastBend = 0.5;
 constexpr double kShortestProjection = 0.26;
 // The cosine of 135 degrees of elevation. Overhead, an arm's rotation has no one zero.
 constexpr double kOverhead = -0.7;
+// Degrees. A thrower's arm may turn past 180, but no limb twists further than this.
+constexpr double kFurthestTwist = 225;
+constexpr double kLongestLapse = 0.25;  // Seconds of a gap across which a twist is followed.
 
 double degrees(double sine, double cosine) { return kDegrees * std::atan2(sine, cosine); }
 
@@ -101,6 +104,20 @@ void add_segment_angles(const Pose& pose, const Twists& measured, const Vector3d
   }
 }
 
+/// Follows a twist past 180 degrees. Where that leads too far, it breaks off and starts afresh.
+void unwrap_twist(Times times, int twist, std::vector<MotionAngles>& angles) {
+  double last = NAN;
+  for (std::size_t t = 0, known = 0; t < angles.size(); ++t) {
+    double& angle = angles[t].segment[twist];
+    if (std::isnan(angle)) continue;
+    const bool follows = t == known + 1 || times[t] - times[known] < kLongestLapse;
+    if (follows && std::abs(angle - last) > 180) angle += std::copysign(360, last - angle);
+    if (std::abs(angle) > kFurthestTwist) angle = NAN;
+    last = angle;
+    known = t;
+  }
+}
+
 }  // namespace
 
 std::vector<int> joints_of_segment_angle(int angle) {
@@ -127,6 +144,9 @@ std::vector<MotionAngles> motion_angles(const MotionView& motion, const FootSlop
       add_segment_angles(motion.poses[t], measured_twists(motion, t), ahead[t], angles[t]);
     }
   });
+  for (const int left : {kLeftHipRotation, kLeftShoulderRotation}) {
+    for (int side = 0; side < 2; ++side) unwrap_twist(motion.times, left + side, angles);
+  }
   return angles;
 }
 

@@ -54,6 +54,8 @@ def angular_velocities(motion: MotionData) -> dict[str, Floats]:
         Degrees a second, by the names of `clinical_angles`.
     """
     times, angles = motion.times, view_of(motion).angles(foot_slopes(motion))
+    wraps = np.nan_to_num(np.rint(np.diff(angles, axis=0) / 360))
+    angles[1:] -= 360 * np.cumsum(wraps, axis=0)
     earlier = (angles - values_at(times, angles, times - _REACH)) / _REACH
     later = (values_at(times, angles, times + _REACH) - angles) / _REACH
     rates = (np.fmin(earlier, later) + np.fmax(earlier, later)) / 2  # The mean of those known.
