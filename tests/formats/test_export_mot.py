@@ -167,3 +167,25 @@ def test_an_arm_that_passes_gimbal_lock_comes_down_with_usual_angles(mot):
     angles["shoulder_flexion"] = np.interp(times, [1.5, 3.5], [0, -180])
     last = mot(mannequin.pose(times, angles)).iloc[-1]
     assert abs(last.arm_flex_l) < 0.01 and abs(last.arm_add_l) < 0.01
+
+
+@pytest.mark.parametrize("returns_by_flexion", [False, True])
+def test_a_hip_past_gimbal_lock_is_anatomical_unless_that_adds_a_jump(mot, returns_by_flexion):
+    times = scenes.clock(4)
+    truth = {name: 0 * times + 40 * name.startswith(("knee", "elbow")) for name in RANGES}
+    curves = {"adduction": [0, -105, -105, 0], "flexion": [0] * 4, "rotation": [0] * 4}
+    if returns_by_flexion:
+        curves = {"adduction": [0, -105, -120, -180], "flexion": [0, 0, -70, -180]}
+        curves["rotation"] = [0, 0, -150, -180]
+    truth |= {
+        f"hip_{name}_{side}": np.interp(times, [0, 1, 2, 4], curve)
+        for name, curve in curves.items()
+        for side in "lr"
+    }
+    table = mot(model(truth, times))
+    for side in "lr":
+        names = [f"hip_{name}_{side}" for name in HIP]
+        errors = ball(table, names, side).inv() * ball(truth, names, side)
+        assert errors.magnitude().max() < 1e-3
+        assert (table[names].diff().abs().max(axis=1) > 10).sum() == returns_by_flexion
+        assert (table[names[1]].abs().max() <= 90) == returns_by_flexion

@@ -39,6 +39,26 @@ Matrix3d first_tilt(const MotionView& motion) {
   return Matrix3d::Identity();
 }
 
+/// Past 90 degrees of adduction, a thigh is on the second set of Cardan angles. If it does not come
+/// back the way it went, the curves must jump once. This moves that jump back to the gimbal lock,
+/// so that the frames between have the anatomical set. `first` is the column of flexion.
+void keep_anatomical(std::vector<Coordinates>& coordinates, int first) {
+  constexpr double kFarFromLock = 45;
+  Eigen::Array3d later = Eigen::Array3d::Constant(NAN);
+  bool is_moving_jump = false;
+  for (std::size_t t = coordinates.size(); t-- > 0;) {
+    Eigen::Map<Eigen::Array3d> angles(coordinates[t].data() + first);
+    if (std::isnan(angles[1])) continue;
+    const bool is_past_lock = std::abs(std::remainder(angles[1], 360)) > 90;
+    is_moving_jump = is_past_lock && (is_moving_jump || std::abs(later[1]) < kFarFromLock);
+    if (is_moving_jump) {
+      angles = Eigen::Array3d(angles[0] + 180, 180 - angles[1], angles[2] + 180);
+      angles += 360 * ((later.isNaN().select(0, later) - angles) / 360).round();
+    }
+    later = angles;
+  }
+}
+
 }  // namespace
 
 std::vector<Coordinates> opensim_coordinates(const MotionView& motion) {
@@ -76,6 +96,7 @@ std::vector<Coordinates> opensim_coordinates(const MotionView& motion) {
       if (measured[segment].hasNaN() && frames[segment + 2].hasNaN()) angles[2] = NAN;
     }
   }
+  for (const int hip : {3, 4}) keep_anatomical(coordinates, 3 * hip);
   return coordinates;
 }
 
