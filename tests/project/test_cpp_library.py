@@ -35,7 +35,7 @@ def programs(tmp_path_factory):
     prefix = (folder / "first").rename(folder / "moved here")
     found_in = f"-DCMAKE_PREFIX_PATH={prefix};{';'.join(sys.path)}"
     flags = "-DCMAKE_CXX_FLAGS=-march=native -O0"
-    cmake("-S", ROOT / "tests" / "cpp" / "consumer", "-B", folder, "-G", "Ninja", found_in, flags)
+    cmake("-S", Path(__file__).with_name("consumer"), "-B", folder, "-G", "Ninja", found_in, flags)
     cmake("--build", folder)
     return folder
 

@@ -56,7 +56,7 @@ void bind_retargeting(py::module_& module) {
   py::class_<Retargeter>(module, "Retargeter", py::is_final())
       .def(py::init(&retargeter_of), "names"_a, "parents"_a, "transforms"_a, py::kw_only(),
            "hips"_a, "spine"_a, "neck"_a, "head"_a, "arms"_a, "legs"_a, "loose"_a)
-      .def_property_readonly("bone_count", &Retargeter::bone_count)
+      .def_property_readonly("bone_count", [](const Retargeter& self) { return self.bone_count(); })
       .def("keys", &keys_of);
 }
 

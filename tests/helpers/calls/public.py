@@ -90,6 +90,8 @@ def by_parameter(folder):
         "Comparison.write.folder": new_file(""),
         "Library.path": new_file(""),
         "write_scan.path": new_file(".ply"),
+        "analyze.path": folder / "squat.npz",
+        "analyze.folder": new_file(""),
         "read_motion.path": folder / "squat.npz",
         "read_scan.path": folder / "scan.ply",
         "read_calibration.path": folder / "camera.toml",
