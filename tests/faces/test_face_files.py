@@ -58,7 +58,7 @@ def test_files_as_people_save_them(tmp_path, name, text):
 
 
 def test_a_remark_in_any_encoding_is_passed_over(tmp_path):
-    lw.write_scan(lw.Scan(POINTS, [[0, 1, 2]]), path := tmp_path / "a.ply")
+    lw.write_scan(lw.Scan(POINTS, [[0, 1, 2], [0, 2, 3]]), path := tmp_path / "a.ply")
     path.write_bytes(path.read_bytes().replace(b"\nelement", b"\ncomment caf\xe9\nelement", 1))
     np.testing.assert_array_equal(lw.read_scan(path).vertices, POINTS)
 
