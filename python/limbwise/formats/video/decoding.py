@@ -177,7 +177,7 @@ class Decoder:
         by_rank = self._container.format.name == "avi"
         by_arrival = not has_timestamps(self._container)
         packets = self._packets() if since is None else self._packets_from(since)
-        numerator, denominator = (self._track.time_base or 0).as_integer_ratio()
+        tick = self._track.time_base or 0
         last, smeared = None, False
         for frame, after_failure in self._frames(packets):
             stamp = frame.dts if by_rank else frame.pts
@@ -186,7 +186,7 @@ class Decoder:
             elif stamp is None:
                 seconds = 0.0 if last is None else last + self._step
             else:
-                seconds = stamp * numerator / denominator  # Rounded once, so 3 / 30 is 0.1.
+                seconds = stamp * tick.numerator / tick.denominator  # Rounded only once.
             if last is not None and seconds < last + 1e-5:  # a repeated stamp
                 seconds = last + self._step / 10
             while self._joins and stamp is not None and self._joins[0] <= stamp:
