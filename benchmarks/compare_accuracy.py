@@ -17,8 +17,9 @@ import limbwise as lw
 from limbwise import _core
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "training"))
-from bodies import rotations, sample_at, unit
+from bodies import rotations, unit
 from captures import RATE, VALIDATION_SUBJECTS, read_captures
+from curves import sample_at
 from filming import place_camera
 from validate import keypoints_of
 

@@ -1,8 +1,5 @@
 """What each of the solver's residuals adds to the network, under simulated cameras."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 
 import limbwise as lw
@@ -10,7 +7,7 @@ from captures import Floats
 from filming import place_camera
 from limbwise import _core
 from limbwise.capture.lifting import core_options, network
-from validate import SIZE, joint_errors, keypoints_of, read_clips
+from validate import SIZE, clips_asked_for, joint_errors, keypoints_of
 
 #: Each adds its bit of the core's `Residual` to those before it.
 RESIDUALS = ("reprojection", "smoothness", "joint limits", "contact", "anchors and floor")
@@ -44,11 +41,7 @@ def measure(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mocap", type=Path, help="folder with index.tsv and clips/")
-    parser.add_argument("--test", action="store_true", help="the test split; never tune on it")
-    args = parser.parse_args()
-    clips = read_clips(args.mocap, args.test)
+    clips = clips_asked_for(__doc__)
     stages: dict[str, int | None] = {"network alone": None}
     stages |= {f"+ {name}": (2 << bit) - 1 for bit, name in enumerate(RESIDUALS)}
 

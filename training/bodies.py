@@ -1,17 +1,14 @@
 """New people and new movements, made from the few that were captured."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.random import Generator
 
-from captures import RATE, Capture, Floats
+from captures import FEET, RATE, STATURE, Capture, Floats, Performance
+from curves import drift, sample_at
 from limbwise import _core
 
-STATURE = 1.7
 OTHER_SIDE = [j ^ 1 for j in range(14)] + [14, 15, 16, 17]
 MIRROR_TURN = np.array([1, -1, -1])
-FEET = [10, 11, 12, 13]
 
 # Joints to links, and back from the pelvis.
 TO_LINKS = np.zeros((17, 18))
@@ -19,6 +16,9 @@ for _link, _ends in enumerate(_core.body.LINKS):
     np.add.at(TO_LINKS[_link], list(_ends), [-0.5, -0.5, 0.5, 0.5])
 FROM_LINKS = np.linalg.inv(np.vstack([TO_LINKS, np.eye(18)[6:8].mean(axis=0)]))[:, :17]
 HIPS, TRUNK, SHOULDERS, NAPE = 0, 1, 2, 14
+BEARING = [0, 1, 4, 5, 6, 7, 8, 9, 10, 11]  # joints
+ABOVE_HINGE, BELOW_HINGE = [3, 4, 7, 8], [5, 6, 9, 10]
+USUAL_LEAST_BENDS = np.radians([12, 12, 4, 4])
 ARMS, LEGS = slice(3, 7), slice(7, 11)
 
 # Adult link lengths in metres, their relative spread, and which links are a left-right pair.
@@ -30,13 +30,6 @@ SPREAD = np.array([11, 5, 7, 5, 5, 8, 8, 6, 6, 4, 4, 13, 13, 5, 0, 7, 7]) / 100
 PAIR = np.array([0, 1, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 9, 10, 11])
 # Sources and people differ in how they hold each link; radians.
 POSTURE_SPREAD = np.radians([1, 2, 2, 7, 7, 9, 9, 2, 2, 2, 2, 6, 6, 4, 0, 5, 5])
-
-
-@dataclass(frozen=True)
-class Performance:
-    positions: Floats  # (time, joint, axis); Y up
-    contact: Floats  # (time, ankles and toes): 1 while planted
-    floor: float
 
 
 def unit(vectors: Floats) -> Floats:
@@ -57,16 +50,33 @@ def trunk_axes(links: Floats) -> Floats:
     return np.stack([np.cross(up, forward), up, forward], axis=1)
 
 
-def drift(rng: Generator, frames: int, period: float, shape: tuple[int, ...]) -> Floats:
-    """Noise of about unit size that changes over `period` frames."""
-    knots = rng.standard_normal((int(frames / period) + 3, *shape))
-    return 1.2 * sample_at(knots, np.arange(frames) / period + rng.random())
+def hinge_bends(links: Floats) -> Floats:
+    """Radians by which both elbows and both knees are bent."""
+    cosines = (unit(links[:, ABOVE_HINGE]) * unit(links[:, BELOW_HINGE])).sum(axis=-1)
+    return np.arccos(cosines.clip(-1, 1))
 
 
-def sample_at(values: Floats, steps: Floats) -> Floats:
-    low = np.minimum(steps.astype(int), len(values) - 2)
-    share = (steps - low).reshape(-1, *[1] * (values.ndim - 1))
-    return values[low] + share * (values[low + 1] - values[low])
+def excess_bends(captures: list[Capture]) -> dict[str, Floats]:
+    """For each subject, how far from straight their rig holds a straight elbow and knee.
+
+    People straighten their knees at every step, but most of CMU's rigs show under 20 degrees only
+    a tenth of the time. A network that learnt that would see every straight leg as bent.
+    """
+    excess = {}
+    for subject in {capture.subject for capture in captures}:
+        positions = np.concatenate([c.positions for c in captures if c.subject == subject])
+        least = np.percentile(hinge_bends(TO_LINKS @ positions), 10, axis=0)
+        excess[subject] = (least - USUAL_LEAST_BENDS).clip(1e-3, np.radians(24))
+    return excess
+
+
+def straighten(links: Floats, excess: Floats) -> None:
+    """Takes `excess` off each hinge, in place. Both bones turn, so the limb points as it did."""
+    bends, upper, lower = hinge_bends(links), links[:, ABOVE_HINGE], links[:, BELOW_HINGE]
+    removed = excess * np.tanh(bends / excess) * (1 - bends / np.pi)
+    turn = rotations(unit(np.cross(upper, lower)) * removed[..., None] / 2)
+    links[:, ABOVE_HINGE] = np.einsum("tkij,tkj->tki", turn, upper)
+    links[:, BELOW_HINGE] = np.einsum("tkji,tkj->tki", turn, lower)
 
 
 class Troupe:
@@ -76,13 +86,13 @@ class Troupe:
         captures = [capture for capture in captures if len(capture.positions) >= 12]
         self.clips = [self._with_contact(capture.positions) for capture in captures]
         self.floors = [np.percentile(clip[:, 10:12, 1].min(axis=1), 5) for clip in self.clips]
+        excess = excess_bends(captures)
+        self.excess = [excess[capture.subject] for capture in captures]
         # Long takes repeat themselves, and the rehabilitation takes ten times over.
-        odds = np.array(
-            [
-                len(capture.positions) ** 0.7 * (0.3 if "uiprmd" in capture.subject else 1)
-                for capture in captures
-            ]
-        )
+        odds = np.array([len(c.positions) ** 0.7 for c in captures])
+        odds *= [0.3 if "uiprmd" in c.subject else 1 for c in captures]
+        # The few captures of floor work are all that shows how it really looks.
+        odds *= [1 + 8 * np.mean(c.positions[:, :2, 1] < 0.7) for c in captures]
         self.odds = np.cumsum(odds / odds.sum())
 
     @staticmethod
@@ -93,7 +103,7 @@ class Troupe:
         planted = (speed < 0.25) & (positions[:, :, 1] < lowest + 0.05)
         return np.concatenate([positions, planted[..., None]], axis=-1)
 
-    def _excerpt(self, rng: Generator, frames: int) -> tuple[Floats, float]:
+    def _excerpt(self, rng: Generator, frames: int) -> tuple[Floats, int]:
         index = int(np.searchsorted(self.odds, rng.random() * self.odds[-1]))
         clip, pace = self.clips[index], np.exp(rng.normal(-0.03, 0.17))
         if rng.random() < 0.06:
@@ -103,7 +113,7 @@ class Troupe:
         excerpt = sample_at(clip, steps + pace * np.arange(frames))
         if rng.random() < 0.5:
             excerpt = excerpt[:, OTHER_SIDE] * [-1, 1, 1, 1]
-        return excerpt[::-1] if rng.random() < 0.15 else excerpt, self.floors[index]
+        return excerpt[::-1] if rng.random() < 0.15 else excerpt, index
 
     def _borrow_arms(self, rng: Generator, local: Floats) -> None:
         donor = TO_LINKS @ self._excerpt(rng, len(local))[0][..., :3]
@@ -142,11 +152,14 @@ class Troupe:
             local[:, 3:13] = (turn @ local[:, 3:13, :, None])[..., 0]
         return local
 
-    def draw(self, rng: Generator, frames: int, variety: float) -> Performance:
+    def draw(self, rng: Generator, frames: int, variety: float, as_rigged: bool) -> Performance:
         """At most `frames` frames of a person `STATURE` tall. `variety` scales invented changes."""
-        excerpt, floor = self._excerpt(rng, frames)
-        source, contact = excerpt[..., :3] - [0, floor, 0], excerpt[:, FEET, 3]
+        excerpt, index = self._excerpt(rng, frames)
+        source, contact = excerpt[..., :3] - [0, self.floors[index], 0], excerpt[:, FEET, 3]
         links = TO_LINKS @ source
+        if not as_rigged:
+            shared = self.excess[index].reshape(2, 2).mean(axis=1).repeat(2)
+            straighten(links, shared * rng.uniform(0.8, 1.6))
         axes = trunk_axes(links)
         local = links @ axes.transpose(0, 2, 1)
         if rng.random() < 0.3 * variety:
@@ -155,13 +168,13 @@ class Troupe:
         body = FROM_LINKS @ (local @ axes)
         body *= (STATURE - 0.07) / (np.median(_core.body.stature(body[::4])) - 0.07)
 
-        # Carry the new body on the old one's supporting feet, so that they stay planted.
+        # Carry the new body on the old one's lowest joints, so that they stay planted.
         leg = [np.linalg.norm(x[0, LEGS], axis=-1).sum() for x in (TO_LINKS @ body[:1], links)]
         source = source * (leg[0] / leg[1])
-        heights = source[:, 10:12, 1]
+        heights = source[:, BEARING, 1]
         support = np.exp((heights.min(axis=1, keepdims=True) - heights) / 0.04)
         support /= support.sum(axis=1, keepdims=True)
-        carry = source[:, 10:12] - body[:, 10:12]
+        carry = source[:, BEARING] - body[:, BEARING]
         steps = (np.diff(carry, axis=0) * (support[1:] + support[:-1])[..., None] / 2).sum(axis=1)
         pelvis = np.cumsum(np.vstack([np.zeros(3), steps]), axis=0)
         pelvis[:, 1] = (carry[..., 1] * support).sum(axis=1)
@@ -172,3 +185,13 @@ class Troupe:
             speed = np.linalg.norm(np.gradient(positions[:, FEET], axis=0), axis=-1) * RATE
             contact = contact * (speed < 0.35)
         return Performance(positions, contact, -0.07)
+
+
+def turned_any_way(rng: Generator, performance: Performance) -> Performance:
+    """The same movement of the limbs, by someone who lies or tumbles on the floor."""
+    body = performance.positions - performance.positions[:, 6:8].mean(axis=1, keepdims=True)
+    axis = unit(rng.standard_normal(3) * [1, 0.5, 1])
+    tumble = drift(rng, len(body), rng.uniform(20, 90), (3,)) * rng.choice([0, 0.3, 1])
+    body = body @ rotations(axis * rng.uniform(0.6, np.pi)) @ rotations(tumble)
+    body[..., 1] += 0.05 - body[..., 1].min(axis=1, keepdims=True)
+    return Performance(body, np.zeros_like(performance.contact), 0)

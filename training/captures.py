@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[Any]
 RATE = 30
+STATURE = 1.7
+FEET = [10, 11, 12, 13]
 
 # Training-split people whom the network never sees. Every setting is chosen on these.
 VALIDATION_SUBJECTS = frozenset(f"cmu_{n:02}" for n in (3, 9, 10, 12, 17, 26, 27, 32, 38, 55))
@@ -22,6 +24,13 @@ class Capture:
     label: str
     description: str
     positions: Floats
+
+
+@dataclass(frozen=True)
+class Performance:
+    positions: Floats  # (time, joint, axis); Y up
+    contact: Floats  # (time, ankles and toes): 1 while planted
+    floor: float
 
 
 def read_captures(folder: Path, split: str) -> list[Capture]:

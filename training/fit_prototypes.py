@@ -11,8 +11,9 @@ import numpy as np
 from scipy.signal import find_peaks
 
 import limbwise as lw
-from bodies import FROM_LINKS, NAPE, OTHER_SIDE, TO_LINKS, USUAL, rotations, sample_at, unit
+from bodies import FROM_LINKS, NAPE, OTHER_SIDE, TO_LINKS, USUAL, rotations, unit
 from captures import RATE, Capture, Floats, read_captures
+from curves import sample_at
 
 Cuts = list[tuple[int, ...]]  # each repetition's frames that are to be aligned with each other
 SEATED = 16  # frames

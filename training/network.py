@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from bodies import TO_LINKS
 from limbwise import _core
-from samples import PATCH
+from samples import PATCH, ROLL
 
 WIDTH, HIDDEN, DETAIL, HEAD = 256, 224, 96, 96
 DILATIONS = (1, 1, 2, 4, 8, 2, 1)
@@ -15,6 +15,7 @@ OUTPUTS = (36, 18, 18, 17, 18, 1, 3, 3, 4, 1)
 
 CORNERS = ([6, 7, 0, 1, 0, 1, 6, 7], [0, 1, 2, 3, 6, 7, 8, 9], [2, 3, 4, 5, 8, 9, 10, 11])
 LINKS = torch.tensor(TO_LINKS, dtype=torch.float32)
+LINK_ENDS = LINKS.abs().T / 2
 JOINT_WEIGHTS = torch.tensor([1.0] * 12 + [0.5] * 2 + [0.25] * 4)
 LINK_WEIGHTS = torch.tensor([1.0, 1, 0.5, 1, 1, 1, 1, 1.5, 1.5, 1.5, 1.5, 1, 1, 0.2, 0, 0.2, 0.2])
 
@@ -99,20 +100,27 @@ def loss_of(outputs: Tensor, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
     distance_error = 0.3 * distance[:, 0] - (true_distance * size / 0.5).log().flatten()
     continues = batch["clip"].diff() == 0
 
+    sine, cosine = (batch["features"][:, ROLL] + torch.tensor([0, 1])).T
+    picture_up = torch.stack([-sine, -cosine, torch.zeros_like(sine)], dim=1)
+    # What cannot be known, such as a limb outside the picture, must not drown what can.
+    knowable = 1.3 / (1 + 0.16 * joint_spread.detach().exp())
+    weights = JOINT_WEIGHTS * knowable
+    angle_error = (corner_angles(truth + error) - corner_angles(truth)).abs()
+
     loss = (
-        (joint_error * JOINT_WEIGHTS).mean()
-        + 0.6 * (length(link_error) * LINK_WEIGHTS).mean()
-        + 0.5 * (corner_angles(truth + error) - corner_angles(truth)).abs().mean()
-        + 0.3 * (ray_error * JOINT_WEIGHTS).mean()
-        + 0.7 * (length(error.diff(dim=0)) * JOINT_WEIGHTS * continues[:, None]).mean()
+        (joint_error * weights).mean()
+        + 0.6 * (length(link_error) * LINK_WEIGHTS * (knowable @ LINK_ENDS)).mean()
+        + 0.5 * (angle_error * knowable[:, CORNERS[2]]).mean()
+        + 0.3 * (ray_error * weights).mean()
+        + 0.7 * (length(error.diff(dim=0)) * weights[1:] * continues[:, None]).mean()
         + 0.12 * distance_error.abs().mean()
         + 0.3 * (distance_error.diff().abs() * continues).mean()
-        + 0.12 * length(0.5 * up + torch.tensor([0, -1, 0]) - batch["up"]).mean()
+        + 0.12 * length(0.5 * up + picture_up - batch["up"]).mean()
         + 0.03 * length(velocity - batch["velocity"]).mean()
         + 0.015 * functional.binary_cross_entropy_with_logits(3 * contact, batch["contact"])
         + 0.03 * (0.9 + 0.3 * height[:, 0] - batch["height"]).abs().mean()
-        + 0.004 * surprise(ray_error, ray_spread)
-        + 0.006 * surprise(link_error[..., 2].abs() + 1e-3, link_spread)
-        + 0.004 * surprise(joint_error, joint_spread)
+        + 0.006 * surprise(ray_error, ray_spread)
+        + 0.008 * surprise(link_error[..., 2].abs() + 1e-3, link_spread)
+        + 0.008 * surprise(joint_error, joint_spread)
     )
     return loss, joint_error[:, :12].detach().mean(dim=1)

@@ -3,48 +3,66 @@
 import argparse
 import struct
 import time
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
-from torch.utils.data import DataLoader, Dataset
 
-from bodies import STATURE, Performance, Troupe
-from captures import VALIDATION_SUBJECTS, Capture, read_captures
+from bodies import Troupe
+from captures import STATURE, VALIDATION_SUBJECTS, Capture, Performance, read_captures
+from generator.performer import repertoire
 from limbwise import _core
 from muon import Muon
 from network import DILATIONS, Lifter, loss_of
-from samples import PATCH, Batch, draw_batch, film
+from samples import PATCH, Batch, draw_clip, excerpt, film, packed
 
-SIGNATURE = b"LWLIFTER" + struct.pack(f"<{2 + len(DILATIONS)}I", 1, len(DILATIONS), *DILATIONS)
+SIGNATURE = b"LWLIFTER" + struct.pack(f"<{2 + len(DILATIONS)}I", 2, len(DILATIONS), *DILATIONS)
+STOCK, USES = 12000, 3
 
 
-class Batches(Dataset[Batch]):
-    def __init__(self, captures: list[Capture], steps: int, ticks: int, seed: int) -> None:
-        self.troupe, self.steps, self.ticks, self.seed = Troupe(captures), steps, ticks, seed
-
-    def __len__(self) -> int:
-        return self.steps
-
-    def __getitem__(self, step: int) -> Batch:
-        rng = np.random.default_rng([self.seed, step])
+def batches(
+    rng: Generator, troupe: Troupe, takes: list[Performance], steps: int, ticks: int
+) -> Iterator[dict[str, Tensor]]:
+    """Filming a clip costs nearly as much as learning from it, so each serves a few times."""
+    stock: deque[Batch] = deque(maxlen=STOCK)
+    for step in range(steps):
         # Invented movements guard against learning the captures by heart; they thin out at the
         # end, so that the network finishes on how people really move.
-        variety = np.interp(step / self.steps, [0.6, 0.9], [1, 0.55])
-        return draw_batch(rng, self.troupe, self.ticks, float(variety))
+        variety = float(np.interp(step / steps, [0.6, 0.9], [1, 0.55]))
+        clips: list[Batch] = []
+        total = 0
+        while total < ticks:
+            if len(stock) < STOCK / 4 or rng.random() < 1 / USES:
+                stock.append(clip := draw_clip(rng, troupe, takes, variety))
+            else:
+                clip = stock[rng.integers(len(stock))]
+            clips.append(clip)
+            total += len(clip["size"])
+        yield {name: torch.from_numpy(values[:ticks]) for name, values in packed(clips).items()}
 
 
-def validation_batch(captures: list[Capture], detector: bool, causal: bool) -> dict[str, Tensor]:
-    """The held-out people as they were captured, under random cameras."""
+def as_captured(capture: Capture) -> Performance:
+    positions = capture.positions * STATURE / np.median(_core.body.stature(capture.positions))
+    return Performance(positions, np.zeros((len(positions), 4)), 0)
+
+
+def validation_batch(takes: list[Performance], detector: bool, causal: bool) -> dict[str, Tensor]:
     rng = np.random.default_rng(0)
-    clips: list[Batch] = []
-    for capture in 3 * captures:
-        positions = capture.positions[: min(len(capture.positions), 200) // PATCH * PATCH]
-        positions = positions * STATURE / np.median(_core.body.stature(positions))
-        clip = film(rng, Performance(positions, np.zeros((len(positions), 4)), 0), detector, causal)
-        clips.append(clip | {"clip": np.full(len(positions), len(clips))})
-    return {k: torch.tensor(np.concatenate([c[k] for c in clips])).float() for k in clips[0]}
+    clips = [
+        film(
+            rng,
+            excerpt(rng, take, min(len(take.positions), 200) // PATCH * PATCH),
+            detector,
+            causal,
+            False,
+        )
+        for take in takes
+    ]
+    return {name: torch.from_numpy(values) for name, values in packed(clips).items()}
 
 
 def errors(model: Lifter, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
@@ -80,6 +98,7 @@ def main() -> None:
     parser.add_argument("--start", type=Path, help="weight file to go on from")
     parser.add_argument("--steps", type=int, default=12000)
     parser.add_argument("--ticks", type=int, default=6144, help="ticks in a batch")
+    parser.add_argument("--takes", type=int, default=4000, help="exercises to generate")
     parser.add_argument("--rate", type=float, default=3e-3)
     parser.add_argument("--decay", type=float, default=0.05)
     parser.add_argument("--seed", type=int, default=0)
@@ -90,12 +109,16 @@ def main() -> None:
     torch.manual_seed(args.seed)
 
     captures = read_captures(args.mocap, "train")
-    held_out = [capture for capture in captures if capture.subject in VALIDATION_SUBJECTS]
+    held_out = [
+        as_captured(capture) for capture in captures if capture.subject in VALIDATION_SUBJECTS
+    ]
     taught = [capture for capture in captures if capture.subject not in VALIDATION_SUBJECTS]
+    rng = np.random.default_rng(args.seed)
     checks = {
-        "markers": validation_batch(held_out, False, False),
-        "detector": validation_batch(held_out, True, False),
-        "live": validation_batch(held_out, False, True),
+        "markers": validation_batch(3 * held_out, False, False),
+        "detector": validation_batch(3 * held_out, True, False),
+        "live": validation_batch(3 * held_out, False, True),
+        "exercises": validation_batch(repertoire(np.random.default_rng(1000), 100), False, False),
     }
     model = Lifter()
     if args.start:
@@ -104,10 +127,10 @@ def main() -> None:
     inner = [name for name, p in named.items() if p.ndim == 2 and not name.startswith("output")]
     muon = Muon([named.pop(name) for name in inner], args.decay)
     adam = torch.optim.AdamW(named.values(), betas=(0.9, 0.98), weight_decay=0)
-    batches = Batches(taught, args.steps, args.ticks, args.seed)
+    lessons = batches(rng, Troupe(taught), repertoire(rng, args.takes), args.steps, args.ticks)
 
     start, recent = time.monotonic(), []
-    for step, batch in enumerate(DataLoader(batches, batch_size=None, num_workers=1), start=1):
+    for step, batch in enumerate(lessons, start=1):
         rate = args.rate * min(step / 40, 1, (args.steps - step) / (0.9 * args.steps) + 0.005)
         loss, error = errors(model, batch)
         model.zero_grad()

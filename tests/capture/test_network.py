@@ -13,7 +13,11 @@ from limbwise.capture.lifting import WEIGHTS, network
 
 def features(ticks, causal=False):
     rays = (scenes.film(scenes.walk(scenes.clock(4))).xy[:ticks] - [960, 540]) / scenes.FOCAL
-    return _core.capture.network_features(rays, np.ones(rays.shape[:2]), False, causal)[0]
+    return _core.capture.network_features(rays, np.ones(rays.shape[:2]), 0, False, causal)[0]
+
+
+def pose_features(rays):
+    return _core.capture.network_features(rays, np.ones(rays.shape[:2]), 0, False, False)[0][:, :36]
 
 
 def in_numpy(ticks, causal):
@@ -67,8 +71,18 @@ def test_features_do_not_depend_on_where_in_the_picture_the_person_is():
     for target in ((0, 0.9, 0), (1.5, 0.9, 0)):
         seen = scenes.camera((0, 0.9, 4), target).view(body)
         rays = seen[..., :2] / seen[..., 2:]
-        found.append(_core.capture.network_features(rays, np.ones(rays.shape[:2]), False, False)[0])
-    np.testing.assert_allclose(found[0][:, :36], found[1][:, :36], atol=0.04)
+        found.append(pose_features(rays))
+    np.testing.assert_allclose(*found, atol=0.04)
+
+
+@pytest.mark.parametrize("degrees", [90, 135, 180, -110])
+def test_someone_far_from_upright_looks_the_same_whichever_way_they_lie(degrees):
+    seen = scenes.camera((0, 0.9, 4), (0, 0.9, 0)).view(scenes.walk(scenes.clock(0.2)).positions)
+    rays = (seen[..., 0] + 1j * seen[..., 1]) / seen[..., 2]
+    found = []
+    for turn in np.exp(1j * np.radians([-90, degrees])):
+        found.append(pose_features(np.dstack([(rays * turn).real, (rays * turn).imag])))
+    np.testing.assert_allclose(*found, atol=0.01)
 
 
 def test_weights_are_under_five_megabytes():
@@ -81,7 +95,7 @@ def test_weights_are_under_five_megabytes():
         (lambda b: b"", "not a Limbwise weight file"),
         (lambda b: b[:5000], "cut off"),
         (lambda b: b + b"0", "goes on"),
-        (lambda b: b[:8] + b"\2" + b[9:], "another version"),
+        (lambda b: b[:8] + b"\1" + b[9:], "another version"),
         (lambda b: b[:12] + b"\xff" * 4 + b[16:], "do not fit"),
         (lambda b: b[:-2] + b"\0\x7e", "not finite"),
     ],

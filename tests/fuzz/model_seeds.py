@@ -34,8 +34,8 @@ def lifter():
     def dense(inputs, outputs):
         return _integers(outputs, inputs) + _weights((inputs + 1) * outputs, "<f2")
 
-    layers = [(320, 16), (32, 32), (16, 16), (16, 64), (96, 32), (112, 119)]
-    return b"LWLIFTER" + _integers(1, 1, 2) + b"".join(dense(*layer) for layer in layers)
+    layers = [(332, 16), (32, 32), (16, 16), (16, 64), (99, 32), (115, 119)]
+    return b"LWLIFTER" + _integers(2, 1, 2) + b"".join(dense(*layer) for layer in layers)
 
 
 def gesture():

@@ -32,7 +32,7 @@ ClinicalAngles angle_margins(const Goniometer& goniometer, const Pose& pose,
   const Eigen::Vector3d across = sight.unitOrthogonal();
   const std::array<Eigen::Vector3d, 3> axes = {sight, across, sight.cross(across)};
 
-  const LinkVectors links = links_of(pose);
+  const LinkVectors links = measured_links(pose);
   const auto measure = [&](const LinkVectors& perturbed) -> Values {
     return Values::Map(Goniometer(goniometer).measure(perturbed).data());
   };
@@ -62,12 +62,12 @@ void angle_margins(std::span<const Pose> poses, std::span<const LinkSpreads> spr
   Goniometer goniometer;
   for (std::size_t t = 0; t < poses.size(); ++t) {
     if (t % kFramesInTask == 0) starts.push_back(goniometer);
-    goniometer.measure(links_of(poses[t]));
+    goniometer.measure(measured_links(poses[t]));
   }
   runtime::parallel_ranges(poses.size(), kFramesInTask, [&](std::size_t first, std::size_t end) {
     Goniometer own = starts[first / kFramesInTask];
     for (std::size_t t = first; t < end; ++t) {
-      own.measure(links_of(poses[t]));
+      own.measure(measured_links(poses[t]));
       margins[t] = angle_margins(own, poses[t], spreads[t], camera);
     }
   });

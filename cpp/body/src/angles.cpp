@@ -10,6 +10,8 @@ namespace {
 
 using Eigen::Vector3d;
 
+constexpr double kTrunkAboveWaist = 2.0 / 3;
+
 /// NaN for a vector of no length, unlike Eigen's `normalized`.
 Vector3d unit(const Vector3d& vector) { return vector / vector.norm(); }
 
@@ -60,8 +62,17 @@ std::vector<int> joints_of_angle(int angle) {
   if (angle / 2 == 2) return {kLeftHip + side, kLeftKnee + side, kLeftAnkle + side};
   if (angle / 2 == 3) return {kLeftKnee + side, kLeftAnkle + side, kLeftToe + side};
   if (angle / 2 == 6) return {kLeftShoulder + side, kLeftElbow + side, kLeftWrist + side};
-  if (angle / 2 < 6) torso.push_back((angle / 2 < 2 ? kLeftKnee : kLeftElbow) + side);
+  if (angle / 2 == 4 || angle / 2 == 5) return {kLeftShoulder, kRightShoulder, kLeftElbow + side};
+  if (angle / 2 < 2) torso.push_back(kLeftKnee + side);
   return torso;
+}
+
+LinkVectors measured_links(const Pose& pose) {
+  LinkVectors links = links_of(pose);
+  if (links.col(kTrunk).hasNaN()) {
+    links.col(kTrunk) = (kChest.in(pose) - pose.col(kWaist)) / kTrunkAboveWaist;
+  }
+  return links;
 }
 
 Goniometer::Goniometer(const FootSlopes& foot_slopes) {

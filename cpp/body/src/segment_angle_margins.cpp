@@ -15,7 +15,7 @@ constexpr double kLevelSpread = 0.015;  // Radians by which the world's own up i
 class LinkErrors {
  public:
   LinkErrors(const Pose& pose, const LinkSpreads& spreads, const Vector3d& camera)
-      : links_(links_of(pose)), spreads_(spreads), sight_(line_of_sight(pose, camera)) {}
+      : links_(measured_links(pose)), spreads_(spreads), sight_(line_of_sight(pose, camera)) {}
 
   Vector3d direction(int link) const { return links_.col(link).normalized(); }
 

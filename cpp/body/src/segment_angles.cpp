@@ -87,7 +87,7 @@ double shoulder_rotation(const Matrix3d& chest, const Matrix3d& arm, int side) {
 void add_segment_angles(const Pose& pose, const Twists& measured, const Vector3d& ahead,
                         MotionAngles& angles) {
   const Frames frames = segment_frames(pose, measured);
-  Matrix3d chest = chest_frame(links_of(pose));
+  Matrix3d chest = chest_frame(measured_links(pose));
   if (chest.hasNaN()) chest = torso_frame(pose);
   angles.segment.fill(NAN);
   // Without both hips, the frame of the pelvis is a guess.
@@ -136,7 +136,7 @@ std::vector<MotionAngles> motion_angles(const MotionView& motion, const FootSlop
   runtime::PeriodicCheckpoint checkpoints(4096);
   for (std::size_t t = 0; t < angles.size(); ++t) {
     checkpoints.step();
-    angles[t].clinical = goniometer.measure(links_of(motion.poses[t]));
+    angles[t].clinical = goniometer.measure(measured_links(motion.poses[t]));
   }
   const std::vector<Vector3d> ahead = progression(motion.times, motion.poses);
   runtime::parallel_ranges(angles.size(), kFramesInTask, [&](std::size_t first, std::size_t end) {

@@ -11,8 +11,8 @@ namespace {
 using namespace lift;
 using body::kJoints;
 
-auto network_features(const Array<float>& rays, const Array<float>& confidence, bool from_detector,
-                      bool causal) {
+auto network_features(const Array<float>& rays, const Array<float>& confidence, float pixel,
+                      bool from_detector, bool causal) {
   const auto points = rows<ImagePoints>(rays, "rays", {kAny, kJoints, 2});
   const auto sure = rows<JointValues>(confidence, "confidence", {std::ssize(points), kJoints});
   std::vector<Features> features(points.size());
@@ -20,7 +20,7 @@ auto network_features(const Array<float>& rays, const Array<float>& confidence, 
   std::vector<float> sizes(points.size());
   FeatureStream stream(from_detector, causal);
   for (std::size_t t = 0; t < points.size(); ++t) {
-    const VirtualCamera camera = stream.push({points[t], sure[t]}, features[t].data());
+    const VirtualCamera camera = stream.push({points[t], sure[t], pixel}, features[t].data());
     rotations[t] = camera.rotation;
     sizes[t] = camera.size;
   }

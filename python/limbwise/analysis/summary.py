@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from limbwise.analysis.framing import filming_advice, trunk_is_cut_off
 from limbwise.analysis.settings import Settings
 from limbwise.body.angles import CLINICAL_ANGLES, angle_status
 from limbwise.body.motion import Motion, Status
+from limbwise.body.ranges import extreme_rows
 from limbwise.capture.detection import Person
 from limbwise.measures.results import Measures
 from limbwise.postures.form import FormScore
@@ -67,6 +69,11 @@ def notes_on(motion: Motion, person: Person | None) -> list[Note]:
     never = [name for name, gone in zip(motion.names, missing.all(axis=0), strict=True) if gone]
     if never:
         notes.append(Note(f"Never seen: {in_words(never)}."))
+    if trunk_is_cut_off(motion):
+        against = "shoulder angles are measured against the trunk as far as it shows"
+        notes.append(Note(f"With the hips out of view, {against}."))
+    if advice := filming_advice(motion):
+        notes.append(Note(advice))
     return notes
 
 
@@ -80,9 +87,9 @@ def describe(
     ranges: dict[str, Any] = {}
     for name, values in angles.items():
         ranges[name] = None
-        if not np.isnan(values).all():
+        if rows := extreme_rows(values, margins.get(name), statuses[name]):
             entry: dict[str, float | None] = {}
-            for key, row in (("min", np.nanargmin(values)), ("max", np.nanargmax(values))):
+            for key, row in zip(("min", "max"), rows, strict=True):
                 entry[key] = round(float(values[row]), 1)
                 margin = float(margins[name][row]) if margins else np.nan
                 entry[f"{key}_margin"] = None if np.isnan(margin) else round(margin, 1)

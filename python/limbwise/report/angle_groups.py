@@ -8,13 +8,12 @@ import numpy as np
 
 from limbwise.body.angles import BASIC_ANGLES, angle_status
 from limbwise.body.motion import Motion, Status
+from limbwise.body.ranges import WIDE_MARGIN, extreme_rows, usual_margin
 from limbwise.body.skeleton import side_and_kind
 from limbwise.measures.results import Measures
 from limbwise.report.curves import Curve, chart
 from limbwise.support.arrays import Floats
 
-#: Degrees. An angle whose usual margin is wider than this is called unsure.
-WIDE_MARGIN = 15
 _MAJORITY = 0.7
 _NEARLY_ALL = 0.9
 
@@ -110,16 +109,13 @@ def _is_shown(group: AngleGroup, frames: int) -> bool:
 
 
 def _angle(times: Floats, curve: Curve) -> Angle | None:
-    known = ~np.isnan(curve.values)
-    if not known.any():
+    if (rows := extreme_rows(curve.values, curve.margins, curve.status)) is None:
         return None
     margins = np.zeros(len(times)) if curve.margins is None else np.nan_to_num(curve.margins)
     seen = curve.status == Status.SEEN
-    usual = float(np.median(margins[known]))
-    # A few wild frames, as when someone steps into the picture, must not set the range.
-    usable = np.where(margins <= 2 * max(usual, WIDE_MARGIN), curve.values, np.nan)
     lowest, highest = (
         Extreme(curve.values[row], margins[row] or None, float(times[row]), not seen[row])
-        for row in (np.nanargmin(usable), np.nanargmax(usable))
+        for row in rows
     )
-    return Angle(curve, lowest, highest, float(seen[known].mean()), usual)
+    share = float(seen[~np.isnan(curve.values)].mean())
+    return Angle(curve, lowest, highest, share, usual_margin(curve.values, curve.margins))

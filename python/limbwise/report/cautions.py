@@ -3,8 +3,9 @@
 import numpy as np
 
 from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.body.ranges import WIDE_MARGIN
 from limbwise.body.skeleton import body_status, with_side
-from limbwise.report.angle_groups import WIDE_MARGIN, AngleGroup
+from limbwise.report.angle_groups import AngleGroup
 from limbwise.support.formatting import listing, percent, words
 
 #: The joints that detectors look for. Those of the spine and feet are often worked out from them.

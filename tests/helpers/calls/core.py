@@ -105,7 +105,7 @@ def lift_calls():
     yield call(_core.capture.lift, network(), names, points.times, points.xy, ones, options)
     lifter = Fresh(lambda: _core.capture.LiveLifter(network(), names, options))
     yield call(_core.capture.LiveLifter.push, lifter, 0.0, points.xy[0], ones[0])
-    yield call(_core.capture.network_features, points.xy / 2000, ones, False, False)
+    yield call(_core.capture.network_features, points.xy / 2000, ones, 1e-3, False, False)
     for streamed in (False, True):
         yield call(
             _core.capture.run_network, network(), np.ones((8, _core.capture.FEATURES)), streamed

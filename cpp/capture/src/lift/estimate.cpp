@@ -84,7 +84,8 @@ Estimate decode(const NetworkOutput& output, const Features& features,
   estimate.ray_spread = spreads(output.ray_spread);
   estimate.joint_spread = spreads(output.joint_spread);
   estimate.link_spread = spreads(output.link_spread);
-  estimate.up = to_real * (0.5f * Eigen::Vector3f::Map(output.up) - Eigen::Vector3f::UnitY());
+  const Eigen::Vector3f picture_up(-std::sin(camera.roll), -std::cos(camera.roll), 0);
+  estimate.up = to_real * (0.5f * Eigen::Vector3f::Map(output.up) + picture_up);
   estimate.velocity = to_real * Eigen::Vector3f::Map(output.velocity);
   estimate.contact = 1 / (1 + (-3 * Eigen::Array4f::Map(output.contact)).min(30.f).exp());
   estimate.pelvis_height = 0.9f + 0.3f * output.pelvis_height;
@@ -92,7 +93,7 @@ Estimate decode(const NetworkOutput& output, const Features& features,
 }
 
 Observation mirrored(const Observation& rays) {
-  Observation mirror;
+  Observation mirror = rays;
   for (int j = 0; j < kJoints; ++j) {
     mirror.xy.col(body::other_side(j)) << -rays.xy(0, j), rays.xy(1, j);
     mirror.confidence[body::other_side(j)] = rays.confidence[j];
@@ -132,6 +133,7 @@ Observation tick_at(body::Times times, std::span<const Observation> rays, double
     tick.confidence += weight * rays[frame].confidence;
     seen += weights;
     total += weight;
+    tick.pixel = std::max(tick.pixel, rays[frame].pixel);
   });
   for (int j = 0; j < kJoints; ++j) {
     const float scale = seen[j] > 0.45f * total ? 1 / seen[j] : 0;

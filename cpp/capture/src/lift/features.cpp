@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "limbwise/body/swing.hpp"
+
 namespace limbwise::lift {
 namespace {
 
@@ -14,6 +16,18 @@ constexpr float kSizeSmoothing = 0.25f;
 constexpr float kTypicalSize = 0.12f;
 constexpr float kMinSize = 1e-3f;
 constexpr float kLargestFeature = 8;
+constexpr float kSmallRadius = 20;  // Pixels.
+
+constexpr float kTrunkSmoothing = 0.5f;
+constexpr float kFullTrunk = 0.9f;  // Apparent radii. A trunk that looks shorter is seen end on.
+constexpr float kRollFrom = 0.35f, kRollWhollyFrom = 1.3f;  // Radians of lean in the picture.
+
+/// The heights of a standing person's joints in trunk lengths, and their say in where the trunk
+/// points. The head and legs matter only when the shoulders or hips are out of view.
+constexpr std::array<float, kJoints> kHeights = {1,     1,     0,     0, 0, 0,    0,    0,    -0.8f,
+                                                 -0.8f, -1.7f, -1.7f, 0, 0, 0.3f, 1.f, 1.3f, 1.6f};
+constexpr std::array<float, kJoints> kSay = {1,     1,      0,      0, 0, 0, 1, 1,    0.02f,
+                                             0.02f, 0.005f, 0.005f, 0, 0, 0, 0, 0.2f, 0};
 
 }  // namespace
 
@@ -46,6 +60,19 @@ void FeatureStream::remember(const Observation& rays) {
   last_.confidence = rays.confidence;
 }
 
+/// The roll that brings the trunk upright. `xy` is in apparent radii.
+float FeatureStream::follow_trunk(const ImagePoints& xy) {
+  const JointValues say = presence_ * JointValues::Map(kSay.data());
+  JointValues heights = JointValues::Map(kHeights.data());
+  heights -= (say * heights).sum() / std::max(say.sum(), 1e-6f);
+  const Eigen::Vector2f trunk =
+      xy * (say * heights).matrix() / ((say * heights.square()).sum() + 1e-3f);
+  trunk_ = trunk_ ? Eigen::Vector2f(*trunk_ + kTrunkSmoothing * (trunk - *trunk_)) : trunk;
+  const float doubt = 1.2f * std::max(1 - trunk_->norm() / kFullTrunk, 0.f);
+  const float lean = std::atan2(trunk_->x(), doubt - trunk_->y());
+  return lean * body::smoothstep(std::abs(lean), kRollFrom, kRollWhollyFrom);
+}
+
 VirtualCamera FeatureStream::push(const Observation& rays, float* features) {
   remember(rays);
   const VirtualCamera before = camera_;
@@ -69,6 +96,10 @@ VirtualCamera FeatureStream::push(const Observation& rays, float* features) {
   if (now.size == 0) now.size = kTypicalSize;
 
   xy /= now.size;
+  now.roll = follow_trunk(xy);
+  const Eigen::Matrix2f rolled = Eigen::Rotation2Df(-now.roll).matrix();
+  xy = rolled * xy;
+  now.rotation.topRows<2>() = rolled * now.rotation.topRows<2>();
   JointValues::Map(features + 2 * kJoints) = rays.confidence;
   JointValues::Map(features + 3 * kJoints) = presence_;
   const Eigen::Vector3f earlier_aim = now.rotation * before.rotation.row(2).transpose();
@@ -81,6 +112,9 @@ VirtualCamera FeatureStream::push(const Observation& rays, float* features) {
   frame[5] = 2 * now.rotation(2, 1);
   frame[6] = from_detector_;
   frame[7] = causal_;
+  frame[8] = std::sin(now.roll);
+  frame[9] = std::cos(now.roll) - 1;
+  frame[10] = from_detector_ ? std::min(kSmallRadius * rays.pixel / now.size, 2.f) : 0;
   for (int i = 0; i < kFeatures; ++i) {
     features[i] = std::clamp(features[i], -kLargestFeature, kLargestFeature);
   }

@@ -54,6 +54,7 @@ KeypointMap::KeypointMap(std::span<const std::string> names) : size_(names.size(
 Observation KeypointMap::rays(const double* xy, const double* confidence,
                               const body::Lens& lens) const {
   Observation frame;
+  frame.pixel = 1 / lens.focal.x();
   for (const auto [joint, a, b] : sources_) {
     if (frame.seen(joint)) continue;
     if (confidence && !(confidence[a] > 0 && confidence[b] > 0)) continue;

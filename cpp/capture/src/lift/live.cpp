@@ -191,7 +191,7 @@ void LiveLifter::report(double time) {
   result_.pose = scale * body::Posture(lengths_.shape, between).pose();
   result_.pose = result_.placement.to_world(result_.pose);
   blank_missing(result_.statuses, result_.pose, &result_.margins);
-  result_.angles = goniometer_.measure(body::links_of(result_.pose));
+  result_.angles = goniometer_.measure(body::measured_links(result_.pose));
 }
 
 }  // namespace limbwise::lift

@@ -24,7 +24,7 @@ nn::Dense whole_groups(nn::Dense layer, int parts) {
 }  // namespace
 
 Network::Network(std::string_view weights) {
-  nn::WeightReader reader(weights, "LWLIFTER", 1);
+  nn::WeightReader reader(weights, "LWLIFTER", 2);
   blocks_.resize(reader.integer(1, 64));
   for (auto& block : blocks_) block.dilation = reader.integer(1, 64);
   embed_ = whole_groups(reader.dense(kPatch * kFeatures), 1);

@@ -31,7 +31,7 @@ void infer_from_neighbours(Statuses& statuses) {
         std::ranges::none_of(from, [&](int j) { return statuses[j] == Status::kMissing; });
     if (known) statuses[joint] = std::max(statuses[joint], Status::kInferred);
   };
-  infer(kWaist, {kLeftHip, kRightHip, kLeftShoulder, kRightShoulder});
+  infer(kWaist, {kLeftShoulder, kRightShoulder});
   infer(kNeck, {kLeftShoulder, kRightShoulder});
   infer(kHead, {kNeck, kHeadTop});
   infer(kHeadTop, {kNeck, kHead});

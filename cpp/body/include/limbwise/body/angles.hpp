@@ -31,6 +31,10 @@ std::vector<int> joints_of_angle(int angle);
 using FootSlopes = std::array<double, 2>;
 inline constexpr double kUsualFootSlope = 20;
 
+/// The links that angles are measured between. Without the hips, the trunk goes on down as it does
+/// from the shoulders to the waist.
+LinkVectors measured_links(const Pose& pose);
+
 /// Signed clinical angles. Give it a movement's poses in order: it keeps the curves continuous.
 class Goniometer {
  public:

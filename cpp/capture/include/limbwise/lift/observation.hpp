@@ -13,6 +13,7 @@ using ImagePoints = Eigen::Matrix<float, 2, body::kJoints, Eigen::DontAlign>;
 struct Observation {
   ImagePoints xy = ImagePoints::Zero();
   JointValues confidence = JointValues::Zero();  ///< In (0, 1]; 0 marks a joint as unseen.
+  float pixel = 0;  ///< The tangent that one pixel spans, for rays; 0 if that is not known.
 
   bool seen(int joint) const { return confidence[joint] > 0; }
 

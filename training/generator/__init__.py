@@ -1,0 +1,1 @@
+"""Exercises that no capture shows, declared as poses and performed by the articulated body."""
