@@ -99,7 +99,7 @@ def detector_noise(rng: Generator, seen: Floats, pixel: float) -> tuple[Floats, 
     hardness[:, LIMB_JOINTS] += rng.uniform(0, 1.2) * end_on
     hardness += rng.uniform(0.3, 2.5) * bend(links[:, TRUNK], np.array([0, -1, 0]))
 
-    noise = misreading(rng, links) * rng.uniform(0.009, 0.02)
+    noise = misreading(rng, links) * rng.uniform(0.005, 0.018)
     noise += drift(rng, frames, rng.uniform(2, 10), (18, 2)) * rng.uniform(0.001, 0.005)
     noise += rng.normal(0, rng.uniform(0.001, 0.0045), noise.shape)
     noise *= poorness * hardness[..., None]

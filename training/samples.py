@@ -70,8 +70,9 @@ def draw_clip(rng: Generator, troupe: Troupe, takes: list[Performance], variety:
     if kind < GENERATED_SHARE:
         performance = excerpt(rng, takes[rng.integers(len(takes))], frames)
     else:
-        # A detector sees real people, but joint centres often come from a rig.
-        performance = troupe.draw(rng, frames, variety, not from_detector and rng.random() < 0.7)
+        # Joint centres often come from a rig. Of real people, some never straighten their knees.
+        as_rigged = rng.random() < (0.3 if from_detector else 0.7)
+        performance = troupe.draw(rng, frames, variety, as_rigged)
         if kind < GENERATED_SHARE + TURNED_SHARE:
             performance = turned_any_way(rng, performance)
     clip = film(rng, performance, from_detector, rng.random() < CAUSAL_SHARE, awkward=True)

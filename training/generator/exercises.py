@@ -177,6 +177,14 @@ EXERCISES: dict[str, list[list[Pose]]] = {
         [p.PRONE("hips shoulders knees", knee=(bent, 3)) for bent in (3, 110)],
     ],
     "hanging leg raise": [[p.HANG, p.HANG(pitch=-25, hip=90, knee=bent)] for bent in (10, 100)],
+    "muscle-up": [
+        _there_and_back(
+            p.HANG,
+            p.HANG(passed=0.45, pitch=-25, shoulder=40, arm_out=30, elbow=110, hip=55, knee=30),
+            p.HANG(passed=0.45, pitch=45, shoulder=-35, arm_out=35, arm_turn=0, elbow=115, hip=70),
+            p.ON_BARS("hands@2.25", pitch=18, shoulder=25, hip=35, knee=15),
+        )
+    ],
     "cycling": [
         _both_sides(
             _SADDLE(passed=0.2, hip=(108, 62), knee=(110, 35)),

@@ -23,7 +23,7 @@ from generator.figure import (
     draw_builds,
     place,
 )
-from generator.poses import IDLE_ARMS, ON_THE_MAT, Pose
+from generator.poses import CROUCHED, IDLE_ARMS, ON_THE_MAT, Pose
 from generator.resting import clearance, settle
 from limbwise.body.keypoints import twin_columns
 
@@ -99,6 +99,11 @@ def exercise_script(rng: Generator, name: str) -> Script:
             depth[:, _OF_RIGHT] *= rng.uniform(0.4, 0.9)
             script.angles[1::2, NAMES == "bend"] += rng.normal(0, 8)
         script.angles = script.angles[0] + depth * (script.angles - script.angles[0])
+    if all(map(_is_standing, cycle)) and rng.random() < 0.35:
+        crouch = _angles(CROUCHED) * rng.uniform(0.2, 1)
+        script.angles += crouch * (
+            1 - script.angles[:, NAMES == "knee"].min(axis=1, keepdims=True) / 120
+        )
     script.restyle(rng, rng.uniform(0.5, 1.5))
     script.mirror(np.full(KEYS, rng.random() < 0.5))
     return script

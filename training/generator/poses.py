@@ -35,6 +35,9 @@ IDLE_ARMS = [
     POSE(shoulder=0, arm_out=70, arm_turn=0, elbow=12),
 ]
 
+#: Added to the poses of someone who is stooped, weak or unsteady.
+CROUCHED = POSE(pitch=14, spine=10, hip=38, knee=42, ankle=18, neck=-10)
+
 STAND = POSE("feet", leg_out=2, leg_turn=6, knee=2)
 WIDE = STAND(leg_out=26, leg_turn=15)
 ON_LEFT = STAND("left_foot", leg_out=(-5, 5), hip=(0, 15), knee=(4, 40))
