@@ -8,7 +8,7 @@ import pytest
 
 import limbwise as lw
 from clips import encode, noise
-from limbwise.capture.camera_motion import CameraMotionDetector
+from limbwise.capture.filming import CameraWatcher
 from limbwise.formats.video.reader import Video
 
 QUARTERS = np.kron(
@@ -109,7 +109,7 @@ def test_a_panning_camera_is_noticed_and_a_passer_by_is_not(tmp_path, pan, moves
     images = [wall[:, round(pan * t) :][:, :320].copy() for t in range(60)]
     for t, image in enumerate(images):
         image[40:220, 3 * t : 3 * t + 70] = wall[:180, :70]
-    watch = CameraMotionDetector()
+    watch = CameraWatcher()
     for picture in pictures(encode(tmp_path / "a.mp4", images)):
         watch.watch(picture, [])
     assert watch.moves == moves

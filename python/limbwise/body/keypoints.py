@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise import _core
+from limbwise.body.shots import checked_cuts
 from limbwise.support.arrays import distinct_names, floats, picture_size, timestamps
 
 
@@ -80,6 +81,12 @@ class Keypoints:
         default they are, if there are confidences or points of the face, hands or heels.
     camera_moves
         The camera was not fixed, so travel across the room cannot be known.
+    camera_path : (time, 4), optional
+        How the background has moved at the picture's centre, summed over the frames so far: pixels
+        to the right, pixels down, degrees clockwise, and times its first size. NaN if unknown.
+        It implies `camera_moves`.
+    cuts
+        The seconds at which new shots begin. Each shot is lifted by itself.
     """
 
     def __init__(
@@ -93,6 +100,8 @@ class Keypoints:
         *,
         from_detector: bool | None = None,
         camera_moves: bool = False,
+        camera_path: ArrayLike | None = None,
+        cuts: ArrayLike = (),
     ) -> None:
         self.names = distinct_names(names)
         has_landmarks = _core.capture.KeypointMap(self.names).has_landmarks
@@ -105,7 +114,13 @@ class Keypoints:
         if from_detector is None:
             from_detector = has_landmarks or confidence is not None
         self.from_detector = bool(from_detector)
-        self.camera_moves = bool(camera_moves)
+        self.camera_moves = bool(camera_moves) or camera_path is not None
+        self.camera_path = None
+        if camera_path is not None:
+            self.camera_path = floats(camera_path, "camera_path", (shape[0], 4))
+            if (self.camera_path[:, 3] <= 0).any():
+                raise _core.InputError("the zoom in camera_path must be positive")
+        self.cuts = checked_cuts(cuts, self.times)
         self._check_units()
 
     def _check_units(self) -> None:

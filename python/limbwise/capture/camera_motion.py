@@ -1,4 +1,10 @@
-"""Noticing that the camera moves, from the background."""
+"""Following the camera's turn and zoom, from corners of the background.
+
+A view is a similarity about the picture's centre, in complex numbers: x' = factor * x + shift.
+"""
+
+from array import array
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -6,66 +12,175 @@ import numpy as np
 from limbwise.formats.video.picture import Picture, Pixels
 from limbwise.support.arrays import Floats
 
-_CHECK_EVERY, _REFERENCE_LIFE = 0.25, 5.0  # seconds
 _THUMBNAIL = 320
-_MIN_CORNERS = 12
-#: As a share of the picture's longer side: about a degree, or 7 cm at 4 m.
+_CORNERS, _MIN_CORNERS = 60, 10
+#: Seconds: between looks at a camera that rests and at one that moves; until it counts as resting.
+_RESTING_STEP, _MOVING_STEP, _SETTLING = 0.25, 0.012, 0.15
+_REFERENCE_LIFE = 5.0
+_LONGEST_LOSS = 1.0  # Seconds for which a moving camera may be lost and still count as followed.
+#: The rest are shares of the picture's longer side. This is about a degree, or 7 cm at 4 m.
 _TOLERANCE = 0.012
+_NOISE, _OUTLIER, _REFERENCE_REACH = 0.001, 0.004, 0.06
+_FLOW = {"winSize": (13, 13), "maxLevel": 3, "criteria": (3, 12, 0.02)}
 
 
-class CameraMotionDetector:
-    """Compares the background's corners with those of a recent reference frame."""
+class _View(NamedTuple):
+    factor: complex = 1
+    shift: complex = 0
 
-    def __init__(self) -> None:
-        self._reference: tuple[float, Pixels, Floats] | None = None
-        self._next_check = 0.0
-        self._earlier_shift = np.zeros(2)
-        self._strikes = 0
+    def since(self, earlier: "_View") -> "_View":
+        factor = self.factor / earlier.factor
+        return _View(factor, self.shift - factor * earlier.shift)
 
     @property
-    def moves(self) -> bool:
-        # One odd picture may be someone passing close by.
-        return self._strikes >= 2
+    def size(self) -> float:
+        """About how far it moves the picture."""
+        return abs(self.shift) + abs(self.factor - 1) / 4
+
+
+class _Reference(NamedTuple):
+    time: float
+    grey: Pixels
+    corners: Floats
+
+
+class CameraFollower:
+    """For one shot. A camera that rests is looked at only now and then."""
+
+    def __init__(self) -> None:
+        self.moves = False
+        self._reference: _Reference | None = None
+        self._view = self._resting_view = _View()  # Both from the reference.
+        self._next_look = self._stirred = self._found = -np.inf
+        self._strayed: float | None = None
+        self._is_lost = False
+        self._sums = np.zeros(4)  # Shift right and down, roll, and the zoom's logarithm.
+        self._looks = array("d")
 
     def watch(self, picture: Picture, people: list[Floats]) -> None:
         """`people` are the points of everyone in view."""
-        if self.moves or picture.time < self._next_check:
+        time = picture.time
+        if time < self._next_look:
             return
-        self._next_check = picture.time + _CHECK_EVERY
         window, size = picture.overview(_THUMBNAIL)
-        grey = picture.grey(window, size)
-        if self._reference:
-            since, reference, corners = self._reference
-            shifts = _shifts(reference, grey, corners)
-            if len(shifts) >= _MIN_CORNERS:
-                # Most corners must have moved: a few may be on people that nobody follows.
-                drift = np.percentile(np.linalg.norm(shifts + self._earlier_shift, axis=1), 30)
-                self._strikes = self._strikes + 1 if drift > _TOLERANCE * max(size) else 0
-                if picture.time - since < _REFERENCE_LIFE:
-                    return
-                shift = np.median(shifts, axis=0)
-                self._earlier_shift += shift * (np.hypot(*shift) > 0.3)  # less is noise
-        self._reference = (picture.time, grey, _corners(grey, [p / window[0, 0] for p in people]))
+        grey, people = picture.grey(window, size), [points / window[0, 0] for points in people]
+        reference, view, share = self._reference, None, 0.0
+        if reference is None:
+            self._stirred = self._found = time
+        elif reference.grey.shape == grey.shape:
+            view, share = _view_of(reference, grey, self._view, _boxes(people))
+        if view:
+            self._take(view, time)
+        self._is_lost |= time - self._found > _LONGEST_LOSS
+        self._looks.extend([time, *self._sums])
+        is_stirring = time - self._stirred < _SETTLING
+        self._next_look = time + (_MOVING_STEP if is_stirring else _RESTING_STEP)
+        if (
+            reference is None
+            or share < 0.6
+            or self._view.size > _REFERENCE_REACH
+            or time - reference.time > _REFERENCE_LIFE
+        ):
+            self._renew(time, grey, people, is_stirring)
+
+    def _take(self, view: _View, time: float) -> None:
+        self._add(view.since(self._view))
+        self._view, self._found = view, time
+        if view.since(self._resting_view).size > _NOISE:
+            self._resting_view, self._stirred = view, time
+        shift, turn = self._sums.view(complex)
+        if abs(shift) + abs(turn) / 4 < _TOLERANCE:
+            self._strayed = None
+        elif self._strayed is None:
+            self._strayed = time
+        else:  # One odd picture may be someone passing close by.
+            self.moves |= time - self._strayed > 0.05
+
+    def _add(self, step: _View) -> None:
+        logarithm = np.log(complex(step.factor))
+        self._sums += step.shift.real, step.shift.imag, logarithm.imag, logarithm.real
+
+    def _renew(self, time: float, grey: Pixels, people: list[Floats], is_stirring: bool) -> None:
+        if not is_stirring:  # Or noise would add up over a long recording.
+            self._add(self._resting_view.since(self._view))
+        self._reference = _Reference(time, grey, _corners(grey, _boxes(people)))
+        self._view = self._resting_view = _View()
+
+    def path(self, times: Floats, image_size: tuple[int, int]) -> Floats:
+        """Rows of `Keypoints.camera_path`."""
+        if not self.moves:
+            return np.tile([0.0, 0, 0, 1], (len(times), 1))
+        if self._is_lost:
+            return np.full((len(times), 4), np.nan)
+        looked, *sums = np.reshape(self._looks, (-1, 5)).T
+        right, down, roll, zoom = (np.interp(times, looked, column) for column in sums)
+        side = max(image_size)
+        return np.column_stack([right * side, down * side, np.degrees(roll), np.exp(zoom)])
 
 
-def _corners(grey: Pixels, people: list[Floats]) -> Floats:
-    background = np.full(grey.shape, 255, np.uint8)
+def _boxes(people: list[Floats]) -> list[Floats]:
+    """Two corners around each person."""
+    boxes = []
     for points in people:
         if len(points := points[np.isfinite(points).all(axis=1)]):
             margin = 0.15 * np.ptp(points, axis=0).max()
-            left, top = np.maximum(points.min(axis=0) - margin, 0).astype(int)
-            right, bottom = np.maximum(points.max(axis=0) + margin, 0).astype(int)
-            background[top:bottom, left:right] = 0
-    corners = cv2.goodFeaturesToTrack(grey, 80, 0.02, 12, mask=background)
+            boxes.append(np.array([points.min(axis=0) - margin, points.max(axis=0) + margin]))
+    return boxes
+
+
+def _corners(grey: Pixels, boxes: list[Floats]) -> Floats:
+    background = np.full(grey.shape, 255, np.uint8)
+    for box in boxes:
+        (left, top), (right, bottom) = np.maximum(box, 0).astype(int)
+        background[top:bottom, left:right] = 0
+    # Far apart, so that a caption's or a logo's many corners get few votes.
+    corners = cv2.goodFeaturesToTrack(grey, _CORNERS, 0.005, 18, mask=background)
     return np.empty((0, 2)) if corners is None else corners.reshape(-1, 2).astype(float)
 
 
-def _shifts(reference: Pixels, grey: Pixels, corners: Floats) -> Floats:
-    """How far each corner has moved, for those that can be followed there and back."""
-    if not len(corners):
-        return corners
-    start = corners.astype(np.float32)
-    there, found, _ = cv2.calcOpticalFlowPyrLK(reference, grey, start, start.copy())
-    back, _, _ = cv2.calcOpticalFlowPyrLK(grey, reference, there, start.copy())
-    sound = (found.ravel() == 1) & (np.linalg.norm(back - start, axis=1) < 0.5)
-    return (there - start)[sound].astype(float)
+def _view_of(
+    reference: _Reference, grey: Pixels, guess: _View, boxes: list[Floats]
+) -> tuple[_View | None, float]:
+    """The view that most corners agree on, if any, and the share of them that do."""
+    if len(reference.corners) < _MIN_CORNERS:
+        return None, 0
+    side, centre = max(grey.shape), (np.array(grey.shape[::-1]) - 1) / 2
+    before = ((reference.corners - centre) / side).view(complex).ravel()
+    expected = (guess.factor * before + guess.shift).view(float).reshape(-1, 2) * side + centre
+    there, found, _ = cv2.calcOpticalFlowPyrLK(  # type: ignore[call-overload]
+        reference.grey,
+        _exposed_like(grey, reference.grey),
+        reference.corners.astype(np.float32),
+        expected.astype(np.float32),
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        **_FLOW,
+    )
+    sound = found.ravel() == 1
+    for low, high in boxes:
+        sound &= ((there < low) | (there > high)).any(axis=1)
+    if sound.sum() < _MIN_CORNERS:
+        return None, 0
+    start, end = (reference.corners[sound] - centre) / side, (there[sound] - centre) / side
+    _, votes = cv2.estimateAffinePartial2D(
+        start, end, ransacReprojThreshold=_OUTLIER, maxIters=100, refineIters=0
+    )
+    agree = votes.ravel() == 1
+    if agree.sum() < max(_MIN_CORNERS, 0.4 * len(agree)):
+        return None, 0
+    return _fitted(start[agree], end[agree]), agree.sum() / len(before)
+
+
+def _exposed_like(grey: Pixels, reference: Pixels) -> Pixels:
+    """Optical flow takes a change of brightness for movement."""
+    gain = cv2.mean(reference)[0] / max(cv2.mean(grey)[0], 1)
+    return grey if abs(gain - 1) < 0.02 else np.asarray(cv2.convertScaleAbs(grey, alpha=gain))
+
+
+def _fitted(start: Floats, end: Floats) -> _View:
+    """Least squares. A turn moves the edges further than the centre, by an amount that the unknown
+    lens sets. Two more terms take that up, and a ridge keeps them and the zoom small."""
+    x, moves = start.view(complex).ravel(), (end - start).view(complex).ravel()
+    terms = np.column_stack([x**0, 1j * x**0, x, 1j * x, x * x.real, x * x.imag])
+    normal = (terms.conj().T @ terms).real + np.diag([0, 0, 1e-3, 1e-3, 1e-2, 1e-2])
+    right, down, zoom, roll, _, _ = np.linalg.solve(normal, (terms.conj().T @ moves).real)
+    return _View(complex(1 + zoom, roll), complex(right, down))

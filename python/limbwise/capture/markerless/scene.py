@@ -8,7 +8,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
-from limbwise.capture.camera_motion import CameraMotionDetector
+from limbwise.capture.filming import CameraWatcher
 from limbwise.capture.markerless.blazepose import NAMES
 from limbwise.capture.markerless.follower import Follower
 from limbwise.capture.options import DetectOptions
@@ -56,7 +56,7 @@ class Scene:
         follower: Follower,
         boxes_in: Callable[[Picture], list[Box] | None],
     ) -> None:
-        camera, times = CameraMotionDetector(), array("d")
+        camera, times = CameraWatcher(), array("d")
         for picture, following in pairwise(chain(pictures, [None])):
             assert picture is not None
             follower.follow(picture, last=following is None, boxes=boxes_in(picture))

@@ -1,12 +1,13 @@
 """Coloured markers: named in a standing frame, then tracked."""
 
 from array import array
+from itertools import chain, pairwise
 
 import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
-from limbwise.capture.camera_motion import CameraMotionDetector
+from limbwise.capture.filming import CameraWatcher
 from limbwise.capture.markers.assignment import linear_assignment
 from limbwise.capture.markers.blobs import BlobFinder, Blobs, hue_gap, hue_of
 from limbwise.capture.markers.naming import name_markers
@@ -89,9 +90,11 @@ class MarkerTracker:
 
 def follow_markers(video: Video, options: MarkerOptions, progress: Progress | None) -> Keypoints:
     find = BlobFinder([hue_of(colour) for colour in options.colours])
-    tracker, camera, most_blobs = None, CameraMotionDetector(), 0
+    tracker, camera, most_blobs = None, CameraWatcher(), 0
     times, rows = array("d"), array("d")
-    for picture in video.pictures(progress):
+    for picture, following in pairwise(chain(video.pictures(progress), [None])):
+        assert picture is not None
+        camera.starts_shot(picture, following)
         xy = np.full((len(options.joints), 2), np.nan)
         if tracker:
             xy = tracker.track(picture)
@@ -106,6 +109,7 @@ def follow_markers(video: Video, options: MarkerOptions, progress: Progress | No
                 tracker, xy = MarkerTracker(options.joints, worn, metre, picture.time), worn.xy
         camera.watch(picture, [xy])
         times.append(picture.time)
+        size = picture.size
         rows.frombytes(xy.tobytes())
     if tracker is None:
         raise InputError(
@@ -113,4 +117,5 @@ def follow_markers(video: Video, options: MarkerOptions, progress: Progress | No
             f" of {video.name} (coloured spots found: {most_blobs})"
         )
     xy = np.reshape(rows, (len(times), -1, 2))
-    return Keypoints(xy, options.joints, times, picture.size, camera_moves=camera.moves)
+    filming = camera.filming(np.asarray(times), size)
+    return Keypoints(xy, options.joints, times, size, **filming)

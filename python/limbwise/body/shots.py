@@ -1,0 +1,32 @@
+"""Cuts, which part a recording into shots."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from limbwise._core import InputError
+from limbwise.support.arrays import Floats, floats
+
+_SAME_TIME = 1e-6
+
+
+def cut_rows(times: Floats, cuts: Floats) -> NDArray[np.intp]:
+    """The first frame after each cut."""
+    return np.searchsorted(times, cuts - _SAME_TIME)
+
+
+def checked_cuts(cuts: ArrayLike, times: Floats) -> Floats:
+    """The time of each later shot's first frame. Cuts outside the recording part nothing."""
+    given = floats(cuts, "cuts", ("cuts",))
+    if not len(given):
+        return given
+    if not np.isfinite(given).all():
+        raise InputError("cuts must be times in seconds")
+    rows = np.unique(cut_rows(times, given))
+    return times[rows[(rows > 0) & (rows < len(times))]]
+
+
+def shot_rows(times: Floats, cuts: Floats) -> list[slice]:
+    edges = [0, *cut_rows(times, cuts).tolist(), len(times)]
+    return [slice(first, end) for first, end in pairwise(edges)]
