@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from limbwise import _core
 from limbwise._core import InputError
+from limbwise.body.orientation import AS_PLAYED, Orientation
 from limbwise.support.arrays import Floats, floats, picture_size
 from limbwise.support.files import read_toml
 
@@ -99,6 +100,8 @@ class Camera:
     #: One standard deviation of `focal`, as a share of it; 0 if it was given.
     focal_spread: float = 0.0
     moves: bool = False
+    #: How the video's picture was turned or flipped to give this camera's.
+    orientation: Orientation = AS_PLAYED
 
     @property
     def focal(self) -> float:

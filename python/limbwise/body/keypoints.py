@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limbwise import _core
+from limbwise.body.orientation import AS_PLAYED, Orientation
 from limbwise.body.shots import checked_cuts
 from limbwise.support.arrays import distinct_names, floats, picture_size, timestamps
+from limbwise.support.checks import check_type
 
 
 def _layout(text: str) -> tuple[str, ...]:
@@ -87,6 +89,8 @@ class Keypoints:
         It implies `camera_moves`.
     cuts
         The seconds at which new shots begin. Each shot is lifted by itself.
+    orientation
+        How the video's picture was turned or flipped to give the one that `xy` refers to.
     """
 
     def __init__(
@@ -102,6 +106,7 @@ class Keypoints:
         camera_moves: bool = False,
         camera_path: ArrayLike | None = None,
         cuts: ArrayLike = (),
+        orientation: Orientation = AS_PLAYED,
     ) -> None:
         self.names = distinct_names(names)
         has_landmarks = _core.capture.KeypointMap(self.names).has_landmarks
@@ -121,6 +126,8 @@ class Keypoints:
             if (self.camera_path[:, 3] <= 0).any():
                 raise _core.InputError("the zoom in camera_path must be positive")
         self.cuts = checked_cuts(cuts, self.times)
+        check_type("orientation", orientation, Orientation, "an Orientation")
+        self.orientation = orientation
         self._check_units()
 
     def _check_units(self) -> None:

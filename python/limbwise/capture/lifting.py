@@ -91,7 +91,7 @@ def lift(
         JOINTS,
         keypoints.times,
         status=found["status"],
-        camera=Camera(found["rotation"], found["translation"], used, found["focal_spread"], moves),
+        camera=Camera(found["rotation"], found["translation"], used, found["focal_spread"], moves, keypoints.orientation),
         margins=found["margins"] if learnt else None,
         link_spreads=found["link_spreads"] if learnt else None,
         contacts=found["contacts"] if len(found["contacts"]) else None,

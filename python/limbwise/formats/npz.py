@@ -8,6 +8,7 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.body.camera import Calibration, Camera
 from limbwise.body.motion import Motion
+from limbwise.body.orientation import AS_PLAYED, Orientation
 from limbwise.support.archive import read_archive, write_archive
 from limbwise.support.arrays import distinct_names, floats
 
@@ -41,6 +42,9 @@ def write_npz(motion: Motion, path: Path) -> None:
             "camera_focal_spread": camera.focal_spread,
             "camera_moves": camera.moves,
         }
+        if camera.orientation != AS_PLAYED:
+            arrays["camera_rotate"] = camera.orientation.rotate
+            arrays["camera_mirror"] = camera.orientation.mirror
     write_archive(path, "motion", VERSION, arrays)
 
 
@@ -56,6 +60,12 @@ def _named(arrays: Any, kind: str) -> dict[str, Any]:
     return dict(zip(names, arrays[f"{kind}s"].swapaxes(0, 1), strict=True))
 
 
+def _orientation(arrays: Any) -> Orientation:
+    if "camera_rotate" not in arrays:
+        return AS_PLAYED
+    return Orientation(arrays["camera_rotate"].item(), arrays["camera_mirror"].item())
+
+
 def _motion_in(arrays: Any) -> Motion:
     camera = None
     if "camera_rotation" in arrays:
@@ -65,6 +75,7 @@ def _motion_in(arrays: Any) -> Motion:
             Calibration(*(arrays[f"camera_{n}"] for n in ("matrix", "image_size", "distortion"))),
             float(arrays["camera_focal_spread"].item()),
             bool(arrays["camera_moves"]),
+            _orientation(arrays),
         )
         if not (np.abs(camera.rotation).max() < 1.01 and np.abs(camera.translation).max() < 1e30):
             raise InputError("its camera's rotation or translation is out of range")
