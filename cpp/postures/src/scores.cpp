@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "limbwise/posture/flight.hpp"
 #include "limbwise/runtime/errors.hpp"
 
 namespace limbwise::posture {
@@ -11,7 +12,8 @@ using fuzzy::Index;
 using fuzzy::Table;
 
 constexpr double kSmoothing = 0.12;  // seconds to each side
-constexpr int kLying = 6, kOther = 7;
+constexpr double kAroundFlight = 0.25;  // seconds of push and landing
+constexpr int kJumping = 5, kLying = 6, kOther = 7;
 
 }  // namespace
 
@@ -21,7 +23,14 @@ Table scores(const fuzzy::Network& model, body::Times times, std::span<const bod
       "the network is not a posture model");
   const Table described = features(times, poses);
   Table found = model.predict(described.array().isNaN().select(0, described));
+  const std::vector<Flight> flights = find_flights(times, poses);
+  auto flight = flights.begin();
   for (Index t = 0; t < found.rows(); ++t) {
+    while (flight != flights.end() && flight->end + kAroundFlight < times[t]) ++flight;
+    // The model knows no other way for the feet to rise, such as a bar.
+    if (flight == flights.end() || times[t] < flight->start - kAroundFlight) {
+      found(t, kOther) += std::exchange(found(t, kJumping), 0);
+    }
     // Few movements near lying were there to learn from, so its very definition is enforced.
     if (described(t, kTrunkTilt) < 45 || described(t, kPelvisAboveFoot) > 0.45) {
       found(t, kOther) += std::exchange(found(t, kLying), 0);

@@ -65,6 +65,8 @@ class _Lifted(TypedDict):
     lens: Lens
     focal_spread: float
     contacts: NDArray[np.bool_]
+    # A row for each frame, or none: the rotation column by column, the translation, the zoom.
+    viewpoints: _Doubles
     solver: SolverSummary
     repaired_frames: int
 
@@ -75,7 +77,8 @@ def lift(
     xy: ArrayLike,
     confidence: ArrayLike | None,
     options: LiftOptions,
-    /,
+    camera_path: ArrayLike | None = None,
+    cuts: ArrayLike = (),
 ) -> _Lifted: ...
 def network_features(
     rays: ArrayLike, confidence: ArrayLike, from_detector: bool, causal: bool, /

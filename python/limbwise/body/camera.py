@@ -1,7 +1,7 @@
 """The camera that filmed a motion, and calibration files."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -87,11 +87,23 @@ def read_calibration(path: str | os.PathLike[str], camera: str | None = None) ->
 
 
 @dataclass(frozen=True, eq=False)
+class Viewpoints:
+    """A camera's pose in each frame."""
+
+    times: Floats
+    #: (time, 3, 3) and (time, 3), as a `Camera`'s.
+    rotations: Floats
+    translations: Floats
+    #: Each frame's focal length over the calibration's.
+    zooms: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Camera:
     """Where the camera stood: x_camera = rotation @ x_world + translation.
 
-    The camera's x is to the right, y down and z ahead. If `moves` is set, the pose holds only
-    on average, and the motion has no travel.
+    The camera's x is to the right, y down and z ahead. If it `moves`, or the footage has cuts,
+    this pose is the first shot's usual one, and `at` gives that of any moment.
     """
 
     rotation: Floats
@@ -102,6 +114,29 @@ class Camera:
     moves: bool = False
     #: How the video's picture was turned or flipped to give this camera's.
     orientation: Orientation = AS_PLAYED
+    #: Its pose in each frame, if that changes.
+    viewpoints: Viewpoints | None = None
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether `at` knows its pose, so that the motion can be drawn over the footage."""
+        return not self.moves or self.viewpoints is not None
+
+    def at(self, time: float) -> "Camera":
+        """Returns the camera as it stood in the frame nearest to `time`, in seconds."""
+        if (path := self.viewpoints) is None:
+            return self
+        row = min(int(path.times.searchsorted(time)), len(path.times) - 1)
+        row -= bool(row and time - path.times[row - 1] < path.times[row] - time)
+        lens, zoom = self.calibration, path.zooms[row]
+        return replace(
+            self,
+            rotation=path.rotations[row],
+            translation=path.translations[row],
+            calibration=Calibration(lens.matrix * [zoom, zoom, 1], lens.image_size, lens.distortion),
+            moves=False,
+            viewpoints=None,
+        )
 
     @property
     def focal(self) -> float:
@@ -118,6 +153,24 @@ class Camera:
         rays = (seen[..., :2] / seen[..., 2:]).reshape(-1, 2)
         lens = self.calibration.lens(self.calibration.image_size)
         return lens.pixels(rays).reshape(*seen.shape[:-1], 2)
+
+
+def rescaled(camera: Camera, factors: ArrayLike) -> Camera:
+    """For a world whose axes are multiplied by `factors`, which differ at most in sign."""
+    signs, path = np.sign(factors) * np.ones(3), camera.viewpoints
+    both = np.outer(signs, signs)
+    if path:
+        rotations, translations = path.rotations * both, path.translations * np.asarray(factors)
+        path = replace(path, rotations=rotations, translations=translations)
+    rotation, translation = camera.rotation * both, camera.translation * np.asarray(factors)
+    return replace(camera, rotation=rotation, translation=translation, viewpoints=path)
+
+
+def pixels_over_time(poses: Floats, times: Floats, camera: Camera) -> Floats:
+    """`pixels_of` poses (time, joint, 3), each by the camera of its moment."""
+    if camera.viewpoints is None:
+        return pixels_of(poses, camera)
+    return np.array([pixels_of(pose, camera.at(t)) for pose, t in zip(poses, times, strict=True)])
 
 
 def pixels_of(points: Floats, camera: Camera) -> Floats:

@@ -29,6 +29,8 @@ def _facts(motion: MotionData) -> list[str]:
             facts.append(f"{'under 1%' if share < 0.01 else f'{share:.0%}'} {kind.name.lower()}")
     if motion.camera:
         facts.append("from a moving camera" if motion.camera.moves else "from a fixed camera")
+    if len(motion.cuts):
+        facts.append(counted(len(motion.cuts) + 1, "shot"))
     if motion.assumed_height:
         facts.append(f"height assumed {motion.assumed_height:.2f} m")
     return facts

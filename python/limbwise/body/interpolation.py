@@ -1,7 +1,7 @@
 """Values between the frames of a recording."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from limbwise.support.arrays import Floats
 
@@ -36,10 +36,11 @@ def status_at(times: Floats, status: NDArray[np.uint8], at: Floats) -> NDArray[n
     return np.minimum(status[first], status[second]) * ~np.isnan(share)[..., None]
 
 
-def breaks(times: Floats) -> NDArray[np.bool_]:
-    """For each frame, whether the recording was interrupted just before it."""
+def breaks(times: Floats, cuts: ArrayLike = ()) -> NDArray[np.bool_]:
+    """For each frame, whether the recording was interrupted or cut just before it."""
     steps = np.diff(times)
-    return np.r_[False, steps > max(LONGEST_STEP, 3 * np.median(steps) if len(steps) else 0)]
+    found = np.r_[False, steps > max(LONGEST_STEP, 3 * np.median(steps) if len(steps) else 0)]
+    return np.asarray(found | np.isin(times, cuts))
 
 
 def even_rate(times: Floats, tolerance: float = 0.001) -> float | None:

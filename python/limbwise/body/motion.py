@@ -11,6 +11,7 @@ from limbwise._core import InputError
 from limbwise.body import data_frames, description
 from limbwise.body.camera import Camera
 from limbwise.body.segments import foot_slopes as slopes_of
+from limbwise.body.shots import checked_cuts, shot_rows
 from limbwise.body.skeleton import CONTACTS, JOINTS, SEGMENTS, Status
 from limbwise.support.arrays import Floats, distinct_names, floats, timestamps
 from limbwise.support.cached_property import cached_property
@@ -67,10 +68,12 @@ class Motion:
         left, Y up and Z forward when standing with the arms down. NaN is missing.
     foot_slopes : (2,), optional
         The ankles' zero: degrees by which the left and right line from ankle to toe point down
-        when the sole is flat. By default the frames show it. A cut keeps that of the whole.
+        when the sole is flat. By default the frames show it. An excerpt keeps that of the whole.
+    cuts
+        The seconds at which new shots of the footage begin. Nothing is measured across one.
     """
 
-    #: How the solver ended, on a motion as `lift` returned it. Files and cuts do not keep it.
+    #: How the solver ended, on a motion as `lift` returned it. Files and excerpts do not keep it.
     solver: SolverSummary | None = None
 
     def __init__(
@@ -89,12 +92,14 @@ class Motion:
         landmarks: Mapping[str, ArrayLike] | None = None,
         rotations: Mapping[str, ArrayLike] | None = None,
         foot_slopes: ArrayLike | None = None,
+        cuts: ArrayLike = (),
     ) -> None:
         self.names = distinct_names(names)
         self.times = timestamps(times)
         shape = (len(self.times), len(self.names))
         self.positions = floats(positions, "positions", (*shape, 3))
         self.camera = camera
+        self.cuts = checked_cuts(cuts, self.times)
         self.margins = None if margins is None else floats(margins, "margins", shape)
         self.link_spreads = None
         if link_spreads is not None:
@@ -158,6 +163,12 @@ class Motion:
             raise InputError(f"the motion has no frame from {start:g} to {end:g} s")
         return self._rows(rows)
 
+    def shots(self) -> list["Motion"]:
+        """Returns the stretches between the `cuts`, on the same clock. Without any, there is one."""
+        if not len(self.cuts):
+            return [self]
+        return [self._rows(rows) for rows in shot_rows(self.times, self.cuts)]
+
     def _fields(self) -> dict[str, Any]:
         """The constructor's arguments."""
         return {
@@ -174,21 +185,22 @@ class Motion:
             "landmarks": self.landmarks,
             "rotations": self.rotations,
             "foot_slopes": self.foot_slopes,
+            "cuts": self.cuts,
         }
 
     def _with(self, **changes: Any) -> "Motion":
         return Motion(**self._fields() | changes)
 
     @cached_property
-    def _slopes_for_cuts(self) -> Floats | None:
+    def _slopes_for_excerpts(self) -> Floats | None:
         return None if set(JOINTS).isdisjoint(self.names) else slopes_of(self)
 
     def _rows(self, rows: slice | NDArray[np.intp]) -> "Motion":
         fields = self._fields()
-        slopes = fields.pop("foot_slopes")
+        slopes, _ = fields.pop("foot_slopes"), fields.pop("cuts")
         return self._with(
             **{name: a[rows] for name, a in fields.items() if isinstance(a, np.ndarray)},
-            foot_slopes=self._slopes_for_cuts if slopes is None else slopes,
+            foot_slopes=self._slopes_for_excerpts if slopes is None else slopes,
             landmarks={name: points[rows] for name, points in self.landmarks.items()},
             rotations={name: axes[rows] for name, axes in self.rotations.items()},
         )

@@ -1,10 +1,9 @@
 """A motion at its person's true height."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from limbwise._core import InputError, body, capture
+from limbwise.body.camera import rescaled
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import is_lifted
 
@@ -42,7 +41,7 @@ def at_height(motion: Motion, height: float, may_be_paper: bool = False) -> Moti
         margins=None if motion.margins is None else motion.margins * scale,
         link_spreads=None if motion.link_spreads is None else motion.link_spreads * scale,
         landmarks={name: points * scale for name, points in motion.landmarks.items()},
-        camera=camera and replace(camera, translation=camera.translation * scale),
+        camera=camera and rescaled(camera, scale),
         assumed_height=None if is_lifted(motion) else height,
         lifted_height=height if is_lifted(motion) else None,
     )

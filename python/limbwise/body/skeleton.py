@@ -39,6 +39,7 @@ class MotionData(Protocol):
     times: Floats
     positions: Floats
     camera: Camera | None
+    cuts: Floats
     margins: Floats | None
     link_spreads: Floats | None
     assumed_height: float | None

@@ -17,10 +17,10 @@ _CORNERS, _MIN_CORNERS = 60, 10
 #: Seconds: between looks at a camera that rests and at one that moves; until it counts as resting.
 _RESTING_STEP, _MOVING_STEP, _SETTLING = 0.25, 0.012, 0.15
 _REFERENCE_LIFE = 5.0
-_LONGEST_LOSS = 1.0  # Seconds for which a moving camera may be lost and still count as followed.
 #: The rest are shares of the picture's longer side. This is about a degree, or 7 cm at 4 m.
 _TOLERANCE = 0.012
 _NOISE, _OUTLIER, _REFERENCE_REACH = 0.001, 0.004, 0.06
+_SPREAD = 0.17  # Corners that lie closer together may all be on one moving thing.
 _FLOW = {"winSize": (13, 13), "maxLevel": 3, "criteria": (3, 12, 0.02)}
 
 
@@ -51,9 +51,8 @@ class CameraFollower:
         self.moves = False
         self._reference: _Reference | None = None
         self._view = self._resting_view = _View()  # Both from the reference.
-        self._next_look = self._stirred = self._found = -np.inf
+        self._next_look = self._stirred = -np.inf
         self._strayed: float | None = None
-        self._is_lost = False
         self._sums = np.zeros(4)  # Shift right and down, roll, and the zoom's logarithm.
         self._looks = array("d")
 
@@ -63,15 +62,15 @@ class CameraFollower:
         if time < self._next_look:
             return
         window, size = picture.overview(_THUMBNAIL)
-        grey, people = picture.grey(window, size), [points / window[0, 0] for points in people]
+        grey = picture.grey(window, size)
+        background = _background(grey.shape, [points / window[0, 0] for points in people])
         reference, view, share = self._reference, None, 0.0
         if reference is None:
-            self._stirred = self._found = time
+            self._stirred = time
         elif reference.grey.shape == grey.shape:
-            view, share = _view_of(reference, grey, self._view, _boxes(people))
+            view, share = _view_of(reference, grey, self._view, background)
         if view:
             self._take(view, time)
-        self._is_lost |= time - self._found > _LONGEST_LOSS
         self._looks.extend([time, *self._sums])
         is_stirring = time - self._stirred < _SETTLING
         self._next_look = time + (_MOVING_STEP if is_stirring else _RESTING_STEP)
@@ -81,11 +80,11 @@ class CameraFollower:
             or self._view.size > _REFERENCE_REACH
             or time - reference.time > _REFERENCE_LIFE
         ):
-            self._renew(time, grey, people, is_stirring)
+            self._renew(time, grey, background, is_stirring)
 
     def _take(self, view: _View, time: float) -> None:
         self._add(view.since(self._view))
-        self._view, self._found = view, time
+        self._view = view
         if view.since(self._resting_view).size > _NOISE:
             self._resting_view, self._stirred = view, time
         shift, turn = self._sums.view(complex)
@@ -100,46 +99,44 @@ class CameraFollower:
         logarithm = np.log(complex(step.factor))
         self._sums += step.shift.real, step.shift.imag, logarithm.imag, logarithm.real
 
-    def _renew(self, time: float, grey: Pixels, people: list[Floats], is_stirring: bool) -> None:
+    def _renew(self, time: float, grey: Pixels, background: Pixels, is_stirring: bool) -> None:
         if not is_stirring:  # Or noise would add up over a long recording.
             self._add(self._resting_view.since(self._view))
-        self._reference = _Reference(time, grey, _corners(grey, _boxes(people)))
+        self._reference = _Reference(time, grey, _corners(grey, background))
         self._view = self._resting_view = _View()
 
     def path(self, times: Floats, image_size: tuple[int, int]) -> Floats:
-        """Rows of `Keypoints.camera_path`."""
+        """Rows of `Keypoints.camera_path`. While the background shows too little, it rests."""
         if not self.moves:
             return np.tile([0.0, 0, 0, 1], (len(times), 1))
-        if self._is_lost:
-            return np.full((len(times), 4), np.nan)
         looked, *sums = np.reshape(self._looks, (-1, 5)).T
         right, down, roll, zoom = (np.interp(times, looked, column) for column in sums)
         side = max(image_size)
         return np.column_stack([right * side, down * side, np.degrees(roll), np.exp(zoom)])
 
 
-def _boxes(people: list[Floats]) -> list[Floats]:
-    """Two corners around each person."""
-    boxes = []
+def _background(shape: tuple[int, ...], people: list[Floats]) -> Pixels:
+    """A mask that is 0 on and around each person."""
+    mask = np.full(shape, 255, np.uint8)
     for points in people:
-        if len(points := points[np.isfinite(points).all(axis=1)]):
-            margin = 0.15 * np.ptp(points, axis=0).max()
-            boxes.append(np.array([points.min(axis=0) - margin, points.max(axis=0) + margin]))
-    return boxes
+        known = points[np.isfinite(points).all(axis=1)].clip(-_THUMBNAIL, 2 * _THUMBNAIL)
+        if len(known):
+            # Of someone who is partly found, more lies beyond their points.
+            margin = (0.12 + 0.4 * (1 - len(known) / len(points))) * np.ptp(known, axis=0).max()
+            hull = cv2.convexHull(known.astype(np.int32))
+            cv2.fillConvexPoly(mask, hull, [0])
+            cv2.polylines(mask, [hull], True, [0], 1 + int(2 * margin))
+    return mask
 
 
-def _corners(grey: Pixels, boxes: list[Floats]) -> Floats:
-    background = np.full(grey.shape, 255, np.uint8)
-    for box in boxes:
-        (left, top), (right, bottom) = np.maximum(box, 0).astype(int)
-        background[top:bottom, left:right] = 0
+def _corners(grey: Pixels, background: Pixels) -> Floats:
     # Far apart, so that a caption's or a logo's many corners get few votes.
     corners = cv2.goodFeaturesToTrack(grey, _CORNERS, 0.005, 18, mask=background)
     return np.empty((0, 2)) if corners is None else corners.reshape(-1, 2).astype(float)
 
 
 def _view_of(
-    reference: _Reference, grey: Pixels, guess: _View, boxes: list[Floats]
+    reference: _Reference, grey: Pixels, guess: _View, background: Pixels
 ) -> tuple[_View | None, float]:
     """The view that most corners agree on, if any, and the share of them that do."""
     if len(reference.corners) < _MIN_CORNERS:
@@ -155,9 +152,8 @@ def _view_of(
         flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         **_FLOW,
     )
-    sound = found.ravel() == 1
-    for low, high in boxes:
-        sound &= ((there < low) | (there > high)).any(axis=1)
+    columns, rows = there.clip(0, 2 * centre).astype(int).T
+    sound = (found.ravel() == 1) & (background[rows, columns] > 0)
     if sound.sum() < _MIN_CORNERS:
         return None, 0
     start, end = (reference.corners[sound] - centre) / side, (there[sound] - centre) / side
@@ -165,7 +161,7 @@ def _view_of(
         start, end, ransacReprojThreshold=_OUTLIER, maxIters=100, refineIters=0
     )
     agree = votes.ravel() == 1
-    if agree.sum() < max(_MIN_CORNERS, 0.4 * len(agree)):
+    if agree.sum() < max(_MIN_CORNERS, 0.4 * len(agree)) or start[agree].var(axis=0).sum() < _SPREAD**2:
         return None, 0
     return _fitted(start[agree], end[agree]), agree.sum() / len(before)
 

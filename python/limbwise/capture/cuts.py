@@ -1,7 +1,6 @@
 """Noticing scene cuts: a sudden, lasting change that neither light nor movement explains."""
 
 from collections import deque
-from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -17,8 +16,10 @@ _BLANK = 3  # The deviation of grey levels under which a picture shows nothing.
 #: By how many times a cut exceeds the changes around it: in grey levels, and in new content.
 _SPIKE, _NOVELTY_SPIKE = 1.3, 3
 #: The share that must be new: of the picture, or of a person's box for a jump cut.
-_NEW_PICTURE, _NEW_PERSON = 0.12, 0.03
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+_NEW_PICTURE, _NEW_PERSON = 0.06, 0.03
+_FEWEST_PIXELS, _STEPS = 10, 4
+#: Pixels of the thumbnail within which a change counts as movement.
+_NEIGHBOURS = np.ones((5, 5), np.uint8)
 
 
 class _Thumbnail(NamedTuple):
@@ -44,11 +45,11 @@ class CutDetector:
             recent.clear()
         now = _Thumbnail(picture.time, grey, _change(recent[-1].grey, grey) if recent else 0)
         scale = picture.overview(_THUMBNAIL)[0][0, 0]
-        found = len(recent) > 1 and self._stands_out(now, [points / scale for points in people])
+        found = len(recent) > _STEPS and self._stands_out(now, [points / scale for points in people])
         if found:
             recent.clear()
         recent.append(now if recent else now._replace(change=0))
-        while len(recent) > 4 and recent[0].time < picture.time - _MEMORY:
+        while len(recent) > _STEPS + 1 and recent[0].time < picture.time - _MEMORY:
             recent.popleft()
         return found
 
@@ -61,11 +62,12 @@ class CutDetector:
             return False
         # A change that is undone at once was a flash, or something that flew by.
         new = _novelty(before.grey, now.grey) & _novelty(before.grey, after)
-        if not new.any():
+        if new.sum() < _FEWEST_PIXELS:
             return False
         others = [_novelty(now.grey, after)]
-        others += [_novelty(first.grey, second.grey) for first, second in pairwise(recent)]
-        # More changes over dropped frames.
+        # Frames are dropped and repeated unannounced, so several steps together are the measure.
+        others += [_novelty(old.grey, before.grey) for old in list(recent)[-_STEPS - 1 : -1]]
+        # Where the clock shows that more were dropped, more may change.
         steps = (now.time - before.time) * (len(recent) - 1) / (before.time - recent[0].time)
 
         def is_new(part: tuple[slice, slice], least: float) -> bool:
@@ -119,7 +121,7 @@ def _novelty(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
 def _box_if_touched(points: Floats, new: NDArray[np.bool_]) -> tuple[slice, slice] | None:
     """A person's box, if the change reaches their joints, as a caption beside them does not."""
     inside = points[((points >= 0) & (points < new.shape[::-1])).all(axis=1)].astype(int)
-    near = cv2.dilate(new.astype(np.uint8), _NEIGHBOURS)
+    near = cv2.dilate(new.astype(np.uint8), np.ones((3, 3), np.uint8))
     if near[inside[:, 1], inside[:, 0]].sum() < max(2, len(inside) / 10):
         return None
     (left, top), (right, bottom) = np.maximum(inside.min(axis=0) - 2, 0), inside.max(axis=0) + 3

@@ -8,10 +8,11 @@ import numpy as np
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.body.camera import Calibration, Camera
+from limbwise.body.camera import Calibration, Camera, Viewpoints
 from limbwise.body.keypoints import Keypoints
 from limbwise.body.motion import JOINTS, Motion, SolverSummary
 from limbwise.capture.options import LiftOptions
+from limbwise.support.arrays import Floats
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "lifter.bin"
 #: Metres. The core's body has this height unless another is given.
@@ -42,6 +43,13 @@ def core_options(
     )
 
 
+def _viewpoints(times: Floats, rows: Floats) -> Viewpoints | None:
+    if not len(rows):
+        return None
+    rotations = rows[:, :9].reshape(-1, 3, 3).swapaxes(1, 2)
+    return Viewpoints(times, rotations, rows[:, 9:12], rows[:, 12])
+
+
 def lift(
     keypoints: Keypoints,
     focal: float | None = None,
@@ -70,7 +78,7 @@ def lift(
     Motion
         `positions` is (time, 18, 3) in metres, as `JOINTS`, with the `status` of each and the
         `camera`. The learnt method adds `margins`, (time, 18), in metres, the `solver`'s summary
-        and, if the camera stands still, `contacts`.
+        and, if the camera stands still or its path is known, `contacts`.
     """
     if not isinstance(keypoints, Keypoints):
         raise InputError(f"lift takes Keypoints, not {type(keypoints).__name__}")
@@ -83,15 +91,26 @@ def lift(
         keypoints.xy,
         keypoints.confidence,
         core_options(options, size, calibration, keypoints.from_detector, moves),
+        keypoints.camera_path,
+        keypoints.cuts,
     )
-    used = Calibration.of_lens(found["lens"], size)
+    camera = Camera(
+        found["rotation"],
+        found["translation"],
+        Calibration.of_lens(found["lens"], size),
+        found["focal_spread"],
+        moves,
+        keypoints.orientation,
+        _viewpoints(keypoints.times, found["viewpoints"]),
+    )
     learnt = options.method == "learnt"
     motion = Motion(
         found["positions"],
         JOINTS,
         keypoints.times,
         status=found["status"],
-        camera=Camera(found["rotation"], found["translation"], used, found["focal_spread"], moves, keypoints.orientation),
+        camera=camera,
+        cuts=keypoints.cuts,
         margins=found["margins"] if learnt else None,
         link_spreads=found["link_spreads"] if learnt else None,
         contacts=found["contacts"] if len(found["contacts"]) else None,

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.body.camera import Calibration, Camera
+from limbwise.body.camera import Calibration, Camera, Viewpoints
 from limbwise.body.motion import Motion
 from limbwise.body.orientation import AS_PLAYED, Orientation
 from limbwise.support.archive import read_archive, write_archive
-from limbwise.support.arrays import distinct_names, floats
+from limbwise.support.arrays import distinct_names, floats, timestamps
 
 VERSION = 1
+_VIEWPOINT_SHAPES = {"times": (), "rotations": (3, 3), "translations": (3,), "zooms": ()}
 
 
 def write_npz(motion: Motion, path: Path) -> None:
@@ -27,6 +28,7 @@ def write_npz(motion: Motion, path: Path) -> None:
         "lifted_height": motion.lifted_height,
         "contacts": motion.contacts,
         "foot_slopes": motion.foot_slopes,
+        "cuts": motion.cuts if len(motion.cuts) else None,
     }
     for kind, named in (("landmark", motion.landmarks), ("rotation", motion.rotations)):
         if named:
@@ -45,6 +47,8 @@ def write_npz(motion: Motion, path: Path) -> None:
         if camera.orientation != AS_PLAYED:
             arrays["camera_rotate"] = camera.orientation.rotate
             arrays["camera_mirror"] = camera.orientation.mirror
+        if views := camera.viewpoints:
+            arrays |= {f"camera_{name}": getattr(views, name) for name in _VIEWPOINT_SHAPES}
     write_archive(path, "motion", VERSION, arrays)
 
 
@@ -66,6 +70,21 @@ def _orientation(arrays: Any) -> Orientation:
     return Orientation(arrays["camera_rotate"].item(), arrays["camera_mirror"].item())
 
 
+def _viewpoints(arrays: Any) -> Viewpoints | None:
+    if "camera_times" not in arrays:
+        return None
+    count = len(timestamps(arrays["camera_times"]))
+    fields = {
+        name: floats(arrays[f"camera_{name}"], f"camera_{name}", (count, *shape))
+        for name, shape in _VIEWPOINT_SHAPES.items()
+    }
+    views = Viewpoints(**fields)
+    is_sound = np.abs(views.rotations).max() < 1.01 and np.abs(views.translations).max() < 1e30
+    if not (is_sound and ((views.zooms > 1e-3) & (views.zooms < 1e3)).all()):
+        raise InputError("its camera's rotations, translations or zooms are out of range")
+    return views
+
+
 def _motion_in(arrays: Any) -> Motion:
     camera = None
     if "camera_rotation" in arrays:
@@ -76,6 +95,7 @@ def _motion_in(arrays: Any) -> Motion:
             float(arrays["camera_focal_spread"].item()),
             bool(arrays["camera_moves"]),
             _orientation(arrays),
+            _viewpoints(arrays),
         )
         if not (np.abs(camera.rotation).max() < 1.01 and np.abs(camera.translation).max() < 1e30):
             raise InputError("its camera's rotation or translation is out of range")
@@ -93,4 +113,5 @@ def _motion_in(arrays: Any) -> Motion:
         landmarks=_named(arrays, "landmark"),
         rotations=_named(arrays, "rotation"),
         foot_slopes=arrays.get("foot_slopes"),
+        cuts=arrays.get("cuts", ()),
     )

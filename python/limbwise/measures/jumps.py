@@ -3,13 +3,14 @@
 import numpy as np
 
 from limbwise._core.body import crossings, turning_points
+from limbwise._core.postures import GRAVITY, flights
 from limbwise.body.curves import Flags, any_between
+from limbwise.body.shots import shot_rows
 from limbwise.measures.results import Jump
 from limbwise.measures.signals import ANKLE, RATE, TOE, Signals
 from limbwise.support.arrays import Floats
 from limbwise.support.vectors import dot, length, level
 
-GRAVITY = 9.81
 _SHORTEST_FLIGHT = 0.24  # Seconds, for a height of 7 cm.
 _LONGEST_FLIGHT = 1.2
 _MIN_RATE = 12  # Frames a second.
@@ -31,10 +32,11 @@ def find_jumps(signals: Signals, stepping: Flags) -> list[Jump]:
     before, tops, after = turns[:-2], turns[1:-1], turns[2:]
     keep = (height[tops] > height[before]) & ~any_between(np.isnan(height + ankles), before, after)
     keep &= ~stepping[tops]
-    # Only free fall drops this far on both sides in so short a time.
-    reach = 3
-    near = height[(tops - reach).clip(0)] + height[(tops + reach).clip(max=len(signals) - 1)]
-    keep &= height[tops] - near / 2 > 0.4 * GRAVITY / 2 * (reach / RATE) ** 2
+    in_flight = np.zeros(len(signals), bool)
+    for rows in shot_rows(signals.times, signals.motion.cuts):
+        for start, end in flights(signals.times[rows], signals.joints[rows]):
+            in_flight[signals.rows(start, end)] = True
+    keep &= in_flight[tops]
     jumps = []
     for first, top, last in zip(before[keep], tops[keep], after[keep], strict=True):
         first, last = max(first, top - RATE), min(last, top + RATE)
@@ -68,17 +70,13 @@ def _contact(feet: Floats, top: int, end: int, rise: float) -> float:
 
 def _is_jump(signals: Signals, leaves: float, lands: float) -> bool:
     first, last = int(np.ceil(leaves)), int(lands)
-    seconds = np.arange(last + 1 - first) / RATE
-    pull = -2 * np.polyfit(seconds, signals.centre[first : last + 1, 1], 2)[0]
     ends = [max(first - 1, 0), min(last + 1, len(signals) - 1)]
     ankles = signals.joints[ends, ANKLE:TOE]
     apart = ankles[:, 0] - ankles[:, 1]
     strides, straddles = dot(apart, signals.ahead[ends]), dot(apart, signals.left[ends])
     lifts = apart[:, 1]
     return bool(
-        0.55 < pull / GRAVITY < 1.5
-        and abs(np.diff(ankles[..., 1].min(axis=1))[0])
-        < 0.2 * signals.leg  # Not up or down a step.
+        abs(np.diff(ankles[..., 1].min(axis=1))[0]) < 0.2 * signals.leg  # Not up or down a step.
         and abs(strides[1] - strides[0]) < 0.5 * signals.leg  # Not a running stride.
         and abs(lifts[1] - lifts[0]) < 0.2 * signals.leg  # Not from one foot to the other.
         and abs(straddles[1] - straddles[0]) < 0.25 * signals.leg  # Not a jumping jack.

@@ -13,6 +13,7 @@ from limbwise.body.curves import Flags, Rows, ranges
 from limbwise.body.interpolation import values_at
 from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.segments import foot_slopes
+from limbwise.body.shots import shot_rows
 from limbwise.measures.results import Side
 from limbwise.support.arrays import Floats
 from limbwise.support.cached_property import cached_property
@@ -40,7 +41,7 @@ def mean_known(values: ArrayLike) -> float:
 
 
 class Signals:
-    """Rows `1 / RATE` seconds apart. A break in the recording, however long, is one row of NaN."""
+    """Rows `1 / RATE` seconds apart. A cut, or a break of any length, is one row of NaN."""
 
     def __init__(self, motion: Motion) -> None:
         self.motion = motion
@@ -48,10 +49,15 @@ class Signals:
         #: Seconds between the recording's own frames.
         self.step = float(np.median(steps)) if len(steps) else 1 / RATE
         longest = min(max(_BRIEF, 2.5 * self.step), _SLOWEST_STEP) + 1e-6
-        self.times, breaks = _ticks(motion.times, longest)
+        self.times, breaks = _ticks(motion.times, motion.cuts, longest)
+        shots = shot_rows(motion.times, motion.cuts), shot_rows(self.times, motion.cuts)
 
         def resampled(values: Floats) -> Floats:
-            rows = _resampled(motion.times, values, self.times, longest)
+            parts = [
+                _resampled(motion.times[frames], values[frames], self.times[ticks], longest)
+                for frames, ticks in zip(*shots, strict=True)
+            ]
+            rows = np.concatenate(parts) if len(parts) > 1 else parts[0]
             rows[breaks] = np.nan
             return rows
 
@@ -183,13 +189,17 @@ def joints_of(angle: str) -> list[int]:
     return [JOINTS.index(joint) for joint in ANGLE_JOINTS[angle]]
 
 
-def _ticks(times: Floats, longest: float) -> tuple[Floats, Flags]:
+def _ticks(times: Floats, cuts: Floats, longest: float) -> tuple[Floats, Flags]:
     """Even times over each unbroken stretch, each followed by one that is flagged as a break."""
-    firsts = np.r_[0, np.flatnonzero(np.diff(times) > longest) + 1]
+    firsts = np.r_[0, np.flatnonzero((np.diff(times) > longest) | np.isin(times[1:], cuts)) + 1]
     starts, ends = times[firsts], times[np.r_[firsts[1:], len(times)] - 1]
     counts = ((ends - starts) * RATE + 1e-3).astype(int) + 2
     numbers = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.repeat(starts, counts) + numbers / RATE, numbers == np.repeat(counts - 1, counts)
+    ticks, lasts = np.repeat(starts, counts) + numbers / RATE, np.cumsum(counts) - 1
+    # A cut leaves less room than a whole row.
+    crowded = lasts[:-1][ticks[lasts[:-1]] > starts[1:] - 1e-4]
+    ticks[crowded] = (ticks[crowded - 1] + ticks[crowded + 1]) / 2
+    return ticks, numbers == np.repeat(counts - 1, counts)
 
 
 def _resampled(times: Floats, values: Floats, ticks: Floats, longest: float) -> Floats:

@@ -27,7 +27,7 @@ def _crops(video: Path, motion: Motion, rows: Sequence[int], fps: float | None) 
     with open_footage(video, motion, fps) as footage:
         for picture in footage.pictures():
             while picture.time >= motion.times[row := rows[len(crops)]] - SLACK:
-                points = pixels_of(motion.positions[row], motion.camera)
+                points = pixels_of(motion.positions[row], motion.camera.at(picture.time))
                 if np.isfinite(points[:, 0]).sum() < 2:
                     points = np.array([(0, 0), size], float)
                 points = points * np.divide(picture.size, size)
@@ -65,10 +65,9 @@ def draw_best_poses(
     if not len(known):
         raise InputError("no frame has a pose in the library to draw")
     rows = np.unique(known[np.linspace(0, len(known) - 1, count).astype(int)]).tolist()
-    # If the camera moves, the motion is held in place and no longer lies over the picture.
     crops = (
         _crops(video, motion, rows, fps)
-        if video and motion.camera and not motion.camera.moves
+        if video and motion.camera and motion.camera.is_placed
         else []
     )
     figure, body = new_figure(1.9 * len(rows), 4.6), motion.body()

@@ -9,7 +9,7 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.body.angles import limb_angles
 from limbwise.body.motion import JOINTS, Motion
-from limbwise.postures.timeline import POSTURES, Posture, posture_scores, postures_of
+from limbwise.postures.timeline import POSTURES, Posture, find_postures, posture_scores
 from limbwise.search.library import Library
 from limbwise.support.arrays import Floats
 from limbwise.support.checks import check_number
@@ -85,8 +85,7 @@ def best_stretches(
 
     def stretches() -> Iterable[tuple[str, Posture]]:
         for name in library.names:
-            motion = library.motion(name)
-            for found in postures_of(posture_scores(motion), motion.times):
+            for found in find_postures(library.motion(name)):
                 if found.name == posture and found.end - found.start >= shortest:
                     yield name, found
 

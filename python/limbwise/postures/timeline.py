@@ -6,11 +6,13 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from limbwise._core import postures
 from limbwise._core.fuzzy import Network
 from limbwise.body import interpolation
 from limbwise.body.motion import Motion, checked
+from limbwise.body.shots import shot_rows
 from limbwise.fuzzy.rules import sentences
 from limbwise.fuzzy.storage import KIND, VERSION, network_from
 from limbwise.support.archive import read_archive
@@ -46,18 +48,20 @@ def posture_rules() -> list[str]:
 
 def posture_scores(motion: Motion) -> Floats:
     """Returns probabilities, (time, 8), as `POSTURES`. NaN where the trunk or a leg is missing."""
-    return postures.scores(_shipped(), checked(motion).times, motion.body())
+    times, body = checked(motion).times, motion.body()
+    shots = shot_rows(times, motion.cuts)
+    return np.concatenate([postures.scores(_shipped(), times[rows], body[rows]) for rows in shots])
 
 
 def find_postures(motion: Motion) -> list[Posture]:
     """Returns the motion's `Posture`s in order, without the times when it cannot be judged."""
-    return postures_of(posture_scores(motion), motion.times)
+    return postures_of(posture_scores(motion), motion.times, motion.cuts)
 
 
-def postures_of(scores: Floats, times: Floats) -> list[Posture]:
+def postures_of(scores: Floats, times: Floats, cuts: ArrayLike = ()) -> list[Posture]:
     known = ~np.isnan(scores[:, 0])
     best = np.where(known, scores.argmax(axis=1), -1)
-    breaks = interpolation.breaks(times)
+    breaks = interpolation.breaks(times, cuts)
     edges = [0, *np.flatnonzero((np.diff(best, prepend=best[0]) != 0) | breaks), len(times)]
 
     stretches: list[tuple[int, int, int]] = []

@@ -4,16 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from limbwise.body.camera import pixels_of
-from limbwise.body.keypoints import Keypoints
-from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.body.camera import pixels_over_time
+from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import body_status
 from limbwise.capture.detection import Person
 from limbwise.report.packing import rounded
 from limbwise.support.arrays import Floats
-
-# What detectors call the points nearest to joints that they lack.
-_NEAREST_KEYPOINTS = {"head": "nose", "left_toe": "left_big_toe", "right_toe": "right_big_toe"}
 
 
 def skeleton_on_footage(motion: Motion, person: Person) -> dict[str, Any] | None:
@@ -21,10 +17,7 @@ def skeleton_on_footage(motion: Motion, person: Person) -> dict[str, Any] | None
         return None
     rows, size = person.preview.rows, person.keypoints.image_size
     status = body_status(motion)[rows]
-    if motion.camera.moves:  # The motion is held in place, so it no longer lies over the picture.
-        pixels = _detected(person.keypoints, rows)
-    else:
-        pixels = pixels_of(motion.body()[rows], motion.camera)
+    pixels = pixels_over_time(motion.body()[rows], motion.times[rows], motion.camera)
     pixels[status == Status.MISSING] = np.nan
     return {
         "times": motion.times[rows],
@@ -44,12 +37,3 @@ def _bounds(pixels: Floats, size: tuple[int, int]) -> list[list[float]]:
     low, high = points.min(axis=0), points.max(axis=0)
     room = 0.1 * (high - low)[1]
     return np.clip([low - room, high + room], 0, size).tolist()
-
-
-def _detected(keypoints: Keypoints, rows: list[int]) -> Floats:
-    points = dict(zip(keypoints.names, keypoints.xy[rows].transpose(1, 0, 2), strict=True))
-    missing = np.full((len(rows), 2), np.nan)
-    columns = [
-        points.get(name, points.get(_NEAREST_KEYPOINTS.get(name, ""), missing)) for name in JOINTS
-    ]
-    return np.stack(columns, axis=1)

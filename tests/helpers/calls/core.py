@@ -102,7 +102,8 @@ def lift_calls():
     yield used(_core.capture.KeypointMap, lambda new: lift(keypoint_map=new), list(lw.JOINTS))
     yield used(_core.capture.LiveLifter, stream, network(), names, options)
     yield call(_core.capture.Lens.pixels, lens, ones[:, :2])
-    yield call(_core.capture.lift, network(), names, points.times, points.xy, ones, options)
+    filming = ones[:, :4].copy(), points.times[8:9]
+    yield call(_core.capture.lift, network(), names, points.times, points.xy, ones, options, *filming)
     lifter = Fresh(lambda: _core.capture.LiveLifter(network(), names, options))
     yield call(_core.capture.LiveLifter.push, lifter, 0.0, points.xy[0], ones[0])
     yield call(_core.capture.network_features, points.xy / 2000, ones, False, False)

@@ -79,7 +79,7 @@ Vector3d find_up(body::Times times, std::span<const Estimate> estimates,
 }
 
 void hold_in_place(body::Times times, std::span<const Estimate> estimates, const Vector3d& up,
-                   const Vector3d& anchor, std::span<body::Pose> poses) {
+                   const Vector3d& anchor, std::span<body::Pose> poses, std::span<Viewpoint> viewpoints) {
   for (std::size_t t = 0; t < times.size(); ++t) {
     Vector3d own_up = Vector3d::Zero();
     body::blend_at(times, times[t], kHandSteadiness, [&](std::size_t frame, double weight) {
@@ -87,7 +87,9 @@ void hold_in_place(body::Times times, std::span<const Estimate> estimates, const
     });
     const Eigen::Matrix3d turn = level_axes(up) * level_axes(own_up.normalized()).transpose();
     const Vector3d pelvis = anchor + estimates[t].pelvis_height * up;
-    poses[t] = (turn * (poses[t].colwise() - body::kPelvis.in(poses[t]))).colwise() + pelvis;
+    const Vector3d shift = pelvis - turn * body::kPelvis.in(poses[t]);
+    poses[t] = (turn * poses[t]).colwise() + shift;
+    viewpoints[t].move_with(turn, shift);
   }
 }
 

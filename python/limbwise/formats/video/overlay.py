@@ -45,7 +45,7 @@ def write_overlay(
 
     Left is blue and right orange. Inferred limbs are dashed, and missing ones are left out. The
     file has no sound and none of the footage's metadata, and is written whole or not at all.
-    `footage` and `fps` are `write_motion`'s. If the camera moved, the figure stands apart.
+    `footage` and `fps` are `write_motion`'s.
     """
     path = Path(path)
     check_number("longest_side", longest_side, 64, 8192, whole=True)
@@ -97,13 +97,13 @@ def _over(
         time, image = picture.time, _shrunk(picture, longest_side)
         if origin is None:
             origin, camera = time, _fitted(camera, picture, image, video.name)
-            if camera.moves:
+            if not camera.is_placed:
                 stage = Stage(motion.times, body, (len(image) * 3 // 4, len(image)))
         pose = _pose_at(motion.times, body, status, time)
         if stage:
             image = np.hstack([image, stage.picture(time, *pose)])
         else:
-            draw_figure(image, *pose, camera)
+            draw_figure(image, *pose, camera.at(time))
         yield time - origin, image
     if video.reached < end - _OVERRUN or start < -_OVERRUN:
         raise InputError(

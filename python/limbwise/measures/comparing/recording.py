@@ -1,13 +1,12 @@
 """One side of a comparison: a motion at an even rate, with what alignment and judging read."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
 from limbwise import _core
 from limbwise._core.body import smoothed
 from limbwise.body.angles import BASIC_ANGLES, CLINICAL_ANGLES, angle_status, known_margins
+from limbwise.body.camera import rescaled
 from limbwise.body.keypoints import other_side
 from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.skeleton import is_lifted, side_and_kind
@@ -107,13 +106,10 @@ def mirror_image(motion: Motion) -> Motion:
     """The motion and its camera as a mirror shows them: left is right."""
     flip, camera, spreads = np.array([-1.0, 1, 1]), motion.camera, motion.link_spreads
     both = np.outer(flip, flip)
-    if camera:
-        rotation = camera.rotation * both
-        camera = replace(camera, rotation=rotation, translation=camera.translation * flip)
     return motion._with(
         positions=motion.positions * flip,
         names=map(other_side, motion.names),
-        camera=camera,
+        camera=camera and rescaled(camera, flip),
         link_spreads=None if spreads is None else spreads[:, _TWIN_LINKS],
         contacts=None if motion.contacts is None else motion.contacts[:, [1, 0, 3, 2]],
         landmarks={other_side(name): points * flip for name, points in motion.landmarks.items()},

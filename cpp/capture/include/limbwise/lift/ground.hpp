@@ -4,6 +4,7 @@
 
 #include "limbwise/body/camera.hpp"
 #include "limbwise/lift/estimate.hpp"
+#include "limbwise/lift/steadying.hpp"
 
 namespace limbwise::lift {
 
@@ -22,11 +23,11 @@ inline double up_weight(const Estimate& estimate) {
 Eigen::Vector3d find_up(body::Times times, std::span<const Estimate> estimates,
                         std::span<const body::Pose> poses);
 
-/// For a camera that moves: turns each pose so that its own up becomes `up`, and puts its pelvis
-/// over `anchor` at the height that the network gives it.
+/// For an unknown camera: turns each pose so that its own up becomes `up`, and puts its pelvis
+/// over `anchor` at the height that the network gives it. The viewpoints move along.
 void hold_in_place(body::Times times, std::span<const Estimate> estimates,
                    const Eigen::Vector3d& up, const Eigen::Vector3d& anchor,
-                   std::span<body::Pose> poses);
+                   std::span<body::Pose> poses, std::span<Viewpoint> viewpoints);
 
 /// The floor's height along `up`, from the lower ankle: a level that it often reaches.
 /// `scale` is the person's height over the model's.

@@ -7,6 +7,7 @@
 #include "limbwise/body/camera.hpp"
 #include "limbwise/lift/bone_solver.hpp"
 #include "limbwise/lift/keypoint_map.hpp"
+#include "limbwise/lift/steadying.hpp"
 #include "limbwise/lift/uncertainty.hpp"
 #include "limbwise/lift/visibility.hpp"
 #include "limbwise/runtime/options.hpp"
@@ -22,7 +23,7 @@ struct Options {
   double height = body::kDefaultHeight;
   /// The keypoints are a detector's surface landmarks, not joint centres.
   bool from_detector = false;
-  /// Levels each frame by itself, and leaves out travel, which cannot then be known.
+  /// Where no `camera_path` says how, each frame is levelled by itself, and travel is left out.
   bool camera_moves = false;
   bool repair_sides = true;
   double longest_gap = 2;  ///< Seconds over which a hidden joint is still inferred.
@@ -49,6 +50,8 @@ struct Keypoints {
   body::Times times;
   std::span<const double> xy;          ///< (time, keypoint, 2), in pixels
   std::span<const double> confidence;  ///< (time, keypoint)
+  std::span<const BackgroundMove> camera_path = {};  ///< For each frame, if it is known.
+  std::span<const double> cuts = {};  ///< The times at which later shots begin, in order.
 };
 
 struct Result {
@@ -56,10 +59,12 @@ struct Result {
   std::vector<Statuses> statuses;
   std::vector<JointMargins> margins;  ///< Empty for the paper's method, as is the next.
   std::vector<body::LinkSpreads> link_spreads;
-  /// Whether each ankle, then each toe, is planted. Empty as those are, and if the camera moves.
+  /// Whether each ankle, then each toe, is planted. Empty as those are, and if the person is
+  /// held in place throughout.
   std::vector<std::array<bool, kFootJoints>> contacts;
   Summary solver;  ///< Of its last pass.
-  body::Placement placement;
+  body::Placement placement;  ///< Of the steady camera, in the first shot that shows the person.
+  std::vector<Viewpoint> viewpoints;  ///< For each frame, if the camera moves or there are cuts.
   body::Lens lens;
   double focal_spread = 0;
   std::size_t repaired_frames = 0;  ///< Frames in which left and right were exchanged.

@@ -1,0 +1,21 @@
+// Evidence that the body is in the air: its centre of mass follows a parabola at about g, after a
+// push and before a landing that are both recorded, and carries the feet along.
+// A pull-up or a bridge rises as far, but turns too gently. A shaken camera turns too sharply.
+#pragma once
+
+#include "limbwise/body/skeleton.hpp"
+#include "limbwise/body/timeline.hpp"
+
+namespace limbwise::posture {
+
+inline constexpr double kGravity = 9.81;
+
+/// Seconds between which the arc holds. Take-off and landing are only within a frame or two.
+struct Flight {
+  double start, end;
+};
+
+/// In order. Running strides have flights too. Poses are in metres, with Y up; times must rise.
+std::vector<Flight> find_flights(body::Times times, std::span<const body::Pose> poses);
+
+}  // namespace limbwise::posture
