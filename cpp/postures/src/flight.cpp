@@ -18,12 +18,19 @@ constexpr double kWeakestPull = 0.55, kStrongestPull = 1.6;
 constexpr double kShortest = 0.11, kLongest = 0.75;
 constexpr double kLongestGap = 0.15;
 constexpr double kOffArc = 0.012, kOffArcShare = 0.12;  // Metres, and a share of the fall so far.
-constexpr double kFeetFollow = 0.3;  // The least share of the centre's rise that the feet make.
+// The least shares of the centre's rise that the feet and the hands make.
+constexpr double kFeetFollow = 0.3, kHandsFollow = 0.5;
 constexpr double kLowestHop = 0.02;  // Metres.
+
+/// Of a left joint and its twin, or of the one that there is.
+double middle_height(const body::Pose& pose, int left) {
+  const double a = pose(1, left), b = pose(1, left + 1);
+  return (std::fmin(a, b) + std::fmax(a, b)) / 2;
+}
 
 /// The frames that have a centre of mass and a foot.
 struct Path {
-  std::vector<double> times, centres, feet;
+  std::vector<double> times, centres, feet, hands;
 
   /// The frames within `reach` seconds of frame `t`, and at least its neighbours.
   Run around(const Run& run, std::size_t t, double reach) const {
@@ -61,6 +68,16 @@ struct Arc {
   }
 };
 
+/// Hands that stay while the body rises are on a bar, a bench or the floor.
+bool is_held(const Path& path, const Run& air) {
+  const auto range = [&](const std::vector<double>& heights) {
+    const auto own = air.of(heights);
+    const Eigen::Map<const Eigen::ArrayXd> values(own.data(), own.size());
+    return values.maxCoeff<Eigen::PropagateNaN>() - values.minCoeff<Eigen::PropagateNaN>();
+  };
+  return range(path.hands) < kHandsFollow * range(path.centres);
+}
+
 std::optional<Flight> flight_over(const Path& path, const Run& run, std::size_t top) {
   const double time = path.times[top];
   Run air = path.around(run, top, kShortest);
@@ -78,9 +95,7 @@ std::optional<Flight> flight_over(const Path& path, const Run& run, std::size_t 
   }
   // An arc that runs out of the recording shows no push, or no landing.
   if (air.first == run.first || air.end == run.end) return std::nullopt;
-  for (std::size_t t = air.first; t < air.end; ++t) {
-    if (!arc.holds(path, t)) return std::nullopt;
-  }
+  if (is_held(path, air)) return std::nullopt;
   const std::size_t last = air.end - 1;
   const auto rise = [&](const std::vector<double>& heights) {
     return heights[top] - (heights[air.first] + heights[last]) / 2;
@@ -102,6 +117,7 @@ std::vector<Flight> find_flights(body::Times times, std::span<const body::Pose> 
     const double foot = std::fmin(poses[t](1, body::kLeftAnkle), poses[t](1, body::kRightAnkle));
     if (!std::isfinite(centre + foot)) continue;
     path.times.push_back(times[t]), path.centres.push_back(centre), path.feet.push_back(foot);
+    path.hands.push_back(middle_height(poses[t], body::kLeftWrist));
   }
   std::vector<Flight> flights;
   for (const Run& run : body::find_runs(path.times, kLongestGap, [](auto) { return true; })) {

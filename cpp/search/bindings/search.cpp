@@ -36,12 +36,13 @@ std::vector<MatchRow> as_rows(const std::vector<Match>& matches) {
 }
 
 void bind_queries(py::module_& module) {
-  module.def("encode", [](const Array<double>& times, const Array<double>& positions) {
+  module.def("encode", [](const Array<double>& times, const Array<double>& positions, const Array<double>& cut_times) {
+    const auto cuts = copied_rows<double>(cut_times, "cuts", {kAny});
     Series series;
-    with_motion(times, positions, [&](auto&... motion) { series.append(describe(motion...), 0); });
+    with_motion(times, positions, [&](auto&... motion) { series.append(describe(motion..., cuts), 0); });
     return py::make_tuple(to_bytes(std::move(series.steps)), to_bytes(std::move(series.boxes)),
                           to_bytes(std::move(series.passage_records)));
-  });
+  }, "times"_a, "positions"_a, "cuts"_a = py::tuple());
 
   py::class_<Query>(module, "Query")
       .def(py::init([](const Array<double>& times, const Array<double>& positions, int parts) {

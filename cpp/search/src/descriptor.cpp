@@ -3,6 +3,7 @@
 #include <Eigen/Geometry>
 
 #include "limbwise/body/inverse_kinematics.hpp"
+#include "limbwise/body/shots.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/threads.hpp"
 
@@ -82,13 +83,17 @@ Passage describe_run(Times times, std::span<const Pose> poses) {
 
 }  // namespace
 
-std::vector<Passage> describe(Times times, std::span<const Pose> poses) {
+std::vector<Passage> describe(Times times, std::span<const Pose> poses, std::span<const double> cuts) {
   require(times.size() == poses.size(), "the poses and their times differ in number");
   check_times(times);
   std::vector<Passage> passages;
-  for (const Run& run :
-       find_runs(times, kLongestGap, [&](auto t) { return has_torso(poses[t]); })) {
-    passages.push_back(describe_run(run.of(times), run.of(poses)));
+  for (const Run& shot : shots_of(times, cuts)) {
+    const auto own_times = shot.of(times);
+    const auto own = shot.of(poses);
+    for (const Run& run :
+         find_runs(own_times, kLongestGap, [&](auto t) { return has_torso(own[t]); })) {
+      passages.push_back(describe_run(run.of(own_times), run.of(own)));
+    }
   }
   require(!passages.empty(), "no frame of the motion has both shoulders and both hips");
   return passages;

@@ -63,12 +63,13 @@ def _panels(angles: Mapping[str, Floats], wanted: str | Iterable[str] | None) ->
 
 
 def _draw_curve(
-    axes: Axes, name: str, times: Floats, values: Floats, margin: Floats, status: NDArray[np.uint8]
+    axes: Axes, name: str, motion: MotionData, values: Floats, margin: Floats, status: NDArray[np.uint8]
 ) -> None:
     side = side_and_kind(name)[0]
     colour = ON_PAPER[side]
-    # No line crosses a stretch that has no frames.
-    breaks = np.flatnonzero(interpolation.breaks(times))
+    # No line crosses a stretch that has no frames, or a cut.
+    times = motion.times
+    breaks = np.flatnonzero(interpolation.breaks(times, motion.cuts))
     times, values, margin = (np.insert(x, breaks, np.nan) for x in (times, values, margin))
     seen = np.insert(status == Status.SEEN, breaks, False)
     axes.fill_between(times, values - margin, values + margin, color=colour, alpha=0.14, lw=0)
@@ -119,7 +120,7 @@ def plot(
         axes = figure.add_subplot(grid[place], sharex=charts[0] if charts else None)
         for name in names:
             margin = margins.get(name, np.full(len(motion.times), np.nan))
-            _draw_curve(axes, name, motion.times, angles[name], margin, status[name])
+            _draw_curve(axes, name, motion, angles[name], margin, status[name])
         unseen = [name for name in names if np.isnan(angles[name]).all()]
         title = side_and_kind(names[0])[1] + "".join(f"; {name} was not seen" for name in unseen)
         axes.set_title(words(title).capitalize(), loc="left", fontsize=10)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from limbwise._core import InputError, gestures
 from limbwise.body.keypoints import Keypoints
 from limbwise.body.motion import JOINTS, Motion
+from limbwise.body.shots import shot_rows
 from limbwise.capture.live import LivePose
 from limbwise.gestures.clips import Clip, ClipLayout
 from limbwise.support.arrays import floats
@@ -72,9 +73,15 @@ class GestureSpotter(Stream[gestures.Spotter]):
         """Several frames at once. Returns the `GestureEvent`s that they settle."""
         times, positions = self._layout.frames(clip, self._used)
         with self._turn:
-            if not isinstance(clip, Motion | Keypoints):
+            if isinstance(clip, Motion | Keypoints):
+                shots = shot_rows(times, clip.cuts)
+            else:
                 times = (self._frames + np.arange(len(times))) / (self._layout.fps or 1)
-            found = self._core.push((times, positions))
+                shots = [slice(None)]
+            found = []
+            for rows in shots:
+                found += self._core.finish() if rows.start else []
+                found += self._core.push((times[rows], positions[rows]))
             self._frames, self._started = self._frames + len(times), True
         return self._events(found)
 

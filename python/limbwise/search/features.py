@@ -25,7 +25,7 @@ class Features(NamedTuple):
 
     @classmethod
     def of(cls, motion: Motion) -> "Features":
-        return cls(*search.encode(checked(motion).times, motion.body()))
+        return cls(*search.encode(checked(motion).times, motion.body(), motion.cuts))
 
     @classmethod
     def joined(cls, parts: Sequence["Features"]) -> "Features":

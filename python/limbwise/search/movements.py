@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError, search
-from limbwise.body.motion import Motion
+from limbwise.body.motion import Motion, checked
 from limbwise.formats.motion_file import read_motion
 from limbwise.search.features import Features
 from limbwise.search.library import Library
@@ -57,7 +57,11 @@ def find_movements(
     With no library, each built-in prototype is looked for, whole, in the motion. With one, the
     motion is looked up in it a window at a time.
     """
-    options = options or MatchOptions()
+    options, shots = options or MatchOptions(), checked(motion).shots()
+    return [movement for shot in shots for movement in _of_shot(shot, library, options)]
+
+
+def _of_shot(motion: Motion, library: Library | None, options: MatchOptions) -> list[Movement]:
     join: Callable[[Movement, Movement], Movement | None]
     if library is None:
         found, join = _spot_prototypes(motion, options), _repeated

@@ -180,6 +180,7 @@ def posture_calls():
     parts = (form._network, angles, np.array(form.tolerances), np.array(form.ranges))
     yield call(postures.features, times, poses)
     yield call(postures.scores, timeline._shipped(), times, poses)
+    yield call(postures.flights, times, poses)
     yield call(postures.smoothed, table, times)
     yield call(postures.swing_ranges, table, 0, 30.0)
     yield call(postures.named_angles, poses, angles, True)

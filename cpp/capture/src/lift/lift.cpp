@@ -2,6 +2,7 @@
 
 #include <Eigen/Geometry>
 
+#include "limbwise/body/shots.hpp"
 #include "limbwise/lift/focal_length.hpp"
 #include "limbwise/lift/ground.hpp"
 #include "limbwise/lift/outliers.hpp"
@@ -66,15 +67,13 @@ void for_runs(const std::vector<Run>& runs, Visit visit) {
 
 void find_shots(std::span<const double> cuts, bool camera_moves, RaySequence& sequence) {
   const body::Times times = sequence.times;
-  for (std::size_t i = 0, first = 0; i <= cuts.size(); ++i) {
-    const auto end = i < cuts.size() ? std::ranges::lower_bound(times, cuts[i]) : times.end();
-    const Run frames{first, std::max<std::size_t>(end - times.begin(), first)};
+  for (const Run& frames : body::shots_of(times, cuts)) {
+    const std::size_t first = frames.first;
     const auto runs = body::find_runs(frames.of(times), kLongestAbsence, [&](std::size_t t) {
       return shows_person(sequence.rays[first + t]);
     });
     for (const Run& run : runs) sequence.runs.push_back({first + run.first, first + run.end});
     if (!runs.empty()) sequence.shots.push_back({frames, runs, !camera_moves});
-    first = frames.end;
   }
 }
 

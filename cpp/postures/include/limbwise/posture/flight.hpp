@@ -1,6 +1,6 @@
 // Evidence that the body is in the air: its centre of mass follows a parabola at about g, after a
-// push and before a landing that are both recorded, and carries the feet along.
-// A pull-up or a bridge rises as far, but turns too gently. A shaken camera turns too sharply.
+// push and before a landing that are both recorded, and carries the feet and hands along.
+// A bridge turns too gently and a jolted camera too sharply. A brisk pull-up leaves the hands behind.
 #pragma once
 
 #include "limbwise/body/skeleton.hpp"

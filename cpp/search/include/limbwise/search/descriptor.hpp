@@ -28,7 +28,9 @@ struct Passage {
 };
 
 /// Frames without shoulders and hips are left out; more than half a second of them ends a passage.
-std::vector<Passage> describe(body::Times times, std::span<const body::Pose> poses);
+/// So does each of `cuts`, the times of the first frames of later shots.
+std::vector<Passage> describe(body::Times times, std::span<const body::Pose> poses,
+                              std::span<const double> cuts = {});
 
 /// One frame alone, so with no velocity. Nothing if it lacks shoulders or hips.
 std::optional<Descriptor> describe(const body::Pose& pose);
