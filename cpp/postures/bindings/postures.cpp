@@ -1,7 +1,7 @@
 #include <pybind11/eigen.h>
 
 #include "body/bindings/poses.hpp"
-#include "limbwise/posture/flight.hpp"
+#include "limbwise/body/flight.hpp"
 #include "limbwise/posture/form.hpp"
 #include "limbwise/posture/reach.hpp"
 #include "limbwise/posture/scores.hpp"
@@ -29,9 +29,9 @@ void bind_postures(py::module_ module) {
   module.def("scores", [](const Network& model, const Numbers& times, const Numbers& positions) {
     return with_motion(times, positions, [&](auto&... all) { return scores(model, all...); });
   });
-  module.attr("GRAVITY") = kGravity;
+  module.attr("GRAVITY") = body::kGravity;
   module.def("flights", [](const Numbers& times, const Numbers& positions) {
-    return to_array<double>(with_motion(times, positions, find_flights), {2});
+    return to_array<double>(with_motion(times, positions, body::find_flights), {2});
   });
   module.def("smoothed", [](const Table& table, const Numbers& times) {
     const auto seconds = timestamps(times);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "limbwise/posture/flight.hpp"
+#include "limbwise/body/flight.hpp"
 #include "limbwise/runtime/errors.hpp"
 
 namespace limbwise::posture {
@@ -23,7 +23,7 @@ Table scores(const fuzzy::Network& model, body::Times times, std::span<const bod
       "the network is not a posture model");
   const Table described = features(times, poses);
   Table found = model.predict(described.array().isNaN().select(0, described));
-  const std::vector<Flight> flights = find_flights(times, poses);
+  const std::vector<body::Flight> flights = body::find_flights(times, poses);
   auto flight = flights.begin();
   for (Index t = 0; t < found.rows(); ++t) {
     while (flight != flights.end() && flight->end + kAroundFlight < times[t]) ++flight;

@@ -30,3 +30,13 @@ def checked_cuts(cuts: ArrayLike, times: Floats) -> Floats:
 def shot_rows(times: Floats, cuts: Floats) -> list[slice]:
     edges = [0, *cut_rows(times, cuts).tolist(), len(times)]
     return [slice(first, end) for first, end in pairwise(edges)]
+
+
+def held_at_cuts(times: Floats, firsts: NDArray[np.intp], at: Floats) -> Floats:
+    """Moments between two shots go back to the earlier one's last frame, so that none is a blend.
+
+    `firsts` are the `cut_rows`.
+    """
+    after = np.searchsorted(times, at - _SAME_TIME).clip(max=len(times) - 1)
+    between = np.isin(after, firsts) & (at < times[after] - _SAME_TIME)
+    return np.where(between, times[after - 1], at)

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from limbwise._core import InputError, formats
 from limbwise.body.interpolation import LONGEST_STEP, even_rate, status_at, values_at
 from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.body.shots import cut_rows, held_at_cuts
 from limbwise.body.skeleton import is_lifted
 from limbwise.formats.export_points import without_unknown_contacts
 from limbwise.support.arrays import Floats
@@ -63,12 +64,13 @@ def resampled(motion: Motion, rate: float) -> Motion:
             " motion, or give a lower rate"
         )
     ticks = np.arange(count) / rate
+    moments = held_at_cuts(elapsed, cut_rows(motion.times, motion.cuts), ticks)
     positions, status = np.empty((count, joints, 3)), np.empty((count, joints), np.uint8)
     codes, at_once = motion.status, 1 + _POSITIONS_AT_ONCE // joints
     for first in range(0, count, at_once):
         rows = slice(first, first + at_once)
-        positions[rows] = values_at(elapsed, motion.positions, ticks[rows])
-        status[rows] = status_at(elapsed, codes, ticks[rows])
+        positions[rows] = values_at(elapsed, motion.positions, moments[rows])
+        status[rows] = status_at(elapsed, codes, moments[rows])
     status *= ~np.isnan(positions[..., 0])
 
     after = np.minimum(np.searchsorted(elapsed, ticks - _ON_TIME), len(elapsed) - 1)
@@ -84,7 +86,7 @@ def resampled(motion: Motion, rate: float) -> Motion:
     close = np.abs(ticks[nearest] - elapsed[frames]) <= 0.5 / usual_rate(elapsed) + _ON_TIME
     positions[nearest[close], lost[close]] = motion.positions[frames[close], lost[close]]
     status[nearest[close], lost[close]] = Status.INFERRED
-    sources = np.rint(np.interp(ticks, elapsed, np.arange(len(elapsed)))).astype(int)
+    sources = np.rint(np.interp(moments, elapsed, np.arange(len(elapsed)))).astype(int)
     if is_lifted(motion) and motion.names == JOINTS:  # Its segments are rigid, and stay so.
         positions = formats.with_lengths_of(motion.positions[sources], positions)
     margins, spreads = motion.margins, motion.link_spreads

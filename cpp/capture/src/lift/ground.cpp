@@ -2,6 +2,7 @@
 
 #include <Eigen/Dense>
 
+#include "limbwise/lift/support.hpp"
 #include "support/src/runtime/quantile.hpp"
 
 namespace limbwise::lift {
@@ -90,6 +91,11 @@ void hold_in_place(body::Times times, std::span<const Estimate> estimates, const
     const Vector3d shift = pelvis - turn * body::kPelvis.in(poses[t]);
     poses[t] = (turn * poses[t]).colwise() + shift;
     viewpoints[t].move_with(turn, shift);
+  }
+  const std::vector<double> floating = false_clearances(times, estimates, poses, up);
+  for (std::size_t t = 0; t < times.size(); ++t) {
+    poses[t].colwise() -= floating[t] * up;
+    viewpoints[t].move_with(Eigen::Matrix3d::Identity(), -floating[t] * up);
   }
 }
 

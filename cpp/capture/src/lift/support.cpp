@@ -3,6 +3,7 @@
 #include <Eigen/LU>
 
 #include "capture/src/lift/stances.hpp"
+#include "limbwise/body/flight.hpp"
 #include "limbwise/lift/ground.hpp"
 #include "support/src/runtime/quantile.hpp"
 
@@ -28,6 +29,8 @@ constexpr double kBodyRadius = 0.8;
 // a straight knee must bend by 10 degrees to take up only 3 mm.
 constexpr double kHeightSlack = 0.012;
 constexpr double kTrusted = 0.5;
+constexpr double kTouching = 0.1;  // Metres. The network cannot tell a smaller clearance from none.
+constexpr std::uint32_t kFeet = 15u << kFirstFootJoint, kAllJoints = (1u << body::kJoints) - 1;
 
 struct Clip {
   body::Times times;
@@ -138,7 +141,6 @@ struct LowestPart {
 /// far under, the foot is on something, and its surface is raised. Otherwise the floor is tilted.
 void rest_on_other_parts(Clip& clip, std::span<const Stance> stances,
                          std::span<const Statuses> statuses, std::span<double> surfaces) {
-  constexpr std::uint32_t kFeet = 15u << kFirstFootJoint;
   constexpr double kShortestLever = 0.5;  // Metres. A nearer part says less than half of a tilt.
   constexpr double kWorstTilt = 0.06;     // Radians.
   Eigen::Matrix3d levers = 1e-9 * Eigen::Matrix3d::Identity();
@@ -166,6 +168,39 @@ void rest_on_other_parts(Clip& clip, std::span<const Stance> stances,
     }
   }
   clip.up = (clip.up + levers.inverse() * moments).normalized();
+}
+
+/// How high the network believes the body's lowest part is above the floor.
+double believed_clearance(const Pose& pose, const Estimate& estimate, const Vector3d& up) {
+  const double floor = up.dot(body::kPelvis.in(pose)) - estimate.pelvis_height;
+  return LowestPart(pose, kAllJoints, up).height - floor;
+}
+
+/// The clearance of someone who hangs or sits with no part on the floor, or else 0.
+double lasting_clearance(std::span<const body::Run> runs, std::span<const Estimate> estimates,
+                         std::span<const Pose> poses, const Vector3d& up) {
+  std::vector<double> clearances;
+  for (const body::Run& run : runs) {
+    for (std::size_t t = run.first; t < run.end; t += 1 + run.size() / 1000) {
+      clearances.push_back(believed_clearance(poses[t], estimates[t], up));
+    }
+  }
+  const double least = quantile(clearances, 0.1);
+  return least > kTouching ? least : 0;
+}
+
+/// From 0 to 1, by how fast the feet pass each other. A runner's flights are too brief for an arc.
+double running(body::Times times, std::span<const Pose> poses, std::size_t t) {
+  constexpr double kStride = 0.5, kBriskWalk = 3, kJog = 3.8;  // Seconds; metres a second.
+  const auto apart = [&](std::size_t i) -> Vector3d {
+    return poses[i].col(body::kLeftAnkle) - poses[i].col(body::kRightAnkle);
+  };
+  double metres = 0, seconds = 1e-9;
+  std::size_t i = std::ranges::lower_bound(times, times[t] - kStride) - times.begin();
+  for (; i + 1 < times.size() && times[i] < times[t] + kStride; ++i) {
+    metres += (apart(i + 1) - apart(i)).norm(), seconds += times[i + 1] - times[i];
+  }
+  return std::clamp((metres / seconds - kBriskWalk) / (kJog - kBriskWalk), 0.0, 1.0);
 }
 
 /// A foot's vector, turned up or down until its toe is `drop` below its ankle.
@@ -219,7 +254,24 @@ Ground find_ground(body::Times times, std::span<const body::Run> runs,
       }
     }
   }
-  ground.floor = soles.empty() ? find_floor(up, poses, 1) : median(soles);
+  // Where no foot is planted, hands, knees, the seat or the back may be on the floor.
+  std::vector<double> rests;
+  for (const body::Run& run : runs) {
+    for (std::size_t t = run.first; t < run.end; ++t) {
+      if (samples.weights[t] > 0) continue;
+      const LowestPart part(poses[t], kAllJoints, up);
+      const LowestPart other(poses[t], joints_with(statuses[t], Status::kInferred) & ~kFeet, up);
+      if (other.height > part.height + kDeepest) continue;
+      if (believed_clearance(poses[t], estimates[t], up) > kTouching) continue;
+      samples.add(times, t, other.height, 0.25);
+      rests.push_back(other.height);
+    }
+  }
+  if (!soles.empty() || !rests.empty()) {
+    ground.floor = median(soles.empty() ? rests : soles);
+  } else {
+    ground.floor = find_floor(up, poses, 1) - lasting_clearance(runs, estimates, poses, up);
+  }
   // Far from any stance, the floor is where it usually is.
   for (std::size_t t = 0; t < count; ++t) samples.add(times, t, ground.floor, 0.01);
   std::vector<double> floors = samples.smoothed(times);
@@ -258,6 +310,31 @@ Ground find_ground(body::Times times, std::span<const body::Run> runs,
     }
   }
   return ground;
+}
+
+std::vector<double> false_clearances(body::Times times, std::span<const Estimate> estimates,
+                                     std::span<const Pose> poses, const Vector3d& up) {
+  std::vector<double> clearances(times.size());
+  if (lasting_clearance(std::array{body::Run{0, times.size()}}, estimates, poses, up) > 0) {
+    return clearances;
+  }
+  const body::Placement world = place_camera(up, 0, Vector3d::Zero());
+  std::vector<Pose> upright;
+  for (std::size_t t = 0; t < times.size(); ++t) {
+    clearances[t] = believed_clearance(poses[t], estimates[t], up) * (1 - running(times, poses, t));
+    upright.push_back(world.to_world(poses[t]));
+  }
+  for (const body::Flight& flight : body::find_flights(times, upright)) {
+    const auto row = [&](double time) { return std::ranges::lower_bound(times, time) - times.begin(); };
+    std::size_t first = row(flight.start), last = row(flight.end);
+    while (first > 0 && clearances[first - 1] < clearances[first]) --first;
+    while (last + 1 < times.size() && clearances[last + 1] < clearances[last]) ++last;
+    for (std::size_t t = first + 1; t < last; ++t) {
+      const double share = (times[t] - times[first]) / (times[last] - times[first]);
+      clearances[t] = std::min(clearances[t], std::lerp(clearances[first], clearances[last], share));
+    }
+  }
+  return clearances;
 }
 
 void clear_floor(Pose& pose, const Support& support, const Vector3d& up) {

@@ -24,7 +24,8 @@ Eigen::Vector3d find_up(body::Times times, std::span<const Estimate> estimates,
                         std::span<const body::Pose> poses);
 
 /// For an unknown camera: turns each pose so that its own up becomes `up`, and puts its pelvis
-/// over `anchor` at the height that the network gives it. The viewpoints move along.
+/// over `anchor` with the lowest part on the floor, unless it flies or hangs. The viewpoints
+/// move along.
 void hold_in_place(body::Times times, std::span<const Estimate> estimates,
                    const Eigen::Vector3d& up, const Eigen::Vector3d& anchor,
                    std::span<body::Pose> poses, std::span<Viewpoint> viewpoints);

@@ -3,6 +3,7 @@
 // One camera misjudges distance, so the floor under a person seems to rise and sink. That drift is
 // slow, where a stair is sudden, which tells them apart. It is the smoothest curve f through
 //   f(t) = height of a planted sole - height of its surface,  with no part of the body below f.
+// Where no foot is planted, another part that the network believes on the floor stands in for it.
 // The body is shifted by it as a whole, and the solver does the last centimetres with the legs.
 #pragma once
 
@@ -28,6 +29,11 @@ struct Ground {
 Ground find_ground(body::Times times, std::span<const body::Run> runs,
                    std::span<const Estimate> estimates, std::span<const Statuses> statuses,
                    std::span<const body::Pose> poses, Eigen::Vector3d up);
+
+/// For a run whose pelvis is at the height that the network gives it: how far each frame floats
+/// with no evidence of flight. The network takes a shaken camera's jolts for hops.
+std::vector<double> false_clearances(body::Times times, std::span<const Estimate> estimates,
+                                     std::span<const body::Pose> poses, const Eigen::Vector3d& up);
 
 /// Takes out what the solver's last step has left under the floor. A free toe swings up, and a body
 /// that no foot holds down rises.

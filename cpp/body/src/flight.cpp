@@ -1,16 +1,15 @@
-#include "limbwise/posture/flight.hpp"
+#include "limbwise/body/flight.hpp"
 
 #include <Eigen/Dense>
 #include <optional>
 
 #include "limbwise/body/centre_of_mass.hpp"
+#include "limbwise/body/model.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 
-namespace limbwise::posture {
+namespace limbwise::body {
 namespace {
-
-using body::Run;
 
 // Of g. An assumed height is far off for a child, and smoothing flattens a short hop.
 constexpr double kWeakestPull = 0.55, kStrongestPull = 1.6;
@@ -20,12 +19,22 @@ constexpr double kLongestGap = 0.15;
 constexpr double kOffArc = 0.012, kOffArcShare = 0.12;  // Metres, and a share of the fall so far.
 // The least shares of the centre's rise that the feet and the hands make.
 constexpr double kFeetFollow = 0.3, kHandsFollow = 0.5;
+// Seconds that a push or a landing takes, and over which a speed is taken.
+constexpr double kPush = 0.2, kSpeedSpan = 0.06;
+// The least share of the speed at take-off that shows in the legs, once smoothed.
+constexpr double kLegShare = 0.25;
 constexpr double kLowestHop = 0.02;  // Metres.
 
 /// Of a left joint and its twin, or of the one that there is.
-double middle_height(const body::Pose& pose, int left) {
+double middle_height(const Pose& pose, int left) {
   const double a = pose(1, left), b = pose(1, left + 1);
   return (std::fmin(a, b) + std::fmax(a, b)) / 2;
+}
+
+/// Of the lower foot.
+double sole_height(const Pose& pose) {
+  const auto lower = [&](int left) { return std::fmin(pose(1, left), pose(1, left + 1)); };
+  return std::fmin(lower(kLeftAnkle) - kAnkleHeight, lower(kLeftToe) - kToeHeight);
 }
 
 /// The frames that have a centre of mass and a foot.
@@ -78,6 +87,21 @@ bool is_held(const Path& path, const Run& air) {
   return range(path.hands) < kHandsFollow * range(path.centres);
 }
 
+/// The fastest that the legs raise the centre over the feet, from the top of a flight to a little
+/// past its `edge`, and towards the top. No movement of the camera can feign that.
+double leg_speed(const Path& path, const Run& run, std::size_t top, std::size_t edge) {
+  const Run near = path.around(run, edge, kPush);
+  const Run frames = edge < top ? Run{near.first, top + 1} : Run{top, near.end};
+  double fastest = 0;
+  for (std::size_t a = frames.first, b = a; a < frames.end; ++a) {
+    while (b < frames.end && path.times[b] - path.times[a] < kSpeedSpan) ++b;
+    if (b == frames.end) break;
+    const double growth = path.centres[b] - path.feet[b] - (path.centres[a] - path.feet[a]);
+    fastest = std::max(fastest, (edge < top ? growth : -growth) / (path.times[b] - path.times[a]));
+  }
+  return fastest;
+}
+
 std::optional<Flight> flight_over(const Path& path, const Run& run, std::size_t top) {
   const double time = path.times[top];
   Run air = path.around(run, top, kShortest);
@@ -101,26 +125,31 @@ std::optional<Flight> flight_over(const Path& path, const Run& run, std::size_t 
     return heights[top] - (heights[air.first] + heights[last]) / 2;
   };
   if (rise(path.feet) < std::max(kFeetFollow * rise(path.centres), kLowestHop)) return std::nullopt;
+  const double launch = std::sqrt(2 * kGravity * std::max(rise(path.centres), 0.0));
+  if (std::min(leg_speed(path, run, top, air.first), leg_speed(path, run, top, last)) <
+      kLegShare * launch) {
+    return std::nullopt;
+  }
   return Flight{path.times[air.first], path.times[last]};
 }
 
 }  // namespace
 
-std::vector<Flight> find_flights(body::Times times, std::span<const body::Pose> poses) {
-  body::check_times(times);
+std::vector<Flight> find_flights(Times times, std::span<const Pose> poses) {
+  check_times(times);
   require(poses.size() == times.size(), "there must be one pose for each time");
   Path path;
   runtime::PeriodicCheckpoint checkpoints(4096);
   for (std::size_t t = 0; t < times.size(); ++t) {
     checkpoints.step();
-    const double centre = body::centre_of_mass(poses[t], 1).y();
-    const double foot = std::fmin(poses[t](1, body::kLeftAnkle), poses[t](1, body::kRightAnkle));
+    const double centre = centre_of_mass(poses[t], 1).y();
+    const double foot = sole_height(poses[t]);
     if (!std::isfinite(centre + foot)) continue;
     path.times.push_back(times[t]), path.centres.push_back(centre), path.feet.push_back(foot);
-    path.hands.push_back(middle_height(poses[t], body::kLeftWrist));
+    path.hands.push_back(middle_height(poses[t], kLeftWrist));
   }
   std::vector<Flight> flights;
-  for (const Run& run : body::find_runs(path.times, kLongestGap, [](auto) { return true; })) {
+  for (const Run& run : find_runs(path.times, kLongestGap, [](auto) { return true; })) {
     for (std::size_t t = run.first + 1; t + 1 < run.end; ++t) {
       checkpoints.step();
       if (path.centres[t] <= path.centres[t - 1] || path.centres[t] < path.centres[t + 1]) continue;
@@ -131,4 +160,4 @@ std::vector<Flight> find_flights(body::Times times, std::span<const body::Pose> 
   return flights;
 }
 
-}  // namespace limbwise::posture
+}  // namespace limbwise::body

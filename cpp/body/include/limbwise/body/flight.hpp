@@ -1,12 +1,12 @@
-// Evidence that the body is in the air: its centre of mass follows a parabola at about g, after a
-// push and before a landing that are both recorded, and carries the feet and hands along.
+// Evidence that the body is in the air: its centre of mass follows a parabola at about g, between a
+// push and a landing by the legs, and carries the feet and hands along.
 // A bridge turns too gently and a jolted camera too sharply. A brisk pull-up leaves the hands behind.
 #pragma once
 
 #include "limbwise/body/skeleton.hpp"
 #include "limbwise/body/timeline.hpp"
 
-namespace limbwise::posture {
+namespace limbwise::body {
 
 inline constexpr double kGravity = 9.81;
 
@@ -16,6 +16,6 @@ struct Flight {
 };
 
 /// In order. Running strides have flights too. Poses are in metres, with Y up; times must rise.
-std::vector<Flight> find_flights(body::Times times, std::span<const body::Pose> poses);
+std::vector<Flight> find_flights(Times times, std::span<const Pose> poses);
 
-}  // namespace limbwise::posture
+}  // namespace limbwise::body
