@@ -10,6 +10,7 @@ from limbwise.capture.settings import InputSettings, as_tables, changes_in
 from limbwise.formats.options import PURPOSES
 
 _OWN = ("markers", "person", "calibration")
+_TURNING = {"files.rotate", "files.mirror"}
 _LIFTING = "video and 2D keypoints"
 #: What each option is for, by its name or else its table's.
 _PURPOSES = {f"files.{name}": purpose for name, purpose in PURPOSES.items()} | {
@@ -75,11 +76,11 @@ def for_lifting(options: InputOptions) -> set[str]:
 
 def for_video(options: InputOptions) -> set[str]:
     finding = {"markers", *names_in("markers")} if options.markers else names_in("detect")
-    return {"files.fps", "files.start", "files.end"} | finding | for_lifting(options)
+    return {"files.fps", "files.start", "files.end"} | _TURNING | finding | for_lifting(options)
 
 
 def for_stream() -> set[str]:
-    return names_in("detect") | names_in("lift") - {"lift.passes"} | {"calibration"}
+    return names_in("detect") | names_in("lift") - {"lift.passes"} | {"calibration"} | _TURNING
 
 
 def refuse(names: Iterable[str], subject: object, purpose: str | None = None) -> None:

@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("after", type=Path, metavar="AFTER")
     add("-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="default: out")
     add("--json", action="store_true", help="print JSON in place of the table")
-    add("--mirror", action="store_true", help="exchange left and right in AFTER")
+    add("--mirror", dest="mirror_after", action="store_true", help="exchange left and right in AFTER")
     margin = f"assumed error of a captured motion's angles (default: {CAPTURE_MARGIN:g})"
     add("--capture-margin", type=float, default=CAPTURE_MARGIN, metavar="DEGREES", help=margin)
     add_input_options(parser)
@@ -40,7 +40,7 @@ def _compared(args: argparse.Namespace, options: InputOptions) -> Comparison:
     if args.capture_margin != CAPTURE_MARGIN and not any(_is_captured(p, options) for p in paths):
         refuse(["capture_margin"], "either recording", "captured motion, and these are lifted")
     people, motions = zip(*(load_input(path, options) for path in paths), strict=True)
-    found = compare(*motions, mirror=args.mirror, capture_margin=args.capture_margin)
+    found = compare(*motions, mirror=args.mirror_after, capture_margin=args.capture_margin)
     notes = [
         f"The recording {which} shows {person.among} people; this is person {person.number}."
         for which, person in zip(("before", "after"), people, strict=True)

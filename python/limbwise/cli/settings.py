@@ -8,6 +8,7 @@ from pathlib import Path
 from limbwise._core import InputError, capture
 from limbwise.analysis.settings import Settings
 from limbwise.body.camera import Calibration, read_calibration
+from limbwise.body.orientation import QUARTER_TURNS
 from limbwise.capture.input_options import STAGES, InputOptions
 from limbwise.capture.settings import as_tables, changes_in
 from limbwise.formats.labels import listed
@@ -18,7 +19,7 @@ from limbwise.support.files import read_toml
 _ARGUMENTS = {
     "lift": "height focal method",
     "detect": "models",
-    "files": "fps start end layout image_size joints units up subject skeleton",
+    "files": "fps start end rotate mirror layout image_size joints units up subject skeleton",
 }
 
 
@@ -26,6 +27,12 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     height = f"the person's height in metres (default: {capture.OPTIONS['height']})"
     add("--height", type=float, metavar="M", help=height)
+    turn = "turn the picture clockwise by 0, 90, 180 or 270 (default: worked out for a recording)"
+    add("--rotate", type=int, choices=QUARTER_TURNS, metavar="DEG", help=turn)
+    # A command may have a --mirror of its own.
+    names = ["--selfie"] if parser.get_default("mirror_after") is not None else ["--mirror", "--selfie"]
+    selfie = "the picture is a mirror image, as from a selfie camera"
+    add(*names, dest="mirror", action="store_true", default=None, help=selfie)
     add("--focal", type=float, metavar="PX", help="focal length in pixels")
     add("--calibration", type=Path, metavar="FILE", help="the lens, as a TOML file")
     add("--camera", metavar="NAME", help="which camera of the calibration file")

@@ -53,7 +53,7 @@ class Detections:
             "image_size": self.image_size is None,
             "layout": self.labels is None or (self.is_numbered and not options.joints),
         }
-        return {"joints", "subject", *filter(says.get, says)}
+        return {"joints", "subject", "rotate", "mirror", *filter(says.get, says)}
 
 
 def triples(poses: list[Any]) -> Floats:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from limbwise import _core
 from limbwise._core import InputError
 from limbwise.body.keypoints import LAYOUTS
+from limbwise.body.orientation import Orientation
 from limbwise.support.arrays import Floats, is_within, picture_size
 from limbwise.support.checks import Overridable, check_type
 
@@ -29,6 +30,8 @@ _SLACK = 1e-4  # seconds, since files round their times
 #: What each option is for, where that is not every input.
 PURPOSES = {
     "fps": "video, and files that state no timing",
+    "rotate": "video and 2D keypoints",
+    "mirror": "video and 2D keypoints",
     "layout": "files that do not name their points",
     "image_size": "keypoints whose file does not state the picture's size",
     "joints": "motion and keypoint files other than .npz",
@@ -43,13 +46,17 @@ JointMap = Mapping[str, str | Sequence[str]]
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Overridable):
-    """Reading motion and keypoint files. A video takes `fps`, `start` and `end`."""
+    """Reading motion and keypoint files. A video takes those from `fps` to `mirror`."""
 
     #: Frames a second: of a file without timing, or the rate at which a video was filmed.
     fps: float | None = None
     #: The stretch to read, both included, in seconds as the results give them.
     start: float | None = None
     end: float | None = None
+    #: Degrees clockwise that set the picture upright. By default the person's movement tells.
+    rotate: int | None = None
+    #: The picture is a mirror image, as from a selfie camera, and is flipped back.
+    mirror: bool = False
     #: The order of points that a file does not name, such as "coco17".
     layout: str | None = None
     #: Width and height in pixels, for a keypoint file without them.
@@ -73,6 +80,9 @@ class ReadOptions(Overridable):
                 raise InputError(f"{name} must be a number of seconds, not {time!r}")
         if self.start is not None and self.end is not None and self.end < self.start:
             raise InputError(f"the end, {self.end:g} s, is before the start, {self.start:g} s")
+        orientation = Orientation(0 if self.rotate is None else self.rotate, self.mirror)
+        object.__setattr__(self, "rotate", None if self.rotate is None else orientation.rotate)
+        object.__setattr__(self, "mirror", orientation.mirror)
         if self.image_size is not None:
             object.__setattr__(self, "image_size", picture_size(self.image_size))
         self._choose("layout", ALL_LAYOUTS, "_- ")
@@ -125,5 +135,5 @@ def rows_in_stretch(times: Floats, options: ReadOptions) -> slice:
 def require_taken(options: ReadOptions, taken: Collection[str]) -> None:
     """Refuses an option that a file did not take, unless it only stands in for a fact."""
     for name in sorted(PURPOSES.keys() - {*taken, "fps", "layout", "image_size"}):
-        if getattr(options, name):
+        if getattr(options, name) != getattr(DEFAULTS, name):
             raise InputError(f"{name} does not apply to it: that is for {PURPOSES[name]}")

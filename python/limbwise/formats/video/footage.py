@@ -15,9 +15,11 @@ _WELL_ABOVE = 1.5
 
 
 def open_footage(path: str | os.PathLike[str], motion: Motion, fps: float | None) -> Video:
-    """On the motion's clock, from its first frame to its last."""
+    """On the motion's clock, from its first frame to its last, and turned as it was then."""
     start, end = np.maximum(motion.times[[0, -1]] + [-SLACK, SLACK], 0).tolist()
     video = Video.open(path, fps, start, end)
+    if motion.camera:
+        video.orientation = motion.camera.orientation
     if fps is None and len(motion) > 1:
         rate = 1 / np.median(np.diff(motion.times))
         # The motion may come from the quickest part of uneven footage.

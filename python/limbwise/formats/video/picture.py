@@ -6,6 +6,7 @@ import numpy as np
 from av.sidedata.sidedata import Type as SideData
 from numpy.typing import NDArray
 
+from limbwise.formats.video.bars import within_bars
 from limbwise.support.arrays import Floats
 from limbwise.support.cached_property import cached_property
 
@@ -58,7 +59,8 @@ class Picture:
             scales = size / np.abs(corner)
             if abs(scales[0] / scales[1] - 1) <= _SAME_SHAPE:
                 turn, corner, self.size = scales[:, None] * turn, scales * corner, size
-        self._to_stored = np.linalg.inv(_shifted(turn, np.maximum(-corner, 0)))
+        self._to_upright = _shifted(turn, np.maximum(-corner, 0))
+        self._to_stored = np.linalg.inv(self._to_upright)
 
     def __array__(self, dtype: object = None, copy: object = None) -> Pixels:
         return self.whole()
@@ -80,6 +82,16 @@ class Picture:
             for plane in self._planar.planes
         ]
 
+    @property
+    def _is_full_range(self) -> bool:
+        return self._planar.color_range == _FULL_RANGE or self._planar.format.name == "yuvj420p"
+
+    @cached_property
+    def content(self) -> Floats:
+        """The top left and bottom right corners (2, 2) of the picture without its black bars."""
+        stored = np.reshape(within_bars(self._planes[0], 0 if self._is_full_range else 16), (2, 2))
+        return np.sort(stored @ self._to_upright[:2, :2].T + self._to_upright[:2, 2], axis=0)
+
     @cached_property
     def _to_rgb(self) -> Floats:
         red, blue = _LUMA_SHARES.get(self._planar.colorspace, (0.299, 0.114))
@@ -87,7 +99,7 @@ class Picture:
         forward = np.array(
             [luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)]
         )
-        full = self._planar.color_range == _FULL_RANGE or self._planar.format.name == "yuvj420p"
+        full = self._is_full_range
         matrix = np.linalg.inv(forward) * (1 if full else 255 / np.array([219, 224, 224]))
         return np.column_stack([matrix, -matrix @ [0 if full else 16, 128, 128]])
 

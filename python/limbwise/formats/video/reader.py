@@ -13,6 +13,7 @@ import av
 from av.container import InputContainer
 
 from limbwise._core import InputError
+from limbwise.body.orientation import AS_PLAYED, Orientation
 from limbwise.formats.video import capture_rate
 from limbwise.formats.video.container import is_live, open_file, open_stream, video_track
 from limbwise.formats.video.decoding import Decoded, Decoder
@@ -36,6 +37,8 @@ class Video:
         self.name, self._container, self.live = name, container, live
         #: Called with each picture as it is decoded, on the thread that decodes.
         self.on_picture: Callable[[Picture], None] | None = None
+        #: Applied to each picture, after any turn that the file states. Set it before reading.
+        self.orientation: Orientation = AS_PLAYED
         #: The frames a second that times are scaled to, or None if they are the file's own.
         self.capture_rate: float | None = None
         self.rate_from_tag = False
@@ -101,7 +104,9 @@ class Video:
 
     def again(self) -> Self:
         """The same stretch of the same file, newly opened."""
-        return self.open(self.name, self.capture_rate, self._start, min(self._end, _LATEST))
+        video = self.open(self.name, self.capture_rate, self._start, min(self._end, _LATEST))
+        video.orientation, video.rate_from_tag = self.orientation, self.rate_from_tag
+        return video
 
     def _set_rate(self, fps: float | None) -> None:
         if fps is None and (tag := capture_rate.tagged_rate(self._container)):
@@ -160,14 +165,15 @@ class Video:
 
     def _decode(self) -> Generator[Picture, None, None]:
         aspect = float(self._stream.sample_aspect_ratio or 1)
-        origin, size, count = None, None, 0
+        origin, size, count, further = None, None, 0, self.orientation.matrix
         try:
             for decoded in self._frames():
                 origin = decoded.seconds if origin is None else origin
                 self.reached = time = (decoded.seconds - origin) * self._scale
                 if time > self._end + _ROUNDING:
                     break
-                picture = Picture(decoded.frame, time, aspect, decoded.turn, size, decoded.smeared)
+                turn = further if decoded.turn is None else further @ decoded.turn
+                picture = Picture(decoded.frame, time, aspect, turn, size, decoded.smeared)
                 if count and picture.size != size:
                     raise InputError(
                         f"{self.name} changes the shape of its picture at {time:.2f} s;"
