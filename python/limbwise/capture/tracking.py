@@ -1,6 +1,7 @@
 """The core's tracks of people as keypoints, with a row for every frame."""
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from limbwise._core import InputError, capture
 from limbwise.body.keypoints import Keypoints, twin_columns
 from limbwise.support.arrays import Floats, distinct_names, floats, timestamps
+
+if TYPE_CHECKING:
+    from limbwise.capture.filming import Filming
 
 #: Every person gets a row for every frame.
 MAX_TRACKED_FRAMES = 20_000_000
@@ -31,7 +35,7 @@ def keypoints_of(
     names: Sequence[str],
     times: Floats,
     image_size: ArrayLike,
-    camera_moves: bool = False,
+    filming: "Filming | None" = None,
 ) -> Keypoints:
     """Frames that were skipped are interpolated; those where the person was lost are NaN."""
     known, bridged, rows = track.arrays()
@@ -48,7 +52,7 @@ def keypoints_of(
     xy, confidence = values[..., :2], np.where(seen, values[..., 2], 0)
     xy[~seen] = np.nan
     guess = values[..., 3:] if rows.shape[2] > 3 else None
-    return Keypoints(xy, names, times, image_size, confidence, guess, camera_moves=camera_moves)
+    return Keypoints(xy, names, times, image_size, confidence, guess, **(filming or {}))
 
 
 def people_among(

@@ -134,7 +134,8 @@ class Landmarker:
         points = _mapped(window, in_crop)
 
         count = len(NAMES)
-        in_picture = ((points[:count] >= 0) & (points[:count] <= picture.size)).all(axis=1)
+        low, high = picture.content
+        in_picture = ((points[:count] >= low) & (points[:count] <= high)).all(axis=1)
         confidence = _sigmoid(values[:count, 3]) * in_picture
         guess = world.reshape(_POINTS, 3)[:count].astype(float)
         guess[:, :2] = guess[:, :2] @ window[:2, :2].T / max(np.hypot(*window[:2, 0]), 1e-9)

@@ -61,15 +61,16 @@ class _Subject:
         return float(max((far - _JITTER) / step, self.speed * np.exp(-step / 0.15)))
 
 
-def _views(size: tuple[int, int]) -> list[Floats]:
+def _views(picture: Picture) -> list[Floats]:
     """Squares to search: the whole picture, then tiles in which far people are larger."""
-    extent = np.array(size, float)
+    corner, extent = picture.content[0], np.ptp(picture.content, axis=0)
     squares = [(extent / 2, extent.max())]
     side = max(extent.min(), extent.max() / 4)
     if extent.max() > 1.25 * side:
         first, count = np.minimum(side, extent) / 2, int(np.ceil(1.1 * extent.max() / side))
         squares += [(centre, side) for centre in np.linspace(first, extent - first, count)]
-    return [np.array([[s, 0, x - s / 2], [0, s, y - s / 2], [0, 0, 1]]) for (x, y), s in squares]
+    squares = [(corner + centre - side / 2, side) for centre, side in squares]
+    return [np.array([[side, 0, x], [0, side, y], [0, 0, 1]]) for (x, y), side in squares]
 
 
 def _standing_in(box: Box) -> Candidate:
@@ -94,6 +95,7 @@ class Follower:
         self._recent: deque[Picture] = deque(maxlen=32 if look_back else 0)
         self._boxes: Iterable[Box] | None = None
         self._next_scan, self._scans, self._last_time = 0.0, 0, 0.0
+        self._skipped: Picture | None = None
 
     @property
     def tracks(self) -> list[Track]:
@@ -114,6 +116,13 @@ class Follower:
         while self._recent and picture.time - self._recent[0].time > _LOOK_BACK:
             self._recent.popleft()
 
+    def cut(self) -> None:
+        """Ends the shot: the next picture has nothing to do with the last."""
+        if self._skipped and self._subjects:
+            self._look(self._skipped, last=True)
+        self._subjects, self._next_scan, self._scans = [], 0.0, 0
+        self._recent.clear()
+
     def _look(self, picture: Picture, last: bool) -> None:
         # Looking now is right if the next picture would be too late.
         horizon = picture.time + 0.99 * (picture.time - self._last_time)
@@ -125,7 +134,8 @@ class Follower:
         if picture.time >= self._next_scan and (due or not waiting):
             known = [r.detection for r in readings] + [s.track.last for s in waiting]
             newcomers = self._scan(picture, known)
-        if not newcomers and not due:
+        self._skipped = None if newcomers or due else picture
+        if self._skipped:
             return
 
         readings = self._distinct(readings + newcomers)
@@ -180,7 +190,7 @@ class Follower:
     def _candidates(self, picture: Picture) -> list[Candidate]:
         if self._boxes is not None:
             return [_standing_in(box) for box in self._boxes]
-        views = _views(picture.size)
+        views = _views(picture)
         if self._scans:  # after the first picture, the views take turns
             views = [views[self._scans % len(views)]]
         self._scans += 1

@@ -42,7 +42,8 @@ class Scene:
         self, video: Video, options: DetectOptions, everyone: bool, progress: Progress | None
     ) -> None:
         self._follow(video.pictures(progress), Follower(options, everyone), lambda _: None)
-        if not self._tracks and not self._camera_moves and min(self._size) >= _MIN_HEIGHT:
+        is_fixed = not self._filming["camera_moves"]
+        if not self._tracks and is_fixed and min(self._size) >= _MIN_HEIGHT:
             # The detector needs a large face. Someone far from a fixed camera shows by moving.
             boxes_in = _moving_boxes(video)
             with video.again() as again:
@@ -59,11 +60,14 @@ class Scene:
         camera, times = CameraWatcher(), array("d")
         for picture, following in pairwise(chain(pictures, [None])):
             assert picture is not None
+            if camera.starts_shot(picture, following):
+                follower.cut()
             follower.follow(picture, last=following is None, boxes=boxes_in(picture))
             camera.watch(picture, [track.last.xy for track in follower.tracks])
             times.append(picture.time)
             self._size = picture.size
-        self._times, self._camera_moves = np.asarray(times), camera.moves
+        self._times = np.asarray(times)
+        self._filming = camera.filming(self._times, self._size)
         self._tracks = follower.tracker.people(min_track_duration(self._times))
 
     def __len__(self) -> int:
@@ -71,4 +75,4 @@ class Scene:
 
     def keypoints(self, index: int) -> Keypoints:
         track = self._tracks[index]
-        return keypoints_of(track, NAMES, self._times, self._size, self._camera_moves)
+        return keypoints_of(track, NAMES, self._times, self._size, self._filming)
