@@ -13,14 +13,20 @@ from limbwise.formats.video.picture import Picture, Pixels
 from limbwise.support.arrays import Floats
 
 _THUMBNAIL = 320
-_CORNERS, _MIN_CORNERS = 60, 10
-#: Seconds: between looks at a camera that rests and at one that moves; until it counts as resting.
-_RESTING_STEP, _MOVING_STEP, _SETTLING = 0.25, 0.012, 0.15
+_CORNERS = 60
+#: How many corners must agree, and what share: to show that the camera moves, and to follow it
+#: from then on. A few may lie on a person's shadow.
+_PROOF, _HINT = (12, 0.6), (7, 0.4)
+#: Seconds: between looks at a camera that rests and at one that moves.
+_RESTING_STEP, _MOVING_STEP = 0.25, 0.012
+#: Seconds without a sign of movement until it counts as resting: at first, and once it has moved.
+_SETTLING, _SETTLING_AGAIN = 0.15, 1.5
 _REFERENCE_LIFE = 5.0
 #: The rest are shares of the picture's longer side. This is about a degree, or 7 cm at 4 m.
 _TOLERANCE = 0.012
 _NOISE, _OUTLIER, _REFERENCE_REACH = 0.001, 0.004, 0.06
 _SPREAD = 0.17  # Corners that lie closer together may all be on one moving thing.
+_EDGE = 5  # Pixels. The edge of a bar stands still, whatever the camera does.
 _FLOW = {"winSize": (13, 13), "maxLevel": 3, "criteria": (3, 12, 0.02)}
 
 
@@ -63,16 +69,19 @@ class CameraFollower:
             return
         window, size = picture.overview(_THUMBNAIL)
         grey = picture.grey(window, size)
-        background = _background(grey.shape, [points / window[0, 0] for points in people])
+        scale = window[0, 0]
+        content = picture.content / scale
+        background = _background(grey.shape, content, [points / scale for points in people])
         reference, view, share = self._reference, None, 0.0
         if reference is None:
             self._stirred = time
         elif reference.grey.shape == grey.shape:
-            view, share = _view_of(reference, grey, self._view, background)
+            quorum = _HINT if self.moves else _PROOF
+            view, share = _view_of(reference, grey, self._view, background, quorum)
         if view:
             self._take(view, time)
         self._looks.extend([time, *self._sums])
-        is_stirring = time - self._stirred < _SETTLING
+        is_stirring = time - self._stirred < (_SETTLING_AGAIN if self.moves else _SETTLING)
         self._next_look = time + (_MOVING_STEP if is_stirring else _RESTING_STEP)
         if (
             reference is None
@@ -115,9 +124,11 @@ class CameraFollower:
         return np.column_stack([right * side, down * side, np.degrees(roll), np.exp(zoom)])
 
 
-def _background(shape: tuple[int, ...], people: list[Floats]) -> Pixels:
-    """A mask that is 0 on and around each person."""
-    mask = np.full(shape, 255, np.uint8)
+def _background(shape: tuple[int, ...], content: Floats, people: list[Floats]) -> Pixels:
+    """A mask that is 0 on and around each person, and outside `content`: on black bars."""
+    mask = np.zeros(shape, np.uint8)
+    (left, top), (right, bottom) = np.add(content, [[_EDGE], [-_EDGE]]).clip(0).astype(int)
+    mask[top:bottom, left:right] = 255
     for points in people:
         known = points[np.isfinite(points).all(axis=1)].clip(-_THUMBNAIL, 2 * _THUMBNAIL)
         if len(known):
@@ -131,15 +142,16 @@ def _background(shape: tuple[int, ...], people: list[Floats]) -> Pixels:
 
 def _corners(grey: Pixels, background: Pixels) -> Floats:
     # Far apart, so that a caption's or a logo's many corners get few votes.
-    corners = cv2.goodFeaturesToTrack(grey, _CORNERS, 0.005, 18, mask=background)
+    corners = cv2.goodFeaturesToTrack(grey, _CORNERS, 0.005, 16, mask=background)
     return np.empty((0, 2)) if corners is None else corners.reshape(-1, 2).astype(float)
 
 
 def _view_of(
-    reference: _Reference, grey: Pixels, guess: _View, background: Pixels
+    reference: _Reference, grey: Pixels, guess: _View, background: Pixels, quorum: tuple[int, float]
 ) -> tuple[_View | None, float]:
     """The view that most corners agree on, if any, and the share of them that do."""
-    if len(reference.corners) < _MIN_CORNERS:
+    fewest, majority = quorum
+    if len(reference.corners) < fewest:
         return None, 0
     side, centre = max(grey.shape), (np.array(grey.shape[::-1]) - 1) / 2
     before = ((reference.corners - centre) / side).view(complex).ravel()
@@ -154,14 +166,14 @@ def _view_of(
     )
     columns, rows = there.clip(0, 2 * centre).astype(int).T
     sound = (found.ravel() == 1) & (background[rows, columns] > 0)
-    if sound.sum() < _MIN_CORNERS:
+    if sound.sum() < fewest:
         return None, 0
     start, end = (reference.corners[sound] - centre) / side, (there[sound] - centre) / side
     _, votes = cv2.estimateAffinePartial2D(
         start, end, ransacReprojThreshold=_OUTLIER, maxIters=100, refineIters=0
     )
     agree = votes.ravel() == 1
-    if agree.sum() < max(_MIN_CORNERS, 0.4 * len(agree)) or start[agree].var(axis=0).sum() < _SPREAD**2:
+    if agree.sum() < max(fewest, majority * len(agree)) or start[agree].var(axis=0).sum() < _SPREAD**2:
         return None, 0
     return _fitted(start[agree], end[agree]), agree.sum() / len(before)
 

@@ -1,6 +1,7 @@
 """Noticing scene cuts: a sudden, lasting change that neither light nor movement explains."""
 
 from collections import deque
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -44,8 +45,8 @@ class CutDetector:
         if recent and recent[-1].grey.shape != grey.shape:
             recent.clear()
         now = _Thumbnail(picture.time, grey, _change(recent[-1].grey, grey) if recent else 0)
-        scale = picture.overview(_THUMBNAIL)[0][0, 0]
-        found = len(recent) > _STEPS and self._stands_out(now, [points / scale for points in people])
+        scale = max(picture.size) / max(grey.shape)
+        found = len(recent) > _STEPS and self._stands_out(now, (points / scale for points in people))
         if found:
             recent.clear()
         recent.append(now if recent else now._replace(change=0))
@@ -53,12 +54,14 @@ class CutDetector:
             recent.popleft()
         return found
 
-    def _stands_out(self, now: _Thumbnail, people: list[Floats]) -> bool:
+    def _stands_out(self, now: _Thumbnail, people: Iterable[Floats]) -> bool:
         if self._ahead is None or self._ahead[1].shape != now.grey.shape:
             return False
         recent, after = self._recent, self._ahead[1]
         before = recent[-1]
-        if now.change <= _SPIKE * max(_change(now.grey, after), *(old.change for old in recent)):
+        if now.change <= _SPIKE * max(old.change for old in recent):
+            return False
+        if now.change <= _SPIKE * _change(now.grey, after):
             return False
         # A change that is undone at once was a flash, or something that flew by.
         new = _novelty(before.grey, now.grey) & _novelty(before.grey, after)
