@@ -15,7 +15,7 @@ def test_heatmaps_pull_a_point_to_their_peak_only_if_they_have_one():
     heatmaps[..., 0] = 3 - (columns - 20.4) ** 2 - (rows - 31.7) ** 2
     points = np.array([[21.5, 30.5], [40.0, 10.0], [-30.0, 90.0]])
     np.testing.assert_allclose(
-        blazepose.refined(points, heatmaps), [[20.4, 31.7], *points[1:]], atol=0.05
+        blazepose.refined(points, heatmaps)[0], [[20.4, 31.7], *points[1:]], atol=0.05
     )
 
 

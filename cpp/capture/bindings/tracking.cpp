@@ -1,5 +1,6 @@
 // These objects change while the GIL is held, so that threads cannot meet inside one.
 #include "limbwise/tracking/tracker.hpp"
+#include "limbwise/tracking/way_up.hpp"
 #include "support/bindings/arrays.hpp"
 
 namespace limbwise::bindings {
@@ -39,12 +40,14 @@ void bind_tracking(py::module_& module) {
 
   module.def("pose_distance",
              [](const Detection& a, const Detection& b) { return pose_distance(a, b); });
+  module.def("lies_on", [](const Detection& a, const Detection& b) { return lies_on(a, b); });
 
   py::class_<Track, std::shared_ptr<Track>>(module, "Track", py::is_final())
       .def_property_readonly("first", [](const Track& self) { return self.first(); })
       .def_property_readonly("last", [](const Track& self) { return self.last(); })
       .def_property_readonly("end", [](const Track& self) { return self.end(); })
       .def_property_readonly("count", [](const Track& self) { return self.count(); })
+      .def_property_readonly("liveliness", [](const Track& self) { return self.liveliness(); })
       .def_property_readonly("velocity",
                              [](const Track& self) { return py::array(2, self.velocity().data()); })
       .def("bridge", [](Track& self) { self.bridge(); })
@@ -64,9 +67,21 @@ void bind_tracking(py::module_& module) {
            [](Tracker& self, double time, const std::vector<Detection>& detections) {
              return self.update(time, detections);
            })
+      .def("cut", [](Tracker& self) { self.cut(); })
       .def("forget", [](Tracker& self) { self.forget(); })
       .def("people",
            [](Tracker& self, double least_seconds) { return self.people(least_seconds); });
+
+  module.def("turn_to_upright", [](const lift::KeypointMap& map, const Array<double>& time_array,
+                                   const Array<double>& xy_array,
+                                   const std::optional<Array<double>>& confidence_array) {
+    const auto times = timestamps(time_array);
+    const py::ssize_t frames = times.size(), count = map.size();
+    const auto xy = rows<double>(xy_array, "xy", {frames, count, 2});
+    std::span<const double> confidence;
+    if (confidence_array) confidence = rows<double>(*confidence_array, "confidence", {frames, count});
+    return without_gil([&] { return turn_to_upright(map, times, xy, confidence); });
+  });
 
   module.def("people", [](const Array<double>& time_array, const Array<std::int64_t>& count_array,
                           const Array<double>& point_array, double least_seconds) {

@@ -12,6 +12,7 @@ from limbwise.capture.detection import Person, find_people
 from limbwise.capture.input_options import InputOptions, for_lifting, for_video, refuse
 from limbwise.capture.keypoint_file import people_from, place_of, read_scenes
 from limbwise.capture.lifting import lift
+from limbwise.capture.turning import turned_calibration
 from limbwise.formats.csv.reader import read_points
 from limbwise.formats.detections import Detections
 from limbwise.formats.kinds import (
@@ -55,17 +56,19 @@ class Input:
             return [(None, content)]
         if content is None:
             finding = settings.markers if options.markers else settings.detect
-            clock = {"fps": files.fps, "start": files.start, "end": files.end}
-            people = find_people(path, number, finding, progress, preview, **clock)
+            given = {n: getattr(files, n) for n in ("fps", "start", "end", "rotate", "mirror")}
+            people = find_people(path, number, finding, progress, preview, **given)
         else:
-            people = [Person(i + 1, len(content), points) for i, points in enumerate(content)]
+            turned = content[0].orientation.rotate if files.rotate is None else 0
+            people = [Person(i + 1, len(content), points, turned=turned) for i, points in enumerate(content)]
             if number is not None:
                 people = [people[place_of(number, len(people), path)]]
         with reading(path):
-            return [
-                (one, lift(one.keypoints, calibration=options.calibration, options=settings.lift))
-                for one in people
-            ]
+            return [(one, self._lifted(one.keypoints)) for one in people]
+
+    def _lifted(self, points: Keypoints) -> Motion:
+        lens = turned_calibration(self.options.calibration, points.orientation, points.image_size)
+        return lift(points, calibration=lens, options=self.options.settings.lift)
 
 
 def _read(path: Path, options: InputOptions) -> tuple[Motion | list[Keypoints] | None, set[str]]:

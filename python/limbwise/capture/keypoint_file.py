@@ -5,7 +5,9 @@ from pathlib import Path
 
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
+from limbwise.body.orientation import Orientation
 from limbwise.capture.keypoint_people import people_in
+from limbwise.capture.turning import turn_to_upright, turned_keypoints
 from limbwise.formats.coco import coco_detections
 from limbwise.formats.csv.reader import read_points
 from limbwise.formats.detections import Detections
@@ -34,6 +36,8 @@ def read_scenes(path: Path, options: ReadOptions) -> list[Detections]:
 def people_from(scenes: list[Detections], options: ReadOptions) -> tuple[list[Keypoints], set[str]]:
     """Everyone in them, and the names of the options that had a say."""
     people = [person for scene in scenes for person in people_in(scene, options)]
+    rotate = turn_to_upright(people[0]) if options.rotate is None else options.rotate
+    people = [turned_keypoints(person, Orientation(rotate, options.mirror)) for person in people]
     return people, {"start", "end"}.union(*(scene.takes(options) for scene in scenes))
 
 
@@ -76,7 +80,7 @@ def read_keypoints(
     joints
         The file's name for each of Limbwise's that is not recognised: {"left_knee": "kneeA"}.
     options
-        Further settings. The arguments above replace those in it.
+        Further settings, such as `rotate` and `mirror`. The arguments above replace those in it.
 
     Returns
     -------

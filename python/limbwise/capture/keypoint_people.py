@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
@@ -15,6 +16,7 @@ from limbwise.support.arrays import Floats, timestamps
 
 MAX_PEOPLE = 200
 _MAX_COORDINATE = 1e9  # pixels
+_LEAST_BODY_CONFIDENCE = 0.35
 
 
 def _require_facts(found: Detections, options: ReadOptions) -> None:
@@ -81,6 +83,18 @@ def _points(found: Detections, groups: Sequence[tuple[int, ...]], size: tuple[in
     return np.dstack([_in_pixels(xy, sample, size), sure])
 
 
+def _are_bodies(confidence: Floats) -> NDArray[np.bool_]:
+    """Some detectors place every point in every frame, with little confidence if nobody is there."""
+    third_surest = np.sort(confidence, axis=1)[:, -3:][:, 0]
+    bodies = third_surest >= max(_LEAST_BODY_CONFIDENCE, np.quantile(third_surest, 0.9) / 2)
+    if not bodies.any():
+        raise InputError(
+            f"it shows no person: no pose has three points with a confidence of"
+            f" {_LEAST_BODY_CONFIDENCE} or more"
+        )
+    return bodies
+
+
 def people_in(found: Detections, options: ReadOptions) -> list[Keypoints]:
     _require_facts(found, options)
     size = found.image_size or options.image_size
@@ -95,7 +109,7 @@ def people_in(found: Detections, options: ReadOptions) -> list[Keypoints]:
     check_frame_count(len(frames))
     times = frames if found.is_timed else (frames - frames[0]) / (options.fps or 1)
     frames, times = frames[stretch := rows_in_stretch(times, options)], times[stretch]
-    shown = points[..., 2].any(axis=1) & (found.stamps >= frames[0]) & (found.stamps <= frames[-1])
+    shown = _are_bodies(points[..., 2]) & (found.stamps >= frames[0]) & (found.stamps <= frames[-1])
     if not shown.any():
         raise InputError("it shows no person in the stretch")
     points, rows = points[shown], np.searchsorted(frames, found.stamps[shown])

@@ -51,6 +51,11 @@ def _compared(args: argparse.Namespace, options: InputOptions) -> Comparison:
         for which, person in zip(("before", "after"), people, strict=True)
         if person and person.capture_rate
     ]
+    notes += [
+        f"The recording {which} is turned by {person.turned} degrees to stand the person up."
+        for which, person in zip(("before", "after"), people, strict=True)
+        if person and person.turned
+    ]
     return replace(found, names=labels_of(*paths), notes=(*notes, *found.notes))
 
 

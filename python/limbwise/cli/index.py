@@ -8,7 +8,7 @@ from pathlib import Path
 from limbwise.analysis.indexing.registration import Indexed
 from limbwise.analysis.indexing.run import index_files, options_for
 from limbwise.cli.console import plain, report_error
-from limbwise.cli.loading import report_person, report_rate
+from limbwise.cli.loading import report_person, report_rate, report_turn
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.cli.workers import add_workers, executor_of
 from limbwise.formats.labels import listed
@@ -84,6 +84,9 @@ def run(args: argparse.Namespace) -> int:
             if result.capture_rate:
                 bar.clear()
                 report_rate(result.path, result.capture_rate, result.rate_from_tag)
+            if result.turned:
+                bar.clear()
+                report_turn(result.path, result.turned)
             if error := result.error:
                 bar.clear()
                 named = result.path.name in str(error)

@@ -24,6 +24,12 @@ def report_rate(path: str | Path, rate: float | None, from_tag: bool) -> None:
         print(f"limbwise: {plain(note)}", file=sys.stderr)
 
 
+def report_turn(path: str | Path, turned: int) -> None:
+    if turned:
+        note = f"{path} is turned by {turned} degrees to stand the person up (undo with --rotate 0)"
+        print(f"limbwise: {plain(note)}", file=sys.stderr)
+
+
 def report_rate_of(path: str | Path, fps: float | None = None) -> None:
     """For a video that is read other than by `load_input`. Cameras and folders have none."""
     if os.path.isfile(path):
@@ -39,4 +45,5 @@ def load_input(path: str | Path, options: InputOptions) -> tuple[Person | None, 
     if person:
         report_person(path, person.number, person.among)
         report_rate(path, person.capture_rate, person.rate_from_tag)
+        report_turn(path, person.turned)
     return person, motion

@@ -353,6 +353,9 @@ def tracking_calls():
 
     yield used(capture.Detection, lambda new: followed(new).people(0), poses[0], poses[1], looks)
     yield call(capture.pose_distance, detection, detection)
+    yield from (call(capture.lies_on, detection, detection), call(capture.Tracker.cut, Fresh(followed)))
+    keypoints = capture.KeypointMap(examples.keypoints().names)
+    yield call(capture.turn_to_upright, keypoints, times, poses[..., 1::-1], poses[..., 2])
     yield call(capture.people, times, np.ones(16, int), poses, 0.1)
     yield call(capture.Tracker.update, Fresh(followed), 1.6, [detection])
     yield call(capture.Tracker.people, Fresh(followed), 0.1)

@@ -2,6 +2,7 @@
 
 #include <Eigen/Geometry>
 #include <cmath>
+#include <numbers>
 
 #include "limbwise/runtime/errors.hpp"
 
@@ -46,8 +47,48 @@ double pose_distance(const Detection& a, const Detection& b, const Eigen::Vector
   return mean / std::max(a.size(), b.size()) + 0.15 * std::abs(std::log(a.size() / b.size()));
 }
 
-std::optional<double> appearance_distance(const Appearance& a, const Appearance& b,
-                                          int least_parts) {
+double place_cost(const Detection& before, const Eigen::Vector2d& velocity, double seconds,
+                  const Detection& after) {
+  return pose_distance(before, after, seconds * velocity) / (0.16 + 0.7 * seconds);
+}
+
+bool lies_on(const Detection& a, const Detection& b) {
+  constexpr double kFlesh = 0.05, kReach = 0.15, kCluster = 0.07;  // body sizes
+  constexpr double kMostPoints = 0.75;
+  // The outline is the convex hull as eight directions bound it, less what is far from any joint.
+  using Extents = Eigen::Array<double, 8, 1>;
+  static const Extents angles = Extents::LinSpaced(0, 7 * std::numbers::pi / 8);
+  static const Extents cosines = angles.cos(), sines = angles.sin();
+  const auto extents = [](const Point& point) -> Extents {
+    return point.x() * cosines + point.y() * sines;
+  };
+  Extents low = Extents::Constant(INFINITY), high = -low;
+  for (const Point& point : b.points()) {
+    if (point.z() > 0) low = low.min(extents(point)), high = high.max(extents(point));
+  }
+  low -= kFlesh * b.size(), high += kFlesh * b.size();
+  const auto in_hull = [&](const Point& point) {
+    return point.z() > 0 && (extents(point) >= low && extents(point) <= high).all();
+  };
+  if (std::ranges::none_of(a.points(), in_hull)) return false;
+
+  const auto count_near = [](const Point& point, const Detection& body, double sizes) {
+    return std::ranges::count_if(body.points(), [&](const Point& other) {
+      return other.z() > 0 && (other - point).head<2>().norm() <= sizes * body.size();
+    });
+  };
+  double within = 0, all = 0;
+  for (const Point& point : a.points()) {
+    if (point.z() <= 0) continue;
+    // The many points of a face or a hand count as one.
+    const double weight = point.z() / count_near(point, a, kCluster);
+    all += weight;
+    if (in_hull(point) && count_near(point, b, kReach) > 0) within += weight;
+  }
+  return within > kMostPoints * all;
+}
+
+std::optional<double> appearance_distance(const Appearance& a, const Appearance& b) {
   double sum = 0;
   int parts = 0;
   for (std::size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
@@ -55,7 +96,7 @@ std::optional<double> appearance_distance(const Appearance& a, const Appearance&
     // One part far off is more often misplaced on the background than changed.
     if (!std::isnan(square)) sum += std::min(square, 6.0), ++parts;
   }
-  if (parts < least_parts) return std::nullopt;
+  if (parts == 0) return std::nullopt;
   return std::sqrt(sum / parts);
 }
 

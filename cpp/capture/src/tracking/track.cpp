@@ -8,8 +8,13 @@
 namespace limbwise::tracking {
 namespace {
 
-constexpr double kFirstStep = 1e-3, kVelocityTimeConstant = 0.2, kSameMoment = 0.2;  // seconds
-constexpr double kSamePlace = 0.3;                                                   // body sizes
+constexpr double kFirstStep = 1e-3, kVelocityTimeConstant = 0.2;  // seconds
+/// Time unseen is not time in view, but bystanders are looked at this seldom.
+constexpr double kLongestStep = 0.4;
+constexpr double kSure = 0.5;
+/// In body sizes: how much a detector's points waver on a still picture, and a small movement.
+constexpr double kWavering = 0.006, kMovement = 0.016;
+constexpr double kLeastLiveliness = 0.01;
 
 /// Of an even number, `median` takes the upper one, which would make a still person drift.
 double middle(std::vector<double>& values) {
@@ -28,9 +33,16 @@ std::optional<Eigen::Vector2d> median_move(const Detection& from, const Detectio
   return Eigen::Vector2d(middle(across), middle(down));
 }
 
-template <class Value>
-void append(std::vector<Value>& to, const std::vector<Value>& more) {
-  to.insert(to.end(), more.begin(), more.end());
+/// Distances from the centre stay as they are when the camera pans, rolls or zooms.
+void add_reaches(const Detection& detection, std::vector<Eigen::Vector3d>& sums) {
+  const auto& points = detection.points();
+  Eigen::Vector3d total = Eigen::Vector3d::Zero();
+  for (const Point& point : points) total += std::max(point.z(), 0.0) * point.head<2>().homogeneous();
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (points[i].z() < kSure) continue;
+    const double reach = (points[i].head<2>() - total.hnormalized()).norm() / detection.size();
+    sums[i] += Eigen::Vector3d(1, reach, reach * reach);
+  }
 }
 
 }  // namespace
@@ -39,7 +51,8 @@ Track::Track(double time, const Detection& detection)
     : first_(detection),
       last_(detection),
       found_(time),
-      appearance_sums_(detection.appearance().size(), Eigen::Vector4d::Zero()) {
+      appearance_sums_(detection.appearance().size(), Eigen::Vector4d::Zero()),
+      reach_sums_(detection.points().size(), Eigen::Vector3d::Zero()) {
   add(time, detection);
 }
 
@@ -60,7 +73,9 @@ void Track::add(double time, const Detection& detection) {
     if (!detection.appearance()[part].hasNaN())
       appearance_sums_[part] += detection.appearance()[part].homogeneous();
   }
-  prominence_ += step * detection.size() * detection.size() * confidence;
+  add_reaches(detection, reach_sums_);
+  exposure_ += std::min(step, kLongestStep) * detection.size() * detection.size() * confidence;
+  size_sum_ += detection.size();
   last_ = detection;
   ++count_;
   times_.push_back(time);
@@ -77,13 +92,35 @@ void Track::precede(double time, const Detection& detection) {
   rows_.insert(rows_.begin(), earlier.rows_.begin(), earlier.rows_.end());
 }
 
-void Track::join(const Track& later) {
-  later.last_.require_like(last_);
-  append(times_, later.times_), append(bridged_, later.bridged_), append(rows_, later.rows_);
-  last_ = later.last_, velocity_ = later.velocity_;
-  prominence_ += later.prominence_;
+void Track::absorb(const Track& other) {
+  other.last_.require_like(last_);
+  std::vector<double> times;
+  std::vector<std::uint8_t> bridged;
+  std::vector<float> rows;
+  const float* follows = nullptr;
+  const auto take = [&](const Track& from, std::size_t i) {
+    const float* row = &from.rows_[i * row_size()];
+    times.push_back(from.times_[i]);
+    bridged.push_back(from.bridged_[i] && row == follows);
+    rows.insert(rows.end(), row, follows = row + row_size());
+  };
+  std::size_t own = 0;
+  for (std::size_t i = 0; i < other.times_.size(); ++i) {
+    if (covers(other.times_[i])) continue;
+    while (own < times_.size() && times_[own] < other.times_[i]) take(*this, own++);
+    take(other, i);
+  }
+  const double share = double(times.size() - own) / other.times_.size();
+  if (share == 0) return;
+  while (own < times_.size()) take(*this, own++);
+  if (other.start() < start()) first_ = other.first_;
+  if (other.end() > end()) last_ = other.last_, velocity_ = other.velocity_;
+  times_ = std::move(times), bridged_ = std::move(bridged), rows_ = std::move(rows);
+  exposure_ += share * other.exposure_;
   for (std::size_t part = 0; part < appearance_sums_.size(); ++part)
-    appearance_sums_[part] += later.appearance_sums_[part];
+    appearance_sums_[part] += share * other.appearance_sums_[part];
+  for (std::size_t i = 0; i < reach_sums_.size(); ++i)
+    reach_sums_[i] += share * other.reach_sums_[i];
 }
 
 void Track::keep_last() {
@@ -98,14 +135,35 @@ Appearance Track::appearance() const {
   return mean;
 }
 
-bool Track::covers(double time, const Detection& detection) const {
+double Track::liveliness() const {
+  std::vector<double> spreads;
+  for (const Eigen::Vector3d& sum : reach_sums_) {
+    if (sum[0] > 0)
+      spreads.push_back(std::sqrt(std::max(sum[2] / sum[0] - std::pow(sum[1] / sum[0], 2), 0.0)));
+  }
+  // One limb that moves is enough.
+  const double spread = quantile(spreads, 0.85);
+  return std::clamp((spread - kWavering) / (kMovement - kWavering), kLeastLiveliness, 1.0);
+}
+
+bool Track::covers(double time) const {
   const auto next = std::ranges::lower_bound(times_, time);
-  if (next == times_.end() || *next - time > kSameMoment) return false;
-  const float* row = &rows_[(next - times_.begin()) * row_size()];
+  if (next == times_.end()) return false;
+  return *next == time || (next != times_.begin() && bridged_[next - times_.begin()]);
+}
+
+std::size_t Track::nearest(double time) const {
+  const std::size_t next = std::ranges::lower_bound(times_, time) - times_.begin();
+  if (next == times_.size()) return next - 1;
+  return next > 0 && time - times_[next - 1] < times_[next] - time ? next - 1 : next;
+}
+
+Detection Track::at(std::size_t index) const {
+  const float* row = &rows_[index * row_size()];
   std::vector<Point> points(last_.points().size());
   for (std::size_t i = 0; i < points.size(); ++i)
     points[i] = Eigen::Vector3f::Map(row + i * width()).cast<double>();
-  return pose_distance(Detection(std::move(points)), detection) < kSamePlace;
+  return Detection(std::move(points));
 }
 
 }  // namespace limbwise::tracking

@@ -13,49 +13,12 @@ namespace {
 
 /// Seconds for which an unseen person is looked for where they were heading.
 constexpr double kLongestCoast = 0.7;
-/// Looks further apart than this belong to different people.
-constexpr double kSameAppearance = 1.1;
-/// Seconds under which a track that lies on top of a longer one is a second reading of that person.
-constexpr double kLongestDuplicate = 1.5;
 
-/// Under 1 if the detection can be that person, going by its place and by `appearance`.
-double association_cost(const Track& track, double time, const Detection& detection,
-                        const Appearance& appearance) {
-  const double waited = time - track.end();
-  const double place =
-      pose_distance(track.last(), detection, waited * track.velocity()) / (0.16 + 0.7 * waited);
-  const auto distance = appearance_distance(track.appearance(), appearance);
+/// Under 1 if the detection can be that person, going by its place and its look.
+double association_cost(const Track& track, double time, const Detection& detection) {
+  const double place = place_cost(track.last(), track.velocity(), time - track.end(), detection);
+  const auto distance = appearance_distance(track.appearance(), detection.appearance());
   return distance ? std::hypot(place, *distance / (2 * kSameAppearance)) : place;
-}
-
-bool is_long(const std::shared_ptr<Track>& track) {
-  return track->end() - track->start() >= kLongestDuplicate;
-}
-
-bool is_duplicate(const Track& track, const Tracks& long_tracks) {
-  return std::ranges::any_of(long_tracks, [&](const auto& other) {
-    return other->covers(track.start(), track.first()) || other->covers(track.end(), track.last());
-  });
-}
-
-/// The person, absent until `track` begins, whom it most resembles.
-Track* reidentify(const Tracks& people, const Track& track, bool by_appearance) {
-  const Appearance appearance = track.appearance();
-  Track* best = nullptr;
-  double least = 1;
-  const auto consider = [&](Track& person, double cost) {
-    if (cost < least) best = &person, least = cost;
-  };
-  for (const auto& person : people) {
-    const double away = track.start() - person->end();
-    if (away <= 0) continue;
-    if (const auto distance = appearance_distance(person->appearance(), appearance, 2);
-        distance && by_appearance)
-      consider(*person, *distance / kSameAppearance);
-    if (away < 3 * kLongestCoast)
-      consider(*person, association_cost(*person, track.start(), track.first(), appearance));
-  }
-  return best;
 }
 
 }  // namespace
@@ -73,7 +36,7 @@ Tracks Tracker::update(double time, std::span<const Detection> detections) {
     runtime::checkpoint();
     for (std::size_t d = 0; d < detections.size(); ++d) {
       const double cost =
-          association_cost(*active_[t], time, detections[d], detections[d].appearance());
+          association_cost(*active_[t], time, detections[d]);
       if (cost < 1) fits.emplace_back(cost, t, d);
     }
   }
@@ -93,32 +56,18 @@ Tracks Tracker::update(double time, std::span<const Detection> detections) {
 }
 
 void Tracker::forget() {
-  ended_.clear();
+  ended_.clear(), cuts_.clear();
   for (const auto& track : active_) track->keep_last();
 }
 
+void Tracker::cut() {
+  std::ranges::move(std::exchange(active_, {}), std::back_inserter(ended_));
+  cuts_.push_back(time_);
+}
+
 Tracks Tracker::people(double least_seconds) {
-  Tracks tracks = std::exchange(ended_, {}), long_tracks, people;
-  std::ranges::move(std::exchange(active_, {}), std::back_inserter(tracks));
-  std::ranges::stable_sort(tracks, {}, &Track::start);
-  std::ranges::copy_if(tracks, std::back_inserter(long_tracks), is_long);
-  // Judged before any is joined to another.
-  std::vector<bool> lasts;
-  for (const auto& track : tracks) {
-    runtime::checkpoint();
-    lasts.push_back(track->end() - track->found() >= least_seconds &&
-                    (is_long(track) || !is_duplicate(*track, long_tracks)));
-  }
-  for (std::size_t i = 0; i < tracks.size(); ++i) {
-    runtime::checkpoint();
-    if (Track* earlier = reidentify(people, *tracks[i], lasts[i])) {
-      earlier->join(*tracks[i]);
-    } else if (lasts[i]) {
-      people.push_back(tracks[i]);
-    }
-  }
-  std::ranges::stable_sort(people, std::greater(), &Track::prominence);
-  return people;
+  cut();
+  return people_of(std::exchange(ended_, {}), std::exchange(cuts_, {}), least_seconds);
 }
 
 Tracks track_people(std::span<const double> times, std::span<const std::int64_t> counts,

@@ -50,6 +50,8 @@ class Indexed:
     #: If a video was read and retimed: the rate of filming, and whether the file's tag gave it.
     capture_rate: float | None = None
     rate_from_tag: bool = False
+    #: If it was read: degrees clockwise by which its picture was turned unasked.
+    turned: int = 0
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Loaded:
     among: int = 1
     capture_rate: float | None = None
     rate_from_tag: bool = False
+    turned: int = 0
 
 
 def unchanged(task: Task, known: Origin) -> Indexed:
@@ -154,6 +157,7 @@ class IndexWriter:
             unapplied=task.unapplied,
             capture_rate=reading.capture_rate,
             rate_from_tag=reading.rate_from_tag,
+            turned=reading.turned,
         )
 
     @staticmethod

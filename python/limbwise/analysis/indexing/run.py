@@ -187,7 +187,7 @@ def _read(task: Task) -> Loaded:
     if not person:
         return Loaded(addition, config)
     rate = person.capture_rate, person.rate_from_tag
-    return Loaded(addition, config, person.number, person.among, *rate)
+    return Loaded(addition, config, person.number, person.among, *rate, person.turned)
 
 
 def _has_changed(task: Task) -> bool:

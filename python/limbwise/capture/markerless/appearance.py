@@ -38,10 +38,13 @@ def appearance_of(image: Pixels, points: Floats, confidence: Floats) -> Floats:
     Units are such that one person under changing light stays within about 1.
     """
     spots = (_PARTS @ points[: len(_NAMES)]).astype(int).clip(0, len(image) - 1)
-    colours = np.median(image[spots[..., 1], spots[..., 0]], axis=1)
+    sure = _PARTS @ confidence > 0.5
+    # The median of a part's sure spots, so that half a trunk has a colour too.
+    ranked = np.sort(np.where(sure[..., None], image[spots[..., 1], spots[..., 0]], 255.0), axis=1)
+    colours = ranked[np.arange(len(ranked)), sure.sum(axis=1) // 2]
     red, green, blue = np.log(colours.T + 25)
     look = np.column_stack(
         [(red + green + blue) / 3 / 0.55, (red - green) / 0.2, (blue - green) / 0.25]
     )
-    look[(_PARTS @ confidence).mean(axis=1) < 0.6] = np.nan
+    look[sure.mean(axis=1) < 0.4] = np.nan
     return look

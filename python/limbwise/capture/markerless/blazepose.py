@@ -19,6 +19,13 @@ _DETECTOR_SIDE, _CROP_SIDE, _HEATMAP_SIDE = 224, 256, 64
 _POINTS = 39  # The 33, then the region's centre and top, then four for the hands.
 _MARGIN = 1.25
 _MAX_CANDIDATES = 8
+# The model also calls joints visible that it has invented, as when it reads a whole body into a pair
+# of legs. Their heatmaps have no clear peak. Between these heights, trust rises from 0 to 1: in one
+# joint by its own peak, and in all by their mean.
+_JOINT_PEAKS, _BODY_PEAKS = (0.15, 0.45), (0.35, 0.55)
+# The model's own presence drops with the head out of view, however well the rest fits.
+_PRESENT_FITS = (0.45, 0.85)
+_FITTED = [0, 11, 12, 13, 14, *range(23, 29)]  # nose, shoulders, elbows and legs
 
 
 def _sigmoid(logits: Floats) -> Floats:
@@ -94,12 +101,14 @@ class PoseEstimate:
     """What the joint model made of a region."""
 
     presence: float
+    #: The mean height of the heatmaps' peaks at the joints that it takes for visible.
+    fit: float
     detection: Detection
     region: Region  # where to look next
 
 
-def refined(points: Floats, heatmaps: NDArray[np.float32]) -> Floats:
-    """Each point (in heatmap cells) moved to the centroid of its heatmap's peak, if it has one."""
+def refined(points: Floats, heatmaps: NDArray[np.float32]) -> tuple[Floats, Floats]:
+    """Each point (in heatmap cells) moved to the centroid of its peak, and that peak's height."""
     around = np.floor(points).astype(int)[:, :, None] + np.arange(-3, 4)
     inside = (around >= 0) & (around < _HEATMAP_SIDE)
     columns, rows = around.clip(0, _HEATMAP_SIDE - 1).transpose(1, 0, 2)
@@ -109,8 +118,17 @@ def refined(points: Floats, heatmaps: NDArray[np.float32]) -> Floats:
     sums = np.column_stack([(heat.sum(1) * columns).sum(1), (heat.sum(2) * rows).sum(1)])
     centroids = sums / np.maximum(heat.sum(axis=(1, 2)), 1e-9)[:, None]
     # Fading between the two, since a hard switch makes a joint jump.
-    trust = np.clip((heat.max(axis=(1, 2)) - 0.35) / 0.3, 0, 1)
-    return points + trust[:, None] * (centroids - points)
+    peaks = heat.max(axis=(1, 2))
+    trust = np.clip((peaks - 0.35) / 0.3, 0, 1)
+    return points + trust[:, None] * (centroids - points), peaks
+
+
+def confidence_of(visibility: Floats, peaks: Floats) -> tuple[Floats, float]:
+    """Each joint's confidence, and the fit of the whole body."""
+    fit = float(peaks[_FITTED] @ visibility[_FITTED] / max(visibility[_FITTED].sum(), 3))
+    trust = np.minimum(np.interp(peaks, _JOINT_PEAKS, (0, 1)), np.interp(fit, _BODY_PEAKS, (0, 1)))
+    # A confidence of 0 is kept for what lies outside the picture.
+    return np.minimum(visibility, np.maximum(trust, 0.01)), fit
 
 
 class Landmarker:
@@ -130,17 +148,20 @@ class Landmarker:
         raw, presence, heatmaps, world = self._model(crop)
         values = raw.reshape(_POINTS, 5).astype(float)
         cell = _CROP_SIDE / _HEATMAP_SIDE
-        in_crop = cell * refined(values[:, :2] / cell, heatmaps)
+        in_cells, peaks = refined(values[:, :2] / cell, heatmaps)
+        in_crop = cell * in_cells
         points = _mapped(window, in_crop)
 
         count = len(NAMES)
         low, high = picture.content
         in_picture = ((points[:count] >= low) & (points[:count] <= high)).all(axis=1)
-        confidence = _sigmoid(values[:count, 3]) * in_picture
+        visibility = _sigmoid(values[:count, 3]) * in_picture
+        confidence, fit = confidence_of(visibility, peaks[:count])
         guess = world.reshape(_POINTS, 3)[:count].astype(float)
         guess[:, :2] = guess[:, :2] @ window[:2, :2].T / max(np.hypot(*window[:2, 0]), 1e-9)
         appearance = appearance_of(crop, in_crop, confidence)
         order = TWINS if mirrored else slice(count)
         found = np.column_stack([points[:count], confidence])
         detection = Detection(found[order], guess[order], appearance)
-        return PoseEstimate(float(presence[0]), detection, Region(points[count], points[count + 1]))
+        present = max(float(presence[0]), float(np.interp(fit, _PRESENT_FITS, (0, 1))))
+        return PoseEstimate(present, fit, detection, Region(points[count], points[count + 1]))

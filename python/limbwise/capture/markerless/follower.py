@@ -6,11 +6,10 @@ The joint model runs only as often as a person's movement needs, and the detecto
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
-from limbwise._core.capture import Detection, Track, Tracker, pose_distance
+from limbwise._core.capture import Detection, Track, Tracker, lies_on, pose_distance
 from limbwise.capture.markerless.blazepose import (
     TWINS,
     Candidate,
@@ -35,6 +34,8 @@ _JITTER = 0.015  # body sizes by which keypoints move though the person does not
 _MAX_PEOPLE = 12
 _SAME_POSE = 0.06  # body sizes
 _LIMB_JOINTS = slice(11, 29)
+# The fits that keep someone through blur, that make a newcomer, and that no misreading reaches.
+_LEAST_FIT, _CLEAR_FIT, _SURE_FIT = 0.38, 0.52, 0.68
 
 
 @dataclass(eq=False)
@@ -120,6 +121,7 @@ class Follower:
         """Ends the shot: the next picture has nothing to do with the last."""
         if self._skipped and self._subjects:
             self._look(self._skipped, last=True)
+        self.tracker.cut()
         self._subjects, self._next_scan, self._scans = [], 0.0, 0
         self._recent.clear()
 
@@ -138,11 +140,13 @@ class Follower:
         if self._skipped:
             return
 
-        readings = self._distinct(readings + newcomers)
+        readings += newcomers
+        everyone = readings + [subject.reading for subject in waiting]
+        readings = [r for r in readings if not any(_doubles(r, other) for other in everyone)]
         tracks = self.tracker.update(picture.time, [reading.detection for reading in readings])
         followed = {subject.track: subject for subject in self._subjects}
         self._subjects = [s for s in waiting if s.track not in tracks]
-        largest = max((track.last.size for track in self.tracks + tracks), default=0)
+        in_view = self.tracks + tracks
         for reading, track in zip(readings, tracks, strict=True):
             subject = _Subject(track, reading, picture.time, picture.time)
             if track in followed:
@@ -151,8 +155,8 @@ class Follower:
                 # Interpolation errs with the square of the time between looks.
                 skip = _FAST_SKIP * (_FAST_SPEED / max(subject.speed, 1e-3)) ** 0.5
                 subject.due += min(skip, self._options.longest_skip)
-            minor = reading.detection.size < _MINOR_SIZE * largest and track is not self.favourite
-            if minor and not self._everyone:
+            minor = any(_outshines(other, track) for other in in_view if other is not track)
+            if minor and not self._everyone and track is not self.favourite:
                 subject.due = picture.time + _BYSTANDER_SKIP
             elif track.count == 1 and reading in newcomers:
                 self._follow_back(track, reading.region)
@@ -179,12 +183,13 @@ class Follower:
             track.precede(picture.time, reading.detection)
             region = reading.region
 
-    def _is_person(self, reading: PoseEstimate) -> bool:
-        sure = (reading.detection.confidence[_LIMB_JOINTS] > 0.5).sum()
+    def _is_person(self, reading: PoseEstimate, least_fit: float = _LEAST_FIT) -> bool:
+        confidence = reading.detection.confidence
         return (
             reading.presence >= self._options.min_presence
+            and reading.fit >= least_fit
             and reading.region.radius > 8
-            and sure >= 2
+            and (confidence[_LIMB_JOINTS] > confidence.max() / 2).sum() >= 2
         )
 
     def _candidates(self, picture: Picture) -> list[Candidate]:
@@ -204,24 +209,29 @@ class Follower:
                 continue
             # The detector's region is rough; the joint model's own gives better joints.
             reading = self._read(picture, candidate.region)
-            if self._is_person(reading):
+            if self._is_person(reading, least_fit=0):
                 reading = self._read(picture, reading.region)
-            if self._is_person(reading) and not any(
+            if self._is_person(reading, _CLEAR_FIT) and not any(
                 pose_distance(other, reading.detection) < 2 * _SAME_POSE for other in others
             ):
                 found.append(reading)
         self._next_scan = picture.time + (_SCAN_EVERY if known or found else _SCAN_WHEN_EMPTY)
         return found
 
-    @staticmethod
-    def _distinct(readings: list[PoseEstimate]) -> list[PoseEstimate]:
-        """After a crossing, two regions may hold one person. The surer reading stays."""
-        doubles = {
-            id(min(a, b, key=lambda reading: reading.detection.confidence.sum()))
-            for a, b in combinations(readings, 2)
-            if pose_distance(a.detection, b.detection) < _SAME_POSE
-        }
-        return [reading for reading in readings if id(reading) not in doubles]
+
+def _doubles(reading: PoseEstimate, other: PoseEstimate) -> bool:
+    """Whether it is a poorer reading of the other's body, and not someone behind them."""
+    return (
+        other.fit > reading.fit
+        and lies_on(reading.detection, other.detection)
+        and (reading.fit < _SURE_FIT or lies_on(other.detection, reading.detection))
+    )
+
+
+def _outshines(one: Track, other: Track) -> bool:
+    """Whether one looks much larger, and is not a poster beside someone who moves."""
+    area, other_area = (_MINOR_SIZE * one.last.size) ** 2, other.last.size**2
+    return area > other_area and area * one.liveliness > other_area * other.liveliness
 
 
 def _shows(detection: Detection, candidate: Candidate) -> bool:

@@ -8,10 +8,12 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise._core.capture import Track
 from limbwise.body.camera import Calibration
+from limbwise.body.orientation import Orientation
 from limbwise.capture.live import LiveLifter, LivePose
 from limbwise.capture.markerless.blazepose import NAMES
 from limbwise.capture.markerless.follower import Follower
 from limbwise.capture.settings import InputSettings
+from limbwise.capture.turning import turned_calibration
 from limbwise.formats.video.picture import SMEARED_CONFIDENCE, Picture
 from limbwise.formats.video.reader import Video
 
@@ -47,14 +49,16 @@ def live_poses(
     with Video.open_live(source) as video:
         if video.rate_error:
             raise InputError(video.rate_error)
+        video.orientation = Orientation(settings.files.rotate or 0, settings.files.mirror)
         for picture in _on_time(video):
             follower.follow(picture)
             follower.tracker.forget()
             gone = followed is None or picture.time - followed.end > _LOST_TIMEOUT
             if gone and follower.tracks:
                 followed = follower.favourite = max(follower.tracks, key=lambda t: t.last.size)
+                lens = turned_calibration(calibration, video.orientation, picture.size)
                 lifter = LiveLifter(
-                    NAMES, picture.size, calibration=calibration, options=settings.lift
+                    NAMES, picture.size, calibration=lens, options=settings.lift
                 )
             if followed is None or lifter is None:
                 continue

@@ -49,7 +49,7 @@ class Scene:
             with video.again() as again:
                 self._follow(again.pictures(progress), Follower(options, everyone), boxes_in)
         if not self._tracks:
-            raise InputError(f"no person was found in {video.name}")
+            raise InputError(f"no person was found in {video.name}; the head must be in view")
 
     def _follow(
         self,

@@ -38,8 +38,17 @@ class Detection {
 double pose_distance(const Detection& a, const Detection& b,
                      const Eigen::Vector2d& shift = Eigen::Vector2d::Zero());
 
-/// The root mean square difference over the parts that both show, unless those are too few.
-std::optional<double> appearance_distance(const Appearance& a, const Appearance& b,
-                                          int least_parts = 1);
+/// Under 1 if someone who was `before`, heading on at `velocity`, can be `after` so much later.
+double place_cost(const Detection& before, const Eigen::Vector2d& velocity, double seconds,
+                  const Detection& after);
+
+/// Whether most of `a`'s points are within the outline of `b`: one body read twice, or one hidden.
+bool lies_on(const Detection& a, const Detection& b);
+
+/// Looks further apart than this belong to different people.
+inline constexpr double kSameAppearance = 1.1;
+
+/// The root mean square difference over the parts that both show, if there are any.
+std::optional<double> appearance_distance(const Appearance& a, const Appearance& b);
 
 }  // namespace limbwise::tracking

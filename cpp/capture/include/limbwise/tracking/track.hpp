@@ -16,7 +16,8 @@ class Track {
   void bridge() { bridged_.back() = true; }
   /// Adds a detection from before all the others, with skipped frames in between.
   void precede(double time, const Detection& detection);
-  void join(const Track& later);
+  /// Takes those of another track's detections that fill this one's gaps.
+  void absorb(const Track& other);
   /// Drops all but what following needs.
   void keep_last();
 
@@ -24,18 +25,28 @@ class Track {
   const Detection& last() const { return last_; }
   double start() const { return times_.front(); }
   double end() const { return times_.back(); }
+  double duration() const { return end() - start(); }
   /// When the person was found; earlier detections come from looking back.
   double found() const { return found_; }
   /// How often `add` was called, the first detection included.
   std::int64_t count() const { return count_; }
   /// Pixels a second.
   const Eigen::Vector2d& velocity() const { return velocity_; }
-  /// Apparent size times time in view.
-  double prominence() const { return prominence_; }
+  /// Apparent area times time in view.
+  double exposure() const { return exposure_; }
+  /// Near 0 for a figure that keeps its shape as a poster does, and 1 for someone who moves.
+  double liveliness() const;
+  double prominence() const { return exposure() * liveliness(); }
+  /// The mean of the detections' sizes.
+  double usual_size() const { return size_sum_ / count_; }
   /// The mean of the detections' looks.
   Appearance appearance() const;
-  /// Whether the person is, at that time, where the detection is.
-  bool covers(double time, const Detection& detection) const;
+  /// Whether there is a detection at that time, or one on either side with skipped frames between.
+  bool covers(double time) const;
+  /// The number of the detection that is nearest in time.
+  std::size_t nearest(double time) const;
+  /// That detection's points.
+  Detection at(std::size_t index) const;
 
   const std::vector<double>& times() const { return times_; }
   /// For each detection, whether the frames since the one before were skipped.
@@ -48,11 +59,13 @@ class Track {
   std::size_t row_size() const { return width() * last_.points().size(); }
 
   Detection first_, last_;
-  double found_, prominence_ = 0;
+  double found_, exposure_ = 0, size_sum_ = 0;
   std::int64_t count_ = 0;
   Eigen::Vector2d velocity_ = Eigen::Vector2d::Zero();
   /// For each part, the sum of its colours and then their number.
   std::vector<Eigen::Vector4d> appearance_sums_;
+  /// For each point, sums over its sure distances from the body's centre: of 1, them and squares.
+  std::vector<Eigen::Vector3d> reach_sums_;
   std::vector<double> times_;
   std::vector<std::uint8_t> bridged_;
   std::vector<float> rows_;

@@ -3,16 +3,13 @@
 #pragma once
 
 #include <cmath>
-#include <memory>
 #include <span>
 
-#include "limbwise/tracking/track.hpp"
+#include "limbwise/tracking/identity.hpp"
 
 namespace limbwise::tracking {
 
 inline constexpr std::size_t kMaxPeople = 1000;
-
-using Tracks = std::vector<std::shared_ptr<Track>>;
 
 /// Follows people from frame to frame by where they are heading and how they look.
 class Tracker {
@@ -23,14 +20,15 @@ class Tracker {
   /// Drops all but what following needs, for a stream that must not grow.
   void forget();
 
-  /// Ends all tracks, and returns them with each person's returns joined up, most prominent first.
-  ///
-  /// Tracks that last under `least_seconds` and join no other are taken for false ones. Looking
-  /// back does not count, since a detector clings to a still background once misled.
+  /// Ends all tracks, since the next frame begins another shot.
+  void cut();
+
+  /// Ends all tracks, and returns `people_of` them.
   Tracks people(double least_seconds);
 
  private:
   Tracks active_, ended_;
+  std::vector<double> cuts_;
   double time_ = -INFINITY;
 };
 

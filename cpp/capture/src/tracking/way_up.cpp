@@ -1,0 +1,139 @@
+#include "limbwise/tracking/way_up.hpp"
+
+#include <array>
+
+#include "limbwise/runtime/errors.hpp"
+
+namespace limbwise::tracking {
+namespace {
+
+using namespace body;
+using Eigen::Vector2f;
+using lift::Observation;
+
+constexpr double kSampleEvery = 0.095;  // seconds
+constexpr std::size_t kLag = 4;         // samples over which a movement is measured
+constexpr double kLongestLag = 1;       // seconds
+/// Trunk lengths over that lag: 6 cm, which a resting body's keypoints do not drift.
+constexpr float kMovement = 0.12f;
+/// Trunk lengths. Nobody whose legs are in view is nearer the camera.
+constexpr float kLeastDepth = 3;
+constexpr float kUprightCosine = 0.92f;  // of 23 degrees
+/// Up, in a picture that needs 0, 1, 2 or 3 quarter turns clockwise.
+const std::array<Vector2f, 4> kUps{Vector2f(0, -1), {-1, 0}, {0, 1}, {1, 0}};
+
+/// The middle of those of a left joint and its twin that are known, or NaN.
+Vector2f middle(const Observation& frame, int left) {
+  const Vector2f weights = (frame.confidence.segment<2>(left) > 0.2f).cast<float>();
+  return frame.xy.middleCols<2>(left) * weights / weights.sum();
+}
+
+struct Sample {
+  double time;
+  Observation frame;
+  Vector2f shoulders = middle(frame, kLeftShoulder), hips = middle(frame, kLeftHip);
+  Vector2f trunk = shoulders - hips, legs = hips - middle(frame, kLeftAnkle);
+
+  Vector2f between(int left) const { return frame.xy.col(left) - frame.xy.col(left + 1); }
+  bool shows_both(int left) const { return frame.seen(left) && frame.seen(left + 1); }
+
+  bool has_straight_leg() const {
+    return std::ranges::any_of(std::array{0, 1}, [&](int side) {
+      const int knee = kLeftKnee + side, ankle = kLeftAnkle + side;
+      const Vector2f thigh = hips - frame.xy.col(knee);
+      const Vector2f shank = frame.xy.col(knee) - frame.xy.col(ankle);
+      const float length = trunk.norm() + thigh.norm() + shank.norm();
+      return frame.seen(knee) && frame.seen(ankle) && (trunk + thigh + shank).norm() > 0.96f * length;
+    });
+  }
+
+  /// As far as the body shows. One that looks stocky is lying, and seen from its head or feet.
+  bool stands(const Vector2f& up) const {
+    const float width = shows_both(kLeftShoulder) ? between(kLeftShoulder).norm() : 0;
+    const auto rises = [&](const Vector2f& part, float widths) {
+      return part.norm() > widths * width && part.normalized().dot(up) > kUprightCosine;
+    };
+    return legs.hasNaN() ? rises(trunk, 1.3f) : has_straight_leg() && rises(trunk + legs, 2.9f);
+  }
+};
+
+/// How far a joint has moved, in trunk lengths. Changing places with its twin is no movement.
+float movement(const Sample& before, const Sample& after, int joint) {
+  float least = INFINITY;
+  for (const int earlier : {joint, other_side(joint)}) {
+    if (before.frame.seen(earlier) && after.frame.seen(joint))
+      least = std::min(least, (after.frame.xy.col(joint) - before.frame.xy.col(earlier)).norm());
+  }
+  return least / after.trunk.norm();
+}
+
+/// Coming nearer moves every joint, though those at the camera's height stay put in the picture.
+float approach(const Sample& before, const Sample& after) {
+  const float trunk = std::log(after.trunk.norm() / before.trunk.norm());
+  const float legs = std::log(after.legs.norm() / before.legs.norm());
+  return trunk * legs > 0 ? kLeastDepth * std::min(std::abs(trunk), std::abs(legs)) : 0;
+}
+
+/// Whether the legs, from a planted foot, move the rest of the body this far.
+bool legs_carry(const Sample& before, const Sample& after, float distance) {
+  const float planted =
+      std::min(movement(before, after, kLeftAnkle), movement(before, after, kRightAnkle));
+  const auto extent = [](const Sample& sample) { return (sample.trunk + sample.legs).norm(); };
+  float work = std::abs(extent(after) - extent(before));
+  if (before.shows_both(kLeftAnkle) && after.shows_both(kLeftAnkle))
+    work += std::abs(after.between(kLeftAnkle).norm() - before.between(kLeftAnkle).norm());
+  return planted < 0.4f * distance && work / after.trunk.norm() > 0.5f * distance;
+}
+
+/// Whether nothing that could bear the trunk's weight, as the picture plays, keeps still.
+bool is_unsupported(const Sample& before, const Sample& after, bool head_down) {
+  const float head = after.frame.seen(kHead) ? after.frame.xy(1, kHead) : after.shoulders.y();
+  float stillest = INFINITY;
+  for (int joint = kLeftShoulder; joint <= kRightHip; ++joint) {
+    const bool is_arm = joint >= kLeftElbow && joint <= kRightWrist;
+    const bool reaches_floor = after.frame.xy(1, joint) > head - 0.2f * after.trunk.norm();
+    if (!head_down || (is_arm && reaches_floor))
+      stillest = std::min(stillest, movement(before, after, joint));
+  }
+  // Arms that are out of the picture may be the ones that hold a handstand.
+  if (std::isinf(stillest)) return !middle(after.frame, kLeftElbow).hasNaN();
+  const float distance = std::hypot(stillest, approach(before, after));
+  // In a sit-up, the keypoints of the hips slide with the swing of the trunk.
+  const float swing = (after.shoulders - before.shoulders).norm() / after.trunk.norm();
+  return distance > std::max(kMovement, 0.3f * swing) && legs_carry(before, after, distance);
+}
+
+}  // namespace
+
+int turn_to_upright(const lift::KeypointMap& map, Times times, std::span<const double> xy,
+                    std::span<const double> confidence) {
+  const std::size_t points = times.size() * map.size();
+  require(xy.size() == 2 * points && (confidence.empty() || confidence.size() == points),
+          "there must be a row of keypoints for each time");
+  const Lens any_lens{.focal = {1e4, 1e4}};  // Only ratios of lengths matter.
+  std::vector<Sample> samples;
+  std::array<double, 4> upright{};
+  for (std::size_t t = 0; t < times.size(); ++t) {
+    if (!samples.empty() && times[t] - samples.back().time < kSampleEvery) continue;
+    const double* sure = confidence.empty() ? nullptr : &confidence[t * map.size()];
+    const Sample sample{times[t], map.rays(xy.data() + 2 * t * map.size(), sure, any_lens)};
+    if (!(sample.trunk.norm() > 0)) continue;
+    samples.push_back(sample);
+    for (int turns = 0; turns < 4; ++turns) upright[turns] += sample.stands(kUps[turns]);
+  }
+  const int turns = std::ranges::max_element(upright) - upright.begin();
+  if (upright[0] >= 0.05 * samples.size() || upright[turns] < 0.15 * samples.size()) return 0;
+
+  const bool head_down = turns == 2;
+  double unsupported = 0;
+  for (std::size_t i = kLag; i < samples.size(); ++i) {
+    const Sample &before = samples[i - kLag], &after = samples[i];
+    unsupported +=
+        after.time - before.time <= kLongestLag && is_unsupported(before, after, head_down);
+  }
+  // Across the picture, only the moments of movement tell.
+  const double needed = std::max((head_down ? 0.3 : 0.08) * samples.size(), kLag + 1.0);
+  return unsupported >= needed ? 90 * turns : 0;
+}
+
+}  // namespace limbwise::tracking
