@@ -79,7 +79,8 @@ void bind_tracking(py::module_& module) {
     const py::ssize_t frames = times.size(), count = map.size();
     const auto xy = rows<double>(xy_array, "xy", {frames, count, 2});
     std::span<const double> confidence;
-    if (confidence_array) confidence = rows<double>(*confidence_array, "confidence", {frames, count});
+    if (confidence_array)
+      confidence = rows<double>(*confidence_array, "confidence", {frames, count});
     return without_gil([&] { return turn_to_upright(map, times, xy, confidence); });
   });
 

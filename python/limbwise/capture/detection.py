@@ -179,7 +179,9 @@ def detect(
         Its `orientation` says how the picture was turned.
     """
     options = options or DetectOptions()
-    (found,) = find_people(path, person, options, progress, fps=fps, start=start, end=end, rotate=rotate, mirror=mirror)
+    (found,) = find_people(
+        path, person, options, progress, fps=fps, start=start, end=end, rotate=rotate, mirror=mirror
+    )
     return found.keypoints
 
 
@@ -199,5 +201,7 @@ def detect_people(
     The arguments are those of `detect`.
     """
     options = options or DetectOptions()
-    people = find_people(path, None, options, progress, fps=fps, start=start, end=end, rotate=rotate, mirror=mirror)
+    people = find_people(
+        path, None, options, progress, fps=fps, start=start, end=end, rotate=rotate, mirror=mirror
+    )
     return [person.keypoints for person in people]

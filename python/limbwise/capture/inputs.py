@@ -60,7 +60,10 @@ class Input:
             people = find_people(path, number, finding, progress, preview, **given)
         else:
             turned = content[0].orientation.rotate if files.rotate is None else 0
-            people = [Person(i + 1, len(content), points, turned=turned) for i, points in enumerate(content)]
+            people = [
+                Person(i + 1, len(content), points, turned=turned)
+                for i, points in enumerate(content)
+            ]
             if number is not None:
                 people = [people[place_of(number, len(people), path)]]
         with reading(path):

@@ -23,7 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("after", type=Path, metavar="AFTER")
     add("-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="default: out")
     add("--json", action="store_true", help="print JSON in place of the table")
-    add("--mirror", dest="mirror_after", action="store_true", help="exchange left and right in AFTER")
+    add(
+        "--mirror",
+        dest="mirror_after",
+        action="store_true",
+        help="exchange left and right in AFTER",
+    )
     margin = f"assumed error of a captured motion's angles (default: {CAPTURE_MARGIN:g})"
     add("--capture-margin", type=float, default=CAPTURE_MARGIN, metavar="DEGREES", help=margin)
     add_input_options(parser)

@@ -30,7 +30,9 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     turn = "turn the picture clockwise by 0, 90, 180 or 270 (default: worked out for a recording)"
     add("--rotate", type=int, choices=QUARTER_TURNS, metavar="DEG", help=turn)
     # A command may have a --mirror of its own.
-    names = ["--selfie"] if parser.get_default("mirror_after") is not None else ["--mirror", "--selfie"]
+    names = (
+        ["--selfie"] if parser.get_default("mirror_after") is not None else ["--mirror", "--selfie"]
+    )
     selfie = "the picture is a mirror image, as from a selfie camera"
     add(*names, dest="mirror", action="store_true", default=None, help=selfie)
     add("--focal", type=float, metavar="PX", help="focal length in pixels")

@@ -103,7 +103,9 @@ def lift_calls():
     yield used(_core.capture.LiveLifter, stream, network(), names, options)
     yield call(_core.capture.Lens.pixels, lens, ones[:, :2])
     filming = ones[:, :4].copy(), points.times[8:9]
-    yield call(_core.capture.lift, network(), names, points.times, points.xy, ones, options, *filming)
+    yield call(
+        _core.capture.lift, network(), names, points.times, points.xy, ones, options, *filming
+    )
     lifter = Fresh(lambda: _core.capture.LiveLifter(network(), names, options))
     yield call(_core.capture.LiveLifter.push, lifter, 0.0, points.xy[0], ones[0])
     yield call(_core.capture.network_features, points.xy / 2000, ones, False, False)
@@ -355,7 +357,10 @@ def tracking_calls():
 
     yield used(capture.Detection, lambda new: followed(new).people(0), poses[0], poses[1], looks)
     yield call(capture.pose_distance, detection, detection)
-    yield from (call(capture.lies_on, detection, detection), call(capture.Tracker.cut, Fresh(followed)))
+    yield from (
+        call(capture.lies_on, detection, detection),
+        call(capture.Tracker.cut, Fresh(followed)),
+    )
     keypoints = capture.KeypointMap(examples.keypoints().names)
     yield call(capture.turn_to_upright, keypoints, times, poses[..., 1::-1], poses[..., 2])
     yield call(capture.people, times, np.ones(16, int), poses, 0.1)

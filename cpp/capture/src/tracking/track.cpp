@@ -11,10 +11,6 @@ namespace {
 constexpr double kFirstStep = 1e-3, kVelocityTimeConstant = 0.2;  // seconds
 /// Time unseen is not time in view, but bystanders are looked at this seldom.
 constexpr double kLongestStep = 0.4;
-constexpr double kSure = 0.5;
-/// In body sizes: how much a detector's points waver on a still picture, and a small movement.
-constexpr double kWavering = 0.006, kMovement = 0.016;
-constexpr double kLeastLiveliness = 0.01;
 
 /// Of an even number, `median` takes the upper one, which would make a still person drift.
 double middle(std::vector<double>& values) {
@@ -33,18 +29,6 @@ std::optional<Eigen::Vector2d> median_move(const Detection& from, const Detectio
   return Eigen::Vector2d(middle(across), middle(down));
 }
 
-/// Distances from the centre stay as they are when the camera pans, rolls or zooms.
-void add_reaches(const Detection& detection, std::vector<Eigen::Vector3d>& sums) {
-  const auto& points = detection.points();
-  Eigen::Vector3d total = Eigen::Vector3d::Zero();
-  for (const Point& point : points) total += std::max(point.z(), 0.0) * point.head<2>().homogeneous();
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (points[i].z() < kSure) continue;
-    const double reach = (points[i].head<2>() - total.hnormalized()).norm() / detection.size();
-    sums[i] += Eigen::Vector3d(1, reach, reach * reach);
-  }
-}
-
 }  // namespace
 
 Track::Track(double time, const Detection& detection)
@@ -52,7 +36,7 @@ Track::Track(double time, const Detection& detection)
       last_(detection),
       found_(time),
       appearance_sums_(detection.appearance().size(), Eigen::Vector4d::Zero()),
-      reach_sums_(detection.points().size(), Eigen::Vector3d::Zero()) {
+      liveliness_(detection.points().size()) {
   add(time, detection);
 }
 
@@ -73,7 +57,7 @@ void Track::add(double time, const Detection& detection) {
     if (!detection.appearance()[part].hasNaN())
       appearance_sums_[part] += detection.appearance()[part].homogeneous();
   }
-  add_reaches(detection, reach_sums_);
+  liveliness_.add(detection);
   exposure_ += std::min(step, kLongestStep) * detection.size() * detection.size() * confidence;
   size_sum_ += detection.size();
   last_ = detection;
@@ -119,8 +103,7 @@ void Track::absorb(const Track& other) {
   exposure_ += share * other.exposure_;
   for (std::size_t part = 0; part < appearance_sums_.size(); ++part)
     appearance_sums_[part] += share * other.appearance_sums_[part];
-  for (std::size_t i = 0; i < reach_sums_.size(); ++i)
-    reach_sums_[i] += share * other.reach_sums_[i];
+  liveliness_.merge(other.liveliness_, share);
 }
 
 void Track::keep_last() {
@@ -133,17 +116,6 @@ Appearance Track::appearance() const {
   Appearance mean;
   for (const Eigen::Vector4d& sum : appearance_sums_) mean.push_back(sum.hnormalized());
   return mean;
-}
-
-double Track::liveliness() const {
-  std::vector<double> spreads;
-  for (const Eigen::Vector3d& sum : reach_sums_) {
-    if (sum[0] > 0)
-      spreads.push_back(std::sqrt(std::max(sum[2] / sum[0] - std::pow(sum[1] / sum[0], 2), 0.0)));
-  }
-  // One limb that moves is enough.
-  const double spread = quantile(spreads, 0.85);
-  return std::clamp((spread - kWavering) / (kMovement - kWavering), kLeastLiveliness, 1.0);
 }
 
 bool Track::covers(double time) const {

@@ -35,8 +35,7 @@ Tracks Tracker::update(double time, std::span<const Detection> detections) {
   for (std::size_t t = 0; t < active_.size(); ++t) {
     runtime::checkpoint();
     for (std::size_t d = 0; d < detections.size(); ++d) {
-      const double cost =
-          association_cost(*active_[t], time, detections[d]);
+      const double cost = association_cost(*active_[t], time, detections[d]);
       if (cost < 1) fits.emplace_back(cost, t, d);
     }
   }

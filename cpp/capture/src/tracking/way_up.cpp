@@ -1,5 +1,6 @@
 #include "limbwise/tracking/way_up.hpp"
 
+#include <Eigen/Geometry>
 #include <array>
 
 #include "limbwise/runtime/errors.hpp"
@@ -16,9 +17,10 @@ constexpr std::size_t kLag = 4;         // samples over which a movement is meas
 constexpr double kLongestLag = 1;       // seconds
 /// Trunk lengths over that lag: 6 cm, which a resting body's keypoints do not drift.
 constexpr float kMovement = 0.12f;
+constexpr float kRun = 1.2f;  // trunk lengths over that lag: 1.5 m/s
 /// Trunk lengths. Nobody whose legs are in view is nearer the camera.
 constexpr float kLeastDepth = 3;
-constexpr float kUprightCosine = 0.92f;  // of 23 degrees
+constexpr float kUprightCosine = 0.92f, kFallingCosine = 0.75f;  // of 23 and 41 degrees
 /// Up, in a picture that needs 0, 1, 2 or 3 quarter turns clockwise.
 const std::array<Vector2f, 4> kUps{Vector2f(0, -1), {-1, 0}, {0, 1}, {1, 0}};
 
@@ -43,9 +45,13 @@ struct Sample {
       const Vector2f thigh = hips - frame.xy.col(knee);
       const Vector2f shank = frame.xy.col(knee) - frame.xy.col(ankle);
       const float length = trunk.norm() + thigh.norm() + shank.norm();
-      return frame.seen(knee) && frame.seen(ankle) && (trunk + thigh + shank).norm() > 0.96f * length;
+      return frame.seen(knee) && frame.seen(ankle) &&
+             (trunk + thigh + shank).norm() > 0.96f * length;
     });
   }
+
+  /// The cosine of the angle between `up` and the line from the feet to the body's centre, or NaN.
+  float balance(const Vector2f& up) const { return (legs + 0.3f * trunk).normalized().dot(up); }
 
   /// As far as the body shows. One that looks stocky is lying, and seen from its head or feet.
   bool stands(const Vector2f& up) const {
@@ -74,7 +80,7 @@ float approach(const Sample& before, const Sample& after) {
   return trunk * legs > 0 ? kLeastDepth * std::min(std::abs(trunk), std::abs(legs)) : 0;
 }
 
-/// Whether the legs, from a planted foot, move the rest of the body this far.
+/// Whether the legs move the rest of the body this far: from a planted foot, or at a run.
 bool legs_carry(const Sample& before, const Sample& after, float distance) {
   const float planted =
       std::min(movement(before, after, kLeftAnkle), movement(before, after, kRightAnkle));
@@ -82,11 +88,24 @@ bool legs_carry(const Sample& before, const Sample& after, float distance) {
   float work = std::abs(extent(after) - extent(before));
   if (before.shows_both(kLeftAnkle) && after.shows_both(kLeftAnkle))
     work += std::abs(after.between(kLeftAnkle).norm() - before.between(kLeftAnkle).norm());
-  return planted < 0.4f * distance && work / after.trunk.norm() > 0.5f * distance;
+  work /= after.trunk.norm();
+  // Unlike a swimmer, a runner travels at right angles to the trunk.
+  const Vector2f across = after.trunk.unitOrthogonal() / after.trunk.norm();
+  const bool runs = std::abs((after.hips - before.hips).dot(across)) > kRun && work > 2 * kMovement;
+  return runs || (planted < 0.4f * distance && work > 0.5f * distance);
 }
 
-/// Whether nothing that could bear the trunk's weight, as the picture plays, keeps still.
-bool is_unsupported(const Sample& before, const Sample& after, bool head_down) {
+/// Whether the body travels head or feet first, by more than its coming nearer explains.
+bool crawls(const Sample& first, const Sample& last, const Vector2f& up) {
+  const float along = std::abs((last.hips - first.hips).dot(up));
+  const float nearer = std::abs(std::log(last.trunk.norm() / first.trunk.norm()));
+  return along / std::max(first.trunk.norm(), last.trunk.norm()) > 1.5f + 2 * kLeastDepth * nearer;
+}
+
+enum class Support { kUnknown, kRests, kNone };
+
+/// What holds the body up, if the picture is upright as it plays.
+Support support_of(const Sample& before, const Sample& after, bool head_down) {
   const float head = after.frame.seen(kHead) ? after.frame.xy(1, kHead) : after.shoulders.y();
   float stillest = INFINITY;
   for (int joint = kLeftShoulder; joint <= kRightHip; ++joint) {
@@ -96,11 +115,17 @@ bool is_unsupported(const Sample& before, const Sample& after, bool head_down) {
       stillest = std::min(stillest, movement(before, after, joint));
   }
   // Arms that are out of the picture may be the ones that hold a handstand.
-  if (std::isinf(stillest)) return !middle(after.frame, kLeftElbow).hasNaN();
+  if (std::isinf(stillest))
+    return middle(after.frame, kLeftElbow).hasNaN() ? Support::kUnknown : Support::kNone;
   const float distance = std::hypot(stillest, approach(before, after));
   // In a sit-up, the keypoints of the hips slide with the swing of the trunk.
   const float swing = (after.shoulders - before.shoulders).norm() / after.trunk.norm();
-  return distance > std::max(kMovement, 0.3f * swing) && legs_carry(before, after, distance);
+  if (distance > std::max(kMovement, 0.3f * swing) && legs_carry(before, after, distance))
+    return Support::kNone;
+  const float feet =
+      std::max(movement(before, after, kLeftAnkle), movement(before, after, kRightAnkle));
+  const bool only_feet_move = std::isfinite(feet) && feet > 2 * kMovement && swing < 0.15f * feet;
+  return only_feet_move ? Support::kRests : Support::kUnknown;
 }
 
 }  // namespace
@@ -125,15 +150,20 @@ int turn_to_upright(const lift::KeypointMap& map, Times times, std::span<const d
   if (upright[0] >= 0.05 * samples.size() || upright[turns] < 0.15 * samples.size()) return 0;
 
   const bool head_down = turns == 2;
-  double unsupported = 0;
+  if (!head_down && crawls(samples.front(), samples.back(), kUps[turns])) return 0;
+  double unsupported = 0, resting = 0;
   for (std::size_t i = kLag; i < samples.size(); ++i) {
     const Sample &before = samples[i - kLag], &after = samples[i];
-    unsupported +=
-        after.time - before.time <= kLongestLag && is_unsupported(before, after, head_down);
+    if (after.time - before.time > kLongestLag) continue;
+    const Support support = support_of(before, after, head_down);
+    // Once turned, the body must be over its feet. Someone who gets down on the floor is not.
+    const float balance = std::min(before.balance(kUps[turns]), after.balance(kUps[turns]));
+    unsupported += support == Support::kNone && !(balance < kUprightCosine);
+    resting += support == Support::kRests || balance < kFallingCosine;
   }
   // Across the picture, only the moments of movement tell.
   const double needed = std::max((head_down ? 0.3 : 0.08) * samples.size(), kLag + 1.0);
-  return unsupported >= needed ? 90 * turns : 0;
+  return unsupported - resting >= needed ? 90 * turns : 0;
 }
 
 }  // namespace limbwise::tracking

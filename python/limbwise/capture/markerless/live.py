@@ -57,9 +57,7 @@ def live_poses(
             if gone and follower.tracks:
                 followed = follower.favourite = max(follower.tracks, key=lambda t: t.last.size)
                 lens = turned_calibration(calibration, video.orientation, picture.size)
-                lifter = LiveLifter(
-                    NAMES, picture.size, calibration=lens, options=settings.lift
-                )
+                lifter = LiveLifter(NAMES, picture.size, calibration=lens, options=settings.lift)
             if followed is None or lifter is None:
                 continue
             pose = None

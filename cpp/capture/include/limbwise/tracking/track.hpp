@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "limbwise/tracking/detection.hpp"
+#include "limbwise/tracking/liveliness.hpp"
 
 namespace limbwise::tracking {
 
@@ -34,8 +35,7 @@ class Track {
   const Eigen::Vector2d& velocity() const { return velocity_; }
   /// Apparent area times time in view.
   double exposure() const { return exposure_; }
-  /// Near 0 for a figure that keeps its shape as a poster does, and 1 for someone who moves.
-  double liveliness() const;
+  double liveliness() const { return liveliness_.value(); }
   double prominence() const { return exposure() * liveliness(); }
   /// The mean of the detections' sizes.
   double usual_size() const { return size_sum_ / count_; }
@@ -64,8 +64,7 @@ class Track {
   Eigen::Vector2d velocity_ = Eigen::Vector2d::Zero();
   /// For each part, the sum of its colours and then their number.
   std::vector<Eigen::Vector4d> appearance_sums_;
-  /// For each point, sums over its sure distances from the body's centre: of 1, them and squares.
-  std::vector<Eigen::Vector3d> reach_sums_;
+  Liveliness liveliness_;
   std::vector<double> times_;
   std::vector<std::uint8_t> bridged_;
   std::vector<float> rows_;
