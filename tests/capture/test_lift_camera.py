@@ -62,7 +62,7 @@ def test_a_camera_that_goes_along_is_not_taken_for_one_that_turns():
 @pytest.mark.parametrize("path", [[np.nan] * 4, [0, 0, 0, 9.0], [4e3, 0, 0, 1], [1e300] * 4])
 def test_a_path_that_cannot_be_followed_is_a_camera_that_moves(path):
     keypoints = scenes.film(squats(TIMES, 1))
-    path = [0, 0, 0, 1] + np.outer(TIMES / 2, path)
+    path = np.outer(TIMES / 2, path) + np.array([0, 0, 0, 1])
     followed = lw.lift(scenes.changed(keypoints, camera_path=path), FOCAL)
     held = lw.lift(scenes.changed(keypoints, camera_moves=True), FOCAL)
     np.testing.assert_allclose(followed.positions, held.positions, atol=1e-4)

@@ -17,14 +17,16 @@ def shake(times, seed=0, degrees=1.5):
 
 
 def path_of(rotations, zooms, focal):
-    steps = [cv2.Rodrigues(step)[0].ravel() for step in rotations[1:] @ rotations[:-1].swapaxes(1, 2)]
+    steps = [
+        cv2.Rodrigues(step)[0].ravel() for step in rotations[1:] @ rotations[:-1].swapaxes(1, 2)
+    ]
     x, y, z = np.array([np.zeros(3), *steps]).T
     moves = np.column_stack([y * focal * zooms, -x * focal * zooms, np.degrees(z)])
     return np.column_stack([moves.cumsum(axis=0), zooms])
 
 
 def film(motion, turns, zooms=1.0, view=None, told="path"):
-    """From a `view` that is turned by `turns`. The keypoints know its "path", "moves" or nothing."""
+    """From a `view` turned by `turns`. The keypoints know its "path", "moves" or nothing."""
     view, zooms = view or camera(), np.broadcast_to(zooms, len(motion))
     rotations = np.array([cv2.Rodrigues(turn)[0] for turn in turns])
     seen = view.view(motion.positions) @ rotations.swapaxes(1, 2)
@@ -43,7 +45,9 @@ def room(seed=0, size=(640, 360)):
 
 def seen(wall, turn=(0, 0, 0), zoom=1.0, focal=300, size=(400, 224)):
     def lens(length, sides):
-        return np.array([[length, 0, sides[0] / 2 - 0.5], [0, length, sides[1] / 2 - 0.5], [0, 0, 1]])
+        return np.array(
+            [[length, 0, sides[0] / 2 - 0.5], [0, length, sides[1] / 2 - 0.5], [0, 0, 1]]
+        )
 
     rotation = cv2.Rodrigues(np.array(turn, float))[0]
     warp = lens(focal * zoom, size) @ rotation @ np.linalg.inv(lens(focal, wall.shape[::-1]))

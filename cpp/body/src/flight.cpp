@@ -12,7 +12,7 @@ namespace limbwise::body {
 namespace {
 
 // Of g. An assumed height is far off for a child, and smoothing flattens a short hop.
-constexpr double kWeakestPull = 0.55, kStrongestPull = 1.6;
+constexpr double kWeakestPull = 0.55, kStrongestPull = 2;
 // Seconds to each side of the top: that the arc must hold for, and that no flight lasts.
 constexpr double kShortest = 0.11, kLongest = 0.75;
 constexpr double kLongestGap = 0.15;
@@ -20,7 +20,7 @@ constexpr double kOffArc = 0.012, kOffArcShare = 0.12;  // Metres, and a share o
 // The least shares of the centre's rise that the feet and the hands make.
 constexpr double kFeetFollow = 0.3, kHandsFollow = 0.5;
 // Seconds that a push or a landing takes, and over which a speed is taken.
-constexpr double kPush = 0.2, kSpeedSpan = 0.06;
+constexpr double kPush = 0.28, kSpeedSpan = 0.06;
 // The least share of the speed at take-off that shows in the legs, once smoothed.
 constexpr double kLegShare = 0.25;
 constexpr double kLowestHop = 0.02;  // Metres.

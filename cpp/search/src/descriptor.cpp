@@ -83,7 +83,8 @@ Passage describe_run(Times times, std::span<const Pose> poses) {
 
 }  // namespace
 
-std::vector<Passage> describe(Times times, std::span<const Pose> poses, std::span<const double> cuts) {
+std::vector<Passage> describe(Times times, std::span<const Pose> poses,
+                              std::span<const double> cuts) {
   require(times.size() == poses.size(), "the poses and their times differ in number");
   check_times(times);
   std::vector<Passage> passages;

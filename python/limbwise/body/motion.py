@@ -164,7 +164,7 @@ class Motion:
         return self._rows(rows)
 
     def shots(self) -> list["Motion"]:
-        """Returns the stretches between the `cuts`, on the same clock. Without any, there is one."""
+        """Returns the stretches between the `cuts`, on the same clock. There may be just one."""
         if not len(self.cuts):
             return [self]
         return [self._rows(rows) for rows in shot_rows(self.times, self.cuts)]

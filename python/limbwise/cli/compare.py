@@ -23,7 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("after", type=Path, metavar="AFTER")
     add("-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="default: out")
     add("--json", action="store_true", help="print JSON in place of the table")
-    add("--mirror", dest="mirror_after", action="store_true", help="exchange left and right in AFTER")
+    add(
+        "--mirror",
+        dest="mirror_after",
+        action="store_true",
+        help="exchange left and right in AFTER",
+    )
     margin = f"assumed error of a captured motion's angles (default: {CAPTURE_MARGIN:g})"
     add("--capture-margin", type=float, default=CAPTURE_MARGIN, metavar="DEGREES", help=margin)
     add_input_options(parser)
@@ -50,6 +55,11 @@ def _compared(args: argparse.Namespace, options: InputOptions) -> Comparison:
         f"The recording {which} is timed as filmed at {person.capture_rate:g} frames/s."
         for which, person in zip(("before", "after"), people, strict=True)
         if person and person.capture_rate
+    ]
+    notes += [
+        f"The recording {which} is turned by {person.turned} degrees to stand the person up."
+        for which, person in zip(("before", "after"), people, strict=True)
+        if person and person.turned
     ]
     return replace(found, names=labels_of(*paths), notes=(*notes, *found.notes))
 

@@ -46,7 +46,8 @@ struct RaySequence {
   std::vector<Shot> shots = {};  ///< Those that show the person.
 
   const Shot& shot_at(std::size_t t) const {
-    return *std::ranges::upper_bound(shots, t, {}, [](const Shot& shot) { return shot.frames.end; });
+    return *std::ranges::upper_bound(shots, t, {},
+                                     [](const Shot& shot) { return shot.frames.end; });
   }
   void zoom(float factor) {
     for (auto& frame : rays) frame.xy *= factor;
@@ -241,8 +242,8 @@ void level(const Problem& problem, Shot& shot, const Options& options, Result& r
   const auto [times, estimates] = std::pair(problem.times, problem.estimates);
   const auto poses = shot.frames.of(result.poses);
   if (shot.is_steadied) {
-    shot.is_steady = !camera_travels(times, shot.runs, estimates, poses,
-                                     shot.frames.of(result.viewpoints));
+    shot.is_steady =
+        !camera_travels(times, shot.runs, estimates, poses, shot.frames.of(result.viewpoints));
   }
   shot.up = find_up(times, estimates, poses);
   if (!shot.is_steady) {

@@ -64,7 +64,9 @@ bool follow_camera(std::span<const BackgroundMove> path, double focal,
   return true;
 }
 
-void steady(const Viewpoint& viewpoint, Observation& rays) { transform(to_steady(viewpoint), rays); }
+void steady(const Viewpoint& viewpoint, Observation& rays) {
+  transform(to_steady(viewpoint), rays);
+}
 
 void unsteady(const Viewpoint& viewpoint, Observation& rays) {
   transform(to_steady(viewpoint).inverse(), rays);

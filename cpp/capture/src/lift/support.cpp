@@ -325,13 +325,16 @@ std::vector<double> false_clearances(body::Times times, std::span<const Estimate
     upright.push_back(world.to_world(poses[t]));
   }
   for (const body::Flight& flight : body::find_flights(times, upright)) {
-    const auto row = [&](double time) { return std::ranges::lower_bound(times, time) - times.begin(); };
+    const auto row = [&](double time) {
+      return std::ranges::lower_bound(times, time) - times.begin();
+    };
     std::size_t first = row(flight.start), last = row(flight.end);
     while (first > 0 && clearances[first - 1] < clearances[first]) --first;
     while (last + 1 < times.size() && clearances[last + 1] < clearances[last]) ++last;
     for (std::size_t t = first + 1; t < last; ++t) {
       const double share = (times[t] - times[first]) / (times[last] - times[first]);
-      clearances[t] = std::min(clearances[t], std::lerp(clearances[first], clearances[last], share));
+      clearances[t] =
+          std::min(clearances[t], std::lerp(clearances[first], clearances[last], share));
     }
   }
   return clearances;

@@ -48,8 +48,8 @@ struct Options {
 /// Views of the caller's arrays. `confidence` may be empty.
 struct Keypoints {
   body::Times times;
-  std::span<const double> xy;          ///< (time, keypoint, 2), in pixels
-  std::span<const double> confidence;  ///< (time, keypoint)
+  std::span<const double> xy;                        ///< (time, keypoint, 2), in pixels
+  std::span<const double> confidence;                ///< (time, keypoint)
   std::span<const BackgroundMove> camera_path = {};  ///< For each frame, if it is known.
   std::span<const double> cuts = {};  ///< The times at which later shots begin, in order.
 };
@@ -62,7 +62,7 @@ struct Result {
   /// Whether each ankle, then each toe, is planted. Empty as those are, and if the person is
   /// held in place throughout.
   std::vector<std::array<bool, kFootJoints>> contacts;
-  Summary solver;  ///< Of its last pass.
+  Summary solver;             ///< Of its last pass.
   body::Placement placement;  ///< Of the steady camera, in the first shot that shows the person.
   std::vector<Viewpoint> viewpoints;  ///< For each frame, if the camera moves or there are cuts.
   body::Lens lens;
