@@ -12,6 +12,7 @@ from limbwise import _core
 from limbwise._core import InputError
 from limbwise.body.orientation import AS_PLAYED, Orientation
 from limbwise.support.arrays import Floats, floats, picture_size
+from limbwise.support.checks import check_number
 from limbwise.support.files import read_toml
 
 _NEAR_PLANE = 0.1  # metres from the camera
@@ -124,6 +125,7 @@ class Camera:
 
     def at(self, time: float) -> "Camera":
         """Returns the camera as it stood in the frame nearest to `time`, in seconds."""
+        check_number("time", time, -np.inf, np.inf)
         if (path := self.viewpoints) is None:
             return self
         row = min(int(path.times.searchsorted(time)), len(path.times) - 1)

@@ -115,7 +115,7 @@ def _novelty(first: Pixels, second: Pixels) -> NDArray[np.bool_]:
     pairs = [(first, second), (_relit(first, second), second), (first, _relit(second, first))]
     if min(first.shape) > 8:
         shift, _ = cv2.phaseCorrelate(first.astype(np.float32), second.astype(np.float32))
-        if 1 < np.hypot(*shift) < _THUMBNAIL / 6:
+        if 1 < np.hypot(shift[0], shift[1]) < _THUMBNAIL / 6:
             # What the jolt brings into view is taken from the second picture.
             move, moved = np.column_stack([np.eye(2), shift]), second.copy()
             cv2.warpAffine(first, move, first.shape[::-1], moved, borderMode=cv2.BORDER_TRANSPARENT)

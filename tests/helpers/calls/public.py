@@ -56,6 +56,7 @@ def by_parameter(folder):
         **{"rotation": camera.rotation, "translation": camera.translation},
         **{"Camera.calibration": camera.calibration, "tables": {"lift": {"height": 1.8}}},
         **each("Keypoints", xy=keypoints.xy, times=keypoints.times),
+        **each("Keypoints", camera_path=np.ones((len(keypoints), 4)), cuts=keypoints.times[8:9]),
         **each("LiveLifter.push", xy=keypoints.xy[0], confidence=np.ones(len(lw.JOINTS))),
         **each("MovementWatcher.push", positions=motion.positions[0]),
         **each("GestureSpotter.push", pose=motion.positions[0]),
