@@ -65,6 +65,8 @@ class _Lifted(TypedDict):
     lens: Lens
     focal_spread: float
     contacts: NDArray[np.bool_]
+    # A row for each frame, or none: the rotation column by column, the translation, the zoom.
+    viewpoints: _Doubles
     solver: SolverSummary
     repaired_frames: int
 
@@ -75,7 +77,8 @@ def lift(
     xy: ArrayLike,
     confidence: ArrayLike | None,
     options: LiftOptions,
-    /,
+    camera_path: ArrayLike | None = None,
+    cuts: ArrayLike = (),
 ) -> _Lifted: ...
 def network_features(
     rays: ArrayLike, confidence: ArrayLike, pixel: float, from_detector: bool, causal: bool, /
@@ -133,6 +136,7 @@ class Detection:
     size: float
 
 def pose_distance(a: Detection, b: Detection, /) -> float: ...
+def lies_on(a: Detection, b: Detection, /) -> bool: ...
 
 @final
 class Track:
@@ -140,6 +144,7 @@ class Track:
     last: Detection
     end: float
     count: int
+    liveliness: float
     velocity: _Doubles
     def bridge(self) -> None: ...
     def precede(self, time: float, detection: Detection, /) -> None: ...
@@ -150,9 +155,13 @@ class Track:
 class Tracker:
     def __init__(self) -> None: ...
     def update(self, time: float, detections: Sequence[Detection], /) -> list[Track]: ...
+    def cut(self) -> None: ...
     def forget(self) -> None: ...
     def people(self, least_seconds: float, /) -> list[Track]: ...
 
+def turn_to_upright(
+    keypoints: KeypointMap, times: ArrayLike, xy: ArrayLike, confidence: ArrayLike | None, /
+) -> int: ...
 def people(
     times: ArrayLike, counts: ArrayLike, points: ArrayLike, least_seconds: float, /
 ) -> list[Track]: ...

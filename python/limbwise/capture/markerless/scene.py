@@ -8,7 +8,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
-from limbwise.capture.camera_motion import CameraMotionDetector
+from limbwise.capture.filming import CameraWatcher
 from limbwise.capture.markerless.blazepose import NAMES
 from limbwise.capture.markerless.follower import Follower
 from limbwise.capture.options import DetectOptions
@@ -42,13 +42,14 @@ class Scene:
         self, video: Video, options: DetectOptions, everyone: bool, progress: Progress | None
     ) -> None:
         self._follow(video.pictures(progress), Follower(options, everyone), lambda _: None)
-        if not self._tracks and not self._camera_moves and min(self._size) >= _MIN_HEIGHT:
+        is_fixed = not self._filming["camera_moves"]
+        if not self._tracks and is_fixed and min(self._size) >= _MIN_HEIGHT:
             # The detector needs a large face. Someone far from a fixed camera shows by moving.
             boxes_in = _moving_boxes(video)
             with video.again() as again:
                 self._follow(again.pictures(progress), Follower(options, everyone), boxes_in)
         if not self._tracks:
-            raise InputError(f"no person was found in {video.name}")
+            raise InputError(f"no person was found in {video.name}; the head must be in view")
 
     def _follow(
         self,
@@ -56,14 +57,17 @@ class Scene:
         follower: Follower,
         boxes_in: Callable[[Picture], list[Box] | None],
     ) -> None:
-        camera, times = CameraMotionDetector(), array("d")
+        camera, times = CameraWatcher(), array("d")
         for picture, following in pairwise(chain(pictures, [None])):
             assert picture is not None
+            if camera.starts_shot(picture, following):
+                follower.cut()
             follower.follow(picture, last=following is None, boxes=boxes_in(picture))
             camera.watch(picture, [track.last.xy for track in follower.tracks])
             times.append(picture.time)
             self._size = picture.size
-        self._times, self._camera_moves = np.asarray(times), camera.moves
+        self._times = np.asarray(times)
+        self._filming = camera.filming(self._times, self._size)
         self._tracks = follower.tracker.people(min_track_duration(self._times))
 
     def __len__(self) -> int:
@@ -71,4 +75,4 @@ class Scene:
 
     def keypoints(self, index: int) -> Keypoints:
         track = self._tracks[index]
-        return keypoints_of(track, NAMES, self._times, self._size, self._camera_moves)
+        return keypoints_of(track, NAMES, self._times, self._size, self._filming)
