@@ -5,8 +5,9 @@ import pytest
 
 import limbwise as lw
 import scenes
-from exercises import chair_stands, figure, jump, pulses, raised, squats
+from exercises import chair_stands, figure, jump, moved, pulses, raised, squats
 from limbwise._core.postures import flights
+from limbwise.analysis import analyze
 from scenes import clock
 
 
@@ -73,3 +74,14 @@ def test_nothing_is_measured_across_a_cut(make, seed):
 def test_whole_repetitions_on_both_sides_of_a_cut_count():
     motion = squats(clock(14), 4, rest=1.0)._with(cuts=[6.5])
     assert sum(found.count for found in lw.measure(motion).sets) == 4
+
+
+def test_a_cut_is_no_speed_and_no_travel(tmp_path):
+    times = clock(2)
+    whole = figure(times, knee_flexion=np.where(times < 1, 0, 60))
+    motion = moved(whole, np.outer(times >= 1, [2, 0, 0]), cuts=[1])
+    assert np.abs(lw.angular_velocities(motion)["left_knee_flexion"]).max() < 1e-6
+    lw.write_motion(motion, tmp_path / "a.npz")
+    summary = analyze(tmp_path / "a.npz", tmp_path / "out")[0].summary
+    assert summary["travel"] == 0 and any("1 cut" in note for note in summary["notes"])
+    assert not any(one["start"] < 1 < one["end"] for one in summary["postures"])

@@ -126,7 +126,7 @@ def _write(
         "library": job.library is not None,
         **summary.describe(motion, angles, margins, movements),
         "measures": measures.to_dict(),
-        "postures": to_json_data(postures_of(scores, motion.times)),
+        "postures": to_json_data(postures_of(scores, motion.times, motion.cuts)),
         "form": summary.describe_form(form) if form else None,
         "gestures": to_json_data(events),
         "settings": summary.describe_settings(

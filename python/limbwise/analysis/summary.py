@@ -63,6 +63,9 @@ def notes_on(motion: Motion, person: Person | None) -> list[Note]:
         notes.append(Note(assumed, "Give the true one with --height."))
     if motion.camera and motion.camera.moves:
         notes.append(Note("The camera moves, so travel across the room is not measured."))
+    if len(motion.cuts):
+        cuts = f"{counted(len(motion.cuts), 'cut')}, the first at {motion.cuts[0]:.1f} s"
+        notes.append(Note(f"The video has {cuts}. Nothing is measured across one."))
     missing = motion.status == Status.MISSING
     if (absent := missing.all(axis=1).mean()) > 0.005:
         notes.append(Note(f"The person is out of view in {absent:.0%} of the frames."))
@@ -162,7 +165,9 @@ def _travel(motion: Motion) -> float | None:
     if (motion.camera and motion.camera.moves) or not len(known):
         return None
     total = 0.0
-    for stay in np.split(known, np.flatnonzero(np.diff(motion.times[known]) > 2) + 1):
+    times = motion.times[known]
+    ends = (np.diff(times) > 2) | (np.diff(motion.cuts.searchsorted(times, "right")) > 0)
+    for stay in np.split(known, np.flatnonzero(ends) + 1):
         places, covered = path[stay].tolist(), 0.0
         anchor = places[0]
         for place in places:

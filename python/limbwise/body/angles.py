@@ -46,7 +46,7 @@ def clinical_angles(motion: MotionData) -> dict[str, Floats]:
 
 
 def angular_velocities(motion: MotionData) -> dict[str, Floats]:
-    """How fast each clinical angle grows. Nothing is taken across a gap.
+    """How fast each clinical angle grows. Nothing is taken across a gap or a cut.
 
     Returns
     -------
@@ -58,6 +58,9 @@ def angular_velocities(motion: MotionData) -> dict[str, Floats]:
     angles[1:] -= 360 * np.cumsum(wraps, axis=0)
     earlier = (angles - values_at(times, angles, times - _REACH)) / _REACH
     later = (values_at(times, angles, times + _REACH) - angles) / _REACH
+    shot = motion.cuts.searchsorted(times, "right").astype(float)
+    earlier[values_at(times, shot, times - _REACH) < shot - 1e-9] = np.nan
+    later[values_at(times, shot, times + _REACH) > shot + 1e-9] = np.nan
     rates = (np.fmin(earlier, later) + np.fmax(earlier, later)) / 2  # The mean of those known.
     return dict(zip(CLINICAL_ANGLES, rates.T, strict=True))
 
