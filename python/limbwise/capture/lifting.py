@@ -1,5 +1,7 @@
 """From 2D keypoints to 3D motion."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -9,7 +11,7 @@ import numpy as np
 from limbwise import _core
 from limbwise._core import InputError
 from limbwise.body.camera import Calibration, Camera, Viewpoints
-from limbwise.body.keypoints import Keypoints
+from limbwise.body.keypoints import LAYOUTS, Keypoints
 from limbwise.body.motion import JOINTS, Motion, SolverSummary
 from limbwise.capture.options import LiftOptions
 from limbwise.support.arrays import Floats
@@ -50,6 +52,30 @@ def _viewpoints(times: Floats, rows: Floats) -> Viewpoints | None:
     return Viewpoints(times, rotations, rows[:, 9:12], rows[:, 12])
 
 
+def _lifted(
+    keypoints: Keypoints, names: Sequence[str], settings: _core.capture.LiftOptions
+) -> "_core.capture._Lifted":
+    arrays = keypoints.times, keypoints.xy, keypoints.confidence
+    filming = keypoints.camera_path, keypoints.cuts
+    return _core.capture.lift(
+        network(), _core.capture.KeypointMap(names), *arrays, settings, *filming
+    )
+
+
+def _layout_that_fits(keypoints: Keypoints, settings: _core.capture.LiftOptions) -> str | None:
+    """Another layout of as many points, under whose names they can be lifted."""
+    for layout, names in LAYOUTS.items():
+        if (
+            keypoints.names in LAYOUTS.values()
+            and names != keypoints.names
+            and len(names) == len(keypoints.names)
+        ):
+            with suppress(InputError):
+                _lifted(keypoints, names, settings)
+                return layout
+    return None
+
+
 def lift(
     keypoints: Keypoints,
     focal: float | None = None,
@@ -84,16 +110,13 @@ def lift(
         raise InputError(f"lift takes Keypoints, not {type(keypoints).__name__}")
     options = (options or LiftOptions()).given(focal=focal, height=height, method=method)
     size, moves = keypoints.image_size, keypoints.camera_moves
-    found = _core.capture.lift(
-        network(),
-        _core.capture.KeypointMap(keypoints.names),
-        keypoints.times,
-        keypoints.xy,
-        keypoints.confidence,
-        core_options(options, size, calibration, keypoints.from_detector, moves),
-        keypoints.camera_path,
-        keypoints.cuts,
-    )
+    settings = core_options(options, size, calibration, keypoints.from_detector, moves)
+    try:
+        found = _lifted(keypoints, keypoints.names, settings)
+    except InputError as error:
+        if layout := _layout_that_fits(keypoints, settings):
+            raise InputError(f"{error}; they do as {layout} (--layout {layout})") from None
+        raise
     camera = Camera(
         found["rotation"],
         found["translation"],

@@ -24,7 +24,7 @@ constexpr float kRollFrom = 0.35f, kRollWhollyFrom = 1.3f;  // Radians of lean i
 
 /// The heights of a standing person's joints in trunk lengths, and their say in where the trunk
 /// points. The head and legs matter only when the shoulders or hips are out of view.
-constexpr std::array<float, kJoints> kHeights = {1,     1,     0,     0, 0, 0,    0,    0,    -0.8f,
+constexpr std::array<float, kJoints> kHeights = {1,     1,     0,     0, 0, 0,    0,   0,    -0.8f,
                                                  -0.8f, -1.7f, -1.7f, 0, 0, 0.3f, 1.f, 1.3f, 1.6f};
 constexpr std::array<float, kJoints> kSay = {1,     1,      0,      0, 0, 0, 1, 1,    0.02f,
                                              0.02f, 0.005f, 0.005f, 0, 0, 0, 0, 0.2f, 0};

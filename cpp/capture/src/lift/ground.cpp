@@ -15,6 +15,8 @@ constexpr double kFootSpread = 0.025;  // Metres by which a planted ankle seems 
 constexpr double kStepsPerSecond = 2, kMaxSteps = 6;
 constexpr double kFloorQuantile = 0.1;
 constexpr double kHandSteadiness = 0.7;  // Seconds over which a hand-held camera keeps its tilt.
+// Of an error in the network's up, this share is in the body's lean too, under simulated cameras.
+constexpr double kLeanShare = 0.75;
 constexpr std::size_t kMaxFrames = 4000;
 
 /// Columns: right, up and towards the camera.
@@ -77,6 +79,16 @@ Vector3d find_up(body::Times times, std::span<const Estimate> estimates,
   const Eigen::Vector2d slope =
       plane.head<2>() / (1 + std::pow(plane.head<2>().norm() / kSteep, 6));
   return axes * Vector3d(-slope[0], 1, -slope[1]).normalized();
+}
+
+void lean_to_suit(const Vector3d& up, Estimate& estimate, body::Pose& pose) {
+  const Vector3d pelvis = estimate.pelvis().cast<double>();
+  const double tilt = (up - estimate.up.cast<double>().normalized()).dot(pelvis.normalized());
+  const double shear = kLeanShare * std::clamp(tilt, -kSteep, kSteep) / pelvis.norm();
+  const Eigen::Array<double, 1, body::kJoints> stretch =
+      1 + shear * (up.transpose() * (estimate.pose().colwise() - pelvis)).array();
+  pose.array().rowwise() *= stretch;
+  estimate.joints.array().rowwise() *= stretch.cast<float>();
 }
 
 void hold_in_place(body::Times times, std::span<const Estimate> estimates, const Vector3d& up,

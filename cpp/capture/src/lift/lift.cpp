@@ -1,6 +1,7 @@
 #include "limbwise/lift/lift.hpp"
 
 #include <Eigen/Geometry>
+#include <atomic>
 
 #include "limbwise/body/shots.hpp"
 #include "limbwise/lift/focal_length.hpp"
@@ -50,7 +51,7 @@ struct RaySequence {
                                      [](const Shot& shot) { return shot.frames.end; });
   }
   void zoom(float factor) {
-    for (auto& frame : rays) frame.xy *= factor;
+    for (auto& frame : rays) frame.xy *= factor, frame.pixel *= factor;
   }
 };
 
@@ -135,14 +136,22 @@ RaySequence focal_excerpt(const RaySequence& sequence) {
   return {best.of(sequence.times), {rays.begin(), rays.end()}, {all}, {shot}};
 }
 
+/// Marks as missing the frames whose keypoints form no body, and refuses a clip of mostly those.
 std::vector<Estimate> first_estimates(const Network& network, const RaySequence& sequence,
-                                      const Options& options, int passes) {
+                                      const Options& options, int passes,
+                                      std::span<Statuses> statuses = {}) {
   std::vector<Estimate> estimates(sequence.times.size());
+  std::atomic<std::ptrdiff_t> majority = 0;
   for_runs(sequence.runs, [&](const Run& run) {
     const auto times = run.of(sequence.times);
     const auto rays = run.of(sequence.rays);
     const auto found = run.of(estimates);
     estimate_run(network, times, rays, options.from_detector, passes, found);
+    for (std::size_t t = run.first; t < run.end && !statuses.empty(); ++t) {
+      const bool is_body = forms_body(estimates[t], sequence.rays[t]);
+      if (shows_person(sequence.rays[t])) majority += is_body ? 1 : -1;
+      if (!is_body) statuses[t] = {};
+    }
     if (!sequence.shot_at(run.first).is_steady) {
       for (auto& estimate : found) estimate.contact = 0;
     }
@@ -150,6 +159,8 @@ std::vector<Estimate> first_estimates(const Network& network, const RaySequence&
     RayFusion(options.from_detector, run.size()).fuse(times, rays, jitter, found);
     PathSmoother(run.size()).smooth(times, jitter, found);
   });
+  require(majority >= 0,
+          "the keypoints do not form a human body: their names or their layout may be wrong");
   return estimates;
 }
 
@@ -237,16 +248,22 @@ void put_on_floor(Problem problem, Shot& shot, const Options& options, Result& r
   }
 }
 
-/// Finds a shot's up and floor. `problem` has the shot's frames.
-void level(const Problem& problem, Shot& shot, const Options& options, Result& result) {
-  const auto [times, estimates] = std::pair(problem.times, problem.estimates);
+/// Finds a shot's up and floor. `problem` has the shot's frames, and views `estimates`.
+void level(const Problem& problem, std::span<Estimate> estimates, Shot& shot,
+           const Options& options, Result& result) {
+  const body::Times times = problem.times;
   const auto poses = shot.frames.of(result.poses);
   if (shot.is_steadied) {
     shot.is_steady =
         !camera_travels(times, shot.runs, estimates, poses, shot.frames.of(result.viewpoints));
   }
   shot.up = find_up(times, estimates, poses);
-  if (!shot.is_steady) {
+  if (shot.is_steady && options.residuals & kFloor && options.iterations > 0) {
+    for (const Run& run : shot.runs) {
+      for (std::size_t t = run.first; t < run.end; ++t)
+        lean_to_suit(shot.up, estimates[t], poses[t]);
+    }
+  } else if (!shot.is_steady) {
     const Eigen::Vector3d anchor = estimates[shot.runs[0].first].pelvis().cast<double>();
     const auto viewpoints = shot.frames.of(result.viewpoints);
     for (const Run& run : shot.runs) {
@@ -262,14 +279,16 @@ void level(const Problem& problem, Shot& shot, const Options& options, Result& r
 void lift_learnt(const Network& network, RaySequence& sequence, const Options& options,
                  Result& result) {
   const auto& runs = sequence.runs;
-  const auto estimates = first_estimates(network, sequence, options, options.passes);
+  auto estimates = first_estimates(network, sequence, options, options.passes, result.statuses);
   Problem problem{sequence.times, estimates, estimate_bone_lengths(sequence, estimates)};
   problem.residuals = options.residuals;
   for (const Run& run : runs) {
     std::ranges::transform(run.of(estimates), &result.poses[run.first], &Estimate::pose);
   }
   result.solver = solve_runs(problem, runs, (options.iterations + 1) / 2, result.poses);
-  for (Shot& shot : sequence.shots) level(problem.part(shot.frames), shot, options, result);
+  for (Shot& shot : sequence.shots) {
+    level(problem.part(shot.frames), shot.frames.of(estimates), shot, options, result);
+  }
 
   double total = 0, counted = 0;
   for (const Run& run : runs) {
@@ -383,6 +402,10 @@ Result lift(const Network& network, const KeypointMap& map, const Keypoints& key
 
   result.poses.assign(sequence.times.size(), Pose::Constant(NAN));
   if (options.method == Method::kPaper) {
+    // The chain would make a body of any points, so the network judges a stretch of them.
+    const RaySequence excerpt = focal_excerpt(sequence);
+    std::vector<Statuses> judged(excerpt.times.size());
+    first_estimates(network, excerpt, options, 1, judged);
     lift_as_paper(sequence, options, result);
   } else {
     lift_learnt(network, sequence, options, result);

@@ -172,7 +172,8 @@ Statuses LiveLifter::statuses_at(double time) {
     }
   }
   infer_from_neighbours(statuses);
-  return statuses;
+  const std::size_t due = estimates_.all().size() - kPatch;
+  return forms_body(estimates_.all()[due], tick_rays_.all()[due]) ? statuses : Statuses{};
 }
 
 void LiveLifter::report(double time) {

@@ -22,6 +22,7 @@ Matrix3d to_steady(const Viewpoint& viewpoint) {
 }
 
 void transform(const Matrix3d& homography, Observation& rays) {
+  rays.pixel /= homography.determinant();  // That is the zoom.
   for (int j = 0; j < body::kJoints; ++j) {
     if (!rays.seen(j)) continue;
     rays.xy.col(j) = (homography.cast<float>() * rays.xy.col(j).homogeneous()).hnormalized();

@@ -7,8 +7,15 @@ namespace {
 
 // From a mean error to its 90th percentile; training/validate.py checks it.
 constexpr double kJointCalibration = 1.75;
+// Metres. Seen limb joints have a spread of 2 to 8 cm, and misnamed ones mostly of over 20.
+constexpr float kWidestRaySpread = 0.11f;
 
 }  // namespace
+
+bool forms_body(const Estimate& estimate, const Observation& rays) {
+  const auto confidence = rays.confidence.head<body::kLeftToe>();
+  return (confidence * (estimate.ray_spread.head<body::kLeftToe>() - kWidestRaySpread)).sum() <= 0;
+}
 
 JointMargins joint_margins(const Estimate& estimate, double scale, double focal_spread) {
   const double turn = focal_spread * estimate.pelvis().head<2>().norm() / estimate.pelvis().norm();

@@ -1,6 +1,7 @@
 // The network's input. Rays are turned to a virtual camera aimed at the person and divided by the
 // person's apparent size, so that one pose gives one input anywhere in any image. The camera rolls
-// with a trunk that is far from upright, so that someone who lies or hangs looks like one who stands.
+// with a trunk that is far from upright, so that someone who lies or hangs looks like one who
+// stands.
 #pragma once
 
 #include <Eigen/Core>

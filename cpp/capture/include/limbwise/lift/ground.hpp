@@ -23,6 +23,10 @@ inline double up_weight(const Estimate& estimate) {
 Eigen::Vector3d find_up(body::Times times, std::span<const Estimate> estimates,
                         std::span<const body::Pose> poses);
 
+/// The network guesses the camera's tilt anew from each few seconds, and leans the body in depth
+/// to suit. This moves the joints along their rays to suit `up`, which the whole shot has shown.
+void lean_to_suit(const Eigen::Vector3d& up, Estimate& estimate, body::Pose& pose);
+
 /// For an unknown camera: turns each pose so that its own up becomes `up`, and puts its pelvis
 /// over `anchor` with the lowest part on the floor, unless it flies or hangs. The viewpoints
 /// move along.

@@ -16,6 +16,10 @@ JointMargins joint_margins(const Estimate& estimate, double scale, double focal_
 
 body::LinkSpreads link_spreads(const Estimate& estimate, double scale);
 
+/// Whether the network, before any fusion, takes a frame's keypoints for a person's. It has learnt
+/// that points which form no body say little about where the joints are.
+bool forms_body(const Estimate& estimate, const Observation& rays);
+
 /// Sets to NaN what is missing, and marks as missing what is NaN. `margins` may be null.
 void blank_missing(Statuses& statuses, body::Pose& pose, JointMargins* margins);
 
