@@ -45,7 +45,8 @@ def test_a_pan_after_a_walker_keeps_the_feet_planted():
     view = scenes.camera(middle + np.array([0, 0.2, 4]), middle)
     pans = -np.arctan2(*view.view(hips(truth))[:, ::2].T)
     motion = lw.lift(hand_held.film(truth, np.outer(pans, [0, 1, 0]), view=view), FOCAL)
-    assert motion.contacts.any(axis=1).mean() > 0.8
+    fixed = lw.lift(scenes.film(truth, view), FOCAL)
+    assert fixed.contacts.any() and np.mean(motion.contacts == fixed.contacts) > 0.95
     assert np.ptp(hips(motion)[:, 0]) == pytest.approx(np.ptp(hips(truth)[:, 0]), rel=0.1)
 
 
