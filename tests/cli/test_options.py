@@ -29,6 +29,8 @@ OPTIONS = {
     "files.fps": "--fps 240",
     "files.start": "--start 0.2",
     "files.end": "--end 0.2",
+    "files.rotate": "--rotate 90",
+    "files.mirror": "--selfie",
     "files.layout": "--layout h36m17",
     "files.image_size": "--image-size 2000x1300",
     "files.joints": "--joints {joints.toml}",
@@ -50,7 +52,7 @@ IN_CONFIG = {
 OPTIONS |= {name: f"--config {{{name}.toml}}" for name in IN_CONFIG}
 
 _ANY = {"person", "files.start", "files.end"}
-_LIFTING = _ANY | names_in("lift") | {"calibration"}
+_LIFTING = _ANY | names_in("lift") | {"calibration", "files.rotate", "files.mirror"}
 _KEYPOINTS = _LIFTING | {"files.joints", "files.subject"}
 _CAPTURE = _ANY | {"files.joints", "files.subject", "files.units", "files.up"}
 _EXPORT = _CAPTURE - {"files.subject"}

@@ -113,3 +113,20 @@ def test_a_panning_camera_is_noticed_and_a_passer_by_is_not(tmp_path, pan, moves
     for picture in pictures(encode(tmp_path / "a.mp4", images)):
         watch.watch(picture, [])
     assert watch.moves == moves
+
+
+@pytest.mark.parametrize("quarters", [0, 1])
+def test_black_bars_are_outside_the_picture(tmp_path, quarters):
+    image = np.zeros((160, 240, 3), np.uint8)
+    image[20:120, 30:200] = 90
+    image[135:145, 150:190] = 255  # a logo
+    path = encode(tmp_path / "a.mp4", [np.rot90(image, -quarters)], rotation=90 * quarters)
+    np.testing.assert_allclose(pictures(path)[0].content, [[30, 20], [200, 120]], atol=1)
+
+
+def test_a_black_backdrop_is_no_bar(tmp_path):
+    image = np.zeros((160, 240, 3), np.uint8)
+    image[10:150, 110:130] = image[40:48, 50:190] = 200  # someone with arms spread
+    for frame in (image, 0 * image):
+        content = pictures(encode(tmp_path / "a.mp4", [frame]))[0].content
+        assert content[0, 0] == 0 and content[1, 0] == 240

@@ -133,9 +133,7 @@ class Camera:
             self,
             rotation=path.rotations[row],
             translation=path.translations[row],
-            calibration=Calibration(
-                lens.matrix * [zoom, zoom, 1], lens.image_size, lens.distortion
-            ),
+            calibration=Calibration(lens.matrix * [zoom, zoom, 1], lens.image_size, lens.distortion),
             moves=False,
             viewpoints=None,
         )

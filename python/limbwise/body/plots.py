@@ -63,12 +63,7 @@ def _panels(angles: Mapping[str, Floats], wanted: str | Iterable[str] | None) ->
 
 
 def _draw_curve(
-    axes: Axes,
-    name: str,
-    motion: MotionData,
-    values: Floats,
-    margin: Floats,
-    status: NDArray[np.uint8],
+    axes: Axes, name: str, motion: MotionData, values: Floats, margin: Floats, status: NDArray[np.uint8]
 ) -> None:
     side = side_and_kind(name)[0]
     colour = ON_PAPER[side]

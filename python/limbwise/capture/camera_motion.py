@@ -161,10 +161,7 @@ def _view_of(
         start, end, ransacReprojThreshold=_OUTLIER, maxIters=100, refineIters=0
     )
     agree = votes.ravel() == 1
-    if (
-        agree.sum() < max(_MIN_CORNERS, 0.4 * len(agree))
-        or start[agree].var(axis=0).sum() < _SPREAD**2
-    ):
+    if agree.sum() < max(_MIN_CORNERS, 0.4 * len(agree)) or start[agree].var(axis=0).sum() < _SPREAD**2:
         return None, 0
     return _fitted(start[agree], end[agree]), agree.sum() / len(before)
 

@@ -45,9 +45,7 @@ class CutDetector:
             recent.clear()
         now = _Thumbnail(picture.time, grey, _change(recent[-1].grey, grey) if recent else 0)
         scale = picture.overview(_THUMBNAIL)[0][0, 0]
-        found = len(recent) > _STEPS and self._stands_out(
-            now, [points / scale for points in people]
-        )
+        found = len(recent) > _STEPS and self._stands_out(now, [points / scale for points in people])
         if found:
             recent.clear()
         recent.append(now if recent else now._replace(change=0))

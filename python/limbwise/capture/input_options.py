@@ -89,5 +89,6 @@ def refuse(names: Iterable[str], subject: object, purpose: str | None = None) ->
         stage, _, key = name.partition(".")
         in_config = key in _CONFIG_ONLY or (key and stage == "markers")
         spelt = f"[{stage}] {key}" if in_config else f"--{(key or stage).replace('_', '-')}"
+        spelt += " (--selfie)" * (name == "files.mirror")
         purpose = purpose or _PURPOSES.get(name) or _PURPOSES[stage]
         raise InputError(f"{spelt} does not apply to {subject}: it is for {purpose}")

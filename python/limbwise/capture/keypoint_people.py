@@ -84,7 +84,7 @@ def _points(found: Detections, groups: Sequence[tuple[int, ...]], size: tuple[in
 
 
 def _are_bodies(confidence: Floats) -> NDArray[np.bool_]:
-    """Some detectors place every point in every frame, with little confidence if nobody is there."""
+    """Some detectors place every point in every frame, unsurely if nobody is there."""
     third_surest = np.sort(confidence, axis=1)[:, -3:][:, 0]
     bodies = third_surest >= max(_LEAST_BODY_CONFIDENCE, np.quantile(third_surest, 0.9) / 2)
     if not bodies.any():

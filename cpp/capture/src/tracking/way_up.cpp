@@ -17,7 +17,7 @@ constexpr std::size_t kLag = 4;         // samples over which a movement is meas
 constexpr double kLongestLag = 1;       // seconds
 /// Trunk lengths over that lag: 6 cm, which a resting body's keypoints do not drift.
 constexpr float kMovement = 0.12f;
-constexpr float kRun = 1.2f;  // trunk lengths over that lag: 1.5 m/s
+constexpr float kStride = 0.6f;  // trunk lengths over that lag: 0.75 m/s
 /// Trunk lengths. Nobody whose legs are in view is nearer the camera.
 constexpr float kLeastDepth = 3;
 constexpr float kUprightCosine = 0.92f, kFallingCosine = 0.75f;  // of 23 and 41 degrees
@@ -80,19 +80,20 @@ float approach(const Sample& before, const Sample& after) {
   return trunk * legs > 0 ? kLeastDepth * std::min(std::abs(trunk), std::abs(legs)) : 0;
 }
 
-/// Whether the legs move the rest of the body this far: from a planted foot, or at a run.
+/// Whether the legs move the rest of the body this far: from a planted foot, or in strides.
 bool legs_carry(const Sample& before, const Sample& after, float distance) {
   const float planted =
       std::min(movement(before, after, kLeftAnkle), movement(before, after, kRightAnkle));
   const auto extent = [](const Sample& sample) { return (sample.trunk + sample.legs).norm(); };
   float work = std::abs(extent(after) - extent(before));
   if (before.shows_both(kLeftAnkle) && after.shows_both(kLeftAnkle))
-    work += std::abs(after.between(kLeftAnkle).norm() - before.between(kLeftAnkle).norm());
+    work += (after.between(kLeftAnkle) - before.between(kLeftAnkle)).norm();
   work /= after.trunk.norm();
-  // Unlike a swimmer, a runner travels at right angles to the trunk.
+  // Unlike a swimmer, a walker travels at right angles to the trunk.
   const Vector2f across = after.trunk.unitOrthogonal() / after.trunk.norm();
-  const bool runs = std::abs((after.hips - before.hips).dot(across)) > kRun && work > 2 * kMovement;
-  return runs || (planted < 0.4f * distance && work > 0.5f * distance);
+  const float travel = std::min(std::abs((after.hips - before.hips).dot(across)), distance);
+  const bool strides = travel > kStride && work > 2 * kMovement;
+  return strides || (planted < 0.4f * distance && work > 0.5f * distance);
 }
 
 /// Whether the body travels head or feet first, by more than its coming nearer explains.

@@ -19,9 +19,9 @@ _DETECTOR_SIDE, _CROP_SIDE, _HEATMAP_SIDE = 224, 256, 64
 _POINTS = 39  # The 33, then the region's centre and top, then four for the hands.
 _MARGIN = 1.25
 _MAX_CANDIDATES = 8
-# The model also calls joints visible that it has invented, as when it reads a whole body into a pair
-# of legs. Their heatmaps have no clear peak. Between these heights, trust rises from 0 to 1: in one
-# joint by its own peak, and in all by their mean.
+# The model also calls joints visible that it has invented, as when it reads a whole body into a
+# pair of legs. Their heatmaps have no clear peak. Between these heights, trust rises from 0 to 1:
+# in one joint by its own peak, and in all by their mean.
 _JOINT_PEAKS, _BODY_PEAKS = (0.15, 0.45), (0.35, 0.55)
 # The model's own presence drops with the head out of view, however well the rest fits.
 _PRESENT_FITS = (0.45, 0.85)
@@ -83,7 +83,7 @@ class PersonDetector:
         scores = _sigmoid(logits[:, 0].astype(float))
         sure = np.flatnonzero(scores >= min_score)
         sure = sure[np.argsort(-scores[sure])]
-        scores, sizes = scores[sure], boxes[sure, 2] * window[0, 0]
+        scores, sizes = scores[sure], boxes[sure, 2] * np.hypot(*window[:2, 0])
         offsets = boxes[sure].reshape(-1, 6, 2)[:, [0, 2, 3]]
         points = _mapped(window, offsets + self._anchors[sure, None])
 

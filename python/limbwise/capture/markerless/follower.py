@@ -34,6 +34,7 @@ _JITTER = 0.015  # body sizes by which keypoints move though the person does not
 _MAX_PEOPLE = 12
 _SAME_POSE = 0.06  # body sizes
 _LIMB_JOINTS = slice(11, 29)
+_QUARTER_TURN = np.array([[0, -1, 1], [1, 0, 0], [0, 0, 1]])  # of the unit square
 # The fits that keep someone through blur, that make a newcomer, and that no misreading reaches.
 _LEAST_FIT, _CLEAR_FIT, _SURE_FIT = 0.38, 0.52, 0.68
 
@@ -97,6 +98,7 @@ class Follower:
         self._boxes: Iterable[Box] | None = None
         self._next_scan, self._scans, self._last_time = 0.0, 0, 0.0
         self._skipped: Picture | None = None
+        self._has_seen_anyone = False
 
     @property
     def tracks(self) -> list[Track]:
@@ -196,8 +198,12 @@ class Follower:
         if self._boxes is not None:
             return [_standing_in(box) for box in self._boxes]
         views = _views(picture)
+        whole = views[0]
         if self._scans:  # after the first picture, the views take turns
             views = [views[self._scans % len(views)]]
+        if not self._has_seen_anyone and self._scans % 4 == 3:
+            # The detector may miss someone who is not upright.
+            views.append(whole @ np.linalg.matrix_power(_QUARTER_TURN, 1 + self._scans // 4 % 3))
         self._scans += 1
         return [c for view in views for c in self._find(picture, view, self._options.min_presence)]
 
@@ -215,6 +221,7 @@ class Follower:
                 pose_distance(other, reading.detection) < 2 * _SAME_POSE for other in others
             ):
                 found.append(reading)
+        self._has_seen_anyone |= bool(found)
         self._next_scan = picture.time + (_SCAN_EVERY if known or found else _SCAN_WHEN_EMPTY)
         return found
 
