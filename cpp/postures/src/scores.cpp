@@ -11,7 +11,7 @@ namespace {
 using fuzzy::Index;
 using fuzzy::Table;
 
-constexpr double kSmoothing = 0.12;  // seconds to each side
+constexpr double kSmoothing = 0.12;     // seconds to each side
 constexpr double kAroundFlight = 0.25;  // seconds of push and landing
 constexpr int kJumping = 5, kLying = 6, kOther = 7;
 

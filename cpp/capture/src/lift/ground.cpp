@@ -80,7 +80,8 @@ Vector3d find_up(body::Times times, std::span<const Estimate> estimates,
 }
 
 void hold_in_place(body::Times times, std::span<const Estimate> estimates, const Vector3d& up,
-                   const Vector3d& anchor, std::span<body::Pose> poses, std::span<Viewpoint> viewpoints) {
+                   const Vector3d& anchor, std::span<body::Pose> poses,
+                   std::span<Viewpoint> viewpoints) {
   for (std::size_t t = 0; t < times.size(); ++t) {
     Vector3d own_up = Vector3d::Zero();
     body::blend_at(times, times[t], kHandSteadiness, [&](std::size_t frame, double weight) {

@@ -1,6 +1,7 @@
 // Evidence that the body is in the air: its centre of mass follows a parabola at about g, between a
 // push and a landing by the legs, and carries the feet and hands along.
-// A bridge turns too gently and a jolted camera too sharply. A brisk pull-up leaves the hands behind.
+// A bridge turns too gently and a jolted camera too sharply. A brisk pull-up leaves the hands
+// behind.
 #pragma once
 
 #include "limbwise/body/skeleton.hpp"
