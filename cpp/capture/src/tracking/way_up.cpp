@@ -65,12 +65,13 @@ struct Sample {
 
 /// How far a joint has moved, in trunk lengths. Changing places with its twin is no movement.
 float movement(const Sample& before, const Sample& after, int joint) {
-  float least = INFINITY;
-  for (const int earlier : {joint, other_side(joint)}) {
-    if (before.frame.seen(earlier) && after.frame.seen(joint))
-      least = std::min(least, (after.frame.xy.col(joint) - before.frame.xy.col(earlier)).norm());
-  }
-  return least / after.trunk.norm();
+  const auto gap = [&](int from, int to) -> float {
+    if (!before.frame.seen(from) || !after.frame.seen(to)) return INFINITY;
+    return (after.frame.xy.col(to) - before.frame.xy.col(from)).norm() / after.trunk.norm();
+  };
+  const int twin = other_side(joint);
+  const float exchanged = std::max(gap(twin, joint), gap(joint, twin));
+  return std::min(gap(joint, joint), exchanged);
 }
 
 /// Coming nearer moves every joint, though those at the camera's height stay put in the picture.
@@ -125,7 +126,8 @@ Support support_of(const Sample& before, const Sample& after, bool head_down) {
     return Support::kNone;
   const float feet =
       std::max(movement(before, after, kLeftAnkle), movement(before, after, kRightAnkle));
-  const bool only_feet_move = std::isfinite(feet) && feet > 2 * kMovement && swing < 0.15f * feet;
+  const bool only_feet_move =
+      std::isfinite(feet) && feet > 2 * kMovement && std::max(swing, distance) < 0.12f * feet;
   return only_feet_move ? Support::kRests : Support::kUnknown;
 }
 
