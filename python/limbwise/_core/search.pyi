@@ -17,7 +17,9 @@ FEATURE_VERSION: int
 BETTER_THAN_STILL: float
 RIVAL_OVERLAP: float
 
-def encode(times: ArrayLike, positions: ArrayLike, cuts: ArrayLike = ()) -> tuple[_Records, _Records, _Records]: ...
+def encode(
+    times: ArrayLike, positions: ArrayLike, cuts: ArrayLike = ()
+) -> tuple[_Records, _Records, _Records]: ...
 
 @final
 class Query:
