@@ -145,7 +145,7 @@ EXERCISES: dict[str, list[list[Pose]]] = {
         [p.ON_SIDE(hip=45, knee=90, leg_out=(a, 0), leg_turn=(a, 0)) for a in (-8, 35)],
     ],
     "heel raise": [[p.STAND, p.TIPTOE]],
-    "burpee": [[p.STAND, p.CROUCH, p.PLANK, p.LOW_PLANK, p.PLANK, p.CROUCH, _TAKE_OFF, _APEX]],
+    "burpee": [[p.CROUCH, p.PLANK, p.LOW_PLANK, p.PLANK, p.CROUCH, _TAKE_OFF, _APEX, _TAKE_OFF]],
     "jump": [_there_and_back(_ARMS_DOWN, _DIP, _TAKE_OFF, _APEX)],
     "plank": [[p.PLANK], [p.FOREARM_PLANK], [p.FOREARM_PLANK, p.PLANK]],
     "side plank": [[p.SIDE_PLANK], [p.SIDE_PLANK, p.SIDE_PLANK(arm_out=(110, 78), elbow=(5, 90))]],

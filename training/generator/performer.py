@@ -178,7 +178,8 @@ def _timing(rng: Generator, script: Script, states: Floats) -> Floats:
         t = np.linspace(0, 1, max(round(seconds * RATE), 3), endpoint=False)
         # Leaving or meeting rest at twice the mean speed makes a parabola, as in flight.
         first, last = (passed > 0) * (1 if passed.all() else 2)
-        ticks.append(np.full(0 if passed[0] else int(rng.exponential(patience) * RATE), key))
+        rests = script.holds[key].any() and not passed[0]
+        ticks.append(np.full(rests * int(rng.exponential(patience) * RATE), key))
         ticks.append(key + t * t * (3 - 2 * t) + t * (1 - t) * (first * (1 - t) - last * t))
     return np.concatenate(ticks)
 

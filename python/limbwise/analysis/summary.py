@@ -53,6 +53,9 @@ def notes_on(motion: Motion, person: Person | None) -> list[Note]:
         timed = f"Times are those of filming at {person.capture_rate:g} frames/s"
         tagged = Note(f"{timed}, as the file says.", "If that is wrong, give --fps.")
         notes.append(tagged if person.rate_from_tag else Note(f"{timed}."))
+    if person and person.turned:
+        turned = f"The picture was turned {person.turned}° clockwise, to stand the person up."
+        notes.append(Note(turned, "If they were really lying or upside down, give --rotate 0."))
     if person and person.smeared_frames:
         damaged = counted(person.smeared_frames, "frame")
         notes.append(Note(f"The video is damaged, so nothing counts as seen in {damaged}."))
