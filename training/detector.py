@@ -82,7 +82,7 @@ def detector_noise(rng: Generator, seen: Floats, pixel: float) -> tuple[Floats, 
     """
     frames, links, hidden = len(seen), TO_LINKS @ seen, hidden_by_body(seen)
     # Poor light, loose clothes and few pixels all show as jitter and as lower confidence.
-    poorness = np.hypot(np.exp(rng.normal(-0.1, 0.35)), 90 * pixel * seen[:, 6, 2].mean())
+    poorness = np.hypot(np.exp(rng.normal(-0.18, 0.35)), 130 * pixel * seen[:, 6, 2].mean())
     # The whole far side of the body is doubted, whether or not anything hides it.
     far = (seen[:, [0, 1, 6, 7], 2] - seen[:, [1, 0, 7, 6], 2]) / [0.33, 0.33, 0.18, 0.18]
     far_side = far[:, [0, 1] * 3 + [2, 3] * 6].clip(0, 1) ** 3 * rng.uniform(0, 0.8)

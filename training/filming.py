@@ -9,8 +9,11 @@ from bodies import rotations
 from captures import Floats
 from curves import drift, sample_at
 from detector import detector_noise, landmarks
+from limbwise import JOINTS, LAYOUTS
 
 LIMBS = [[2, 4], [3, 5], [8, 10, 12], [9, 11, 13]]
+#: Layouts with equally many points, which users mistake for each other.
+ALIKE = [("coco17", "h36m17"), ("body25", "body25b")]
 
 
 @dataclass(frozen=True)
@@ -94,10 +97,19 @@ def spoil(rng: Generator, rays: Floats, confidence: Floats, metre: float) -> Non
         confidence[stretch.start + 1 : stretch.stop] = 0
     for stretch in stretches(0.01, 4):
         rays[stretch, rng.integers(18)] += rng.normal(0, 0.12 * metre, 2)
+    for stretch in stretches(0.0012, 120):  # a hand, a foot or the head is taken for something else
+        end = [[4], [5], [2, 4], [3, 5], [10, 12], [11, 13], [12], [13], [16]][rng.integers(9)]
+        rays[max(stretch.start - 40, 0) : stretch.stop, end] += rng.normal(0, 0.45 * metre, 2)
     for stretch in stretches(0.008, 6):
         limb = np.array([[8, 9, 10, 11, 12, 13], [10, 11, 12, 13]][rng.random() < 0.3])
         rays[stretch, limb] = rays[stretch, limb ^ 1]
         confidence[stretch, limb] = confidence[stretch, limb ^ 1]
+
+
+def _nearest_joint(keypoint: str) -> int:
+    name = keypoint.replace("big_", "").replace("small_", "").replace("heel", "ankle")
+    name = name.replace("pelvis", "waist")
+    return JOINTS.index(name if name in JOINTS else "head")
 
 
 def scrambled(rng: Generator, rays: Floats) -> Floats:
@@ -108,7 +120,13 @@ def scrambled(rng: Generator, rays: Floats) -> Floats:
         return rays[:, 6:7] + size * (rng.uniform(-0.5, 0.5, (18, 2)) + wander)
     face = rays[:, 16:17] + size * rng.normal(0, 0.025, (5, 2))
     points = np.concatenate([face, rays[:, :12]], axis=1)
-    return points[:, np.r_[rng.permutation(17), 0]]
+    if rng.random() < 0.5:
+        return points[:, np.r_[rng.permutation(17), 0]]
+    true, said = (LAYOUTS[name] for name in rng.permutation(ALIKE[rng.integers(len(ALIKE))]))
+    misread = {new: _nearest_joint(old) for new, old in zip(said, true, strict=True)}
+    misread = {JOINTS[_nearest_joint(name)]: joint for name, joint in misread.items()} | misread
+    moved = rays[:, [misread.get(name, j) for j, name in enumerate(JOINTS)]]
+    return moved + size * rng.normal(0, 0.015, (18, 2))
 
 
 def observe(

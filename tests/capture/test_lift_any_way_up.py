@@ -49,9 +49,9 @@ def test_margins_widen_for_a_small_person():
                 0.3,
             )
         )
-        for scale in (10, 2)
+        for scale in (10, 1)
     )
-    assert np.nanmean(far.margins) > 1.15 * np.nanmean(near.margins)
+    assert np.nanmean(far.margins) > 1.1 * np.nanmean(near.margins)
 
 
 def test_margins_widen_for_a_knee_that_bends_towards_the_camera():

@@ -1,6 +1,7 @@
 """Small motion and keypoint files as other programs write them, with their true content."""
 
 import json
+import re
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -174,7 +175,7 @@ def plug_in_gait(motion):
 def filmed(layout, seconds=0.5):
     """A walk in a 1920x1080 picture: (time, point, 3) of x, y and confidence."""
     keypoints = scenes.film(scenes.walk(scenes.clock(seconds)))
-    names = lw.LAYOUTS[layout]
+    names = [re.sub("big_|small_", "", n).replace("heel", "ankle") for n in lw.LAYOUTS[layout]]
     columns = [lw.JOINTS.index(n) if n in lw.JOINTS else lw.JOINTS.index("head") for n in names]
     xy = keypoints.xy[:, columns].round(2)
     return np.dstack([xy, np.full(xy.shape[:2], 0.9)])

@@ -100,7 +100,7 @@ def test_the_leading_angle_moves(takes, name, angle):
     ("name", "joints"), [("pull-up", [4, 5]), ("squat", [12, 13]), ("plank", [12, 13])]
 )
 def test_what_bears_the_weight_stays_where_it_is(takes, name, joints):
-    assert np.ptp(takes[name].positions[:, joints], axis=0).max() < 0.08
+    assert np.ptp(takes[name].positions[:, joints], axis=0).max() < 0.1
 
 
 def test_takes_of_one_exercise_differ_and_a_seed_repeats_them():

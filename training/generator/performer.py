@@ -193,12 +193,16 @@ def perform(rng: Generator, scripts: list[Script]) -> list[Performance]:
         states = sample_at(states, steps)
         for _ in range(3):
             states[1:-1] = (states[:-2] + 2 * states[1:-1] + states[2:]) / 4
+        planned = place(build[None], states)[0]
         # Joints do not move in step: each runs a few ticks ahead or behind.
-        lead = drift(rng, len(steps), 25, SPREADS.shape) * rng.uniform(0, 1.2) * _OF_LIMBS
+        lead = drift(rng, len(steps), 25, SPREADS.shape) * rng.uniform(0, 0.8) * _OF_LIMBS
         states[:, 3:] += lead * np.gradient(states[:, 3:], axis=0)
         sway = drift(rng, len(steps), rng.choice([4, 20, 40], p=[0.1, 0.5, 0.4]), SPREADS.shape)
         states[:, 3:] += rng.uniform(0.02, 0.1) * SPREADS * sway * ~_OF_PELVIS
         positions = place(build[None], states)[0]
+        grip = sample_at(held.astype(float), steps)[..., None]
+        slip = (grip * (positions - planned)).sum(axis=1) / grip.sum(axis=1).clip(1)
+        positions -= slip[:, None]
         positions[..., 1] -= np.minimum(clearance(positions) + 0.02, 0)[:, None]
         speed = np.linalg.norm(np.gradient(positions[:, FEET], axis=0), axis=-1) * RATE
         down = positions[:, FEET, 1] < [0.12, 0.12, 0.06, 0.06]
