@@ -4,7 +4,7 @@ import numpy as np
 
 from limbwise.body.curves import ranges
 from limbwise.measures.excursions import ELEVATION, LEADS, MIN_RANGE, Excursions, names_of
-from limbwise.measures.results import Repetition, RepetitionSet
+from limbwise.measures.results import Moment, Repetition, RepetitionSet
 from limbwise.measures.signals import ANKLE, SIDES, Signals, joints_of, known
 from limbwise.support.arrays import Floats
 from limbwise.support.vectors import length
@@ -49,6 +49,11 @@ def describe_set(signals: Signals, cycles: Excursions) -> RepetitionSet:
         joints = joints_of(name)
         inferred = signals.inferred(slice(firsts[i], lasts[i] + 1), joints)
         if not np.isnan(moved[name][i]):
+            rows = slice(firsts[i], lasts[i] + 1)
+            least, most = (
+                Moment(float(signals.times[rows][row]), float(curves[i][rows][row]), known(margin))
+                for row in (np.nanargmin(curves[i][rows]), np.nanargmax(curves[i][rows]))
+            )
             repetitions.append(
                 Repetition(
                     start=starts[i],
@@ -63,6 +68,8 @@ def describe_set(signals: Signals, cycles: Excursions) -> RepetitionSet:
                     ranges={n: float(own[i]) for n, own in moved.items() if own[i] >= 0},
                     cut_off=bool(cycles.cuts[i]),
                     inferred=inferred or signals.inferred(slice(turns[i], turns[i] + 1), joints),
+                    most=most,
+                    least=least,
                 )
             )
     return RepetitionSet(min(starts), max(ends), angle, len(repetitions), tuple(repetitions))

@@ -13,6 +13,15 @@ Side = Literal["left", "right"]
 
 
 @dataclass(frozen=True)
+class Moment:
+    """An angle at one time."""
+
+    time: float
+    angle: float
+    margin: float | None
+
+
+@dataclass(frozen=True)
 class Repetition:
     """Out from rest at `start`, furthest at `turn`, and back at `end`."""
 
@@ -33,6 +42,9 @@ class Repetition:
     #: The recording starts or ends during it, so its duration is too short.
     cut_off: bool
     inferred: bool
+    #: Where the leading angle is largest and smallest: for a knee, most and least bent.
+    most: Moment
+    least: Moment
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,23 @@ class RepetitionSet:
     angle: str
     count: int
     repetitions: tuple[Repetition, ...]
+    #: Its name in the catalogue, or None for a movement that is none of those for sure.
+    exercise: str | None = None
+
+
+@dataclass(frozen=True)
+class Hold:
+    """An exercise that is held still, such as a plank."""
+
+    start: float
+    end: float
+    duration: float
+    exercise: str
+    #: The leg that is stood on, or the side that is down.
+    side: Side | None
+    #: The recording starts or ends during it, so it lasted longer.
+    cut_off: bool
+    inferred: bool
 
 
 @dataclass(frozen=True)
@@ -136,6 +165,32 @@ class Jump:
 
 
 @dataclass(frozen=True)
+class Phase:
+    name: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class ClinicalTest:
+    """A named test, such as "timed up-and-go"."""
+
+    name: str
+    start: float
+    end: float
+    duration: float
+    #: What clinicians record, in `unit`: "s", "rises", "m/s", "cm" or "°".
+    score: float
+    unit: str
+    margin: float | None
+    side: Side | None
+    phases: tuple[Phase, ...]
+    #: Further figures, in seconds, metres and degrees.
+    details: dict[str, float]
+    inferred: bool
+
+
+@dataclass(frozen=True)
 class Measures:
     """Everything that fits the movement, in order of time. What does not fit is empty."""
 
@@ -146,6 +201,10 @@ class Measures:
     jumps: tuple[Jump, ...] = ()
     #: The height that lengths rest on, if the person's own was not given.
     assumed_height: float | None = None
+    holds: tuple[Hold, ...] = ()
+    tests: tuple[ClinicalTest, ...] = ()
+    #: If nothing was measured, a sentence that says why.
+    why_none: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Returns plain lists and dicts for JSON, with numbers to three decimals."""
