@@ -8,7 +8,7 @@ namespace py = pybind11;
 
 using Binder = void(py::module_ submodule);
 Binder bind_support, bind_body, bind_formats, bind_fuzzy, bind_segmentation, bind_faces,
-    bind_capture, bind_search, bind_gestures, bind_postures;
+    bind_capture, bind_search, bind_gestures, bind_postures, bind_measures;
 void seal_classes(py::handle module);
 
 }  // namespace limbwise::bindings
@@ -29,5 +29,6 @@ PYBIND11_MODULE(_core, module) {
   bind_search(module.def_submodule("search"));
   bind_gestures(module.def_submodule("gestures"));
   bind_postures(module.def_submodule("postures"));
+  bind_measures(module.def_submodule("measures"));
   seal_classes(module);
 }

@@ -4,6 +4,7 @@ from . import faces as faces
 from . import formats as formats
 from . import fuzzy as fuzzy
 from . import gestures as gestures
+from . import measures as measures
 from . import postures as postures
 from . import search as search
 from . import segmentation as segmentation

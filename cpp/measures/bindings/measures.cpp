@@ -1,0 +1,13 @@
+#include <pybind11/pybind11.h>
+
+namespace limbwise::bindings {
+
+namespace py = pybind11;
+
+void bind_counting(py::module_& module);
+
+void bind_measures(py::module_ module) {
+  bind_counting(module);
+}
+
+}  // namespace limbwise::bindings
