@@ -55,7 +55,12 @@ from .gestures import (
 )
 from .gestures.classifier import GestureClassifier as GestureClassifier
 from .measures import measure as measure
+from .measures.catalogue import EXERCISES as EXERCISES, Exercise as Exercise
+from .measures.learning import learn_exercise as learn_exercise
+from .measures.live import LiveCounter as LiveCounter, Tally as Tally
 from .measures.results import (
+    Hold as Hold,
+    Moment as Moment,
     Jump as Jump,
     Measures as Measures,
     Repetition as Repetition,

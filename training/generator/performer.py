@@ -84,8 +84,7 @@ class Script:
         self.angles = self.angles.clip(LEAST, MOST)
 
 
-def exercise_script(rng: Generator, name: str) -> Script:
-    cycle = EXERCISES[name][rng.integers(len(EXERCISES[name]))]
+def script_of(rng: Generator, cycle: Sequence[Pose]) -> Script:
     script = Script([cycle[key % len(cycle)] for key in range(KEYS)])
     if not any(set(pose.angles) & set(NAMES[_OF_ARMS]) for pose in cycle):
         holds = [_angles(IDLE_ARMS[i]) for i in rng.integers(len(IDLE_ARMS), size=2)]
@@ -105,6 +104,11 @@ def exercise_script(rng: Generator, name: str) -> Script:
             1 - script.angles[:, NAMES == "knee"].min(axis=1, keepdims=True) / 120
         )
     script.restyle(rng, rng.uniform(0.5, 1.5))
+    return script
+
+
+def exercise_script(rng: Generator, name: str) -> Script:
+    script = script_of(rng, EXERCISES[name][rng.integers(len(EXERCISES[name]))])
     script.mirror(np.full(KEYS, rng.random() < 0.5))
     return script
 

@@ -1,7 +1,98 @@
-#include <pybind11/pybind11.h>
+#include <pybind11/eigen.h>
+
+#include "body/bindings/poses.hpp"
+#include "limbwise/measures/counter.hpp"
 
 namespace limbwise::bindings {
+namespace {
 
-void bind_counting(pybind11::module_&) {}
+using namespace measures;
+using body::kJoints;
+
+Catalogue catalogue_of(const Array<bool>& one_way, const Array<int>& owners,
+                       const Array<bool>& held, const Array<float>& means,
+                       const Array<float>& variances, const Array<float>& factors, int stated) {
+  std::vector<Exercise> exercises;
+  for (const bool is_one_way : rows<bool>(one_way, "one_way", {kAny}))
+    exercises.push_back({"", is_one_way});
+  const auto exercise = rows<int>(owners, "owners", {kAny});
+  const py::ssize_t count = exercise.size();
+  const auto is_held = rows<bool>(held, "held", {count});
+  const auto mean = rows<Traits>(means, "means", {count, kTraits});
+  const auto variance = rows<Traits>(variances, "variances", {count, kTraits});
+  const auto factor =
+      rows<decltype(Prototype::factors)>(factors, "factors", {count, kFactors, kTraits});
+  std::vector<Prototype> prototypes;
+  for (py::ssize_t i = 0; i < count; ++i)
+    prototypes.push_back({exercise[i], is_held[i], mean[i], variance[i], factor[i]});
+  return {std::move(exercises), std::move(prototypes), stated};
+}
+
+/// Rows: values and weights.
+py::array_t<float> array_of(const PoseFeatures& features) {
+  return to_array<float>(std::vector{features.values, features.weights}, {kFeatureCount});
+}
+
+std::span<const Seen> seen_of(const Array<bool>& seen, py::ssize_t count) {
+  return rows<Seen>(seen, "seen", {count, kJoints});
+}
+
+py::tuple as_python(const Counted& counted) {
+  py::list sets, holds;
+  for (const RepetitionSet& set : counted.sets) {
+    std::vector<std::array<double, 4>> table;
+    for (const auto& [start, turn, end, is_cut_off] : set.repetitions)
+      table.push_back({start, turn, end, double(is_cut_off)});
+    sets.append(py::make_tuple(set.exercise, to_array<double>(std::move(table), {4}),
+                               array_of(set.rest), array_of(set.change)));
+  }
+  for (const Hold& hold : counted.holds) {
+    holds.append(py::make_tuple(hold.exercise, hold.start, hold.end, hold.is_mirrored,
+                                hold.is_cut_off, array_of(hold.pose)));
+  }
+  return py::make_tuple(sets, holds);
+}
+
+/// It keeps its own catalogue, so that nothing else need outlive it.
+struct LiveCounter {
+  explicit LiveCounter(const Catalogue& given) : catalogue(given) {}
+  const Catalogue catalogue;
+  Counter counter{catalogue};
+};
+
+}  // namespace
+
+void bind_counting(py::module_& module) {
+  module.attr("FEATURES") = int(kFeatureCount), module.attr("FACTORS") = kFactors;
+  module.attr("UNNAMED") = kUnnamed, module.attr("GAIT") = kGait;
+  module.attr("LONGEST_REST") = kLongestRest;
+  py::class_<Catalogue>(module, "Catalogue").def(py::init(&catalogue_of));
+  module.def("pose_features", [](const Array<double>& positions, const Array<bool>& seen) {
+    const auto poses = poses_of(positions);
+    const auto flags = seen_of(seen, poses.size());
+    std::vector<PoseFeatures> found;
+    for (std::size_t t = 0; t < poses.size(); ++t)
+      found.push_back(features_of(poses[t], flags[t], leg_length(poses[t])));
+    return to_array<float>(std::move(found), {2, kFeatureCount});
+  });
+  module.def("count", [](const Catalogue& catalogue, const Array<double>& times,
+                         const Array<double>& positions, const Array<bool>& seen,
+                         const Array<double>& skipped) {
+    const auto flags = seen_of(seen, times.size());
+    const auto stretches = copied_rows<Stretch>(skipped, "skipped", {kAny, 2});
+    return as_python(with_motion(times, positions, [&](body::Times seconds, auto poses) {
+      return count(catalogue, seconds, poses, flags, stretches);
+    }));
+  });
+  py::class_<LiveCounter>(module, "Counter")
+      .def(py::init<const Catalogue&>())
+      .def("push",
+           [](LiveCounter& live, double time, const Array<double>& pose, const Array<bool>& seen) {
+             live.counter.push(time, rows<body::Pose>(pose, "positions", {kJoints, 3})[0],
+                               rows<Seen>(seen, "seen", {kJoints})[0]);
+             const Tally tally = live.counter.tally();
+             return std::tuple(tally.count, tally.exercise, tally.held);
+           });
+}
 
 }  // namespace limbwise::bindings

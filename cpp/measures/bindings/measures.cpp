@@ -6,8 +6,6 @@ namespace py = pybind11;
 
 void bind_counting(py::module_& module);
 
-void bind_measures(py::module_ module) {
-  bind_counting(module);
-}
+void bind_measures(py::module_ module) { bind_counting(module); }
 
 }  // namespace limbwise::bindings

@@ -1,7 +1,7 @@
 """The main job: from a video or a motion file to a folder of results."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,7 +20,8 @@ from limbwise.formats.csv.writer import write_angles, write_joints, write_scores
 from limbwise.formats.kinds import source_of
 from limbwise.formats.motion_file import write_motion
 from limbwise.gestures import GestureModel
-from limbwise.measures import measure
+from limbwise.measures import measure, what_is_done
+from limbwise.measures.catalogue import Exercise
 from limbwise.postures.form import FormModel
 from limbwise.postures.timeline import POSTURES, posture_scores, postures_of
 from limbwise.report.findings import Findings
@@ -49,6 +50,14 @@ class Job:
     gestures: GestureModel | None = None
     #: Whether the report of a video holds its footage.
     video: bool = True
+    #: These three are as for `measure`.
+    exercise: str | Exercise | None = None
+    catalogue: Sequence[Exercise] = ()
+    distance: float | None = None
+
+    def __post_init__(self) -> None:
+        # A misspelt name must not wait for the video to be analysed.
+        what_is_done(self.exercise, self.catalogue, self.distance)
 
 
 @dataclass(frozen=True)
@@ -109,7 +118,8 @@ def _write(
     folder: Path, motion: Motion, name: str, source: Input, person: Person | None, job: Job
 ) -> dict[str, Any]:
     angles = clinical_angles(motion)
-    margins, measures = known_margins(motion), measure(motion)
+    margins = known_margins(motion)
+    measures = measure(motion, job.exercise, catalogue=job.catalogue, distance=job.distance)
     movements = find_movements(motion, job.library, job.match)
     scores, notes = posture_scores(motion), summary.notes_on(motion, person)
     form = _if_possible(job.form.score, motion, "No form score", notes) if job.form else None

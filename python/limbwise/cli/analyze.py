@@ -7,6 +7,7 @@ from limbwise.analysis.pipeline import Job
 from limbwise.analysis.result_folder import other_reports
 from limbwise.batch_analysis import analyze_many
 from limbwise.cli.console import USER_ERRORS, plain, progress_bar, report_error
+from limbwise.cli.exercises import add_exercise_options, exercises_of
 from limbwise.cli.results import print_result
 from limbwise.cli.settings import add_input_options, input_options_of, settings_of
 from limbwise.cli.workers import add_workers, executor_of
@@ -29,6 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, default=Path("out"), metavar="DIR", help="default: out")
     add("--person", type=_person, default=1, metavar="N|all", help="default: 1, the most prominent")
     add("--library", type=Path, metavar="DIR", help="a library's folder (default: built in)")
+    add_exercise_options(parser, "the exercise or clinical test")
+    add("--distance", type=float, metavar="METRES", help="walked, for the walking speed test")
     add("--form", type=Path, metavar="MODEL", help="score form; see `limbwise train form`")
     add("--gestures", type=Path, metavar="MODEL", help="spot them; see `limbwise train gestures`")
     add("--no-video", action="store_true", help="leave the footage out of the report, for sharing")
@@ -47,7 +50,11 @@ def _mention_leftovers(output: Path, written: list[Path]) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = settings_of(args, ["match"])
+    stated, own = exercises_of(args)
     job = Job(
+        exercise=stated,
+        catalogue=own,
+        distance=args.distance,
         input=input_options_of(args, settings),
         match=settings.match,
         library=Library.from_folder(args.library) if args.library else None,

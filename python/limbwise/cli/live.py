@@ -8,13 +8,16 @@ from collections.abc import Iterator
 from limbwise.body.motion import JOINTS, Status
 from limbwise.capture.input_options import InputOptions, for_stream, refuse
 from limbwise.capture.live import LivePose
+from limbwise.cli.exercises import add_exercise_options, exercises_of
 from limbwise.cli.loading import report_rate_of
 from limbwise.cli.settings import add_settings, input_options_of
+from limbwise.measures.live import LiveCounter, Tally
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = "a camera's number (default: 0), a stream's URL, or a video file to play"
     parser.add_argument("source", nargs="?", default="0", metavar="SOURCE", help=source)
+    add_exercise_options(parser, "the exercise to count")
     add_settings(parser)
 
 
@@ -22,7 +25,7 @@ def _number(value: float, decimals: int) -> float | None:
     return None if math.isnan(value) else round(value, decimals)
 
 
-def _line(pose: LivePose) -> str:
+def _line(pose: LivePose, tally: Tally) -> str:
     margins = pose.angle_margins()
     rows = zip(JOINTS, pose.positions.tolist(), pose.margins.tolist(), pose.status, strict=True)
     joints = {
@@ -37,7 +40,8 @@ def _line(pose: LivePose) -> str:
         name: {"value": _number(value, 2), "margin": _number(margins[name], 2)}
         for name, value in pose.angles.items()
     }
-    return json.dumps({"time": round(pose.time, 6), "joints": joints, "angles": angles})
+    done = {"exercise": tally.exercise, "count": tally.repetitions, "held": round(tally.held, 2)}
+    return json.dumps({"time": round(pose.time, 6), **done, "joints": joints, "angles": angles})
 
 
 def poses_from(source: str, options: InputOptions) -> Iterator[LivePose]:
@@ -49,6 +53,8 @@ def poses_from(source: str, options: InputOptions) -> Iterator[LivePose]:
 
 
 def run(args: argparse.Namespace) -> int:
+    stated, own = exercises_of(args)
+    counter = LiveCounter(stated, catalogue=own)
     for pose in poses_from(args.source, input_options_of(args)):
-        print(_line(pose), flush=True)
+        print(_line(pose, counter.push(pose)), flush=True)
     return 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from limbwise.body.curves import Rows, ranges
 from limbwise.body.skeleton import is_lifted, with_side
-from limbwise.measures.excursions import MIN_RANGE, names_of
+from limbwise.measures.repetitions import MIN_RANGE, names_of
 from limbwise.measures.results import RepetitionSet, Symmetry, Walk
 from limbwise.measures.signals import SHOULDER, SIDES, Signals, joints_of, known, mean_known
 from limbwise.support.arrays import Floats

@@ -1,0 +1,63 @@
+// Names a movement by its nearest prototype.
+//
+// A repetition is its rest pose and the change from there to its turn; a hold has only the pose. A
+// prototype is a heavy-tailed distribution over those, with covariance diag(variance) + F Fᵀ. What
+// is out of view gets an infinite variance, so any part of a body can be matched.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "limbwise/measures/pose_features.hpp"
+
+namespace limbwise::measures {
+
+inline constexpr int kTraits = 2 * kFeatureCount, kFactors = 8;
+using Traits = Eigen::Array<float, kTraits, 1, Eigen::DontAlign>;
+
+/// In place of an exercise: other movement, which has no name, and gait, which is not counted.
+inline constexpr int kUnnamed = -1, kGait = -2;
+
+struct Prototype {
+  int exercise;
+  bool is_held;
+  Traits mean, variance;
+  Eigen::Matrix<float, kTraits, kFactors, Eigen::DontAlign> factors;
+};
+
+struct Exercise {
+  std::string name;
+  /// Reaching the turn completes it, as in rising from a seat.
+  bool is_one_way = false;
+};
+
+struct Retrieved {
+  int exercise = kUnnamed;
+  /// The logarithm of how much likelier the nearest exercise is than other movement. It is high
+  /// for a movement that has no name only because two exercises fit it equally.
+  float evidence = 0;
+  /// It goes from the prototype's turn to its rest and back, or is its mirror image.
+  bool is_reversed = false, is_mirrored = false;
+};
+
+class Catalogue {
+ public:
+  Catalogue() = default;
+  /// If the user has `stated` an exercise, no other is named, and far less evidence names it.
+  Catalogue(std::vector<Exercise> exercises, std::vector<Prototype> prototypes,
+            int stated = kUnnamed);
+
+  Retrieved repetition(const PoseFeatures& rest, const PoseFeatures& change) const;
+  Retrieved hold(const PoseFeatures& pose) const;
+
+  const std::vector<Exercise>& exercises() const { return exercises_; }
+
+ private:
+  Retrieved nearest(const PoseFeatures& rest, const PoseFeatures& change, bool is_held) const;
+
+  std::vector<Exercise> exercises_;
+  std::vector<Prototype> prototypes_;
+  int stated_ = kUnnamed;
+};
+
+}  // namespace limbwise::measures

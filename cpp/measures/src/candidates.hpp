@@ -1,0 +1,38 @@
+// Swings that change the pose alike, and the choice among such candidates for a set.
+#pragma once
+
+#include "measures/src/swings.hpp"
+
+namespace limbwise::measures {
+
+class Candidate {
+ public:
+  explicit Candidate(const Swing& first) { add(first); }
+
+  /// How like the others it is, either way round: up to 1, or 0 if it does not belong.
+  float likeness(const Swing& swing) const;
+  /// Whether it is the latest repetition again: now ended, or as the other side's curve shows it.
+  bool repeats(const Swing& swing) const;
+  void add(Swing swing);
+
+  const std::vector<Swing>& swings() const { return swings_; }
+  double start() const { return swings_.front().start; }
+  double end() const { return swings_.back().end; }
+  PoseFeatures rest() const { return rest_.mean(); }
+  PoseFeatures change() const { return change_.mean(); }
+  const Retrieved& name(const Catalogue& catalogue) const;
+
+ private:
+  std::vector<Swing> swings_;
+  FeatureMean rest_, change_;
+  mutable std::optional<Retrieved> name_;
+};
+
+/// Adds a swing to the likest of one curve's candidates, or starts another.
+void sort_into(std::vector<Candidate>& candidates, const Swing& swing);
+
+/// The candidates that are exercise, without overlaps, in order of time.
+std::vector<RepetitionSet> choose_sets(std::span<const Candidate* const> candidates,
+                                       const Catalogue& catalogue, const History& history);
+
+}  // namespace limbwise::measures

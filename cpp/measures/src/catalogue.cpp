@@ -1,0 +1,115 @@
+#include "limbwise/measures/catalogue.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <utility>
+
+#include "limbwise/runtime/errors.hpp"
+
+namespace limbwise::measures {
+namespace {
+
+// Costs are negative log-likelihoods.
+constexpr float kDegreesOfFreedom = 12;
+constexpr float kGuessVariance = 0.03f;  // Added to a feature of weight one half.
+constexpr float kReversedCost = 3, kStatedGain = 40;
+constexpr float kLeastLead = 1.5f;  // Over the next exercise.
+
+/// A prototype, narrowed to what is in view.
+class Marginal {
+ public:
+  Marginal(const Prototype& prototype, const Traits& weights) : prototype_(prototype) {
+    const Traits known = (weights > 0).cast<float>();
+    precision_ = weights / (weights * prototype.variance + kGuessVariance * (1 - weights));
+    scaled_ = precision_.matrix().asDiagonal() * prototype.factors;
+    Square inner = prototype.factors.transpose().lazyProduct(scaled_);
+    inner.diagonal().array() += 1;
+    inner_.compute(inner);
+    count_ = known.sum();
+    half_log_determinant_ = inner_.matrixLLT().diagonal().array().log().sum() -
+                            (precision_ + 1 - known).log().sum() / 2;
+  }
+
+  /// Student's t, by the Woodbury identity.
+  float cost(const Traits& traits) const {
+    const Traits miss = traits - prototype_.mean;
+    const Eigen::Vector<float, kFactors> explained =
+        inner_.matrixL().solve(scaled_.transpose() * miss.matrix());
+    const float distance =
+        std::max((precision_ * miss.square()).sum() - explained.squaredNorm(), 0.f);
+    return half_log_determinant_ +
+           (kDegreesOfFreedom + count_) / 2 * std::log1p(distance / kDegreesOfFreedom);
+  }
+
+ private:
+  using Square = Eigen::Matrix<float, kFactors, kFactors>;
+  const Prototype& prototype_;
+  Traits precision_;
+  Eigen::Matrix<float, kTraits, kFactors> scaled_;
+  Eigen::LLT<Square> inner_;
+  float count_, half_log_determinant_;
+};
+
+Traits joined(const FeatureValues& rest, const FeatureValues& change) {
+  return (Traits() << rest, change).finished();
+}
+
+}  // namespace
+
+Catalogue::Catalogue(std::vector<Exercise> exercises, std::vector<Prototype> prototypes, int stated)
+    : exercises_(std::move(exercises)), prototypes_(std::move(prototypes)), stated_(stated) {
+  const int count = std::ssize(exercises_);
+  require(stated >= kUnnamed && stated < count, "the stated exercise is not in the catalogue");
+  for (const Prototype& one : prototypes_) {
+    require(one.exercise >= kGait && one.exercise < count, "a prototype belongs to no exercise");
+    require((one.mean.abs() < 100).all() && (one.factors.array().abs() < 100).all() &&
+                (one.variance > 1e-5f && one.variance < 100).all(),
+            "a prototype's numbers are out of range");
+  }
+}
+
+Retrieved Catalogue::repetition(const PoseFeatures& rest, const PoseFeatures& change) const {
+  return nearest(rest, change, false);
+}
+
+Retrieved Catalogue::hold(const PoseFeatures& pose) const { return nearest(pose, {}, true); }
+
+Retrieved Catalogue::nearest(const PoseFeatures& rest, const PoseFeatures& change,
+                             bool is_held) const {
+  struct Best {
+    float cost = INFINITY;
+    bool is_reversed = false, is_mirrored = false;
+  };
+  std::vector<Best> bests(exercises_.size() - kGait);
+  for (const bool is_mirrored : {false, true}) {
+    const PoseFeatures from = is_mirrored ? rest.mirrored() : rest;
+    const PoseFeatures by = is_mirrored ? change.mirrored() : change;
+    Traits weights = joined(from.weights, by.weights).min(1.f);
+    weights[kHeight] = 0;
+    const std::array<Traits, 2> ways = {joined(from.values, by.values),
+                                        joined(from.values + by.values, -by.values)};
+    for (const Prototype& prototype : prototypes_) {
+      const int exercise = prototype.exercise;
+      const bool is_ruled_out = stated_ >= 0 && exercise >= 0 && exercise != stated_;
+      if (prototype.is_held != is_held || is_ruled_out) continue;
+      const Marginal marginal(prototype, weights);
+      for (int way = 0; way < (is_held ? 1 : 2); ++way) {
+        const float cost = marginal.cost(ways[way]) + way * kReversedCost -
+                           (exercise >= 0 && exercise == stated_) * kStatedGain;
+        if (Best& best = bests[exercise - kGait]; cost < best.cost)
+          best = {cost, way > 0, is_mirrored};
+      }
+    }
+  }
+  const float other = bests[kUnnamed - kGait].cost;
+  const auto first = std::ranges::min_element(bests, {}, &Best::cost);
+  const Best best = std::exchange(*first, {});
+  if (std::isinf(best.cost)) return {};
+  const int exercise = first - bests.begin() + kGait;
+  const bool leads = std::ranges::min(bests, {}, &Best::cost).cost - best.cost > kLeastLead;
+  return {leads || exercise < 0 ? exercise : kUnnamed,
+          exercise < 0 ? 0 : std::min(other - best.cost, 100.f), best.is_reversed,
+          best.is_mirrored};
+}
+
+}  // namespace limbwise::measures

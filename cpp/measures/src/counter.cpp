@@ -1,0 +1,173 @@
+#include "limbwise/measures/counter.hpp"
+
+#include <utility>
+
+#include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
+#include "measures/src/candidates.hpp"
+#include "measures/src/holds.hpp"
+
+namespace limbwise::measures {
+namespace {
+
+constexpr std::array<float, 3> kProminences = {9, 20, 42};  // Degrees.
+constexpr int kKinds = kCurves - kSideCurves;  // A left and a right curve are one kind.
+// Seconds.
+constexpr double kShortestStep = 0.025, kLongestGap = 0.3, kSlowestStep = 1;
+constexpr double kSettled = kLongestRest + 70;  // No repetition is longer than a minute.
+constexpr double kSettleEvery = 10;
+
+}  // namespace
+
+struct Counter::State {
+  const Catalogue& catalogue;
+  History history = {};
+  std::vector<SwingFinder> finders = {};
+  /// For each prominence, kind of curve and way that it goes out.
+  std::array<std::vector<Candidate>, kProminences.size() * kKinds * 2> families = {};
+  HoldFinder holds{catalogue};
+  std::vector<RepetitionSet> sets = {};
+  std::vector<Swing> found = {};
+  double latest = -INFINITY, kept = -INFINITY, step = kSlowestStep, next_settling = -INFINITY;
+  double leg = NAN;
+  int settled_count = 0;
+  Tally tally = {};
+  bool is_tallied = true;
+
+  void sort_found(std::size_t finder) {
+    for (const Swing& swing : found) {
+      const int kind = swing.curve < kSideCurves ? swing.curve : swing.curve - kSideCurves;
+      sort_into(families[2 * (finder / kCurves * kKinds + kind) + (swing.size > 0)], swing);
+      is_tallied = false;
+    }
+    found.clear();
+  }
+
+  std::vector<RepetitionSet> choose(double before) const {
+    std::vector<const Candidate*> candidates;
+    for (const auto& family : families) {
+      for (const Candidate& candidate : family) {
+        if (candidate.end() <= before) candidates.push_back(&candidate);
+      }
+    }
+    return choose_sets(candidates, catalogue, history);
+  }
+
+  /// Decides among the candidates that ended before `time`, unless a later one overlaps them.
+  void settle(double time) {
+    for (double before = INFINITY; time < before;) {
+      before = time;
+      for (const auto& family : families) {
+        for (const Candidate& candidate : family) {
+          if (candidate.end() > before) time = std::min(time, candidate.start());
+        }
+      }
+      // Lively movement always has some overlap, and must not be kept for ever.
+      if (before < latest - 4 * kSettled) time = before;
+    }
+    for (RepetitionSet& set : choose(time)) {
+      settled_count += set.repetitions.size();
+      tally.exercise = set.exercise;
+      sets.push_back(std::move(set));
+    }
+    double earliest = std::min(time, latest);
+    for (auto& family : families) {
+      std::erase_if(family, [&](const Candidate& candidate) { return candidate.end() <= time; });
+      for (const Candidate& candidate : family) earliest = std::min(earliest, candidate.start());
+    }
+    history.forget_movement_before(earliest - kLongestRest);
+  }
+};
+
+Counter::Counter(const Catalogue& catalogue) : state_(new State{catalogue}) {
+  for (const float prominence : kProminences) {
+    for (int curve = 0; curve < kCurves; ++curve) state_->finders.emplace_back(curve, prominence);
+  }
+}
+Counter::Counter(Counter&&) noexcept = default;
+Counter::~Counter() = default;
+
+void Counter::push(double time, const body::Pose& pose, const Seen& seen) {
+  State& state = *state_;
+  require(std::abs(time) < 1e15 && time > state.latest,
+          "each frame's time must be later than the one before");
+  const double longest = std::clamp(2.5 * state.step, kLongestGap, kSlowestStep);
+  state.step = std::min(time - state.latest, 2 * state.step);
+  state.latest = time;
+  const double leg = leg_length(pose);
+  if (time - state.kept < kShortestStep || std::isnan(leg)) return;
+  if (time - state.kept > longest) interrupt();
+  // One length serves until the next break, or its jitter would show as the pelvis's.
+  if (std::isnan(state.leg)) state.leg = leg;
+  state.kept = time;
+  state.history.push(frame_of(time, pose, seen, state.leg));
+  state.holds.push(state.history[state.history.newest()]);
+  for (std::size_t i = 0; i < state.finders.size(); ++i) {
+    state.finders[i].push(state.history, state.found);
+    if (!state.found.empty()) state.sort_found(i);
+  }
+  if (time < state.next_settling) return;
+  state.next_settling = time + kSettleEvery;
+  state.settle(time - kSettled);
+}
+
+void Counter::interrupt() {
+  State& state = *state_;
+  if (std::isnan(state.leg)) return;
+  for (std::size_t i = 0; i < state.finders.size(); ++i) {
+    state.finders[i].finish(state.history, state.found);
+    state.sort_found(i);
+  }
+  state.settle(INFINITY);
+  state.holds.interrupt();
+  state.history.clear();
+  state.leg = NAN;
+}
+
+Tally Counter::tally() {
+  State& state = *state_;
+  if (!std::exchange(state.is_tallied, true)) {
+    int count = state.settled_count;
+    for (const RepetitionSet& set : state.choose(INFINITY)) {
+      count += set.repetitions.size();
+      state.tally.exercise = set.exercise;
+    }
+    state.tally.count = std::max(state.tally.count, count);
+  }
+  const auto hold = state.holds.current();
+  return hold ? Tally{state.tally.count, hold->exercise, hold->end - hold->start} : state.tally;
+}
+
+Counted Counter::finish() {
+  interrupt();
+  Counted counted{std::exchange(state_->sets, {}), state_->holds.take()};
+  // The rest between two push-ups is no plank.
+  std::erase_if(counted.holds, [&](const Hold& hold) {
+    const double middle = (hold.start + hold.end) / 2;
+    const auto set = std::ranges::partition_point(counted.sets, [&](const RepetitionSet& one) {
+      return one.repetitions.back().end < middle;
+    });
+    return set != counted.sets.end() && set->repetitions.front().start < middle;
+  });
+  return counted;
+}
+
+Counted count(const Catalogue& catalogue, body::Times times, std::span<const body::Pose> poses,
+              std::span<const Seen> seen, std::span<const Stretch> skipped) {
+  require(poses.size() == times.size() && seen.size() == times.size(),
+          "each frame needs a time, a pose and what was seen");
+  Counter counter(catalogue);
+  runtime::PeriodicCheckpoint checkpoints(4096);
+  double resume = -INFINITY;
+  for (std::size_t t = 0; t < times.size(); ++t) {
+    checkpoints.step();
+    for (; !skipped.empty() && skipped[0][0] <= times[t]; skipped = skipped.subspan(1)) {
+      counter.interrupt();
+      resume = std::max(resume, skipped[0][1]);
+    }
+    if (times[t] >= resume) counter.push(times[t], poses[t], seen[t]);
+  }
+  return counter.finish();
+}
+
+}  // namespace limbwise::measures

@@ -1,0 +1,175 @@
+"""The exercises that can be named: the built-in ones, and the user's own."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from limbwise._core import InputError, measures
+from limbwise.body.angles import CLINICAL_ANGLES
+from limbwise.body.skeleton import side_and_kind
+from limbwise.support.archive import read_archive, write_archive
+from limbwise.support.arrays import Floats, floats
+from limbwise.support.checks import check_type
+from limbwise.support.files import read_toml
+
+KIND, VERSION = "exercise", 1
+DATA = Path(__file__).parents[1] / "data"
+JOINT_KINDS = ("shoulder", "elbow", "hip", "knee", "ankle", "trunk")
+TRAITS = 2 * measures.FEATURES
+MAX_PROTOTYPES = 64
+_MAX_NAME = 80
+
+
+class Prototypes(NamedTuple):
+    """Each is one way of doing it. Columns are the rest pose, then the change to the turn."""
+
+    means: Floats
+    variances: Floats
+    #: (prototype, factor, column): how people differ, beyond the variances.
+    factors: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """An entry of the catalogue. `lw.learn_exercise` makes one from your own takes."""
+
+    name: str
+    #: The angle that leads it, without its side; None for a hold.
+    angle: str | None
+    #: Those that matter to its form: some of shoulder, elbow, hip, knee, ankle and trunk.
+    joints: tuple[str, ...]
+    prototypes: Prototypes
+    #: Reaching the turn completes a repetition, as in rising from a seat.
+    one_way: bool = False
+
+    def __post_init__(self) -> None:
+        check_type("an exercise's name", self.name, str, "text")
+        if not (self.name.strip() and self.name.isprintable() and len(self.name) <= _MAX_NAME):
+            raise InputError(f"an exercise's name must be one line of 1 to {_MAX_NAME} characters")
+        if self.angle not in [None, *(side_and_kind(name)[1] for name in CLINICAL_ANGLES)]:
+            raise InputError(f"there is no angle {self.angle!r}")
+        if not set(self.joints) <= set(JOINT_KINDS):
+            raise InputError(f"an exercise's joints are among {', '.join(JOINT_KINDS)}")
+        means = floats(self.prototypes.means, "means", ("prototype", TRAITS))
+        if len(means) > MAX_PROTOTYPES:
+            raise InputError(f"an exercise has at most {MAX_PROTOTYPES} prototypes")
+        variances = floats(self.prototypes.variances, "variances", means.shape)
+        factors = floats(self.prototypes.factors, "factors", (len(means), measures.FACTORS, TRAITS))
+        object.__setattr__(self, "prototypes", Prototypes(means, variances, factors))
+        _core_catalogue([self], {}, measures.UNNAMED)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a versioned file. It holds mean poses, and no frame of the takes."""
+        facts = {"name": self.name, "angle": self.angle, "joints": np.array(self.joints, str)}
+        arrays = facts | {"one_way": self.one_way} | self.prototypes._asdict()
+        write_archive(Path(path), KIND, VERSION, arrays)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Exercise":
+        """Returns the exercise in a file that `save` wrote."""
+        with read_archive(Path(path), KIND, VERSION) as arrays:
+            return Exercise(
+                str(arrays["name"].item()),
+                str(arrays["angle"].item()) if "angle" in arrays else None,
+                tuple(map(str, arrays["joints"])),
+                Prototypes(*(arrays[part] for part in Prototypes._fields)),
+                bool(arrays["one_way"].item()),
+            )
+
+
+def _core_catalogue(
+    exercises: Sequence[Exercise], others: Mapping[tuple[int, bool], Prototypes], stated: int
+) -> measures.Catalogue:
+    groups = {(i, one.angle is None): one.prototypes for i, one in enumerate(exercises)} | dict(others)
+    owners, held = np.repeat(list(groups), [len(own.means) for own in groups.values()], axis=0).T
+    parts = map(np.concatenate, zip(*groups.values(), strict=True))
+    return measures.Catalogue([one.one_way for one in exercises], owners, held, *parts, stated)
+
+
+#: What is no exercise, by its name in the file: its place in the core, and whether it is held.
+OTHERS = {
+    "other movement": (measures.UNNAMED, False),
+    "other poses": (measures.UNNAMED, True),
+    "gait": (measures.GAIT, False),
+}
+
+
+@cache
+def _shipped() -> tuple[dict[str, Exercise], dict[tuple[int, bool], Prototypes]]:
+    with read_archive(DATA / "exercises.npz", "catalogue", 1) as file:
+        owners, parts = file["owners"], [file[part] for part in Prototypes._fields]
+
+    def prototypes(name: str) -> Prototypes:
+        return Prototypes(*(part[owners == name].astype(float) for part in parts))
+
+    def exercise(name: str, facts: dict[str, Any]) -> Exercise:
+        joints, one_way = tuple(facts["joints"]), facts.get("one_way", False)
+        return Exercise(name, facts.get("angle"), joints, prototypes(name), one_way)
+
+    exercises = {name: exercise(name, f) for name, f in read_toml(DATA / "exercises.toml").items()}
+    return exercises, {place: prototypes(name) for name, place in OTHERS.items()}
+
+
+class _BuiltIn(Mapping[str, Exercise]):
+    """Read on first use."""
+
+    def __getitem__(self, name: str) -> Exercise:
+        return _shipped()[0][name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_shipped()[0])
+
+    def __len__(self) -> int:
+        return len(_shipped()[0])
+
+
+#: The built-in exercises, by name.
+EXERCISES: Mapping[str, Exercise] = _BuiltIn()
+
+
+def spelt(name: str, known: Iterable[str]) -> str | None:
+    """The one of `known` that `name` means, whatever its case, spaces and hyphens."""
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, text.casefold()))
+
+    return next((one for one in known if letters(one) == letters(name)), None)
+
+
+class Catalogue:
+    """The built-in exercises and some of the user's, which replace any of the same name."""
+
+    def __init__(self, stated: str | Exercise | None, own: Iterable[Exercise]) -> None:
+        check_type("exercise", stated, str | Exercise | None, "a name or an Exercise")
+        check_type("catalogue", own, list | tuple, "a list of exercises")
+        own = [*own, stated] if isinstance(stated, Exercise) else list(own)
+        for one in own:
+            check_type("each entry of the catalogue", one, Exercise, "an Exercise")
+        named = dict(EXERCISES) | {one.name: one for one in own}
+        self.exercises, self.stated = list(named.values()), None
+        if stated is not None:
+            wanted = stated.name if isinstance(stated, Exercise) else stated
+            if (name := wanted if wanted in named else spelt(wanted, named)) is None:
+                raise InputError(f"there is no exercise {wanted!r}; there are {', '.join(named)}")
+            self.stated = named[name]
+        place = self.exercises.index(self.stated) if self.stated else measures.UNNAMED
+        self.core = _core_catalogue(self.exercises, _shipped()[1], place)
+
+    def __getitem__(self, place: int) -> Exercise | None:
+        return self.exercises[place] if place >= 0 else None
+
+
+@cache
+def built_in() -> Catalogue:
+    return Catalogue(None, ())
+
+
+def unnamed() -> measures.Catalogue:
+    """With it the counter finds whatever is repeated, from the rest pose that it starts in."""
+    empty = np.empty((0, TRAITS))
+    return measures.Catalogue([], [], [], empty, empty, np.empty((0, measures.FACTORS, TRAITS)), measures.UNNAMED)
