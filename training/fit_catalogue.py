@@ -20,21 +20,23 @@ from fit_prototypes import PROTOTYPES
 from generator import performer, poses
 from generator.exercises import EXERCISES
 from limbwise._core import measures as core
-from limbwise.measures.catalogue import DATA
+from limbwise.measures.catalogue import DATA, TRAITS
 from limbwise.support.archive import write_archive
 from limbwise.support.files import read_toml
 from validate import Footage, film
 
 SIDE = 14
-ARMS = np.isin(np.arange(2 * core.FEATURES) % core.FEATURES, [*range(6), *range(SIDE, SIDE + 6)])
-LEGS = ~ARMS & (np.arange(2 * core.FEATURES) % core.FEATURES < 2 * SIDE)
+ARMS = np.isin(np.arange(TRAITS) % core.FEATURES, [*range(6), *range(SIDE, SIDE + 6)])
+LEGS = ~ARMS & (np.arange(TRAITS) % core.FEATURES < 2 * SIDE)
 HEIGHT = core.FEATURES - 1
 #: The captures' own names for exercises, where they are not the catalogue's with underscores.
 CAPTURED = {"squat-leaning": "squat", "stand_up": "sit to stand", "walk": "gait", "run": "gait"}
 FACTS = read_toml(DATA / "exercises.toml")
 HOLDS = [name for name, facts in FACTS.items() if "angle" not in facts]
 #: People hold their arms anyhow in these.
-FREE_ARMS = {name for name, facts in FACTS.items() if "shoulder" not in facts["joints"]} - {"deadlift"}
+FREE_ARMS = {name for name, facts in FACTS.items() if "shoulder" not in facts["joints"]} - {
+    "deadlift"
+}
 ALSO_SEATED = {name for name in FACTS if name.startswith("shoulder")} | {"curl"}
 # Real people and real detectors differ more than simulated ones do.
 SPREAD, LEAST_DEVIATION = 1.5, 0.08
@@ -47,7 +49,9 @@ class Example(NamedTuple):
 
 
 def features(positions: Floats) -> Floats:
-    values, weights = core.pose_features(positions, np.ones(positions.shape[:2], bool)).swapaxes(0, 1)
+    values, weights = core.pose_features(positions, np.ones(positions.shape[:2], bool)).swapaxes(
+        0, 1
+    )
     return np.where(weights > 0, values, np.nan)
 
 
@@ -63,15 +67,20 @@ def both_ways(rng: Generator, positions: Floats) -> Floats:
 
 
 def traits_of(both: Floats, rest: int, turn: int) -> Floats:
-    traits = np.c_[both[:, rest], both[:, turn] - both[:, rest]]
-    traits[:, HEIGHT] = 0
+    way = both[0, rest : turn + 1]
+    halfway = rest + np.argmax(
+        np.linalg.norm(way - way[0], axis=1) >= np.linalg.norm(way - way[-1], axis=1)
+    )
+    change = both[:, turn] - both[:, rest]
+    traits = np.c_[both[:, rest], change, both[:, halfway] - both[:, rest] - change / 2]
+    traits[:, HEIGHT] = np.ptp(both[:, rest : rest + 2 * (turn - rest) + 1, HEIGHT], axis=1)
     return traits
 
 
 def mirrored(traits: Floats) -> Floats:
     order = np.r_[SIDE : 2 * SIDE, :SIDE, 2 * SIDE : core.FEATURES]
     signs = np.where(np.arange(core.FEATURES) == 2 * SIDE + 1, -1, 1)
-    return traits[..., np.r_[order, order + core.FEATURES]] * np.tile(signs, 2)
+    return (traits.reshape(*traits.shape[:-1], 3, -1)[..., order] * signs).reshape(traits.shape)
 
 
 def furthest(true: Floats) -> int:
@@ -95,7 +104,9 @@ def captured(rng: Generator, captures: list[Capture], names: list[str]) -> Itera
             cuts = spec.cut(take.positions)
             for cut in [cuts[i] for i in rng.permutation(len(cuts))[:4]]:
                 first = max(cut[0] - RATE // 2, 0)
-                both = both_ways(rng, take.positions[first : cut[-1] + RATE // 2])[:, cut[0] - first :]
+                both = both_ways(rng, take.positions[first : cut[-1] + RATE // 2])[
+                    :, cut[0] - first :
+                ]
                 # Any moment of a stride may be taken for its start.
                 rest = int(rng.integers(len(both[0]) // 3)) if name == "gait" else 0
                 turn = rest + furthest(both[0, rest : cut[-1] - cut[0] + 1])
@@ -107,18 +118,36 @@ def others(rng: Generator, captures: list[Capture], takes: int) -> Iterator[Exam
     clips = [c.positions[: 10 * RATE] for c in captures if not c.label and len(c.positions) > 90]
     clips = [clips[i] for i in rng.permutation(len(clips))[:takes]]
     holds = [poses.PLANK, poses.FOREARM_PLANK, poses.SIDE_PLANK, poses.ON_LEFT]
-    resting = [p for p in poses.ON_THE_MAT if all(p.on != hold.on for hold in holds) and "right_ankle" not in p.on]
-    resting += [poses.STAND, poses.SEATED, poses.SEATED(pitch=10, hip=98), poses.SEATED(pitch=-20, hip=62)] * 5
+    resting = [
+        p
+        for p in poses.ON_THE_MAT
+        if all(p.on != hold.on for hold in holds) and "right_ankle" not in p.on
+    ]
+    resting += [
+        poses.STAND,
+        poses.SEATED,
+        poses.SEATED(pitch=10, hip=98),
+        poses.SEATED(pitch=-20, hip=62),
+    ] * 5
     resting += [poses.DOWN_DOG, poses.BEAR, poses.HANG, poses.ON_BARS, poses.BENCH, poses.WIDE]
-    scripts = [performer.script_of(rng, [resting[i] for i in rng.integers(len(resting), size=3)]) for _ in range(takes)]
+    scripts = [
+        performer.script_of(rng, [resting[i] for i in rng.integers(len(resting), size=3)])
+        for _ in range(takes)
+    ]
     clips += [take.positions[: 8 * RATE].astype(float) for take in performer.perform(rng, scripts)]
     for clip in clips:
         both = both_ways(rng, clip)
-        speeds = np.linalg.norm(both[0, 8:, LEGS[: core.FEATURES]] - both[0, :-8, LEGS[: core.FEATURES]], axis=0)
+        speeds = np.linalg.norm(
+            both[0, 8:, LEGS[: core.FEATURES]] - both[0, :-8, LEGS[: core.FEATURES]], axis=0
+        )
         for frame in rng.permutation(np.flatnonzero(speeds < 0.06))[:6] + 4:
             yield Example("other poses", 0, traits_of(both, frame, frame))
         for rest in rng.integers(len(clip) - 20, size=6):
-            yield Example("other movement", 0, traits_of(both, rest, rest + furthest(both[0, rest : rest + 45])))
+            yield Example(
+                "other movement",
+                0,
+                traits_of(both, rest, rest + furthest(both[0, rest : rest + 45])),
+            )
 
 
 def factor_analysis(samples: Floats) -> tuple[Floats, Floats, Floats]:
@@ -151,14 +180,26 @@ def prototypes(rng: Generator, examples: list[Example]) -> Iterator[tuple[str, F
         for key, own in groups.items()
     }
     arms = np.concatenate([own for (name, _), own in samples.items() if name in FREE_ARMS])
-    seated = samples["knee extension", 0] * (np.arange(2 * core.FEATURES) < core.FEATURES)
+    seated = samples["knee extension", 0] * (np.arange(TRAITS) < core.FEATURES)
     for (name, _), own in samples.items():
         if name.startswith("other"):
-            labels = kmeans2(own[:, : core.FEATURES] * ~ARMS[: core.FEATURES], 20 if "poses" in name else 6, minit="++", seed=0)[1]
-            yield from ((name, own[labels == k]) for k in set(labels) if np.sum(labels == k) > 2 * core.FACTORS)
+            labels = kmeans2(
+                own[:, : core.FEATURES] * ~ARMS[: core.FEATURES],
+                20 if "poses" in name else 6,
+                minit="++",
+                seed=0,
+            )[1]
+            yield from (
+                (name, own[labels == k])
+                for k in set(labels)
+                if np.sum(labels == k) > 2 * core.FACTORS
+            )
             continue
         if name in FREE_ARMS:
-            own = np.r_[own, np.where(ARMS, arms[rng.integers(len(arms), size=2 * len(own))], np.r_[own, own])]
+            own = np.r_[
+                own,
+                np.where(ARMS, arms[rng.integers(len(arms), size=2 * len(own))], np.r_[own, own]),
+            ]
         yield name, own
         if name in ALSO_SEATED:
             yield name, np.where(LEGS, seated[rng.integers(len(seated), size=len(own))], own)
@@ -168,13 +209,24 @@ def examples_of(mocap: Path, takes: int) -> list[Example]:
     rng, captures = np.random.default_rng(0), read_captures(mocap, "train")
     # A jump's knee bends are a squat's. It is known by its flight.
     names = [name for name in FACTS if name != "jump"]
-    return [*generated(rng, names, takes), *captured(rng, captures, names), *others(rng, captures, 5 * takes)]
+    return [
+        *generated(rng, names, takes),
+        *captured(rng, captures, names),
+        *others(rng, captures, 5 * takes),
+    ]
 
 
 def write_catalogue(examples: list[Example], path: Path) -> None:
     owners, samples = zip(*prototypes(np.random.default_rng(0), examples), strict=True)
-    parts = [np.array(part, np.float16) for part in zip(*map(factor_analysis, samples), strict=True)]
-    write_archive(path, "catalogue", 1, {"owners": owners} | dict(zip(("means", "variances", "factors"), parts, strict=True)))
+    parts = [
+        np.array(part, np.float16) for part in zip(*map(factor_analysis, samples), strict=True)
+    ]
+    write_archive(
+        path,
+        "catalogue",
+        1,
+        {"owners": owners} | dict(zip(("means", "variances", "factors"), parts, strict=True)),
+    )
 
 
 def main() -> None:

@@ -63,7 +63,10 @@ EXERCISES: dict[str, list[list[Pose]]] = {
     "step-up": [_there_and_back(p.STAND, _STEPPING, _ON_STEP, p.ON_LEFT("left_foot@0.25"))],
     "sit to stand": [_there_and_back(p.SEATED, _RISING, p.STAND(leg_out=5))],
     "heel slide": [[_SLIDING, _SLIDING(hip=(58, 0), knee=(118, 0), leg_turn=(0, 18))]],
-    "knee extension": [[p.SEATED, p.SEATED("right_foot hips@0.44", knee=(6, 88))], [p.SEATED("hips@0.6", pitch=-18, knee=bent) for bent in (92, 8)]],
+    "knee extension": [
+        [p.SEATED, p.SEATED("right_foot hips@0.44", knee=(6, 88))],
+        [p.SEATED("hips@0.6", pitch=-18, knee=bent) for bent in (92, 8)],
+    ],
     "deadlift": [[_ARMS_DOWN, p.HINGED], [_ARMS_DOWN, p.HINGED(hip=118, knee=70, ankle=15)]],
     "sit-up": [
         [p.HOOK, _CURLED(shoulder=70)],
@@ -103,16 +106,25 @@ EXERCISES: dict[str, list[list[Pose]]] = {
     ],
     "bench press": [
         [p.BENCH(shoulder=88, arm_out=14, elbow=6), p.BENCH(shoulder=-20, arm_out=58, elbow=108)],
-        [p.BENCH("hips@0.45 feet", pitch=-55, hip=32, shoulder=up, arm_out=out, elbow=bent) for up, out, bent in ((120, 14, 8), (-5, 55, 115))],
+        [
+            p.BENCH("hips@0.45 feet", pitch=-55, hip=32, shoulder=up, arm_out=out, elbow=bent)
+            for up, out, bent in ((120, 14, 8), (-5, 55, 115))
+        ],
     ],
     "overhead press": [
         [_RACKED, _PRESSED],
-        [_RACKED(shoulder=35, arm_out=22, arm_turn=25, elbow=140), _PRESSED(shoulder=165, arm_out=18, arm_turn=20)],
+        [
+            _RACKED(shoulder=35, arm_out=22, arm_turn=25, elbow=140),
+            _PRESSED(shoulder=165, arm_out=18, arm_turn=20),
+        ],
         [p.SEATED(**pose.angles | p.SEATED.angles) for pose in (_RACKED, _PRESSED)],
     ],
     "row": [
         [p.HINGED, p.HINGED(shoulder=-25, arm_out=20, elbow=95, reach=-15)],
-        [p.HINGED(pitch=65, shoulder=(up, 75), elbow=(bent, 5)) for up, bent in ((72, 8), (-25, 90))],
+        [
+            p.HINGED(pitch=65, shoulder=(up, 75), elbow=(bent, 5))
+            for up, bent in ((72, 8), (-25, 90))
+        ],
         [p.LONG_SIT(shoulder=80, elbow=5, knee=30), p.LONG_SIT(shoulder=-30, elbow=105, knee=25)],
     ],
     "curl": [
@@ -152,9 +164,20 @@ EXERCISES: dict[str, list[list[Pose]]] = {
     "burpee": [[p.CROUCH, p.PLANK, p.LOW_PLANK, p.PLANK, p.CROUCH, _TAKE_OFF, _APEX, _TAKE_OFF]],
     "jump": [_there_and_back(_ARMS_DOWN, _DIP, _TAKE_OFF, _APEX)],
     "plank": [[p.PLANK], [p.FOREARM_PLANK], [p.FOREARM_PLANK, p.PLANK]],
-    "side plank": [[p.SIDE_PLANK], [p.SIDE_PLANK("right_ankle right_hand", tilt=66, arm_out=(100, 70), elbow=4)], [p.SIDE_PLANK, p.SIDE_PLANK(arm_out=(110, 78), elbow=(5, 90))]],
-    "wall sit": [[p.SEATED("feet hips@0.42", pitch=0, spine=0, hip=85)], [p.SEATED("feet hips@0.58", pitch=0, spine=0, hip=62, knee=66)]],
-    "single-leg stance": [[p.ON_LEFT], [p.ON_LEFT(hip=(0, 5), knee=(4, 90))], [p.ON_LEFT(hip=(0, 65), knee=(4, 85))]],
+    "side plank": [
+        [p.SIDE_PLANK],
+        [p.SIDE_PLANK("right_ankle right_hand", tilt=66, arm_out=(100, 70), elbow=4)],
+        [p.SIDE_PLANK, p.SIDE_PLANK(arm_out=(110, 78), elbow=(5, 90))],
+    ],
+    "wall sit": [
+        [p.SEATED("feet hips@0.42", pitch=0, spine=0, hip=85)],
+        [p.SEATED("feet hips@0.58", pitch=0, spine=0, hip=62, knee=66)],
+    ],
+    "single-leg stance": [
+        [p.ON_LEFT],
+        [p.ON_LEFT(hip=(0, 5), knee=(4, 90))],
+        [p.ON_LEFT(hip=(0, 65), knee=(4, 85))],
+    ],
     # The rest are no single named exercise, but people film them.
     "crawl": [
         _crawl(p.ALL_FOURS, "knee", 20),

@@ -9,12 +9,15 @@ namespace {
 using namespace measures;
 using body::kJoints;
 
-Catalogue catalogue_of(const Array<bool>& one_way, const Array<int>& owners,
+Catalogue catalogue_of(const std::vector<std::string>& leads, const Array<bool>& one_way, const Array<int>& owners,
                        const Array<bool>& held, const Array<float>& means,
                        const Array<float>& variances, const Array<float>& factors, int stated) {
   std::vector<Exercise> exercises;
-  for (const bool is_one_way : rows<bool>(one_way, "one_way", {kAny}))
-    exercises.push_back({"", is_one_way});
+  const auto is_one_way = rows<bool>(one_way, "one_way", {std::ssize(leads)});
+  for (std::size_t i = 0; i < leads.size(); ++i) {
+    constexpr std::array<std::string_view, 4> kLeads = {"knee", "elbow", "hip", "shoulder"};
+    exercises.push_back({Exercise::Lead(std::ranges::find(kLeads, leads[i]) - kLeads.begin()), is_one_way[i]});
+  }
   const auto exercise = rows<int>(owners, "owners", {kAny});
   const py::ssize_t count = exercise.size();
   const auto is_held = rows<bool>(held, "held", {count});
@@ -44,7 +47,7 @@ py::tuple as_python(const Counted& counted) {
     for (const auto& [start, turn, end, is_cut_off] : set.repetitions)
       table.push_back({start, turn, end, double(is_cut_off)});
     sets.append(py::make_tuple(set.exercise, to_array<double>(std::move(table), {4}),
-                               array_of(set.rest), array_of(set.change)));
+                               array_of(set.shape.rest), array_of(set.shape.change), array_of(set.shape.bow)));
   }
   for (const Hold& hold : counted.holds) {
     holds.append(py::make_tuple(hold.exercise, hold.start, hold.end, hold.is_mirrored,

@@ -1,5 +1,6 @@
 #include "measures/src/candidates.hpp"
 
+#include <map>
 #include <queue>
 #include <utility>
 
@@ -7,12 +8,18 @@ namespace limbwise::measures {
 namespace {
 
 constexpr float kLeastCosine = 0.55f, kMostRatio = 3;
-constexpr int kMostStrays = 3;  // Repetitions in a row that are done differently within one set.
+constexpr std::size_t kLeastToComplete = 3;
+constexpr double kSlack = 0.05;  // Seconds.
 constexpr double kSurroundings = 3;  // Seconds before and after, in which other movement counts.
-// See `Judged::regularity`. A movement that the catalogue knows needs less.
-constexpr float kLeastRegularity = 0.62f, kLeastUnknownRegularity = 1.15f;
-constexpr float kSureEvidence = 12;
-constexpr float kKnownGain = 0.4f, kUsualWayGain = 0.08f;
+float env(const char* n, float d) { auto v = std::getenv(n); return v ? std::atof(v) : d; }
+// See `regularity`. A movement that the catalogue knows needs less.
+const float kLeastRegularity = env("A", 0.6f), kLeastUnknownRegularity = env("B", 1.2f);
+const float kSureEvidence = env("C", 12);
+const float kLeastChange = env("D", 0.45f);
+const float kArcInChords = env("E", 1.35f);
+const float kKnownGain = env("F", 0.6f), kUsualWayStart = env("G", 0.6f), kLeadGain = env("H", 0.3f);
+const float kNamingEvidence = env("N", 4);
+const float kOpen = env("I", 1.f);
 
 struct Judged {
   const Candidate* candidate;
@@ -22,33 +29,71 @@ struct Judged {
   bool operator<(const Judged& other) const { return merit < other.merit; }
 };
 
+float weight_of(const Swing& swing) { return !swing.returns ? 0 : swing.is_cut_off ? 0.3f : 1; }
+
 float count_of(const Candidate& candidate) {
   float count = 0;
-  for (const Swing& swing : candidate.swings())
-    count += !swing.returns ? 0.2f : swing.is_cut_off ? 0.6f : 1;
+  for (const Swing& swing : candidate.swings()) count += weight_of(swing);
   return count;
 }
 
-/// The share of all movement around it that is its mean repetition, times the root of their number:
-/// a lone one must be nearly all that happens, and a long set may be untidy.
+/// The square of its mean repetition's share in all movement around it, times the root of their
+/// number: a lone one must be nearly all that happens, and a long set may be untidy.
 float regularity(const Candidate& candidate, const History& history) {
-  const float count = count_of(candidate), own = 2 * count * candidate.change().norm();
-  const float all =
-      history.movement(candidate.start() - kSurroundings, candidate.end() + kSurroundings);
-  return std::min(own / std::max(all, 1e-3f), 1.f) * std::sqrt(count);
+  const float count = count_of(candidate), own = 2 * kArcInChords * count * candidate.change().norm();
+  const float all = history.movement(candidate.start() - kSurroundings, candidate.end() + kSurroundings);
+  return std::pow(std::min(own / std::max(all, 1e-3f), 1.f), 2.f) * std::sqrt(std::min(count, 9.f));
+}
+
+/// The movement that it explains. Squared, so that halves of repetitions are worth less than the
+/// whole, as they are for not ending where they began.
+float energy(const Candidate& candidate, float head_start) {
+  const PoseFeatures usual = candidate.change();
+  float total = head_start * std::pow(usual.norm(), 2.f);
+  for (const Swing& swing : candidate.swings()) {
+    const float along = usual.cosine(swing.change) * swing.change.norm();
+    total += weight_of(swing) * std::max(along * along - kOpen * swing.opening * swing.opening, 0.f);
+  }
+  return total;
 }
 
 bool overlaps(const Swing& swing, const RepetitionSet& set) {
-  return swing.far_until > set.repetitions.front().start + 0.05 &&
-         swing.far_from < set.repetitions.back().end - 0.05;
+  return swing.far_until > set.repetitions.front().start + kSlack &&
+         swing.far_from < set.repetitions.back().end - kSlack;
 }
 
-RepetitionSet set_of(const Candidate& candidate, const Catalogue& catalogue) {
-  const Retrieved& name = candidate.name(catalogue);
-  const bool is_one_way = name.exercise >= 0 && catalogue.exercises()[name.exercise].is_one_way;
-  RepetitionSet set{name.exercise, {}, candidate.rest(), candidate.change()};
-  for (const Swing& swing : candidate.swings()) {
-    if (swing.returns || (is_one_way && !name.is_reversed)) set.repetitions.push_back(swing);
+bool counts_turn_alone(const Retrieved& name, const Catalogue& catalogue) {
+  return name.exercise >= 0 && catalogue.exercises()[name.exercise].is_one_way && !name.is_reversed;
+}
+
+/// The winner, with the repetitions that its own curve missed and another's showed. `from` and `to`
+/// are the seconds that other sets leave free.
+RepetitionSet set_of(const Candidate& winner, std::span<const Swing* const> all, double from,
+                     double to, const Catalogue& catalogue) {
+  const Retrieved& name = winner.name(catalogue);
+  const bool is_sure = name.exercise < 0 || name.evidence >= kNamingEvidence;
+  std::map<double, const Swing*> kept;
+  for (const Swing& swing : winner.swings()) {
+    if (swing.returns || counts_turn_alone(name, catalogue)) kept[swing.turn] = &swing;
+  }
+  // A repetition next to the set must follow on its beat.
+  const double reach = 1.2 * (winner.end() - winner.start()) / winner.swings().size();
+  const auto near = std::ranges::subrange(
+      std::ranges::lower_bound(all, std::max(from, winner.start() - reach), {}, &Swing::turn),
+      std::ranges::lower_bound(all, std::min(to, winner.end() + reach), {}, &Swing::turn));
+  for (const Swing* swing : near) {
+    if (kept.size() < kLeastToComplete || swing->is_cut_off || swing->start < from || swing->end > to) continue;
+    const auto next = kept.lower_bound(swing->turn);
+    const bool has_room = (next == kept.end() || swing->far_until < next->second->start + kSlack) &&
+                          (next == kept.begin() || swing->far_from > std::prev(next)->second->end - kSlack);
+    if (has_room && swing->end - swing->start > reach / 4 && winner.likeness(*swing) > 0) kept[swing->turn] = swing;
+  }
+  RepetitionSet set{is_sure ? name.exercise : kUnnamed, {}, winner.shape()};
+  for (const auto& [_, swing] : kept) set.repetitions.push_back(*swing);
+  for (std::size_t i = 1; i < set.repetitions.size(); ++i) {
+    Repetition &before = set.repetitions[i - 1], &after = set.repetitions[i];
+    if (before.end <= after.start) continue;
+    before.end = after.start = std::clamp((before.end + after.start) / 2, before.turn, after.turn);
   }
   return set;
 }
@@ -56,7 +101,6 @@ RepetitionSet set_of(const Candidate& candidate, const Catalogue& catalogue) {
 }  // namespace
 
 float Candidate::likeness(const Swing& swing) const {
-  if (swing.start - end() > kLongestRest) return 0;
   const PoseFeatures usual = change(), mirror = swing.change.mirrored();
   const float straight = usual.cosine(swing.change), crossed = usual.cosine(mirror);
   const float ratio = swing.change.norm() / usual.norm();
@@ -78,23 +122,23 @@ void Candidate::add(Swing swing) {
   if (!swings_.empty()) {
     const PoseFeatures usual = change();
     if (usual.cosine(swing.change.mirrored()) > usual.cosine(swing.change) + 0.05f) {
-      swing.rest = swing.rest.mirrored(), swing.change = swing.change.mirrored();
+      static_cast<Shape&>(swing) = swing.mirrored();
     }
     const Swing& last = swings_.back();
     if (repeats(swing)) {
       if (swing.curve != last.curve && swing.change.norm() <= last.change.norm()) return;
-      rest_.add(last.rest, -1), change_.add(last.change, -1);
+      rest_.add(last.rest, -1), change_.add(last.change, -1), bow_.add(last.bow, -1);
       swings_.pop_back();
     } else if (swing.turn <= last.turn) {
       return;
     }
   }
-  rest_.add(swing.rest), change_.add(swing.change);
+  rest_.add(swing.rest), change_.add(swing.change), bow_.add(swing.bow);
   swings_.push_back(swing);
 }
 
 const Retrieved& Candidate::name(const Catalogue& catalogue) const {
-  if (!name_) name_ = catalogue.repetition(rest(), change());
+  if (!name_) name_ = catalogue.repetition(shape());
   return *name_;
 }
 
@@ -104,6 +148,7 @@ void sort_into(std::vector<Candidate>& candidates, const Swing& swing) {
   // Only the newest few can still be going on.
   for (Candidate& candidate :
        std::span(candidates).last(std::min<std::size_t>(candidates.size(), 6))) {
+    if (swing.start - candidate.end() > kLongestRest) continue;
     const Swing& last = candidate.swings().back();
     const bool is_same = last.curve == swing.curve && last.turn == swing.turn;
     const float likeness = is_same ? INFINITY
@@ -111,31 +156,25 @@ void sort_into(std::vector<Candidate>& candidates, const Swing& swing) {
                                          std::sqrt(std::min<float>(candidate.swings().size(), 2));
     if (likeness > most) likest = &candidate, most = likeness;
   }
-  if (!likest) return void(candidates.emplace_back(swing));
-  // Swings of this size in between were the same exercise, done badly or lifted badly.
-  int strays = 0;
-  for (const Candidate* other = likest + 1;
-       other <= &candidates.back() && likest->swings().size() > 1; ++other) {
-    for (const Swing& stray : other->swings()) {
-      const bool is_between = stray.far_from > likest->end() && stray.far_until < swing.start;
-      if (is_between && stray.curve == swing.curve && stray.size / swing.size > 0.5f &&
-          ++strays <= kMostStrays) {
-        likest->add(stray);
-      }
-    }
-  }
-  likest->add(swing);
+  likest ? likest->add(swing) : void(candidates.emplace_back(swing));
 }
 
 std::vector<RepetitionSet> choose_sets(std::span<const Candidate* const> candidates,
                                        const Catalogue& catalogue, const History& history) {
   std::priority_queue<Judged> queue;
   const auto enter = [&](const Candidate& candidate) {
-    if (count_of(candidate) < 1 || regularity(candidate, history) < kLeastRegularity) return;
-    const float moved = count_of(candidate) * candidate.change().norm();
-    queue.push({&candidate, moved * (1 + kKnownGain + 2 * kUsualWayGain)});
+    if (count_of(candidate) < 1 || candidate.change().norm() < kLeastChange ||
+        regularity(candidate, history) < kLeastRegularity) {
+      return;
+    }
+    queue.push({&candidate, energy(candidate, 1 + kUsualWayStart) * (1 + kKnownGain) * (1 + kLeadGain)});
   };
-  for (const Candidate* candidate : candidates) enter(*candidate);
+  std::vector<const Swing*> all;
+  for (const Candidate* candidate : candidates) {
+    enter(*candidate);
+    for (const Swing& swing : candidate->swings()) all.push_back(&swing);
+  }
+  std::ranges::stable_sort(all, {}, &Swing::turn);
 
   std::deque<Candidate> remnants;
   std::vector<RepetitionSet> sets;
@@ -168,15 +207,21 @@ std::vector<RepetitionSet> choose_sets(std::span<const Candidate* const> candida
       const float known = std::clamp(name.evidence / kSureEvidence, 0.f, 1.f);
       const float needed = std::lerp(kLeastUnknownRegularity, kLeastRegularity, known);
       if (regularity(candidate, history) < needed) continue;
-      const float gain =
-          1 + kKnownGain * known + kUsualWayGain * (known > 0 && !name.is_reversed) +
-          kUsualWayGain * (known > 0 ? !name.is_reversed : candidate.swings()[0].leaves_zero);
-      queue.push({&candidate, gain * count_of(candidate) * candidate.change().norm(), true});
-    } else if (RepetitionSet set = set_of(candidate, catalogue); !set.repetitions.empty()) {
-      const auto place = std::ranges::upper_bound(
-          sets, set.repetitions[0].turn, {},
-          [](const RepetitionSet& other) { return other.repetitions[0].turn; });
-      sets.insert(place, std::move(set));
+      const Swing& first = candidate.swings()[0];
+      const bool is_usual_way = known > 0 ? !name.is_reversed : first.leaves_zero;
+      const int lead = name.exercise >= 0 ? catalogue.exercises()[name.exercise].lead : Exercise::kOther;
+      const bool is_led = lead != Exercise::kOther && first.curve < 2 * kSideCurves && first.curve % kSideCurves == lead;
+      const bool ends_at_turn = counts_turn_alone(name, catalogue) && !candidate.swings().back().returns;
+      const float gain = (1 + kKnownGain * known) * (1 + kLeadGain * is_led);
+      queue.push({&candidate, gain * energy(candidate, kUsualWayStart * is_usual_way + ends_at_turn), true});
+    } else {
+      const auto place = std::ranges::upper_bound(sets, candidate.swings()[0].turn, {}, [](const RepetitionSet& other) {
+        return other.repetitions[0].turn;
+      });
+      const double from = place == sets.begin() ? -INFINITY : std::prev(place)->repetitions.back().end;
+      const double to = place == sets.end() ? INFINITY : place->repetitions.front().start;
+      RepetitionSet set = set_of(candidate, all, from, to, catalogue);
+      if (!set.repetitions.empty()) sets.insert(place, std::move(set));
     }
   }
   std::erase_if(sets, [](const RepetitionSet& set) { return set.exercise == kGait; });

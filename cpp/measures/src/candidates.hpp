@@ -9,7 +9,7 @@ class Candidate {
  public:
   explicit Candidate(const Swing& first) { add(first); }
 
-  /// How like the others it is, either way round: up to 1, or 0 if it does not belong.
+  /// How like the others it is, on either side: up to 1, or 0 if it is another movement.
   float likeness(const Swing& swing) const;
   /// Whether it is the latest repetition again: now ended, or as the other side's curve shows it.
   bool repeats(const Swing& swing) const;
@@ -20,11 +20,12 @@ class Candidate {
   double end() const { return swings_.back().end; }
   PoseFeatures rest() const { return rest_.mean(); }
   PoseFeatures change() const { return change_.mean(); }
+  Shape shape() const { return {rest(), change(), bow_.mean()}; }
   const Retrieved& name(const Catalogue& catalogue) const;
 
  private:
   std::vector<Swing> swings_;
-  FeatureMean rest_, change_;
+  FeatureMean rest_, change_, bow_;
   mutable std::optional<Retrieved> name_;
 };
 

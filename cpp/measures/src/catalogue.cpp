@@ -13,6 +13,7 @@ namespace {
 constexpr float kDegreesOfFreedom = 12;
 constexpr float kGuessVariance = 0.03f;  // Added to a feature of weight one half.
 constexpr float kReversedCost = 3, kStatedGain = 40;
+constexpr float kLeastCosine = 0.55f, kLeastSize = 0.3f;  // Against a prototype's change.
 constexpr float kLeastLead = 1.5f;  // Over the next exercise.
 
 /// A prototype, narrowed to what is in view.
@@ -50,8 +51,8 @@ class Marginal {
   float count_, half_log_determinant_;
 };
 
-Traits joined(const FeatureValues& rest, const FeatureValues& change) {
-  return (Traits() << rest, change).finished();
+Traits joined(const FeatureValues& rest, const FeatureValues& change, const FeatureValues& bow) {
+  return (Traits() << rest, change, bow).finished();
 }
 
 }  // namespace
@@ -68,37 +69,37 @@ Catalogue::Catalogue(std::vector<Exercise> exercises, std::vector<Prototype> pro
   }
 }
 
-Retrieved Catalogue::repetition(const PoseFeatures& rest, const PoseFeatures& change) const {
-  return nearest(rest, change, false);
-}
+Retrieved Catalogue::repetition(const Shape& shape) const { return nearest(shape, false); }
 
-Retrieved Catalogue::hold(const PoseFeatures& pose) const { return nearest(pose, {}, true); }
+Retrieved Catalogue::hold(const PoseFeatures& pose) const { return nearest({pose, {}, {}}, true); }
 
-Retrieved Catalogue::nearest(const PoseFeatures& rest, const PoseFeatures& change,
-                             bool is_held) const {
+Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
   struct Best {
     float cost = INFINITY;
     bool is_reversed = false, is_mirrored = false;
   };
   std::vector<Best> bests(exercises_.size() - kGait);
   for (const bool is_mirrored : {false, true}) {
-    const PoseFeatures from = is_mirrored ? rest.mirrored() : rest;
-    const PoseFeatures by = is_mirrored ? change.mirrored() : change;
-    Traits weights = joined(from.weights, by.weights).min(1.f);
-    weights[kHeight] = 0;
-    const std::array<Traits, 2> ways = {joined(from.values, by.values),
-                                        joined(from.values + by.values, -by.values)};
+    const auto [from, by, bow] = is_mirrored ? shape.mirrored() : shape;
+    Traits weights = joined(from.weights, by.weights, bow.weights).min(1.f);
+    std::array<Traits, 2> ways = {joined(from.values, by.values, bow.values),
+                                  joined(from.values + by.values, -by.values, bow.values)};
+    ways[1][kHeight] = from.values[kHeight];
+    weights[kHeight] *= !is_held;
     for (const Prototype& prototype : prototypes_) {
       const int exercise = prototype.exercise;
-      const bool is_ruled_out = stated_ >= 0 && exercise >= 0 && exercise != stated_;
-      if (prototype.is_held != is_held || is_ruled_out) continue;
-      const Marginal marginal(prototype, weights);
-      for (int way = 0; way < (is_held ? 1 : 2); ++way) {
-        const float cost = marginal.cost(ways[way]) + way * kReversedCost -
-                           (exercise >= 0 && exercise == stated_) * kStatedGain;
-        if (Best& best = bests[exercise - kGait]; cost < best.cost)
-          best = {cost, way > 0, is_mirrored};
-      }
+      const bool is_stated = exercise >= 0 && exercise == stated_;
+      if (prototype.is_held != is_held || (stated_ >= 0 && exercise >= 0 && !is_stated)) continue;
+      // A rest pose that fits well must not make up for a change that does not.
+      const PoseFeatures usual{prototype.mean.segment<kFeatureCount>(kFeatureCount), by.weights};
+      const float cosine = usual.cosine(by);
+      const bool is_like = std::abs(cosine) > (is_stated ? kLeastCosine / 2 : kLeastCosine) &&
+                           (is_stated || by.norm() > kLeastSize * usual.norm());
+      if (!is_like && !is_held && exercise != kUnnamed) continue;
+      const bool is_reversed = cosine < 0;
+      const float cost = Marginal(prototype, weights).cost(ways[is_reversed]) +
+                         is_reversed * kReversedCost - is_stated * kStatedGain;
+      if (Best& best = bests[exercise - kGait]; cost < best.cost) best = {cost, is_reversed, is_mirrored};
     }
   }
   const float other = bests[kUnnamed - kGait].cost;

@@ -8,7 +8,6 @@ namespace {
 using namespace body;
 
 constexpr float kJitter = 0.3f;  // Less than this from the last milestone is no movement.
-constexpr float kDegreesInLegLength = 150;
 
 /// The angle whose sine this is, to within a degree and with no flat top.
 float angle_of(float sine) {

@@ -10,8 +10,10 @@
 namespace limbwise::measures {
 
 /// The curves in which swings are looked for: these for the left side, then for the right, then
-/// two leans of the trunk and the height of the pelvis. All are in degrees, or scaled as if.
+/// two leans of the trunk and the height of the pelvis. All are in degrees, or scaled as if. The
+/// first are in the order of `Exercise::Lead`.
 inline constexpr int kSideCurves = 10, kCurves = 2 * kSideCurves + 3;
+inline constexpr float kDegreesInLegLength = 150;
 
 struct Frame {
   double time;

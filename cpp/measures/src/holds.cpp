@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kShortestStillness = 1, kShortestHold = 3, kLongestWobble = 1.5;  // Seconds.
 constexpr float kStill = 0.4f;
-constexpr float kLeastEvidence = 4;
+constexpr float kLeastEvidence = 4, kLeastShown = 0.15f;
 
 /// Arms wave to keep the balance.
 PoseFeatures without_arms(PoseFeatures features) {
@@ -29,6 +29,9 @@ void HoldFinder::interrupt() { end_stillness(true); }
 /// The present stillness as a hold, which goes on from the last one after a mere wobble.
 std::optional<Hold> HoldFinder::joined() const {
   if (!since_ || until_ - *since_ < kShortestStillness) return {};
+  // Every hold is told by what the legs do.
+  const FeatureValues shown = still_.mean().weights;
+  if (std::min(shown[kShank], shown[kSideFeatures + kShank]) < kLeastShown) return {};
   const Retrieved name = catalogue_->hold(still_.mean());
   if (name.exercise < 0 || name.evidence < kLeastEvidence) return {};
   Hold hold{name.exercise, *since_, until_, name.is_mirrored, since_break_, still_.mean()};

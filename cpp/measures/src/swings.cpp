@@ -1,12 +1,16 @@
 #include "measures/src/swings.hpp"
 
+#include <numeric>
+
 namespace limbwise::measures {
 namespace {
 
 constexpr double kLongestLapse = 0.5;  // Seconds for which a curve may be unknown.
 // Shares of the longer of the ways out and back.
-constexpr float kLeastReturn = 0.45f, kMostlyBack = 0.7f, kWhole = 0.9f, kJustTurned = 0.05f;
-constexpr float kLeastChange = 0.2f;
+constexpr float kLeastReturn = 0.45f, kMostlyBack = 0.7f, kWhole = 0.8f, kJustTurned = 0.05f;
+constexpr float kPlateau = 0.12f;
+constexpr float kLongestLook = 1.4f;  // Seconds into the rest.
+constexpr float kLeastChange = 0.25f;
 constexpr float kFurthestTravel = 0.8f;  // Leg lengths from its start to its end.
 
 struct Edge {
@@ -63,28 +67,47 @@ void SwingFinder::offer(const History& history, Point from, Point turn, Point to
   const Edge start = edge_of(history, curve_, turn.frame, from.frame, turn.value, from.value);
   const Edge end =
       edge_of(history, curve_, turn.frame, returns ? to.frame : turn.frame, turn.value, to.value);
-  const Frame &first = history[start.frame], &last = history[end.frame];
-  FeatureMean rest;
-  if (!lacks_start) rest.add(first.features);
-  if (!lacks_end) rest.add(last.features);
-  const PoseFeatures change = history[turn.frame].features - rest.mean();
+  // The pose where the curve lingers, and not one on the way: who rises from a seat leans first.
+  const auto lingering = [&](std::size_t frame, int step, float level, float reach) {
+    const double since = history[frame].time;
+    std::size_t last = frame;
+    while (last != (step < 0 ? history.oldest() : history.newest()) &&
+           std::abs(history[last + step].curves[curve_] - level) < kPlateau * size &&
+           std::abs(history[last].time - since) < reach) {
+      last += step;
+    }
+    return last;
+  };
+  const Frame& first = history[std::midpoint(start.frame, lingering(start.frame, -1, from.value, kLongestLook))];
+  const Frame& last = history[std::midpoint(end.frame, lingering(end.frame, 1, to.value, kLongestLook))];
+  const Frame& furthest = history[std::midpoint(lingering(turn.frame, -1, turn.value, INFINITY),
+                                                lingering(turn.frame, 1, turn.value, INFINITY))];
+  FeatureMean ends;
+  if (!lacks_start) ends.add(first.features);
+  if (!lacks_end) ends.add(last.features);
+  PoseFeatures rest = ends.mean();
+  const PoseFeatures change = furthest.features - rest;
   const float moved = change.norm();
-  const bool ends_elsewhere =
-      !lacks_start && !lacks_end && (last.features - first.features).norm() > moved;
-  if (moved < kLeastChange || ends_elsewhere ||
-      (last.place - first.place).norm() > kFurthestTravel) {
-    return;
+  const float opening = lacks_start || lacks_end ? 0 : (last.features - first.features).norm();
+  if (moved < kLeastChange || opening > moved || (last.place - first.place).norm() > kFurthestTravel) return;
+  float lowest = INFINITY, highest = -INFINITY;
+  for (std::size_t i = start.frame; i <= end.frame; i += 2) {
+    const float height = history[i].curves.back() / kDegreesInLegLength;
+    lowest = std::min(lowest, height), highest = std::max(highest, height);
   }
+  rest.values[kHeight] = std::max(highest - lowest, 0.f);
+  // Bisection finds the frame that is as far from the rest as from the turn.
+  std::size_t near = lacks_start ? end.frame : start.frame, far = turn.frame;
+  for (std::size_t middle; middle = std::midpoint(near, far), middle != near;) {
+    const PoseFeatures& pose = history[middle].features;
+    ((pose - ends.mean()).norm() < (pose - furthest.features).norm() ? near : far) = middle;
+  }
+  PoseFeatures bow = history[far].features - ends.mean();
+  bow.values -= change.values / 2;
   const float base = out > back ? from.value : to.value;
   found.push_back({{start.rest, history[turn.frame].time, end.rest, lacks_start || lacks_end},
-                   curve_,
-                   turn.value - base,
-                   start.far,
-                   end.far,
-                   returns,
-                   std::abs(base) < std::abs(turn.value),
-                   rest.mean(),
-                   change});
+                   {rest, change, bow}, curve_, turn.value - base, start.far, end.far, returns,
+                   std::abs(base) < std::abs(turn.value), opening});
 }
 
 void SwingFinder::push(const History& history, std::vector<Swing>& found) {

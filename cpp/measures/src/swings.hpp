@@ -8,14 +8,14 @@
 
 namespace limbwise::measures {
 
-struct Swing : Repetition {
+struct Swing : Repetition, Shape {
   int curve;
   /// Degrees out from rest; negative where the curve falls on the way out.
   float size;
   double far_from, far_until;  ///< When it is over halfway out.
   bool returns;                ///< If not, the recording ends at its turn.
   bool leaves_zero;            ///< The curve is nearer to 0 at rest than at the turn.
-  PoseFeatures rest, change;
+  float opening;  ///< From the pose that it starts in to the one that it ends in.
 };
 
 /// Follows a curve from one turning point to the next. A reversal under `prominence` is none.

@@ -10,12 +10,18 @@ def add_exercise_options(parser: argparse.ArgumentParser, what: str) -> None:
     stated = f"{what}, or a file from `limbwise train exercise` (default: found out)"
     parser.add_argument("--exercise", metavar="NAME|FILE", help=stated)
     own = "an exercise of your own to look for too; may be repeated"
-    parser.add_argument("--catalogue", type=Path, action="append", default=[], metavar="FILE", help=own)
+    parser.add_argument(
+        "--catalogue", type=Path, action="append", default=[], metavar="FILE", help=own
+    )
 
 
 def exercises_of(args: argparse.Namespace) -> tuple[str | Exercise | None, tuple[Exercise, ...]]:
     """The stated one, and the user's own."""
     stated, own = args.exercise, tuple(map(Exercise.load, args.catalogue))
-    if stated and not spelt(stated, [*EXERCISES, *(one.name for one in own)]) and Path(stated).is_file():
+    if (
+        stated
+        and not spelt(stated, [*EXERCISES, *(one.name for one in own)])
+        and Path(stated).is_file()
+    ):
         return Exercise.load(stated), own
     return stated, own

@@ -17,7 +17,13 @@ from limbwise.support.outputs import claim_file
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("name", metavar="NAME", help="what the reports will call it")
-    add("takes", type=Path, nargs="+", metavar="TAKE", help="a video or motion of three or more repetitions")
+    add(
+        "takes",
+        type=Path,
+        nargs="+",
+        metavar="TAKE",
+        help="a video or motion of three or more repetitions",
+    )
     add("-o", "--output", type=Path, required=True, metavar="FILE", help="the file to write")
     add("--held", action="store_true", help="it is a pose that is held")
     add_input_options(parser)
@@ -26,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     claim_file(args.output, "train exercise", args.takes, lambda path: is_archive(path, KIND))
     options = shared_among(args.takes, input_options_of(args))
-    exercise = learn_exercise(args.name, [load_input(path, options)[1] for path in args.takes], held=args.held)
+    exercise = learn_exercise(
+        args.name, [load_input(path, options)[1] for path in args.takes], held=args.held
+    )
     exercise.save(args.output)
     kind = f"led by {words(exercise.angle)}" if exercise.angle else "a hold"
     print(plain(f"Wrote {args.output}: {exercise.name}, {kind}."))

@@ -21,14 +21,15 @@ def measure(
     signals = Signals(checked(motion))
     walks, busy = find_walks(signals)
     jumps = find_jumps(signals, busy)
-    sets, holds = find_sets(signals, known, busy, jumps)
+    rises = find_sit_to_stands(signals)
+    sets, holds = find_sets(signals, known, busy, jumps, rises)
     symmetry = list(of_sets(signals, sets))
     symmetry += [entry for walk in walks for entry in of_walk(signals, walk)]
     return Measures(
         sets=tuple(sets),
         symmetry=tuple(sorted(symmetry, key=lambda entry: entry.start)),
         walks=tuple(walks),
-        sit_to_stands=tuple(find_sit_to_stands(signals)),
+        sit_to_stands=tuple(rises),
         jumps=tuple(jumps),
         assumed_height=motion.assumed_height,
         holds=tuple(holds),

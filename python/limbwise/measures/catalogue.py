@@ -20,13 +20,13 @@ from limbwise.support.files import read_toml
 KIND, VERSION = "exercise", 1
 DATA = Path(__file__).parents[1] / "data"
 JOINT_KINDS = ("shoulder", "elbow", "hip", "knee", "ankle", "trunk")
-TRAITS = 2 * measures.FEATURES
+TRAITS = 3 * measures.FEATURES
 MAX_PROTOTYPES = 64
 _MAX_NAME = 80
 
 
 class Prototypes(NamedTuple):
-    """Each is one way of doing it. Columns are the rest pose, then the change to the turn."""
+    """Each is one way of doing it. Columns are the rest pose, the change to the turn, the bow."""
 
     means: Floats
     variances: Floats
@@ -85,10 +85,17 @@ class Exercise:
 def _core_catalogue(
     exercises: Sequence[Exercise], others: Mapping[tuple[int, bool], Prototypes], stated: int
 ) -> measures.Catalogue:
-    groups = {(i, one.angle is None): one.prototypes for i, one in enumerate(exercises)} | dict(others)
+    groups = {(i, one.angle is None): one.prototypes for i, one in enumerate(exercises)} | dict(
+        others
+    )
     owners, held = np.repeat(list(groups), [len(own.means) for own in groups.values()], axis=0).T
     parts = map(np.concatenate, zip(*groups.values(), strict=True))
-    return measures.Catalogue([one.one_way for one in exercises], owners, held, *parts, stated)
+    leads = [
+        (one.angle or "").removesuffix("_flexion").removesuffix("_abduction") for one in exercises
+    ]
+    return measures.Catalogue(
+        leads, [one.one_way for one in exercises], owners, held, *parts, stated
+    )
 
 
 #: What is no exercise, by its name in the file: its place in the core, and whether it is held.
@@ -157,8 +164,13 @@ class Catalogue:
             if (name := wanted if wanted in named else spelt(wanted, named)) is None:
                 raise InputError(f"there is no exercise {wanted!r}; there are {', '.join(named)}")
             self.stated = named[name]
-        place = self.exercises.index(self.stated) if self.stated else measures.UNNAMED
-        self.core = _core_catalogue(self.exercises, _shipped()[1], place)
+        self.core = self.stating(self.stated.name if self.stated else None)
+
+    def stating(self, name: str | None) -> measures.Catalogue:
+        """For the core, as if the user had stated this exercise."""
+        names = [one.name for one in self.exercises]
+        place = names.index(name) if name else measures.UNNAMED
+        return _core_catalogue(self.exercises, _shipped()[1], place)
 
     def __getitem__(self, place: int) -> Exercise | None:
         return self.exercises[place] if place >= 0 else None
@@ -172,4 +184,6 @@ def built_in() -> Catalogue:
 def unnamed() -> measures.Catalogue:
     """With it the counter finds whatever is repeated, from the rest pose that it starts in."""
     empty = np.empty((0, TRAITS))
-    return measures.Catalogue([], [], [], empty, empty, np.empty((0, measures.FACTORS, TRAITS)), measures.UNNAMED)
+    return measures.Catalogue(
+        [], [], [], [], empty, empty, np.empty((0, measures.FACTORS, TRAITS)), measures.UNNAMED
+    )

@@ -15,7 +15,14 @@ from limbwise.support.arrays import Floats
 from limbwise.support.checks import check_type
 
 #: A side's columns among the core's features, by the joint that moves them.
-_COLUMNS = {"shoulder": range(3), "elbow": range(3, 6), "hip": range(6, 9), "knee": range(9, 12), "ankle": range(12, 13)}
+_COLUMNS = {
+    "shoulder": range(3),
+    "elbow": range(3, 6),
+    "hip": range(6, 9),
+    "knee": range(9, 12),
+    "ankle": range(12, 13),
+}
+_CHANGE = slice(measures.FEATURES, 2 * measures.FEATURES)
 _SIDE, _TRUNK = 14, range(28, 31)
 # Deviations of a feature: about 12 degrees, and anything at all.
 _NARROW, _WIDE = 0.2, 0.6
@@ -26,12 +33,15 @@ _MOVES = 0.3  # Of the largest change. A joint that moves less does not matter t
 def _prototype(traits: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
     """One take cannot show how people differ. They are taken to differ in depth, and a little in all."""
     factors = np.zeros((measures.FACTORS, len(traits)))
-    factors[0, measures.FEATURES :] = _DEPTH_SPREAD * traits[measures.FEATURES :]
+    factors[0, _CHANGE] = _DEPTH_SPREAD * traits[_CHANGE]
     return traits, (_WIDE + (_NARROW - _WIDE) * weights) ** 2, factors
 
 
 def _joints_that_move(change: Floats) -> tuple[str, ...]:
-    sizes = {name: max(np.linalg.norm(change[np.add(own, first)]) for first in (0, _SIDE)) for name, own in _COLUMNS.items()}
+    sizes = {
+        name: max(np.linalg.norm(change[np.add(own, first)]) for first in (0, _SIDE))
+        for name, own in _COLUMNS.items()
+    }
     sizes["trunk"] = np.linalg.norm(change[_TRUNK])
     return tuple(name for name, size in sizes.items() if size >= _MOVES * max(sizes.values()))
 
@@ -42,7 +52,7 @@ def _held_pose(motion: Motion) -> tuple[Floats, Floats]:
     if not weights.any():
         raise InputError("it shows no limb")
     known = np.ma.median(np.ma.masked_array(values, weights == 0), axis=0).filled(0)
-    return np.pad(known, (0, len(known))), np.pad(weights.mean(axis=0), (0, len(known)))
+    return np.pad(known, (0, 2 * len(known))), np.pad(weights.mean(axis=0), (0, 2 * len(known)))
 
 
 def learn_exercise(name: str, takes: Sequence[Motion], *, held: bool = False) -> Exercise:
@@ -63,19 +73,24 @@ def learn_exercise(name: str, takes: Sequence[Motion], *, held: bool = False) ->
     check_type("takes", takes, list | tuple, "a list of motions")
     check_type("held", held, bool, "true or false")
     if not 1 <= len(takes) <= MAX_PROTOTYPES:
-        raise InputError(f"an exercise is learnt from 1 to {MAX_PROTOTYPES} takes, not {len(takes)}")
+        raise InputError(
+            f"an exercise is learnt from 1 to {MAX_PROTOTYPES} takes, not {len(takes)}"
+        )
     found, angles = [], []
     for number, take in enumerate(map(checked, takes), start=1):
         if held:
             found.append(_held_pose(take))
             continue
         if not (sets := counted(take, unnamed())[0]):
-            raise InputError(f"take {number} shows no repeated movement: it needs three repetitions that are alike")
-        _, table, rest, change = max(sets, key=lambda one: len(one[1]))
+            raise InputError(
+                f"take {number} shows no repeated movement: it needs three repetitions that are alike"
+            )
+        _, table, *shape = max(sets, key=lambda one: len(one[1]))
         angles.append(describe_set(Signals(take), table, None).angle)
-        found.append((np.r_[rest[0], change[0]], np.r_[rest[1], change[1]]))
+        traits, weights = np.hstack(shape)
+        found.append((traits, weights))
     prototypes = Prototypes(*map(np.array, zip(*(_prototype(*one) for one in found), strict=True)))
     if held:
         return Exercise(name, None, ("shoulder", "elbow", "hip", "knee", "trunk"), prototypes)
-    joints = _joints_that_move(np.abs(prototypes.means[:, measures.FEATURES :]).mean(axis=0))
+    joints = _joints_that_move(np.abs(prototypes.means[:, _CHANGE]).mean(axis=0))
     return Exercise(name, max(angles, key=angles.count), joints, prototypes)

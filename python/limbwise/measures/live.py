@@ -29,7 +29,9 @@ def _new_core(exercise: str | Exercise | None, catalogue: Sequence[Exercise]) ->
 class LiveCounter(Stream[measures.Counter]):
     """Push each pose from a `LiveLifter`; get the count so far. The arguments are `measure`'s."""
 
-    def __init__(self, exercise: str | Exercise | None = None, *, catalogue: Sequence[Exercise] = ()) -> None:
+    def __init__(
+        self, exercise: str | Exercise | None = None, *, catalogue: Sequence[Exercise] = ()
+    ) -> None:
         self._names = [one.name for one in Catalogue(exercise, catalogue).exercises]
         super().__init__(partial(_new_core, exercise, catalogue))
 

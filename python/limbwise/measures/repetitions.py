@@ -31,7 +31,9 @@ _SPLIT = 0.75  # Distance between the thighs' directions in a lunge: about 45 de
 
 def names_of(angle: str) -> list[str]:
     """Its left and right, or itself."""
-    return [angle] if angle.startswith(("trunk", "pelvis")) else [with_side(s, angle) for s in SIDES]
+    return (
+        [angle] if angle.startswith(("trunk", "pelvis")) else [with_side(s, angle) for s in SIDES]
+    )
 
 
 def describe_set(signals: Signals, table: Floats, exercise: Exercise | None) -> RepetitionSet:
@@ -51,13 +53,19 @@ def describe_set(signals: Signals, table: Floats, exercise: Exercise | None) -> 
 
     def outs(angle: str) -> Floats:
         """(side, repetition): from rest to the turn."""
-        return np.array([signals.angles[n][turns] - signals.angles[n][rests] for n in names_of(angle)])
+        return np.array(
+            [signals.angles[n][turns] - signals.angles[n][rests] for n in names_of(angle)]
+        )
 
     def lead(angle: str) -> tuple[bool, bool, float]:
         size = float(np.abs(np.nan_to_num(outs(angle))).max(axis=0).mean())
         # Knees lead where they lower the body. One that bends in the air only follows its hip.
         weight = _LEADS.get(angle, 1) * ((1.3 if sinks else 0.5) if angle == "knee_flexion" else 1)
-        return np.isfinite(outs(angle)).any(axis=0).mean() > 0.5, size > MIN_RANGE / 2, weight * size
+        return (
+            np.isfinite(outs(angle)).any(axis=0).mean() > 0.5,
+            size > MIN_RANGE / 2,
+            weight * size,
+        )
 
     angle = exercise.angle if exercise else None
     if angle is None or not lead(angle)[0]:
@@ -67,16 +75,24 @@ def describe_set(signals: Signals, table: Floats, exercise: Exercise | None) -> 
     if not np.isfinite(outs(angle)).any(axis=1).all() and (sinks or not exercise):
         one_sided = False  # The other side is hidden, not idle.
 
-    curves = [signals.angles[names[side]][a : b + 1] for side, a, b in zip(sides, firsts, lasts, strict=True)]
+    curves = [
+        signals.angles[names[side]][a : b + 1]
+        for side, a, b in zip(sides, firsts, lasts, strict=True)
+    ]
     kept = [i for i, curve in enumerate(curves) if not np.isnan(curve).all()]
-    extremes = np.array([[firsts[i] + np.nanargmin(curves[i]), firsts[i] + np.nanargmax(curves[i])] for i in kept], int)
+    extremes = np.array(
+        [[firsts[i] + np.nanargmin(curves[i]), firsts[i] + np.nanargmax(curves[i])] for i in kept],
+        int,
+    )
     margins, repetitions = signals.margins(extremes.ravel()), []
     for place, (i, rows) in enumerate(zip(kept, extremes, strict=True)):
         name, (start, _, end, cut_off) = names[sides[i]], table[i].tolist()
         curve, joints = signals.angles[name], joints_of(name)
         unsure = margins[name][2 * place : 2 * place + 2] if margins else np.full(2, np.nan)
         least, most = (
-            Moment(min(max(float(signals.times[row]), start), end), float(curve[row]), known(margin))
+            Moment(
+                min(max(float(signals.times[row]), start), end), float(curve[row]), known(margin)
+            )
             for row, margin in zip(rows, unsure, strict=True)
         )
         rest = curve[rests[i]] if np.isfinite(curve[rests[i]]) else least.angle
@@ -112,7 +128,11 @@ def _sides(signals: Signals, turns: Rows, angle: str, outs: Floats) -> tuple[lis
         return [0] * len(turns), False
     thighs = signals.directions[turns, 4:6]
     split = length(thighs[:, 0] - thighs[:, 1] * [1, -1, 1])
-    if angle == "knee_flexion" and np.median(split) > _SPLIT and np.abs(outs).min(axis=0).mean() > 2 * MIN_RANGE:
+    if (
+        angle == "knee_flexion"
+        and np.median(split) > _SPLIT
+        and np.abs(outs).min(axis=0).mean() > 2 * MIN_RANGE
+    ):
         return (thighs[:, 1, 2] > thighs[:, 0, 2]).astype(int).tolist(), True  # The forward leg.
     sizes = np.abs(outs)
     if np.median(sizes.min(axis=0) / np.maximum(sizes.max(axis=0), 1e-9)) < _TOGETHER:

@@ -1,19 +1,28 @@
 // Names a movement by its nearest prototype.
 //
-// A repetition is its rest pose and the change from there to its turn; a hold has only the pose. A
+// A
 // prototype is a heavy-tailed distribution over those, with covariance diag(variance) + F Fᵀ. What
 // is out of view gets an infinite variance, so any part of a body can be matched.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "limbwise/measures/pose_features.hpp"
 
 namespace limbwise::measures {
 
-inline constexpr int kTraits = 2 * kFeatureCount, kFactors = 8;
+inline constexpr int kTraits = 3 * kFeatureCount, kFactors = 8;
 using Traits = Eigen::Array<float, kTraits, 1, Eigen::DontAlign>;
+
+/// A repetition, whatever its pace. A hold has only the first.
+struct Shape {
+  PoseFeatures rest;    ///< In place of the pelvis's height, it has that height's range.
+  PoseFeatures change;  ///< From there to the turn.
+  /// From the middle of that line to the pose halfway out: an arm gets overhead by two ways.
+  PoseFeatures bow;
+
+  Shape mirrored() const { return {rest.mirrored(), change.mirrored(), bow.mirrored()}; }
+};
 
 /// In place of an exercise: other movement, which has no name, and gait, which is not counted.
 inline constexpr int kUnnamed = -1, kGait = -2;
@@ -26,7 +35,8 @@ struct Prototype {
 };
 
 struct Exercise {
-  std::string name;
+  /// Of two readings of one set, that by this joint's angle is preferred.
+  enum Lead : int { kKnee, kElbow, kHip, kShoulder, kOther } lead = kOther;
   /// Reaching the turn completes it, as in rising from a seat.
   bool is_one_way = false;
 };
@@ -47,13 +57,13 @@ class Catalogue {
   Catalogue(std::vector<Exercise> exercises, std::vector<Prototype> prototypes,
             int stated = kUnnamed);
 
-  Retrieved repetition(const PoseFeatures& rest, const PoseFeatures& change) const;
+  Retrieved repetition(const Shape& shape) const;
   Retrieved hold(const PoseFeatures& pose) const;
 
   const std::vector<Exercise>& exercises() const { return exercises_; }
 
  private:
-  Retrieved nearest(const PoseFeatures& rest, const PoseFeatures& change, bool is_held) const;
+  Retrieved nearest(const Shape& shape, bool is_held) const;
 
   std::vector<Exercise> exercises_;
   std::vector<Prototype> prototypes_;

@@ -26,7 +26,7 @@ struct Repetition {
 struct RepetitionSet {
   int exercise;  ///< Its place in the catalogue, or `kUnnamed`.
   std::vector<Repetition> repetitions;
-  PoseFeatures rest, change;  ///< Their means.
+  Shape shape;  ///< Their mean.
 };
 
 struct Hold {
