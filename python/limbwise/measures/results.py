@@ -4,12 +4,13 @@
 half the width of a 90% interval, and only lifted motion has one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from limbwise.support.json_data import to_json_data
 
 Side = Literal["left", "right"]
+FootStrike = Literal["rearfoot", "midfoot", "forefoot"]
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,33 @@ class Step:
     #: How far ahead of the other foot it landed.
     length: float | None
     inferred: bool
+    #: From its heel strike until this foot leaves the floor again.
+    contact_time: float | None = None
+    #: In a run, how long both feet were in the air before its heel strike.
+    flight_time: float | None = None
+    #: How far ahead of the hips the ankle landed.
+    overstride: float | None = None
+    #: The sole against the floor as it landed; toes up is positive.
+    foot_angle: float | None = None
+
+
+@dataclass(frozen=True)
+class Band:
+    """An angle at every 2% of the gait cycle, from one heel strike (0%) to the next (100%)."""
+
+    mean: tuple[float, ...]
+    #: The standard deviation; None if there is only one stride.
+    spread: tuple[float, ...] | None
+
+
+@dataclass(frozen=True)
+class AngleCycle(Band):
+    """Over the strides of the angle's own side, or the left's for the trunk and the pelvis."""
+
+    strides: int
+    #: The same in other people, as the walk's `normal_source` says; None if that is not known.
+    normal: Band | None
+    inferred: bool
 
 
 @dataclass(frozen=True)
@@ -138,6 +166,17 @@ class Walk:
     #: The share of a stride, from 0 to 1, for which each foot is on the floor.
     stance_shares: Sides
     inferred: bool
+    #: Means over the steps, in which each side counts alike.
+    contact_time: float | None = None
+    flight_time: float | None = None
+    overstride: float | None = None
+    foot_angle: float | None = None
+    #: The part of a runner's foot that lands first; None in a walk, or if it is unsure.
+    foot_strike: FootStrike | None = None
+    #: Each angle that was in view for a whole stride, by its full name.
+    cycles: dict[str, AngleCycle] = field(default_factory=dict)
+    #: A sentence that says whose strides the normal bands are.
+    normal_source: str | None = None
 
 
 @dataclass(frozen=True)
