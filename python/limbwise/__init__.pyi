@@ -55,6 +55,7 @@ from .gestures import (
 )
 from .gestures.classifier import GestureClassifier as GestureClassifier
 from .measures import measure as measure
+from .measures.activities import Activity as Activity, activities as activities
 from .measures.results import (
     Jump as Jump,
     Measures as Measures,

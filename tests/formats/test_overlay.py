@@ -8,13 +8,16 @@ import pytest
 import limbwise as lw
 import scenes
 from clips import decode, encode
+from exercises import squats
 from limbwise.body.interpolation import values_at
+from limbwise.formats.video.caption import Caption
 from limbwise.formats.video.overlay import write_overlay
 from limbwise.formats.video.reader import Video
 from limbwise.formats.video.writer import write_video
 from limbwise.postures.picture import draw_best_poses
 from limbwise.report.footage import skeleton_on_footage
 from limbwise.report.packing import as_json
+from measured import hold, set_of
 
 SIZE = (240, 320)
 GREY = np.full((SIZE[1], SIZE[0], 3), 110, np.uint8)
@@ -59,7 +62,7 @@ def test_the_skeleton_lands_on_a_cut_of_turned_uneven_distorted_footage(tmp_path
         assert image.shape == GREY.shape
         assert np.median(blueness(image, motion, row, "left")) > 50
         assert np.median(blueness(image, motion, row, "right")) < -50
-        assert np.abs(image[:20, -20:] - 110.0).max() <= 3
+        assert np.abs(image[-20:, -20:] - 110.0).max() <= 3
 
 
 def test_inferred_limbs_are_dashed_and_missing_ones_absent(tmp_path):
@@ -125,7 +128,7 @@ def test_the_figure_alone_stays_in_view_and_keeps_its_gaps(tmp_path):
     write_overlay(motion, tmp_path / "a.mp4", longest_side=200)
     np.testing.assert_allclose(times_of(tmp_path / "a.mp4"), np.arange(31) / 60, atol=0.005)
     coloured = [(np.ptp(image, axis=2) > 60).sum() for image in decode(tmp_path / "a.mp4")]
-    assert min(coloured[:10] + coloured[16:]) > 100 and max(coloured[11:15]) == 0
+    assert min(coloured[:10] + coloured[16:]) > 100 and max(coloured[11:15]) < 20
 
 
 def test_with_a_moving_camera_the_figure_stands_beside_the_footage(tmp_path):
@@ -198,3 +201,38 @@ def test_values_are_not_made_up_across_gaps():
     times, values = np.array([0, 0.1, 0.2, 0.3, 2]), np.array([0, 1, np.nan, 3, 4])
     found = values_at(times, values, np.array([-0.1, 0, 0.05, 0.1, 0.15, 0.3, 1, 2, 2.1]))
     np.testing.assert_allclose(found, [np.nan, 0, 0.5, 1, np.nan, 3, np.nan, 4, np.nan])
+
+
+def test_the_caption_counts_and_gives_the_leading_angle():
+    motion = squats(scenes.clock(8), 3)
+    motion.positions[-1] = np.nan
+    status = np.array(motion.status)
+    status[60, lw.JOINTS.index("right_ankle")] = lw.Status.INFERRED
+    motion = lw.Motion(motion.positions, lw.JOINTS, motion.times, status=status)
+    measures = lw.Measures(sets=(set_of("squat", 3),), holds=(hold("wall sit", 7, 0.5),))
+    caption = Caption(motion, lw.activities(measures))
+    assert [caption.titles(time) for time in (0, 3, 6.9, 7.2, 8)] == [
+        *(["Squat", count] for count in ("0 repetitions", "1 repetition", "3 repetitions")),
+        *(["Wall sit", held] for held in ("0.2 s", "0.5 s")),
+    ]
+    name, values, *_ = caption.angles(2)
+    assert name[0][0] == "Knee flexion" and values == [("L 100°", "left"), ("R (100°)", "right")]
+    assert [text for text, _ in caption.angles(8)[1]] == ["L -", "R -"]
+
+
+def test_the_caption_is_drawn_where_the_person_is_not(tmp_path):
+    source = encode(tmp_path / "a.mp4", [GREY] * 2)
+    activities = lw.activities(lw.Measures(sets=(set_of("Kniebeuge ü", 1),)))
+    for aim, corner in (((0, 0.9, 0), (1, 1)), ((0.8, 0.6, 0), (1, -2))):
+        motion = filmed(np.arange(2) / 30, target=aim)
+        lw.write_motion(motion, tmp_path / "b.mp4", footage=source, activities=activities)
+        image = decode(tmp_path / "b.mp4")[0]
+        assert [c for c in ((1, 1), (1, -2), (-2, 1), (-2, -2)) if image[c].max() < 60] == [corner]
+
+
+def test_activities_are_refused_where_they_cannot_show(tmp_path):
+    motion = filmed(np.zeros(1))
+    with pytest.raises(lw.InputError, match=r"only \.mp4 can show activities"):
+        lw.write_motion(motion, tmp_path / "a.bvh", activities=[])
+    with pytest.raises(lw.InputError, match="must be a list"):
+        lw.write_motion(motion, tmp_path / "a.mp4", activities=lw.Measures())

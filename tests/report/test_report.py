@@ -8,7 +8,6 @@ import re
 import numpy as np
 import pytest
 
-import exercises
 import limbwise as lw
 import recordings
 import scenes
@@ -21,8 +20,11 @@ from limbwise.capture.input_options import InputOptions
 from limbwise.cli import main
 from limbwise.formats.video.preview import Preview, PreviewMaker
 from limbwise.report import curves, packing
+from limbwise.report.account import Account
 from limbwise.report.footage import skeleton_on_footage
+from limbwise.report.headlines import headlines
 from limbwise.support import formatting
+from measured import set_of
 from rotating import rotations
 
 
@@ -50,10 +52,8 @@ def test_measures_reach_the_page_the_summary_the_table_and_the_terminal(tmp_path
     lw.write_motion(mannequin.routine(squats=(110, 100, 90)), tmp_path / "take.npz")
     assert main(["analyze", str(tmp_path / "take.npz"), "-o", str(tmp_path)]) == 0
     text, _ = parts_of(tmp_path)
-    assert re.search(
-        "Repetitions 3 knee flexion.* Mean peak knee flexion 100°.* Cadence 1[01]", text
-    )
-    assert "3 x knee flexion to 100 degrees" in capsys.readouterr().out
+    assert re.search(": 3 repetitions in .* flexion, most bent 100°.* Cadence 1[01]", text)
+    assert "flexion, most bent: 100°" in capsys.readouterr().out
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["version"] == 1 and summary["measures"]["sets"][0]["count"] == 3
     with (tmp_path / "repetitions.csv").open(newline="") as file:
@@ -83,17 +83,18 @@ def test_an_input_where_a_result_would_go_is_kept(name, tmp_path):
     assert source.read_text() == "the user's"
 
 
-def test_leading_numbers_do_not_average_different_exercises_or_sides(tmp_path):
-    times = scenes.clock(8)
-    wave = exercises.pulses(times, 3)[0]
-    tops = [("left", -50), ("left", 100), ("right", 90), ("left", 100)]
-    sets = [exercises.figure(times, **{f"{s}_shoulder_flexion": top * wave}) for s, top in tops]
-    text, _ = report_on(exercises.in_a_row(*sets, pause=10), tmp_path)
-    found = re.findall(r"Mean peak (\w+) shoulder flexion (\S+)°", text)
-    assert [side for side, _ in found] == ["left", "left"] and "Repetitions 6" in text
-    peaks = [float(peak.replace("\N{MINUS SIGN}", "-")) for _, peak in found]
-    np.testing.assert_allclose(peaks, [100, -50], atol=2)
-    assert "Left against right 10°" in text
+def test_leading_numbers_do_not_average_different_unnamed_movements_or_sides():
+    ends = [("left", 0, -50), ("left", 100, 0), ("right", 90, 0), ("left", 100, 0)]
+    sets = [
+        set_of(None, 3, 7 * i, angle="shoulder_flexion", side=side, most=most, least=least)
+        for i, (side, most, least) in enumerate(ends)
+    ]
+    found = headlines(Account(lw.Measures(sets=tuple(sets))), {"form": None, "gestures": None})
+    assert [(lead.title, lead.value) for lead in found if "shoulder" in lead.title] == [
+        ("Left shoulder flexion, highest", "100°"),
+        ("Left shoulder flexion, lowest", "\N{MINUS SIGN}50°"),
+        ("Right shoulder flexion, highest", "90°"),
+    ]
 
 
 @pytest.mark.parametrize("person", [1, None])

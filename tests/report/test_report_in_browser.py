@@ -74,7 +74,7 @@ def picture_of(element):
 
 def test_rows_charts_keys_and_playing_move_one_cursor(page, result):
     motion, (_, second) = result.motion, result.summary["measures"]["sets"][0]["repetitions"]
-    page.locator("#repetitions tr[data-start]").nth(1).click()
+    page.locator("#repetitions tr[data-start] td:first-child").nth(1).click()
     assert shown(page) == pytest.approx(second["turn"], abs=0.06)
     assert page.text_content("#repetitions .current td").strip() == "2"
     row = np.abs(motion.times - shown(page)).argmin()
@@ -138,7 +138,7 @@ def test_the_figure_turns_and_charts_zoom(page):
 def test_markup_in_names_stays_text(page):
     page.locator("#gestures tr[data-time]").click()
     settle(page)
-    assert page.text_content("h1") == f"{HOSTILE}.mp4" and HOSTILE in page.title()
+    assert page.text_content("#input") == f"{HOSTILE}.mp4" and HOSTILE in page.title()
     assert page.text_content(".who .other").startswith(f"Match: {MORE_HOSTILE}")
     for place in ("#gestures", "#matches", ".headlines", ".lane:has(.gesture) output"):
         assert MORE_HOSTILE in page.text_content(place)
@@ -169,7 +169,7 @@ def test_a_phone_without_webgl_gets_a_figure_and_no_sideways_scroll(browser, res
 
 def test_numbers_and_tables_need_no_script(browser, result):
     with opened(browser, result.folder / "report.html", java_script_enabled=False) as page:
-        assert page.inner_text(".headline b") == "2" and page.is_visible("#repetitions table")
+        assert ": 2 repetitions" in page.inner_text("h1") and page.is_visible("#repetitions table")
         title, value = (
             page.locator(f"#repetitions {row} > :last-child").first
             for row in (".titles", "[data-start]")
@@ -186,3 +186,41 @@ def test_one_frame_of_a_few_joints_makes_a_page(browser, tmp_path):
         page.click("#play")
         settle(page)
         assert page.text_content("#now") == "0:01.00" and "not seen" in page.inner_text("#ranges")
+
+
+def test_space_toggles_a_checkbox_and_does_not_play(page):
+    page.focus("[name=skeleton]")
+    for checked in (False, True):
+        page.keyboard.press("Space")
+        assert page.is_checked("[name=skeleton]") == checked and not page.evaluate("cursor.playing")
+
+
+def test_each_end_of_a_repetition_leads_to_its_moment(page, result):
+    first = result.summary["measures"]["sets"][0]["repetitions"][0]
+    for place, end in enumerate(("most", "least")):
+        page.locator("#repetitions td[data-time]").nth(place).press("Enter")
+        assert shown(page) == pytest.approx(first[end]["time"], abs=0.06)
+
+
+def test_a_phone_has_frame_steps_and_room_for_a_finger(browser, result):
+    with opened(browser, result.folder / "report.html", **PHONE) as page:
+        pressed = "all('button, select, #slider, label, [data-time]').filter((e) => e.offsetHeight)"
+        assert min(page.evaluate(f"{pressed}.map((e) => e.offsetHeight)")) >= 44
+        row = np.abs(result.motion.times - shown(page)).argmin()
+        for button, step in (("#forward", 1), ("#back", 0)):
+            page.tap(button)
+            assert shown(page) == pytest.approx(result.motion.times[row + step], abs=0.006)
+
+
+def test_a_comparison_on_a_phone_keeps_its_verdicts_and_its_focus_in_view(browser, comparison_page):
+    with opened(browser, comparison_page, **PHONE) as page:
+        assert page.evaluate("all('.table').every((t) => t.scrollWidth <= t.clientWidth)")
+        for row in ("left knee flexion", "time per repetition"):
+            assert "changed" in page.inner_text(f"tr:has-text('{row}')").split()
+        page.locator(".joints td[data-time]").last.focus()
+        for _ in range(40):
+            page.keyboard.press("Shift+Tab")
+            settle(page)
+            focused, player = (page.locator(own).bounding_box() for own in (":focus", ".stage"))
+            assert focused["y"] >= player["y"] + player["height"]
+        assert page.locator("td:focus").count() == 1

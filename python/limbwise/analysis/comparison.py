@@ -1,7 +1,9 @@
 """`compare`, and its result."""
 
+import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,8 +11,11 @@ from typing import Any
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.analysis.result_folder import SUMMARY
 from limbwise.body.motion import Motion
 from limbwise.capture.inputs import Example, as_motion
+from limbwise.formats.kinds import RESULT_MOTION, name_of
+from limbwise.measures.activities import activities
 from limbwise.measures.comparing import text
 from limbwise.measures.comparing.alignment import align
 from limbwise.measures.comparing.angles import compare_angles
@@ -19,9 +24,8 @@ from limbwise.measures.comparing.numbers import compare_measures
 from limbwise.measures.comparing.recording import Recording, mirror_image
 from limbwise.measures.comparing.results import AngleChange, Change, MovementChange, change_of
 from limbwise.measures.symmetry import CAPTURE_MARGIN
-from limbwise.report.findings import seconds_in
 from limbwise.report.page import is_page
-from limbwise.search.movements import find_movements
+from limbwise.support.arrays import Floats
 from limbwise.support.checks import check_number
 from limbwise.support.formatting import words
 from limbwise.support.json_data import to_json_data, write_json
@@ -31,7 +35,6 @@ from limbwise.version import VERSION
 FILES = ("comparison.html", "comparison.json")
 _FORMAT_VERSION = 1
 _MIN_ROWS = 2
-_MAJORITY = 0.7
 # What the time of a cycle may be off by: seconds, and a share of it.
 _TIMING_ERRORS = {"stride": (0.03, 0.03), "repetition": (0.05, 0.06), "whole": (0.1, 0.1)}
 
@@ -163,35 +166,48 @@ def compare(
 
 
 def labels_of(before: Example, after: Example) -> tuple[str, str]:
-    """Their file names. The folders above often name the person, and are left out."""
-    first, second = (
-        default if isinstance(given, Motion) else Path(os.path.abspath(given)).name
-        for default, given in (("Before", before), ("After", after))
-    )
+    """Their file names. The folders above often name the person, and are left out.
+
+    Every result calls its motion `motion.npz`, so that goes by the name of what was analysed. Only
+    if the two are still alike does it go by its folder.
+    """
+    given = {"Before": before, "After": after}
+    for label_of in (_analysed_name, _file_name):
+        first, second = (
+            default if isinstance(own, Motion) else label_of(Path(os.path.abspath(own)))
+            for default, own in given.items()
+        )
+        if first != second and RESULT_MOTION not in (first, second):
+            return first, second
     return (f"{first} (before)", f"{second} (after)") if first == second else (first, second)
 
 
-def _known_as(motion: Motion, share: float = _MAJORITY) -> str | None:
-    """The built-in movement that fills `share` of the motion."""
-    found = (m for m in find_movements(motion) if m.matched)
-    seconds = seconds_in(
-        {"name": m.nearest.name, "start": m.start, "end": m.end} for m in found if m.nearest
-    )
-    most = max(seconds, key=seconds.__getitem__, default=None)
-    return most if most and seconds[most] >= share * motion.duration else None
+def _analysed_name(path: Path) -> str:
+    if path.name == RESULT_MOTION:
+        with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+            return str(json.loads(path.with_name(SUMMARY).read_bytes())["input"])
+    return path.name
+
+
+def _file_name(path: Path) -> str:
+    return name_of(path) if path.name == RESULT_MOTION else path.name
+
+
+def _known_as(recording: Recording, times: Floats) -> str | None:
+    """The activity that was done at most of these times."""
+    shares: dict[str | None, float] = {}
+    for one in activities(recording.measures):
+        if not one.nested:
+            share = float(np.mean((one.start <= times) & (times <= one.end)))
+            shares[one.name] = shares.get(one.name, 0) + share
+    return next((name for name, share in shares.items() if share > 0.5), None)
 
 
 def _movement(before: Recording, after: Recording, pairing: Pairing) -> MovementChange:
     angles, *aligned = compare_angles((before, after), pairing)
     name = words(pairing.lead)
     if pairing.kind != "stride":
-        share = _MAJORITY if pairing.kind == "whole" else 0.5
-        first, second = (
-            _known_as(
-                r.motion.between(a.times[a.typical, 0] - 0.3, a.times[a.typical, -1] + 0.3), share
-            )
-            for r, a in zip((before, after), aligned, strict=True)
-        )
+        first, second = _known_as(before, aligned[0].times), _known_as(after, aligned[1].times)
         side = name.split()[0] if name.startswith(("left ", "right ")) else ""
         name = f"{side} {first}".strip() if first and first == second else name
     duration = None
@@ -207,7 +223,10 @@ def _differences(before: Recording, after: Recording, mirror: bool) -> list[str]
     if align(before, Recording(mirror_image(after.motion), CAPTURE_MARGIN))[0]:
         advice = "Compare them without mirroring." if mirror else "The mirror option compares them."
         return [f"They look alike if left and right are exchanged. {advice}"]
-    names = {"Before": _known_as(before.motion), "After": _known_as(after.motion)}
+    names = {
+        which: _known_as(recording, recording.motion.times)
+        for which, recording in (("Before", before), ("After", after))
+    }
     if len(set(names.values())) == 1:
         return []
     return [f"{which} looks like: {name}." for which, name in names.items() if name]

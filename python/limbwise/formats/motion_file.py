@@ -1,7 +1,7 @@
 """Reading and writing a motion, in the format that its file's suffix names."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from limbwise._core import InputError, capture
@@ -12,6 +12,7 @@ from limbwise.formats.bvh.reader import read_bvh
 from limbwise.formats.bvh.writer import write_bvh
 from limbwise.formats.c3d.reader import read_c3d
 from limbwise.formats.c3d.writer import write_c3d
+from limbwise.formats.counted import Counted, check_counted
 from limbwise.formats.csv.reader import read_points
 from limbwise.formats.csv.writer import write_csv
 from limbwise.formats.export_points import known_from
@@ -74,6 +75,7 @@ def write_motion(
     bones: Mapping[str, str] | None = None,
     footage: str | os.PathLike[str] | None = None,
     fps: float | None = None,
+    activities: Sequence[Counted] | None = None,
     replace: bool = False,
     progress: Progress | None = None,
 ) -> None:
@@ -99,6 +101,8 @@ def write_motion(
         For `.mp4`, the video that the motion was lifted from. Without it the figure stands alone.
     fps
         The rate at which `footage` was filmed, if one was given when it was analysed.
+    activities
+        For `.mp4`, what to name and count on it: `lw.activities(lw.measure(motion))`.
     replace
         For `.mp4`, overwrite a video that Limbwise did not draw. `footage` is never overwritten.
     progress
@@ -110,6 +114,8 @@ def write_motion(
     check_onto(path, onto, bones, rigid)
     if fps is not None and footage is None:
         raise InputError("fps is the rate at which footage was filmed, and there is none")
+    if activities is not None:
+        check_counted(activities, suffix)
     if suffix != ".npz" or seen_only or rate is not None:
         if not motion.names:
             raise InputError("the motion has no joints")
@@ -128,7 +134,9 @@ def write_motion(
             raise InputError(
                 f"{path} exists, and may be footage; name another file or give replace=True"
             )
-        write_overlay(motion, path, footage, fps=fps, progress=progress)
+        write_overlay(
+            motion, path, footage, fps=fps, activities=activities or (), progress=progress
+        )
     else:
         with whole_file(path) as scratch:
             if suffix in _SKELETONS:

@@ -1,9 +1,9 @@
 """The page of a comparison. Its clock runs through the aligned cycle of each movement in turn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,16 +13,28 @@ from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.skeleton import body_status, side_and_kind
 from limbwise.measures.comparing import text
 from limbwise.measures.comparing.recording import ANGLES
-from limbwise.measures.comparing.results import FIGURES, Aligned, Change, MovementChange
+from limbwise.measures.comparing.results import Aligned, Change, MovementChange
 from limbwise.report import curves, figure
 from limbwise.report.page import write_page
 from limbwise.support.arrays import Floats
+from limbwise.support.formatting import words
 
 _TEMPLATE = Path(__file__).parent / "templates" / "comparison.html"
 _PAUSE = 0.3  # seconds between two movements
 _HEADLINES = 4
 _MIN_RANGE = 15  # degrees; an angle that moves less gets a chart only if it changed
 _MAX_CHARTS = 8
+_CHANGED, _UNJUDGED = 3000, 1000  # ranks, above any sum of degrees
+_COLOURS = ("before", "after")
+
+
+class _Card(NamedTuple):
+    title: str
+    change: Change
+    unit: str
+    decimals: int
+    time: float | None = None
+    inferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,12 +83,12 @@ def _replayed(motion: Motion, sides: Sequence[Aligned], clock: Floats) -> Motion
     return Motion(body, JOINTS, clock, status=status, camera=motion.camera)
 
 
-def _curve(label: str, colour: str, sides: Sequence[Aligned], angle: str) -> curves.Curve:
+def _curve(label: str, sides: Sequence[Aligned], angle: str) -> curves.Curve:
     values = _joined([side.angles[angle] for side in sides])
     seen = _joined([side.seen[angle] for side in sides]) >= 0.5
     status = np.select([np.isnan(values), seen], [Status.MISSING, Status.SEEN], Status.INFERRED)
     margins = _joined([side.margins[angle] for side in sides])
-    return curves.Curve(label, colour, values, margins, status.astype(np.uint8))
+    return curves.Curve(label, label, values, margins, status.astype(np.uint8))
 
 
 def _matters(movement: MovementChange, name: str) -> bool:
@@ -106,25 +118,34 @@ def _charted(movements: Sequence[MovementChange]) -> list[str]:
     return [name for kind in kinds for name in ANGLES if side_and_kind(name)[1] == kind]
 
 
-def _headlines(parts: Sequence[_Section]) -> list[dict[str, Any]]:
-    """The clearest changes, or else the angles that move most."""
-    found = []
+def _angle_headlines(parts: Sequence[_Section]) -> Iterator[tuple[float, _Card]]:
+    """Changes, then large differences that could not be judged, then the angles that move most."""
     for part in parts:
         for name, angle in part.movement.angles.items():
             figures = angle.figures()
-            if changed := [key for key in FIGURES if key in figures and figures[key].exceeds]:
-                key = max(
-                    changed, key=lambda key: abs(figures[key].difference) + 5 * (key == "peak")
-                )
-                rank = 2000 - 500 * angle.inferred + abs(figures[key].difference)
-            elif angle.range and _matters(part.movement, name):
+            sizes = {key: abs(c.difference) + 5 * (key == "peak") for key, c in figures.items()}
+            large = [k for k in text.unjudged(angle) if abs(figures[k].difference) >= _MIN_RANGE]
+            if changed := [key for key in figures if figures[key].exceeds]:
+                key = max(changed, key=sizes.__getitem__)
+                rank = _CHANGED - 500 * angle.inferred + abs(figures[key].difference)
+            elif not (angle.range and _matters(part.movement, name)):
+                continue
+            elif large:
+                key = max(large, key=sizes.__getitem__)
+                rank = _UNJUDGED + sizes[key]
+            else:
                 key, rank = "range", angle.range.before + angle.range.after
                 rank -= 1000 * (angle.range.margin is None)
-            else:
-                continue
-            entry = {"angle": name, "figure": key, "change": figures[key]}
-            found.append((rank, dict(entry, movement=part.movement, time=part.moment(name, key))))
-    return [entry for _, entry in sorted(found, key=lambda pair: -pair[0])[:_HEADLINES]]
+            title = f"{words(name)}, {key}" + f" ({part.movement.name})" * (len(parts) > 1)
+            yield rank, _Card(title, figures[key], "°", 0, part.moment(name, key), angle.inferred)
+
+
+def _headlines(parts: Sequence[_Section], measures: Mapping[str, Change]) -> list[_Card]:
+    """A pace or a length that changed comes first, but leaves room for angles."""
+    numbers = text.changed_numbers([part.movement for part in parts], measures)
+    cards = [_Card(label, change, f" {unit}", digits) for label, change, unit, digits in numbers]
+    angles = [card for _, card in sorted(_angle_headlines(parts), key=lambda pair: -pair[0])]
+    return (cards[: _HEADLINES // 2] + angles)[:_HEADLINES]
 
 
 def _unaligned(before: Motion, after: Motion) -> dict[str, Any]:
@@ -133,8 +154,8 @@ def _unaligned(before: Motion, after: Motion) -> dict[str, Any]:
     playing = after.times[0], after.times[0] + seconds
     beside = figure.Companion(after, "After", (start, start + seconds), playing)
     times = before.times[:: curves.stride_of(before.times)]
-    opening, scene = start + seconds / 2, figure.scene(before, "Before", [beside])
-    return {"times": times, "opening": opening, "figure": scene, "charts": []}
+    scene = figure.scene(before, "Before", [beside], colours=_COLOURS)
+    return {"times": times, "opening": start + seconds / 2, "figure": scene, "charts": []}
 
 
 def write_comparison(
@@ -146,25 +167,22 @@ def write_comparison(
     notes: Sequence[str],
 ) -> None:
     parts, titles = _parts(movements), []
-    headlines = _headlines(parts)
+    headlines = _headlines(parts, measures)
     if parts:
         clock = np.concatenate([np.r_[p.clock, p.clock[-1] + _PAUSE / 2] for p in parts])[:-1]
         sides = [m.before for m in movements], [m.after for m in movements]
         before, after = (_replayed(*pair, clock) for pair in zip(motions, sides, strict=True))
         stride, whole, charts = curves.stride_of(clock), (clock[0], clock[-1]), []
         for name in _charted(movements):
-            pair = (
-                _curve("before", "trunk", sides[0], name),
-                _curve("after", "other", sides[1], name),
-            )
+            pair = [_curve(label, own, name) for label, own in zip(_COLOURS, sides, strict=True)]
             if chart := curves.chart(pair, stride):
                 titles.append(name)
                 charts.append(chart)
         data = {
             "times": clock[::stride],
-            "opening": headlines[0]["time"] if headlines else None,
+            "opening": next((card.time for card in headlines if card.time is not None), None),
             "figure": figure.scene(
-                before, "Before", [figure.Companion(after, "After", whole, whole)]
+                before, "Before", [figure.Companion(after, "After", whole, whole)], colours=_COLOURS
             ),
             "charts": charts,
         }
@@ -172,4 +190,5 @@ def write_comparison(
         data = _unaligned(*motions)
     context = {"names": names, "parts": parts, "headlines": headlines, "titles": titles}
     wording = {"numbers": text.numbers(movements, measures), "notes": notes, "text": text}
+    wording["findings"] = text.findings(movements, measures)
     write_page(path, _TEMPLATE, data, context | wording)

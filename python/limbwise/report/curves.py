@@ -18,7 +18,7 @@ class Curve(NamedTuple):
     """Degrees, with a row for each of the page's times."""
 
     label: str
-    #: A class in `styles/base.css`: left, right, trunk or other.
+    #: A class in `styles/base.css`: left, right, trunk, before or after.
     colour: str
     values: Floats
     #: Half the width of the band around it.

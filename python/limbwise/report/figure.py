@@ -25,11 +25,16 @@ class Companion(NamedTuple):
 
 
 def scene(
-    motion: Motion, label: str, companions: Sequence[Companion] = (), alone: str = ""
+    motion: Motion,
+    label: str,
+    companions: Sequence[Companion] = (),
+    alone: str = "",
+    colours: tuple[str | None, str] = (None, "other"),
 ) -> dict[str, Any]:
     """Companions are in order of time. A motion that several of them share is kept once.
 
-    `alone` stands in place of a companion's label while there is none.
+    `alone` stands in place of a companion's label while there is none. `colours` are the
+    person's and the companions'; with None, each side has its own.
     """
     bodies: dict[int, int] = {}
     motions: list[Motion] = []
@@ -42,6 +47,7 @@ def scene(
         "twins": twin_columns(JOINTS),
         "label": label,
         "alone": alone,
+        "colours": colours,
         "person": _body(motion),
         "camera_bearing": None if ahead is None else float(np.arctan2(-ahead[0], -ahead[2])),
         "bodies": [_body(other) for other in motions],

@@ -1,19 +1,25 @@
-"""The few numbers that a report leads with."""
+"""The few numbers that follow a report's first line."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from limbwise.body.skeleton import with_side
-from limbwise.measures.results import Measures, Repetition, Walk
+from limbwise.measures.results import ClinicalTest, Measures, Repetition, SitToStand, Walk
+from limbwise.report import wording
+from limbwise.report.account import Account, Exercise
 from limbwise.report.angle_groups import AngleGroup
 from limbwise.support.formatting import (
+    against_margin,
+    capitalised,
     centimetres,
     counted,
     degrees,
     listing,
     metres,
+    milliseconds,
     number,
     plus_minus,
     seconds,
@@ -21,7 +27,6 @@ from limbwise.support.formatting import (
 )
 
 _MIN_HEADLINES, _MAX_HEADLINES = 4, 6
-_SAME_EXERCISE = 15  # degrees
 
 
 class Headline(NamedTuple):
@@ -36,16 +41,21 @@ class Headline(NamedTuple):
 
 
 def headlines(
-    measures: Measures, summary: Mapping[str, Any], groups: list[AngleGroup]
+    account: Account, summary: Mapping[str, Any], groups: Sequence[AngleGroup] = ()
 ) -> list[Headline]:
-    """The first of each kind of measure comes before the second of any."""
+    """The first of each kind of measure comes before the second of any.
+
+    With few measures, the widest ranges among `groups` follow.
+    """
+    measures, exercises = account.measures, account.exercises()
     kinds = [
         list(kind)
         for kind in (
-            _repetitions(measures),
-            _symmetry(measures),
+            _tests(measures),
+            (one for own in exercises for one in _exercise(own, len(exercises) > 1)),
             _walking(measures),
-            _rises_and_jumps(measures),
+            _jumps(measures),
+            _symmetry(measures, exercises),
             _models(summary),
         )
     ]
@@ -60,87 +70,108 @@ def headlines(
     return chosen + ranges[: max(_MIN_HEADLINES - len(chosen), 0)]
 
 
-def _mean(values: Iterable[float | None]) -> float | None:
+def mean_of(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return fmean(known) if known else None
 
 
-def _alike(a: Sequence[Repetition], b: Sequence[Repetition]) -> bool:
-    """Whether one mean can stand for both: the same sides go about as far, in the same way."""
-    first, second = (({r.side for r in own}, any(r.depth for r in own)) for own in (a, b))
-    peaks, ranges = (
-        abs(fmean(getattr(r, key) for r in a) - fmean(getattr(r, key) for r in b))
-        for key in ("peak", "range")
+def _tests(measures: Measures) -> Iterator[Headline]:
+    """Of several tries, the best jump or hold, and else the mean."""
+    tries: dict[str, list[ClinicalTest]] = {}
+    for test in measures.tests:
+        tries.setdefault(wording.title_of(test.name, test.side), []).append(test)
+    held = {hold.exercise for hold in measures.holds}
+    for title, own in tries.items():
+        test = max(own, key=lambda test: test.score)
+        details = [f"{label} {value}" for label, value in wording.details_of(test)[:2]]
+        if len(own) > 1 and (test.unit == "cm" or test.name in held):
+            details = [f"best of {len(own)}", *details[:1]]
+        elif len(own) > 1:
+            test = replace(
+                test,
+                score=fmean(one.score for one in own),
+                margin=mean_of(one.margin for one in own),
+                inferred=any(one.inferred for one in own),
+            )
+            details = [f"mean of {len(own)}"]
+        detail = ", ".join(filter(None, [wording.meaning_of(test), *details]))
+        middle = (test.start + test.end) / 2
+        yield Headline(title, *wording.score_of(test), detail, middle, test.inferred)
+
+
+def _exercise(exercise: Exercise, among_others: bool) -> Iterator[Headline]:
+    def titled(text: str) -> str:
+        named = among_others and exercise.bouts[0].name
+        return f"{exercise.title}: {text}" if named else capitalised(text)
+
+    # A summary of version 1 may lack the ends.
+    if (done := exercise.repetitions) and done[0].most:
+        reach = _reach(done, exercise.bouts[0].angle or "")
+        yield reach._replace(title=titled(reach.title))
+    rises = [part.event for part in exercise.parts if isinstance(part.event, SitToStand)]
+    whole = [r for r in done if not r.cut_off and exercise.bouts[0].unit != "jump"]
+    if timed := rises or whole:
+        times = [one.duration for one in timed]
+        decimals, first = 2 if rises else 1, timed[0]
+        details = [f"mean, from {number(min(times), decimals)} to {seconds(max(times), decimals)}"]
+        details *= len(times) > 1
+        if depth := mean_of(rise.rise for rise in rises) or mean_of(r.depth for r in done):
+            details.append(f"hips move {centimetres(depth)}")
+        yield Headline(
+            titled("time to rise" if rises else "time per repetition"),
+            number(fmean(times), decimals),
+            "s",
+            ", ".join(details),
+            (first.start + first.end) / 2,
+            any(one.inferred for one in timed),
+        )
+
+
+def _reach(done: Sequence[Repetition], angle: str) -> Headline:
+    """Both ends of the leading angle, with the one further from standing straight in front."""
+    ends = [[r.most for r in done], [r.least for r in done]]
+    names, means = wording.ends_of(angle), [fmean(m.angle for m in own) for own in ends]
+    margins = [plus_minus(mean_of(m.margin for m in own)) for own in ends]
+    far = int(abs(means[1]) > abs(means[0]))
+    near, name = 1 - far, words(angle)
+    details = [f"mean of {len(done)}"] * (len(done) > 1)
+    details.append(f"{names[near]} {degrees(means[near])} {margins[near]}".strip())
+    sides = sorted({r.side for r in done if r.side})
+    if len(sides) == 1 and all(r.side for r in done):
+        name = f"{sides[0]} {name}"
+    else:
+        for side in sides:
+            own = [m.angle for m, r in zip(ends[far], done, strict=True) if r.side == side]
+            details.append(f"{len(own)} {side} to {degrees(fmean(own))}")
+    furthest = max(ends[far], key=lambda moment: abs(moment.angle)).time
+    return Headline(
+        f"{name}, {names[far]}",
+        degrees(means[far]),
+        margins[far],
+        ", ".join(details),
+        furthest,
+        any(r.inferred for r in done),
     )
-    return first == second and max(peaks, ranges) <= _SAME_EXERCISE
 
 
-def _exercises(measures: Measures) -> list[tuple[str, list[Repetition]]]:
-    """Each one's leading angle and repetitions, the most often done first."""
-    found: list[tuple[str, list[Repetition]]] = []
-    for one in measures.sets:
-        for angle, done in found:
-            if angle == one.angle and _alike(done, one.repetitions):
-                done += one.repetitions
-                break
-        else:
-            found.append((one.angle, list(one.repetitions)))
-    return sorted(found, key=lambda entry: -len(entry[1]))
-
-
-def _repetitions(measures: Measures) -> Iterator[Headline]:
-    for angle, done in _exercises(measures):
-        inferred, sides = any(r.inferred for r in done), Counter(r.side for r in done if r.side)
-        duration = _mean(r.duration for r in done if not r.cut_off)
-        detail = words(angle) + (
-            f", {seconds(duration)}{' each' * (len(done) > 1)}" if duration else ""
-        )
-        detail += "".join(f", {count} {side}" for side, count in sorted(sides.items()))
-        yield Headline("Repetitions", str(len(done)), "", detail, done[0].turn, inferred)
-
-        name = words(angle)
-        if (side := done[0].side) and sides[side] == len(done):
-            name = f"{side} {name}"
-        peak, extent = fmean(r.peak for r in done), fmean(r.range for r in done)
-        key, detail = "peak", f"mean range {degrees(extent)}"
-        if not peak_tells(peak, extent):
-            key, detail = "range", f"turning at {degrees(peak)}"
-        if len(sides) > 1:
-            for own in sorted(sides):
-                mean = fmean(getattr(r, key) for r in done if r.side == own)
-                detail += f", {own} {key} {degrees(mean)}"
-        if depth := _mean(r.depth for r in done):
-            detail += f", hips move {centimetres(depth)}"
-        title, value = (
-            (f"Mean peak {name}", peak) if key == "peak" else (f"Mean range of {name}", extent)
-        )
-        margin = plus_minus(_mean(r.margin for r in done))
-        widest = max(done, key=lambda r: r.range).turn
-        yield Headline(title, degrees(value), margin, detail, widest, inferred)
-
-
-def peak_tells(peak: float, extent: float) -> bool:
-    """Not so in rising from a seat, which turns where the leg is straight."""
-    return abs(peak) >= extent / 2
-
-
-def _symmetry(measures: Measures) -> Iterator[Headline]:
+def _symmetry(measures: Measures, exercises: Sequence[Exercise]) -> Iterator[Headline]:
     """The main exercise's leading angle, or the knee in walking, in its longest stretch.
 
     Picking the largest difference instead would lead with chance in a long recording.
     """
-    wanted = [("repetitions", angle) for angle, _ in _exercises(measures)]
+    wanted = [("repetitions", own.bouts[0].angle) for own in exercises]
     for during, angle in [*wanted, ("walk", "knee_flexion")]:
         if own := [s for s in measures.symmetry if (s.during, s.angle) == (during, angle)]:
             found = max(own, key=lambda s: s.end - s.start)
             verdict = "no clear difference" if found.margin is not None else "margin unknown"
             if found.exceeds:
                 verdict = f"the {'left' if found.difference > 0 else 'right'} moves more"
+            size, margin = against_margin(abs(found.difference), found.margin)
             yield Headline(
                 "Left against right",
-                degrees(abs(found.difference)),
-                plus_minus(found.margin),
-                f"{words(angle)}{' in gait' if during == 'walk' else ''}: {verdict}",
+                f"{size}°",
+                margin,
+                f"{words(found.angle)}{' in gait' if during == 'walk' else ''}: {verdict}",
                 (found.start + found.end) / 2,
                 found.inferred,
             )
@@ -151,34 +182,45 @@ def _walking(measures: Measures) -> Iterator[Headline]:
     """Walking, and running apart from it. Each step counts the same, whichever bout it is in."""
     for running, gait in ((False, "Walking"), (True, "Running")):
         if walks := [walk for walk in measures.walks if walk.running == running]:
-            yield from _gait(walks, gait)
+            yield from _gait(walks, gait, distance_is_stated(measures))
 
 
-def _gait(walks: list[Walk], gait: str) -> Iterator[Headline]:
+def distance_is_stated(measures: Measures) -> bool:
+    """The speed and the travel that the camera suggests then give way."""
+    return any(test.name == "walking speed" for test in measures.tests)
+
+
+def _gait(walks: list[Walk], gait: str, speed_is_told: bool) -> Iterator[Headline]:
     walk_of_step = [walk for walk in walks for _ in walk.steps]
-    longest = max((walk.steps for walk in walks), key=len)
-    time = longest[(len(longest) - 1) // 2].heel_strike
+    longest = max(walks, key=lambda walk: len(walk.steps))
+    time = longest.steps[(len(longest.steps) - 1) // 2].heel_strike
     inferred = any(walk.inferred for walk in walks)
-    cadence = number(fmean(walk.cadence for walk in walk_of_step))
-    over = counted(len(walk_of_step), "step")
-    yield Headline("Cadence", cadence, "steps/min", f"{gait.lower()}, {over}", time, inferred)
-    if (speed := _mean(walk.speed for walk in walk_of_step)) is not None:
-        detail = f"step length {metres(_mean(walk.step_length for walk in walk_of_step))}"
+
+    def mean(name: str) -> float | None:
+        return mean_of(getattr(walk, name) for walk in walk_of_step)
+
+    over = f"{gait.lower()}, {counted(len(walk_of_step), 'step')}"
+    yield Headline("Cadence", number(mean("cadence")), "steps/min", over, time, inferred)
+    if (speed := mean("speed")) is not None and not speed_is_told:
+        detail = f"step length {metres(mean('step_length'))}"
         yield Headline(f"{gait} speed", number(speed, 2), "m/s", detail, time, inferred)
+    if longest.running and (contact := mean("contact_time")) is not None:
+        detail = "" if (flight := mean("flight_time")) is None else f"flight {milliseconds(flight)}"
+        yield Headline("Ground contact", number(1000 * contact), "ms", detail, time, inferred)
+    if longest.running and (overstride := mean("overstride")) is not None:
+        detail = f"{longest.foot_strike} strike" if longest.foot_strike else ""
+        yield Headline("Overstride", number(100 * overstride), "cm", detail, time, inferred)
 
 
-def _rises_and_jumps(measures: Measures) -> Iterator[Headline]:
-    if rises := measures.sit_to_stands:
-        mean, inferred = fmean(r.duration for r in rises), any(r.inferred for r in rises)
-        detail = f"mean of {len(rises)} rises" if len(rises) > 1 else "one rise"
-        middle = (rises[0].start + rises[0].end) / 2
-        yield Headline("Sit to stand", number(mean, 2), "s", detail, middle, inferred)
+def _jumps(measures: Measures) -> Iterator[Headline]:
+    """Unless a test gives the same height."""
     if jumps := measures.jumps:
         best = max(jumps, key=lambda jump: jump.height)
-        detail = f"best of {len(jumps)}, " if len(jumps) > 1 else ""
-        detail += f"{seconds(best.flight_time, 2)} in the air"
-        top = (best.take_off + best.landing) / 2
-        yield Headline("Jump height", number(100 * best.height), "cm", detail, top, best.inferred)
+        top, height = (best.take_off + best.landing) / 2, number(100 * best.height)
+        if not any(t.unit == "cm" and number(t.score) == height for t in measures.tests):
+            detail = "the highest, " * (len(jumps) > 1)
+            detail += f"{seconds(best.flight_time, 2)} in the air"
+            yield Headline("Jump height", height, "cm", detail, top, best.inferred)
 
 
 def _models(summary: Mapping[str, Any]) -> Iterator[Headline]:

@@ -1,6 +1,6 @@
 """The report's timeline: its lanes, and their HTML. `scripts/lanes.js` moves them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,7 +9,9 @@ from markupsafe import Markup, escape
 
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import body_status
-from limbwise.measures.results import Measures
+from limbwise.measures.activities import Activity, Part
+from limbwise.measures.results import Jump, Measures
+from limbwise.report.account import Account, Exercise, name_of
 from limbwise.report.cautions import LIMB_JOINTS
 from limbwise.support.formatting import (
     centimetres,
@@ -38,20 +40,25 @@ class Bar(NamedTuple):
     unsure: bool = False
 
 
-def lanes(motion: Motion, summary: Mapping[str, Any], measures: Measures) -> dict[str, list[Bar]]:
+def lanes(motion: Motion, summary: Mapping[str, Any], account: Account) -> dict[str, list[Bar]]:
     """By title. Those with nothing in them are left out."""
+    postures = account.postures(summary["postures"])
     rows = {
-        "Posture": [
-            _judged(found, found["score"], posture_look(found["name"]))
-            for found in summary["postures"]
-        ],
+        "Activity": sorted(
+            [_activity(one) for one in account.main if one.name]
+            + [_judged(one, one["score"], posture_look(one["name"])) for one in postures]
+        ),
+        "Test": _tests(account.measures),
+        "Repetition": _parts(account.main),
+        "Step": _steps(account.measures),
+        "Rise or jump": _parts(
+            a for a in account.activities if a.nested and a.unit != "repetition"
+        ),
         "Gesture": [_judged(e, e["confidence"], "gesture") for e in summary["gestures"] or []],
         "Match": [
-            Bar(m["start"], m["end"], m["name"], m["name"], "other") for m in summary["matches"]
+            Bar(m["start"], m["end"], m["name"], m["name"], "other")
+            for m in (summary["matches"] if summary["library"] else [])
         ],
-        "Repetition": _repetitions(measures),
-        "Step": _steps(measures),
-        "Rise or jump": _rises_and_jumps(measures),
         "View": _views(motion),
     }
     return {title: bars for title, bars in rows.items() if bars}
@@ -66,19 +73,39 @@ def _judged(found: Mapping[str, Any], chance: float, look: str) -> Bar:
     return Bar(found["start"], found["end"], found["name"], detail, look, chance < _MIN_CONFIDENCE)
 
 
-def _repetitions(measures: Measures) -> list[Bar]:
+def _activity(one: Activity) -> Bar:
+    return Bar(one.start, one.end, name_of(one), Exercise([one]).sentence(), "done", one.inferred)
+
+
+def _tests(measures: Measures) -> list[Bar]:
+    return sorted(
+        Bar(phase.start, phase.end, phase.name, f"{test.name}: {phase.name}", "both", test.inferred)
+        for test in measures.tests
+        for phase in test.phases
+    )
+
+
+def _parts(activities: Iterable[Activity]) -> list[Bar]:
     return [
         Bar(
-            r.start,
-            r.end,
+            *part.span,
             str(count),
-            f"{count} of {one.count}, {r.side or ''} {words(one.angle)} to {degrees(r.peak)}",
-            r.side or "both",
-            r.inferred,
+            f"{one.unit} {count} of {one.count}, {_detail(part, one.angle or '')}",
+            (part.repetition and part.repetition.side) or "both",
+            part.inferred,
         )
-        for one in measures.sets
-        for count, r in enumerate(one.repetitions, start=1)
+        for one in activities
+        for count, part in enumerate(one.parts, start=1)
     ]
+
+
+def _detail(part: Part, angle: str) -> str:
+    if isinstance(part.event, Jump):
+        return f"{centimetres(part.event.height)} high"
+    if r := part.repetition:
+        ends = f"{degrees(r.least.angle)} to {degrees(r.most.angle)}"
+        return f"{r.side or ''} {words(angle)} {ends}".strip()
+    return f"up in {seconds(part.span[1] - part.span[0], 2)}"
 
 
 def _steps(measures: Measures) -> list[Bar]:
@@ -95,18 +122,6 @@ def _steps(measures: Measures) -> list[Bar]:
         for walk in measures.walks
         for step in walk.steps
     ]
-
-
-def _rises_and_jumps(measures: Measures) -> list[Bar]:
-    rises = [
-        Bar(r.start, r.end, "rise", f"sit to stand in {seconds(r.duration, 2)}", "both", r.inferred)
-        for r in measures.sit_to_stands
-    ]
-    jumps = [
-        Bar(j.take_off, j.landing, "jump", f"{centimetres(j.height)} high", "both", j.inferred)
-        for j in measures.jumps
-    ]
-    return sorted(rises + jumps)
 
 
 def _views(motion: Motion) -> list[Bar]:

@@ -26,7 +26,9 @@ def companions(movements: list[Movement], library: Library | None) -> list[Compa
             else:
                 motion = entry(match.name).between(match.start - _SLACK, match.end + _SLACK)
             origin = 0 if entry else float(motion.times[0])
-            label = f"Match: {match.name}{', mirrored' if match.mirrored else ''}"
+            label = f"Typical: {match.name}"
+            if entry:
+                label = f"Match: {match.name}{', mirrored' if match.mirrored else ''}"
             # Where two overlap, the earlier plays to its end, as on the timeline.
             start = max(piece.start, found[-1].during[1]) if found else piece.start
             skipped = (start - piece.start) / max(piece.end - piece.start, 1e-9)

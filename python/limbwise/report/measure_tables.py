@@ -5,90 +5,157 @@ from itertools import groupby
 
 from markupsafe import Markup
 
-from limbwise.measures.results import Jump, Measures, RepetitionSet, SitToStand, Symmetry, Walk
+from limbwise.measures.activities import Part, overlap
+from limbwise.measures.results import ClinicalTest, Hold, Jump, Moment, SitToStand
+from limbwise.report import wording
+from limbwise.report.account import Account, Exercise, name_of
+from limbwise.report.gait import cycle_charts, gait_table
 from limbwise.report.table import Cell, Row, flagged, joined, marked, section, with_margin
 from limbwise.support.formatting import (
+    against_margin,
+    capitalised,
     centimetres,
     clock,
     counted,
     degrees,
+    length_of_time,
     metres,
-    number,
-    percent,
     seconds,
     stretch,
     words,
 )
 
+_METER = Markup('<span class="meter"><i style="width:{:.0%}"></i></span>')
+#: The columns that an exercise may have, in order. A phone has no room for the optional ones.
+_COLUMNS = {
+    "Start": "optional",
+    "Duration": "",
+    "Time to rise": "",
+    "In the air": "",
+    "Height": "",
+    "Distance": "optional",
+    "most": "",
+    "least": "",
+    "Range": "optional",
+    "Hips move": "",
+}
+_HELP = {
+    "Time to rise": "A rise lasts from the first lean forwards until upright.",
+    "Height": "Height is estimated from the time in the air; landing with bent legs adds to it.",
+}
 
-def measure_tables(measures: Measures) -> list[Markup]:
+
+def measure_tables(account: Account) -> list[Markup]:
+    measures = account.measures
+    exercises = [own for own in account.exercises(nested=True) if own.parts]
     tables = (
-        measures.sets and _repetitions(measures.sets),
-        measures.walks and _gait(measures.walks),
-        measures.symmetry and _symmetry(measures.symmetry),
-        measures.sit_to_stands and _rises(measures.sit_to_stands),
-        measures.jumps and _jumps(measures.jumps),
+        measures.tests and _tests(measures.tests),
+        *(
+            _exercise(own, f"repetitions-{place + 1}" if place else "repetitions")
+            for place, own in enumerate(exercises)
+        ),
+        measures.holds and _holds(measures.holds),
+        measures.walks and gait_table(measures),
+        measures.walks and cycle_charts(measures.walks),
+        measures.symmetry and _symmetry(account),
     )
     return [table for table in tables if table]
 
 
-def _repetitions(sets: Sequence[RepetitionSet]) -> Markup:
-    done = [r for one in sets for r in one.repetitions]
-    widest, sinks = max(1, *(r.range for r in done)), any(r.depth for r in done)
-    columns = ["No.", "Start", "Duration", "Peak", "Range", *["Depth"] * sinks]
-    meter = Markup('<span class="meter"><i style="width:{:.0%}"></i></span>')
+def _tests(tests: Sequence[ClinicalTest]) -> Markup:
     rows = []
-    for one in sets:
-        title = f"{words(one.angle).capitalize()}, {counted(one.count, 'time')}"
-        rows.append(Row([Cell(title, columns=len(columns))], one.start, heading="group"))
-        for count, r in enumerate(one.repetitions, start=1):
-            side = marked(r.side, "span", r.side) if r.side else ""
-            cells: list[Cell | str] = [
-                Cell(flagged(joined(str(count), side), r.inferred), "text"),
-                clock(r.start),
-                marked("cut off", "em") if r.cut_off else seconds(r.duration),
-                with_margin(degrees(r.peak), r.margin),
-                degrees(r.range) + meter.format(r.range / widest),
-                centimetres(r.depth),
-            ]
-            rows.append(Row(cells[: len(columns)], r.turn, (r.start, r.end)))
-    help = "Peak and range are those of the angle that leads the exercise."
-    help += " Depth is how far the hips sank or rose." * sinks
-    return section("repetitions", "Repetitions", help, columns, rows)
+    for test in tests:
+        value, after = wording.score_of(test)
+        title = wording.title_of(test.name, test.side)
+        title += f": {meaning}" if (meaning := wording.meaning_of(test)) else ""
+        cells = [flagged(title, test.inferred), clock(test.start), f"{value} {after}"]
+        rows.append(Row(cells, test.start, heading="group"))
+        for phase in test.phases:
+            lasted = seconds(phase.end - phase.start, 2)
+            cells = [capitalised(phase.name), clock(phase.start), lasted]
+            rows.append(Row(cells, phase.start, (phase.start, phase.end)))
+        for label, detail in wording.details_of(test):
+            rows.append(Row([Cell(capitalised(label), "text"), "", detail]))
+    return section("tests", "Tests", "", ["Test", "Start", "Result"], rows)
 
 
-def _gait(walks: Sequence[Walk]) -> Markup:
+def _moment(moment: Moment) -> Cell:
+    return Cell(with_margin(degrees(moment.angle), moment.margin), time=moment.time)
+
+
+def _cells(part: Part, unit: str | None, widest: float) -> dict[str, Cell]:
+    """By column. Of a rise or a jump, the time of the whole repetition says little."""
+    cells = {"Start": Cell(clock(part.span[0]))}
+    if r := part.repetition:
+        # In whole degrees, so that it agrees with its ends as they are printed.
+        extent = round(r.most.angle) - round(r.least.angle)
+        cells["most"], cells["least"] = _moment(r.most), _moment(r.least)
+        cells["Range"] = Cell(degrees(extent) + _METER.format(min(extent / widest, 1)))
+        if unit == "repetition":
+            cells["Duration"] = Cell(marked("cut off", "em") if r.cut_off else seconds(r.duration))
+        if r.depth and unit != "jump":
+            cells["Hips move"] = Cell(centimetres(r.depth))
+    if isinstance(event := part.event, SitToStand):
+        cells["Time to rise"] = Cell(seconds(event.duration, 2))
+        cells["Hips move"] = Cell(centimetres(event.rise))
+    elif isinstance(event, Jump):
+        top = (event.take_off + event.landing) / 2
+        cells["In the air"] = Cell(seconds(event.flight_time, 2))
+        cells["Height"] = Cell(centimetres(event.height), time=top)
+        if event.distance is not None:
+            cells["Distance"] = Cell(metres(event.distance))
+    return cells
+
+
+def _exercise(exercise: Exercise, name: str) -> Markup:
+    unit, angle = exercise.bouts[0].unit, exercise.bouts[0].angle or ""
+    widest = max([1, *(r.most.angle - r.least.angle for r in exercise.repetitions)])
+    filled = [[_cells(part, unit, widest) for part in bout.parts] for bout in exercise.bouts]
+    used = {column for bout in filled for cells in bout for column in cells}
+    columns = {column: look for column, look in _COLUMNS.items() if column in used}
+    rows, blank = [], Cell(degrees(None))
+    for bout, own in zip(exercise.bouts, filled, strict=True):
+        if len(filled) > 1:
+            title = f"{stretch(bout.start, bout.end)}: {counted(bout.count, unit or '')}"
+            rows.append(Row([Cell(title, columns=len(columns) + 1)], bout.start, heading="group"))
+        for count, (part, cells) in enumerate(zip(bout.parts, own, strict=True), start=1):
+            r = part.repetition
+            side = marked(r.side, "span", r.side) if r and r.side else ""
+            first = Cell(flagged(joined(str(count), side), part.inferred), "text")
+            rest = [cells.get(column, blank)._replace(look=columns[column]) for column in columns]
+            rows.append(Row([first, *rest], r.turn if r else sum(part.span) / 2, part.span))
+    ends = dict(zip(("most", "least"), wording.ends_of(angle), strict=True))
+    titles = [Cell(capitalised(ends.get(column, column)), look) for column, look in columns.items()]
+    help = [f"Angles are of {words(angle)}; choose one to see its moment."] * ("most" in used)
+    help += [text for column, text in _HELP.items() if column in used]
+    return section(name, exercise.title, " ".join(help), ["No.", *titles], rows)
+
+
+def _holds(holds: Sequence[Hold]) -> Markup:
     rows = []
-    for walk in walks:
-        steps = counted(len(walk.steps), "running step" if walk.running else "step")
-        title = f"{stretch(walk.start, walk.end)}: {steps}, {number(walk.cadence)} a minute"
-        title += "" if walk.speed is None else f", {number(walk.speed, 2)}\N{NO-BREAK SPACE}m/s"
-        heading = Cell(flagged(title, walk.inferred), columns=4)
-        rows.append(Row([heading], walk.start, (walk.start, walk.end), "group"))
-        for side in ("left", "right"):
-            means = (walk.step_lengths, walk.step_times, walk.stance_shares)
-            length, time, stance = (getattr(mean, side) for mean in means)
-            first = next((step.heel_strike for step in walk.steps if step.side == side), None)
-            rows.append(
-                Row([Cell(side, side), metres(length), seconds(time, 2), percent(stance)], first)
-            )
-    help = "Stance is the share of a stride for which the foot is on the floor."
-    if any(walk.speed is None for walk in walks):
-        help += " Lengths and speed need travel that a still camera saw."
-    return section("gait", "Gait", help, ["Foot", "Step length", "Step time", "Stance"], rows)
+    for hold in holds:
+        name = Cell(flagged(wording.title_of(hold.exercise, hold.side), hold.inferred), "text")
+        held = "at least " * hold.cut_off + length_of_time(hold.duration)
+        during = hold.start, hold.end
+        rows.append(Row([name, clock(hold.start), held], sum(during) / 2, during))
+    help = "A hold that the recording cuts off lasted longer." * any(h.cut_off for h in holds)
+    return section("holds", "Holds", help, ["Exercise", "Start", "Held for"], rows)
 
 
-def _symmetry(entries: Sequence[Symmetry]) -> Markup:
-    rows = []
+def _symmetry(account: Account) -> Markup:
+    rows, entries = [], account.measures.symmetry
     for (start, end, during), own in groupby(entries, lambda s: (s.start, s.end, s.during)):
-        title = f"{stretch(start, end)}: {'gait' if during == 'walk' else during}"
+        alike = (a for a in account.activities if (a.unit == "step") == (during == "walk"))
+        done = max(alike, key=lambda a: overlap((start, end), (a.start, a.end)), default=None)
+        title = f"{stretch(start, end)}: {name_of(done) if done else during}"
         rows.append(Row([Cell(title, columns=5)], start, (start, end), "group"))
         for s in own:
             verdict = Cell("unknown" if s.margin is None else "not clear", "quiet")
             if s.exceeds:
                 verdict = Cell(marked(f"{'left' if s.difference > 0 else 'right'} more", "b"))
             name = Cell(flagged(words(s.angle).capitalize(), s.inferred), "text")
-            difference = with_margin(degrees(s.difference), s.margin)
+            size, margin = against_margin(s.difference, s.margin)
+            difference = joined(f"{size}°", marked(margin, "small"))
             rows.append(Row([name, degrees(s.left), degrees(s.right), difference, verdict], start))
     sides = [Cell("Left", "left"), Cell("Right", "right")]
     return section(
@@ -98,28 +165,3 @@ def _symmetry(entries: Sequence[Symmetry]) -> Markup:
         ["Angle", *sides, "Left \N{MINUS SIGN} right", "Difference"],
         rows,
     )
-
-
-def _rises(rises: Sequence[SitToStand]) -> Markup:
-    rows = []
-    for count, r in enumerate(rises, start=1):
-        cells = [clock(r.start), seconds(r.duration, 2), centimetres(r.rise)]
-        rows.append(Row([flagged(str(count), r.inferred), *cells], r.start, (r.start, r.end)))
-    help = "From the first lean forwards until upright."
-    return section("rises", "Sit to stand", help, ["No.", "Start", "Duration", "Hips rise"], rows)
-
-
-def _jumps(jumps: Sequence[Jump]) -> Markup:
-    rows = []
-    for count, j in enumerate(jumps, start=1):
-        cells = [
-            clock(j.take_off),
-            seconds(j.flight_time, 2),
-            centimetres(j.height),
-            metres(j.distance),
-        ]
-        flight = (j.take_off, j.landing)
-        rows.append(Row([flagged(str(count), j.inferred), *cells], sum(flight) / 2, flight))
-    help = "Height is estimated from the time in the air; landing with bent legs adds to it."
-    columns = ["No.", "Take-off", "In the air", "Height", "Distance"]
-    return section("jumps", "Jumps", help, columns, rows)

@@ -22,7 +22,7 @@ from limbwise.support.outputs import start_of
 from limbwise.version import VERSION
 
 _HERE = Path(__file__).parent
-_FILTERS = ("number", "degrees", "seconds", "clock", "words")
+_FILTERS = ("number", "degrees", "seconds", "clock", "words", "capitalised")
 _STYLES = ("base", "tables", "stage", "timelines", "print")
 _SCRIPTS = (
     *("data", "cursor", "controls", "tracks", "lanes", "traces", "charts", "tables"),

@@ -56,19 +56,19 @@ def gesture_table(summary: Mapping[str, Any]) -> Markup:
 
 
 def match_table(summary: Mapping[str, Any]) -> Markup:
+    """Only for a user's own library. Without one, the catalogue says what the movement is."""
+    if not summary["library"]:
+        return Markup()
     rows = []
     for match in summary["matches"]:
         place = f"at {stretch(match['library_start'], match['library_end'])}"
         place += ", mirrored" * match["mirrored"]
-        name = joined(
-            marked(match["name"], "b"), marked(place * summary["library"], "span", "quiet")
-        )
+        name = joined(marked(match["name"], "b"), marked(place, "span", "quiet"))
         rows.append(_named(match, name, degrees(match["distance"])))
-    known = "the library's movements" if summary["library"] else "the built-in movements"
-    help = f"The movement is unlike any of {known}."
+    help = "The movement is unlike any in your library."
     if rows:
         help = joined(
-            f"The nearest of {known}, and how far its limbs point from the person's.",
+            "The nearest in your library, and how far its limbs point from the person's.",
             "At other times none is near." * bool(summary["unmatched"]),
             marked(
                 "It plays in green beside the figure, without limbs that were not compared.",

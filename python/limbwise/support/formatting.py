@@ -3,7 +3,16 @@
 from collections.abc import Iterable
 
 _TIMESTAMP = 1e8  # as in report/scripts/data.js
+_MOST_EXTRA_DECIMALS = 3
 _UNKNOWN = "\N{EN DASH}"
+_TYPED = str.maketrans(
+    {
+        "\N{NO-BREAK SPACE}": " ",
+        "\N{MINUS SIGN}": "-",
+        "\N{EN DASH}": "-",
+        "\N{GREATER-THAN OR EQUAL TO}": "at least ",
+    }
+)
 #: The parts of names that do not read well as they are spelt.
 _PHRASES = {
     "hip_flexion_pelvis": "hip flexion against the pelvis",
@@ -44,6 +53,23 @@ def plus_minus(margin: float | None) -> str:
     return "" if margin is None else f"±{max(margin, 1):.0f}"
 
 
+def against_margin(
+    difference: float, margin: float | None, decimals: int = 0, signed: bool = False
+) -> tuple[str, str]:
+    """Both, with as many more decimals as it takes to see which is larger."""
+    if margin is not None:
+        for _ in range(_MOST_EXTRA_DECIMALS):
+            printed = round(margin, decimals)
+            if margin in (0, abs(difference)) or printed not in (
+                0,
+                round(abs(difference), decimals),
+            ):
+                break
+            decimals += 1
+    sign = "+" * (signed and round(difference, decimals) > 0)
+    return sign + number(difference, decimals), "" if margin is None else f"±{margin:.{decimals}f}"
+
+
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
@@ -73,6 +99,20 @@ def words(name: str) -> str:
     for part, phrase in _PHRASES.items():
         name = name.replace(part, phrase)
     return name.replace("_", " ")
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest of a user's name alone."""
+    return text[:1].upper() + text[1:]
+
+
+def milliseconds(value: float | None) -> str:
+    return number(value and 1000 * value, 0, "\N{NO-BREAK SPACE}ms")
+
+
+def typed(text: str) -> str:
+    """For a terminal, which may lack the signs that a page has."""
+    return text.translate(_TYPED)
 
 
 def in_words(names: Iterable[str]) -> str:

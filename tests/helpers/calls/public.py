@@ -61,6 +61,7 @@ def by_parameter(folder):
         **each("MovementWatcher.push", positions=motion.positions[0]),
         **each("GestureSpotter.push", pose=motion.positions[0]),
         **each("angle_margins", motion=examples.lifted()),
+        **each("activities", measures=lw.measure(motion)),
         **each("Motion.joint", name="neck"),
         **each("Library.add", name="other"),
         **each("Library.remove", names="squat"),

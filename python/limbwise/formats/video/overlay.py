@@ -1,7 +1,7 @@
 """A motion as a video: over the footage that it came from, or alone."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
-from limbwise.body.camera import Calibration, Camera
+from limbwise.body.camera import Calibration, Camera, pixels_over_time
 from limbwise.body.interpolation import status_at, values_at
 from limbwise.body.motion import Motion, checked
 from limbwise.body.skeleton import body_status
+from limbwise.formats.counted import Counted
+from limbwise.formats.video.caption import Caption
 from limbwise.formats.video.container import open_file
 from limbwise.formats.video.drawing import Stage, draw_figure
 from limbwise.formats.video.footage import SLACK, open_footage
@@ -29,6 +31,7 @@ Frames = Iterator[tuple[float, Pixels]]
 _MARK = "Drawn by Limbwise"
 _STAGE_SIDE = 720
 _HIGHEST_RATE = 60  # of the figure alone; screens show no more
+_POSES_TO_AVOID = 100
 _OVERRUN = 0.25  # seconds by which a motion may outlast its footage
 
 
@@ -38,29 +41,31 @@ def write_overlay(
     footage: str | os.PathLike[str] | None = None,
     *,
     fps: float | None = None,
+    activities: Sequence[Counted] = (),
     longest_side: int = 1920,
     progress: Progress | None = None,
 ) -> None:
     """Write an MP4 of the skeleton, from the motion's first frame to its last.
 
-    Left is blue and right orange. Inferred limbs are dashed, and missing ones are left out. The
-    file has no sound and none of the footage's metadata, and is written whole or not at all.
-    `footage` and `fps` are `write_motion`'s.
+    Left is blue and right orange. Inferred limbs are dashed, and missing ones are left out. A
+    caption gives angles and the count. The file has no sound and none of the footage's metadata,
+    and is written whole or not at all. `footage`, `fps` and `activities` are `write_motion`'s.
     """
     path = Path(path)
     check_number("longest_side", longest_side, 64, 8192, whole=True)
     if np.isnan(checked(motion).body()).any(axis=-1).all():
         raise InputError("the motion has no joint to draw")
+    caption = Caption(motion, activities)
     if footage is None:
         if fps is not None:
             raise InputError("fps is the rate at which footage was filmed, and there is none")
-        write_video(path, _alone(motion, longest_side, progress), crf=23, comment=_MARK)
+        write_video(path, _alone(motion, caption, longest_side, progress), crf=23, comment=_MARK)
         return
     if motion.camera is None:
         raise InputError("only a motion that was lifted from footage can be drawn over it")
     with open_footage(footage, motion, fps) as video:
         require_no_input(path, [footage])
-        frames = _over(motion, motion.camera, video, longest_side, progress)
+        frames = _over(motion, motion.camera, video, caption, longest_side, progress)
         write_video(path, frames, crf=23, preset="superfast", comment=_MARK)
 
 
@@ -76,19 +81,28 @@ def may_be_footage(path: Path) -> bool:
         return True
 
 
-def _alone(motion: Motion, longest_side: int, progress: Progress | None) -> Frames:
+def _alone(
+    motion: Motion, caption: Caption, longest_side: int, progress: Progress | None
+) -> Frames:
     body, status, times = motion.body(), body_status(motion), motion.times - motion.times[0]
     side = min(_STAGE_SIDE, longest_side)
     stage = Stage(times, body, (side, side))
     rows = np.unique(np.floor(times * _HIGHEST_RATE + 0.25), return_index=True)[1]
     for done, row in enumerate(rows, start=1):
-        yield times[row], stage.picture(times[row], body[row], status[row])
+        image = stage.picture(times[row], body[row], status[row])
+        caption.draw(image, motion.times[row])
+        yield times[row], image
         if progress:
             progress(done, len(rows))
 
 
 def _over(
-    motion: Motion, camera: Camera, video: Video, longest_side: int, progress: Progress | None
+    motion: Motion,
+    camera: Camera,
+    video: Video,
+    caption: Caption,
+    longest_side: int,
+    progress: Progress | None,
 ) -> Frames:
     body, status = motion.body(), body_status(motion)
     start, end = motion.times[[0, -1]]
@@ -99,11 +113,16 @@ def _over(
             origin, camera = time, _fitted(camera, picture, image, video.name)
             if not camera.is_placed:
                 stage = Stage(motion.times, body, (len(image) * 3 // 4, len(image)))
+            else:
+                rows = slice(None, None, len(body) // _POSES_TO_AVOID + 1)
+                caption.avoid(pixels_over_time(body[rows], motion.times[rows], camera), image)
         pose = _pose_at(motion.times, body, status, time)
         if stage:
-            image = np.hstack([image, stage.picture(time, *pose)])
+            caption.draw(beside := stage.picture(time, *pose), time)
+            image = np.hstack([image, beside])
         else:
             draw_figure(image, *pose, camera.at(time))
+            caption.draw(image, time)
         yield time - origin, image
     if video.reached < end - _OVERRUN or start < -_OVERRUN:
         raise InputError(

@@ -7,11 +7,21 @@ import numpy as np
 from limbwise.measures.comparing.numbers import NUMBERS
 from limbwise.measures.comparing.recording import Recording
 from limbwise.measures.comparing.results import FIGURES, AngleChange, Change, MovementChange
-from limbwise.support.formatting import counted, in_words, words
+from limbwise.support.formatting import (
+    against_margin,
+    capitalised,
+    counted,
+    in_words,
+    listing,
+    number,
+    typed,
+    words,
+)
 
 NOT_THE_SAME = "These recordings do not show the same movement, so nothing was compared."
 _KEY = "Differences are after minus before. * is beyond its margin; with no margin, not judged."
 _CLOSE_LIKENESS, _MOSTLY_COMPARED = 0.8, 0.7
+_LABELS = {"sit_to_stand_time": "time to rise"}
 _DURATIONS = {
     "repetition": "time per repetition",
     "stride": "time per stride",
@@ -19,16 +29,50 @@ _DURATIONS = {
 }
 
 
+def unjudged(angle: AngleChange) -> list[str]:
+    """The figures that have no margin, as an inferred peak has none."""
+    return [name for name, change in angle.figures().items() if change.exceeds is None]
+
+
+def judgement(change: Change) -> str:
+    return {True: "changed", False: "no clear change", None: "not judged"}[change.exceeds]
+
+
 def conclusion(movement: MovementChange) -> str:
-    verdicts = [angle.verdict for angle in movement.angles.values()]
-    changed = verdicts.count("changed")
-    judged = changed + verdicts.count("no clear change")
-    if not judged:
-        return "No angle could be judged."
-    if not changed:
-        return "No angle changed by more than its margin."
+    """An angle counts as unchanged only if all of its figures were judged."""
+    seen = [angle for angle in movement.angles.values() if angle.figures()]
+    changed = sum(angle.verdict == "changed" for angle in seen)
+    open_ = sum(angle.verdict != "changed" and bool(unjudged(angle)) for angle in seen)
+    if not (judged := len(seen) - open_):
+        return "No angle could be judged in full."
     margins = "their margins" if changed > 1 else "its margin"
-    return f"{changed} of {judged} angles changed by more than {margins}."
+    told = f"{changed} of {counted(judged, 'angle')} changed by more than {margins}"
+    if not changed:
+        told = (
+            f"{f'Of {judged} judged, no' if open_ else 'No'} angle changed by more than {margins}"
+        )
+    return told + f"; {open_} more could not be judged in full" * bool(open_) + "."
+
+
+def _change_in_words(label: str, change: Change, unit: str, decimals: int) -> str:
+    share = f"{abs(change.difference / change.before):.0%} " if change.before else ""
+    shorter, longer = ("shorter", "longer") if unit == "s" else ("less", "more")
+    way = longer if change.difference > 0 else shorter
+    both = f"{number(change.before, decimals)} to {number(change.after, decimals)}"
+    return f"{capitalised(label)} is {share}{way}, from {both}\N{NO-BREAK SPACE}{unit}"
+
+
+def changed_numbers(
+    movements: Sequence[MovementChange], measures: Mapping[str, Change]
+) -> list[tuple[str, Change, str, int]]:
+    """Those of `numbers` that changed, by the largest share first."""
+    changed = [row for row in numbers(movements, measures) if row[1].exceeds]
+    return sorted(changed, key=lambda row: -abs(row[1].difference) / (abs(row[1].before) or 1))
+
+
+def findings(movements: Sequence[MovementChange], measures: Mapping[str, Change]) -> list[str]:
+    """The sentences that a comparison leads with."""
+    return [_change_in_words(*row) for row in changed_numbers(movements, measures)]
 
 
 def extent(movement: MovementChange) -> str:
@@ -43,6 +87,8 @@ def extent(movement: MovementChange) -> str:
 def verdict(angle: AngleChange) -> str:
     if len(angle.unseen) == 1:
         return f"not seen ({angle.unseen[0]})"
+    if angle.verdict != "changed" and 0 < len(open_ := unjudged(angle)) < len(FIGURES):
+        return f"{listing(open_)} not judged"
     return angle.verdict
 
 
@@ -111,32 +157,37 @@ def numbers(
         unit, decimals = (
             (NUMBERS[name].unit, NUMBERS[name].decimals) if name in NUMBERS else ("", 0)
         )
-        rows.append((words(name), change, unit, decimals))
+        rows.append((_LABELS.get(name, words(name)), change, unit, decimals))
     return rows
 
 
+def difference(change: Change, decimals: int = 0) -> tuple[str, str]:
+    """With its sign, and its margin."""
+    return against_margin(change.difference, change.margin, decimals, signed=True)
+
+
 def _difference(change: Change, decimals: int = 0) -> str:
-    margin = "" if change.margin is None else f" ±{change.margin:.{decimals}f}"
-    return f"{change.difference:+z.{decimals}f}{margin}{'*' if change.exceeds else ' '}"
+    return typed(" ".join(difference(change, decimals))).strip() + ("*" if change.exceeds else " ")
 
 
 def _table(movement: MovementChange) -> Iterator[str]:
-    headings = "".join(f"{name + ' ':>10}" for name in FIGURES)
+    headings = "".join(f"{name + ' ':>13}" for name in FIGURES)
     width = max([25, *(len(words(name)) + 1 for name in movement.angles)])
     yield f"  {'degrees':<{width}}{'peak went':^11}{headings}"
     for name, angle in movement.angles.items():
         peak = f"{angle.peak.before:z4.0f} to {angle.peak.after:z.0f}" if angle.peak else ""
-        cells = "".join(f"{_difference(change):>10}" for change in angle.figures().values())
-        remarks = [verdict(angle)] * (angle.verdict != "no clear change")
+        cells = "".join(f" {_difference(change):>12}" for change in angle.figures().values())
+        remarks = [verdict(angle)] * (verdict(angle) != "no clear change")
         remarks += ["partly inferred"] * angle.inferred
-        yield f"  {words(name):<{width}}{peak:<11}{cells:<40} {', '.join(remarks)}".rstrip()
+        yield f"  {words(name):<{width}}{peak:<11}{cells:<52} {', '.join(remarks)}".rstrip()
 
 
 def lines(
     movements: Sequence[MovementChange], measures: Mapping[str, Change], notes: Sequence[str]
 ) -> Iterator[str]:
+    yield from (f"{typed(finding)}." for finding in findings(movements, measures))
     for movement in movements:
-        yield f"{movement.name.capitalize()}: {extent(movement)}. {conclusion(movement)}"
+        yield f"{capitalised(movement.name)}: {extent(movement)}. {conclusion(movement)}"
         yield from _table(movement)
         yield ""
     for label, change, unit, decimals in numbers(movements, measures):

@@ -1,5 +1,7 @@
 // The play button, the slider, zooming and the keyboard.
 
+const PRESSED_BY_SPACE = "button, select, summary, [type=checkbox]";
+
 function startControls(cursor) {
   const [play, slider, speed, now] = ["play", "slider", "speed", "now"].map((id) =>
     document.getElementById(id),
@@ -12,6 +14,8 @@ function startControls(cursor) {
   const zoomButtons = all("[data-zoom]");
   Object.assign(slider, { min: cursor.start, max: cursor.end });
   play.onclick = () => cursor.play(!cursor.playing);
+  document.getElementById("back").onclick = () => cursor.step(-1);
+  document.getElementById("forward").onclick = () => cursor.step(1);
   slider.oninput = () => cursor.seek(+slider.value);
   speed.onchange = () => cursor.setSpeed(+speed.value);
   for (const button of zoomButtons) button.onclick = zooms[button.dataset.zoom];
@@ -26,7 +30,7 @@ function startControls(cursor) {
     "-": zooms.out,
   };
   document.addEventListener("keydown", (event) => {
-    const ownUse = event.target.closest(event.key === " " ? "button, select, summary" : "select");
+    const ownUse = event.target.closest(event.key === " " ? PRESSED_BY_SPACE : "select");
     if (!keys[event.key] || ownUse || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     keys[event.key](event);

@@ -18,9 +18,13 @@ function floorLinesOf(place, level) {
   });
 }
 
+const inColour = (parts, colour) => parts.map((part) => ({ ...part, colour: colour ?? part.colour }));
+
 function startFigure(element, scene, cursor) {
   const [names, stage] = [scene.joints, element.querySelector(".scene")];
   const [ownLabel, otherLabel] = all(".who span", element);
+  const [ownColour, otherColour] = scene.colours;
+  [ownLabel.className, otherLabel.className] = [ownColour ?? "", otherColour];
   const draw = hasWebGL() ? drawSolid : drawFlat;
   const companionAt = finderOf(scene.companions);
   const heading = () => headingOf(poseAt(scene.person, names, cursor.time), names);
@@ -45,7 +49,7 @@ function startFigure(element, scene, cursor) {
     let pose = poseAt(scene.bodies[body], names, from + share * (to - from));
     if (mirror) pose = mirrored(pose, scene.twins);
     const { parts } = placed(pose, apart, headingOf(person, names) - headingOf(pose, names));
-    return parts.map((part) => ({ ...part, colour: "other" }));
+    return inColour(parts, otherColour);
   }
 
   let [drawnAs, drawn, pending] = ["", [[], []], 0];
@@ -54,7 +58,8 @@ function startFigure(element, scene, cursor) {
     if (wanted === drawnAs || !stage.clientWidth) return;
     drawnAs = wanted;
     const [person, companion] = [poseAt(scene.person, names, cursor.time), companionAt(cursor.time)];
-    const { parts, shift, level } = placed(person, -apart);
+    const { parts: own, shift, level } = placed(person, -apart);
+    const parts = inColour(own, ownColour);
     setText(ownLabel, parts.length ? scene.label : "Not in view");
     setText(otherLabel, companion?.label ?? scene.alone);
     otherLabel.classList.toggle("absent", !companion);

@@ -3,7 +3,7 @@
 const SIDES = 10;
 // Rings along a part: the end that each belongs to, and its latitude on that end's ball.
 const RINGS = [[0, -90], [0, -60], [0, -30], [0, 0], [1, 0], [1, 30], [1, 60], [1, 90]];
-const SHADES = ["left", "right", "trunk", "other"].flatMap((name) => [name, `${name}-pale`]);
+const SHADES = ["left", "right", "trunk", "other", "before", "after"].flatMap((name) => [name, `${name}-pale`]);
 const STAGE_REACH = 2; // metres from the middle to each side of Plotly's box
 
 function hasWebGL() {

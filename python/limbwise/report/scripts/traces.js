@@ -61,7 +61,8 @@ function tracesOf(chart, times, [from, to], width) {
     // Dots reach to the seen rows on either side, so that the curve has no breaks.
     const dotted = runsOf(rows, (row, i) => known(row) && [row, rows[i - 1], rows[i + 1]].some(inferred));
     const solid = runsOf(rows, (row) => known(row) && !inferred(row));
-    const weight = last - first > 2 * width ? 1 : 1.8;
+    // Before is broad and pale, so that it differs from after in more than its hue.
+    const weight = (last - first > 2 * width ? 1 : 1.8) * (curve.colour === "before" ? 2.5 : 1);
     for (const [runs, dash] of [[dotted, "2px,3px"], [solid, "solid"]]) {
       const line = { color, dash, width: weight };
       if (runs.length) over.push(traceOf(runs.map((run) => edge(run, 0)), { line }));
