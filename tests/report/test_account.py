@@ -88,7 +88,7 @@ def test_matches_in_a_users_own_library_stay(shown, tmp_path):
 
 
 def test_postures_give_way_to_what_was_measured():
-    stretches = [("standing", 0, 2), ("sitting", 2, 7.1), ("jumping", 8, 9), ("lying", 9, 9.2)]
+    stretches = [("standing", 0, 1.5), ("sitting", 2, 7.9), ("jumping", 8, 9), ("lying", 9, 9.2)]
     postures = [dict(zip(("name", "start", "end"), own, strict=True)) for own in stretches]
     named, unnamed = (Account(lw.Measures(sets=(set_of(name, 3),))) for name in ("pull-up", None))
     left = [tuple(posture.values()) for posture in named.postures(postures)]

@@ -51,9 +51,12 @@ def test_a_difference_is_printed_as_finely_as_its_verdict_needs():
     assert text.difference(lw.Change(0, -12.3, -12.3, 11.8, True)) == ("\u221212.3", "±11.8")
     assert text.difference(lw.Change(0, 13.6, 13.6, 14.2, False)) == ("+13.6", "±14.2")
     assert text.difference(lw.Change(0, 20.2, 20.2, 4.1, True)) == ("+20", "±4")
-    for size, margin in np.random.default_rng(0).uniform(0, 3, (500, 2)).tolist():
-        printed, allowed = against_margin(size, margin)
-        assert (float(printed) > float(allowed[1:])) == (size > margin)
+    assert text.difference(lw.Change(3.4, 4.6, 1.2, 7, False)) == ("+2", "±7")
+    for first, second, margin in np.random.default_rng(0).uniform(0, 3, (500, 3)).tolist():
+        printed, allowed = against_margin(first, second, margin)
+        assert (float(printed.lstrip("\u2212")) > float(allowed[1:])) == (
+            abs(second - first) > margin
+        )
 
 
 def test_two_results_go_by_what_was_analysed_or_else_by_their_folders(tmp_path):

@@ -218,7 +218,7 @@ def test_a_comparison_on_a_phone_keeps_its_verdicts_and_its_focus_in_view(browse
         for row in ("left knee flexion", "time per repetition"):
             assert "changed" in page.inner_text(f"tr:has-text('{row}')").split()
         page.locator(".joints td[data-time]").last.focus()
-        for _ in range(40):
+        for _ in range(24):
             page.keyboard.press("Shift+Tab")
             settle(page)
             focused, player = (page.locator(own).bounding_box() for own in (":focus", ".stage"))

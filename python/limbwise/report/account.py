@@ -92,6 +92,8 @@ class Account:
                 continue
             span = posture["start"], posture["end"]
             cuts = [(a.start, a.end) for a in named if overlap(span, (a.start, a.end)) > 0]
+            if 2 * sum(overlap(span, cut) for cut in cuts) > span[1] - span[0]:
+                continue  # The rest of it is no surer than the part that was overruled.
             start = span[0]
             for end, resumed in [*cuts, (span[1], span[1])]:
                 if not cuts or end - start >= _SHORTEST_POSTURE:

@@ -25,6 +25,7 @@ _HEADLINES = 4
 _MIN_RANGE = 15  # degrees; an angle that moves less gets a chart only if it changed
 _MAX_CHARTS = 8
 _CHANGED, _UNJUDGED = 3000, 1000  # ranks, above any sum of degrees
+_SPACE = "\N{NO-BREAK SPACE}"
 _COLOURS = ("before", "after")
 
 
@@ -143,7 +144,7 @@ def _angle_headlines(parts: Sequence[_Section]) -> Iterator[tuple[float, _Card]]
 def _headlines(parts: Sequence[_Section], measures: Mapping[str, Change]) -> list[_Card]:
     """A pace or a length that changed comes first, but leaves room for angles."""
     numbers = text.changed_numbers([part.movement for part in parts], measures)
-    cards = [_Card(label, change, f" {unit}", digits) for label, change, unit, digits in numbers]
+    cards = [_Card(label, change, _SPACE + unit, digits) for label, change, unit, digits in numbers]
     angles = [card for _, card in sorted(_angle_headlines(parts), key=lambda pair: -pair[0])]
     return (cards[: _HEADLINES // 2] + angles)[:_HEADLINES]
 

@@ -45,7 +45,7 @@ def headlines(
 ) -> list[Headline]:
     """The first of each kind of measure comes before the second of any.
 
-    With few measures, the widest ranges among `groups` follow.
+    If nothing has a name, the widest ranges among `groups` follow.
     """
     measures, exercises = account.measures, account.exercises()
     kinds = [
@@ -64,6 +64,8 @@ def headlines(
         kinds[kind][rank]
         for rank, kind in sorted(ranked[:_MAX_HEADLINES], key=lambda pair: pair[1])
     ]
+    if any(one.name for one in account.main):
+        return chosen
     led = {one.angle for one in measures.sets}
     moving = (group for group in groups if any(angle.range for angle in group.known))
     ranges = [_range(group) for group in moving if group.name not in led]
@@ -113,7 +115,9 @@ def _exercise(exercise: Exercise, among_others: bool) -> Iterator[Headline]:
     if timed := rises or whole:
         times = [one.duration for one in timed]
         decimals, first = 2 if rises else 1, timed[0]
-        details = [f"mean, from {number(min(times), decimals)} to {seconds(max(times), decimals)}"]
+        details = [
+            f"on average, from {number(min(times), decimals)} to {seconds(max(times), decimals)}"
+        ]
         details *= len(times) > 1
         if depth := mean_of(rise.rise for rise in rises) or mean_of(r.depth for r in done):
             details.append(f"hips move {centimetres(depth)}")
@@ -134,7 +138,7 @@ def _reach(done: Sequence[Repetition], angle: str) -> Headline:
     margins = [plus_minus(mean_of(m.margin for m in own)) for own in ends]
     far = int(abs(means[1]) > abs(means[0]))
     near, name = 1 - far, words(angle)
-    details = [f"mean of {len(done)}"] * (len(done) > 1)
+    details = ["on average"] * (len(done) > 1)
     details.append(f"{names[near]} {degrees(means[near])} {margins[near]}".strip())
     sides = sorted({r.side for r in done if r.side})
     if len(sides) == 1 and all(r.side for r in done):
@@ -166,10 +170,11 @@ def _symmetry(measures: Measures, exercises: Sequence[Exercise]) -> Iterator[Hea
             verdict = "no clear difference" if found.margin is not None else "margin unknown"
             if found.exceeds:
                 verdict = f"the {'left' if found.difference > 0 else 'right'} moves more"
-            size, margin = against_margin(abs(found.difference), found.margin)
+            less, more = sorted((found.left, found.right))
+            size, margin = against_margin(less, more, found.margin)
             yield Headline(
                 "Left against right",
-                f"{size}°",
+                f"{size.removeprefix('+')}°",
                 margin,
                 f"{words(found.angle)}{' in gait' if during == 'walk' else ''}: {verdict}",
                 (found.start + found.end) / 2,

@@ -13,6 +13,7 @@ from limbwise.measures.activities import Activity, Part
 from limbwise.measures.results import Jump, Measures
 from limbwise.report.account import Account, Exercise, name_of
 from limbwise.report.cautions import LIMB_JOINTS
+from limbwise.report.wording import phases_of
 from limbwise.support.formatting import (
     centimetres,
     degrees,
@@ -81,7 +82,7 @@ def _tests(measures: Measures) -> list[Bar]:
     return sorted(
         Bar(phase.start, phase.end, phase.name, f"{test.name}: {phase.name}", "both", test.inferred)
         for test in measures.tests
-        for phase in test.phases
+        for phase in phases_of(test)
     )
 
 

@@ -70,7 +70,7 @@ def _tests(tests: Sequence[ClinicalTest]) -> Markup:
         title += f": {meaning}" if (meaning := wording.meaning_of(test)) else ""
         cells = [flagged(title, test.inferred), clock(test.start), f"{value} {after}"]
         rows.append(Row(cells, test.start, heading="group"))
-        for phase in test.phases:
+        for phase in wording.phases_of(test):
             lasted = seconds(phase.end - phase.start, 2)
             cells = [capitalised(phase.name), clock(phase.start), lasted]
             rows.append(Row(cells, phase.start, (phase.start, phase.end)))
@@ -154,7 +154,7 @@ def _symmetry(account: Account) -> Markup:
             if s.exceeds:
                 verdict = Cell(marked(f"{'left' if s.difference > 0 else 'right'} more", "b"))
             name = Cell(flagged(words(s.angle).capitalize(), s.inferred), "text")
-            size, margin = against_margin(s.difference, s.margin)
+            size, margin = against_margin(s.right, s.left, s.margin)
             difference = joined(f"{size}°", marked(margin, "small"))
             rows.append(Row([name, degrees(s.left), degrees(s.right), difference, verdict], start))
     sides = [Cell("Left", "left"), Cell("Right", "right")]

@@ -1,6 +1,6 @@
 """The words for an angle's two ends, and for the figures of a named test."""
 
-from limbwise.measures.results import ClinicalTest
+from limbwise.measures.results import ClinicalTest, Phase
 from limbwise.support.formatting import (
     capitalised,
     centimetres,
@@ -45,6 +45,11 @@ def is_cut_off(test: ClinicalTest) -> bool:
 
 def title_of(name: str, side: str | None) -> str:
     return capitalised(name) + (f", {side}" if side else "")
+
+
+def phases_of(test: ClinicalTest) -> list[Phase]:
+    """Without the rises of a chair test, which have a lane and a table of their own."""
+    return [phase for phase in test.phases if not phase.name.startswith("rise ")]
 
 
 def details_of(test: ClinicalTest) -> list[tuple[str, str]]:

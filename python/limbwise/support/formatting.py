@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 _TIMESTAMP = 1e8  # as in report/scripts/data.js
-_MOST_EXTRA_DECIMALS = 3
+_MOST_EXTRA_DECIMALS = 5
 _UNKNOWN = "\N{EN DASH}"
 _TYPED = str.maketrans(
     {
@@ -54,20 +54,22 @@ def plus_minus(margin: float | None) -> str:
 
 
 def against_margin(
-    difference: float, margin: float | None, decimals: int = 0, signed: bool = False
+    first: float, second: float, margin: float | None, decimals: int = 0
 ) -> tuple[str, str]:
-    """Both, with as many more decimals as it takes to see which is larger."""
-    if margin is not None:
+    """`second - first` with its sign, and its margin, as a reader would check them.
+
+    The difference is that of the two as they are printed. Where rounding would hide whether it
+    exceeds the margin, it gets more decimals.
+    """
+    exact, shown = second - first, round(second, decimals) - round(first, decimals)
+    if margin is not None and margin not in (0, abs(exact)):
         for _ in range(_MOST_EXTRA_DECIMALS):
-            printed = round(margin, decimals)
-            if margin in (0, abs(difference)) or printed not in (
-                0,
-                round(abs(difference), decimals),
-            ):
+            excess = round(abs(shown), decimals) - round(margin, decimals)
+            if round(margin, decimals) and excess * (abs(exact) - margin) > 0:
                 break
-            decimals += 1
-    sign = "+" * (signed and round(difference, decimals) > 0)
-    return sign + number(difference, decimals), "" if margin is None else f"±{margin:.{decimals}f}"
+            shown, decimals = exact, decimals + 1
+    sign = "+" * (round(shown, decimals) > 0)
+    return sign + number(shown, decimals), "" if margin is None else f"±{margin:.{decimals}f}"
 
 
 def counted(count: int, thing: str) -> str:

@@ -23,9 +23,9 @@ Line = list[tuple[str, str]]
 _ANGLES = 2
 _OF_GAIT = ("knee_flexion", "hip_flexion")
 _STALE = 0.1  # seconds beyond which a frame's angles are not those of the moment
-_TEXT_HEIGHT, _SMALLEST_TEXT = 1 / 30, 9  # of the picture's shorter side; pixels
-_WIDTH, _LINE, _TITLE, _PADDING = 11.5, 1.25, 1.3, 0.5  # in heights of the text
-_SHADE = 0.3  # the share of the picture that shows through
+_TEXT_HEIGHT, _SMALLEST_TEXT = 1 / 27, 9  # of the picture's shorter side; pixels
+_WIDTH, _LINE, _TITLE, _PADDING = 13, 1.25, 1.3, 0.5  # in heights of the text
+_SHADE = 0.17  # the share of the picture that shows through
 _LONGEST_NAME = 40
 
 

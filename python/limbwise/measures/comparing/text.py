@@ -163,7 +163,7 @@ def numbers(
 
 def difference(change: Change, decimals: int = 0) -> tuple[str, str]:
     """With its sign, and its margin."""
-    return against_margin(change.difference, change.margin, decimals, signed=True)
+    return against_margin(change.before, change.after, change.margin, decimals)
 
 
 def _difference(change: Change, decimals: int = 0) -> str:

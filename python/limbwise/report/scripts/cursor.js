@@ -13,7 +13,7 @@ class Cursor {
     this.end = times.at(-1);
     this.whole = [this.start, Math.max(this.end, this.start + 0.01)];
     this.window = this.whole;
-    this.time = opening ?? this.start;
+    this.time = times[rowNearest(times, opening ?? this.start)];
     this.playing = false;
     this.speed = 1;
     this.seeks = 0;
