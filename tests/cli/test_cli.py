@@ -113,7 +113,7 @@ def test_a_users_library_and_text(tmp_path):
     )
     assert [match["name"] for match in summary(out)["matches"]] == [attack]
     page = (out / "report.html").read_text(encoding="utf-8")
-    assert attack not in page and "<h1>&lt;img" in page and "<b>&lt;img" in page
+    assert attack not in page and 'id="input">&lt;img' in page and "<b>&lt;img" in page
     assert "'=1+1_x" in table(out / "joints.csv")[0]
 
 

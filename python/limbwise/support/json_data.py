@@ -22,7 +22,7 @@ def to_json_data(value: Any) -> Any:
 
 def from_json_data(kind: Any, value: Any) -> Any:
     """`to_json_data` undone. A field that an older file lacks gets its default, or else None."""
-    if not isinstance(value, list | dict):
+    if type(value) not in (list, dict):
         return value
     inner = get_args(kind)
     if isinstance(kind, type) and is_dataclass(kind):
