@@ -31,7 +31,7 @@ def _details(account: Account, summary: Mapping[str, Any]) -> Iterator[str]:
     if not account.main and account.measures.why_none:
         yield account.measures.why_none
     yield f"{summary['input']}: {summary['frames']} frames, {summary['duration']:.1f} s"
-    for lead in headlines(account, summary):
+    for lead in headlines(account, summary, most=2 * _MAX_LINES):
         remarks = ", ".join(filter(None, [lead.detail, "partly inferred" * lead.inferred]))
         yield f"{lead.title}: {lead.value} {lead.after}".strip() + f" ({remarks})" * bool(remarks)
     if summary["library"]:

@@ -41,7 +41,10 @@ class Headline(NamedTuple):
 
 
 def headlines(
-    account: Account, summary: Mapping[str, Any], groups: Sequence[AngleGroup] = ()
+    account: Account,
+    summary: Mapping[str, Any],
+    groups: Sequence[AngleGroup] = (),
+    most: int | None = _MAX_HEADLINES,
 ) -> list[Headline]:
     """The first of each kind of measure comes before the second of any.
 
@@ -60,10 +63,7 @@ def headlines(
         )
     ]
     ranked = sorted((rank, kind) for kind, own in enumerate(kinds) for rank in range(len(own)))
-    chosen = [
-        kinds[kind][rank]
-        for rank, kind in sorted(ranked[:_MAX_HEADLINES], key=lambda pair: pair[1])
-    ]
+    chosen = [kinds[kind][rank] for rank, kind in sorted(ranked[:most], key=lambda pair: pair[1])]
     if any(one.name for one in account.main):
         return chosen
     led = {one.angle for one in measures.sets}
