@@ -4,11 +4,15 @@ This shares nothing with `lw.measure`, which reads the feet relative to the body
 """
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 RATE, FINE = 30, 10  # Curves are read at ten times the capture's rate.
 # A foot near the floor rests on it while slower than this share of the walk's speed. Bruening and
 # Ridge (2014) found 0.66 for the toe and 0.78 for the heel against force plates.
 STILL = 0.7
+# A runner's foot slows down well before it lands. It is down while it is slower than this share of
+# the run's speed, and its ankle or ball is within these metres of its lowest.
+STILL_IN_A_RUN, TOUCHING = 0.5, 0.03
 
 
 def finely(values):
@@ -43,7 +47,19 @@ def contacts(positions, side, still):
     return found
 
 
-def gait(positions):
+def running_contact(positions, side, landing, leaving):
+    """Narrows one of `contacts` to when the foot touches the floor."""
+    path = CubicSpline(np.arange(len(positions)) / RATE, positions[:, [6, 10 + side, 12 + side]])
+    bounds = np.nan_to_num(landing), np.nan_to_num(leaving, nan=path.x[-1])
+    times = np.arange(*bounds, 1 / RATE / FINE)
+    heights, speeds = path(times)[:, 1:, 1], np.linalg.norm(path(times, 1), axis=2)
+    down = (heights - heights.min(axis=0)).min(axis=1) < TOUCHING
+    down &= speeds[:, 1:].min(axis=1) < STILL_IN_A_RUN * np.median(speeds[:, 0])
+    # The lowest point of a contact that is cut off is not known.
+    return times[down][[0, -1]] if down.any() and landing < leaving else (np.nan, np.nan)
+
+
+def gait(positions, running=False):
     """Of one straight walk or run; None if it bends, or the feet do not land in turn thrice."""
     stages = np.diff(positions[:, 6:8, ::2].mean(axis=1), axis=0)
     path, covered = stages.sum(axis=0), np.linalg.norm(stages, axis=1)
@@ -62,11 +78,17 @@ def gait(positions):
     strides = np.r_[lands[2:] - lands[:-2], leaves[2:] - leaves[:-2]]
     cadence = 120 / np.nanmean(strides)
     step = np.nanmean(lengths[1:] + lengths[:-1]) / 2
+    if running:
+        narrowed = [running_contact(positions, fall[3], *fall[:2]) for fall in falls]
+        lands, leaves = np.transpose(narrowed)
+    whole = (leaves - lands)[np.isfinite(leaves - lands)]
+    contact = whole.mean() if len(whole) else np.nan
     return {
         "cadence": cadence,
         "step_length": step,
         "speed": step * cadence / 60,
-        "stance": np.nanmean(leaves - lands) * cadence / 120,
+        "contact_time": contact,
+        "flight_time": 60 / cadence - contact,
         "heel_strike": [lands[sides == side] for side in (0, 1)],
         "toe_off": [leaves[sides == side] for side in (0, 1)],
     }

@@ -150,6 +150,9 @@ def score_gait(figures, label, truth, found):
     for name in ("cadence", "step_length", "speed"):
         if (value := getattr(walk, name)) is not None:
             figures[f"{label} {name}, %"].append(100 * (value / truth[name] - 1))
+    for name in ("contact_time", "flight_time"):
+        if (value := getattr(walk, name)) is not None and np.isfinite(truth[name]):
+            figures[f"{label} {name}, ms"].append(1000 * (value - truth[name]))
     for step in walk.steps:
         for name in ("heel_strike", "toe_off"):
             misses = (getattr(step, name) or np.nan) - truth[name][step.side == "right"]
@@ -170,7 +173,7 @@ def score(rows, folder, film, cameras):
     for row in rows:
         positions = np.load(folder / row["file"]).astype(float)
         about = row["description"].lower()
-        gait = row["label"] in ("walk", "run") and footfalls.gait(positions)
+        gait = row["label"] in ("walk", "run") and footfalls.gait(positions, row["label"] == "run")
         jumps = re.match(r"(forward |high )?jump( \[|$)", about)
         for camera in range(cameras if gait or jumps or row["repetitions"] else 1):
             seed = [zlib.crc32(row["file"].encode()), camera]

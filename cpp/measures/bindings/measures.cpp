@@ -5,9 +5,11 @@ namespace limbwise::bindings {
 namespace py = pybind11;
 
 void bind_counting(py::module_& module);
+void bind_gait(py::module_& module);
 
 void bind_measures(py::module_ module) {
   bind_counting(module);
+  bind_gait(module);
 }
 
 }  // namespace limbwise::bindings

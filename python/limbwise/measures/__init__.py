@@ -1,6 +1,9 @@
 """Repetitions, symmetry, gait, rises from a seat and jumps. docs/measures.md defines each."""
 
+from dataclasses import replace
+
 from limbwise.body.motion import Motion, checked
+from limbwise.measures.clinical_tests import find_tests
 from limbwise.measures.excursions import MIN_RANGE
 from limbwise.measures.gait import find_walks
 from limbwise.measures.jumps import find_jumps
@@ -29,7 +32,7 @@ def measure(motion: Motion) -> Measures:
     sets = [found for found in sets if _is_large(found)]
     symmetry = list(of_sets(signals, sets))
     symmetry += [entry for walk in walks for entry in of_walk(signals, walk)]
-    return Measures(
+    measures = Measures(
         sets=tuple(sets),
         symmetry=tuple(sorted(symmetry, key=lambda entry: entry.start)),
         walks=tuple(walks),
@@ -37,3 +40,4 @@ def measure(motion: Motion) -> Measures:
         jumps=tuple(jumps),
         assumed_height=motion.assumed_height,
     )
+    return replace(measures, tests=find_tests(signals, measures, None, None))

@@ -189,6 +189,10 @@ class SitToStand:
     #: How far the hips rose.
     rise: float
     inferred: bool
+    #: When the hips start to rise.
+    seat_off: float
+    #: How long the person sat before `start`; None if they were not seen to sit down.
+    rest: float | None
 
 
 @dataclass(frozen=True)
@@ -201,6 +205,13 @@ class Jump:
     #: How far the feet landed from where they left; None if the camera moves.
     distance: float | None
     inferred: bool
+    #: When the person left a still stand, or landed from a box; None if they did neither.
+    start: float | None = None
+    #: When the hips were lowest before take-off.
+    lowest: float | None = None
+    #: How far they sank from the still stand, or else how high the box was.
+    dip: float | None = None
+    drop: float | None = None
 
 
 @dataclass(frozen=True)
