@@ -1,6 +1,5 @@
 import json
 import threading
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -17,7 +16,6 @@ from limbwise.cli import main
 from limbwise.measures.comparing.numbers import compare_measures
 from limbwise.measures.comparing.recording import Recording, mirror_image
 from limbwise.measures.comparing.results import change_of
-from limbwise.measures.comparing.warping import PAUSE_COST, warp
 from limbwise.report.comparison import _charted, _parts
 from limbwise.support.statistics import student_quantile
 from rotating import rotations
@@ -53,38 +51,6 @@ def dance(times, clock):
             for kind in kinds
         },
     )
-
-
-def path_cost(a, b, path):
-    pauses = (np.diff(path, axis=0) == 0).sum()
-    return np.square(a[path[:, 0]] - b[path[:, 1]]).sum() + PAUSE_COST * pauses
-
-
-@pytest.mark.parametrize("within", [False, True])
-def test_warping_finds_the_cheapest_path(within):
-    rng = np.random.default_rng(1)
-    for _ in range(30):
-        a, b = (rng.normal(0, 0.3, (rng.integers(1, 14), 2)) for _ in "ab")
-        table = np.full((len(a) + 1, len(b) + 1), np.inf)
-        table[0, : None if within else 1] = 0
-        for i, j in np.ndindex(len(a), len(b)):
-            paused = min(table[i, j + 1], table[i + 1, j]) + PAUSE_COST
-            table[i + 1, j + 1] = np.square(a[i] - b[j]).sum() + min(table[i, j], paused)
-        path = warp(a, b, within)
-        assert path[[0, -1], 0].tolist() == [0, len(a) - 1]
-        best = table[-1].min() if within else table[-1, -1]
-        assert path_cost(a, b, path) == pytest.approx(best)
-
-
-def test_a_long_warp_is_right_and_needs_no_square_table():
-    rows = np.arange(6000)
-    curve = np.random.default_rng(0).normal(0, 0.2, (6000, 3)).cumsum(axis=0)
-    source = np.rint(rows + 300 * np.sin(rows / 5999 * 4 * np.pi)).astype(int)
-    tracemalloc.start()
-    path = warp(curve[source], curve)
-    most = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert np.abs(source[path[:, 0]] - path[:, 1]).max() <= 2 and most < len(rows) ** 2 / 3
 
 
 def test_pace_rate_rest_count_heading_and_size_are_no_change_of_angle():
@@ -234,6 +200,49 @@ def test_what_was_not_seen_or_has_no_uncertainty_is_not_judged():
     assert "left_knee_flexion" in found.changed and "left elbow flexion" in found.notes[0]
     after.camera = scenes.camera()
     assert compare(before, after).angles["left_knee_flexion"].verdict == "not judged"
+
+
+def test_an_angle_whose_peak_was_hidden_is_not_called_unchanged():
+    before, after = squats(3), squats(3, 98)
+    status = after.status
+    status[lw.clinical_angles(after)["left_knee_flexion"] > 90, lw.JOINTS.index("left_ankle")] = (
+        lw.Status.INFERRED
+    )
+    found = compare(before, lw.Motion(after.positions, lw.JOINTS, after.times, status=status))
+    left, right = (found.angles[f"{side}_knee_flexion"] for side in ("left", "right"))
+    assert left.peak.exceeds is None and left.lowest.exceeds is False
+    assert (left.verdict, right.verdict) == ("not judged", "no clear change")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_figures_and_mean_curves_equal_plain_numpy(seed):
+    rng = np.random.default_rng(seed)
+    motions = [
+        squats(int(rng.integers(2, 5)), rng.uniform(70, 110), rng.uniform(2, 3)) for _ in "ab"
+    ]
+    for motion in motions:
+        motion.positions += rng.normal(0, 0.002, motion.positions.shape)
+    (movement,) = compare(*motions).movements
+    for which, motion in zip(("before", "after"), motions, strict=True):
+        aligned, angles = getattr(movement, which), lw.clinical_angles(motion)
+        for name in BASIC_ANGLES:
+            curves = np.interp(aligned.times, motion.times, angles[name])
+            np.testing.assert_allclose(aligned.angles[name], curves.mean(axis=0), atol=1e-6)
+            ends = np.rint(30 * aligned.times[:, [0, -1]]).astype(int)
+            own = [angles[name][first : last + 1] for first, last in ends]
+            expected = [np.mean([*map(of, own)]) for of in (np.max, np.min, np.ptp)]
+            found = [getattr(c, which) for c in movement.angles[name].figures().values()]
+            np.testing.assert_allclose(found, [*expected, curves.mean()], atol=1e-6)
+
+
+def test_the_margin_is_that_of_welchs_test():
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        sides = [rng.normal(0, rng.uniform(1, 5), rng.integers(2, 9)) for _ in "ab"]
+        parts = np.array([side.var(ddof=1) / len(side) for side in sides])
+        freedom = parts.sum() ** 2 / (parts**2 / [len(side) - 1 for side in sides]).sum()
+        scatter = student_quantile(0.98, freedom) * np.sqrt(parts.sum())
+        assert change_of(*sides, 3).margin == pytest.approx(np.hypot(3, scatter))
 
 
 def test_bad_input_is_refused():

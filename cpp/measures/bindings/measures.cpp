@@ -4,9 +4,11 @@ namespace limbwise::bindings {
 
 namespace py = pybind11;
 
+void bind_comparing(py::module_& module);
 void bind_counting(py::module_& module);
 
 void bind_measures(py::module_ module) {
+  bind_comparing(module);
   bind_counting(module);
 }
 

@@ -1,4 +1,5 @@
 #include "body/bindings/poses.hpp"
+#include "limbwise/search/warping_path.hpp"
 #include "limbwise/search/watcher.hpp"
 #include "support/bindings/options.hpp"
 
@@ -121,6 +122,15 @@ void bind_search(py::module_ module) {
   bind_queries(module);
   bind_searches(module);
   bind_watcher(module);
+  module.attr("PAUSE_COST") = kPauseCost;
+  module.def("warping_path",
+             [](const Array<double>& first, const Array<double>& second, bool within) {
+               const auto a = copied_rows<double>(first, "a", {kAny, kAny});
+               const auto dimensions = first.shape(1);
+               const auto b = copied_rows<double>(second, "b", {kAny, dimensions});
+               return to_array<std::ptrdiff_t>(
+                   without_gil([&] { return warping_path(a, b, dimensions, within); }), {2});
+             });
 }
 
 }  // namespace limbwise::bindings

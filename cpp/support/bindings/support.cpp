@@ -2,6 +2,7 @@
 #include "limbwise/regions/image.hpp"
 #include "limbwise/runtime/threads.hpp"
 #include "limbwise/runtime/vector_level.hpp"
+#include "limbwise/statistics/student.hpp"
 #include "support/bindings/options.hpp"
 
 namespace limbwise::bindings {
@@ -69,6 +70,7 @@ void bind_support(py::module_ module) {
       .def("check", [](const OptionTable& self, const py::dict& values) { self.check(values); });
 
   bind_regions(module);
+  module.def("student_quantile", statistics::student_quantile);
   module.def("set_threads", runtime::set_threads);
   module.def("threads", runtime::threads);
   module.def("set_vector_level", runtime::set_vector_level);

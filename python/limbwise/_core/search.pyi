@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from limbwise._core.support import OptionTable
 
 OPTIONS: OptionTable
+PAUSE_COST: float
 
 _Records = NDArray[np.uint8]
 # Clip, start, end, distance, mirrored, first step, and the step after the last.
@@ -54,3 +55,6 @@ class Watcher:
     ) -> None: ...
     def push(self, time: float, positions: ArrayLike, /) -> list[_Match]: ...
     def finish(self) -> list[_Match]: ...
+
+# (step, 2): rows of `a` and of `b`.
+def warping_path(a: ArrayLike, b: ArrayLike, within: bool, /) -> NDArray[np.intp]: ...

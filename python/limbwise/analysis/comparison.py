@@ -6,18 +6,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from limbwise._core import InputError
 from limbwise.body.motion import Motion
 from limbwise.capture.inputs import Example, as_motion
 from limbwise.measures.comparing import text
-from limbwise.measures.comparing.alignment import align
+from limbwise.measures.comparing.alignment import Pairing, align
 from limbwise.measures.comparing.angles import compare_angles
-from limbwise.measures.comparing.likeness import Pairing
 from limbwise.measures.comparing.numbers import compare_measures
 from limbwise.measures.comparing.recording import Recording, mirror_image
-from limbwise.measures.comparing.results import AngleChange, Change, MovementChange, change_of
+from limbwise.measures.comparing.results import AngleChange, Change, MovementChange
 from limbwise.measures.symmetry import CAPTURE_MARGIN
 from limbwise.report.findings import seconds_in
 from limbwise.report.page import is_page
@@ -32,8 +29,6 @@ FILES = ("comparison.html", "comparison.json")
 _FORMAT_VERSION = 1
 _MIN_ROWS = 2
 _MAJORITY = 0.7
-# What the time of a cycle may be off by: seconds, and a share of it.
-_TIMING_ERRORS = {"stride": (0.03, 0.03), "repetition": (0.05, 0.06), "whole": (0.1, 0.1)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -194,12 +189,7 @@ def _movement(before: Recording, after: Recording, pairing: Pairing) -> Movement
         )
         side = name.split()[0] if name.startswith(("left ", "right ")) else ""
         name = f"{side} {first}".strip() if first and first == second else name
-    duration = None
-    if pairing.durations:
-        seconds, share = _TIMING_ERRORS[pairing.kind]
-        error = np.hypot(seconds, share * np.mean([own.mean() for own in pairing.durations]))
-        duration = change_of(*pairing.durations, error)
-    return MovementChange(name, pairing.kind, pairing.likeness, duration, angles, *aligned)
+    return MovementChange(name, pairing.kind, pairing.likeness, pairing.duration, angles, *aligned)
 
 
 def _differences(before: Recording, after: Recording, mirror: bool) -> list[str]:

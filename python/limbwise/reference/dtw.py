@@ -1,10 +1,11 @@
-"""Subsequence dynamic time warping, as in the core's search/subsequence_dtw.hpp."""
+"""Dynamic time warping, as in the core's search/subsequence_dtw.hpp and warping_path.hpp."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from limbwise._core.search import PAUSE_COST
 from limbwise.body.motion import Motion
 from limbwise.search.features import Features
 from limbwise.support.arrays import Floats
@@ -66,3 +67,13 @@ def best_matches(
             taken[clip][claim] = True
             kept.append((cost, clip, start, end))
     return kept
+
+
+def warping_cost(a: Floats, b: Floats, within: bool = False) -> float:
+    """That of the cheapest path through the rows of both, or through `a` and a stretch of `b`."""
+    table = np.full((len(a) + 1, len(b) + 1), np.inf)
+    table[0, : None if within else 1] = 0
+    for i, j in np.ndindex(len(a), len(b)):
+        paused = min(table[i, j + 1], table[i + 1, j]) + PAUSE_COST
+        table[i + 1, j + 1] = np.square(a[i] - b[j]).sum() + min(table[i, j], paused)
+    return float(table[-1].min() if within else table[-1, -1])

@@ -190,6 +190,22 @@ def posture_calls():
     yield call(postures.score_form, *parts, poses)
 
 
+def comparing_calls():
+    poses = examples.motion().positions
+    angles = np.column_stack(list(lw.clinical_angles(examples.motion()).values()))
+    recordings, last = [(poses, angles)] * 2, len(poses) - 1.0
+    sets = [[("repetition", "knee_flexion", "", np.array([[0, last / 2, last]]))]] * 2
+    trust = [(np.ones_like(angles), ~np.isnan(angles), True, 0.1, [20.0, 20.0], False)] * 2
+    rows = [np.linspace(0, last, 10).reshape(2, 5)] * 2
+    yield call(_core.measures.align, recordings, sets)
+    yield call(_core.measures.align, recordings, [[], []])
+    yield call(_core.measures.compare_angles, recordings, trust, "repetition", rows)
+    yield call(_core.measures.capture_margins, poses, 3.0)
+    yield call(_core.measures.change_of, angles[:3, 4], angles[3:5, 4], 2.0)
+    yield call(search.warping_path, poses[:5, 4], poses[:, 4], True)
+    yield call(support.student_quantile, 0.95, 3.0)
+
+
 def gesture_calls():
     clips = [(clip.times, clip.positions) for clip in examples.gestures()[0]]
     trained, ones = examples.gesture_model()._core, np.ones((2, 4, 16), np.float32)
@@ -372,7 +388,8 @@ def tracking_calls():
 
 
 def core_calls():
-    parts = [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
+    parts = [comparing_calls]
+    parts += [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
     parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls, curve_calls]
     parts += [retargeting_calls]
     return [one for part in parts for one in part()]

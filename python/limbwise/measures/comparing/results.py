@@ -6,14 +6,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from limbwise import _core
 from limbwise.support.arrays import Floats
-from limbwise.support.statistics import student_quantile
 
 Verdict = Literal["changed", "no clear change", "not seen", "not judged"]
 #: What is compared of each angle.
 FIGURES = ("peak", "lowest", "range", "mean")
-# An angle has four figures, so each is held to 96% and the angle as a whole to about 90%.
-_QUANTILE = 0.98
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Change:
 class AngleChange:
     """Degrees, as means over the cycles. The figures are None if the angle was not seen."""
 
-    #: "changed" if any figure exceeds its margin.
+    #: "changed" if any figure exceeds its margin; else "not judged" if any has none.
     verdict: Verdict
     peak: Change | None = None
     lowest: Change | None = None
@@ -94,20 +92,5 @@ class MovementChange:
 
 
 def change_of(before: ArrayLike, after: ArrayLike, error: float) -> Change:
-    """From a value for each cycle, and the margin that measuring gives the difference.
-
-    Errors of measuring last for a whole recording, so `error` does not shrink with more cycles.
-    The scatter does, as in Welch's test. A lone cycle is taken to vary as the other side's do.
-    """
-    sides = np.atleast_1d(before).astype(float), np.atleast_1d(after).astype(float)
-    counts = np.array([len(side) for side in sides])
-    scatter = 0.0
-    if counts.max() > 1:
-        several = [side if len(side) > 1 else sides[counts.argmax()] for side in sides]
-        parts = np.array([side.var(ddof=1) for side in several]) / counts + 1e-30
-        freedom = parts.sum() ** 2 / (parts**2 / [len(side) - 1 for side in several]).sum()
-        scatter = student_quantile(_QUANTILE, min(freedom, counts.sum() - 2)) * np.sqrt(parts.sum())
-    first, second = (float(side.mean()) for side in sides)
-    if np.isnan(margin := float(np.hypot(error, scatter))):
-        return Change(first, second, second - first, None, None)
-    return Change(first, second, second - first, margin, abs(second - first) > margin)
+    """From a value for each cycle, and the margin that measuring gives the difference."""
+    return Change(*_core.measures.change_of(np.atleast_1d(before), np.atleast_1d(after), error))

@@ -1,0 +1,57 @@
+// What changed in each angle of an aligned movement.
+// Peak, lowest and range come from each cycle's own rows, so no warping can alter them.
+#pragma once
+
+#include <cstdint>
+
+#include "limbwise/measures/comparing/alignment.hpp"
+
+namespace limbwise::comparing {
+
+/// For each angle, not zero if it was seen, rather than inferred or missing.
+using Seen = std::array<std::uint8_t, kAngles>;
+
+/// How far a recording's angles can be trusted. The spans have its rows.
+struct Reliability {
+  std::span<const Angles> margins;  ///< Half a 90% interval; NaN where it is not known.
+  std::span<const Seen> seen;
+  bool captured = true;             ///< Not lifted from one camera.
+  double frame_step = 1.0 / kRate;  ///< Seconds between the frames that the rows were made from.
+  body::FootSlopes foot_slopes = {NAN, NAN};
+  bool rigged_pelvis = false;  ///< The pelvis turns as a rig's does, not as markers on it do.
+};
+
+/// Margins for captured motion, which states none: `degrees`, and more for what it shows less well.
+std::vector<Angles> capture_margins(std::span<const body::Pose> poses, double degrees);
+
+enum Figure : int { kPeak, kLowest, kRange, kMean, kFigures };
+
+/// `kNotJudged`: no figure exceeds its margin, but one of them has none.
+enum class Verdict { kChanged, kNoClearChange, kNotSeen, kNotJudged };
+
+struct AngleChange {
+  Verdict verdict = Verdict::kNotSeen;
+  std::array<Change, kFigures> figures = {};  ///< Means over the cycles, unless it was not seen.
+  BeforeAndAfter<bool> unseen = {};           ///< The recordings that show too little of it.
+  bool inferred = false;                      ///< Over a tenth of it was hidden and filled in.
+  /// The limb is raised between two planes, where flexion and abduction trade places easily.
+  bool between_planes = false;
+};
+
+/// One recording at each point of the aligned cycle.
+struct Aligned {
+  /// The mean of each angle, its margin, and the share of cycles in which it was seen.
+  std::vector<Angles> angles, margins, seen;
+  std::size_t typical;  ///< The cycle that is nearest to the mean.
+};
+
+struct AngleChanges {
+  std::array<AngleChange, kAngles> angles;
+  BeforeAndAfter<Aligned> aligned;
+};
+
+AngleChanges compare_angles(const BeforeAndAfter<Recording>& recordings,
+                            const BeforeAndAfter<Reliability>& reliabilities, Cycle cycle,
+                            const BeforeAndAfter<CycleRows>& rows);
+
+}  // namespace limbwise::comparing
