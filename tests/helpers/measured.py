@@ -28,7 +28,10 @@ def set_of(exercise, count, first=1.0, lasts=2.0, angle="knee_flexion", **more):
 
 def rises(count, first=1.0, every=2.0):
     starts = first + every * np.arange(count)
-    return tuple(r.SitToStand(start, start + 0.9, 0.9, 0.42, False) for start in starts.tolist())
+    return tuple(
+        r.SitToStand(start, start + 0.9, 0.9, 0.42, False, start + 0.3, None)
+        for start in starts.tolist()
+    )
 
 
 def jumps(count, first=1.8, every=2.0):

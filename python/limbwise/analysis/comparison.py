@@ -8,8 +8,6 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from limbwise._core import InputError
 from limbwise.analysis.result_folder import SUMMARY
 from limbwise.body.motion import Motion
@@ -17,12 +15,11 @@ from limbwise.capture.inputs import Example, as_motion
 from limbwise.formats.kinds import RESULT_MOTION, name_of
 from limbwise.measures.activities import activities
 from limbwise.measures.comparing import text
-from limbwise.measures.comparing.alignment import align
+from limbwise.measures.comparing.alignment import Pairing, align
 from limbwise.measures.comparing.angles import compare_angles
-from limbwise.measures.comparing.likeness import Pairing
 from limbwise.measures.comparing.numbers import compare_measures
 from limbwise.measures.comparing.recording import Recording, mirror_image
-from limbwise.measures.comparing.results import AngleChange, Change, MovementChange, change_of
+from limbwise.measures.comparing.results import AngleChange, Change, MovementChange
 from limbwise.measures.symmetry import CAPTURE_MARGIN
 from limbwise.report.page import is_page
 from limbwise.support.arrays import Floats
@@ -35,8 +32,6 @@ from limbwise.version import VERSION
 FILES = ("comparison.html", "comparison.json")
 _FORMAT_VERSION = 1
 _MIN_ROWS = 2
-# What the time of a cycle may be off by: seconds, and a share of it.
-_TIMING_ERRORS = {"stride": (0.03, 0.03), "repetition": (0.05, 0.06), "whole": (0.1, 0.1)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -198,7 +193,7 @@ def _known_as(recording: Recording, times: Floats) -> str | None:
     shares: dict[str | None, float] = {}
     for one in activities(recording.measures):
         if not one.nested:
-            share = float(np.mean((one.start <= times) & (times <= one.end)))
+            share = float(((one.start <= times) & (times <= one.end)).mean())
             shares[one.name] = shares.get(one.name, 0) + share
     return next((name for name, share in shares.items() if share > 0.5), None)
 
@@ -210,12 +205,7 @@ def _movement(before: Recording, after: Recording, pairing: Pairing) -> Movement
         first, second = _known_as(before, aligned[0].times), _known_as(after, aligned[1].times)
         side = name.split()[0] if name.startswith(("left ", "right ")) else ""
         name = f"{side} {first}".strip() if first and first == second else name
-    duration = None
-    if pairing.durations:
-        seconds, share = _TIMING_ERRORS[pairing.kind]
-        error = np.hypot(seconds, share * np.mean([own.mean() for own in pairing.durations]))
-        duration = change_of(*pairing.durations, error)
-    return MovementChange(name, pairing.kind, pairing.likeness, duration, angles, *aligned)
+    return MovementChange(name, pairing.kind, pairing.likeness, pairing.duration, angles, *aligned)
 
 
 def _differences(before: Recording, after: Recording, mirror: bool) -> list[str]:

@@ -17,7 +17,7 @@ _DECIMALS = {"s": 1, "m/s": 2}
 _DETAILS = {
     ("_time", "_take_off"): lambda value: seconds(value, 2),
     ("distance",): metres,
-    ("dip",): centimetres,
+    ("dip", "drop"): centimetres,
     ("rises", "steps", "repetitions"): number,
     ("cadence",): lambda value: number(value, 0, " steps/min"),
     ("_index",): lambda value: number(value, 2, " m/s"),
