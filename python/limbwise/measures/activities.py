@@ -80,7 +80,8 @@ def activities(measures: Measures) -> list[Activity]:
         raise InputError(f"measures must be what `measure` returns, not {type(measures).__name__}")
     others = [(s.start, s.end) for s in measures.sets if s.exercise not in (None, SIT_TO_STAND)]
     rises = [rise for rise in measures.sit_to_stands if not _lies_in(_span(rise), others)]
-    bouts, sets, tests = list[Activity](), list(measures.sets), list(_up_and_gos(measures))
+    bouts, tests = list[Activity](), list(_up_and_gos(measures))
+    sets = [one for one in measures.sets if one.repetitions]
     for name, events in ((SIT_TO_STAND, rises), (JUMP, measures.jumps)):
         hosts = [one for one in sets if _is_set_of(name, events, one)]
         sets = [one for one in sets if one not in hosts]

@@ -26,7 +26,7 @@ _ACTIVITY_OF = {
 }
 
 
-class Exercise(NamedTuple):
+class Series(NamedTuple):
     """All bouts of one thing."""
 
     bouts: list[Activity]
@@ -70,14 +70,14 @@ class Account:
         #: Those that are no piece of another.
         self.main = [one for one in self.activities if not one.nested]
 
-    def exercises(self, nested: bool = False) -> list[Exercise]:
+    def exercises(self, nested: bool = False) -> list[Series]:
         """The longest done first. With `nested`, pieces of other activities count too."""
-        found: list[Exercise] = []
+        found: list[Series] = []
         for one in self.activities if nested else self.main:
             if same := next((own for own in found if _belongs(one, own)), None):
                 same.bouts.append(one)
             else:
-                found.append(Exercise([one]))
+                found.append(Series([one]))
         return sorted(found, key=lambda own: -own.duration)
 
     def sentences(self) -> list[str]:
@@ -128,11 +128,11 @@ def _times(bouts: Sequence[Activity]) -> str:
     return f"{len(bouts)} times, the longest {time(max(bouts, key=lambda bout: bout.duration))}"
 
 
-def _belongs(one: Activity, exercise: Exercise) -> bool:
+def _belongs(one: Activity, exercise: Series) -> bool:
     first = exercise.bouts[0]
     if one.name or first.name:
         return (one.name, one.unit) == (first.name, first.unit)
-    return one.angle == first.angle and _alike(Exercise([one]).repetitions, exercise.repetitions)
+    return one.angle == first.angle and _alike(Series([one]).repetitions, exercise.repetitions)
 
 
 def _alike(a: Sequence[Repetition], b: Sequence[Repetition]) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from limbwise.body.skeleton import with_side
 from limbwise.measures.results import ClinicalTest, Measures, Repetition, SitToStand, Walk
 from limbwise.report import wording
-from limbwise.report.account import Account, Exercise
+from limbwise.report.account import Account, Series
 from limbwise.report.angle_groups import AngleGroup
 from limbwise.support.formatting import (
     against_margin,
@@ -101,7 +101,7 @@ def _tests(measures: Measures) -> Iterator[Headline]:
         yield Headline(title, *wording.score_of(test), detail, middle, test.inferred)
 
 
-def _exercise(exercise: Exercise, among_others: bool) -> Iterator[Headline]:
+def _exercise(exercise: Series, among_others: bool) -> Iterator[Headline]:
     def titled(text: str) -> str:
         named = among_others and exercise.bouts[0].name
         return f"{exercise.title}: {text}" if named else capitalised(text)
@@ -158,7 +158,7 @@ def _reach(done: Sequence[Repetition], angle: str) -> Headline:
     )
 
 
-def _symmetry(measures: Measures, exercises: Sequence[Exercise]) -> Iterator[Headline]:
+def _symmetry(measures: Measures, exercises: Sequence[Series]) -> Iterator[Headline]:
     """The main exercise's leading angle, or the knee in walking, in its longest stretch.
 
     Picking the largest difference instead would lead with chance in a long recording.

@@ -11,7 +11,7 @@ from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import body_status
 from limbwise.measures.activities import Activity, Part
 from limbwise.measures.results import Jump, Measures
-from limbwise.report.account import Account, Exercise, name_of
+from limbwise.report.account import Account, Series, name_of
 from limbwise.report.cautions import LIMB_JOINTS
 from limbwise.report.wording import phases_of
 from limbwise.support.formatting import (
@@ -75,7 +75,7 @@ def _judged(found: Mapping[str, Any], chance: float, look: str) -> Bar:
 
 
 def _activity(one: Activity) -> Bar:
-    return Bar(one.start, one.end, name_of(one), Exercise([one]).sentence(), "done", one.inferred)
+    return Bar(one.start, one.end, name_of(one), Series([one]).sentence(), "done", one.inferred)
 
 
 def _tests(measures: Measures) -> list[Bar]:

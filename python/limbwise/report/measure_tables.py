@@ -8,7 +8,7 @@ from markupsafe import Markup
 from limbwise.measures.activities import Part, overlap
 from limbwise.measures.results import ClinicalTest, Hold, Jump, Moment, SitToStand
 from limbwise.report import wording
-from limbwise.report.account import Account, Exercise, name_of
+from limbwise.report.account import Account, Series, name_of
 from limbwise.report.gait import cycle_charts, gait_table
 from limbwise.report.table import Cell, Row, flagged, joined, marked, section, with_margin
 from limbwise.support.formatting import (
@@ -107,7 +107,7 @@ def _cells(part: Part, unit: str | None, widest: float) -> dict[str, Cell]:
     return cells
 
 
-def _exercise(exercise: Exercise, name: str) -> Markup:
+def _exercise(exercise: Series, name: str) -> Markup:
     unit, angle = exercise.bouts[0].unit, exercise.bouts[0].angle or ""
     widest = max([1, *(r.most.angle - r.least.angle for r in exercise.repetitions)])
     filled = [[_cells(part, unit, widest) for part in bout.parts] for bout in exercise.bouts]
