@@ -58,6 +58,7 @@ from .measures import measure as measure
 from .measures.catalogue import EXERCISES as EXERCISES, Exercise as Exercise
 from .measures.learning import learn_exercise as learn_exercise
 from .measures.live import LiveCounter as LiveCounter, Tally as Tally
+from .measures.activities import Activity as Activity, activities as activities
 from .measures.results import (
     Hold as Hold,
     Moment as Moment,
