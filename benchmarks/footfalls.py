@@ -12,7 +12,7 @@ RATE, FINE = 30, 10  # Curves are read at ten times the capture's rate.
 STILL = 0.7
 # A runner's foot slows down well before it lands. It is down while it is slower than this share of
 # the run's speed, and its ankle or ball is within these metres of its lowest.
-STILL_IN_A_RUN, TOUCHING = 0.5, 0.03
+STILL_IN_A_RUN, TOUCHING = 0.5, 0.035
 
 
 def finely(values):

@@ -17,6 +17,7 @@ from limbwise.measures.signals import Signals
 
 # The rigs' other angles show more of the rig than of the person.
 ANGLES = "hip_flexion", "hip_abduction", "knee_flexion", "ankle_flexion"
+SLOWEST = 0.8  # Metres a second. Slower bouts are the start or the turn of a take.
 PLAIN = {"walk": r"walk( \[|$)", "run": r"(run|run/jog|c\d+_run)( \[|$)"}
 
 
@@ -36,12 +37,12 @@ def fit(captures: list[Capture], excess: dict[str, Floats], gait: str) -> dict[s
         if not re.match(PLAIN[gait], capture.description.lower()):
             continue
         for walk in find_walks(Signals(straightened(capture, excess[capture.subject])))[0]:
-            if walk.running != (gait == "run") or walk.speed is None:
+            if walk.running != (gait == "run") or (walk.speed or 0) < SLOWEST:
                 continue
             for name, cycle in walk.cycles.items():
                 if (angle := name.partition("_")[2]) in ANGLES:
                     curves[angle][capture.subject].append(np.array(cycle.mean))
-                    speeds.append(walk.speed)
+                    speeds.append(walk.speed or 0)
     bands = {}
     for angle, people in curves.items():
         means = np.array([np.mean(own, axis=0) for own in people.values()])
@@ -51,8 +52,8 @@ def fit(captures: list[Capture], excess: dict[str, Floats], gait: str) -> dict[s
     subjects = curves[ANGLES[0]]
     origins = " and ".join(sorted({subject.partition("_")[0].upper() for subject in subjects}))
     source = (
-        f"Mean and standard deviation of {len(subjects)} subjects who {gait} at {min(speeds):.1f} to"
-        f" {max(speeds):.1f} m/s, fitted by Limbwise to {origins} motion captures."
+        f"Mean and standard deviation of {len(subjects)} subjects who {gait} at {min(speeds):.1f}"
+        f" to {max(speeds):.1f} m/s, fitted by Limbwise to {origins} motion captures."
         " It is a guide, not a clinical norm."
     )
     return {"source": source, "bands": bands}

@@ -101,3 +101,62 @@ def without(motion, joints, start=-np.inf, end=np.inf):
 
 def uneven(seconds, seed=0):
     return np.cumsum(np.random.default_rng(seed).uniform(0.01, 0.07, round(seconds / 0.04)))
+
+
+def run(times, contact=0.22, stride=0.72, speed=3.2, toes_up=15.0):
+    """Feet that stand still for `contact` seconds, from 0.2 m ahead of the hips. The left lands at
+    0 with its toes up by these degrees, which it loses in 50 ms."""
+    body = figure(times, heading=0).positions.copy()
+    sink = np.cos(4 * np.pi * (times - contact / 2) / stride)
+    body += np.c_[0 * times, -0.07 - 0.04 * sink, speed * times][:, None]
+    for side in (0, 1):
+        number, since = np.divmod(times - side * stride / 2, stride)
+        air = np.clip((since - contact) / (stride - contact), 0, 1)
+        swung = number + side / 2 + air - np.sin(2 * np.pi * air) / (2 * np.pi) * 0.35
+        ankle, hip = body[:, 10 + side], body[:, 6 + side]
+        ankle[:, 1], ankle[:, 2] = 0.07 + 0.35 * np.sin(np.pi * air), 0.2 + speed * stride * swung
+        ankle[:, 2] += body[0, 6, 2] - speed * times[0]
+        pitch = np.radians(toes_up * (np.clip(1 - since / 0.05, 0, 1) + eased(air, 0.5, 0.9)) - 20)
+        body[:, 12 + side] = ankle + 0.135 * np.c_[0 * pitch, np.sin(pitch), np.cos(pitch)]
+        leg = ankle - hip
+        reach = np.linalg.norm(leg, axis=1, keepdims=True)
+        bend = np.sqrt(np.maximum(0.42**2 - reach**2 / 4, 0))
+        body[:, 8 + side] = hip + leg / 2 + bend * np.cross(leg / reach, [1, 0, 0])
+    return lw.Motion(body, lw.JOINTS, times)
+
+
+def quick_stands(times, count=5, period=2.2, lean=30, first=2.0):
+    """Sits until `first`. In each period: leans, is upright after half of it, and sits again."""
+    phase = np.where((times > first) & (times < first + count * period), times - first, 0)
+    number, phase = np.divmod(phase / period, 1)
+    seated = 1 - eased(phase, 0.1, 0.5) + eased(phase, 0.55, 0.9)
+    bow = np.take(np.resize(lean, count), number.astype(int), mode="clip")
+    bow = bow * (eased(phase, 0, 0.2) - eased(phase, 0.2, 0.5))
+    return figure(
+        times, knee_flexion=90 * seated, hip_flexion=90 * seated + bow, trunk_forward_lean=bow
+    )
+
+
+def up_and_go(times, turn=180):
+    """Leans from 1 s, stands at 2.5 s, turns from 5.5 s and 10 s for 1.2 s, and sits at 12.5 s."""
+    going = eased(times, 2.5, 3) - eased(times, 9.8, 10.3)
+    going *= 1 - eased(times, 5.3, 5.8) + eased(times, 6.5, 7)
+    angles = {name: going * angle for name, angle in mannequin.walking(times).items()}
+    seated = 1 - eased(times, 1.5, 2.5) + eased(times, 11.3, 12.5)
+    lean = 40 * (eased(times, 1, 1.7) - eased(times, 1.7, 2.5))
+    for side in ("left", "right"):
+        angles[f"{side}_knee_flexion"] += 90 * seated
+        angles[f"{side}_hip_flexion"] += 90 * seated + lean
+    heading = 80 + turn * (eased(times, 5.5, 6.7) + eased(times, 10, 11.2))
+    return mannequin.pose(times, angles | {"heading": heading, "trunk_forward_lean": lean})
+
+
+def drop_jump(times, box=0.3, contact=0.3, height=0.25):
+    """Drops from a box, lands at 2 s, and jumps after `contact` seconds."""
+    fall, flight, take_off = np.sqrt(2 * box / GRAVITY), np.sqrt(8 * height / GRAVITY), 2 + contact
+    crouch = pulses(times, 1, contact, 2)[0] + pulses(times, 1, 0.5, take_off + flight)[0]
+    bends = {"knee_flexion": 70 * crouch, "hip_flexion": 40 * crouch, "ankle_flexion": 30 * crouch}
+    air = times - take_off
+    heights = np.maximum(box - GRAVITY / 2 * np.maximum(times - 2 + fall, 0) ** 2, 0)
+    heights += np.maximum(GRAVITY / 2 * air * (flight - air), 0)
+    return raised(figure(times, **bends), heights)

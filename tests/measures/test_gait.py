@@ -6,7 +6,21 @@ import numpy as np
 import pytest
 
 import limbwise as lw
-from exercises import chair_stands, figure, in_a_row, jump, moved, raised, uneven, walk, without
+from exercises import (
+    chair_stands,
+    figure,
+    in_a_row,
+    jump,
+    moved,
+    pulses,
+    quick_stands,
+    raised,
+    run,
+    squats,
+    uneven,
+    walk,
+    without,
+)
 from limbwise.body import mannequin
 from limbwise.measures import measure
 from scenes import camera, clock, film, mirrored, pelvis
@@ -98,6 +112,91 @@ def test_a_run_is_a_run_and_no_jump():
     assert not (found.jumps or found.sets)
 
 
+@pytest.mark.parametrize("fps", [25, 30, 120])
+@pytest.mark.parametrize("contact", [0.18, 0.24, 0.3])
+def test_a_run_has_its_contact_and_flight(contact, fps):
+    motion = run(clock(6, fps), contact)
+    for seen in (motion, moved(motion, -pelvis(motion) * [1, 0, 1])):
+        (bout,) = measure(seen).walks
+        assert bout.running and bout.contact_time == pytest.approx(contact, abs=0.025)
+        assert bout.flight_time == pytest.approx(0.36 - contact, abs=0.025)
+        assert bout.overstride == pytest.approx(0.2, abs=0.05)
+        contacts = [step.contact_time for step in bout.steps[:-2]]
+        assert contacts == pytest.approx([contact] * len(contacts), abs=0.04)
+
+
+@pytest.mark.parametrize(("toes_up", "part"), [(22, "rearfoot"), (4, "midfoot"), (-9, "forefoot")])
+def test_a_run_has_its_foot_strike(toes_up, part):
+    (bout,) = measure(run(clock(6), toes_up=toes_up)).walks
+    assert bout.foot_strike == part and measure(walk()).walks[0].foot_strike is None
+
+
+def test_a_camera_that_looks_along_the_walk_gives_no_overstride():
+    motion = mannequin.pose(clock(5), mannequin.walking(clock(5)))
+    belt = moved(motion, -pelvis(motion) * [1, 0, 1])
+    front, side = (
+        measure(lw.lift(film(belt, camera(place)))).walks[0] for place in ((0, 1.1, 4), (4, 1.1, 0))
+    )
+    assert front.overstride is None and front.steps[1].foot_angle is None
+    assert side.overstride == pytest.approx(measure(belt).walks[0].overstride, abs=0.06)
+
+
+def test_angles_are_given_over_the_cycle_beside_a_band():
+    (bout,) = measure(walk(8, left_knee_flexion=0.6)).walks
+    landed = next(step.heel_strike for step in bout.steps[2:] if step.side == "left")
+    true = mannequin.walking(landed + np.linspace(0, STRIDE, 51))["left_knee_flexion"]
+    left, right = (bout.cycles[f"{side}_knee_flexion"] for side in ("left", "right"))
+    assert left.mean == pytest.approx(0.6 * true, abs=1.5)
+    assert right.mean == pytest.approx(true, abs=5)
+    assert left.strides >= 5 and max(left.spread) < 1 and "CMU" in bout.normal_source
+    assert 50 < max(left.normal.mean) < 70 and min(left.normal.mean) < 10
+    assert bout.cycles["trunk_forward_lean"].normal is None and "pelvis_tilt" not in bout.cycles
+
+
+def test_a_cycles_spread_is_that_between_strides():
+    times = clock(14)
+    angles = mannequin.walking(times)
+    angles["left_elbow_flexion"] = 40 + 10 * (-1) ** np.floor(times / STRIDE)
+    (bout,) = measure(without(mannequin.pose(times, angles), ["left_wrist"], 4.8, 6.4)).walks
+    elbow = bout.cycles["left_elbow_flexion"]
+    assert (elbow.mean[25], elbow.spread[25]) == pytest.approx((40, 10), abs=1.5)
+    assert elbow.strides == bout.cycles["left_knee_flexion"].strides - 2
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_slow_and_shuffling_walks_count(seed):
+    rng = np.random.default_rng(seed)
+    stride, swing = rng.uniform(0.9, 6), [1, 0.5, 1 / 3, 0.25][seed % 4]
+    times = clock(6 * stride)
+    angles = {name: swing * angle for name, angle in mannequin.walking(times, stride).items()}
+    motion = mannequin.pose(times, angles | {"heading": rng.uniform(0, 360)})
+    noisy = motion.positions + rng.normal(0, 0.002, motion.positions.shape)
+    (bout,) = measure(lw.Motion(noisy, lw.JOINTS, times)).walks
+    assert bout.cadence == pytest.approx(120 / stride, rel=0.02) and not bout.running
+    assert len(bout.steps) >= 10
+
+
+def test_marching_and_pedalling_are_no_walks():
+    times = clock(10)
+    turn = 2 * np.pi * times / 1.2 + np.array([[0], [np.pi]])
+    for hips, knees in (
+        (60 * np.sin(turn).clip(0), 85 * np.sin(turn).clip(0)),
+        (50 + 22 * np.sin(turn), 70 + 38 * np.sin(turn + 0.5)),
+    ):
+        angles = {"left_hip_flexion": hips[0], "right_hip_flexion": hips[1]}
+        motion = figure(times, **angles, left_knee_flexion=knees[0], right_knee_flexion=knees[1])
+        assert not measure(moved(motion, [0, 0.95, 0] - pelvis(motion))).walks
+
+
+def test_a_rise_needs_no_lean_but_a_squat_or_a_wall_slide_is_none():
+    times = clock(14)
+    assert len(measure(quick_stands(times, lean=[30, 30, 20, 6, 0])).sit_to_stands) == 5
+    assert not measure(squats(times)).sit_to_stands
+    bend = pulses(times, 3, 4)[0]
+    slide = figure(times, hip_flexion=20 + 70 * bend, knee_flexion=90 * bend)
+    assert not measure(slide).sit_to_stands
+
+
 @pytest.mark.parametrize("times", [clock(15, 15), clock(15), uneven(15)])
 def test_rises_are_timed_from_the_first_lean(times):
     found = measure(chair_stands(times, 3))
@@ -141,6 +240,13 @@ def test_smoothing_does_not_add_to_a_jump(height):
     blurred = np.apply_along_axis(np.convolve, 0, motion.positions, [1, 4, 6, 4, 1], "valid") / 16
     (one,) = measure(lw.Motion(blurred, lw.JOINTS, motion.times[2:-2])).jumps
     assert one.height == pytest.approx(height, abs=0.02)
+
+
+@pytest.mark.parametrize("scale", [1.2 / 1.7, 1.7 / 1.2])
+def test_a_jumps_height_does_not_depend_on_the_assumed_height(scale):
+    motion = jump(clock(4), 0.23)
+    (one,) = measure(lw.Motion(motion.positions * scale, lw.JOINTS, motion.times)).jumps
+    assert one.height == pytest.approx(measure(motion).jumps[0].height, abs=1e-6)
 
 
 def test_rising_without_falling_freely_is_no_jump():

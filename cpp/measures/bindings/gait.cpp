@@ -16,7 +16,13 @@ std::optional<double> known(double value) {
 
 py::tuple known(const Sides& sides) { return py::make_tuple(known(sides[0]), known(sides[1])); }
 
-py::tuple tuple_of(const CyclePoints& points) { return py::tuple(py::cast(points)); }
+py::tuple tuple_of(const CyclePoints& points) {
+  py::tuple values(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    PyTuple_SET_ITEM(values.ptr(), i, py::float_(points[i]).release().ptr());
+  }
+  return values;
+}
 
 /// As a tuple in the order of its fields, since there are many.
 py::tuple fields(const Step& step) {

@@ -10,15 +10,15 @@ import numpy as np
 from limbwise.body.angles import CLINICAL_ANGLES
 from limbwise.body.curves import Flags
 from limbwise.measures.results import AngleCycle, Band, FootStrike, Sides, Step, Walk
-from limbwise.measures.signals import SIDES, Signals, joints_of
-from limbwise.support.vectors import unit
+from limbwise.measures.signals import SIDES, TOE, Signals, joints_of
+from limbwise.support.vectors import level, unit
 
 BANDS = Path(__file__).parents[1] / "data" / "gait_bands.json"
 _AROUND = 0.25  # Seconds before a bout's first event and after its last that belong to it.
 _END_ON = np.cos(np.radians(30))
 #: Degrees of the foot at landing, between which Altman and Davis (2012) found a midfoot strike.
 _MIDFOOT = -1.6, 8.0
-_UNSURE_FOOT = 4.0  # Degrees from either limit, within which video does not tell the side.
+_UNSURE_FOOT = 5.0  # Degrees from either limit, within which video does not tell the side.
 #: The angles that go by the left foot's strides, and those that go by the right's.
 _ANGLES_OF = [
     [i for i, name in enumerate(CLINICAL_ANGLES) if name.startswith("right_") == right]
@@ -44,12 +44,13 @@ def _walk(signals: Signals, fields: dict[str, Any]) -> Walk:
     for name in ("step_lengths", "step_times", "stance_shares"):
         fields[name] = Sides(*fields[name])
     source, bands = _normal(fields["running"])
-    cycles = {}
+    cycles, span = {}, (rows.start, rows.stop - 1)
+    any_hidden = signals.core.inferred(*span, range(TOE + 2))
     for side, chosen in zip(SIDES, _ANGLES_OF, strict=True):
         strikes = [step.heel_strike for step in steps if step.side == side]
         for i, mean, spread, strides in signals.core.cycles(signals.angle_table, chosen, strikes):
             name = CLINICAL_ANGLES[i]
-            inferred = signals.core.inferred(rows.start, rows.stop - 1, joints_of(name))
+            inferred = any_hidden and signals.core.inferred(*span, joints_of(name))
             cycles[name] = AngleCycle(mean, spread, strides, bands.get(name), inferred)
     return Walk(
         **fields,
@@ -64,9 +65,8 @@ def _is_end_on(signals: Signals, row: int) -> bool:
     if signals.motion.camera is None:
         return False
     camera = signals.motion.camera.at(float(signals.times[row]))
-    sight = unit(camera.view(signals.pelvis[row])) @ camera.rotation if camera.is_placed else None
-    sight = unit((camera.rotation[2] if sight is None else sight) * [1, 0, 1])
-    return bool(abs(sight @ signals.core.ahead[row]) > _END_ON)
+    ray = camera.view(signals.pelvis[row]) if camera.is_placed else np.array([0.0, 0, 1])
+    return bool(abs(unit(level(ray @ camera.rotation)) @ signals.core.ahead[row]) > _END_ON)
 
 
 def _foot_strike(signals: Signals, angle: float | None) -> FootStrike | None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import exercises
 import heads
 import limbwise as lw
 import recordings
@@ -190,6 +191,19 @@ def posture_calls():
     yield call(postures.score_form, *parts, poses)
 
 
+def mobility_calls():
+    motion, kind = exercises.walk(3), _core.measures.Signals
+    view = body.MotionView(motion.times, motion.positions, {}, {}, None)
+    arguments = view, np.ones((len(motion), 18), bool), motion.times[[80]]
+    signals = kind(*arguments)
+    yield used(kind, lambda made: (made.walks(True), made.up_and_gos(True)), *arguments)
+    yield from (call(find, signals, True) for find in (kind.walks, kind.sit_to_stands))
+    yield from (call(kind.up_and_gos, signals, True), call(kind.directions, signals))
+    yield call(kind.jumps, signals, np.zeros(len(signals.times), bool))
+    yield from (call(kind.angles, signals, [20.0, 20.0]), call(kind.inferred, signals, 2, 9, [4]))
+    yield call(kind.cycles, signals, signals.angles([20.0, 20.0]), [0, 4], np.array([0.1, 1.2]))
+
+
 def gesture_calls():
     clips = [(clip.times, clip.positions) for clip in examples.gestures()[0]]
     trained, ones = examples.gesture_model()._core, np.ones((2, 4, 16), np.float32)
@@ -374,7 +388,7 @@ def tracking_calls():
 def core_calls():
     parts = [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
     parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls, curve_calls]
-    parts += [retargeting_calls]
+    parts += [retargeting_calls, mobility_calls]
     return [one for part in parts for one in part()]
 
 

@@ -18,7 +18,8 @@ constexpr double kSharpestTurn = 0.64;  // In one step: the cosine of 50 degrees
 constexpr double kUpright = 0.6;        // The cosine of the trunk's lean.
 // In legs: the hips above the ankles, which a lunge takes lower, and the rise of a stair.
 constexpr double kLowestHips = 0.65, kLowestHipsInRun = 0.45, kStair = 0.16;
-constexpr double kFullSwing = 0.55;         // Legs.
+constexpr double kQuickStride = 0.85 * kRate, kSlowStride = 2.5 * kRate;
+constexpr double kStraightLeg = 0.85, kFullSwing = 0.6, kSwingOnBelt = 0.5;  // Legs.
 constexpr double kSettling = 0.15 * kRate;  // From a walker's heel strike until the foot lies flat.
 // A foot's own share of its swing is 1 over the floor, a half on a belt, and 0 going backwards.
 constexpr double kForwards = 0.25, kOverground = 0.75;
@@ -28,6 +29,7 @@ constexpr int kFewestSteps = 3, kCertainSteps = 8;  // Fewer may be part of a da
 struct Candidate : FootSwing {
   double advance;  ///< The foot's own share of the swing.
   double lift;     ///< Legs above the other foot, as it passes.
+  double hips;     ///< Legs above that foot.
   double gap;      ///< Rows since the swing before it.
   double flat;     ///< The row in which the foot that has landed lies flat.
   double length;
@@ -53,15 +55,14 @@ std::vector<Candidate> candidates_of(const Signals& signals) {
     const Vector3d carried = level(last.col(swing.ankle()) - first.col(swing.ankle()));
     const double advance = carried.dot(signals.ahead[swing.pass]) / signals.leg / swing.size;
 
-    const double settled = swing.heel_strike + kSettling / (swing.running ? 2 : 1);
+    const double settled = swing.catches + kSettling / (swing.running ? 2 : 1);
     const double next = i + 1 < count && swings[i + 1].follows ? other_flat(i + 1) : NAN;
     const double flat = next < settled + kRate ? next : settled;
     const Vector3d step =
         signals.joint(swing.ankle(), flat) - signals.joint(swing.other_ankle(), other_flat(i));
 
     const auto hips = [&](Row row) {
-      return (signals.pelvis[row].y() - Point(kLeftAnkle, kRightAnkle).in(signals.poses[row]).y()) /
-             signals.leg;
+      return (signals.pelvis[row].y() - kFeet.in(signals.poses[row]).y()) / signals.leg;
     };
     // A lunge sinks only after its foot has landed.
     const Row until = signals.clamped(std::lround(std::fmax(flat, swing.last)));
@@ -73,18 +74,21 @@ std::vector<Candidate> candidates_of(const Signals& signals) {
         !(std::abs(step.y()) > kStair * signals.leg);
     const double lift = (passing(1, swing.ankle()) - passing(1, swing.other_ankle())) / signals.leg;
     const double gap = swing.follows ? swing.middle - swings[i - 1].middle : NAN;
-    candidates.push_back(
-        {swing, advance, lift, gap, flat, step.dot(carried.normalized()), is_step});
+    candidates.push_back({swing, advance, lift, signals.hip_height(swing.pass), gap, flat,
+                          step.dot(carried.normalized()), is_step});
   }
   return candidates;
 }
 
 bool continues(Bout all, std::size_t i) {
   const Candidate &before = all[i - 1], &next = all[i];
-  const double beside = std::fmax(before.gap, i + 1 < all.size() ? all[i + 1].gap : NAN);
+  const double after = i + 1 < all.size() ? all[i + 1].gap : NAN;
+  // A limp is less uneven than this.
+  const bool pauses = next.gap > 2 * std::fmax(before.gap, after) ||
+                      next.gap > 3 * std::fmin(before.gap, after) ||
+                      3 * next.gap < std::max(before.last - before.first, next.last - next.first);
   return before.is_step && next.is_step && before.running == next.running &&
-         next.gap > kQuickestStep && next.gap < kSlowestStep &&
-         !(next.gap > 2 * beside);  // A pause. A limp is less uneven than this.
+         next.gap > kQuickestStep && next.gap < kSlowestStep && !pauses;
 }
 
 Mean mean_of(Bout bout, auto figure) {
@@ -109,19 +113,26 @@ bool is_gait(Bout all, Bout bout, bool overground) {
   if (steps < kFewestSteps) return false;
   Mean stride;
   for (int i = 2; i < steps; ++i) stride.add(bout[i].middle - bout[i - 2].middle);
+
   const bool is_steady = !(stride.spread() > 0.2 * stride.value());
   const Mean size = mean_of(bout.subspan(1, steps - 2), &Candidate::size);
-  const bool is_full = size.value() > kFullSwing;
-  const bool is_enough = is_full || (steps > 4 && steps * size.value() > 1.5);
+  const auto share = [&](auto holds) { return mean_of(bout, holds).value(); };
+  const bool is_large = share([](auto& swing) { return swing.size > kFullSwing; }) > 0.5;
+  const bool is_enough = is_large || (steps > 4 && steps * size.value() > 1.5);
+  // Slow steps on bent knees are an exercise.
+  const bool crouches = share([](auto& swing) { return swing.hips < kStraightLeg; }) > 0.5;
+  if (crouches && stride.value() > kSlowStride) return false;
   if (steps < kCertainSteps && !(is_steady && is_enough && is_alone(all, bout))) return false;
   if (overground) return true;
-  // On a belt, steps are alike, and the foot that goes forwards is the higher one. Small ones stay
-  // near the floor, as pedalling and marching do not.
-  const bool skims = steps >= kCertainSteps && size.value() > 0.25 &&
-                     mean_of(bout, &Candidate::lift).value() < 0.25 * size.value();
-  return steps > kFewestSteps && is_steady && size.spread() < 0.25 * size.value() &&
-         (is_full || skims) &&
-         mean_of(bout, [](const Candidate& swing) { return swing.lift > 0; }).value() > 0.7;
+  // On a belt, steps are alike, and the foot that goes forwards is the higher one. A walker's stays
+  // near the floor, unlike a pedal. Small steps are unhurried, unlike jogging on the spot.
+  const double lift = mean_of(bout, &Candidate::lift).value();
+  const bool shuffles =
+      steps >= kCertainSteps && size.value() > kSwingOnBelt / 2 && stride.value() > kQuickStride;
+  return steps > kFewestSteps && is_steady && size.spread() < 0.3 * size.value() &&
+         (size.value() > kSwingOnBelt || shuffles) &&
+         (bout[0].running || lift < 0.25 * size.value()) &&
+         share([](auto& swing) { return swing.lift > 0; }) > 0.7;
 }
 
 /// Against the same foot when it lies flat, since each rig and marker set slopes its own way.
@@ -154,7 +165,7 @@ Walk walk_of(const Signals& signals, Bout bout, bool has_lengths) {
     const Candidate& swing = bout[i];
     const double off = event(i, &FootSwing::toe_off), strike = event(i, &FootSwing::heel_strike);
     const double release = event(i, &FootSwing::release);
-    stride.add(strike - event(i - 2, &FootSwing::heel_strike));
+    stride.add(event(i, &FootSwing::catches) - event(i - 2, &FootSwing::catches));
     stride.add(release - event(i - 2, &FootSwing::release));
     walk.start = std::fmin(walk.start, std::fmin(std::fmin(off, release), strike));
     walk.end = std::fmax(walk.end, std::fmax(release, strike));

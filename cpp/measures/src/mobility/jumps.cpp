@@ -65,20 +65,26 @@ Passage passage(const Soles& soles, Row top, Row end) {
 std::array<double, 2> contacts(const Soles& soles, Curve centre, Row first, Row top, Row last) {
   const Passage up = passage(soles, top, first), down = passage(soles, top, last);
   if (!(up.row < top && down.row > top)) return {NAN, NAN};
-  Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
-  Vector3d sums = Vector3d::Zero();
-  for (Row row = std::min<Row>(std::lround(up.row), top - 1);
-       row <= std::max<Row>(std::lround(down.row), top + 1); ++row) {
-    const Vector3d powers(1, row - top, (row - top) * (row - top));
-    normal += powers * powers.transpose(), sums += powers * centre[row];
+  std::array<double, 2> flight = {up.row, down.row};
+  // The second time, the arc rests on the whole flight.
+  for (int pass = 0; pass < 2; ++pass) {
+    Eigen::Matrix3d normal = Eigen::Matrix3d::Zero();
+    Vector3d sums = Vector3d::Zero();
+    const Row from = std::clamp<double>(std::round(flight[0]), first, top - 1);
+    const Row to = std::clamp<double>(std::round(flight[1]), top + 1, last);
+    for (Row row = from; row <= to; ++row) {
+      const Vector3d powers(1, row - top, (row - top) * (row - top));
+      normal += powers * powers.transpose(), sums += powers * centre[row];
+    }
+    const Vector3d arc = normal.inverse() * sums;
+    if (!(arc[2] < 0)) return {NAN, NAN};
+    const double apex = top - arc[1] / (2 * arc[2]);
+    const auto fall = [&](const Passage& at) {
+      return std::sqrt(std::pow(at.row - apex, 2) - at.drop / arc[2]);
+    };
+    flight = {apex - fall(up), apex + fall(down)};
   }
-  const Vector3d arc = normal.inverse() * sums;
-  if (!(arc[2] < 0)) return {NAN, NAN};
-  const double apex = top - arc[1] / (2 * arc[2]);
-  const auto fall = [&](const Passage& from) {
-    return std::sqrt(std::pow(from.row - apex, 2) - from.drop / arc[2]);
-  };
-  return {apex - fall(up), apex + fall(down)};
+  return flight;
 }
 
 bool is_jump(const Signals& signals, double leaves, double lands) {
@@ -156,9 +162,9 @@ std::optional<Jump> jump_over(const Signals& signals, Curve centre, Row first, R
     return std::nullopt;
   }
   const Row before = signals.clamped(leaves), after = signals.clamped(lands + 1);
-  const Point feet(kLeftAnkle, kRightAnkle);
+
   Jump jump{signals.time(leaves), signals.time(lands),
-            level(feet.in(signals.poses[after]) - feet.in(signals.poses[before])).norm()};
+            level(kFeet.in(signals.poses[after]) - kFeet.in(signals.poses[before])).norm()};
   jump.lowest = signals.times[first];
   jump.inferred = signals.inferred(before, after, kAnkles);
   if (!add_drop(soles, first, jump)) add_dip(signals, first, leaves, jump);

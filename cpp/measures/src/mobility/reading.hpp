@@ -9,6 +9,8 @@ namespace limbwise::mobility {
 
 inline constexpr std::array<int, 2> kAnkles = {body::kLeftAnkle, body::kRightAnkle};
 
+inline constexpr body::Point kFeet{body::kLeftAnkle, body::kRightAnkle};
+
 inline Eigen::Vector3d level(const Eigen::Vector3d& vector) { return {vector.x(), 0, vector.z()}; }
 
 /// The mean of what is not NaN; NaN if nothing is left.
@@ -74,11 +76,14 @@ inline double part_way(body::Curve curve, Row origin, Row goal, double share) {
 }
 
 /// When it comes to rest. Rest is never still, so the extreme itself may lie anywhere in it. The
-/// end is foreseen from when half and four fifths are done, as for half a cosine, times `slack`.
+/// end is foreseen as for half a cosine, from when 50, 80 and 95% are done, times `slack`.
 inline double arrival(body::Curve curve, Row origin, Row goal, double slack = 1) {
   const double half = part_way(curve, origin, goal, 0.5), most = part_way(curve, origin, goal, 0.8);
-  return std::clamp<double>(half + 2.44 * slack * (most - half), std::min(origin, goal),
-                            std::max(origin, goal));
+  const double nearly = part_way(curve, origin, goal, 0.95);
+  const double left = std::min(2.44 * std::abs(most - half),
+                               std::abs(nearly - half) + 0.95 * std::abs(nearly - most));
+  return goal > origin ? std::min<double>(half + slack * left, goal)
+                       : std::max<double>(half - slack * left, goal);
 }
 
 }  // namespace limbwise::mobility

@@ -18,7 +18,7 @@ constexpr double kLowestSeat = 0.25, kHighestSeat = 0.8, kStanding = 0.87;
 constexpr double kLeastRise = 0.15, kStill = 0.25, kSameSeat = 0.08;
 // How far the centre of mass is behind the ankles: further than anyone balances, and than most do.
 constexpr double kOffBalance = 0.12, kBehind = 0.05;
-constexpr double kLean = 10;  // Degrees.
+constexpr double kLean = 10, kLyingBack = -25;  // Degrees.
 constexpr Row kLongestLean = 3 * kRate, kLongestStand = 10 * kRate, kLongestErrand = 180 * kRate;
 constexpr double kInLine = 0.13;  // One less the cosine of 30 degrees.
 constexpr std::array<int, 8> kBearing = {kLeftShoulder, kRightShoulder, kLeftHip,   kRightHip,
@@ -52,11 +52,11 @@ struct Hips {
 double behind_feet(const Signals& signals, Row row) {
   const Pose& pose = signals.poses[row];
   if (kChest.in(pose).hasNaN()) return NAN;
-  const Vector3d offset = Point(kLeftAnkle, kRightAnkle).in(pose) - centre_of_mass(pose, 1);
+  const Vector3d offset = kFeet.in(pose) - centre_of_mass(pose, 1);
   return offset.dot(signals.ahead[row]) / signals.leg;
 }
 
-/// Whether the hips rise from stillness, on bent knees that are seen and feet that stay down, to a
+/// Whether the hips rise on bent knees that are seen, and on feet that rest and stay down, to a
 /// balanced stand. Someone who slides up a wall is still behind their feet.
 bool stands_up(const Signals& signals, Row lift, Row end) {
   const Pose &down = signals.poses[lift], &up = signals.poses[end];
@@ -65,7 +65,7 @@ bool stands_up(const Signals& signals, Row lift, Row end) {
   };
   const double still = kStill * signals.leg;
   for (Row row = signals.clamped(lift - kRate / 2); row < lift; ++row) {
-    if ((signals.pelvis[row] - signals.pelvis[lift]).norm() > still) return false;
+    if ((kFeet.in(signals.poses[row]) - kFeet.in(down)).norm() > still) return false;
   }
   for (const int thigh : {kLeftThigh, kRightThigh}) {
     if (!(kLinks[thigh].in(down).normalized().dot(signals.ahead[lift]) > 0.4)) return false;
@@ -100,6 +100,7 @@ void read_trunk(const Signals& signals, Curve height, Ascent& ascent) {
   ascent.behind = behind[least_row([&](Row row) { return -behind[row]; }, 0, off)];
   // Having to lean in order to get up is a sign of a seat too.
   const double leaning = std::clamp((lean[furthest] - lean[upright]) / kLean, 0.0, 1.0);
+  if (lean[off] < kLyingBack) ascent.behind = NAN;  // As in the arms of a dancing partner.
   ascent.is_seated = ascent.behind > std::lerp(kOffBalance, kBehind, leaning);
   // The last time that the trunk was back, not an earlier shift in the seat.
   const std::vector<Row> turns = turns_of(Curve(lean).first(furthest + 1), kLean / 2);
@@ -107,7 +108,10 @@ void read_trunk(const Signals& signals, Curve height, Ascent& ascent) {
   if (turns.size() < 2) return;
   const Row back = turns[turns.size() - 2], forwards = turns.back();
   if (lean[forwards] > lean[back] && !has_gap(lean, back, forwards)) {
-    ascent.start = std::min(ascent.lift, first + arrival(lean, forwards, back));
+    // Hips seem to rise a little as the trunk leans, so the lean is the surer sign.
+    const double latest = part_way(height, ascent.high, ascent.low, 0.8);
+    ascent.start = std::min(latest, first + arrival(lean, forwards, back));
+    ascent.lift = std::max(ascent.lift, ascent.start);
   }
 }
 

@@ -12,10 +12,11 @@ using namespace body;
 constexpr double kClearSwing = 0.25, kSmallestSwing = 0.12, kShareOfNeighbours = 0.4;
 constexpr double kSlack = 1.5;      // A foot that comes to a halt may creep on for a long while.
 constexpr Row kBeyond = kRate / 4;  // How far outside a swing its events may lie.
-constexpr Row kSlowestRun = kRate / 2;  // For a step.
-constexpr double kLeastBounce = 0.01;   // Legs.
-constexpr double kTipDown = 0.045;      // Legs by which the ball rises before the toes leave.
-constexpr double kHeelDown = 0.06;      // Legs by which the ankle sinks after the heel lands.
+constexpr Row kSlowestRun = kRate / 2;                      // For a step.
+constexpr double kLeastBounce = 0.01;                       // Legs.
+constexpr double kWithFloor = 0.5, kWithFloorInRun = 0.65;  // Shares of its speed.
+constexpr double kTipDown = 0.04;   // Legs by which the ball rises before the toes leave.
+constexpr double kHeelDown = 0.06;  // Legs by which the ankle sinks after the heel lands.
 
 /// A walker vaults over the standing leg, and is highest there. A runner is lowest.
 void mark_runs(const Signals& signals, std::vector<FootSwing>& swings) {
@@ -76,14 +77,17 @@ void time_events(const Signals& signals, Curve apart, FootSwing& swing) {
     const bool pauses = goal == end + way * kBeyond && !std::isnan(own(goal));
     return std::isnan(row) && pauses && !swing.running ? arrival(apart, origin, end) : row;
   };
-  // A foot is down while it goes back half as fast as the floor. But a walker's toe drags until it
+  // A foot is down while it goes back nearly with the floor. But a walker's toe drags until it
   // stops going back at all.
-  const double down = std::min(speed(swing.other_ankle(), swing.pass), 0.0) / 2;
+  const double floor = std::min(speed(swing.other_ankle(), swing.pass), 0.0);
+  const double down = floor * kWithFloor;
   const bool has_toe = !std::isnan(speed(kLeftToe + swing.side, swing.first));
   const int toe = has_toe ? kLeftToe + swing.side : swing.ankle();
-  swing.heel_strike = event(swing.ankle(), swing.first, swing.last, down);
+  swing.heel_strike = swing.catches = event(swing.ankle(), swing.first, swing.last, down);
   swing.toe_off = swing.release = event(toe, swing.last, swing.first, swing.running ? down : 0);
   if (!swing.running) return;
+  swing.heel_strike = std::fmax(
+      swing.catches, event(swing.ankle(), swing.first, swing.last, floor * kWithFloorInRun));
   narrow_to_floor(signals, swing, toe);
   if (!has_toe) swing.toe_off = NAN;  // The heel leaves long before.
 }

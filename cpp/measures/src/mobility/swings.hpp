@@ -18,9 +18,9 @@ struct FootSwing {
   bool follows;     ///< Whether it starts where the one before it ended.
   bool running = false;
   double toe_off = NAN, heel_strike = NAN;
-  /// When the foot stops going back with the floor. In a run that is later than its toe off, but
-  /// sharper, so strides are timed by it.
-  double release = NAN;
+  /// When the foot stops going back with the floor, and starts again. In a run these lie outside
+  /// the contact, but they are sharper, so strides are timed by them.
+  double release = NAN, catches = NAN;
 
   int ankle() const { return body::kLeftAnkle + side; }
   int other_ankle() const { return body::kRightAnkle - side; }
