@@ -64,7 +64,7 @@ def test_five_rises_are_timed_from_the_first_lean_to_the_fifth_stand(period):
     for seen in (motion, lw.lift(film(motion, jitter=1))):
         (test,) = scored(seen)
         assert (test.name, test.unit, len(test.phases)) == ("five-times sit-to-stand", "s", 5)
-        assert test.score == test.duration == pytest.approx(4.5 * period, abs=0.4)
+        assert test.score == test.duration == pytest.approx(4.5 * period, rel=0.03)
 
 
 def test_other_numbers_of_rises_are_no_test_unless_stated():

@@ -138,6 +138,7 @@ def test_a_camera_that_looks_along_the_walk_gives_no_overstride():
         measure(lw.lift(film(belt, camera(place)))).walks[0] for place in ((0, 1.1, 4), (4, 1.1, 0))
     )
     assert front.overstride is None and front.steps[1].foot_angle is None
+    assert side.cycles["left_knee_flexion"].normal and not front.cycles["left_knee_flexion"].normal
     assert side.overstride == pytest.approx(measure(belt).walks[0].overstride, abs=0.06)
 
 

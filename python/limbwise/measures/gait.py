@@ -37,13 +37,17 @@ def find_walks(signals: Signals) -> tuple[list[Walk], Flags]:
 
 def _walk(signals: Signals, fields: dict[str, Any]) -> Walk:
     rows = signals.rows(fields["start"], fields["end"])
-    if _is_end_on(signals, (rows.start + rows.stop) // 2):
+    end_on = _is_end_on(signals, (rows.start + rows.stop) // 2)
+    if end_on:
         fields["steps"] = [step[:-2] for step in fields["steps"]]
         fields["overstride"] = fields["foot_angle"] = None
     steps = fields["steps"] = tuple(Step(*step) for step in fields["steps"])
     for name in ("step_lengths", "step_times", "stance_shares"):
         fields[name] = Sides(*fields[name])
     source, bands = _normal(fields["running"])
+    if signals.motion.camera is not None:
+        # One camera guesses the angles out of its picture's plane, so it must not judge them.
+        bands = {name: band for name, band in bands.items() if ("abduction" in name) == end_on}
     cycles, span = {}, (rows.start, rows.stop - 1)
     any_hidden = signals.core.inferred(*span, range(TOE + 2))
     for side, chosen in zip(SIDES, _ANGLES_OF, strict=True):

@@ -18,7 +18,7 @@ constexpr double kLowestSeat = 0.25, kHighestSeat = 0.8, kStanding = 0.87;
 constexpr double kLeastRise = 0.15, kStill = 0.25, kSameSeat = 0.08;
 // How far the centre of mass is behind the ankles: further than anyone balances, and than most do.
 constexpr double kOffBalance = 0.12, kBehind = 0.05;
-constexpr double kLean = 10, kLyingBack = -25;  // Degrees.
+constexpr double kLean = 10, kLyingBack = -15;  // Degrees.
 constexpr Row kLongestLean = 3 * kRate, kLongestStand = 10 * kRate, kLongestErrand = 180 * kRate;
 constexpr double kInLine = 0.13;  // One less the cosine of 30 degrees.
 constexpr std::array<int, 8> kBearing = {kLeftShoulder, kRightShoulder, kLeftHip,   kRightHip,
@@ -56,7 +56,7 @@ double behind_feet(const Signals& signals, Row row) {
   return offset.dot(signals.ahead[row]) / signals.leg;
 }
 
-/// Whether the hips rise on bent knees that are seen, and on feet that rest and stay down, to a
+/// Whether the hips rise on bent knees that are seen, and on feet that stay down, to a
 /// balanced stand. Someone who slides up a wall is still behind their feet.
 bool stands_up(const Signals& signals, Row lift, Row end) {
   const Pose &down = signals.poses[lift], &up = signals.poses[end];
@@ -64,9 +64,16 @@ bool stands_up(const Signals& signals, Row lift, Row end) {
     return std::min(pose(1, kLeftAnkle), pose(1, kRightAnkle));
   };
   const double still = kStill * signals.leg;
-  for (Row row = signals.clamped(lift - kRate / 2); row < lift; ++row) {
-    if ((kFeet.in(signals.poses[row]) - kFeet.in(down)).norm() > still) return false;
-  }
+  const auto rests = [&](int joint, Row until) {
+    for (Row row = signals.clamped(lift - kRate / 2); row <= until; ++row) {
+      if ((signals.poses[row].col(joint) - down.col(joint)).norm() > still) return false;
+    }
+    return true;
+  };
+  // Either the hips were at rest, or they came down just now, over feet that stay.
+  const Row rising = (2 * lift + end) / 3;
+  if (!rests(kLeftHip, lift) && !(rests(kLeftAnkle, rising) && rests(kRightAnkle, rising)))
+    return false;
   for (const int thigh : {kLeftThigh, kRightThigh}) {
     if (!(kLinks[thigh].in(down).normalized().dot(signals.ahead[lift]) > 0.4)) return false;
   }
