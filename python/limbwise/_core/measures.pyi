@@ -4,6 +4,10 @@ from typing import TypeAlias
 from collections.abc import Sequence
 from typing import Any, Literal, final
 
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias, final
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -47,6 +51,8 @@ def count(
     skipped: ArrayLike,
     /,
 ) -> _Counted: ...
+
+
 from limbwise._core.body import MotionView
 
 RATE: int
@@ -81,6 +87,14 @@ class Signals:
     def sit_to_stands(self, has_seat: bool, /) -> list[dict[str, Any]]: ...
     def up_and_gos(self, has_seat: bool, /) -> list[tuple[list[float], float, float, bool]]: ...
 
+
+
+FEATURES: int
+FACTORS: int
+UNNAMED: int
+GAIT: int
+LONGEST_REST: float
+
 _Floats = NDArray[np.float64]
 
 # Comparing. Each sequence of recordings' parts is (before, after).
@@ -113,3 +127,11 @@ def compare_angles(
     rows: Sequence[ArrayLike],
     /,
 ) -> tuple[list[_AngleChange], tuple[_Aligned, _Aligned]]: ...
+
+
+class Counter:
+    def __init__(self, catalogue: Catalogue, /) -> None: ...
+    def push(self, time: float, positions: ArrayLike, seen: ArrayLike, /) -> tuple[int, int, float]: ...
+
+def pose_features(positions: ArrayLike, seen: ArrayLike, /) -> _Features: ...
+def count(catalogue: Catalogue, times: ArrayLike, positions: ArrayLike, seen: ArrayLike, skipped: ArrayLike, /) -> _Counted: ...

@@ -151,7 +151,8 @@ def spelt(name: str, known: Iterable[str]) -> str | None:
 class Catalogue:
     """The built-in exercises and some of the user's, which replace any of the same name."""
 
-    def __init__(self, stated: str | Exercise | None, own: Iterable[Exercise]) -> None:
+    def __init__(self, stated: str | Exercise | None, own: Iterable[Exercise], tests: Iterable[str] = ()) -> None:
+        """`tests` are further names to suggest for a wrong one."""
         check_type("exercise", stated, str | Exercise | None, "a name or an Exercise")
         check_type("catalogue", own, list | tuple, "a list of exercises")
         own = [*own, stated] if isinstance(stated, Exercise) else list(own)
@@ -162,7 +163,8 @@ class Catalogue:
         if stated is not None:
             wanted = stated.name if isinstance(stated, Exercise) else stated
             if (name := wanted if wanted in named else spelt(wanted, named)) is None:
-                raise InputError(f"there is no exercise {wanted!r}; there are {', '.join(named)}")
+                choices = ", ".join(dict.fromkeys([*named, *tests]))
+                raise InputError(f"there is no exercise {wanted!r}; there are {choices}")
             self.stated = named[name]
         self.core = self.stating(self.stated.name if self.stated else None)
 

@@ -105,21 +105,12 @@ class Signals:
         return self.core.directions()
 
     @cached_property
-    def _torso(self) -> Floats:
-        return _core.body.MotionView(self.times, self.joints, {}, {}, None).torso_frames()
-
-    @cached_property
-    def left(self) -> Floats:
-        """Unit vectors to the person's left, from the lines of the hips and shoulders, or 0."""
-        return np.nan_to_num(self._torso[..., 0])
-
-    @cached_property
     def bones(self) -> Floats:
         """(row, 9, 3): directions of the upper arms, forearms, thighs, shanks and trunk."""
         bones = np.empty((len(self), 9, 3))
         bones[:, :4] = self.joints[:, ELBOW:HIP] - self.joints[:, SHOULDER:WRIST]
         bones[:, 4:8] = self.joints[:, KNEE:TOE] - self.joints[:, HIP:ANKLE]
-        bones[:, 8] = self._torso[..., 1]
+        bones[:, 8] = self.middle(SHOULDER) - self.pelvis
         return unit(bones)
 
 
