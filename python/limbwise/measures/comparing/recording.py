@@ -1,16 +1,15 @@
 """One side of a comparison: a motion at an even rate, with what alignment and judging read."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from limbwise import _core
-from limbwise.body.angles import BASIC_ANGLES, CLINICAL_ANGLES, angle_status, known_margins
+from limbwise.body.angles import ANGLE_JOINTS, BASIC_ANGLES, CLINICAL_ANGLES, known_margins
 from limbwise.body.camera import rescaled
 from limbwise.body.keypoints import other_side
-from limbwise.body.motion import JOINTS, Motion, Status
+from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import is_lifted
 from limbwise.measures import measure
 from limbwise.measures.results import Measures
@@ -19,11 +18,13 @@ from limbwise.support.arrays import Floats
 from limbwise.support.cached_property import cached_property
 
 ANGLES = CLINICAL_ANGLES
+#: (joint, angle): 1 where the angle rests on the joint.
+_RESTS_ON = np.array([[joint in ANGLE_JOINTS[name] for name in ANGLES] for joint in JOINTS], float)
 _ENDS = [{JOINTS[joint] for joint in link} for link in _core.body.LINKS]
 _TWIN_LINKS = [_ENDS.index(set(map(other_side, ends))) for ends in _ENDS]
 
 
-def _table(columns: Mapping[str, NDArray[Any]]) -> NDArray[Any]:
+def _table(columns: Mapping[str, Floats]) -> Floats:
     """(row, angle)."""
     return np.array([columns[name] for name in ANGLES]).T.copy()
 
@@ -58,8 +59,8 @@ class Recording:
     @cached_property
     def seen(self) -> NDArray[np.bool_]:
         """(row, angle)."""
-        status = _table(angle_status(self.motion))
-        return (status[self.signals.frames] == Status.SEEN) & ~np.isnan(self.angles)
+        filled_in = ~self.signals.seen & ~np.isnan(self.signals.joints[..., 0])
+        return (filled_in @ _RESTS_ON == 0) & ~np.isnan(self.angles)
 
 
 def mirror_image(motion: Motion) -> Motion:
