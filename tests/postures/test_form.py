@@ -12,6 +12,7 @@ from limbwise.body import mannequin
 from limbwise.cli import main
 
 TIMES = scenes.clock(5)
+EVERY_JOINT = ("shoulder", "elbow", "trunk", "hip", "knee")
 
 
 def squats(seed=0, knee=105, **faults):
@@ -27,7 +28,31 @@ def squats(seed=0, knee=105, **faults):
 
 @pytest.fixture(scope="module")
 def model():
-    return lw.FormModel.train([squats(seed) for seed in range(1, 5)])
+    return lw.FormModel.train([squats(seed) for seed in range(1, 5)], EVERY_JOINT)
+
+
+def test_the_arms_are_free_where_the_legs_do_the_work(model):
+    of_legs = lw.FormModel.train([squats(seed) for seed in range(1, 5)])
+    assert of_legs.joints == ("trunk", "hip", "knee") and model.joints == EVERY_JOINT
+    other_arms = squats(elbow_flexion=100, shoulder_flexion=-60)
+    assert model.score(other_arms).score < 0.2 and of_legs.score(other_arms).score > 0.9
+    assert of_legs.score(squats(right_knee_flexion=30)).costliest == "right_knee_flexion"
+
+
+@pytest.mark.parametrize(("shoulder", "knee"), [(150, 0), (150, 50), (0, 0)])
+def test_the_arms_count_where_they_lead_or_nothing_moves(shoulder, knee):
+    share = 0.5 - 0.5 * np.cos(2 * TIMES)
+    angles = {"shoulder_abduction": shoulder * share, "knee_flexion": knee * share}
+    assert lw.FormModel.train([mannequin.pose(TIMES, angles)]).joints == EVERY_JOINT
+
+
+def test_named_joints_alone_are_judged():
+    knees = lw.FormModel.train([squats(1), squats(2)], ["knee", "ankle"])
+    assert knees.angles == ("left_knee_flexion", "right_knee_flexion")
+    assert knees.score(squats(trunk_forward_lean=30)).score > 0.85
+    for joints, cause in ((["nose"], "no joint 'nose'"), (["ankle"], "other than"), ([], "name a")):
+        with pytest.raises(lw.InputError, match=cause):
+            lw.FormModel.train([squats()], joints)
 
 
 def test_a_good_take_scores_well_as_captured_and_as_lifted(model):
@@ -74,7 +99,7 @@ def test_angles_out_of_view(model):
     faulty = squats(trunk_forward_lean=40)
     seen, faulty.positions[20:, 4] = model.score(faulty).score, np.nan
     assert model.score(faulty).score == pytest.approx(seen, abs=0.05)
-    assert set(model.angles) - set(lw.FormModel.train([armless]).angles) == {
+    assert set(model.angles) - set(lw.FormModel.train([armless], EVERY_JOINT).angles) == {
         "left_elbow_flexion",
         "right_elbow_flexion",
     }
@@ -99,6 +124,9 @@ def test_train_and_analyze(tmp_path, capsys):
     assert main(["train", "form", str(tmp_path / "good"), "-o", str(take)]) == 1
     assert len(lw.read_motion(take)) == len(TIMES)
     assert main(["train", "form", str(tmp_path / "good"), "-o", model]) == 0
+    assert "8 angles (trunk, hip, knee)" in capsys.readouterr().out
+    joints = ["--joints", *EVERY_JOINT]
+    assert main(["train", "form", str(tmp_path / "good"), "-o", model, *joints]) == 0
     assert main(["analyze", str(take), "--form", model, "-o", str(out)]) == 0
     assert "left elbow flexion cost most" in capsys.readouterr().out
     summary = json.loads((out / "summary.json").read_text())

@@ -8,7 +8,7 @@ from limbwise.cli.console import plain
 from limbwise.cli.loading import load_input
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.formats.folders import inputs_in
-from limbwise.postures.form import KIND, FormModel
+from limbwise.postures.form import JOINTS, KIND, FormModel
 from limbwise.support.archive import is_archive
 from limbwise.support.outputs import claim_file
 
@@ -19,6 +19,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "takes", type=Path, nargs="+", metavar="TAKE", help="a video or motion, or a folder of them"
     )
     add("-o", "--output", type=Path, required=True, metavar="MODEL", help="the file to write")
+    add(
+        "--joints",
+        nargs="+",
+        choices=[joint for joint in JOINTS if joint != "ankle"],
+        help="the joints to judge (default: those that matter to the exercise)",
+    )
     add_input_options(parser)
 
 
@@ -33,12 +39,13 @@ def run(args: argparse.Namespace) -> int:
     claim_file(args.output, "train form", paths, lambda path: is_archive(path, KIND))
     options = shared_among(paths, options)
     takes = [load_input(path, options)[1] for path in paths]
-    model = FormModel.train(takes)
+    model = FormModel.train(takes, args.joints)
     model.save(args.output)
     for path, take in zip(paths, takes, strict=True):
         score = model.score(take).score
         print(
             plain(f"{score:.2f}  {path}" + "  (unlike the others: leave it out?)" * (score < 0.5))
         )
-    print(plain(f"Wrote {args.output}, which judges {len(model.angles)} angles."))
+    judged = f"{len(model.angles)} angles ({', '.join(model.joints)})"
+    print(plain(f"Wrote {args.output}, which judges {judged}."))
     return 0

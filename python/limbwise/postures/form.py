@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from limbwise._core import InputError, postures
 from limbwise._core.fuzzy import Learner, Network
 from limbwise.body.keypoints import other_side
 from limbwise.body.motion import Motion, checked
+from limbwise.body.skeleton import side_and_kind
 from limbwise.fuzzy.storage import network_from
 from limbwise.support.archive import read_archive, write_archive
 from limbwise.support.arrays import Floats, distinct_names, floats
@@ -20,6 +22,11 @@ from limbwise.support.arrays import Floats, distinct_names, floats
 KIND, VERSION = "form", 1
 #: Ankles are left out: they rest on the toes, which many inputs lack and all place differently.
 _ANGLES = [name for name in _core.body.ANGLES if "ankle" not in name]
+#: What a model may be told to judge.
+JOINTS = ("shoulder", "elbow", "trunk", "hip", "knee", "ankle")
+_ARMS, _LEGS = ("shoulder", "elbow"), ("hip", "knee")
+# The legs do an exercise if they move this many degrees, unless the arms move this much further.
+_LEG_WORK, _ARM_LEAD = 30, 1.5
 _RULES, _SAMPLES = 10, 3000
 _MAX_POSES, _MIN_FRAMES = 3000, 5
 _MOVING = 5  # tolerances; an angle that moves less is no part of the exercise
@@ -67,6 +74,38 @@ def _whole(angles: Floats) -> Floats:
     return angles[~np.isnan(angles).any(axis=1)]
 
 
+def _joint_of(angle: str) -> str:
+    return side_and_kind(angle)[1].partition("_")[0]
+
+
+def _joints_that_matter(takes: Sequence[Floats]) -> list[str]:
+    """People hold their arms as they like in an exercise of the legs. Columns are `_ANGLES`."""
+
+    def furthest(joints: Sequence[str]) -> float:
+        columns = [i for i, name in enumerate(_ANGLES) if _joint_of(name) in joints]
+        curves = [[_whole(take[:, [i]]) for i in columns] for take in takes]
+        return np.median(
+            [max([0, *(_ranges(c)[0] for c in own if len(c))]) for own in curves]
+        ).item()
+
+    arms_are_free = furthest(_LEGS) >= max(_LEG_WORK, furthest(_ARMS) / _ARM_LEAD)
+    return [joint for joint in JOINTS if not (arms_are_free and joint in _ARMS)]
+
+
+def _judged_angles(takes: Sequence[Motion], joints: Iterable[str] | None) -> list[str]:
+    angles = [_angles_of(take, _ANGLES) for take in takes]
+    joints = _joints_that_matter(angles) if joints is None else distinct_names(joints)
+    if unknown := [joint for joint in joints if joint not in JOINTS]:
+        raise InputError(f"no joint {unknown[0]!r}; there are {', '.join(JOINTS)}")
+    seen = np.all([np.mean(~np.isnan(own), axis=0) > 0.5 for own in angles], axis=0)
+    wanted = [_joint_of(name) in joints for name in _ANGLES]
+    if not any(wanted):
+        raise InputError("name a joint to judge, other than the ankle, which is never judged")
+    if not (seen & wanted).any():
+        raise InputError("no angle to judge is in view for most of every take")
+    return list(compress(_ANGLES, seen & wanted))
+
+
 def _nearest(poses: Floats, among: Floats) -> Floats:
     """Each pose's offset from the nearest of `among`."""
     halves = 0.5 * np.square(among).sum(axis=1)
@@ -112,16 +151,22 @@ class FormModel:
         self.ranges = floats(ranges, "ranges", (len(self.angles),))
         postures.check_form(network, self.angles, self.tolerances, self.ranges)
 
+    @property
+    def joints(self) -> tuple[str, ...]:
+        """Those whose angles it judges, without their sides."""
+        return tuple(joint for joint in JOINTS if joint in map(_joint_of, self.angles))
+
     @classmethod
-    def train(cls, takes: Iterable[Motion]) -> Self:
-        """Returns a model of one exercise's good takes. Angles that any misses are not judged."""
+    def train(cls, takes: Iterable[Motion], joints: Iterable[str] | None = None) -> Self:
+        """Returns a model of one exercise's good takes. Angles that any misses are not judged.
+
+        `joints` are those that matter, among "shoulder", "elbow", "trunk", "hip" and "knee". By
+        default all do, but for the arms in takes where the legs do the work.
+        """
         takes = list(takes)
         if not takes:
             raise InputError("there are no takes to learn from")
-        seen = [np.mean(~np.isnan(_angles_of(take, _ANGLES)), axis=0) > 0.5 for take in takes]
-        names = [name for name, *flags in zip(_ANGLES, *seen, strict=True) if all(flags)]
-        if not names:
-            raise InputError("no angle is in view for most of every take")
+        names = _judged_angles(takes, joints)
         good: list[Floats] = []
         for number, take in enumerate(takes, start=1):
             sides = [_whole(_angles_of(take, names, mirrored)) for mirrored in (False, True)]
