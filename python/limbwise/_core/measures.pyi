@@ -1,15 +1,12 @@
 """Counting, gait and comparing."""
 
-from typing import TypeAlias
 from collections.abc import Sequence
-from typing import Any, Literal, final
-
-
-from collections.abc import Sequence
-from typing import Any, TypeAlias, final
+from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from limbwise._core.body import MotionView
 
 FEATURES: int
 FACTORS: int
@@ -38,22 +35,10 @@ class Catalogue:
 
 class Counter:
     def __init__(self, catalogue: Catalogue, /) -> None: ...
-    def push(
-        self, time: float, positions: ArrayLike, seen: ArrayLike, /
-    ) -> tuple[int, int, float]: ...
+    def push(self, time: float, positions: ArrayLike, seen: ArrayLike, /) -> tuple[int, int, float]: ...
 
 def pose_features(positions: ArrayLike, seen: ArrayLike, /) -> _Features: ...
-def count(
-    catalogue: Catalogue,
-    times: ArrayLike,
-    positions: ArrayLike,
-    seen: ArrayLike,
-    skipped: ArrayLike,
-    /,
-) -> _Counted: ...
-
-
-from limbwise._core.body import MotionView
+def count(catalogue: Catalogue, times: ArrayLike, positions: ArrayLike, seen: ArrayLike, skipped: ArrayLike, /) -> _Counted: ...
 
 RATE: int
 
@@ -87,14 +72,6 @@ class Signals:
     def sit_to_stands(self, has_seat: bool, /) -> list[dict[str, Any]]: ...
     def up_and_gos(self, has_seat: bool, /) -> list[tuple[list[float], float, float, bool]]: ...
 
-
-
-FEATURES: int
-FACTORS: int
-UNNAMED: int
-GAIT: int
-LONGEST_REST: float
-
 _Floats = NDArray[np.float64]
 
 # Comparing. Each sequence of recordings' parts is (before, after).
@@ -127,11 +104,3 @@ def compare_angles(
     rows: Sequence[ArrayLike],
     /,
 ) -> tuple[list[_AngleChange], tuple[_Aligned, _Aligned]]: ...
-
-
-class Counter:
-    def __init__(self, catalogue: Catalogue, /) -> None: ...
-    def push(self, time: float, positions: ArrayLike, seen: ArrayLike, /) -> tuple[int, int, float]: ...
-
-def pose_features(positions: ArrayLike, seen: ArrayLike, /) -> _Features: ...
-def count(catalogue: Catalogue, times: ArrayLike, positions: ArrayLike, seen: ArrayLike, skipped: ArrayLike, /) -> _Counted: ...
