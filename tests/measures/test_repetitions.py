@@ -9,7 +9,6 @@ import limbwise as lw
 from exercises import figure, in_a_row, jumping_jacks, lunges, pulses, squats, uneven, walk, without
 from limbwise.body import mannequin
 from limbwise.measures import measure
-from limbwise.measures.results import Measures
 from scenes import changed, clock, film
 
 TEN = clock(10)
@@ -175,7 +174,7 @@ def test_fidgeting_has_no_measures(seed):
         for name, size in sizes.items()
         for s in ("left", "right")
     }
-    assert measure(figure(times, **angles)) == Measures()
+    assert measure(figure(times, **angles)).why_none
 
 
 @pytest.mark.parametrize("names", [lw.JOINTS, lw.JOINTS[:12]])
@@ -207,8 +206,8 @@ def test_any_damage_gives_ordered_finite_results(seed):
 
 def test_too_little_gives_nothing_and_bad_input_an_error():
     for motion in (squats(clock(0)), squats(clock(0.04)), without(squats(TEN), [""])):
-        assert measure(motion) == Measures()
-    assert measure(lw.Motion(np.zeros((50, 18, 3)), lw.JOINTS, np.arange(50) * 1e6)) == Measures()
+        assert measure(motion).why_none
+    assert measure(lw.Motion(np.zeros((50, 18, 3)), lw.JOINTS, np.arange(50) * 1e6)).why_none
     with pytest.raises(lw.InputError, match="expected a Motion"):
         measure("walk.bvh")
 

@@ -161,7 +161,11 @@ EXERCISES: dict[str, list[list[Pose]]] = {
         [p.ON_SIDE(hip=45, knee=90, leg_out=(a, 0), leg_turn=(a, 0)) for a in (-8, 35)],
     ],
     "heel raise": [[p.STAND, p.TIPTOE]],
-    "burpee": [[p.CROUCH, p.PLANK, p.LOW_PLANK, p.PLANK, p.CROUCH, _TAKE_OFF, _APEX, _TAKE_OFF]],
+    "burpee": [
+        [p.STAND, p.CROUCH, p.PLANK, p.LOW_PLANK, p.PLANK, p.CROUCH, _TAKE_OFF, _APEX],
+        _there_and_back(p.REACH, p.CROUCH, p.PLANK),
+        _there_and_back(p.STAND, p.CROUCH, p.PLANK),
+    ],
     "jump": [_there_and_back(_ARMS_DOWN, _DIP, _TAKE_OFF, _APEX)],
     "plank": [[p.PLANK], [p.FOREARM_PLANK], [p.FOREARM_PLANK, p.PLANK]],
     "side plank": [

@@ -11,15 +11,14 @@ constexpr float kLeastCosine = 0.55f, kMostRatio = 3;
 constexpr std::size_t kLeastToComplete = 3;
 constexpr double kSlack = 0.05;  // Seconds.
 constexpr double kSurroundings = 3;  // Seconds before and after, in which other movement counts.
-float env(const char* n, float d) { auto v = std::getenv(n); return v ? std::atof(v) : d; }
 // See `regularity`. A movement that the catalogue knows needs less.
-const float kLeastRegularity = env("A", 0.6f), kLeastUnknownRegularity = env("B", 1.2f);
-const float kSureEvidence = env("C", 12);
-const float kLeastChange = env("D", 0.45f);
-const float kArcInChords = env("E", 1.35f);
-const float kKnownGain = env("F", 0.6f), kUsualWayStart = env("G", 0.6f), kLeadGain = env("H", 0.3f);
-const float kNamingEvidence = env("N", 4);
-const float kOpen = env("I", 1.f);
+constexpr float kLeastRegularity = 0.7f, kLeastUnknownRegularity = 1.5f;
+constexpr float kNamingEvidence = 16, kSureEvidence = 20;
+constexpr float kLeastChange = 0.45f;
+constexpr float kArcInChords = 1.35f;  // The path of a limb that swings far, over the straight way.
+// A known movement counts for more, and so does one that is read from its own leading joint.
+constexpr float kKnownGain = 0.6f, kLeadGain = 0.7f;
+constexpr float kUsualWayStart = 0.6f;  // Repetitions, for starting from the usual rest pose.
 
 struct Judged {
   const Candidate* candidate;
@@ -52,7 +51,7 @@ float energy(const Candidate& candidate, float head_start) {
   float total = head_start * std::pow(usual.norm(), 2.f);
   for (const Swing& swing : candidate.swings()) {
     const float along = usual.cosine(swing.change) * swing.change.norm();
-    total += weight_of(swing) * std::max(along * along - kOpen * swing.opening * swing.opening, 0.f);
+    total += weight_of(swing) * std::max(along * along - swing.opening * swing.opening, 0.f);
   }
   return total;
 }

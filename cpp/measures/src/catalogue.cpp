@@ -13,7 +13,9 @@ namespace {
 constexpr float kDegreesOfFreedom = 12;
 constexpr float kGuessVariance = 0.03f;  // Added to a feature of weight one half.
 constexpr float kReversedCost = 3, kStatedGain = 40;
+constexpr float kStatedHoldGain = 12;  // Standing is not far from standing on one leg.
 constexpr float kLeastCosine = 0.55f, kLeastSize = 0.3f;  // Against a prototype's change.
+constexpr float kAssumedCost = 20;
 constexpr float kLeastLead = 1.5f;  // Over the next exercise.
 
 /// A prototype, narrowed to what is in view.
@@ -75,9 +77,12 @@ Retrieved Catalogue::hold(const PoseFeatures& pose) const { return nearest({pose
 
 Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
   struct Best {
-    float cost = INFINITY;
+    float cost = INFINITY, assumed = 0;
     bool is_reversed = false, is_mirrored = false;
+
+    float total() const { return cost + assumed; }
   };
+  const FeatureValues unseen = (shape.change.weights + shape.change.mirrored().weights == 0).cast<float>();
   std::vector<Best> bests(exercises_.size() - kGait);
   for (const bool is_mirrored : {false, true}) {
     const auto [from, by, bow] = is_mirrored ? shape.mirrored() : shape;
@@ -97,20 +102,22 @@ Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
                            (is_stated || by.norm() > kLeastSize * usual.norm());
       if (!is_like && !is_held && exercise != kUnnamed) continue;
       const bool is_reversed = cosine < 0;
+      // Of two exercises that look alike in what shows, the one that needs no more is named.
+      const float assumed = exercise < 0 ? 0 : kAssumedCost * std::pow(PoseFeatures{usual.values, unseen}.norm(), 2.f);
       const float cost = Marginal(prototype, weights).cost(ways[is_reversed]) +
-                         is_reversed * kReversedCost - is_stated * kStatedGain;
-      if (Best& best = bests[exercise - kGait]; cost < best.cost) best = {cost, is_reversed, is_mirrored};
+                         is_reversed * kReversedCost - is_stated * (is_held ? kStatedHoldGain : kStatedGain);
+      Best& best = bests[exercise - kGait];
+      if (cost + assumed < best.total()) best = {cost, assumed, is_reversed, is_mirrored};
     }
   }
-  const float other = bests[kUnnamed - kGait].cost;
-  const auto first = std::ranges::min_element(bests, {}, &Best::cost);
+  const float other = std::exchange(bests[kUnnamed - kGait], {}).cost;
+  const auto first = std::ranges::min_element(bests, {}, &Best::total);
   const Best best = std::exchange(*first, {});
-  if (std::isinf(best.cost)) return {};
   const int exercise = first - bests.begin() + kGait;
-  const bool leads = std::ranges::min(bests, {}, &Best::cost).cost - best.cost > kLeastLead;
-  return {leads || exercise < 0 ? exercise : kUnnamed,
-          exercise < 0 ? 0 : std::min(other - best.cost, 100.f), best.is_reversed,
-          best.is_mirrored};
+  if (!(best.cost < other)) return {};
+  if (exercise == kGait) return {kGait};
+  const bool leads = std::ranges::min(bests, {}, &Best::total).total() - best.total() > kLeastLead;
+  return {leads ? exercise : kUnnamed, std::min(other - best.cost, 100.f), best.is_reversed, best.is_mirrored};
 }
 
 }  // namespace limbwise::measures

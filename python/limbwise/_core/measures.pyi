@@ -35,10 +35,19 @@ class Catalogue:
 
 class Counter:
     def __init__(self, catalogue: Catalogue, /) -> None: ...
-    def push(self, time: float, positions: ArrayLike, seen: ArrayLike, /) -> tuple[int, int, float]: ...
+    def push(
+        self, time: float, positions: ArrayLike, seen: ArrayLike, /
+    ) -> tuple[int, int, float]: ...
 
 def pose_features(positions: ArrayLike, seen: ArrayLike, /) -> _Features: ...
-def count(catalogue: Catalogue, times: ArrayLike, positions: ArrayLike, seen: ArrayLike, skipped: ArrayLike, /) -> _Counted: ...
+def count(
+    catalogue: Catalogue,
+    times: ArrayLike,
+    positions: ArrayLike,
+    seen: ArrayLike,
+    skipped: ArrayLike,
+    /,
+) -> _Counted: ...
 
 RATE: int
 

@@ -21,6 +21,8 @@ from limbwise.formats.labels import LIMB_JOINTS
 from limbwise.formats.motion_file import SUFFIXES, check_choices, suffix_to_write, write_motion
 from limbwise.formats.opensim import folder as opensim
 from limbwise.formats.opensim.mot import has_pelvis_tilt
+from limbwise.measures import measure
+from limbwise.measures.activities import activities
 from limbwise.support.extras import require_installed
 from limbwise.support.files import read_toml, require_file
 from limbwise.support.outputs import claim_file
@@ -122,6 +124,7 @@ def run(args: argparse.Namespace) -> int:
     with progress_bar(args.output.name) as progress:
         choices = {name: getattr(args, name) for name in ("rate", "seen_only", "rigid", "replace")}
         choices |= {"onto": args.onto, "bones": bones}
+        choices["activities"] = activities(measure(motion)) if suffix == ".mp4" else None
         write_motion(motion, args.output, footage=footage, fps=fps, progress=progress, **choices)
     if footage and footage != args.input:
         report_rate_of(footage, fps)

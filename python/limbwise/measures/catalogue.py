@@ -151,7 +151,9 @@ def spelt(name: str, known: Iterable[str]) -> str | None:
 class Catalogue:
     """The built-in exercises and some of the user's, which replace any of the same name."""
 
-    def __init__(self, stated: str | Exercise | None, own: Iterable[Exercise], tests: Iterable[str] = ()) -> None:
+    def __init__(
+        self, stated: str | Exercise | None, own: Iterable[Exercise], tests: Iterable[str] = ()
+    ) -> None:
         """`tests` are further names to suggest for a wrong one."""
         check_type("exercise", stated, str | Exercise | None, "a name or an Exercise")
         check_type("catalogue", own, list | tuple, "a list of exercises")

@@ -15,7 +15,9 @@ _STILL = 2 * MIN_RANGE
 def why_none(signals: Signals, found: Measures, stated: Exercise | None) -> str | None:
     """A sentence, if there is no measure at all, or none of the stated exercise."""
     done = {one.exercise for one in found.sets} | {one.exercise for one in found.holds}
-    if found.tests or (stated.name in done if stated else done or found.walks or found.jumps or found.sit_to_stands):
+    if found.tests or (
+        stated.name in done if stated else done or found.walks or found.jumps or found.sit_to_stands
+    ):
         return None
     lead = f"No {stated.name} was found" if stated else "Nothing was measured"
     curves = [own[~np.isnan(own)] for name, own in signals.angles.items() if name in BASIC_ANGLES]

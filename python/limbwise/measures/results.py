@@ -253,7 +253,7 @@ class Measures:
     assumed_height: float | None = None
     holds: tuple[Hold, ...] = ()
     tests: tuple[ClinicalTest, ...] = ()
-    #: If nothing was measured, a sentence that says why.
+    #: If nothing was measured, or not what was stated, a sentence that says why.
     why_none: str | None = None
 
     def to_dict(self) -> dict[str, Any]:

@@ -54,13 +54,16 @@ def find_sets(
     )
     sets, left = [], np.ones(len(jumps), bool)
     for place, table, *_ in found:
-        exercise, whole = catalogue[place], len(table)
+        exercise, whole, start, end = catalogue[place], len(table), table[0, 0], table[-1, 2]
         if exercise and (exercise.name in _HAVE_JUMPS or exercise is catalogue.stated):
             left &= (around[:, 1] < table[0, 0]) | (around[:, 0] > table[-1, 2])
         else:
             after = np.searchsorted(around[:, 0], table[:, 1])
             table = table[table[:, 1] > np.r_[-np.inf, around[:, 1]][after]]
-        if len(table) > (len(table) < whole):
+        # Beside a walk or a jump, a lone or nameless movement is a part of that.
+        by_walk = np.any(abs(walks[:, None] - [start, end]) < _BETWEEN_WALKS / 2)
+        is_lone = len(table) < 2 and (by_walk or len(table) < whole)
+        if len(table) and not is_lone and (exercise or not by_walk):
             sets.append(describe_set(signals, table, exercise))
     jump = next(one for one in catalogue.exercises if one.name == "jump")
     for table in _bouts(around[left], catalogue.stated is jump):

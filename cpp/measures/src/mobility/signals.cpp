@@ -48,7 +48,7 @@ void add_row(Signals& signals, const MotionView& motion, std::span<const Seen> s
   signals.times.push_back(now.time), signals.frames.push_back(frame);
   Pose& pose = signals.poses.emplace_back(Pose::Constant(NAN));
   Seen& observed = signals.seen.emplace_back();
-  for (int joint = 0; joint < kPairedJoints; ++joint) {
+  for (int joint = 0; joint <= kWaist; ++joint) {  // The waist stands in for unseen hips.
     const auto at = [&](std::size_t t) { return motion.poses[t].col(joint); };
     if (!is_break) pose.col(joint) = now.blend<Vector3d>(at);
     observed[joint] = is_known(at(frame)) && (seen.empty() || seen[frame][joint]);
