@@ -1,7 +1,5 @@
 """Named tests are scored when the movement fits their protocol, or the user states them."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -20,18 +18,16 @@ from exercises import (
     without,
 )
 from limbwise.body import mannequin
-from limbwise.measures.clinical_tests import TESTS, find_tests, states_a_seat, why_no_test
+from limbwise.measures.clinical_tests import TESTS, find_tests, why_no_test
 from limbwise.measures.results import Hold, Measures, Moment, Repetition, RepetitionSet
-from limbwise.measures.seat import find_sit_to_stands
 from limbwise.measures.signals import Signals
 from scenes import clock, film, mirrored, pelvis
 
 
 def scored(motion, stated=None, distance=None, measures=None):
-    signals = Signals(motion)
-    rises = tuple(find_sit_to_stands(signals, states_a_seat(stated)))
-    measures = measures or replace(lw.measure(motion), sit_to_stands=rises)
-    return find_tests(signals, measures, stated, distance)
+    if measures is None:
+        return lw.measure(motion, stated, distance=distance).tests
+    return find_tests(Signals(motion), measures, stated, distance)
 
 
 def set_of(exercise, angle, turns, peaks, side=None):

@@ -15,14 +15,11 @@ from limbwise.body.skeleton import body_status
 from limbwise.measures.results import Side
 from limbwise.support.arrays import Floats
 from limbwise.support.cached_property import cached_property
-from limbwise.support.vectors import unit
 
 RATE = _core.measures.RATE
 SIDES: tuple[Side, Side] = ("left", "right")
 #: Columns of the left joints. Each right one comes next.
 SHOULDER, ELBOW, WRIST, HIP, KNEE, ANKLE, TOE = range(0, 14, 2)
-#: For each of `Signals.bones`, its twin.
-OTHER_SIDE = [1, 0, 3, 2, 5, 4, 7, 6, 8]
 
 
 def known(value: float | np.floating) -> float | None:
@@ -103,15 +100,6 @@ class Signals:
     def directions(self) -> Floats:
         """(row, 9, 3): the eight limb bones and the vertical, as the trunk's ahead, left and up."""
         return self.core.directions()
-
-    @cached_property
-    def bones(self) -> Floats:
-        """(row, 9, 3): directions of the upper arms, forearms, thighs, shanks and trunk."""
-        bones = np.empty((len(self), 9, 3))
-        bones[:, :4] = self.joints[:, ELBOW:HIP] - self.joints[:, SHOULDER:WRIST]
-        bones[:, 4:8] = self.joints[:, KNEE:TOE] - self.joints[:, HIP:ANKLE]
-        bones[:, 8] = self.middle(SHOULDER) - self.pelvis
-        return unit(bones)
 
 
 @cache

@@ -77,7 +77,7 @@ std::array<double, 2> contacts(const Soles& soles, Curve centre, Row first, Row 
       normal += powers * powers.transpose(), sums += powers * centre[row];
     }
     const Vector3d arc = normal.inverse() * sums;
-    if (!(arc[2] < 0)) return {NAN, NAN};
+    if (!(arc[2] < -1e-9 && arc.allFinite())) return {NAN, NAN};
     const double apex = top - arc[1] / (2 * arc[2]);
     const auto fall = [&](const Passage& at) {
       return std::sqrt(std::pow(at.row - apex, 2) - at.drop / arc[2]);
