@@ -126,7 +126,8 @@ def test_a_distance_is_applied_or_refused(stated, distance):
 
 
 def test_holds_are_scored_by_their_time():
-    motion = figure(clock(30), knee_flexion=85, hip_flexion=85)
+    seated = 85.0 * (clock(30) < 12)
+    motion = figure(clock(30), knee_flexion=seated, hip_flexion=seated, right_knee_flexion=85)
     holds = (
         Hold(1, 11, 10, "wall sit", None, False, False),
         Hold(14, 29, 15, "single-leg stance", "left", True, False),

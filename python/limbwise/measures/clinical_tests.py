@@ -29,6 +29,7 @@ _SETTLED = 1.5  # Seconds on the seat before a test begins.
 _HALF_MINUTE, _OVERRUN = 30.0, 5.0
 _SAME_DISTANCE = 0.2  # The share by which a walk may seem longer or shorter than was stated.
 _ON_THE_SPOT = 0.5  # Legs from take-off to landing.
+_FOOT_UP = 0.04  # Legs.
 _LONGEST_REBOUND = 0.8  # Seconds.
 _LEAST_RANGE = 10.0  # Degrees.
 _JOINT_ANGLES = (
@@ -165,13 +166,15 @@ def _walking_speed(search: _Search) -> _Tests:
 
 
 def _held(search: _Search) -> _Tests:
-    for hold in search.measures.holds:
-        if hold.exercise == search.name:
-            details: dict[str, float | None] = {"cut_off": 1 if hold.cut_off else None}
-            if hold.exercise == "wall sit":
-                rows = search.signals.rows(hold.start, hold.end)
-                knees = [search.signals.angles[f"{side}_knee_flexion"][rows] for side in SIDES]
-                details["knee_flexion"] = known(mean_known(knees))
+    signals = search.signals
+    for hold in (hold for hold in search.measures.holds if hold.exercise == search.name):
+        rows = signals.rows(hold.start, hold.end)
+        details: dict[str, float | None] = {"cut_off": 1 if hold.cut_off else None}
+        if hold.exercise == "wall sit":
+            knees = [signals.angles[f"{side}_knee_flexion"][rows] for side in SIDES]
+            details["knee_flexion"] = known(mean_known(knees))
+        lift = mean_known(np.diff(signals.joints[rows, ANKLE : ANKLE + 2, 1])) / signals.leg
+        if hold.exercise != "single-leg stance" or abs(lift) > _FOOT_UP:
             yield search.found((hold.start, hold.end), hold.inferred, details, side=hold.side)
 
 
