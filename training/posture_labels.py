@@ -107,7 +107,7 @@ def label_exercise(name: str, positions: Floats) -> NDArray[np.str_]:
         return np.bool_(name in names)
 
     body = _Geometry(positions, floor=0)
-    on_a_seat = (body.height < min(body.height.min() + 0.06, 0.8)) & among(*_SEATED)
+    on_a_seat = (body.height < min(body.height.min() + 0.06, 0.88)) & among(*_SEATED)
     # The hips of someone who crouches are off the floor.
     crouching = body.crouching & (body.height > 0.25)
     return _first_that_holds(

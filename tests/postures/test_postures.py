@@ -8,6 +8,7 @@ import scenes
 from limbwise import _core, reference
 from limbwise.body import mannequin
 from limbwise.cli import main
+from limbwise.search.movements import prototypes
 
 
 def held(seconds=2, **angles):
@@ -23,6 +24,11 @@ def sitting():
 def lying(axes):
     upright = held(shoulder_abduction=12, knee_flexion=5)
     return lw.Motion(upright.positions @ axes, lw.JOINTS, upright.times)
+
+
+def shares(motion):
+    best = lw.posture_scores(motion).argmax(axis=1)
+    return {name: np.mean(best == k) for k, name in enumerate(lw.POSTURES)}
 
 
 def at(postures, time):
@@ -53,6 +59,23 @@ def test_a_routine_is_cut_into_its_postures(fps, lifted):
 )
 def test_held_postures(motion, name):
     assert [posture.name for posture in lw.find_postures(motion)] == [name]
+
+
+@pytest.mark.parametrize("period", [1.1, 2.5])
+def test_a_walk_on_a_treadmill_is_walking_from_behind(period):
+    walk = scenes.walk(scenes.clock(6), heading=180, period=period)
+    on_the_spot = walk.positions - scenes.pelvis(walk)[:, None] * [1, 0, 1]
+    motion = lw.lift(scenes.film(lw.Motion(on_the_spot, lw.JOINTS, walk.times), jitter=2))
+    assert shares(motion)["walking"] > 0.8
+
+
+def test_a_jog_with_short_steps_is_running():
+    stride = dict(prototypes())["run"]
+    positions = stride.body() - scenes.pelvis(stride)[:, None] * [1, 0, 1]
+    # The prototype runs along a line, and its feet are drawn in along it.
+    way = np.linalg.svd(positions[:, 10, ::2] - positions[:, 10, ::2].mean(axis=0))[2][0]
+    positions[..., ::2] -= 0.6 * (positions[..., ::2] @ way)[..., None] * way
+    assert shares(lw.Motion(positions, lw.JOINTS, stride.times))["running"] > 0.8
 
 
 def test_place_heading_size_side_and_travel_do_not_matter():
