@@ -119,6 +119,12 @@ def _versions(capture: Capture) -> Iterator[tuple[Source, Floats, Floats]]:
         sloped = positions.copy()
         sloped[..., 1] += (sloped[..., ::2] - sloped[0, 6, ::2]) @ rng.normal(0, 0.2, 2)
         yield "altered", labels, sloped
+    # The captures lie only face down, so exercises on the spot are laid on the back or side too.
+    if "standing" in capture.description and len(labels) > 60:
+        x, y, z = positions[:60].transpose(2, 0, 1)
+        roll = rng.uniform(0, 2 * np.pi)
+        up, across = x * np.cos(roll) + z * np.sin(roll), z * np.cos(roll) - x * np.sin(roll)
+        yield "altered", np.array("lying"), np.stack([across, up - up.min(), -y], axis=-1)
     # Travel is what tells the lifter how long a step towards the camera is. A treadmill has none.
     for name, gait in _GAITS.items():
         first, end = max(spans(labels == name), key=np.ptp, default=(0, 0))

@@ -125,7 +125,7 @@ def test_train_and_analyze(tmp_path, capsys):
     assert len(lw.read_motion(take)) == len(TIMES)
     assert main(["train", "form", str(tmp_path / "good"), "-o", model]) == 0
     assert "8 angles (trunk, hip, knee), as for the exercise squat" in capsys.readouterr().out
-    joints = ["--joints", *EVERY_JOINT]
+    joints = ["--judge", *EVERY_JOINT]
     assert main(["train", "form", str(tmp_path / "good"), "-o", model, *joints]) == 0
     assert main(["analyze", str(take), "--form", model, "-o", str(out)]) == 0
     assert "left elbow flexion cost most" in capsys.readouterr().out

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("-o", "--output", type=Path, required=True, metavar="MODEL", help="the file to write")
     add(
-        "--joints",
+        "--judge",
         nargs="+",
         choices=[joint for joint in JOINTS if joint != "ankle"],
         help="the joints to judge (default: those that matter to the exercise)",
@@ -54,8 +54,8 @@ def run(args: argparse.Namespace) -> int:
     claim_file(args.output, "train form", paths, lambda path: is_archive(path, KIND))
     options = shared_among(paths, options)
     takes = [load_input(path, options)[1] for path in paths]
-    name = None if args.joints else _exercise_of(takes)
-    model = FormModel.train(takes, EXERCISES[name].joints if name else args.joints)
+    name = None if args.judge else _exercise_of(takes)
+    model = FormModel.train(takes, EXERCISES[name].joints if name else args.judge)
     model.save(args.output)
     for path, take in zip(paths, takes, strict=True):
         score = model.score(take).score
