@@ -1,10 +1,12 @@
 """Counting, gait and comparing."""
 
 from collections.abc import Sequence
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from limbwise._core.body import MotionView
 
 FEATURES: int
 FACTORS: int
@@ -13,12 +15,23 @@ GAIT: int
 LONGEST_REST: float
 
 _Features: TypeAlias = NDArray[np.float32]
-_Set: TypeAlias = tuple[int, NDArray[np.float64], _Features, _Features]
+_Set: TypeAlias = tuple[int, NDArray[np.float64], _Features, _Features, _Features]
 _Hold: TypeAlias = tuple[int, float, float, bool, bool, _Features]
 _Counted: TypeAlias = tuple[list[_Set], list[_Hold]]
 
 class Catalogue:
-    def __init__(self, one_way: ArrayLike, owners: ArrayLike, held: ArrayLike, means: ArrayLike, variances: ArrayLike, factors: ArrayLike, stated: int, /) -> None: ...
+    def __init__(
+        self,
+        leads: list[str],
+        one_way: ArrayLike,
+        owners: ArrayLike,
+        held: ArrayLike,
+        means: ArrayLike,
+        variances: ArrayLike,
+        factors: ArrayLike,
+        stated: int,
+        /,
+    ) -> None: ...
 
 class Counter:
     def __init__(self, catalogue: Catalogue, /) -> None: ...
@@ -26,6 +39,38 @@ class Counter:
 
 def pose_features(positions: ArrayLike, seen: ArrayLike, /) -> _Features: ...
 def count(catalogue: Catalogue, times: ArrayLike, positions: ArrayLike, seen: ArrayLike, skipped: ArrayLike, /) -> _Counted: ...
+
+RATE: int
+
+@final
+class Signals:
+    def __init__(self, motion: MotionView, seen: ArrayLike | None, cuts: ArrayLike, /) -> None: ...
+    @property
+    def times(self) -> NDArray[np.float64]: ...
+    @property
+    def frames(self) -> NDArray[np.intp]: ...
+    @property
+    def joints(self) -> NDArray[np.float64]: ...
+    @property
+    def seen(self) -> NDArray[np.bool_]: ...
+    @property
+    def pelvis(self) -> NDArray[np.float64]: ...
+    @property
+    def ahead(self) -> NDArray[np.float64]: ...
+    @property
+    def step(self) -> float: ...
+    @property
+    def leg(self) -> float: ...
+    def inferred(self, first: int, last: int, joints: Sequence[int], /) -> bool: ...
+    def angles(self, foot_slopes: ArrayLike, /) -> NDArray[np.float64]: ...
+    def directions(self) -> NDArray[np.float64]: ...
+    def walks(self, fixed_camera: bool, /) -> list[dict[str, Any]]: ...
+    def cycles(
+        self, curves: ArrayLike, chosen: Sequence[int], heel_strikes: ArrayLike, /
+    ) -> list[tuple[int, tuple[float, ...], tuple[float, ...] | None, int]]: ...
+    def jumps(self, stepping: ArrayLike, /) -> list[dict[str, Any]]: ...
+    def sit_to_stands(self, has_seat: bool, /) -> list[dict[str, Any]]: ...
+    def up_and_gos(self, has_seat: bool, /) -> list[tuple[list[float], float, float, bool]]: ...
 
 _Floats = NDArray[np.float64]
 

@@ -1,11 +1,21 @@
-"""Exercises, symmetry, gait, rises from a seat and jumps. docs/measures.md defines each."""
+"""Exercises, gait, rises from a seat, jumps and clinical tests. docs/measures.md defines each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from limbwise.body.motion import Motion, checked
-from limbwise.measures.catalogue import Catalogue, Exercise, built_in
+from limbwise.measures.catalogue import Catalogue, Exercise, built_in, spelt
+from limbwise.measures.clinical_tests import (
+    EXERCISE_OF_TEST,
+    TESTS,
+    check_distance,
+    find_tests,
+    states_a_seat,
+    why_no_test,
+)
 from limbwise.measures.gait import find_walks
 from limbwise.measures.jumps import find_jumps
+from limbwise.measures.reasons import why_none
 from limbwise.measures.results import Measures
 from limbwise.measures.seat import find_sit_to_stands
 from limbwise.measures.sets import find_sets
@@ -13,23 +23,59 @@ from limbwise.measures.signals import Signals
 from limbwise.measures.symmetry import of_sets, of_walk
 
 
+def what_is_done(
+    exercise: str | Exercise | None, own: Sequence[Exercise], distance: float | None
+) -> tuple[Catalogue, str | None]:
+    """The catalogue for `measure`'s arguments, and the name of the stated test or exercise."""
+    test = spelt(exercise, TESTS) if isinstance(exercise, str) else None
+    counted = EXERCISE_OF_TEST.get(test) if test else exercise
+    is_plain = counted is None and isinstance(own, tuple) and not own
+    catalogue = built_in() if is_plain else Catalogue(counted, own, TESTS)
+    stated = test or (catalogue.stated.name if catalogue.stated else None)
+    check_distance(stated, distance)
+    return catalogue, stated
+
+
 def measure(
-    motion: Motion, exercise: str | Exercise | None = None, *, catalogue: Sequence[Exercise] = ()
+    motion: Motion,
+    exercise: str | Exercise | None = None,
+    *,
+    catalogue: Sequence[Exercise] = (),
+    distance: float | None = None,
 ) -> Measures:
-    """Returns the `Measures` that fit, in seconds, metres and degrees. The others are empty."""
-    known = built_in() if exercise is None and catalogue == () else Catalogue(exercise, catalogue)
+    """Name what is done, and measure it.
+
+    Parameters
+    ----------
+    exercise
+        States what is done: one of `EXERCISES`, a clinical test, or an `Exercise` of your own.
+    catalogue
+        Exercises of your own, to look for beside the built-in ones.
+    distance
+        Metres that are walked, for the test of walking speed.
+
+    Returns
+    -------
+    Measures
+        In seconds, metres and degrees. What does not fit the movement is empty.
+    """
+    known, stated = what_is_done(exercise, catalogue, distance)
     signals = Signals(checked(motion))
     walks, busy = find_walks(signals)
-    jumps = find_jumps(signals, busy)
-    sets, holds = find_sets(signals, known, busy, jumps)
+    jumps, rises = find_jumps(signals, busy), find_sit_to_stands(signals, states_a_seat(stated))
+    sets, holds = find_sets(signals, known, busy, jumps, rises)
     symmetry = list(of_sets(signals, sets))
     symmetry += [entry for walk in walks for entry in of_walk(signals, walk)]
-    return Measures(
+    found = Measures(
         sets=tuple(sets),
         symmetry=tuple(sorted(symmetry, key=lambda entry: entry.start)),
         walks=tuple(walks),
-        sit_to_stands=tuple(find_sit_to_stands(signals)),
+        sit_to_stands=tuple(rises),
         jumps=tuple(jumps),
         assumed_height=motion.assumed_height,
         holds=tuple(holds),
     )
+    tests = find_tests(signals, found, stated, distance)
+    found = replace(found, tests=tests)
+    reason = why_no_test(tests, stated, distance) or why_none(signals, found, known.stated)
+    return replace(found, why_none=reason)

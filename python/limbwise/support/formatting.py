@@ -3,7 +3,16 @@
 from collections.abc import Iterable
 
 _TIMESTAMP = 1e8  # as in report/scripts/data.js
+_MOST_EXTRA_DECIMALS = 5
 _UNKNOWN = "\N{EN DASH}"
+_TYPED = str.maketrans(
+    {
+        "\N{NO-BREAK SPACE}": " ",
+        "\N{MINUS SIGN}": "-",
+        "\N{EN DASH}": "-",
+        "\N{GREATER-THAN OR EQUAL TO}": "at least ",
+    }
+)
 #: The parts of names that do not read well as they are spelt.
 _PHRASES = {
     "hip_flexion_pelvis": "hip flexion against the pelvis",
@@ -44,6 +53,25 @@ def plus_minus(margin: float | None) -> str:
     return "" if margin is None else f"±{max(margin, 1):.0f}"
 
 
+def against_margin(
+    first: float, second: float, margin: float | None, decimals: int = 0
+) -> tuple[str, str]:
+    """`second - first` with its sign, and its margin, as a reader would check them.
+
+    The difference is that of the two as they are printed. Where rounding would hide whether it
+    exceeds the margin, it gets more decimals.
+    """
+    exact, shown = second - first, round(second, decimals) - round(first, decimals)
+    if margin is not None and margin not in (0, abs(exact)):
+        for _ in range(_MOST_EXTRA_DECIMALS):
+            excess = round(abs(shown), decimals) - round(margin, decimals)
+            if round(margin, decimals) and excess * (abs(exact) - margin) > 0:
+                break
+            shown, decimals = exact, decimals + 1
+    sign = "+" * (round(shown, decimals) > 0)
+    return sign + number(shown, decimals), "" if margin is None else f"±{margin:.{decimals}f}"
+
+
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
@@ -73,6 +101,20 @@ def words(name: str) -> str:
     for part, phrase in _PHRASES.items():
         name = name.replace(part, phrase)
     return name.replace("_", " ")
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest of a user's name alone."""
+    return text[:1].upper() + text[1:]
+
+
+def milliseconds(value: float | None) -> str:
+    return number(value and 1000 * value, 0, "\N{NO-BREAK SPACE}ms")
+
+
+def typed(text: str) -> str:
+    """For a terminal, which may lack the signs that a page has."""
+    return text.translate(_TYPED)
 
 
 def in_words(names: Iterable[str]) -> str:
