@@ -68,7 +68,10 @@ def _lifted(positions: Floats, cache: Path | None) -> Floats:
     rng = _seeded(name)
     seen = place_camera(rng, positions).see(positions)
     keypoints = keypoints_of(rng, seen, rng.uniform(1100, 1700), from_detector=True)
-    lifted = lw.lift(keypoints, height=float(np.median(_core.body.stature(positions)))).body()
+    try:
+        lifted = lw.lift(keypoints, height=float(np.median(_core.body.stature(positions)))).body()
+    except lw.InputError:  # taken for no body, so that its frames have no posture
+        lifted = np.full(positions.shape, np.nan)
     if cache:
         cache.mkdir(parents=True, exist_ok=True)
         np.save(cache / name, lifted)
