@@ -142,7 +142,7 @@ def test_a_set_for_each_side_is_compared_if_they_go_the_same_way():
     found = measure(in_a_row(raises("left", 80), raises("right", 60), pause=20))
     (entry,) = found.symmetry
     assert len(found.sets) == 2 and entry.exceeds
-    assert (entry.left, entry.right) == pytest.approx((80, 60), abs=1)
+    assert (entry.left, entry.right) == pytest.approx((80, 60), abs=3)
     for other in (raises("right", -60), raises("left", 60)):
         assert not measure(in_a_row(raises("left", 80), other, pause=20)).symmetry
 

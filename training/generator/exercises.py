@@ -182,7 +182,6 @@ EXERCISES: dict[str, list[list[Pose]]] = {
         [p.ON_LEFT(hip=(0, 5), knee=(4, 90))],
         [p.ON_LEFT(hip=(0, 65), knee=(4, 85))],
     ],
-    # The rest are no single named exercise, but people film them.
     "crawl": [
         _crawl(p.ALL_FOURS, "knee", 20),
         _crawl(p.ALL_FOURS(ankle=0, spine=12), "knee", 28),
@@ -203,10 +202,12 @@ EXERCISES: dict[str, list[list[Pose]]] = {
         _both_sides(_DEAD_BUG, _DEAD_BUG(hip=(12, 90), knee=(5, 90), shoulder=(90, 168))),
         _both_sides(_DEAD_BUG(hip=(25, 110), knee=(10, 110), spine=25, **p.IDLE_ARMS[6].angles)),
     ],
+    "side bend": [[p.STAND(leg_out=7), p.STAND(leg_out=(0, 14), tilt=8, bend=28)]],
     "back extension": [
         [p.PRONE(shoulder=170), p.PRONE("hips", pitch=80, spine=-20, hip=-22, shoulder=175)],
-        [p.PRONE("hips shoulders knees", knee=(bent, 3)) for bent in (3, 110)],
+        [p.PRONE, p.COBRA],
     ],
+    "prone knee bend": [[p.PRONE("hips shoulders knees", knee=(bent, 3)) for bent in (3, 110)]],
     "hanging leg raise": [[p.HANG, p.HANG(pitch=-25, hip=90, knee=bent)] for bent in (10, 100)],
     "muscle-up": [
         _there_and_back(

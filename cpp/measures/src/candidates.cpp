@@ -4,15 +4,18 @@
 #include <queue>
 #include <utility>
 
+#include "support/src/runtime/quantile.hpp"
+
 namespace limbwise::measures {
 namespace {
 
 constexpr float kLeastCosine = 0.55f, kMostRatio = 3;
 constexpr std::size_t kLeastToComplete = 3;
-constexpr double kSlack = 0.05;  // Seconds.
+constexpr double kShortestBeat = 0.62;  // Of the usual time from turn to turn.
+constexpr double kSlack = 0.05;      // Seconds.
 constexpr double kSurroundings = 3;  // Seconds before and after, in which other movement counts.
 // See `regularity`. A movement that the catalogue knows needs less.
-constexpr float kLeastRegularity = 0.7f, kLeastUnknownRegularity = 1.5f;
+constexpr float kLeastRegularity = 0.65f, kLeastUnknownRegularity = 1.3f;
 constexpr float kNamingEvidence = 16, kSureEvidence = 20;
 constexpr float kLeastChange = 0.45f;
 constexpr float kArcInChords = 1.35f;  // The path of a limb that swings far, over the straight way.
@@ -36,14 +39,6 @@ float count_of(const Candidate& candidate) {
   return count;
 }
 
-/// The square of its mean repetition's share in all movement around it, times the root of their
-/// number: a lone one must be nearly all that happens, and a long set may be untidy.
-float regularity(const Candidate& candidate, const History& history) {
-  const float count = count_of(candidate), own = 2 * kArcInChords * count * candidate.change().norm();
-  const float all = history.movement(candidate.start() - kSurroundings, candidate.end() + kSurroundings);
-  return std::pow(std::min(own / std::max(all, 1e-3f), 1.f), 2.f) * std::sqrt(std::min(count, 9.f));
-}
-
 /// The movement that it explains. Squared, so that halves of repetitions are worth less than the
 /// whole, as they are for not ending where they began.
 float energy(const Candidate& candidate, float head_start) {
@@ -54,6 +49,17 @@ float energy(const Candidate& candidate, float head_start) {
     total += weight_of(swing) * std::max(along * along - swing.opening * swing.opening, 0.f);
   }
   return total;
+}
+
+/// How much it looks like exercise: the square of its share in all movement around it, times how
+/// cleanly its repetitions go out and back alike, times the root of their number. A lone one must
+/// be nearly all that happens, and a long set may be untidy.
+float regularity(const Candidate& candidate, const History& history) {
+  const float count = count_of(candidate), own = 2 * kArcInChords * count * candidate.change().norm();
+  const float all = history.movement(candidate.start() - kSurroundings, candidate.end() + kSurroundings);
+  float squares = 0;
+  for (const Swing& swing : candidate.swings()) squares += weight_of(swing) * std::pow(swing.change.norm(), 2.f);
+  return std::pow(std::min(own / std::max(all, 1e-3f), 1.f), 2.f) * energy(candidate, 0) / squares * std::sqrt(std::min(count, 9.f));
 }
 
 bool overlaps(const Swing& swing, const RepetitionSet& set) {
@@ -75,17 +81,25 @@ RepetitionSet set_of(const Candidate& winner, std::span<const Swing* const> all,
   for (const Swing& swing : winner.swings()) {
     if (swing.returns || counts_turn_alone(name, catalogue)) kept[swing.turn] = &swing;
   }
-  // A repetition next to the set must follow on its beat.
-  const double reach = 1.2 * (winner.end() - winner.start()) / winner.swings().size();
+  // A missed repetition has left a gap in the beat, or follows on it at either end.
+  std::vector<double> beats;
+  for (std::size_t i = 1; i < winner.swings().size(); ++i) beats.push_back(winner.swings()[i].turn - winner.swings()[i - 1].turn);
+  const double beat = beats.empty() ? 0 : median(beats), reach = 1.2 * beat;
   const auto near = std::ranges::subrange(
       std::ranges::lower_bound(all, std::max(from, winner.start() - reach), {}, &Swing::turn),
       std::ranges::lower_bound(all, std::min(to, winner.end() + reach), {}, &Swing::turn));
   for (const Swing* swing : near) {
-    if (kept.size() < kLeastToComplete || swing->is_cut_off || swing->start < from || swing->end > to) continue;
+    if (kept.size() < kLeastToComplete || swing->is_cut_off || swing->start < from ||
+        swing->end > to)
+      continue;
     const auto next = kept.lower_bound(swing->turn);
-    const bool has_room = (next == kept.end() || swing->far_until < next->second->start + kSlack) &&
-                          (next == kept.begin() || swing->far_from > std::prev(next)->second->end - kSlack);
-    if (has_room && swing->end - swing->start > reach / 4 && winner.likeness(*swing) > 0) kept[swing->turn] = swing;
+    const auto is_clear = [&](const Swing& first, const Swing& second) {
+      return second.turn - first.turn > kShortestBeat * beat && second.far_from > first.far_until;
+    };
+    const bool has_room = (next == kept.end() || is_clear(*swing, *next->second)) &&
+                          (next == kept.begin() || is_clear(*std::prev(next)->second, *swing));
+    const bool is_whole = swing->returns && swing->end - swing->start > beat / 4;
+    if (has_room && is_whole && winner.likeness(*swing) > 0) kept[swing->turn] = swing;
   }
   RepetitionSet set{is_sure ? name.exercise : kUnnamed, {}, winner.shape()};
   for (const auto& [_, swing] : kept) set.repetitions.push_back(*swing);
@@ -166,7 +180,8 @@ std::vector<RepetitionSet> choose_sets(std::span<const Candidate* const> candida
         regularity(candidate, history) < kLeastRegularity) {
       return;
     }
-    queue.push({&candidate, energy(candidate, 1 + kUsualWayStart) * (1 + kKnownGain) * (1 + kLeadGain)});
+    queue.push(
+        {&candidate, energy(candidate, 1 + kUsualWayStart) * (1 + kKnownGain) * (1 + kLeadGain)});
   };
   std::vector<const Swing*> all;
   for (const Candidate* candidate : candidates) {
@@ -208,16 +223,21 @@ std::vector<RepetitionSet> choose_sets(std::span<const Candidate* const> candida
       if (regularity(candidate, history) < needed) continue;
       const Swing& first = candidate.swings()[0];
       const bool is_usual_way = known > 0 ? !name.is_reversed : first.leaves_zero;
-      const int lead = name.exercise >= 0 ? catalogue.exercises()[name.exercise].lead : Exercise::kOther;
-      const bool is_led = lead != Exercise::kOther && first.curve < 2 * kSideCurves && first.curve % kSideCurves == lead;
-      const bool ends_at_turn = counts_turn_alone(name, catalogue) && !candidate.swings().back().returns;
+      const int lead =
+          name.exercise >= 0 ? catalogue.exercises()[name.exercise].lead : Exercise::kOther;
+      const bool is_led = lead != Exercise::kOther && first.curve < 2 * kSideCurves &&
+                          first.curve % kSideCurves == lead;
+      const bool ends_at_turn =
+          counts_turn_alone(name, catalogue) && !candidate.swings().back().returns;
       const float gain = (1 + kKnownGain * known) * (1 + kLeadGain * is_led);
-      queue.push({&candidate, gain * energy(candidate, kUsualWayStart * is_usual_way + ends_at_turn), true});
+      queue.push({&candidate,
+                  gain * energy(candidate, kUsualWayStart * is_usual_way + ends_at_turn), true});
     } else {
-      const auto place = std::ranges::upper_bound(sets, candidate.swings()[0].turn, {}, [](const RepetitionSet& other) {
-        return other.repetitions[0].turn;
-      });
-      const double from = place == sets.begin() ? -INFINITY : std::prev(place)->repetitions.back().end;
+      const auto place = std::ranges::upper_bound(
+          sets, candidate.swings()[0].turn, {},
+          [](const RepetitionSet& other) { return other.repetitions[0].turn; });
+      const double from =
+          place == sets.begin() ? -INFINITY : std::prev(place)->repetitions.back().end;
       const double to = place == sets.end() ? INFINITY : place->repetitions.front().start;
       RepetitionSet set = set_of(candidate, all, from, to, catalogue);
       if (!set.repetitions.empty()) sets.insert(place, std::move(set));

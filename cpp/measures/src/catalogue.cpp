@@ -12,7 +12,7 @@ namespace {
 // Costs are negative log-likelihoods.
 constexpr float kDegreesOfFreedom = 12;
 constexpr float kGuessVariance = 0.03f;  // Added to a feature of weight one half.
-constexpr float kReversedCost = 3, kStatedGain = 40;
+constexpr float kReversedCost = 3, kOwnGain = 20, kStatedGain = 40;
 constexpr float kStatedHoldGain = 12;  // Standing is not far from standing on one leg.
 constexpr float kLeastCosine = 0.55f, kLeastSize = 0.3f;  // Against a prototype's change.
 constexpr float kAssumedCost = 20;
@@ -82,7 +82,8 @@ Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
 
     float total() const { return cost + assumed; }
   };
-  const FeatureValues unseen = (shape.change.weights + shape.change.mirrored().weights == 0).cast<float>();
+  const FeatureValues unseen =
+      (shape.change.weights + shape.change.mirrored().weights == 0).cast<float>();
   std::vector<Best> bests(exercises_.size() - kGait);
   for (const bool is_mirrored : {false, true}) {
     const auto [from, by, bow] = is_mirrored ? shape.mirrored() : shape;
@@ -103,9 +104,12 @@ Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
       if (!is_like && !is_held && exercise != kUnnamed) continue;
       const bool is_reversed = cosine < 0;
       // Of two exercises that look alike in what shows, the one that needs no more is named.
-      const float assumed = exercise < 0 ? 0 : kAssumedCost * std::pow(PoseFeatures{usual.values, unseen}.norm(), 2.f);
+      const float assumed =
+          exercise < 0 ? 0
+                       : kAssumedCost * std::pow(PoseFeatures{usual.values, unseen}.norm(), 2.f);
       const float cost = Marginal(prototype, weights).cost(ways[is_reversed]) +
-                         is_reversed * kReversedCost - is_stated * (is_held ? kStatedHoldGain : kStatedGain);
+                         is_reversed * kReversedCost - (exercise >= 0 && exercises_[exercise].is_own) * kOwnGain -
+                         is_stated * (is_held ? kStatedHoldGain : kStatedGain);
       Best& best = bests[exercise - kGait];
       if (cost + assumed < best.total()) best = {cost, assumed, is_reversed, is_mirrored};
     }
@@ -117,7 +121,8 @@ Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
   if (!(best.cost < other)) return {};
   if (exercise == kGait) return {kGait};
   const bool leads = std::ranges::min(bests, {}, &Best::total).total() - best.total() > kLeastLead;
-  return {leads ? exercise : kUnnamed, std::min(other - best.cost, 100.f), best.is_reversed, best.is_mirrored};
+  return {leads ? exercise : kUnnamed, std::min(other - best.cost, 100.f), best.is_reversed,
+          best.is_mirrored};
 }
 
 }  // namespace limbwise::measures

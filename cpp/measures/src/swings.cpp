@@ -78,8 +78,10 @@ void SwingFinder::offer(const History& history, Point from, Point turn, Point to
     }
     return last;
   };
-  const Frame& first = history[std::midpoint(start.frame, lingering(start.frame, -1, from.value, kLongestLook))];
-  const Frame& last = history[std::midpoint(end.frame, lingering(end.frame, 1, to.value, kLongestLook))];
+  const Frame& first =
+      history[std::midpoint(start.frame, lingering(start.frame, -1, from.value, kLongestLook))];
+  const Frame& last =
+      history[std::midpoint(end.frame, lingering(end.frame, 1, to.value, kLongestLook))];
   const Frame& furthest = history[std::midpoint(lingering(turn.frame, -1, turn.value, INFINITY),
                                                 lingering(turn.frame, 1, turn.value, INFINITY))];
   FeatureMean ends;
@@ -89,7 +91,9 @@ void SwingFinder::offer(const History& history, Point from, Point turn, Point to
   const PoseFeatures change = furthest.features - rest;
   const float moved = change.norm();
   const float opening = lacks_start || lacks_end ? 0 : (last.features - first.features).norm();
-  if (moved < kLeastChange || opening > moved || (last.place - first.place).norm() > kFurthestTravel) return;
+  if (moved < kLeastChange || opening > moved ||
+      (last.place - first.place).norm() > kFurthestTravel)
+    return;
   float lowest = INFINITY, highest = -INFINITY;
   for (std::size_t i = start.frame; i <= end.frame; i += 2) {
     const float height = history[i].curves.back() / kDegreesInLegLength;
@@ -106,8 +110,14 @@ void SwingFinder::offer(const History& history, Point from, Point turn, Point to
   bow.values -= change.values / 2;
   const float base = out > back ? from.value : to.value;
   found.push_back({{start.rest, history[turn.frame].time, end.rest, lacks_start || lacks_end},
-                   {rest, change, bow}, curve_, turn.value - base, start.far, end.far, returns,
-                   std::abs(base) < std::abs(turn.value), opening});
+                   {rest, change, bow},
+                   curve_,
+                   turn.value - base,
+                   start.far,
+                   end.far,
+                   returns,
+                   std::abs(base) < std::abs(turn.value),
+                   opening});
 }
 
 void SwingFinder::push(const History& history, std::vector<Swing>& found) {

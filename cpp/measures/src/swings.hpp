@@ -15,7 +15,7 @@ struct Swing : Repetition, Shape {
   double far_from, far_until;  ///< When it is over halfway out.
   bool returns;                ///< If not, the recording ends at its turn.
   bool leaves_zero;            ///< The curve is nearer to 0 at rest than at the turn.
-  float opening;  ///< From the pose that it starts in to the one that it ends in.
+  float opening;               ///< From the pose that it starts in to the one that it ends in.
 };
 
 /// Follows a curve from one turning point to the next. A reversal under `prominence` is none.

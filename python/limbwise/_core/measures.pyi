@@ -23,7 +23,7 @@ class Catalogue:
     def __init__(
         self,
         leads: list[str],
-        one_way: ArrayLike,
+        flags: ArrayLike,
         owners: ArrayLike,
         held: ArrayLike,
         means: ArrayLike,

@@ -61,7 +61,7 @@ class Exercise:
         variances = floats(self.prototypes.variances, "variances", means.shape)
         factors = floats(self.prototypes.factors, "factors", (len(means), measures.FACTORS, TRAITS))
         object.__setattr__(self, "prototypes", Prototypes(means, variances, factors))
-        _core_catalogue([self], {}, measures.UNNAMED)
+        _core_catalogue([self], {})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a versioned file. It holds mean poses, and no frame of the takes."""
@@ -83,19 +83,18 @@ class Exercise:
 
 
 def _core_catalogue(
-    exercises: Sequence[Exercise], others: Mapping[tuple[int, bool], Prototypes], stated: int
+    exercises: Sequence[Exercise],
+    others: Mapping[tuple[int, bool], Prototypes],
+    stated: int = measures.UNNAMED,
+    own: Sequence[Exercise] = (),
 ) -> measures.Catalogue:
-    groups = {(i, one.angle is None): one.prototypes for i, one in enumerate(exercises)} | dict(
-        others
-    )
-    owners, held = np.repeat(list(groups), [len(own.means) for own in groups.values()], axis=0).T
-    parts = map(np.concatenate, zip(*groups.values(), strict=True))
-    leads = [
-        (one.angle or "").removesuffix("_flexion").removesuffix("_abduction") for one in exercises
-    ]
-    return measures.Catalogue(
-        leads, [one.one_way for one in exercises], owners, held, *parts, stated
-    )
+    groups = {(i, one.angle is None): one.prototypes for i, one in enumerate(exercises)}
+    groups |= others
+    owners, held = np.repeat(list(groups), [len(one.means) for one in groups.values()], axis=0).T
+    means, variances, factors = map(np.concatenate, zip(*groups.values(), strict=True))
+    leads = [(one.angle or "").removesuffix("_flexion").removesuffix("_abduction") for one in exercises]
+    flags = np.reshape([(one.one_way, one in own) for one in exercises], (-1, 2))
+    return measures.Catalogue(leads, flags, owners, held, means, variances, factors, stated)
 
 
 #: What is no exercise, by its name in the file: its place in the core, and whether it is held.
@@ -161,7 +160,8 @@ class Catalogue:
         for one in own:
             check_type("each entry of the catalogue", one, Exercise, "an Exercise")
         named = dict(EXERCISES) | {one.name: one for one in own}
-        self.exercises, self.stated = list(named.values()), None
+        self.exercises, self._own = list(named.values()), own
+        self.stated: Exercise | None = None
         if stated is not None:
             wanted = stated.name if isinstance(stated, Exercise) else stated
             if (name := wanted if wanted in named else spelt(wanted, named)) is None:
@@ -174,7 +174,7 @@ class Catalogue:
         """For the core, as if the user had stated this exercise."""
         names = [one.name for one in self.exercises]
         place = names.index(name) if name else measures.UNNAMED
-        return _core_catalogue(self.exercises, _shipped()[1], place)
+        return _core_catalogue(self.exercises, _shipped()[1], place, self._own)
 
     def __getitem__(self, place: int) -> Exercise | None:
         return self.exercises[place] if place >= 0 else None
@@ -186,8 +186,5 @@ def built_in() -> Catalogue:
 
 
 def unnamed() -> measures.Catalogue:
-    """With it the counter finds whatever is repeated, from the rest pose that it starts in."""
-    empty = np.empty((0, TRAITS))
-    return measures.Catalogue(
-        [], [], [], [], empty, empty, np.empty((0, measures.FACTORS, TRAITS)), measures.UNNAMED
-    )
+    """With it the counter finds whatever is repeated, and names nothing."""
+    return _core_catalogue([], _shipped()[1])

@@ -31,7 +31,7 @@ _MOVES = 0.3  # Of the largest change. A joint that moves less does not matter t
 
 
 def _prototype(traits: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]:
-    """One take cannot show how people differ. They are taken to differ in depth, and a little in all."""
+    """One take cannot show how people differ, so they are taken to differ mostly in depth."""
     factors = np.zeros((measures.FACTORS, len(traits)))
     factors[0, _CHANGE] = _DEPTH_SPREAD * traits[_CHANGE]
     return traits, (_WIDE + (_NARROW - _WIDE) * weights) ** 2, factors
@@ -83,7 +83,7 @@ def learn_exercise(name: str, takes: Sequence[Motion], *, held: bool = False) ->
             continue
         if not (sets := counted(take, unnamed())[0]):
             raise InputError(
-                f"take {number} shows no repeated movement: it needs three repetitions that are alike"
+                f"take {number} shows no repeated movement: it needs three like repetitions"
             )
         _, table, *shape = max(sets, key=lambda one: len(one[1]))
         angles.append(describe_set(Signals(take), table, None).angle)

@@ -39,6 +39,8 @@ struct Exercise {
   enum Lead : int { kKnee, kElbow, kHip, kShoulder, kOther } lead = kOther;
   /// Reaching the turn completes it, as in rising from a seat.
   bool is_one_way = false;
+  /// The user has added it, so it is likelier than a built-in one that fits as well.
+  bool is_own = false;
 };
 
 struct Retrieved {
