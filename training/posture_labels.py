@@ -63,7 +63,7 @@ class _Geometry:
         self.standing = erect & (speed <= 0.35) & (self.foot_speed < 1) & (apart < 0.7)
 
 
-def _first_that_holds(rules: list[tuple[NDArray[np.bool_], str]]) -> NDArray[np.str_]:
+def _first_that_holds(rules: list[tuple[NDArray[np.bool_] | np.bool_, str]]) -> NDArray[np.str_]:
     conditions = np.broadcast_arrays(*(holds for holds, _ in rules))
     return np.select(conditions, [name for _, name in rules], "other")
 

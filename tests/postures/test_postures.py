@@ -125,7 +125,7 @@ def test_a_pause_in_the_recording_belongs_to_no_posture():
 
 
 def test_the_shipped_rules_are_readable():
-    assert any("knee is" in rule and "THEN squatting" in rule for rule in lw.posture_rules())
+    assert any("knee is" in rule and "THEN sitting" in rule for rule in lw.posture_rules())
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,8 @@ struct TimingError {
 /// What the time of each kind of `Cycle` may be off by.
 constexpr TimingError kTimingErrors[] = {{0.05, 0.06}, {0.03, 0.03}, {0.1, 0.1}};
 
+constexpr double kLoose = 0.85, kClose = 0.9;  // Likenesses.
+
 /// Whether both show a gait, but never the same.
 bool differ_in_gait(const Recording& before, const Recording& after) {
   bool both = false;
@@ -43,10 +45,14 @@ Alignment align(const Recording& before, const Recording& after) {
   if (tracks[0].postures.empty()) return {};
   const BeforeAndAfter<Presence> sides{Presence(tracks[0]), Presence(tracks[1])};
   Alignment found = with_shares(pair_cycles({before.sets, after.sets}, tracks), sides);
-  if (std::ranges::max(found.shares) < kMinCoverage && !differ_in_gait(before, after)) {
-    if (auto whole = pair_wholes(sides)) return with_shares({std::move(*whole)}, sides);
-  }
-  return found;
+  const auto [least, most] = std::ranges::minmax(found.shares);
+  const bool covered = most >= kMinCoverage;
+  // Swings that were taken for repetitions by chance fit loosely, and leave much of one side out.
+  const bool by_chance = covered && least < kMinCoverage && found.pairings[0].likeness < kLoose;
+  if ((covered && !by_chance) || differ_in_gait(before, after)) return found;
+  auto whole = pair_wholes(sides);
+  if (!whole || (by_chance && whole->likeness < kClose)) return found;
+  return with_shares({std::move(*whole)}, sides);
 }
 
 }  // namespace limbwise::comparing

@@ -34,7 +34,7 @@ class Recording:
 
     def __init__(self, motion: Motion, capture_margin: float) -> None:
         self.motion, self.signals, self._capture_margin = motion, Signals(motion), capture_margin
-        self.angles = _table(self.signals.angles)
+        self.angles = self.signals.angle_table.T.copy()
         #: The rows in which an angle is known.
         self.present = np.flatnonzero(~np.isnan(self.angles[:, : len(BASIC_ANGLES)]).all(axis=1))
 
