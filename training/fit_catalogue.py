@@ -15,6 +15,7 @@ from numpy.random import Generator
 from scipy.cluster.vq import kmeans2
 
 import limbwise as lw
+from bodies import unit
 from captures import RATE, Capture, Floats, read_captures
 from fit_prototypes import PROTOTYPES
 from generator import performer, poses
@@ -28,15 +29,14 @@ from validate import Footage, film
 SIDE = 14
 ARMS = np.isin(np.arange(TRAITS) % core.FEATURES, [*range(6), *range(SIDE, SIDE + 6)])
 LEGS = ~ARMS & (np.arange(TRAITS) % core.FEATURES < 2 * SIDE)
-HEIGHT = core.FEATURES - 1
+THIGH_UP, UP, HEIGHT = 8, core.FEATURES - 2, core.FEATURES - 1
+REST, CHANGE = slice(core.FEATURES), slice(core.FEATURES, 2 * core.FEATURES)
 #: The captures' own names for exercises, where they are not the catalogue's with underscores.
 CAPTURED = {"squat-leaning": "squat", "stand_up": "sit to stand", "walk": "gait", "run": "gait"}
 FACTS = read_toml(DATA / "exercises.toml")
 HOLDS = [name for name, facts in FACTS.items() if "angle" not in facts]
 #: People hold their arms anyhow in these.
-FREE_ARMS = {name for name, facts in FACTS.items() if "shoulder" not in facts["joints"]} - {
-    "deadlift"
-}
+FREE_ARMS = {name for name, facts in FACTS.items() if "shoulder" not in facts["joints"]}
 ALSO_SEATED = {name for name in FACTS if name.startswith("shoulder")} | {"curl"}
 # Real people and real detectors differ more than simulated ones do.
 SPREAD, LEAST_DEVIATION = 1.5, 0.08
@@ -87,13 +87,20 @@ def furthest(true: Floats) -> int:
     return int(np.linalg.norm(true - true[0], axis=1).argmax())
 
 
+def turn_of(name: str, true: Floats) -> int:
+    """A burpee turns in the plank, though its crouch is less like standing."""
+    if name == "burpee":
+        return int(np.argmin(np.where(true[:, UP] < 0.5, true[:, THIGH_UP], np.inf)))
+    return furthest(true)
+
+
 def generated(rng: Generator, names: list[str], takes: int) -> Iterator[Example]:
     for name in names:
         for form, cycle in enumerate(EXERCISES[name]):
             scripts = [performer.script_of(rng, cycle) for _ in range(takes)]
             for take in performer.perform(rng, scripts):
                 both = both_ways(rng, take.positions[: 6 * RATE].astype(float))
-                yield Example(name, form, traits_of(both, 0, furthest(both[0])))
+                yield Example(name, form, traits_of(both, 0, turn_of(name, both[0])))
 
 
 def captured(rng: Generator, captures: list[Capture], names: list[str]) -> Iterator[Example]:
@@ -169,6 +176,16 @@ def aligned(examples: list[Example]) -> Floats:
     return traits.reshape(-1, traits.shape[-1])
 
 
+def unlike(samples: Floats, usual: Floats) -> Floats:
+    """Without those whose legs and trunk do what those of one of `usual` do, either way."""
+    usual = usual[np.linalg.norm((usual * ~ARMS)[:, CHANGE], axis=1) > 1]
+    usual, own = np.r_[usual, mirrored(usual)] * ~ARMS, samples * ~ARMS
+    cosines = unit(own[:, CHANGE]) @ unit(usual[:, CHANGE]).T
+    middles = [x[:, REST] + x[:, CHANGE] / 2 for x in (own, usual)]
+    is_near = np.linalg.norm(middles[0][:, None] - middles[1], axis=-1) < 1.2
+    return samples[~((np.abs(cosines) > 0.85) & is_near).any(axis=1)]
+
+
 def prototypes(rng: Generator, examples: list[Example]) -> Iterator[tuple[str, Floats]]:
     """Each prototype's owner and samples."""
     groups = defaultdict(list)
@@ -179,7 +196,17 @@ def prototypes(rng: Generator, examples: list[Example]) -> Iterator[tuple[str, F
         key: np.concatenate([e.traits for e in own]) if key[0] in HOLDS else aligned(own)
         for key, own in groups.items()
     }
-    arms = np.concatenate([own for (name, _), own in samples.items() if name in FREE_ARMS])
+    upright = {key: own for key, own in samples.items() if own[:, UP].mean() > 0.8}
+    arms = np.concatenate([own for (name, _), own in upright.items() if name in FREE_ARMS])
+    # People squat and bend in the course of other movement too, and that is no counter-example.
+    usual = np.array(
+        [
+            own.mean(axis=0)
+            for (name, _), own in samples.items()
+            if name in FACTS and name not in HOLDS
+        ]
+    )
+    samples["other movement", 0] = unlike(samples["other movement", 0], usual)
     seated = samples["knee extension", 0] * (np.arange(TRAITS) < core.FEATURES)
     for (name, _), own in samples.items():
         if name.startswith("other"):

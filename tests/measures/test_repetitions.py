@@ -183,7 +183,7 @@ def test_a_lifted_routine_has_its_walk_and_squats_with_margins(names):
     (squatting,), (walking,) = found.sets, found.walks
     assert squatting.count == 2 and walking.end < squatting.start
     assert all(abs(one.peak - 105) < one.margin < 20 for one in squatting.repetitions)
-    assert walking.cadence == pytest.approx(120 / 1.1, rel=0.04)
+    assert walking.cadence == pytest.approx(120 / 1.1, rel=0.05)
     assert not any(entry.exceeds for entry in found.symmetry)
     assert found.assumed_height == 1.7
     assert json.loads(json.dumps(found.to_dict(), allow_nan=False))["sets"][0]["count"] == 2

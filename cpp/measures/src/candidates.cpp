@@ -12,11 +12,11 @@ namespace {
 constexpr float kLeastCosine = 0.55f, kMostRatio = 3;
 constexpr std::size_t kLeastToComplete = 3;
 constexpr double kShortestBeat = 0.62;  // Of the usual time from turn to turn.
-constexpr double kSlack = 0.05;      // Seconds.
-constexpr double kSurroundings = 3;  // Seconds before and after, in which other movement counts.
+constexpr double kSlack = 0.05;         // Seconds.
+constexpr double kSurroundings = 3;     // Seconds before and after, in which other movement counts.
 // See `regularity`. A movement that the catalogue knows needs less.
-constexpr float kLeastRegularity = 0.65f, kLeastUnknownRegularity = 1.3f;
-constexpr float kNamingEvidence = 16, kSureEvidence = 20;
+constexpr float kLeastRegularity = 0.55f, kLeastUnknownRegularity = 1.3f;
+constexpr float kNamingEvidence = 12, kSureEvidence = 15;
 constexpr float kLeastChange = 0.45f;
 constexpr float kArcInChords = 1.35f;  // The path of a limb that swings far, over the straight way.
 // A known movement counts for more, and so does one that is read from its own leading joint.
@@ -55,11 +55,15 @@ float energy(const Candidate& candidate, float head_start) {
 /// cleanly its repetitions go out and back alike, times the root of their number. A lone one must
 /// be nearly all that happens, and a long set may be untidy.
 float regularity(const Candidate& candidate, const History& history) {
-  const float count = count_of(candidate), own = 2 * kArcInChords * count * candidate.change().norm();
-  const float all = history.movement(candidate.start() - kSurroundings, candidate.end() + kSurroundings);
+  const float count = count_of(candidate),
+              own = 2 * kArcInChords * count * candidate.change().norm();
+  const float all =
+      history.movement(candidate.start() - kSurroundings, candidate.end() + kSurroundings);
   float squares = 0;
-  for (const Swing& swing : candidate.swings()) squares += weight_of(swing) * std::pow(swing.change.norm(), 2.f);
-  return std::pow(std::min(own / std::max(all, 1e-3f), 1.f), 2.f) * energy(candidate, 0) / squares * std::sqrt(std::min(count, 9.f));
+  for (const Swing& swing : candidate.swings())
+    squares += weight_of(swing) * std::pow(swing.change.norm(), 2.f);
+  return std::pow(std::min(own / std::max(all, 1e-3f), 1.f), 2.f) * energy(candidate, 0) / squares *
+         std::sqrt(std::min(count, 9.f));
 }
 
 bool overlaps(const Swing& swing, const RepetitionSet& set) {
@@ -83,7 +87,8 @@ RepetitionSet set_of(const Candidate& winner, std::span<const Swing* const> all,
   }
   // A missed repetition has left a gap in the beat, or follows on it at either end.
   std::vector<double> beats;
-  for (std::size_t i = 1; i < winner.swings().size(); ++i) beats.push_back(winner.swings()[i].turn - winner.swings()[i - 1].turn);
+  for (std::size_t i = 1; i < winner.swings().size(); ++i)
+    beats.push_back(winner.swings()[i].turn - winner.swings()[i - 1].turn);
   const double beat = beats.empty() ? 0 : median(beats), reach = 1.2 * beat;
   const auto near = std::ranges::subrange(
       std::ranges::lower_bound(all, std::max(from, winner.start() - reach), {}, &Swing::turn),

@@ -108,7 +108,8 @@ Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
           exercise < 0 ? 0
                        : kAssumedCost * std::pow(PoseFeatures{usual.values, unseen}.norm(), 2.f);
       const float cost = Marginal(prototype, weights).cost(ways[is_reversed]) +
-                         is_reversed * kReversedCost - (exercise >= 0 && exercises_[exercise].is_own) * kOwnGain -
+                         is_reversed * kReversedCost -
+                         (exercise >= 0 && exercises_[exercise].is_own) * kOwnGain -
                          is_stated * (is_held ? kStatedHoldGain : kStatedGain);
       Best& best = bests[exercise - kGait];
       if (cost + assumed < best.total()) best = {cost, assumed, is_reversed, is_mirrored};

@@ -92,7 +92,9 @@ def _core_catalogue(
     groups |= others
     owners, held = np.repeat(list(groups), [len(one.means) for one in groups.values()], axis=0).T
     means, variances, factors = map(np.concatenate, zip(*groups.values(), strict=True))
-    leads = [(one.angle or "").removesuffix("_flexion").removesuffix("_abduction") for one in exercises]
+    leads = [
+        (one.angle or "").removesuffix("_flexion").removesuffix("_abduction") for one in exercises
+    ]
     flags = np.reshape([(one.one_way, one in own) for one in exercises], (-1, 2))
     return measures.Catalogue(leads, flags, owners, held, means, variances, factors, stated)
 

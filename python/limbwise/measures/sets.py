@@ -80,21 +80,31 @@ def _told_by_the_seat(
     walks: Floats,
 ) -> list["core._Set"]:
     """Only the seat tells rising from squatting, and the counter does not know of it."""
-    ends, sets = np.array([rise.end for rise in rises]), []
-    for one in found:
-        exercise, (start, end) = catalogue[one[0]], (one[1][0, 0], one[1][-1, 2])
-        name, risen = exercise and exercise.name, np.sum((ends > start - 1) & (ends < end + 3))
-        shows_seat = (
-            np.isfinite(signals.joints[signals.rows(start, end), ANKLE : ANKLE + 2]).mean() > 0.4
-        )
-        wanted = "sit to stand" if 2 * risen > len(one[1]) else "squat"
-        if shows_seat and name in (("sit to stand",) if wanted == "squat" else ("squat", None)):
-            part = signals.motion.between(start - core.LONGEST_REST, end + core.LONGEST_REST)
-            again = counted(part, catalogue.stating(wanted), walks)[0]
-            sets += [own for own in again if own[1][0, 1] < end and own[1][-1, 1] > start]
-        else:
-            sets.append(one)
-    return sets
+    ends = np.array([rise.end for rise in rises])
+
+    def has_rises(table: Floats) -> bool:
+        return 2 * np.sum((ends > table[0, 0] - 1) & (ends < table[-1, 2] + 1)) > len(table)
+
+    def shows_no_seat(place: int, table: Floats) -> bool:
+        ankles = signals.joints[signals.rows(table[0, 0], table[-1, 2]), ANKLE : ANKLE + 2]
+        seated = place >= 0 and catalogue.exercises[place].name == "sit to stand"
+        return bool(seated and not has_rises(table) and np.isfinite(ankles).mean() > 0.4)
+
+    def overlap(a: Floats, b: Floats) -> bool:
+        return bool(a[0, 1] <= b[-1, 2] and a[-1, 1] >= b[0, 0])
+
+    def stating(name: str) -> list["core._Set"]:
+        return counted(signals.motion, catalogue.stating(name), walks)[0]
+
+    better = [one for one in stating("sit to stand") if has_rises(one[1])] if len(rises) > 1 else []
+    if squats := [table for place, table, *_ in found if shows_no_seat(place, table)]:
+        again = [one for one in stating("squat") if any(overlap(one[1], own) for own in squats)]
+        better += [one for one in again if not any(overlap(one[1], own[1]) for own in better)]
+    return better + [
+        one
+        for one in found
+        if not (shows_no_seat(*one[:2]) or any(overlap(one[1], own[1]) for own in better))
+    ]
 
 
 def _bouts(around: Floats, stated: bool) -> Iterator[Floats]:
