@@ -207,6 +207,11 @@ def prototypes(rng: Generator, examples: list[Example]) -> Iterator[tuple[str, F
         ]
     )
     samples["other movement", 0] = unlike(samples["other movement", 0], usual)
+    # Standing is no hold, whatever the arms do, and on tiptoe too.
+    for exercise, share in (("squat", 0), ("heel raise", 0.8)):
+        own = np.concatenate([own for key, own in samples.items() if key[0] == exercise])
+        still = np.pad(own[:, REST] + share * own[:, CHANGE], [(0, 0), (0, 2 * core.FEATURES)])
+        yield "other poses", still
     seated = samples["knee extension", 0] * (np.arange(TRAITS) < core.FEATURES)
     for (name, _), own in samples.items():
         if name.startswith("other"):

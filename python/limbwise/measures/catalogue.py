@@ -162,7 +162,7 @@ class Catalogue:
         for one in own:
             check_type("each entry of the catalogue", one, Exercise, "an Exercise")
         named = dict(EXERCISES) | {one.name: one for one in own}
-        self.exercises, self._own = list(named.values()), own
+        self.exercises = list(named.values())
         self.stated: Exercise | None = None
         if stated is not None:
             wanted = stated.name if isinstance(stated, Exercise) else stated
@@ -170,13 +170,8 @@ class Catalogue:
                 choices = ", ".join(dict.fromkeys([*named, *tests]))
                 raise InputError(f"there is no exercise {wanted!r}; there are {choices}")
             self.stated = named[name]
-        self.core = self.stating(self.stated.name if self.stated else None)
-
-    def stating(self, name: str | None) -> measures.Catalogue:
-        """For the core, as if the user had stated this exercise."""
-        names = [one.name for one in self.exercises]
-        place = names.index(name) if name else measures.UNNAMED
-        return _core_catalogue(self.exercises, _shipped()[1], place, self._own)
+        place = self.exercises.index(self.stated) if self.stated else measures.UNNAMED
+        self.core = _core_catalogue(self.exercises, _shipped()[1], place, own)
 
     def __getitem__(self, place: int) -> Exercise | None:
         return self.exercises[place] if place >= 0 else None

@@ -1,4 +1,4 @@
-"""Sets and holds, from the core's counter."""
+"""Sets and holds: the counter's, checked against what it cannot know of walks, flight and seats."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,10 +15,14 @@ from limbwise.measures.signals import ANKLE, HIP, KNEE, SIDES, Signals
 from limbwise.support.arrays import Floats
 
 _AROUND_A_JUMP = 0.5  # Seconds of crouch and recovery, which are no squats.
-_BETWEEN_WALKS = 4
+_BESIDE_A_WALK = 2  # Seconds in which a stumble, a start or a turn is still gait.
+_LOWEST_STEP = 0.1  # leg lengths
 _HAVE_JUMPS = "burpee", "jumping jack"
 #: Holds that are done on one side. Their prototypes stand on the left leg, or lie on the right.
 _SIDE_OF_PROTOTYPE = {"single-leg stance": 0, "side plank": 1}
+
+#: A set's name, and a row for each repetition: its start, turn and end, and 1 if it is cut off.
+_Set = tuple[str | None, Floats]
 
 
 def counted(
@@ -39,83 +43,117 @@ def find_sets(
     rises: Sequence[SitToStand],
 ) -> tuple[list[RepetitionSet], list[Hold]]:
     """Each in order of time."""
-    walks = signals.times[spans(walking) - [0, 1]].ravel()
-    # A stumble between two bouts is still gait.
-    walks = np.delete(
-        walks,
-        np.add.outer(2 * np.flatnonzero(walks[2::2] - walks[1:-1:2] < _BETWEEN_WALKS), [1, 2]),
-    )
+    walks = signals.times[spans(walking) - [0, 1]]
     found, held = counted(signals.motion, catalogue.core, walks)
-    if catalogue.stated is None:
-        found = _told_by_the_seat(signals, catalogue, found, rises, walks)
-    # A jump bends the knees twice, so it is counted by its flight.
-    around = np.reshape([(j.take_off, j.landing) for j in jumps], (-1, 2)) + np.multiply(
-        [-1, 1], _AROUND_A_JUMP
+    stated = catalogue.stated.name if catalogue.stated else None
+    sets = [
+        (exercise.name if (exercise := catalogue[place]) else None, table)
+        for place, table, *_ in found
+    ]
+    sets = [one for one in sets if not _is_part_of_a_walk(one, walks)]
+    sets = [
+        (name, _whole_steps(signals, table) if name == "step-up" else table) for name, table in sets
+    ]
+    sets = _with_jumps(_with_rises(signals, sets, rises, stated), jumps, stated)
+    named = {one.name: one for one in catalogue.exercises}
+    described = (
+        describe_set(signals, table, named[name] if name else None) for name, table in sets
     )
-    sets, left = [], np.ones(len(jumps), bool)
-    for place, table, *_ in found:
-        exercise, whole, start, end = catalogue[place], len(table), table[0, 0], table[-1, 2]
-        if exercise and (exercise.name in _HAVE_JUMPS or exercise is catalogue.stated):
-            left &= (around[:, 1] < table[0, 0]) | (around[:, 0] > table[-1, 2])
-        else:
-            after = np.searchsorted(around[:, 0], table[:, 1])
-            table = table[table[:, 1] > np.r_[-np.inf, around[:, 1]][after]]
-        # Beside a walk or a jump, a lone or nameless movement is a part of that.
-        by_walk = np.any(abs(walks[:, None] - [start, end]) < _BETWEEN_WALKS / 2)
-        is_lone = len(table) < 2 and (by_walk or len(table) < whole)
-        if len(table) and not is_lone and (exercise or not by_walk):
-            sets.append(describe_set(signals, table, exercise))
-    jump = next(one for one in catalogue.exercises if one.name == "jump")
-    for table in _bouts(around[left], catalogue.stated is jump):
-        sets.append(describe_set(signals, table, jump))
-    sets = sorted((one for one in sets if one.count), key=lambda one: one.start)
-    return sets, [_hold(signals, catalogue, *hold[:5]) for hold in held]
-
-
-def _told_by_the_seat(
-    signals: Signals,
-    catalogue: Catalogue,
-    found: list["core._Set"],
-    rises: Sequence[SitToStand],
-    walks: Floats,
-) -> list["core._Set"]:
-    """Only the seat tells rising from squatting, and the counter does not know of it."""
-    ends = np.array([rise.end for rise in rises])
-
-    def has_rises(table: Floats) -> bool:
-        return 2 * np.sum((ends > table[0, 0] - 1) & (ends < table[-1, 2] + 1)) > len(table)
-
-    def shows_no_seat(place: int, table: Floats) -> bool:
-        ankles = signals.joints[signals.rows(table[0, 0], table[-1, 2]), ANKLE : ANKLE + 2]
-        seated = place >= 0 and catalogue.exercises[place].name == "sit to stand"
-        return bool(seated and not has_rises(table) and np.isfinite(ankles).mean() > 0.4)
-
-    def overlap(a: Floats, b: Floats) -> bool:
-        return bool(a[0, 1] <= b[-1, 2] and a[-1, 1] >= b[0, 0])
-
-    def stating(name: str) -> list["core._Set"]:
-        return counted(signals.motion, catalogue.stating(name), walks)[0]
-
-    better = [one for one in stating("sit to stand") if has_rises(one[1])] if len(rises) > 1 else []
-    if squats := [table for place, table, *_ in found if shows_no_seat(place, table)]:
-        again = [one for one in stating("squat") if any(overlap(one[1], own) for own in squats)]
-        better += [one for one in again if not any(overlap(one[1], own[1]) for own in better)]
-    return better + [
-        one
-        for one in found
-        if not (shows_no_seat(*one[:2]) or any(overlap(one[1], own[1]) for own in better))
+    in_order = sorted((one for one in described if one.count), key=lambda one: one.start)
+    holds = [_hold(signals, catalogue, *hold[:5]) for hold in held]
+    return in_order, [
+        h for h in holds if not any(s.start < (h.start + h.end) / 2 < s.end for s in in_order)
     ]
 
 
-def _bouts(around: Floats, stated: bool) -> Iterator[Floats]:
-    """Jumps that follow each other, as a table of repetitions. A lone one is no set."""
+def _is_part_of_a_walk(found: _Set, walks: Floats) -> bool:
+    name, table = found
+    is_near = np.abs(walks.reshape(-1, 1) - [table[0, 0], table[-1, 2]]) < _BESIDE_A_WALK
+    return bool(is_near.any() and (name is None or len(table) == 1))
+
+
+def _whole_steps(signals: Signals, table: Floats) -> Floats:
+    """The way up and the way down pass through one pose, so the counter takes each for a swing."""
+    starts, ends = signals.pelvis[signals.row(table[:, [0, 2]]), 1].T
+    rows: list[Floats] = []
+    is_up = False
+    for row, climb in zip(table, (ends - starts) / signals.leg, strict=True):
+        if is_up and climb < -_LOWEST_STEP:
+            rows[-1] = np.r_[rows[-1][:2], row[2:]]
+        else:
+            rows.append(row)
+        is_up = climb > _LOWEST_STEP
+    return np.array(rows)
+
+
+def _bouts(table: Floats, is_stated: bool) -> Iterator[Floats]:
+    """Events that follow each other. A lone one is no set, unless the user says so."""
     for bout in np.split(
-        around, np.flatnonzero(around[1:, 0] - around[:-1, 1] > core.LONGEST_REST) + 1
+        table, np.flatnonzero(table[1:, 0] - table[:-1, 2] > core.LONGEST_REST) + 1
     ):
-        if len(bout) > (0 if stated else 1):
-            ends = np.minimum(bout[:, 1], np.r_[(bout[1:, 0] + bout[:-1, 1]) / 2, np.inf])
-            starts = np.maximum(bout[:, 0], np.r_[-np.inf, ends[:-1]])
-            yield np.c_[starts, bout.mean(axis=1), ends, np.zeros(len(bout))]
+        if len(bout) > (0 if is_stated else 1):
+            yield bout
+
+
+def _overlap(a: Floats, b: Floats) -> bool:
+    return bool(a[0, 0] < b[-1, 1] and b[0, 0] < a[-1, 1])
+
+
+def _with_rises(
+    signals: Signals, sets: list[_Set], rises: Sequence[SitToStand], stated: str | None
+) -> list[_Set]:
+    """Only the seat tells rising from squatting."""
+    if stated not in (None, "sit to stand"):
+        return sets
+    table = np.zeros((len(rises), 4))
+    for row, rise, until in zip(table, rises, [*(r.start for r in rises), np.inf][1:], strict=True):
+        rows = signals.rows(rise.end, until)
+        heights = signals.pelvis[rows, 1]
+        is_over = ~(heights > heights[:1] - 0.9 * rise.rise)
+        sits = is_over.any() and np.isfinite(heights[is_over.argmax()])
+        row[:] = (
+            rise.start,
+            rise.end,
+            signals.times[rows][is_over.argmax()] if sits else rise.end,
+            not sits,
+        )
+    seated: list[_Set] = [("sit to stand", bout) for bout in _bouts(table, stated is not None)]
+    others = [one for one in sets if not any(_overlap(one[1], bout) for _, bout in seated)]
+
+    def checked(name: str | None, own: Floats) -> _Set:
+        ankles = signals.joints[signals.rows(own[0, 0], own[-1, 2]), ANKLE : ANKLE + 2]
+        has_no_seat = np.isfinite(ankles).mean() > 0.4 and not any(
+            _overlap(own, row[None]) for row in table
+        )
+        if name != "sit to stand" or stated or not has_no_seat:
+            return name, own
+        # These are squats, which go the other way round: from one standing to the next.
+        first = max(own[0, 0] - (own[0, 1] - own[0, 0]), signals.times[0])
+        starts = np.r_[first, own[:-1, 1]]
+        return "squat", np.c_[starts, own[:, 0], own[:, 1], starts == signals.times[0]]
+
+    return seated + [checked(*one) for one in others]
+
+
+def _with_jumps(sets: list[_Set], jumps: Sequence[Jump], stated: str | None) -> list[_Set]:
+    """A jump bends the knees twice, so it is counted by its flight."""
+    if not jumps:
+        return sets
+    flights = np.array([(jump.take_off, jump.landing) for jump in jumps])
+    middles = np.r_[-np.inf, (flights[1:, 0] + flights[:-1, 1]) / 2, np.inf]
+    starts = np.maximum(flights[:, 0] - _AROUND_A_JUMP, middles[:-1])
+    ends = np.minimum(flights[:, 1] + _AROUND_A_JUMP, middles[1:])
+    kept, alone = [], np.ones(len(jumps), bool)
+    for name, table in sets:
+        if name in _HAVE_JUMPS or (name is not None and name == stated):
+            alone &= (ends < table[0, 0]) | (starts > table[-1, 2])
+            kept.append((name, table))
+            continue
+        is_free = table[:, 1] > np.r_[-np.inf, ends][np.searchsorted(starts, table[:, 1])]
+        if is_free.all() or is_free.sum() > 1:
+            kept.append((name, table[is_free]))
+    table = np.c_[starts, flights.mean(axis=1), ends, np.zeros(len(jumps))][alone]
+    return kept + [("jump", bout) for bout in _bouts(table, stated == "jump")]
 
 
 def _hold(

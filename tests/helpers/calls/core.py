@@ -24,6 +24,7 @@ from limbwise._core import (
 )
 from limbwise.capture.lifting import WEIGHTS, core_options, network
 from limbwise.faces.analysis import MODEL, model
+from limbwise.measures.catalogue import built_in
 from limbwise.postures import timeline
 
 
@@ -220,6 +221,19 @@ def mobility_calls():
     yield call(kind.cycles, signals, signals.angles([20.0, 20.0]), [0, 4], np.array([0.1, 1.2]))
 
 
+def counting_calls():
+    measures, motion, known = _core.measures, exercises.squats(scenes.clock(5), 2), built_in().core
+    seen, squat = np.ones((len(motion), 18), bool), lw.EXERCISES["squat"].prototypes
+    owners = np.zeros(len(squat.means), int)
+    yield call(measures.Catalogue, ["knee"], np.zeros((1, 2), bool), owners, owners > 0, *squat, -1)
+    yield call(measures.count, known, motion.times, motion.positions, seen, np.array([[1.0, 1.2]]))
+    yield call(measures.pose_features, motion.positions[:3], seen[:3])
+    yield used(measures.Counter, lambda made: made.push(0.0, motion.positions[0], seen[0]), known)
+    yield call(
+        lambda *given: measures.Counter(known).push(*given), 0.0, motion.positions[0], seen[0]
+    )
+
+
 def gesture_calls():
     clips = [(clip.times, clip.positions) for clip in examples.gestures()[0]]
     trained, ones = examples.gesture_model()._core, np.ones((2, 4, 16), np.float32)
@@ -405,7 +419,7 @@ def core_calls():
     parts = [comparing_calls]
     parts += [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
     parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls, curve_calls]
-    parts += [retargeting_calls, mobility_calls]
+    parts += [retargeting_calls, mobility_calls, counting_calls]
     return [one for part in parts for one in part()]
 
 
