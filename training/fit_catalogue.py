@@ -21,7 +21,7 @@ from fit_prototypes import PROTOTYPES
 from generator import performer, poses
 from generator.exercises import EXERCISES
 from limbwise._core import measures as core
-from limbwise.measures.catalogue import DATA, TRAITS
+from limbwise.measures.catalogue import TRAITS, Prototypes
 from limbwise.support.archive import write_archive
 from limbwise.support.files import read_toml
 from validate import Footage, film
@@ -33,7 +33,8 @@ THIGH_UP, UP, HEIGHT = 8, core.FEATURES - 2, core.FEATURES - 1
 REST, CHANGE = slice(core.FEATURES), slice(core.FEATURES, 2 * core.FEATURES)
 #: The captures' own names for exercises, where they are not the catalogue's with underscores.
 CAPTURED = {"squat-leaning": "squat", "stand_up": "sit to stand", "walk": "gait", "run": "gait"}
-FACTS = read_toml(DATA / "exercises.toml")
+FACTS = read_toml(Path(__file__).with_name("catalogue.toml"))
+NO_EXERCISE = {"other movement": core.UNNAMED, "other poses": core.UNNAMED, "gait": core.GAIT}
 HOLDS = [name for name, facts in FACTS.items() if "angle" not in facts]
 #: People hold their arms anyhow in these.
 FREE_ARMS = {name for name, facts in FACTS.items() if "shoulder" not in facts["joints"]}
@@ -249,16 +250,21 @@ def examples_of(mocap: Path, takes: int) -> list[Example]:
 
 
 def write_catalogue(examples: list[Example], path: Path) -> None:
+    """The format is in docs/formats.md."""
     owners, samples = zip(*prototypes(np.random.default_rng(0), examples), strict=True)
-    parts = [
-        np.array(part, np.float16) for part in zip(*map(factor_analysis, samples), strict=True)
-    ]
-    write_archive(
-        path,
-        "catalogue",
-        1,
-        {"owners": owners} | dict(zip(("means", "variances", "factors"), parts, strict=True)),
+    places = {name: place for place, name in enumerate(FACTS)} | NO_EXERCISE
+    arrays = {
+        "names": list(FACTS),
+        "angles": [facts.get("angle", "") for facts in FACTS.values()],
+        "joints": [" ".join(facts["joints"]) for facts in FACTS.values()],
+        "one_way": [facts.get("one_way", False) for facts in FACTS.values()],
+        "owners": [places[name] for name in owners],
+        "held": [name in (*HOLDS, "other poses") for name in owners],
+    }
+    parts = (
+        np.array(part, np.float32) for part in zip(*map(factor_analysis, samples), strict=True)
     )
+    write_archive(path, "catalogue", 1, arrays | dict(zip(Prototypes._fields, parts, strict=True)))
 
 
 def main() -> None:

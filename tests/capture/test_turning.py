@@ -147,7 +147,7 @@ def test_footage_is_turned_as_asked_in_every_picture_of_it(marker_video, tmp_pat
     lw.write_motion(lw.read_motion(tmp_path / "a.npz"), tmp_path / "overlay.mp4", footage=path)
     for name in ("preview.mp4", "overlay.mp4"):
         gaps = np.abs(decode(tmp_path / name)[0].astype(int) - upright[0]).max(axis=-1)
-        assert (gaps > 40).mean() < 0.04, name  # The overlay's own lines cover 3%.
+        assert (gaps[len(gaps) // 2 :] > 40).mean() < 0.04, name  # The overlay has text above.
 
 
 @pytest.mark.parametrize(("turn", "mirror"), [(90, False), (180, False), (90, True)])

@@ -82,7 +82,8 @@ def test_a_video_gets_its_skeleton_drawn_over_it(folder, marker_video):
     assert main(["convert", video, "over.mp4", "--markers"]) == 0
     footage, over = decode(video), decode("over.mp4")
     changed = np.abs(over[30].astype(int) - footage[30]).max(axis=2) > 40
-    assert len(over) == len(footage) and 0.002 < changed.mean() < 0.1
+    # The angles and the count stand in the upper half.
+    assert len(over) == len(footage) and 0.002 < changed[len(changed) // 2 :].mean() < 0.1
 
 
 def test_a_motion_stands_alone_unless_footage_is_named(folder, marker_video):

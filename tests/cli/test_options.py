@@ -174,6 +174,7 @@ COMMANDS = [
     "search {takes} a",
     "retrieve {takes} {captured.npz}",
     "retrieve {takes} walking",
+    "train exercise a {captured.npz} -o model",
     "train form {takes} -o model",
     "train gestures {gestures}",
     "recognize {gestures.model} {captured.npz} {takes/a.npz}",

@@ -84,7 +84,7 @@ _FILES = {
     "clip.mp4 practice.mp4 take.mp4 patient.mp4 squat.mp4 before.mp4 after.mp4": _video,
     "run.mp4": lambda path: _video(path, fps=80),  # as many frames as half a second at 240
     "hall.mp4": _hall,
-    "squat.npz squats.npz before.npz": lambda path: lw.write_motion(_squats(), path),
+    "squat.npz squats.npz before.npz set.npz": lambda path: lw.write_motion(_squats(), path),
     "after.npz": lambda path: lw.write_motion(_squats(knee=80), path),
     "walk.npz": lambda path: lw.write_motion(scenes.walk(), path),
     "walk.bvh": lambda path: path.write_text(recordings.bvh()[0]),

@@ -216,3 +216,34 @@ def test_lively_gestures_are_no_named_exercise(shared, name):
     positions = np.load(shared / "mocap" / "clips" / f"{name}.npy")
     found = named(lw.Motion(positions, lw.JOINTS, np.arange(len(positions)) / 30))
     assert not any(exercise for exercise, _ in found)
+
+
+def test_what_is_done_between_two_rises_is_kept():
+    rise, raises = (
+        chair_stands(clock(3)),
+        figure(clock(22), shoulder_abduction=10 + 100 * pulses(clock(22), 10)[0]),
+    )
+    motion = in_a_row(rise, raises, chair_stands(clock(5)).between(3, 5), rise)
+    assert ("shoulder abduction", 10) in named(motion)
+
+
+def test_a_set_of_jumps_ends_at_a_cut_and_has_no_name_if_another_is_stated():
+    jumps = in_a_row(*[jump(clock(3))] * 4)
+    assert (
+        named(lw.Motion(jumps.positions, lw.JOINTS, jumps.times, cuts=jumps.times[[182]]))
+        == [("jump", 2)] * 2
+    )
+    assert named(jumps, "curl") == [(None, 4)]
+
+
+def test_a_set_that_goes_on_for_minutes_stays_one():
+    assert named(squats(clock(602, 15), 300)) == [("squat", 300)]
+
+
+def test_a_learnt_hold_of_the_arms_is_timed_and_needs_the_legs():
+    out = figure(TEN, shoulder_abduction=90)
+    own = lw.learn_exercise("arms out", [out], held=True)
+    (hold,) = lw.measure(in_a_row(figure(clock(5)), out, figure(clock(5))), own).holds
+    assert (hold.start, hold.end) == pytest.approx((5, 15), abs=0.2)
+    with pytest.raises(lw.InputError, match="both legs"):
+        lw.learn_exercise("arms out", [without(out, ["ankle"])], held=True)

@@ -66,4 +66,36 @@ posture::FormModel form_model(const Archive& archive) {
   return model;
 }
 
+measures::Catalogue catalogue(const Archive& archive, std::string_view stated) {
+  using namespace measures;
+  archive.expect("catalogue", 1);
+  const auto names = archive.texts("names"), angles = archive.texts("angles");
+  const auto one_way = archive.numbers("one_way", 1).values;
+  const auto owners = archive.numbers("owners", 1).values, held = archive.numbers("held", 1).values;
+  const Numbers means = archive.numbers("means", 2), variances = archive.numbers("variances", 2);
+  const Numbers factors = archive.numbers("factors", 3);
+  const std::size_t count = owners.size();
+  require(angles.size() == names.size() && one_way.size() == names.size() && held.size() == count &&
+              means.shape == std::vector<std::size_t>{count, kTraits} &&
+              variances.shape == means.shape &&
+              factors.shape == std::vector<std::size_t>{count, kFactors, kTraits},
+          "the catalogue's parts do not fit together");
+  std::vector<Exercise> exercises;
+  for (std::size_t i = 0; i < names.size(); ++i)
+    exercises.push_back({names[i], angles[i], one_way[i] != 0});
+  std::vector<Prototype> prototypes;
+  for (std::size_t i = 0; i < count; ++i) {
+    require(std::abs(owners[i]) <= names.size() - kGait, "a prototype belongs to no exercise");
+    const auto row = [&](const Numbers& table) -> Traits {
+      return Eigen::ArrayXd::Map(&table.values[i * kTraits], kTraits).cast<float>();
+    };
+    const auto own =
+        Eigen::MatrixXd::Map(&factors.values[i * kFactors * kTraits], kTraits, kFactors);
+    prototypes.push_back(
+        {int(owners[i]), held[i] != 0, row(means), row(variances), own.cast<float>()});
+  }
+  const int place = stated.empty() ? kUnnamed : std::ranges::find(names, stated) - names.begin();
+  return {std::move(exercises), std::move(prototypes), place};
+}
+
 }  // namespace limbwise::storage

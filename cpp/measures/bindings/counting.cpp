@@ -15,11 +15,8 @@ Catalogue catalogue_of(const std::vector<std::string>& leads, const Array<bool>&
                        const Array<float>& variances, const Array<float>& factors, int stated) {
   std::vector<Exercise> exercises;
   const auto facts = rows<std::array<bool, 2>>(flags, "flags", {std::ssize(leads), 2});
-  for (std::size_t i = 0; i < leads.size(); ++i) {
-    constexpr std::array<std::string_view, 4> kLeads = {"knee", "elbow", "hip", "shoulder"};
-    exercises.push_back({Exercise::Lead(std::ranges::find(kLeads, leads[i]) - kLeads.begin()),
-                         facts[i][0], facts[i][1]});
-  }
+  for (std::size_t i = 0; i < leads.size(); ++i)
+    exercises.push_back({"", leads[i], facts[i][0], facts[i][1]});
   const auto exercise = rows<int>(owners, "owners", {kAny});
   const py::ssize_t count = exercise.size();
   const auto is_held = rows<bool>(held, "held", {count});

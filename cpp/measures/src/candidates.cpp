@@ -228,10 +228,8 @@ std::vector<RepetitionSet> choose_sets(std::span<const Candidate* const> candida
       if (regularity(candidate, history) < needed) continue;
       const Swing& first = candidate.swings()[0];
       const bool is_usual_way = known > 0 ? !name.is_reversed : first.leaves_zero;
-      const int lead =
-          name.exercise >= 0 ? catalogue.exercises()[name.exercise].lead : Exercise::kOther;
-      const bool is_led = lead != Exercise::kOther && first.curve < 2 * kSideCurves &&
-                          first.curve % kSideCurves == lead;
+      const bool is_led =
+          name.exercise >= 0 && shows(first.curve, catalogue.exercises()[name.exercise].angle);
       const bool ends_at_turn =
           counts_turn_alone(name, catalogue) && !candidate.swings().back().returns;
       const float gain = (1 + kKnownGain * known) * (1 + kLeadGain * is_led);

@@ -16,6 +16,9 @@ constexpr int kKinds = kCurves - kSideCurves;  // A left and a right curve are o
 constexpr double kShortestStep = 0.025, kLongestGap = 0.3, kSlowestStep = 1;
 constexpr double kSettled = kLongestRest + 70;  // No repetition is longer than a minute.
 constexpr double kSettleEvery = 10;
+// A longer set is decided piece by piece, or a live count would slow down as it goes on.
+constexpr double kLongestOpen = 200;
+constexpr std::size_t kMostOpenSwings = 1000;
 
 }  // namespace
 
@@ -29,13 +32,15 @@ struct Counter::State {
   std::vector<RepetitionSet> sets = {};
   std::vector<Swing> found = {};
   double latest = -INFINITY, kept = -INFINITY, step = kSlowestStep, next_settling = -INFINITY;
-  double leg = NAN;
+  double leg = NAN, counted_until = -INFINITY;
+  bool may_go_on = false;  // The last set was decided while it was going on.
   int settled_count = 0;
   Tally tally = {};
   bool is_tallied = true;
 
   void sort_found(std::size_t finder) {
     for (const Swing& swing : found) {
+      if (swing.far_from < counted_until) continue;
       const int kind = swing.curve < kSideCurves ? swing.curve : swing.curve - kSideCurves;
       sort_into(families[2 * (finder / kCurves * kKinds + kind) + (swing.size > 0)], swing);
       is_tallied = false;
@@ -62,14 +67,27 @@ struct Counter::State {
           if (candidate.end() > before) time = std::min(time, candidate.start());
         }
       }
-      // Lively movement always has some overlap, and must not be kept for ever.
-      if (before < latest - 4 * kSettled) time = before;
     }
+    std::size_t open = 0;
+    for (const auto& family : families) {
+      for (const Candidate& candidate : family) open += candidate.swings().size();
+    }
+    const bool is_forced = time < latest - kLongestOpen && open > kMostOpenSwings;
+    if (is_forced) time = INFINITY;
     for (RepetitionSet& set : choose(time)) {
       settled_count += set.repetitions.size();
       tally.exercise = set.exercise;
-      sets.push_back(std::move(set));
+      const bool goes_on = std::exchange(may_go_on, false) && !sets.empty() &&
+                           sets.back().exercise == set.exercise &&
+                           set.repetitions[0].start - counted_until < kLongestRest;
+      counted_until = set.repetitions.back().end;
+      if (goes_on) {
+        std::ranges::copy(set.repetitions, std::back_inserter(sets.back().repetitions));
+      } else {
+        sets.push_back(std::move(set));
+      }
     }
+    may_go_on |= is_forced;
     double earliest = std::min(time, latest);
     for (auto& family : families) {
       std::erase_if(family, [&](const Candidate& candidate) { return candidate.end() <= time; });
@@ -95,8 +113,8 @@ void Counter::push(double time, const body::Pose& pose, const Seen& seen) {
   state.step = std::min(time - state.latest, 2 * state.step);
   state.latest = time;
   const double leg = leg_length(pose);
-  if (time - state.kept < kShortestStep || std::isnan(leg)) return;
   if (time - state.kept > longest) interrupt();
+  if (time - state.kept < kShortestStep || std::isnan(leg)) return;
   // One length serves until the next break, or its jitter would show as the pelvis's.
   if (std::isnan(state.leg)) state.leg = leg;
   state.kept = time;
@@ -121,7 +139,7 @@ void Counter::interrupt() {
   state.settle(INFINITY);
   state.holds.interrupt();
   state.history.clear();
-  state.leg = NAN;
+  state.leg = NAN, state.may_go_on = false;
 }
 
 Tally Counter::tally() {

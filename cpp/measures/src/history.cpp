@@ -17,6 +17,14 @@ float angle_of(float sine) {
 
 }  // namespace
 
+bool shows(int curve, std::string_view angle) {
+  // In the order of `frame_of`. A thigh and an arm rise whichever way they go.
+  constexpr std::array<std::string_view, 4> kJointOfCurve = {"knee", "elbow", "hip", "shoulder"};
+  const std::size_t own = curve % kSideCurves;
+  return curve < 2 * kSideCurves && own < kJointOfCurve.size() &&
+         angle.starts_with(kJointOfCurve[own]) && !angle.ends_with("rotation");
+}
+
 Frame frame_of(double time, const Pose& pose, const Seen& seen, double leg) {
   Frame frame{time, features_of(pose, seen, leg), {}, {}};
   const Eigen::Vector3d pelvis = kPelvis.in(pose) / leg;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <string_view>
 #include <vector>
 
 #include "limbwise/measures/pose_features.hpp"
@@ -10,10 +11,12 @@
 namespace limbwise::measures {
 
 /// The curves in which swings are looked for: these for the left side, then for the right, then
-/// two leans of the trunk and the height of the pelvis. All are in degrees, or scaled as if. The
-/// first are in the order of `Exercise::Lead`.
+/// two leans of the trunk and the height of the pelvis. All are in degrees, or scaled as if.
 inline constexpr int kSideCurves = 10, kCurves = 2 * kSideCurves + 3;
 inline constexpr float kDegreesInLegLength = 150;
+
+/// Whether the curve follows this clinical angle, which is named without its side.
+bool shows(int curve, std::string_view angle);
 
 struct Frame {
   double time;

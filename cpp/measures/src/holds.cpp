@@ -17,8 +17,15 @@ PoseFeatures without_arms(PoseFeatures features) {
 
 }  // namespace
 
+HoldFinder::HoldFinder(const Catalogue& catalogue)
+    : catalogue_(&catalogue),
+      watches_arms_(std::ranges::any_of(catalogue.exercises(), [](const Exercise& exercise) {
+        return exercise.is_own && exercise.angle.empty();
+      })) {}
+
 void HoldFinder::push(const Frame& frame) {
-  if (since_ && without_arms(frame.features - still_.mean()).norm() > kStill) end_stillness(false);
+  const PoseFeatures moved = frame.features - still_.mean();
+  if (since_ && (watches_arms_ ? moved : without_arms(moved)).norm() > kStill) end_stillness(false);
   if (!since_) since_ = frame.time;
   still_.add(frame.features);
   until_ = frame.time;

@@ -8,7 +8,7 @@ namespace limbwise::measures {
 
 class HoldFinder {
  public:
-  explicit HoldFinder(const Catalogue& catalogue) : catalogue_(&catalogue) {}
+  explicit HoldFinder(const Catalogue& catalogue);
 
   void push(const Frame& frame);
   void interrupt();
@@ -23,6 +23,7 @@ class HoldFinder {
   void end_stillness(bool is_cut_off);
 
   const Catalogue* catalogue_;
+  bool watches_arms_;  // A hold of the user's own may be all in the arms.
   FeatureMean still_;
   std::optional<double> since_;
   double until_ = 0;

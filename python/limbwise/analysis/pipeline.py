@@ -118,7 +118,10 @@ def _write(
     folder: Path, motion: Motion, name: str, source: Input, person: Person | None, job: Job
 ) -> dict[str, Any]:
     angles = clinical_angles(motion)
-    margins = known_margins(motion)
+    margins, stated = (
+        known_margins(motion),
+        what_is_done(job.exercise, job.catalogue, job.distance)[1],
+    )
     measures = measure(motion, job.exercise, catalogue=job.catalogue, distance=job.distance)
     movements = find_movements(motion, job.library, job.match)
     scores, notes = posture_scores(motion), summary.notes_on(motion, person)
@@ -142,7 +145,7 @@ def _write(
         "settings": summary.describe_settings(
             Settings(**vars(source.options.settings), match=job.match)
         )
-        | {"use_markers": source.options.markers},
+        | {"use_markers": source.options.markers, "exercise": stated, "distance": job.distance},
     }
     write_motion(motion, folder / files.MOTION)
     write_joints(motion, folder / files.JOINTS)

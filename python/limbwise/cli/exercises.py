@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from limbwise.measures.catalogue import EXERCISES, Exercise, spelt
+from limbwise.measures.clinical_tests import TESTS
 
 
 def add_exercise_options(parser: argparse.ArgumentParser, what: str) -> None:
@@ -18,10 +19,7 @@ def add_exercise_options(parser: argparse.ArgumentParser, what: str) -> None:
 def exercises_of(args: argparse.Namespace) -> tuple[str | Exercise | None, tuple[Exercise, ...]]:
     """The stated one, and the user's own."""
     stated, own = args.exercise, tuple(map(Exercise.load, args.catalogue))
-    if (
-        stated
-        and not spelt(stated, [*EXERCISES, *(one.name for one in own)])
-        and Path(stated).is_file()
-    ):
+    known = [*EXERCISES, *TESTS, *(one.name for one in own)]
+    if stated and not spelt(stated, known) and (Path(stated).is_file() or Path(stated).suffix):
         return Exercise.load(stated), own
     return stated, own

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,9 @@ from limbwise.body.skeleton import side_and_kind
 from limbwise.support.archive import read_archive, write_archive
 from limbwise.support.arrays import Floats, floats
 from limbwise.support.checks import check_type
-from limbwise.support.files import read_toml
 
 KIND, VERSION = "exercise", 1
-DATA = Path(__file__).parents[1] / "data"
+_BUILT_IN = Path(__file__).parents[1] / "data" / "exercises.npz"
 JOINT_KINDS = ("shoulder", "elbow", "hip", "knee", "ankle", "trunk")
 TRAITS = 3 * measures.FEATURES
 MAX_PROTOTYPES = 64
@@ -53,7 +52,9 @@ class Exercise:
             raise InputError(f"an exercise's name must be one line of 1 to {_MAX_NAME} characters")
         if self.angle not in [None, *(side_and_kind(name)[1] for name in CLINICAL_ANGLES)]:
             raise InputError(f"there is no angle {self.angle!r}")
-        if not set(self.joints) <= set(JOINT_KINDS):
+        check_type("joints", self.joints, tuple, "a tuple of names")
+        check_type("prototypes", self.prototypes, Prototypes, "Prototypes")
+        if not set(map(str, self.joints)) <= set(JOINT_KINDS):
             raise InputError(f"an exercise's joints are among {', '.join(JOINT_KINDS)}")
         means = floats(self.prototypes.means, "means", ("prototype", TRAITS))
         if len(means) > MAX_PROTOTYPES:
@@ -92,35 +93,32 @@ def _core_catalogue(
     groups |= others
     owners, held = np.repeat(list(groups), [len(one.means) for one in groups.values()], axis=0).T
     means, variances, factors = map(np.concatenate, zip(*groups.values(), strict=True))
-    leads = [
-        (one.angle or "").removesuffix("_flexion").removesuffix("_abduction") for one in exercises
-    ]
+    leads = [one.angle or "" for one in exercises]
     flags = np.reshape([(one.one_way, one in own) for one in exercises], (-1, 2))
     return measures.Catalogue(leads, flags, owners, held, means, variances, factors, stated)
 
 
-#: What is no exercise, by its name in the file: its place in the core, and whether it is held.
-OTHERS = {
-    "other movement": (measures.UNNAMED, False),
-    "other poses": (measures.UNNAMED, True),
-    "gait": (measures.GAIT, False),
-}
-
-
 @cache
 def _shipped() -> tuple[dict[str, Exercise], dict[tuple[int, bool], Prototypes]]:
-    with read_archive(DATA / "exercises.npz", "catalogue", 1) as file:
-        owners, parts = file["owners"], [file[part] for part in Prototypes._fields]
+    """The exercises, and the prototypes of what is none, by owner and whether they are held."""
+    with read_archive(_BUILT_IN, "catalogue", 1) as file:
+        arrays = dict(file)
+    groups = list(zip(arrays["owners"].tolist(), arrays["held"].tolist(), strict=True))
 
-    def prototypes(name: str) -> Prototypes:
-        return Prototypes(*(part[owners == name].astype(float) for part in parts))
+    def prototypes(group: tuple[int, bool]) -> Prototypes:
+        rows = [row for row, own in enumerate(groups) if own == group]
+        return Prototypes(*(arrays[part][rows] for part in Prototypes._fields))
 
-    def exercise(name: str, facts: dict[str, Any]) -> Exercise:
-        joints, one_way = tuple(facts["joints"]), facts.get("one_way", False)
-        return Exercise(name, facts.get("angle"), joints, prototypes(name), one_way)
-
-    exercises = {name: exercise(name, f) for name, f in read_toml(DATA / "exercises.toml").items()}
-    return exercises, {place: prototypes(name) for name, place in OTHERS.items()}
+    facts = zip(
+        *(arrays[key].tolist() for key in ("names", "angles", "joints", "one_way")), strict=True
+    )
+    exercises = {
+        name: Exercise(
+            name, angle or None, tuple(joints.split()), prototypes((place, not angle)), one_way
+        )
+        for place, (name, angle, joints, one_way) in enumerate(facts)
+    }
+    return exercises, {group: prototypes(group) for group in dict.fromkeys(groups) if group[0] < 0}
 
 
 class _BuiltIn(Mapping[str, Exercise]):
@@ -170,6 +168,10 @@ class Catalogue:
                 choices = ", ".join(dict.fromkeys([*named, *tests]))
                 raise InputError(f"there is no exercise {wanted!r}; there are {choices}")
             self.stated = named[name]
+            if any(one is not self.stated for one in own):
+                raise InputError(
+                    f"with {name} stated, no other exercise is looked for; leave out the catalogue"
+                )
         place = self.exercises.index(self.stated) if self.stated else measures.UNNAMED
         self.core = _core_catalogue(self.exercises, _shipped()[1], place, own)
 

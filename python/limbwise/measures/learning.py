@@ -49,8 +49,8 @@ def _joints_that_move(change: Floats) -> tuple[str, ...]:
 def _held_pose(motion: Motion) -> tuple[Floats, Floats]:
     seen = body_status(motion) == Status.SEEN
     values, weights = measures.pose_features(motion.body(), seen).swapaxes(0, 1)
-    if not weights.any():
-        raise InputError("it shows no limb")
+    if min(weights[:, first + _COLUMNS["knee"][0]].mean() for first in (0, _SIDE)) < 0.15:
+        raise InputError("a hold is learnt from takes that show both legs")
     known = np.ma.median(np.ma.masked_array(values, weights == 0), axis=0).filled(0)
     return np.pad(known, (0, 2 * len(known))), np.pad(weights.mean(axis=0), (0, 2 * len(known)))
 

@@ -20,6 +20,8 @@ def why_none(signals: Signals, found: Measures, stated: Exercise | None) -> str 
     ):
         return None
     lead = f"No {stated.name} was found" if stated else "Nothing was measured"
+    if done and stated:
+        return f"{lead}: what is done does not look like it."
     curves = [own[~np.isnan(own)] for name, own in signals.angles.items() if name in BASIC_ANGLES]
     if signals.motion.duration < _SHORTEST:
         return f"{lead}: the recording is shorter than a second."

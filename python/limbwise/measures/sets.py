@@ -54,7 +54,9 @@ def find_sets(
     sets = [
         (name, _whole_steps(signals, table) if name == "step-up" else table) for name, table in sets
     ]
-    sets = _with_jumps(_with_rises(signals, sets, rises, stated), jumps, stated)
+    sets = _with_jumps(
+        _with_rises(signals, sets, rises, stated), jumps, signals.motion.cuts, stated
+    )
     named = {one.name: one for one in catalogue.exercises}
     described = (
         describe_set(signals, table, named[name] if name else None) for name, table in sets
@@ -86,10 +88,11 @@ def _whole_steps(signals: Signals, table: Floats) -> Floats:
     return np.array(rows)
 
 
-def _bouts(table: Floats, is_stated: bool) -> Iterator[Floats]:
+def _bouts(table: Floats, cuts: Floats, is_stated: bool) -> Iterator[Floats]:
     """Events that follow each other. A lone one is no set, unless the user says so."""
+    ends = table[1:, 0] - table[:-1, 2] > core.LONGEST_REST
     for bout in np.split(
-        table, np.flatnonzero(table[1:, 0] - table[:-1, 2] > core.LONGEST_REST) + 1
+        table, np.flatnonzero(ends | (np.diff(cuts.searchsorted(table[:, 1])) > 0)) + 1
     ):
         if len(bout) > (0 if is_stated else 1):
             yield bout
@@ -107,7 +110,7 @@ def _with_rises(
         return sets
     table = np.zeros((len(rises), 4))
     for row, rise, until in zip(table, rises, [*(r.start for r in rises), np.inf][1:], strict=True):
-        rows = signals.rows(rise.end, until)
+        rows = signals.rows(rise.end, min(until, rise.end + core.LONGEST_REST))
         heights = signals.pelvis[rows, 1]
         is_over = ~(heights > heights[:1] - 0.9 * rise.rise)
         sits = is_over.any() and np.isfinite(heights[is_over.argmax()])
@@ -117,7 +120,9 @@ def _with_rises(
             signals.times[rows][is_over.argmax()] if sits else rise.end,
             not sits,
         )
-    seated: list[_Set] = [("sit to stand", bout) for bout in _bouts(table, stated is not None)]
+    seated: list[_Set] = [
+        ("sit to stand", bout) for bout in _bouts(table, signals.motion.cuts, stated is not None)
+    ]
     others = [one for one in sets if not any(_overlap(one[1], bout) for _, bout in seated)]
 
     def checked(name: str | None, own: Floats) -> _Set:
@@ -135,7 +140,9 @@ def _with_rises(
     return seated + [checked(*one) for one in others]
 
 
-def _with_jumps(sets: list[_Set], jumps: Sequence[Jump], stated: str | None) -> list[_Set]:
+def _with_jumps(
+    sets: list[_Set], jumps: Sequence[Jump], cuts: Floats, stated: str | None
+) -> list[_Set]:
     """A jump bends the knees twice, so it is counted by its flight."""
     if not jumps:
         return sets
@@ -153,7 +160,9 @@ def _with_jumps(sets: list[_Set], jumps: Sequence[Jump], stated: str | None) -> 
         if is_free.all() or is_free.sum() > 1:
             kept.append((name, table[is_free]))
     table = np.c_[starts, flights.mean(axis=1), ends, np.zeros(len(jumps))][alone]
-    return kept + [("jump", bout) for bout in _bouts(table, stated == "jump")]
+    bouts = list(_bouts(table, cuts, stated == "jump"))
+    kept = [one for one in kept if not any(_overlap(one[1], bout) for bout in bouts)]
+    return kept + [("jump" if stated in (None, "jump") else None, bout) for bout in bouts]
 
 
 def _hold(

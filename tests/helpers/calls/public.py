@@ -9,8 +9,10 @@ from pathlib import Path
 import numpy as np
 
 import clips
+import exercises
 import limbwise as lw
 import recordings
+import scenes
 from calls import examples, streams
 from calls.call import Call, Fresh
 
@@ -61,6 +63,9 @@ def by_parameter(folder):
         **each("MovementWatcher.push", positions=motion.positions[0]),
         **each("GestureSpotter.push", pose=motion.positions[0]),
         **each("angle_margins", motion=examples.lifted()),
+        **each("LiveCounter.push", pose=[*map(streams.live_lifter(), range(5))][-1]),
+        **each("learn_exercise", takes=(exercises.squats(scenes.clock(8), 3),)),
+        **each("Exercise", **vars(lw.EXERCISES["squat"])),
         **each("activities", measures=lw.measure(motion)),
         **each("Motion.joint", name="neck"),
         **each("Library.add", name="other"),
@@ -114,6 +119,7 @@ def instances():
         lw.Library: Fresh(examples.library),
         lw.GestureSpotter: Fresh(examples.gesture_model().spotter),
         lw.GestureModel: examples.gesture_model(),
+        lw.Exercise: lw.EXERCISES["squat"],
         lw.FormModel: examples.form_model(),
         lw.Face: examples.face(),
         lw.Comparison: lw.compare(examples.motion(), examples.motion()),

@@ -2,6 +2,7 @@
 // file that is damaged or of another kind.
 #pragma once
 
+#include "limbwise/measures/catalogue.hpp"
 #include "limbwise/posture/form.hpp"
 #include "limbwise/storage/archive.hpp"
 
@@ -18,5 +19,8 @@ Motion motion(const Archive& archive);
 fuzzy::Network fuzzy_network(const Archive& archive);
 
 posture::FormModel form_model(const Archive& archive);
+
+/// The built-in exercises. `stated` is the name of the one that is done, if that is known.
+measures::Catalogue catalogue(const Archive& archive, std::string_view stated = {});
 
 }  // namespace limbwise::storage

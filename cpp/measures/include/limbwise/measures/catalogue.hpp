@@ -1,10 +1,11 @@
 // Names a movement by its nearest prototype.
 //
-// A
-// prototype is a heavy-tailed distribution over those, with covariance diag(variance) + F Fᵀ. What
-// is out of view gets an infinite variance, so any part of a body can be matched.
+// A prototype is a heavy-tailed distribution over the shapes of repetitions, with covariance
+// diag(variance) + F Fᵀ. What is out of view gets an infinite variance, so any part of a body can
+// be matched.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "limbwise/measures/pose_features.hpp"
@@ -35,8 +36,8 @@ struct Prototype {
 };
 
 struct Exercise {
-  /// Of two readings of one set, that by this joint's angle is preferred.
-  enum Lead : int { kKnee, kElbow, kHip, kShoulder, kOther } lead = kOther;
+  std::string name;
+  std::string angle;  ///< That leads it, such as "knee_flexion"; empty for a hold.
   /// Reaching the turn completes it, as in rising from a seat.
   bool is_one_way = false;
   /// The user has added it, so it is likelier than a built-in one that fits as well.
