@@ -170,10 +170,10 @@ def main() -> None:
     columns = list(table["mm"])
     print(f"{'':<28}", *(f"{column:>15}" for column in columns))
     for row, cells in table.items():
-        values = [np.concatenate([[], *cells[column]]) for column in columns]
-        values = [100 * (v <= 1) if row.startswith("inside") else v for v in values]
-        if any(map(len, values)):
-            print(f"{row:<28}", *(f"{v.mean():15.1f}" if len(v) else " " * 15 for v in values))
+        pooled = [np.concatenate([[], *cells[column]]) for column in columns]
+        pooled = [100 * (v <= 1) if row.startswith("inside") else v for v in pooled]
+        if any(map(len, pooled)):
+            print(f"{row:<28}", *(f"{v.mean():15.1f}" if len(v) else " " * 15 for v in pooled))
 
 
 if __name__ == "__main__":

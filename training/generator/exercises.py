@@ -70,8 +70,8 @@ EXERCISES: dict[str, list[list[Pose]]] = {
     "deadlift": [[_ARMS_DOWN, p.HINGED], [_ARMS_DOWN, p.HINGED(hip=118, knee=70, ankle=15)]],
     "sit-up": [
         [p.HOOK, _CURLED(shoulder=70)],
-        [p.HOOK(**p.IDLE_ARMS[3].angles), _CURLED(**p.IDLE_ARMS[3].angles)],
-        [p.HOOK(**p.IDLE_ARMS[6].angles), _CURLED(**p.IDLE_ARMS[6].angles)],
+        [p.HOOK | p.IDLE_ARMS[3], _CURLED | p.IDLE_ARMS[3]],
+        [p.HOOK | p.IDLE_ARMS[6], _CURLED | p.IDLE_ARMS[6]],
         [p.HOOK, p.HOOK("hips feet", spine=40, neck=25, shoulder=35)],
         [p.SUPINE(shoulder=165), p.BOAT],
         [p.SUPINE, p.LONG_SIT(pitch=-8, spine=35, hip=82, shoulder=75)],
@@ -117,7 +117,7 @@ EXERCISES: dict[str, list[list[Pose]]] = {
             _RACKED(shoulder=35, arm_out=22, arm_turn=25, elbow=140),
             _PRESSED(shoulder=165, arm_out=18, arm_turn=20),
         ],
-        [p.SEATED(**pose.angles | p.SEATED.angles) for pose in (_RACKED, _PRESSED)],
+        [p.SEATED | pose | p.SEATED for pose in (_RACKED, _PRESSED)],
     ],
     "row": [
         [p.HINGED, p.HINGED(shoulder=-25, arm_out=20, elbow=95, reach=-15)],
@@ -200,7 +200,7 @@ EXERCISES: dict[str, list[list[Pose]]] = {
     "mountain climber": [_both_sides(p.PLANK("right_toe hands", hip=(115, 15), knee=(120, 10)))],
     "dead bug": [
         _both_sides(_DEAD_BUG, _DEAD_BUG(hip=(12, 90), knee=(5, 90), shoulder=(90, 168))),
-        _both_sides(_DEAD_BUG(hip=(25, 110), knee=(10, 110), spine=25, **p.IDLE_ARMS[6].angles)),
+        _both_sides(_DEAD_BUG(hip=(25, 110), knee=(10, 110), spine=25) | p.IDLE_ARMS[6]),
     ],
     "side bend": [[p.STAND(leg_out=7), p.STAND(leg_out=(0, 14), tilt=8, bend=28)]],
     "back extension": [

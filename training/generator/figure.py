@@ -78,6 +78,7 @@ _MOVES = _CARRIES[_OWNERS][:, SEGMENTS]  # (point, hinge)
 
 def draw_builds(rng: Generator, count: int) -> Floats:
     """People `STATURE` tall: (person, point, 3), from the start of each point's segment."""
+    usual: list[tuple[float, float, float]]
     usual = [(0.18, 0, 0), (0, -0.295, 0), (0, -0.26, 0), (0.09, 0, 0), (0, -0.41, 0)]
     usual += [(0, -0.425, 0), (0, -0.055, 0.125), (0, 0.17, -0.025), (0, 0.35, 0.015)]
     usual += [(0, 0.155, 0.015), (0, 0.118, 0.01), (0, -0.07, -0.045)]
@@ -118,8 +119,8 @@ def place(builds: Floats, states: Floats, derive: bool = False) -> tuple[Floats,
         for point in np.flatnonzero(segment == _OWNERS):
             points[point] = start + sum(map(np.multiply, columns, offsets[point]))
     slopes = np.zeros((len(POINTS) * derive, 3, states.shape[1], len(states)), states.dtype)
-    for point, slope in enumerate(slopes):
-        moving = np.flatnonzero(_MOVES[point])
-        turned = np.cross(axes[moving], points[point] - pivots[moving], axis=1)
+    for row, slope in enumerate(slopes):
+        moving = np.flatnonzero(_MOVES[row])
+        turned = np.cross(axes[moving], points[row] - pivots[moving], axis=1)
         slope[:, :3], slope[:, 3 + moving] = np.eye(3)[..., None], np.radians(turned.swapaxes(0, 1))
     return points.transpose(2, 0, 1), np.ascontiguousarray(slopes.transpose(3, 0, 1, 2))

@@ -19,6 +19,10 @@ class Pose:
         """This pose with some changes."""
         return Pose(self.on if on is None else on, self.angles | angles, passed)
 
+    def __or__(self, other: "Pose") -> "Pose":
+        """This pose with the other's angles."""
+        return Pose(self.on, self.angles | other.angles, self.passed)
+
 
 POSE = Pose()
 

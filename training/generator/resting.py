@@ -39,7 +39,7 @@ def settle(builds: Floats, wanted: Floats, supports: Floats, steps: int, balance
             level = points[..., ::2]
             middle = np.einsum("np,npx->nx", shares, level)
             width = np.einsum("np,npx->nx", shares, (level - middle[:, None]) ** 2) ** 0.5
-            weight = bearing.any(axis=1)[:, None] / (_BALANCE + 3 * width**2)
+            weight = bearing.any(axis=1, keepdims=True) / (_BALANCE + 3 * width**2)
             lever = np.einsum("np,npxs->nxs", MASSES - shares, slopes[:, :, ::2])
             rows = np.concatenate([rows, weight[..., None] * lever], axis=1)
             misses = np.c_[misses, weight * (middle - MASSES @ level)]

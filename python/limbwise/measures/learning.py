@@ -51,7 +51,8 @@ def _held_pose(motion: Motion) -> tuple[Floats, Floats]:
     values, weights = measures.pose_features(motion.body(), seen).swapaxes(0, 1)
     if min(weights[:, first + _COLUMNS["knee"][0]].mean() for first in (0, _SIDE)) < 0.15:
         raise InputError("a hold is learnt from takes that show both legs")
-    known = np.ma.median(np.ma.masked_array(values, weights == 0), axis=0).filled(0)
+    columns = zip(values.T, weights.T > 0, strict=True)
+    known = [np.median(own[shown]) if shown.any() else 0 for own, shown in columns]
     return np.pad(known, (0, 2 * len(known))), np.pad(weights.mean(axis=0), (0, 2 * len(known)))
 
 

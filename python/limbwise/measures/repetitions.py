@@ -40,7 +40,7 @@ def describe_set(signals: Signals, table: Floats, exercise: Exercise | None) -> 
     """Each row of `table` has a repetition's start, turn and end, and 1 if it is cut off."""
     firsts, turns, lasts = signals.row(table[:, :3]).T
     # A row at either end may be the gap that ends the set.
-    is_gap = np.isnan(signals.joints[np.array([firsts, lasts]), :, 0]).all(axis=-1)
+    is_gap = np.atleast_2d(np.isnan(signals.joints[np.array([firsts, lasts]), :, 0]).all(axis=-1))
     firsts, lasts = np.minimum(firsts + is_gap[0], turns), np.maximum(lasts - is_gap[1], turns)
     is_late = (table[:, 3] > 0) & (turns - firsts < lasts - turns)
     rests, moved = np.where(is_late, lasts, firsts), signals.ranges(firsts, lasts)

@@ -43,7 +43,7 @@ def find_sets(
     rises: Sequence[SitToStand],
 ) -> tuple[list[RepetitionSet], list[Hold]]:
     """Each in order of time."""
-    walks = signals.times[spans(walking) - [0, 1]]
+    walks = signals.times[spans(walking) - np.arange(2)]
     found, held = counted(signals.motion, catalogue.core, walks)
     stated = catalogue.stated.name if catalogue.stated else None
     sets = [
@@ -150,7 +150,8 @@ def _with_jumps(
     middles = np.r_[-np.inf, (flights[1:, 0] + flights[:-1, 1]) / 2, np.inf]
     starts = np.maximum(flights[:, 0] - _AROUND_A_JUMP, middles[:-1])
     ends = np.minimum(flights[:, 1] + _AROUND_A_JUMP, middles[1:])
-    kept, alone = [], np.ones(len(jumps), bool)
+    kept: list[_Set] = []
+    alone = np.ones(len(jumps), bool)
     for name, table in sets:
         if name in _HAVE_JUMPS or (name is not None and name == stated):
             alone &= (ends < table[0, 0]) | (starts > table[-1, 2])
