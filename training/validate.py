@@ -120,8 +120,12 @@ def measure(rng: Generator, positions: Floats, name: str) -> Iterator[tuple[str,
     kind, height = KINDS[name], float(np.median(_core.body.stature(positions)))
     keypoints, focal, seen = film(rng, positions, kind)
     given = None if kind.from_detector else focal
-    figures = errors_of(lw.lift(keypoints, given, height), positions, seen)
-    yield name, figures
+    try:
+        figures = errors_of(lw.lift(keypoints, given, height), positions, seen)
+    except lw.InputError:
+        yield name, {"clips refused, %": np.array([100.0])}
+        return
+    yield name, figures | {"clips refused, %": np.array([0.0])}
     if not any(kind[1:]):
         yield name, other_methods(keypoints, given, height, seen)
     if kind == Footage():
