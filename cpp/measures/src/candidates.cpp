@@ -12,6 +12,7 @@ namespace {
 constexpr float kLeastCosine = 0.55f, kMostRatio = 3;
 constexpr std::size_t kLeastToComplete = 3;
 constexpr double kShortestBeat = 0.62;  // Of the usual time from turn to turn.
+constexpr float kStumble = 0.85f;       // Of its neighbour's size.
 constexpr double kSlack = 0.05;         // Seconds.
 constexpr double kSurroundings = 3;     // Seconds before and after, in which other movement counts.
 // See `regularity`. A movement that the catalogue knows needs less.
@@ -21,7 +22,7 @@ constexpr float kLeastChange = 0.45f;
 constexpr float kArcInChords = 1.35f;  // The path of a limb that swings far, over the straight way.
 // A known movement counts for more, and so does one that is read from its own leading joint.
 constexpr float kKnownGain = 0.6f, kLeadGain = 0.7f;
-constexpr float kUsualWayStart = 0.6f;  // Repetitions, for starting from the usual rest pose.
+constexpr float kUsualWayStart = 0.4f;  // Repetitions, for starting from the usual rest pose.
 
 struct Judged {
   const Candidate* candidate;
@@ -90,6 +91,14 @@ RepetitionSet set_of(const Candidate& winner, std::span<const Swing* const> all,
   for (std::size_t i = 1; i < winner.swings().size(); ++i)
     beats.push_back(winner.swings()[i].turn - winner.swings()[i - 1].turn);
   const double beat = beats.empty() ? 0 : median(beats), reach = 1.2 * beat;
+  // A small swing off the beat is a stumble at the end of its neighbour.
+  std::erase_if(kept, [&, all_kept = kept](const auto& entry) {
+    const auto [first, last] = std::pair(all_kept.lower_bound(entry.first - beat / 2),
+                                         all_kept.upper_bound(entry.first + beat / 2));
+    return std::any_of(first, last, [&](const auto& other) {
+      return kStumble * other.second->change.norm() > entry.second->change.norm();
+    });
+  });
   const auto near = std::ranges::subrange(
       std::ranges::lower_bound(all, std::max(from, winner.start() - reach), {}, &Swing::turn),
       std::ranges::lower_bound(all, std::min(to, winner.end() + reach), {}, &Swing::turn));
@@ -229,7 +238,7 @@ std::vector<RepetitionSet> choose_sets(std::span<const Candidate* const> candida
       const Swing& first = candidate.swings()[0];
       const bool is_usual_way = known > 0 ? !name.is_reversed : first.leaves_zero;
       const bool is_led =
-          name.exercise >= 0 && shows(first.curve, catalogue.exercises()[name.exercise].angle);
+          name.nearest >= 0 && shows(first.curve, catalogue.exercises()[name.nearest].angle);
       const bool ends_at_turn =
           counts_turn_alone(name, catalogue) && !candidate.swings().back().returns;
       const float gain = (1 + kKnownGain * known) * (1 + kLeadGain * is_led);

@@ -123,7 +123,7 @@ Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
   if (exercise == kGait) return {kGait};
   const bool leads = std::ranges::min(bests, {}, &Best::total).total() - best.total() > kLeastLead;
   return {leads ? exercise : kUnnamed, std::min(other - best.cost, 100.f), best.is_reversed,
-          best.is_mirrored};
+          best.is_mirrored, exercise};
 }
 
 }  // namespace limbwise::measures

@@ -51,6 +51,7 @@ struct Retrieved {
   float evidence = 0;
   /// It goes from the prototype's turn to its rest and back, or is its mirror image.
   bool is_reversed = false, is_mirrored = false;
+  int nearest = kUnnamed;  ///< The exercise that fits best, be it by a hair.
 };
 
 class Catalogue {
