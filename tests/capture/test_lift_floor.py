@@ -129,3 +129,13 @@ def test_staying_on_the_toes_is_not_taken_for_the_ankles_zero(movement, raised):
         lw.clinical_angles(m)["left_ankle_flexion"].mean() for m in (lifted(truth), truth)
     )
     assert found == pytest.approx(true, abs=8)
+
+
+def test_someone_who_reappears_on_much_lower_ground_stays_at_their_distance():
+    truth = scenes.squat(scenes.clock(8))
+    truth.positions[:150, :, 1] += 2
+    view = scenes.camera((0, 1.9, 7), (0, 1.9, 0))
+    keypoints = scenes.film(truth, view)
+    keypoints.xy[150:190] = np.nan
+    motion = lw.lift(keypoints, focal=scenes.FOCAL)
+    assert motion.camera.view(motion.joint("waist")[190:])[:, 2] == pytest.approx(7, abs=2)

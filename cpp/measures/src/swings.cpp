@@ -8,6 +8,7 @@ namespace {
 constexpr double kLongestLapse = 0.5;  // Seconds for which a curve may be unknown.
 // Shares of the longer of the ways out and back.
 constexpr float kLeastReturn = 0.45f, kMostlyBack = 0.7f, kWhole = 0.8f, kJustTurned = 0.05f;
+constexpr double kQuickest = 0.28;  // Seconds. Anything quicker is the detector's slip.
 constexpr float kPlateau = 0.12f;
 constexpr float kLongestLook = 1.4f;  // Seconds into the rest.
 constexpr float kLeastChange = 0.25f;
@@ -67,6 +68,7 @@ void SwingFinder::offer(const History& history, Point from, Point turn, Point to
   const Edge start = edge_of(history, curve_, turn.frame, from.frame, turn.value, from.value);
   const Edge end =
       edge_of(history, curve_, turn.frame, returns ? to.frame : turn.frame, turn.value, to.value);
+  if (!lacks_start && !lacks_end && end.rest - start.rest < kQuickest) return;
   // The pose where the curve lingers, and not one on the way: who rises from a seat leans first.
   const auto lingering = [&](std::size_t frame, int step, float level, float reach) {
     const double since = history[frame].time;

@@ -25,6 +25,7 @@ constexpr double kDeepest = 0.03;  // Metres under the floor, past which the flo
 // A shift along the line of sight shows less than one across it, by this many metres over the
 // distance.
 constexpr double kBodyRadius = 0.8;
+constexpr double kMostShift = 0.2;  // Of the distance from the camera.
 // Metres by which a planted joint may lie above or below its usual height, since soles differ, and
 // a straight knee must bend by 10 degrees to take up only 3 mm.
 constexpr double kHeightSlack = 0.012;
@@ -296,12 +297,16 @@ Ground find_ground(body::Times times, std::span<const body::Run> runs,
       const Vector3d sight = poses[t].rowwise().mean() / kBodyRadius;
       const Vector3d way = up + sight.dot(up) * sight;
       ground.shifts[t] = (ground.floor - floors[t]) / way.dot(up) * way;
+      // More is no drift: the person has really gone down to other ground, as off a wall.
+      const double most = kMostShift * kBodyRadius * sight.norm();
+      if (ground.shifts[t].norm() > most) ground.shifts[t] *= most / ground.shifts[t].norm();
       ground.support[t].floor = floors[t];
     }
   }
   for (std::size_t s = 0; s < stances.size(); ++s) {
     const Stance& stance = stances[s];
-    const auto anchors = anchors_of(clip, stance, ground.floor + surfaces[s], ground.shifts);
+    const double floor = floors[stance.first] + up.dot(ground.shifts[stance.first]);
+    const auto anchors = anchors_of(clip, stance, floor + surfaces[s], ground.shifts);
     for (int end = 0; end < 2; ++end) {
       for (const std::size_t t : stance.frames[end]) {
         ground.support[t].anchors.col(stance.joint(end) - kFirstFootJoint) =
