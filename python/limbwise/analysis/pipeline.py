@@ -118,10 +118,8 @@ def _write(
     folder: Path, motion: Motion, name: str, source: Input, person: Person | None, job: Job
 ) -> dict[str, Any]:
     angles = clinical_angles(motion)
-    margins, stated = (
-        known_margins(motion),
-        what_is_done(job.exercise, job.catalogue, job.distance)[1],
-    )
+    margins = known_margins(motion)
+    _, stated = what_is_done(job.exercise, job.catalogue, job.distance)
     measures = measure(motion, job.exercise, catalogue=job.catalogue, distance=job.distance)
     movements = find_movements(motion, job.library, job.match)
     scores, notes = posture_scores(motion), summary.notes_on(motion, person)

@@ -15,12 +15,6 @@ def spans(flags: Flags) -> Rows:
     return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
-def any_between(flags: Flags, firsts: Rows, lasts: Rows) -> Flags:
-    """Whether a flag is set from each first row to its last, both included."""
-    counts = np.r_[0, np.cumsum(flags)]
-    return np.asarray(counts[lasts + 1] > counts[firsts])
-
-
 def mean_known(values: Floats) -> Floats:
     """Over the first axis, leaving NaN out. NaN where nothing is left."""
     counts = (~np.isnan(values)).sum(axis=0)
@@ -32,10 +26,3 @@ def ranges(values: Floats, firsts: Rows, lasts: Rows) -> Floats:
     near = np.append(values[firsts.min() : lasts.max() + 1], np.nan)
     bounds = np.column_stack([firsts, lasts + 1]).ravel() - firsts.min()
     return np.asarray(np.maximum.reduceat(near, bounds) - np.minimum.reduceat(near, bounds))[::2]
-
-
-def at_rows(values: Floats, rows: Floats) -> Floats:
-    """The values at fractional rows; NaN at a row that is NaN."""
-    whole = np.nan_to_num(rows).astype(int).clip(0, len(values) - 2)
-    share = (rows - whole).reshape(-1, *[1] * (values.ndim - 1))
-    return np.asarray(values[whole] + share * (values[whole + 1] - values[whole]))

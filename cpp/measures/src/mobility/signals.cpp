@@ -4,6 +4,7 @@
 
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
+#include "measures/src/comparing/postures.hpp"
 #include "measures/src/mobility/reading.hpp"
 #include "support/src/runtime/quantile.hpp"
 
@@ -223,17 +224,8 @@ std::vector<double> angle_curves(const Signals& signals, const FootSlopes& foot_
 }
 
 std::vector<Directions> limb_directions(const Signals& signals) {
-  std::vector<Directions> directions;
-  directions.reserve(signals.size());
-  for (const Pose& pose : signals.poses) {
-    const Eigen::Matrix3d torso = torso_frame(pose);
-    Directions& local = directions.emplace_back();
-    for (int bone = 0; bone < 9; ++bone) {
-      const Vector3d way =
-          bone < 8 ? kLinks[kLeftUpperArm + bone].in(pose).normalized() : Vector3d::UnitY().eval();
-      local.col(bone) << way.dot(torso.col(2)), way.dot(torso.col(0)), way.dot(torso.col(1));
-    }
-  }
+  std::vector<Directions> directions(signals.size());
+  std::ranges::transform(signals.poses, directions.begin(), comparing::directions_of);
   return directions;
 }
 
