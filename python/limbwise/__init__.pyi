@@ -22,6 +22,7 @@ from .body.camera import (
 from .body.keypoints import LAYOUTS as LAYOUTS, Keypoints as Keypoints
 from .body.motion import JOINTS as JOINTS, Motion as Motion, Status as Status
 from .body.segments import centre_of_mass as centre_of_mass, segment_frames as segment_frames
+from .body.views import View as View
 from .capture.detection import detect as detect, detect_people as detect_people
 from .capture.keypoint_file import read_keypoints as read_keypoints, read_people as read_people
 from .capture.lifting import lift as lift

@@ -13,6 +13,7 @@ from limbwise.body.camera import Camera
 from limbwise.body.segments import foot_slopes as slopes_of
 from limbwise.body.shots import checked_cuts, shot_rows
 from limbwise.body.skeleton import CONTACTS, JOINTS, SEGMENTS, Status
+from limbwise.body.views import View, checked_views
 from limbwise.support.arrays import Floats, distinct_names, floats, timestamps
 from limbwise.support.cached_property import cached_property
 
@@ -71,6 +72,8 @@ class Motion:
         when the sole is flat. By default the frames show it. An excerpt keeps that of the whole.
     cuts
         The seconds at which new shots of the footage begin. Nothing is measured across one.
+    views
+        A `View` for each recording, if it was lifted from several. `camera` is the first one's.
     """
 
     #: How the solver ended, on a motion as `lift` returned it. Files and excerpts do not keep it.
@@ -93,12 +96,14 @@ class Motion:
         rotations: Mapping[str, ArrayLike] | None = None,
         foot_slopes: ArrayLike | None = None,
         cuts: ArrayLike = (),
+        views: Iterable[View] = (),
     ) -> None:
         self.names = distinct_names(names)
         self.times = timestamps(times)
         shape = (len(self.times), len(self.names))
         self.positions = floats(positions, "positions", (*shape, 3))
         self.camera = camera
+        self.views = checked_views(views)
         self.cuts = checked_cuts(cuts, self.times)
         self.margins = None if margins is None else floats(margins, "margins", shape)
         self.link_spreads = None
@@ -186,6 +191,7 @@ class Motion:
             "rotations": self.rotations,
             "foot_slopes": self.foot_slopes,
             "cuts": self.cuts,
+            "views": self.views,
         }
 
     def _with(self, **changes: Any) -> "Motion":

@@ -6,6 +6,7 @@ from limbwise._core import InputError, body, capture
 from limbwise.body.camera import rescaled
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import is_lifted
+from limbwise.body.views import rescaled_views
 
 
 def rests_on_height(motion: Motion) -> bool:
@@ -42,6 +43,7 @@ def at_height(motion: Motion, height: float, may_be_paper: bool = False) -> Moti
         link_spreads=None if motion.link_spreads is None else motion.link_spreads * scale,
         landmarks={name: points * scale for name, points in motion.landmarks.items()},
         camera=camera and rescaled(camera, scale),
+        views=rescaled_views(motion.views, scale),
         assumed_height=None if is_lifted(motion) else height,
         lifted_height=height if is_lifted(motion) else None,
     )

@@ -11,6 +11,7 @@ from limbwise.body.camera import rescaled
 from limbwise.body.keypoints import other_side
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import is_lifted
+from limbwise.body.views import rescaled_views
 from limbwise.measures import measure
 from limbwise.measures.results import Measures
 from limbwise.measures.signals import Signals
@@ -71,6 +72,7 @@ def mirror_image(motion: Motion) -> Motion:
         positions=motion.positions * flip,
         names=map(other_side, motion.names),
         camera=camera and rescaled(camera, flip),
+        views=rescaled_views(motion.views, flip),
         link_spreads=None if spreads is None else spreads[:, _TWIN_LINKS],
         contacts=None if motion.contacts is None else motion.contacts[:, [1, 0, 3, 2]],
         landmarks={other_side(name): points * flip for name, points in motion.landmarks.items()},
