@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 import exercises
 import limbwise as lw
@@ -85,6 +86,20 @@ def test_a_lens_turns_with_its_picture(orientation):
     np.testing.assert_allclose(
         turned.lens(orientation.size(size)).pixels(rays @ orientation.matrix.T),
         orientation.pixels(played.lens(size).pixels(rays), size),
+    )
+
+
+@pytest.mark.parametrize("orientation", EVERY_WAY)
+def test_a_calibrated_pose_turns_with_its_picture(orientation):
+    size, matrix = (1920, 1080), [[1400, 0, 940], [0, 1380, 560], [0, 0, 1]]
+    pose = Rotation.from_rotvec([0.3, -0.5, 0.2]).as_matrix(), [0.1, -0.2, 4]
+    played = lw.Calibration(matrix, size, pose=pose)
+    turned = turned_calibration(played, orientation, orientation.size(size))
+    points = np.random.default_rng(0).uniform(-1, 1, (20, 3))
+    unmirrored = points * [-1 if orientation.mirror else 1, 1, 1]
+    np.testing.assert_allclose(
+        lw.Camera(*turned.pose, turned).project(unmirrored),
+        orientation.pixels(lw.Camera(*played.pose, played).project(points), size),
     )
 
 

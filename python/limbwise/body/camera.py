@@ -11,11 +11,27 @@ from numpy.typing import ArrayLike
 from limbwise import _core
 from limbwise._core import InputError
 from limbwise.body.orientation import AS_PLAYED, Orientation
-from limbwise.support.arrays import Floats, floats, picture_size
+from limbwise.support.arrays import Floats, floats, picture_size, vector
 from limbwise.support.checks import check_number
 from limbwise.support.files import read_toml
 
 _NEAR_PLANE = 0.1  # metres from the camera
+
+
+def _checked_pose(pose: tuple[ArrayLike, ArrayLike]) -> tuple[Floats, Floats]:
+    if not isinstance(pose, tuple | list) or len(pose) != 2:
+        raise InputError("pose must be a pair: a rotation (3, 3) and a translation (3,)")
+    rotation = floats(pose[0], "the pose's rotation", (3, 3))
+    translation = vector(pose[1], "the pose's translation", 3)
+    if not (
+        (np.abs(rotation) < 2).all()
+        and np.allclose(rotation @ rotation.T, np.eye(3), atol=1e-3)
+        and np.linalg.det(rotation) > 0
+    ):
+        raise InputError("the pose's rotation is not a rotation matrix")
+    if not (np.abs(translation) < 1e30).all():
+        raise InputError("the pose's translation must be three finite numbers")
+    return rotation, translation
 
 
 class Calibration:
@@ -28,20 +44,28 @@ class Calibration:
     image_size
         Width and height of the calibrated picture.
     distortion
-        k1, k2, p1, p2, k3. Trailing ones may be left out.
+        k1, k2, p1, p2, k3. Trailing ones may be left out. OpenCV's (1, 5) and (5, 1) will do.
+    pose
+        Where the camera stood, if that was calibrated too: a rotation (3, 3) and a translation
+        (3,), with x_camera = rotation @ x_world + translation, in the calibration's own unit.
     """
 
     def __init__(
-        self, matrix: ArrayLike, image_size: ArrayLike, distortion: ArrayLike = ()
+        self,
+        matrix: ArrayLike,
+        image_size: ArrayLike,
+        distortion: ArrayLike = (),
+        pose: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> None:
         self.matrix = floats(matrix, "the camera matrix", (3, 3))
         self.image_size = picture_size(image_size)
-        terms = floats(distortion, "distortion", ("terms",))
+        terms = vector(distortion, "distortion", "terms")
         if terms[5:].any() or np.isnan(terms).any():
             raise InputError("distortion must be at most five numbers: k1, k2, p1, p2, k3")
         self.distortion = np.concatenate([terms, np.zeros(5)])[:5]
         if not (np.array_equal(self.matrix[2], [0, 0, 1]) and (np.abs(self.matrix) < 1e30).all()):
             raise InputError("the camera matrix must be [[fx, 0, cx], [0, fy, cy], [0, 0, 1]]")
+        self.pose = None if pose is None else _checked_pose(pose)
 
     @classmethod
     def of_lens(cls, lens: _core.capture.Lens, image_size: tuple[int, int]) -> Self:

@@ -49,6 +49,13 @@ def turned_calibration(
     cx, cy = orientation.pixels(matrix[:2, 2], played)
     k1, k2, p1, p2, k3 = calibration.distortion
     p2, p1 = turn @ [p2, p1]  # The tangential terms turn as a direction does.
+    pose = None
+    if calibration.pose is not None:
+        axes = np.eye(3)
+        axes[:2, :2] = turn
+        # A mirror image shows a mirrored world, so the world's x is flipped back with the picture.
+        world = [-1 if orientation.mirror else 1, 1, 1]
+        pose = axes @ calibration.pose[0] * world, axes @ calibration.pose[1]
     return Calibration(
-        [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], orientation.size(played), [k1, k2, p1, p2, k3]
+        [[fx, 0, cx], [0, fy, cy], [0, 0, 1]], orientation.size(played), [k1, k2, p1, p2, k3], pose
     )

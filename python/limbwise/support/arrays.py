@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from numbers import Real
 
 import numpy as np
@@ -33,6 +34,14 @@ def floats(values: ArrayLike, name: str, shape: tuple[int | str, ...]) -> Floats
     if np.isinf(array).any():
         raise InputError(f"{name} holds an infinite value; NaN marks a missing one")
     return array
+
+
+def vector(values: ArrayLike, name: str, length: int | str) -> Floats:
+    """`floats` along one axis, which may come as a matrix of one row or column, as OpenCV's do."""
+    with suppress(ValueError):  # Ragged lists get their error below.
+        if np.ndim(values) == 2 and 1 in np.shape(values):
+            values = np.ravel(values)
+    return floats(values, name, (length,))
 
 
 def is_within(value: object, low: float, high: float) -> bool:

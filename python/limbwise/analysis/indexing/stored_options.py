@@ -36,7 +36,9 @@ def serialize(options: InputOptions) -> str:
     """The options that differ from the defaults, so that new ones in a release change nothing."""
     values = options.given()
     values |= {name: os.path.abspath(values[name]) for name in _PATHS if name in values}
-    return _text(values | ({"calibration": vars(lens)} if (lens := options.calibration) else {}))
+    if lens := options.calibration:  # One view has no use for its pose.
+        values["calibration"] = {name: v for name, v in vars(lens).items() if name != "pose"}
+    return _text(values)
 
 
 def fitted_to(config: str, path: Path) -> str:
