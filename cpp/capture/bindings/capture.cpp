@@ -40,6 +40,7 @@ void bind_live(py::module_& module) {
 
 }  // namespace
 
+void bind_lifting(py::module_& module);
 void bind_lift_parts(py::module_& module);
 void bind_solver(py::module_& module);
 void bind_tracking(py::module_& module);
@@ -85,38 +86,7 @@ void bind_capture(py::module_ module) {
       }))
       .def_readwrite("residuals", &Options::residuals);
 
-  module.def(
-      "lift",
-      [](const Network& network, const KeypointMap& map, const Array<double>& times,
-         const Array<double>& xy, const std::optional<Array<double>>& confidence,
-         const Options& options, const std::optional<Array<double>>& camera_path,
-         const Array<double>& cuts) {
-        const py::ssize_t frames = times.size(), count = map.size();
-        const auto own_times = timestamps(times);
-        Keypoints keypoints{own_times, rows<double>(xy, "xy", {frames, count, 2}), {}};
-        if (confidence)
-          keypoints.confidence = rows<double>(*confidence, "confidence", {frames, count});
-        if (camera_path) {
-          keypoints.camera_path = rows<BackgroundMove>(*camera_path, "camera_path", {frames, 4});
-        }
-        const auto own_cuts = copied_rows<double>(cuts, "cuts", {kAny});
-        keypoints.cuts = own_cuts;
-        Result result = without_gil([&] { return lift::lift(network, map, keypoints, options); });
-        return py::dict(
-            "positions"_a = to_array<double>(std::move(result.poses), {body::kJoints, 3}),
-            "status"_a = to_array<std::uint8_t>(std::move(result.statuses), {body::kJoints}),
-            "margins"_a = to_array<double>(std::move(result.margins), {body::kJoints}),
-            "link_spreads"_a =
-                to_array<double>(std::move(result.link_spreads), {body::kLinkCount, 2}),
-            "rotation"_a = result.placement.rotation,
-            "translation"_a = result.placement.translation, "lens"_a = result.lens,
-            "focal_spread"_a = result.focal_spread,
-            "contacts"_a = to_array<bool>(std::move(result.contacts), {kFootJoints}),
-            "viewpoints"_a = to_array<double>(std::move(result.viewpoints), {13}),
-            "solver"_a = result.solver, "repaired_frames"_a = result.repaired_frames);
-      },
-      "network"_a, "map"_a, "times"_a, "xy"_a, "confidence"_a, "options"_a,
-      "camera_path"_a = py::none(), "cuts"_a = py::tuple());
+  bind_lifting(module);
   bind_live(module);
   bind_lift_parts(module);
   bind_solver(module);

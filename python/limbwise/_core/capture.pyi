@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, Literal, TypedDict, final, type_check_only
+from typing import Any, Literal, TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -55,21 +55,48 @@ class LiftOptions:
     residuals: int
 
 @type_check_only
-class _Lifted(TypedDict):
-    positions: _Doubles
-    status: NDArray[np.uint8]
-    margins: _Doubles
-    link_spreads: _Doubles
+class _Camera(TypedDict):
     rotation: _Doubles
     translation: _Doubles
     lens: Lens
     focal_spread: float
-    contacts: NDArray[np.bool_]
     # A row for each frame, or none: the rotation column by column, the translation, the zoom.
     viewpoints: _Doubles
+
+@type_check_only
+class _Lifted(_Camera):
+    positions: _Doubles
+    status: NDArray[np.uint8]
+    margins: _Doubles
+    link_spreads: _Doubles
+    contacts: NDArray[np.bool_]
     solver: SolverSummary
     repaired_frames: int
 
+@type_check_only
+class _View(TypedDict):
+    standing: Literal["joined", "too close", "moved", "unsteady"]
+    person: int
+    offset: float
+    drift: float
+    start: float
+    end: float
+    angle: float
+
+# The arguments of `lift` after the network.
+_Person: TypeAlias = tuple[
+    KeypointMap, ArrayLike, ArrayLike, ArrayLike | None, LiftOptions, ArrayLike | None, ArrayLike
+]
+# A view's name, people and offset, and its calibration's rotation and translation.
+_Recording: TypeAlias = tuple[
+    bytes, Sequence[_Person], float | None, tuple[ArrayLike, ArrayLike] | None
+]
+
+MAX_VIEWS: int
+
+def lift_views(
+    network: Network, recordings: Sequence[_Recording], /
+) -> tuple[_Lifted, list[tuple[_Camera | None, _View]], float]: ...
 def lift(
     network: Network,
     map: KeypointMap,

@@ -20,7 +20,7 @@ class View:
     #: Where it stood in the motion's world. `camera.at` takes the view's own clock. None if the
     #: view is "unsteady".
     camera: Camera | None
-    #: Seconds to add to its own clock to give the motion's.
+    #: Seconds to add to its own clock to give the motion's, when its own reads 0.
     offset: float = 0.0
     #: The first and last moment at which it counts, on the motion's clock; NaN if it never does.
     start: float = float("nan")
@@ -32,6 +32,12 @@ class View:
     standing: Standing = "joined"
     #: Which of the people that were offered for this view it shows, counting from 0.
     person: int = 0
+    #: Seconds that the motion's clock gains in each second of the view's own.
+    drift: float = 0.0
+
+    def own_time(self, time: float) -> float:
+        """Returns what the view's clock reads when the motion's reads `time`."""
+        return (time - self.offset) / (1 + self.drift)
 
 
 def checked_views(views: Iterable[View]) -> tuple[View, ...]:

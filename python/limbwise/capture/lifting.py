@@ -3,22 +3,27 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from limbwise import _core
 from limbwise._core import InputError
-from limbwise.body.camera import Calibration, Camera, Viewpoints
+from limbwise.body.camera import Calibration
 from limbwise.body.keypoints import LAYOUTS, Keypoints
-from limbwise.body.motion import JOINTS, Motion, SolverSummary
+from limbwise.body.motion import Motion
+from limbwise.body.rescaling import at_height
+from limbwise.body.views import View
+from limbwise.capture.lifted import camera_of, motion_of
 from limbwise.capture.options import LiftOptions
-from limbwise.support.arrays import Floats
+from limbwise.support.checks import check_number, check_type, error_prefix
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "lifter.bin"
-#: Metres. The core's body has this height unless another is given.
-USUAL_HEIGHT: float = _core.capture.OPTIONS["height"]
+_LONGEST_OFFSET = 1e10  # seconds, which allows for clocks that count from 1970
+
+#: A further view: one person, or everyone in it.
+People = Keypoints | Sequence[Keypoints]
 
 
 @cache
@@ -33,6 +38,7 @@ def core_options(
     from_detector: bool,
     camera_moves: bool = False,
 ) -> _core.capture.LiftOptions:
+    check_type("a calibration", calibration, Calibration | None, "a Calibration")
     lens = None
     if calibration is not None:
         if options.focal is not None:
@@ -43,13 +49,6 @@ def core_options(
     return _core.capture.LiftOptions(
         options.for_core(), image_size, lens, from_detector, camera_moves
     )
-
-
-def _viewpoints(times: Floats, rows: Floats) -> Viewpoints | None:
-    if not len(rows):
-        return None
-    rotations = rows[:, :9].reshape(-1, 3, 3).swapaxes(1, 2)
-    return Viewpoints(times, rotations, rows[:, 9:12], rows[:, 12])
 
 
 def _lifted(
@@ -76,26 +75,107 @@ def _layout_that_fits(keypoints: Keypoints, settings: _core.capture.LiftOptions)
     return None
 
 
+def _lift_one(
+    keypoints: Keypoints, calibration: Calibration | None, options: LiftOptions
+) -> Motion:
+    size, moves = keypoints.image_size, keypoints.camera_moves
+    settings = core_options(options, size, calibration, keypoints.from_detector, moves)
+    try:
+        return motion_of(_lifted(keypoints, keypoints.names, settings), keypoints, options)
+    except InputError as error:
+        if layout := _layout_that_fits(keypoints, settings):
+            raise InputError(f"{error}; they do as {layout} (--layout {layout})") from None
+        raise
+
+
+def _for_each_view(name: str, given: Any, count: int, may_share: bool = False) -> Sequence[Any]:
+    if isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim == 1):
+        if len(given) == count:
+            return list(given)
+    elif given is None or may_share:
+        return [given] * count
+    raise InputError(f"{name} must be a list with an entry for each of the {count} views")
+
+
+def _person_for_core(
+    person: Keypoints, calibration: Calibration | None, options: LiftOptions
+) -> "_core.capture._Person":
+    if not isinstance(person, Keypoints):
+        raise InputError(f"a view is Keypoints, or a list of them, not {type(person).__name__}")
+    size, moves = person.image_size, person.camera_moves
+    settings = core_options(options, size, calibration, person.from_detector, moves)
+    arrays = person.times, person.xy, person.confidence
+    return (
+        _core.capture.KeypointMap(person.names),
+        *arrays,
+        settings,
+        person.camera_path,
+        person.cuts,
+    )
+
+
+def _lift_views(views: Sequence[People], options: LiftOptions, **given: Any) -> Motion:
+    if not 2 <= len(views) <= _core.capture.MAX_VIEWS:
+        raise InputError(f"there must be 1 to {_core.capture.MAX_VIEWS} views, not {len(views)}")
+    focals, lenses, offsets, names = (
+        _for_each_view(name, value, len(views), may_share=name in ("focal", "calibration"))
+        for name, value in given.items()
+    )
+    everyone = [list(view) if isinstance(view, list | tuple) else [view] for view in views]
+    recordings = []
+    for v, (people, lens, offset) in enumerate(zip(everyone, lenses, offsets, strict=True)):
+        with error_prefix(name := f"view {v + 1}" if names[v] is None else str(names[v])):
+            if offset is not None:
+                check_number("its offset", offset, -_LONGEST_OFFSET, _LONGEST_OFFSET)
+            own = options.given(focal=focals[v])
+            arrays = [_person_for_core(person, lens, own) for person in people]
+        # One calibration for all is of the lens that they share, not of their places.
+        is_placed = lens is not None and lens is not given["calibration"]
+        recordings.append(
+            (name.encode(errors="replace"), arrays, offset, lens.pose if is_placed else None)
+        )
+    found, placed, measured_height = _core.capture.lift_views(network(), recordings)
+    joined = (
+        View(camera and camera_of(camera, people[fields["person"]]), **fields)
+        for (camera, fields), people in zip(placed, everyone, strict=True)
+    )
+    motion = motion_of(found, everyone[0][0], options, joined)
+    is_measured = options.height is None and not np.isnan(measured_height)
+    return at_height(motion, measured_height) if is_measured else motion
+
+
 def lift(
-    keypoints: Keypoints,
-    focal: float | None = None,
+    keypoints: Keypoints | Sequence[People],
+    focal: float | Sequence[float | None] | None = None,
     height: float | None = None,
     *,
     method: str | None = None,
-    calibration: Calibration | None = None,
+    calibration: Calibration | Sequence[Calibration | None] | None = None,
+    offsets: Sequence[float | None] | None = None,
+    names: Sequence[str] | None = None,
     options: LiftOptions | None = None,
 ) -> Motion:
     """The person's 3D joints in metres, on a level floor, with one row for each input row.
 
     Parameters
     ----------
+    keypoints
+        One camera's, or a list of up to 8 views of one take. The first view is of one person, and
+        gives the rows and the `camera`. A further view may be a list of everyone in it.
     focal
         Focal length in pixels. Without it or a `calibration`, it is estimated.
     height
         The person's standing height in metres. Without it, lengths are those of a person 1.7 m
-        tall; angles are the same either way.
+        tall, unless calibrated poses measure the person; angles are the same either way.
     method
         "learnt" (the default), or "paper" for the paper's chain alone.
+    calibration
+        Like `focal`, one for all views or a list with an entry for each.
+    offsets
+        For each view, the seconds to add to its clock to give the first's, to about a tenth of a
+        second, or None to find them.
+    names
+        What errors call each view.
     options
         Further settings. `focal`, `height` and `method` replace those in it.
 
@@ -104,42 +184,18 @@ def lift(
     Motion
         `positions` is (time, 18, 3) in metres, as `JOINTS`, with the `status` of each and the
         `camera`. The learnt method adds `margins`, (time, 18), in metres, the `solver`'s summary
-        and, if the camera stands still or its path is known, `contacts`.
+        and, if the camera stands still or its path is known, `contacts`. Several views add `views`.
     """
-    if not isinstance(keypoints, Keypoints):
-        raise InputError(f"lift takes Keypoints, not {type(keypoints).__name__}")
-    options = (options or LiftOptions()).given(focal=focal, height=height, method=method)
-    size, moves = keypoints.image_size, keypoints.camera_moves
-    settings = core_options(options, size, calibration, keypoints.from_detector, moves)
-    try:
-        found = _lifted(keypoints, keypoints.names, settings)
-    except InputError as error:
-        if layout := _layout_that_fits(keypoints, settings):
-            raise InputError(f"{error}; they do as {layout} (--layout {layout})") from None
-        raise
-    camera = Camera(
-        found["rotation"],
-        found["translation"],
-        Calibration.of_lens(found["lens"], size),
-        found["focal_spread"],
-        moves,
-        keypoints.orientation,
-        _viewpoints(keypoints.times, found["viewpoints"]),
-    )
-    learnt = options.method == "learnt"
-    motion = Motion(
-        found["positions"],
-        JOINTS,
-        keypoints.times,
-        status=found["status"],
-        camera=camera,
-        cuts=keypoints.cuts,
-        margins=found["margins"] if learnt else None,
-        link_spreads=found["link_spreads"] if learnt else None,
-        contacts=found["contacts"] if len(found["contacts"]) else None,
-        assumed_height=USUAL_HEIGHT if options.height is None else None,
-        lifted_height=options.height or USUAL_HEIGHT,
-    )
-    if learnt:
-        motion.solver = SolverSummary(*attrgetter(*SolverSummary._fields)(found["solver"]))
-    return motion
+    check_type("options", options, LiftOptions | None, "LiftOptions")
+    options = (options or LiftOptions()).given(height=height, method=method)
+    views = keypoints if isinstance(keypoints, list | tuple) else [keypoints]
+    if len(views) != 1:
+        each = {"focal": focal, "calibration": calibration, "offsets": offsets, "names": names}
+        return _lift_views(views, options, **each)
+    if not isinstance(only := views[0], Keypoints):
+        raise InputError(f"lift takes Keypoints, not {type(only).__name__}")
+    if offsets is not None or names is not None:
+        raise InputError("offsets and names are for several views")
+    (focal,) = _for_each_view("focal", focal, 1, may_share=True)
+    (lens,) = _for_each_view("calibration", calibration, 1, may_share=True)
+    return _lift_one(only, lens, options.given(focal=focal))

@@ -15,7 +15,7 @@ from limbwise.support.arrays import distinct_names, floats, timestamps
 
 VERSION = 1
 _VIEWPOINT_SHAPES = {"times": (), "rotations": (3, 3), "translations": (3,), "zooms": ()}
-_VIEW_FIELDS = dict.fromkeys(("offset", "start", "end", "angle"), float) | {
+_VIEW_FIELDS = dict.fromkeys(("offset", "drift", "start", "end", "angle"), float) | {
     "standing": str,
     "person": int,
 }

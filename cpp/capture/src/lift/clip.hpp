@@ -15,6 +15,8 @@ struct Shot {
   /// Whether its rays are those of a camera that stands still, be it a real or a steadied one.
   bool is_steady;
   bool is_steadied = false;
+  /// Its estimates are several steady views', each of which has been levelled already.
+  bool is_fused = false;
   /// Which way is up in the camera's frame, and the floor's height along it.
   Eigen::Vector3d up = -Eigen::Vector3d::UnitY();
   double floor = 0;
@@ -54,8 +56,6 @@ struct Clip {
   std::vector<Estimate> estimates;  ///< For each frame. Those outside the runs are zero.
   /// Until it is solved: the statuses, the lens, and the viewpoints about the steady camera.
   Result result;
-  /// The estimates are several views', which leaves no lean in depth to take out.
-  bool is_fused = false;
 };
 
 /// Rays with their sides repaired and the camera's turns taken out, and the focal length.

@@ -62,16 +62,15 @@ void put_on_floor(Problem problem, Shot& shot, const Options& options, Result& r
 
 /// Finds a shot's up and floor. `problem` has the shot's frames, and views `estimates`.
 void level(const Problem& problem, std::span<Estimate> estimates, Shot& shot,
-           const Options& options, Clip& clip) {
-  Result& result = clip.result;
+           const Options& options, Result& result) {
   const body::Times times = problem.times;
   const auto poses = shot.frames.of(result.poses);
-  if (shot.is_steadied) {
+  if (shot.is_steadied && !shot.is_fused) {
     shot.is_steady =
         !camera_travels(times, shot.runs, estimates, poses, shot.frames.of(result.viewpoints));
   }
   shot.up = find_up(times, estimates, poses);
-  if (shot.is_steady && !clip.is_fused && options.residuals & kFloor && options.iterations > 0) {
+  if (shot.is_steady && !shot.is_fused && options.residuals & kFloor && options.iterations > 0) {
     for (const Run& run : shot.runs) {
       for (std::size_t t = run.first; t < run.end; ++t)
         lean_to_suit(shot.up, estimates[t], poses[t]);
@@ -101,7 +100,7 @@ double solve_learnt(const Options& options, Clip& clip) {
   }
   result.solver = solve_runs(problem, runs, (options.iterations + 1) / 2, result.poses);
   for (Shot& shot : sequence.shots) {
-    level(problem.part(shot.frames), shot.frames.of(estimates), shot, options, clip);
+    level(problem.part(shot.frames), shot.frames.of(estimates), shot, options, result);
   }
 
   double total = 0, counted = 0;

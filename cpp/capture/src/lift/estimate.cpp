@@ -50,22 +50,6 @@ void run_pass(const Network& network, std::span<const Observation> ticks, body::
   }
 }
 
-/// Catmull-Rom for the joints, which keeps peaks; linear for the rest, which keeps their ranges.
-Estimate between_ticks(std::span<const Estimate> ticks, double step) {
-  const std::size_t last = ticks.size() - 1, low = std::min<std::size_t>(step, last);
-  const std::size_t high = std::min(low + 1, last);
-  const float share = std::min(step - low, 1.0);
-  Estimate estimate = mix(ticks[low], ticks[high], share);
-  if (low > 0 && high < last) {
-    const auto second_difference = [&](std::size_t t) {
-      return ticks[t - 1].joints - 2 * ticks[t].joints + ticks[t + 1].joints;
-    };
-    estimate.joints -= 0.5f * share * (1 - share) *
-                       ((1 - share) * second_difference(low) + share * second_difference(high));
-  }
-  return estimate;
-}
-
 }  // namespace
 
 Estimate decode(const NetworkOutput& output, const Features& features,
@@ -123,6 +107,21 @@ Estimate mix(const Estimate& a, const Estimate& b, float share) {
   return mixed;
 }
 
+Estimate between(std::span<const Estimate> frames, double step) {
+  const std::size_t last = frames.size() - 1, low = std::min<std::size_t>(step, last);
+  const std::size_t high = std::min(low + 1, last);
+  const float share = std::min(step - low, 1.0);
+  Estimate estimate = mix(frames[low], frames[high], share);
+  if (low > 0 && high < last) {
+    const auto second_difference = [&](std::size_t t) {
+      return frames[t - 1].joints - 2 * frames[t].joints + frames[t + 1].joints;
+    };
+    estimate.joints -= 0.5f * share * (1 - share) *
+                       ((1 - share) * second_difference(low) + share * second_difference(high));
+  }
+  return estimate;
+}
+
 Observation tick_at(body::Times times, std::span<const Observation> rays, double time) {
   Observation tick;
   JointValues seen = JointValues::Zero();
@@ -171,8 +170,7 @@ void estimate_run(const Network& network, body::Times times, std::span<const Obs
 
     auto frame = std::ranges::partition_point(times, [&](double t) { return step_of(t) < first; });
     for (; frame != times.end() && (end == count || step_of(*frame) < end); ++frame) {
-      estimates[frame - times.begin()] =
-          between_ticks(found, step_of(*frame) - (start + wanted.first));
+      estimates[frame - times.begin()] = between(found, step_of(*frame) - (start + wanted.first));
     }
   });
 }

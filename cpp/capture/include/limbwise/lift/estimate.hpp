@@ -45,6 +45,10 @@ Estimate mirrored(Estimate estimate);
 /// (1 - share) * a + share * b.
 Estimate mix(const Estimate& a, const Estimate& b, float share);
 
+/// At a fractional row. Catmull-Rom for the joints, which keeps peaks; linear for the rest, which
+/// keeps their ranges.
+Estimate between(std::span<const Estimate> frames, double step);
+
 /// The rays at `time`, from the frames around it.
 Observation tick_at(body::Times times, std::span<const Observation> rays, double time);
 

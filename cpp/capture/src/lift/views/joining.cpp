@@ -1,0 +1,184 @@
+#include "capture/src/lift/views/joining.hpp"
+
+#include <Eigen/Geometry>
+
+#include "capture/src/lift/views/matching.hpp"
+#include "limbwise/body/swing.hpp"
+#include "limbwise/lift/ground.hpp"
+#include "limbwise/runtime/errors.hpp"
+
+namespace limbwise::lift {
+namespace {
+
+constexpr Adjustment kFine{6, 120};
+constexpr double kWorstPose = 20;  // Degrees by which the person may contradict a calibration.
+
+/// Levels the longest shot as lifting it alone would, and makes a track of it if it is steady.
+void find_track(Subject& subject) {
+  Clip& clip = subject.clip;
+  auto& shots = clip.sequence.shots;
+  const auto shown = [](const Shot& shot) {
+    std::size_t frames = 0;
+    for (const body::Run& run : shot.runs) frames += run.size();
+    return frames;
+  };
+  subject.shot_number = std::ranges::max_element(shots, {}, shown) - shots.begin();
+  Shot& shot = subject.shot();
+  const body::Times times = shot.frames.of(clip.sequence.times);
+  const auto estimates = shot.frames.of(clip.estimates);
+  std::vector<body::Pose> poses(times.size(), body::Pose::Constant(NAN));
+  for (const body::Run& run : shot.runs) {
+    std::ranges::transform(run.of(estimates), &poses[run.first], &Estimate::pose);
+  }
+  if (!shot.is_steady ||
+      (shot.is_steadied && camera_travels(times, shot.runs, estimates, poses,
+                                          shot.frames.of(clip.result.viewpoints)))) {
+    return;
+  }
+  const Eigen::Vector3d up = find_up(times, estimates, poses);
+  for (const body::Run& run : shot.runs) {
+    for (std::size_t t = run.first; t < run.end; ++t) lean_to_suit(up, estimates[t], poses[t]);
+  }
+  // Steadying and the other shots rest on the focal length, so it must then stay.
+  const bool may_zoom = !shot.is_steadied && shots.size() == 1;
+  subject.track = Track{times, estimates, shot.runs, up, may_zoom ? clip.result.focal_spread : 0};
+}
+
+/// A view that is yet to join, and the best that it has found among those that have.
+struct Applicant {
+  std::size_t view, person = 0, partner = 0;
+  Match match = {};
+};
+
+void try_partner(const Recording& recording, std::span<const Subject> people,
+                 std::span<const Member> members, Applicant& applicant) {
+  const Station& partner = members.back().station;
+  for (std::size_t person = 0; person < people.size(); ++person) {
+    if (!people[person].track) continue;
+    const auto offset =
+        recording.offset ? std::optional(*recording.offset - partner.offset) : std::nullopt;
+    const Match match = match_tracks(*partner.track, *people[person].track, offset);
+    const auto rank = [](const Match& one) { return std::pair(!one.is_same_take(), one.doubt()); };
+    if (rank(match) < rank(applicant.match)) {
+      applicant = {applicant.view, person, members.size() - 1, match};
+    }
+  }
+}
+
+[[noreturn]] void refuse(const Recording& recording, const Recording& first, const Match& best) {
+  const std::string at = recording.offset ? " at the offset given" : "";
+  throw InputError(recording.name + " is not of the same take as " + first.name + at + ": " +
+                   (best.doubt() < INFINITY ? "nobody in it moves as the person there does"
+                                            : "they do not show the person together for a second"));
+}
+
+std::vector<Station> stations_of(std::span<const Member> members) {
+  std::vector<Station> stations;
+  for (const Member& member : members) stations.push_back(member.station);
+  return stations;
+}
+
+void adjust_members(std::span<Member> members, const Adjustment& adjustment) {
+  std::vector<Station> stations = stations_of(members);
+  const std::vector<double> spreads = adjust(stations, adjustment);
+  for (std::size_t m = 0; m < members.size(); ++m) {
+    members[m].station = stations[m], members[m].focal_spread = spreads[m];
+  }
+}
+
+/// Moves the cameras to where a calibration has them, if the person bears that out.
+void use_poses(std::span<const Recording> recordings, Rig& rig) {
+  const body::Placement& first = *recordings[0].pose;
+  std::vector<Station> given = stations_of(rig.members);
+  double theirs = 0, ours = 0;
+  for (std::size_t m = 1; m < given.size(); ++m) {
+    const Recording& recording = recordings[rig.members[m].view];
+    const Station& found = rig.members[m].station;
+    given[m].rotation = first.rotation * recording.pose->rotation.transpose();
+    given[m].position = first.translation - given[m].rotation * recording.pose->translation;
+    const double miss = Eigen::AngleAxisd(given[m].rotation * found.rotation.transpose()).angle();
+    if (!(body::kDegrees * miss < kWorstPose) || !(given[m].position.dot(found.position) > 0)) {
+      throw InputError("the calibration does not have " + recording.name +
+                       " where it stood beside " + recordings[0].name +
+                       ": a camera was moved since, or they are in another order");
+    }
+    theirs += given[m].position.norm(), ours += found.position.norm();
+  }
+  for (std::size_t m = 1; m < given.size(); ++m) {
+    given[m].position *= ours / theirs;
+    rig.members[m].station = given[m];
+  }
+  adjust_members(rig.members, {kFine.iterations, kFine.moments, true});
+  // The solver's lengths are those of the network's person.
+  const double size = rig.members[0].station.size;
+  for (Member& member : rig.members) member.station.size /= size, member.station.position /= size;
+  rig.unit = size * theirs / ours;
+}
+
+}  // namespace
+
+const Statuses& Subject::statuses_at(double time) const {
+  const body::Times times = clip.sequence.times;
+  std::size_t row = std::ranges::lower_bound(times, time) - times.begin();
+  if (row == times.size() || (row > 0 && time - times[row - 1] < times[row] - time)) --row;
+  return clip.result.statuses[row];
+}
+
+std::vector<std::vector<Subject>> subjects_of(const Network& network,
+                                              std::span<const Recording> recordings) {
+  std::vector<std::vector<Subject>> subjects(recordings.size());
+  std::vector<std::string> faults(recordings.size());
+  runtime::parallel_for(recordings.size(), [&](std::size_t v) {
+    const auto& people = recordings[v].people;
+    subjects[v].resize(people.size());
+    std::size_t failed = 0;
+    for (std::size_t p = 0; p < people.size(); ++p) {
+      try {
+        Clip& clip = subjects[v][p].clip;
+        clip = read_clip(network, people[p].map, people[p].keypoints, people[p].options);
+        estimate_clip(network, people[p].options, clip);
+        find_track(subjects[v][p]);
+      } catch (const InputError& error) {
+        if (++failed == people.size()) faults[v] = recordings[v].name + ": " + error.what();
+      }
+    }
+  });
+  for (const std::string& fault : faults) require(fault.empty(), fault.c_str());
+  return subjects;
+}
+
+Rig join_views(std::span<const Recording> recordings, std::span<std::vector<Subject>> subjects) {
+  Rig rig;
+  auto& members = rig.members;
+  if (!subjects[0][0].track) return rig;
+  members.push_back({0, 0, &subjects[0][0], {&*subjects[0][0].track}});
+  std::vector<Applicant> applicants;
+  for (std::size_t v = 1; v < recordings.size(); ++v) {
+    if (std::ranges::any_of(subjects[v], [](auto& one) { return one.track.has_value(); })) {
+      applicants.push_back({v});
+    }
+  }
+  // The surest joins first. One that shares little with the first view may match another.
+  while (!applicants.empty()) {
+    for (Applicant& one : applicants)
+      try_partner(recordings[one.view], subjects[one.view], members, one);
+    const auto best = std::ranges::min_element(applicants, {}, [](const Applicant& one) {
+      return std::pair(!one.match.is_same_take(), one.match.doubt());
+    });
+    if (!best->match.is_same_take()) refuse(recordings[best->view], recordings[0], best->match);
+    Subject& subject = subjects[best->view][best->person];
+    const Station& partner = members[best->partner].station;
+    Station station{&*subject.track};
+    station.offset = partner.offset + best->match.offset;
+    superimpose(partner, station, shared_times(partner, station, 0.1, kFine.moments));
+    members.push_back({best->view, best->person, &subject, station});
+    applicants.erase(best);
+  }
+  if (members.size() < 2) return rig;
+  std::ranges::sort(members, {}, &Member::view);
+  adjust_members(members, kFine);
+  if (recordings[0].pose) use_poses(recordings, rig);
+  return rig;
+}
+
+}  // namespace limbwise::lift
