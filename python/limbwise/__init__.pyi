@@ -14,11 +14,7 @@ from .body.angles import (
     clinical_angles as clinical_angles,
     limb_angles as limb_angles,
 )
-from .body.camera import (
-    Calibration as Calibration,
-    Camera as Camera,
-    read_calibration as read_calibration,
-)
+from .body.camera import Calibration as Calibration, Camera as Camera
 from .body.keypoints import LAYOUTS as LAYOUTS, Keypoints as Keypoints
 from .body.motion import JOINTS as JOINTS, Motion as Motion, Status as Status
 from .body.segments import centre_of_mass as centre_of_mass, segment_frames as segment_frames
@@ -40,6 +36,10 @@ from .faces import (
     analyze_face as analyze_face,
     read_scan as read_scan,
     write_scan as write_scan,
+)
+from .formats.calibration import (
+    read_calibration as read_calibration,
+    read_calibrations as read_calibrations,
 )
 from .formats.motion_file import read_motion as read_motion, write_motion as write_motion
 from .formats.options import ReadOptions as ReadOptions

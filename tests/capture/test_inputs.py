@@ -96,25 +96,3 @@ def test_bad_settings_name_the_cause(tmp_path, text, cause):
     (tmp_path / "settings.toml").write_text(text)
     with pytest.raises(lw.InputError, match=cause):
         lw.Settings.read(tmp_path / "settings.toml")
-
-
-CAMERA = "name = '{}'\nsize = [1920, 1080]\nmatrix = [[1500, 0, 950], [0, 1510, 545], [0, 0, 1]]\n"
-
-
-def test_calibration_file(tmp_path):
-    path = tmp_path / "lens.toml"
-    path.write_text(
-        f"[a]\n{CAMERA.format('front')}distortions = [0.1, 0.2]\n[b]\n{CAMERA.format('side')}"
-    )
-    with pytest.raises(lw.InputError, match="front, side"):
-        lw.read_calibration(path)
-    calibration = lw.read_calibration(path, "front")
-    assert calibration.distortion.tolist() == [0.1, 0.2, 0, 0, 0]
-    assert calibration.lens((960, 540)).focal.tolist() == [750, 755]
-    with pytest.raises(lw.InputError, match="1920x1080 pixels, the footage 1080x1920"):
-        calibration.lens((1080, 1920))
-
-
-def test_a_real_calibration_file(shared):
-    calibration = lw.read_calibration(shared / "formats/calibration.toml", "cam01")
-    assert calibration.lens((1080, 1920)).focal == pytest.approx([1681.2, 1681.1], abs=0.1)

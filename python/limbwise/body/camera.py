@@ -1,9 +1,7 @@
-"""The camera that filmed a motion, and calibration files."""
+"""The camera that filmed a motion, and its calibration."""
 
-import os
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +11,6 @@ from limbwise._core import InputError
 from limbwise.body.orientation import AS_PLAYED, Orientation
 from limbwise.support.arrays import Floats, floats, picture_size, vector
 from limbwise.support.checks import check_number
-from limbwise.support.files import read_toml
 
 _NEAR_PLANE = 0.1  # metres from the camera
 
@@ -72,6 +69,10 @@ class Calibration:
         (fx, fy), (cx, cy) = lens.focal, lens.centre
         return cls([[fx, 0, cx], [0, fy, cy], [0, 0, 1]], image_size, lens.distortion)
 
+    def without_pose(self) -> "Calibration":
+        """Returns the lens alone, for a camera that has been moved since."""
+        return Calibration(self.matrix, self.image_size, self.distortion)
+
     def lens(self, image_size: tuple[int, int]) -> _core.capture.Lens:
         """The lens for footage of this size, which may be the calibrated picture scaled."""
         across, down = np.divide(image_size, self.image_size)
@@ -81,34 +82,6 @@ class Calibration:
         # A slightly different shape comes from codecs' padding, which the nearer scale ignores.
         scaled = self.matrix[:2] * min(across, down, key=lambda scale: abs(scale - 1))
         return _core.capture.Lens(scaled.diagonal(), scaled[:, 2], self.distortion.tolist())
-
-
-def read_calibration(path: str | os.PathLike[str], camera: str | None = None) -> Calibration:
-    """Returns the lens in a TOML calibration, as Pose2Sim, Anipose and FreeMoCap write it.
-
-    `camera` is the name of a table, or its `name` entry; a file with one camera needs none.
-    """
-    content = read_toml(Path(path))
-    tables: dict[str, dict[str, Any]] = {
-        key: table
-        for key, table in ({"camera": content} | content).items()
-        if isinstance(table, dict) and "matrix" in table
-    }
-    chosen = [t for key, t in tables.items() if camera in (None, key, str(t.get("name", key)))]
-    if not tables:
-        raise InputError(f"{path} holds no camera matrix")
-    if len(chosen) != 1:
-        names = ", ".join(str(table.get("name", key)) for key, table in tables.items())
-        raise InputError(f"name one of the cameras in {path}: {names}")
-    table = chosen[0]
-    if table.get("fisheye"):
-        raise InputError(f"{path} describes a fisheye lens, which is not supported")
-    try:
-        return Calibration(table["matrix"], table["size"], table.get("distortions", ()))
-    except KeyError:
-        raise InputError(f"{path} lacks the picture's size = [width, height]") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 @dataclass(frozen=True, eq=False)

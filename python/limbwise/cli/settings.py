@@ -7,10 +7,11 @@ from pathlib import Path
 
 from limbwise._core import InputError, capture
 from limbwise.analysis.settings import Settings
-from limbwise.body.camera import Calibration, read_calibration
+from limbwise.body.camera import Calibration
 from limbwise.body.orientation import QUARTER_TURNS
 from limbwise.capture.input_options import STAGES, InputOptions
 from limbwise.capture.settings import as_tables, changes_in
+from limbwise.formats.calibration import read_calibration
 from limbwise.formats.labels import listed
 from limbwise.formats.options import ALL_LAYOUTS, UNITS
 from limbwise.support.files import read_toml

@@ -101,7 +101,7 @@ def by_parameter(folder):
         "analyze.folder": new_file(""),
         "read_motion.path": folder / "squat.npz",
         "read_scan.path": folder / "scan.ply",
-        "read_calibration.path": folder / "camera.toml",
+        **each("read_calibration read_calibrations", path=folder / "camera.toml"),
         "Settings.read.path": folder / "settings.toml",
     }
 
