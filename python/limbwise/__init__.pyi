@@ -29,6 +29,7 @@ from .capture.options import (
     MarkerOptions as MarkerOptions,
 )
 from .capture.tracking import track_people as track_people
+from .capture.view_inputs import ViewInput as ViewInput
 from .faces import (
     Face as Face,
     FaceOptions as FaceOptions,

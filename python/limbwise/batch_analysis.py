@@ -5,7 +5,7 @@ import json
 import os
 import pickle
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
@@ -18,6 +18,7 @@ from limbwise.analysis.indexing.fingerprints import stamp_of
 from limbwise.analysis.indexing.stored_options import serialize
 from limbwise.analysis.pipeline import Job, Result, analyze, claim_results
 from limbwise.capture.inputs import shared_among
+from limbwise.capture.view_inputs import ViewInput
 from limbwise.formats.kinds import name_of, source_of
 from limbwise.formats.motion_file import read_motion
 from limbwise.support.checks import Progress
@@ -74,6 +75,27 @@ def analyze_many(
                 if re.fullmatch("[0-9a-f]{64}", note.name):
                     note.unlink()
             journal.rmdir()
+
+
+def analyze_views(
+    views: Sequence[ViewInput],
+    output: Path,
+    job: Job,
+    executor: Executor | None = None,
+    watching: Watching | None = None,
+) -> Iterator[tuple[Sequence[ViewInput], list[Result] | Exception]]:
+    """As `analyze_many`, for one take with several views."""
+    if executor:
+        views = [replace(view, path=Path(view.path).absolute()) for view in views]
+        output, watching = output.absolute(), None
+    return outcomes(partial(_analyze_take, output, job, watching), [views], executor)
+
+
+def _analyze_take(
+    output: Path, job: Job, watching: Watching | None, views: Sequence[ViewInput]
+) -> list[Result]:
+    with watching(f"{len(views)} views") if watching else nullcontext() as progress:
+        return analyze(views[0], output, job, progress, views=views[1:])
 
 
 def _folders(inputs: list[Path], output: Path) -> list[Path]:

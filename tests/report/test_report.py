@@ -153,7 +153,7 @@ def test_without_video_there_is_no_picture_and_no_path(marker_video, tmp_path):
     arguments = ["analyze", str(marker_video[0]), "--markers", "--no-video", "-o", str(tmp_path)]
     assert main(arguments) == 0
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert parts_of(tmp_path)[1]["footage"] is None
+    assert parts_of(tmp_path)[1]["footage"] == []
     assert 'id="video"' not in page and "<video" not in page[: page.index("<script")]
     assert str(tmp_path.parent) not in page
 

@@ -107,9 +107,10 @@ def test_the_skeleton_lies_on_the_frame_that_is_shown(page, result):
             const video = document.querySelector("video");
             const pen = new OffscreenCanvas(480, 640).getContext("2d");
             pen.drawImage(video, 0, 0, 480, 640);
-            const frame = rowNearest(data.footage.times, cursor.time);
+            const frame = rowNearest(data.footage[0].times, cursor.time);
             const wrist = 2 * (18 * frame + data.figure.joints.indexOf("left_wrist"));
-            return [...pen.getImageData(...data.footage.joints.slice(wrist, wrist + 2), 1, 1).data];
+            const pixel = data.footage[0].joints.slice(wrist, wrist + 2);
+            return [...pen.getImageData(...pixel, 1, 1).data];
         }""")[:3]
         assert red > 170 and max(green, blue) < 110
         top = page.evaluate("""() => {

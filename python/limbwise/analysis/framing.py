@@ -43,7 +43,8 @@ def filming_advice(motion: Motion) -> str | None:
     for side, own in hidden.items():
         if own:
             return f"To measure the {side} {listing(own)} too, film from the person's front {side}."
-    distance = np.nanmedian(motion.camera.view(motion.body())[..., 2])
-    if motion.camera.focal * motion.lifted_height / distance < _SMALL:
+    cameras = [view.camera for view in motion.views if view.camera] or [motion.camera]
+    scales = [one.focal / np.nanmedian(one.view(motion.body())[..., 2]) for one in cameras]
+    if max(scales) * motion.lifted_height < _SMALL:
         return "For narrower margins, film from nearer, so that the person fills the picture."
     return None

@@ -11,11 +11,20 @@ from limbwise.analysis import result_folder as files
 from limbwise.analysis import summary
 from limbwise.analysis.settings import Settings
 from limbwise.analysis.summary import Note, write_repetitions
+from limbwise.analysis.view_summary import describe_views, how_joined, notes_on_views
 from limbwise.body.angles import clinical_angles, known_margins
 from limbwise.body.motion import Motion, Status
 from limbwise.capture.detection import Person
 from limbwise.capture.input_options import InputOptions
 from limbwise.capture.inputs import Input, holds_motion, open_input
+from limbwise.capture.view_inputs import (
+    Contribution,
+    Take,
+    ViewInput,
+    ViewLike,
+    as_view,
+    contributions_of,
+)
 from limbwise.formats.csv.writer import write_angles, write_joints, write_scores
 from limbwise.formats.kinds import source_of
 from limbwise.formats.motion_file import write_motion
@@ -29,7 +38,7 @@ from limbwise.report.recording import write_report
 from limbwise.search.library import Library
 from limbwise.search.movements import find_movements
 from limbwise.search.options import MatchOptions
-from limbwise.support.checks import Progress
+from limbwise.support.checks import Progress, check_type
 from limbwise.support.formatting import in_words
 from limbwise.support.json_data import to_json_data, write_json
 from limbwise.support.outputs import Outputs
@@ -68,10 +77,12 @@ class Result:
 
 
 def analyze(
-    path: str | os.PathLike[str],
+    path: ViewLike,
     folder: str | os.PathLike[str],
     job: Job | None = None,
     progress: Progress | None = None,
+    *,
+    views: Sequence[ViewLike] = (),
 ) -> list[Result]:
     """Write the results for one input into `folder`, whole or not at all.
 
@@ -86,43 +97,69 @@ def analyze(
         `person_N`.
     progress
         For a video, called after each frame with the number done and the number expected, or None.
+    views
+        Further videos or keypoint files of the same take, from other cameras. The results keep the
+        clock of `path`. Any of them, and `path` too, may be a `ViewInput`, which
+        adds options for that view alone.
 
     Returns
     -------
     list of Result
         One for each person, with its `folder`, its `motion` and the content of its `summary`.
     """
-    path, folder, job = Path(path), Path(folder), job or Job()
-    with claim_results(folder, job, path).writing() as scratch:
-        results, source = [], open_input(path, job.input)
-        for person, motion in source.people(progress, job.video):
+    check_type("views", views, list | tuple, "a list of files")
+    if isinstance(path, ViewInput) and not views:
+        raise InputError("a ViewInput is one of several; give further views, or a plain path")
+    inputs = [as_view(view) for view in (path, *views)]
+    (path, *others), folder, job = (Path(view.path) for view in inputs), Path(folder), job or Job()
+    with claim_results(folder, job, path, others).writing() as scratch:
+        results = []
+        for source, person, motion, joined in _people(inputs, job, progress):
             if not person and (motion.status == Status.MISSING).all():
                 raise InputError(f"{path}: no joint is known in any frame")
             own = f"person_{person.number}" if person and job.input.person is None else ""
-            content = _write(scratch / own, motion, path.name, source, person, job)
+            content = _write(scratch / own, motion, path.name, source, person, job, joined)
             results.append(Result(folder / own, motion, content))
     return results
 
 
-def claim_results(folder: Path, job: Job, path: Path) -> Outputs:
+def _people(
+    inputs: Sequence[ViewInput], job: Job, progress: Progress | None
+) -> Sequence[tuple[Input, Person | None, Motion, list[Contribution]]]:
+    if len(inputs) > 1:
+        take = Take(inputs, job.input)
+        return [(take.sources[0], *found) for found in take.people(progress, job.video)]
+    source = open_input(inputs[0].path, job.input)
+    people = source.people(progress, job.video)
+    return [(source, person, motion, contributions_of(motion)) for person, motion in people]
+
+
+def claim_results(folder: Path, job: Job, path: Path, views: Sequence[Path] = ()) -> Outputs:
     """What `job` writes in a folder for an input. It refuses footage that would stay there."""
     source = source_of(path)
     # A motion file has one person, whose results go in the folder itself.
     everyone = job.input.person is None and not holds_motion(source, job.input)
     if not job.video:
         files.require_no_footage(folder, files.person_folders(folder) if everyone else [folder])
-    return files.results_in(folder, everyone, [source])
+    return files.results_in(folder, everyone, [source, *map(source_of, views)])
 
 
 def _write(
-    folder: Path, motion: Motion, name: str, source: Input, person: Person | None, job: Job
+    folder: Path,
+    motion: Motion,
+    name: str,
+    source: Input,
+    person: Person | None,
+    job: Job,
+    views: Sequence[Contribution] = (),
 ) -> dict[str, Any]:
     angles = clinical_angles(motion)
     margins = known_margins(motion)
     _, stated = what_is_done(job.exercise, job.catalogue, job.distance)
     measures = measure(motion, job.exercise, catalogue=job.catalogue, distance=job.distance)
     movements = find_movements(motion, job.library, job.match)
-    scores, notes = posture_scores(motion), summary.notes_on(motion, person)
+    on_views = notes_on_views(views, motion) if views else None
+    scores, notes = posture_scores(motion), summary.notes_on(motion, person, on_views)
     form = _if_possible(job.form.score, motion, "No form score", notes) if job.form else None
     events = _if_possible(job.gestures.spot, motion, "No gestures", notes) if job.gestures else None
     if form and form.unseen:
@@ -133,7 +170,8 @@ def _write(
         "limbwise": VERSION,
         "input": name,
         "person": person and {"number": person.number, "among": person.among},
-        "notes": [" ".join(note).strip() for note in notes],
+        "notes": [" ".join(note).strip() for note in [*how_joined(views), *notes]],
+        "views": describe_views(views),
         "library": job.library is not None,
         **summary.describe(motion, angles, margins, movements),
         "measures": measures.to_dict(),
@@ -156,6 +194,7 @@ def _write(
     findings = Findings(
         motion=motion,
         person=person,
+        views=views,
         angles=angles,
         margins=margins,
         measures=measures,

@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ import numpy as np
 from limbwise.analysis.framing import filming_advice, trunk_is_cut_off
 from limbwise.analysis.settings import Settings
 from limbwise.body.angles import CLINICAL_ANGLES, angle_status
+from limbwise.body.camera import Camera
 from limbwise.body.motion import Motion, Status
 from limbwise.body.ranges import extreme_rows
 from limbwise.capture.detection import Person
@@ -43,24 +44,39 @@ class Note(NamedTuple):
     advice: str = ""
 
 
-def notes_on(motion: Motion, person: Person | None) -> list[Note]:
-    """What a reader should know before trusting the numbers."""
+def notes_on_reading(person: Person) -> list[Note]:
+    """What was done to one video or keypoint file, or is wrong with it."""
+    notes = []
+    if person.capture_rate:
+        timed = f"Times are those of filming at {person.capture_rate:g} frames/s"
+        tagged = Note(f"{timed}, as the file says.", "If that is wrong, give --fps.")
+        notes.append(tagged if person.rate_from_tag else Note(f"{timed}."))
+    if person.turned:
+        turned = f"The picture was turned {person.turned}° clockwise, to stand the person up."
+        notes.append(Note(turned, "If they were really lying or upside down, give --rotate 0."))
+    if person.smeared_frames:
+        damaged = counted(person.smeared_frames, "frame")
+        notes.append(Note(f"The video is damaged, so nothing counts as seen in {damaged}."))
+    if person.why_no_preview:
+        notes.append(Note(f"The report has no footage: {person.why_no_preview}."))
+    return notes
+
+
+def notes_on(
+    motion: Motion, person: Person | None, on_views: Sequence[Note] | None = None
+) -> list[Note]:
+    """What a reader should know before trusting the numbers.
+
+    With several views, the notes `on_views` stand for those on reading a single one.
+    """
     notes = []
     if person and person.among > 1:
         who = f"This is person {person.number} of {person.among}, counting from the most prominent."
         notes.append(Note(who, "Choose with --person."))
-    if person and person.capture_rate:
-        timed = f"Times are those of filming at {person.capture_rate:g} frames/s"
-        tagged = Note(f"{timed}, as the file says.", "If that is wrong, give --fps.")
-        notes.append(tagged if person.rate_from_tag else Note(f"{timed}."))
-    if person and person.turned:
-        turned = f"The picture was turned {person.turned}° clockwise, to stand the person up."
-        notes.append(Note(turned, "If they were really lying or upside down, give --rotate 0."))
-    if person and person.smeared_frames:
-        damaged = counted(person.smeared_frames, "frame")
-        notes.append(Note(f"The video is damaged, so nothing counts as seen in {damaged}."))
-    if person and person.why_no_preview:
-        notes.append(Note(f"The report has no footage: {person.why_no_preview}."))
+    if on_views is not None:
+        notes += on_views
+    elif person:
+        notes += notes_on_reading(person)
     if (height := motion.assumed_height) is not None:
         assumed = f"Lengths assume a person {height:.2f} m tall."
         notes.append(Note(assumed, "Give the true one with --height."))
@@ -103,7 +119,7 @@ def describe(
     return {
         "frames": len(motion),
         "duration": round(motion.duration, 6),
-        "camera": _camera(motion),
+        "camera": motion.camera and describe_camera(motion.camera),
         "travel": _travel(motion),
         "matches": [_stretch(m) | _match(m) for m in movements if m.matched],
         "unmatched": [
@@ -150,9 +166,7 @@ def _match(movement: Movement) -> dict[str, Any]:
     return match | {"distance": round(movement.nearest.distance, 1)}
 
 
-def _camera(motion: Motion) -> dict[str, Any] | None:
-    if (camera := motion.camera) is None:
-        return None
+def describe_camera(camera: Camera) -> dict[str, Any]:
     return {
         "image_size": camera.calibration.image_size,
         "focal": round(camera.focal, 1),

@@ -144,6 +144,11 @@ class Camera:
         """Focal length in pixels."""
         return float(self.calibration.matrix.diagonal()[:2].mean())
 
+    @property
+    def position(self) -> Floats:
+        """Where it stood in the world, (3,), in metres."""
+        return -self.rotation.T @ self.translation
+
     def view(self, points: Floats) -> Floats:
         """Returns world points (..., 3) in the camera's frame, (..., 3), in metres."""
         return points @ self.rotation.T + self.translation

@@ -27,7 +27,9 @@ def _facts(motion: MotionData) -> list[str]:
         if count := np.count_nonzero(status == kind):
             share = count / status.size
             facts.append(f"{'under 1%' if share < 0.01 else f'{share:.0%}'} {kind.name.lower()}")
-    if motion.camera:
+    if (cameras := sum(view.camera is not None for view in motion.views)) > 1:
+        facts.append(f"from {cameras} cameras")
+    elif motion.camera:
         facts.append("from a moving camera" if motion.camera.moves else "from a fixed camera")
     if len(motion.cuts):
         facts.append(counted(len(motion.cuts) + 1, "shot"))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from limbwise._core import InputError
+from limbwise.body.camera import Calibration
 from limbwise.body.keypoints import Keypoints
 from limbwise.body.motion import Motion, checked
 from limbwise.capture.detection import Person, find_people
@@ -49,29 +50,32 @@ class Input:
 
         With `preview`, the people of a video come with a small copy of it.
         """
+        if isinstance(self.content, Motion):
+            place_of(self.options.person or 1, 1, self.path)
+            return [(None, self.content)]
+        return [(one, self.lifted(one.keypoints)) for one in self.found(progress, preview)]
+
+    def found(self, progress: Progress | None, preview: bool) -> list[Person]:
+        """The chosen people of a video or of keypoints, before they are lifted."""
         path, content, options = self.path, self.content, self.options
         settings, files, number = options.settings, options.settings.files, options.person
-        if isinstance(content, Motion):
-            place_of(number or 1, 1, path)
-            return [(None, content)]
-        if content is None:
+        if not isinstance(content, list):
             finding = settings.markers if options.markers else settings.detect
             given = {n: getattr(files, n) for n in ("fps", "start", "end", "rotate", "mirror")}
-            people = find_people(path, number, finding, progress, preview, **given)
-        else:
-            turned = content[0].orientation.rotate if files.rotate is None else 0
-            people = [
-                Person(i + 1, len(content), points, turned=turned)
-                for i, points in enumerate(content)
-            ]
-            if number is not None:
-                people = [people[place_of(number, len(people), path)]]
-        with reading(path):
-            return [(one, self._lifted(one.keypoints)) for one in people]
+            return find_people(path, number, finding, progress, preview, **given)
+        turned = content[0].orientation.rotate if files.rotate is None else 0
+        people = [
+            Person(i + 1, len(content), points, turned=turned) for i, points in enumerate(content)
+        ]
+        return people if number is None else [people[place_of(number, len(people), path)]]
 
-    def _lifted(self, points: Keypoints) -> Motion:
-        lens = turned_calibration(self.options.calibration, points.orientation, points.image_size)
-        return lift(points, calibration=lens, options=self.options.settings.lift)
+    def calibration_for(self, points: Keypoints) -> Calibration | None:
+        return turned_calibration(self.options.calibration, points.orientation, points.image_size)
+
+    def lifted(self, points: Keypoints) -> Motion:
+        with reading(self.path):
+            lens = self.calibration_for(points)
+            return lift(points, calibration=lens, options=self.options.settings.lift)
 
 
 def _read(path: Path, options: InputOptions) -> tuple[Motion | list[Keypoints] | None, set[str]]:
@@ -124,26 +128,35 @@ def shared_among(paths: Collection[str | os.PathLike[str]], options: InputOption
 
 def require_applied(paths: Collection[str | os.PathLike[str]], options: InputOptions) -> None:
     unused = set(options.given())
-    videos = [path for path in paths if is_video(Path(path))]
-    # A rate that is meant for some files would put every video beside them in slow motion.
-    guards_videos = bool(videos) and "files.fps" in unused
-    if videos:
+    timed = [Path(path) for path in paths if is_video(Path(path))]
+    guards_videos = bool(timed) and "files.fps" in unused
+    if timed:
         unused -= for_video(options)
     for path in paths:
         if (unused or guards_videos) and not is_video(Path(path)):
             taken = applying_to(path, options).given()
-            if guards_videos and "files.fps" in taken:
-                raise InputError(
-                    f"--fps would be both the frame rate of {path} and the rate at which"
-                    f" {videos[0]} was filmed; give the videos in a command of their own"
-                )
+            timed += [Path(path)] * ("files.fps" in taken)
             unused -= taken.keys()
-    if guards_videos and len(videos) > 1:
-        from limbwise.formats.video.capture_rate import require_filmed_alike
-
-        require_filmed_alike(map(Path, videos))
+    if guards_videos:
+        require_one_rate(timed)
     if paths:
         refuse(unused, next(iter(paths)) if len(paths) == 1 else f"any of the {len(paths)} inputs")
+
+
+def require_one_rate(paths: Collection[Path], advice: str = "") -> None:
+    """For the inputs that take one --fps. `advice` says what to do if they cannot share it."""
+    videos = [path for path in paths if is_video(path)]
+    files = [path for path in paths if path not in videos]
+    # A rate that is meant for some files would put every video beside them in slow motion.
+    if videos and files:
+        raise InputError(
+            f"--fps would be both the frame rate of {files[0]} and the rate at which {videos[0]}"
+            f" was filmed; {advice or 'give the videos in a command of their own'}"
+        )
+    if len(videos) > 1:
+        from limbwise.formats.video.capture_rate import require_filmed_alike
+
+        require_filmed_alike(videos, advice or "analyse each in a command of its own")
 
 
 def holds_motion(path: Path, options: InputOptions) -> bool:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from limbwise.analysis.pipeline import Job
 from limbwise.analysis.result_folder import other_reports
-from limbwise.batch_analysis import analyze_many
+from limbwise.batch_analysis import analyze_many, analyze_views
 from limbwise.cli.console import USER_ERRORS, plain, progress_bar, report_error
 from limbwise.cli.exercises import add_exercise_options, exercises_of
 from limbwise.cli.results import print_result
 from limbwise.cli.settings import add_input_options, input_options_of, settings_of
+from limbwise.cli.views import add_views, views_of
 from limbwise.cli.workers import add_workers, executor_of
 from limbwise.gestures import GestureModel
 from limbwise.postures.form import FormModel
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--form", type=Path, metavar="MODEL", help="score form; see `limbwise train form`")
     add("--gestures", type=Path, metavar="MODEL", help="spot them; see `limbwise train gestures`")
     add("--no-video", action="store_true", help="leave the footage out of the report, for sharing")
+    add_views(parser)
     add_workers(parser)
     add_input_options(parser)
 
@@ -49,6 +51,7 @@ def _mention_leftovers(output: Path, written: list[Path]) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    views, args = views_of(args)
     settings = settings_of(args, ["match"])
     stated, own = exercises_of(args)
     job = Job(
@@ -64,7 +67,8 @@ def run(args: argparse.Namespace) -> int:
     )
     failed, written = False, []
     with executor_of(args) as executor:
-        for _, outcome in analyze_many(args.inputs, args.output, job, executor, progress_bar):
+        how = args.output, job, executor, progress_bar
+        for _, outcome in analyze_views(views, *how) if views else analyze_many(args.inputs, *how):
             if isinstance(outcome, Exception):
                 if not isinstance(outcome, USER_ERRORS):
                     raise outcome

@@ -2,8 +2,10 @@
 
 import argparse
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial, wraps
 from pathlib import Path
+from typing import Any
 
 from limbwise._core import InputError, capture
 from limbwise.analysis.settings import Settings
@@ -24,21 +26,52 @@ _ARGUMENTS = {
 }
 
 
+class _Repeated(argparse.Action):
+    """Keeps each value in `repeated`, by the argument's name, besides the last in its own place."""
+
+    def __call__(self, _: object, args: argparse.Namespace, value: Any, __: object = None) -> None:
+        setattr(args, self.dest, value)
+        args.repeated = args.repeated | {self.dest: [*args.repeated.get(self.dest, ()), value]}
+
+
+def or_auto(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    """An argument's type that gives None for the word auto."""
+
+    @wraps(parse, updated=())
+    def parsed(text: str) -> Any:
+        return None if text == "auto" else parse(text)
+
+    return parsed
+
+
+def _for_each_view(parser: argparse.ArgumentParser, parse: Callable[[str], Any]) -> dict[str, Any]:
+    """How to add an argument that may differ between views, if the command has any."""
+    if parser.get_default("repeated") is None:
+        return {"type": parse}
+    return {"type": or_auto(parse), "action": _Repeated}
+
+
+def _quarter_turn(text: str) -> int:
+    if text not in map(str, QUARTER_TURNS):
+        raise argparse.ArgumentTypeError("must be 0, 90, 180 or 270")
+    return int(text)
+
+
 def add_settings(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add, each = parser.add_argument, partial(_for_each_view, parser)
     height = f"the person's height in metres (default: {capture.OPTIONS['height']})"
     add("--height", type=float, metavar="M", help=height)
     turn = "turn the picture clockwise by 0, 90, 180 or 270 (default: worked out for a recording)"
-    add("--rotate", type=int, choices=QUARTER_TURNS, metavar="DEG", help=turn)
+    add("--rotate", **each(_quarter_turn), metavar="DEG", help=turn)
     # A command may have a --mirror of its own.
     names = (
         ["--selfie"] if parser.get_default("mirror_after") is not None else ["--mirror", "--selfie"]
     )
     selfie = "the picture is a mirror image, as from a selfie camera"
     add(*names, dest="mirror", action="store_true", default=None, help=selfie)
-    add("--focal", type=float, metavar="PX", help="focal length in pixels")
-    add("--calibration", type=Path, metavar="FILE", help="the lens, as a TOML file")
-    add("--camera", metavar="NAME", help="which camera of the calibration file")
+    add("--focal", **each(float), metavar="PX", help="focal length in pixels")
+    add("--calibration", **each(Path), metavar="FILE", help="the lens: TOML, or OpenCV's YAML")
+    add("--camera", **each(str), metavar="NAME", help="which camera of the calibration file")
     add("--models", metavar="DIR", help="folder with the BlazePose models (default: fetch once)")
     add("--config", type=Path, metavar="FILE", help="settings as TOML; arguments override it")
 
@@ -98,8 +131,10 @@ def _units(text: str) -> str | float:
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("motion and keypoint files").add_argument
-    add("--layout", metavar="NAME", help=f"order of unnamed points: {', '.join(ALL_LAYOUTS)}")
-    add("--image-size", type=_image_size, metavar="WxH", help="in pixels, if the file omits it")
+    each = partial(_for_each_view, parser)
+    order = f"order of unnamed points: {', '.join(ALL_LAYOUTS)}"
+    add("--layout", **each(str), metavar="NAME", help=order)
+    add("--image-size", **each(_image_size), metavar="WxH", help="in pixels, if the file omits it")
     mapping = 'an unknown rig\'s joints, as TOML: left_knee = "Bone.012"'
     add("--joints", dest="joint_map", type=Path, metavar="FILE", help=mapping)
     units = f"{', '.join(UNITS)} or metres in a unit (default: worked out)"
@@ -116,7 +151,7 @@ def add_input_options(parser: argparse.ArgumentParser, with_stretch: bool = True
         person = "which of several people (default: 1, the most prominent)"
         add("--person", type=_person, default=argparse.SUPPRESS, metavar="N", help=person)
     rate = "the rate at which a slow-motion video was filmed, or that of a file with no timing"
-    add("--fps", type=float, metavar="N", help=rate)
+    add("--fps", **_for_each_view(parser, float), metavar="N", help=rate)
     if with_stretch:
         add("--start", type=float, metavar="S", help="read from this second, as the results count")
         add("--end", type=float, metavar="S", help="read up to this second")

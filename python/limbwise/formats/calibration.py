@@ -51,7 +51,7 @@ class _Cameras:
         }
         if not self._tables:
             raise InputError(f"{path} holds no camera matrix")
-        names = [str(table.get("name", key)) for key, table in self._tables.items()]
+        names = [str(table.get("name", "")) or key for key, table in self._tables.items()]
         #: Each camera's key, by its name. Where names repeat, only the keys tell cameras apart.
         self.keys = dict(zip(names, self._tables, strict=True))
         if len(self.keys) < len(names):

@@ -54,8 +54,9 @@ def _entries(path: Path) -> dict[str, Any]:
         nodes = {key: storage.getNode(key) for key in _KEYS}
         return {key: _value(node, key) for key, node in nodes.items() if not node.isNone()}
     except (cv2.error, RecursionError) as error:
-        cause = " ".join(str(error).rpartition("error: ")[2].split())
-        raise InputError(f"it is not YAML or XML as OpenCV writes it: {cause}") from None
+        fault = re.search(r"\((\d+)\): (.*)'$", str(error).strip())
+        where = f" (line {fault[1]}: {fault[2]})" if fault else ""
+        raise InputError(f"it is not YAML or XML as OpenCV writes it{where}") from None
 
 
 def camera_tables(path: Path) -> dict[str, Any]:

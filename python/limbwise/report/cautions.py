@@ -40,8 +40,14 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
     if motion.link_spreads is None:
         found.append("This recording does not say how exact it is, so angles have no intervals.")
     else:
-        found.append("Angles are estimated from one camera. ± marks a 90% interval.")
+        found.append(f"Angles are estimated from {_cameras(motion)}. ± marks a 90% interval.")
     return found
+
+
+def _cameras(motion: Motion) -> str:
+    if (count := sum(view.camera is not None for view in motion.views)) > 1:
+        return f"{count} cameras"
+    return "the first view alone" if motion.views else "one camera"
 
 
 def _listed(names: list[str], pair: str) -> str:

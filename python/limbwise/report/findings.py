@@ -1,11 +1,12 @@
 """Everything that is worked out from one person's motion."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from limbwise.body.motion import Motion
 from limbwise.capture.detection import Person
+from limbwise.capture.view_inputs import Contribution
 from limbwise.measures.results import Measures
 from limbwise.search.library import Library
 from limbwise.search.movements import Movement
@@ -17,6 +18,8 @@ class Findings:
     motion: Motion
     #: None for a motion file.
     person: Person | None
+    #: Empty unless there were several.
+    views: Sequence[Contribution] = ()
     angles: dict[str, Floats]
     #: Empty unless the motion was lifted.
     margins: dict[str, Floats]

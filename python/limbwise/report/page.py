@@ -6,7 +6,7 @@ would read it as markup.
 """
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
@@ -23,12 +23,13 @@ from limbwise.version import VERSION
 
 _HERE = Path(__file__).parent
 _FILTERS = ("number", "degrees", "seconds", "clock", "words", "capitalised")
-_STYLES = ("base", "tables", "stage", "timelines", "print")
+_STYLES = ("base", "tables", "stage", "cameras", "timelines", "print")
 _SCRIPTS = (
     *("data", "cursor", "controls", "tracks", "lanes", "traces", "charts", "tables"),
-    *("body", "mesh", "flat", "sticks", "figure", "footage", "main"),
+    *("body", "mesh", "flat", "sticks", "figure", "footage", "plan", "main"),
 )
-_VIDEO = b' type="application/octet-stream" id="video"'
+_STORED = b' type="application/octet-stream"'
+_VIDEO = _STORED + b' id="video"'
 _POLICY = (
     "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'unsafe-inline';"
     " img-src data:; media-src blob:; script-src {}"
@@ -80,18 +81,17 @@ def write_page(
     template: Path,
     data: Mapping[str, Any],
     context: Mapping[str, Any],
-    video: bytes | None = None,
+    videos: Sequence[bytes] = (),
 ) -> None:
     """Fill `template` with `context`, and give `data` to the scripts.
 
     In `data`, `times` are those that the cursor steps through, and `opening` is where it starts.
-    `figure` comes from `figure.scene`, and `charts` is a list of `curves.chart`. `footage` goes
-    with `video`, an MP4 file.
+    `figure` comes from `figure.scene`, and `charts` is a list of `curves.chart`. `footage` has an
+    entry for each of `videos`, which are MP4 files.
     """
     page = _environment(template.parent).get_template(template.name).render(context)
     scripts = [(b' type="application/json" id="data"', as_json(data))]
-    if video is not None:
-        scripts.append((_VIDEO, b64encode(video)))
+    scripts += [(_STORED if n else _VIDEO, b64encode(video)) for n, video in enumerate(videos)]
     scripts += [(b"", script) for script in _scripts()]
     with path.open("wb") as file:
         file.write(page.encode(errors="replace"))

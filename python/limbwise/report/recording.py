@@ -8,11 +8,12 @@ from markupsafe import Markup
 from limbwise.measures.results import Measures
 from limbwise.report.account import Account
 from limbwise.report.angle_groups import angle_groups
+from limbwise.report.cameras import camera_section
 from limbwise.report.cautions import cautions
 from limbwise.report.curves import stride_of
 from limbwise.report.figure import scene
 from limbwise.report.findings import Findings, seconds_in
-from limbwise.report.footage import skeleton_on_footage
+from limbwise.report.footage import panes_of
 from limbwise.report.headlines import distance_is_stated, headlines
 from limbwise.report.lanes import lanes, timeline
 from limbwise.report.matches import companions
@@ -32,13 +33,13 @@ def write_report(found: Findings, path: Path) -> None:
     # From the summary's rounded numbers, so that the terminal prints the very same.
     account = Account(from_json_data(Measures, summary["measures"]))
     leads, stride = headlines(account, summary, major), stride_of(motion.times)
-    footage = skeleton_on_footage(motion, person) if person else None
+    panes = panes_of(motion, person, found.views)
     data = {
         "times": motion.times[::stride],
         "opening": next((lead.time for lead in leads if lead.time is not None), None),
         "figure": _figure(found, account),
         "charts": [group.chart(stride) for group in major if group.known],
-        "footage": footage,
+        "footage": [pane.data for pane in panes],
     }
     context = {
         "summary": summary,
@@ -47,7 +48,8 @@ def write_report(found: Findings, path: Path) -> None:
         "facts": _facts(summary, measures),
         "headlines": leads,
         "cautions": [*found.notes, *cautions(motion, groups)],
-        "footage": footage,
+        "panes": panes,
+        "cameras": camera_section(motion, found.views),
         "timeline": timeline(
             lanes(motion, summary, account),
             seconds_in(account.postures(summary["postures"])),
@@ -59,8 +61,7 @@ def write_report(found: Findings, path: Path) -> None:
         "tables": Markup().join([*measure_tables(account), range_table(groups)]),
         "last_tables": gesture_table(summary) + match_table(summary),
     }
-    video = person.preview.mp4 if person and person.preview else None
-    write_page(path, _TEMPLATE, data, context, video)
+    write_page(path, _TEMPLATE, data, context, [pane.mp4 for pane in panes])
 
 
 def _figure(found: Findings, account: Account) -> dict[str, Any]:
@@ -75,6 +76,8 @@ def _figure(found: Findings, account: Account) -> dict[str, Any]:
 
 def _facts(summary: dict[str, Any], measures: Measures) -> str:
     facts = [length_of_time(summary["duration"]), counted(summary["frames"], "frame")]
+    if summary["views"]:
+        facts.append(counted(len(summary["views"]), "view"))
     if (person := summary["person"]) and person["among"] > 1:
         facts.append(f"person {person['number']} of {person['among']}")
     if summary["travel"] and not distance_is_stated(measures):

@@ -66,14 +66,19 @@ def _row(row: Row) -> str:
 
 
 def section(
-    name: str, title: str, help: str, columns: Sequence[Cell | str], rows: Iterable[Row]
+    name: str,
+    title: str,
+    help: str,
+    columns: Sequence[Cell | str],
+    rows: Iterable[Row],
+    picture: str = "",
 ) -> Markup:
-    """With no rows, only the title and the help."""
+    """With no rows, only the title and the help. A `picture` stands above the table."""
     body = [_row(row) for row in rows]
     table = (
         f'<div class="table{" long" * (len(body) > _LONG)}"><table>'
         f"<thead>{_row(Row(columns, heading='titles'))}</thead>"
         f"<tbody>{''.join(body)}</tbody></table></div>"
     )
-    top = f'<h2>{escape(title)}</h2><p class="help">{escape(help)}</p>'
+    top = f'<h2>{escape(title)}</h2><p class="help">{escape(help)}</p>{escape(picture)}'
     return Markup(f'<section id="{name}">{top}{table if body else ""}</section>\n')

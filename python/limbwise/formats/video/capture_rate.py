@@ -64,7 +64,7 @@ def tagged_rate(container: InputContainer) -> float | None:
     return None
 
 
-def require_filmed_alike(paths: Iterable[Path]) -> None:
+def require_filmed_alike(paths: Iterable[Path], advice: str) -> None:
     """For videos that are to share one capture rate. One that cannot be opened fails later."""
     first = None
     for path in paths:
@@ -81,7 +81,7 @@ def require_filmed_alike(paths: Iterable[Path]) -> None:
         if not all(math.isclose(a, b, rel_tol=_SAME_RATE) for a, b in pairs):
             raise InputError(
                 f"--fps would be the rate of videos that were not filmed alike ({first[1]};"
-                f" {words}); analyse each in a command of its own"
+                f" {words}); {advice}"
             )
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 from dataclasses import dataclass
+from itertools import islice
 
 import av
 import numpy as np
@@ -31,6 +32,21 @@ class Preview:
     rows: list[int]
     #: Whether it reaches the original's end.
     whole: bool
+
+    def excerpt(self, first: int, last: int) -> "Preview":
+        """From the key frame at or before `rows[first]` to `rows[last]`, with no encoding."""
+        file = io.BytesIO()
+        with av.open(io.BytesIO(self.mp4)) as source, av.open(file, "w", "mp4") as copy:
+            track = source.streams.video[0]
+            packets = [packet for packet in islice(source.demux(track), last + 1) if packet.size]
+            first = max(row for row in range(first + 1) if packets[row].is_keyframe)
+            stream, origin = copy.add_stream_from_template(track), packets[first].pts or 0
+            for packet in packets[first:]:
+                packet.pts = packet.dts = (packet.pts or 0) - origin
+                packet.stream = stream
+                copy.mux(packet)
+        is_whole = self.whole or last + 1 < len(self.rows)
+        return Preview(file.getvalue(), self.rows[first : last + 1], is_whole)
 
 
 class PreviewMaker:

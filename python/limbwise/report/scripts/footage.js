@@ -1,6 +1,8 @@
-// The video. Its skeleton follows the frame that is on the screen, not the cursor.
+// The videos. Each one's skeleton follows the frame that is on the screen, not the cursor.
 
 const MOST_ZOOM = 2.2; // beyond this the small copy is a blur
+// Seconds by which a playing video is off the cursor when it changes its pace, and when it jumps.
+const [DRIFT, LOST] = [0.04, 0.5];
 
 // The scale and top left corner at which a picture of `size` shows `bounds` in `box`.
 function framing(box, size, [low, high]) {
@@ -13,10 +15,36 @@ function framing(box, size, [low, high]) {
   return { scale, corner };
 }
 
-function startFootage(element, footage, names, cursor) {
+// The number of columns at which the smallest person in `box` is largest.
+function columnsFor(box, views) {
+  const heightAt = (columns) => {
+    const [width, height] = [box[0] / columns, box[1] / Math.ceil(views.length / columns)];
+    const extents = views.map(({ bounds: [low, high] }) => plus(high, low, -1));
+    return Math.min(height, ...extents.map(([across, down]) => (width * down) / across || height));
+  };
+  return views.map((_, index) => index + 1).sort((a, b) => heightAt(b) - heightAt(a))[0];
+}
+
+function startFootage(element, views, names, cursor) {
+  const grid = element.querySelector(".panes");
+  const stored = all('script[type="application/octet-stream"]');
+  const arrange = () => grid.style.setProperty("--columns", columnsFor([grid.clientWidth, grid.clientHeight], views));
+  arrange();
+  const switches = all("input", element);
+  const panes = all(".pane", grid).map((pane, i) => startPane(pane, stored[i], views[i], names, switches, cursor));
+  const redraw = () => panes.forEach((pane) => pane.redraw());
+  element.onchange = redraw;
+  addEventListener("resize", () => {
+    // Chromium misplaces what is drawn on a canvas while it prints.
+    if (matchMedia("print").matches) return;
+    arrange();
+    redraw();
+  });
+  cursor.pacemaker = () => panes.map((pane) => pane.playingAt()).find((time) => time !== null) ?? null;
+}
+
+function startPane(element, stored, footage, names, [close, skeleton], cursor) {
   const [video, canvas] = [element.querySelector("video"), element.querySelector("canvas")];
-  const [close, skeleton] = all("input", element);
-  const stored = document.getElementById("video");
   const { times, size } = footage;
   const origin = times[0]; // the cursor's time at which the video begins
   video.src = URL.createObjectURL(new Blob([bytesOf(stored.textContent)], { type: "video/mp4" }));
@@ -45,24 +73,24 @@ function startFootage(element, footage, names, cursor) {
     video.requestVideoFrameCallback(onFrame);
   }
   video.requestVideoFrameCallback(onFrame);
-  element.onchange = () => drawOver();
-  // Chromium misplaces what is drawn on a canvas while it prints.
-  addEventListener("resize", () => matchMedia("print").matches || drawOver());
 
   let [seeksDone, soughtFrame] = [-1, null];
   function keepUp() {
-    const beyond = cursor.time > footage.end;
-    element.classList.toggle("beyond", beyond);
+    element.classList.toggle("early", cursor.time < footage.start);
+    element.classList.toggle("beyond", cursor.time > footage.end);
     if (!video.readyState || video.seeking || video.error) return;
-    const playing = cursor.playing && cursor.time < times.at(-1);
+    const playing = cursor.playing && origin <= cursor.time && cursor.time < times.at(-1);
     const frame = rowNearest(times, cursor.time);
-    if (playing ? seeksDone !== cursor.seeks : frame !== soughtFrame) {
+    // The first video that plays keeps the time, and the others drift from it.
+    const lag = cursor.time - origin - video.currentTime;
+    if (playing ? seeksDone !== cursor.seeks || Math.abs(lag) > LOST * cursor.speed : frame !== soughtFrame) {
       // A little into the frame, so that rounding cannot show the one before.
       const inset = Math.min(0.002, (times[frame + 1] - times[frame]) / 2 || 1);
       video.currentTime = times[frame] - origin + inset;
     }
     [seeksDone, soughtFrame] = [cursor.seeks, playing ? null : frame];
-    if (video.playbackRate !== cursor.speed) video.playbackRate = cursor.speed;
+    const pace = cursor.speed * (playing && Math.abs(lag) > DRIFT ? 1 + Math.sign(lag) / 4 : 1);
+    if (video.playbackRate !== pace) video.playbackRate = pace;
     if (!playing) video.pause();
     else if (video.paused && !video.ended) video.play().catch(() => {}); // a pause came first
   }
@@ -71,7 +99,9 @@ function startFootage(element, footage, names, cursor) {
     drawOver(rowBefore(times, origin + video.currentTime));
     keepUp();
   };
-  cursor.pacemaker = () =>
-    video.paused || video.error || seeksDone !== cursor.seeks ? null : origin + video.currentTime;
   cursor.follow(keepUp);
+  return {
+    redraw: () => drawOver(),
+    playingAt: () => (video.paused || video.error || seeksDone !== cursor.seeks ? null : origin + video.currentTime),
+  };
 }
