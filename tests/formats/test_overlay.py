@@ -65,6 +65,39 @@ def test_the_skeleton_lands_on_a_cut_of_turned_uneven_distorted_footage(tmp_path
         assert np.abs(image[-20:, -20:] - 110.0).max() <= 3
 
 
+def two_views(**second):
+    """The second camera's clock starts 0.2 s into the motion."""
+    motion = filmed(np.arange(21) / 30)
+    side = scenes.camera((3, 1.1, 2), (0, 0.9, 0.4), 480, SIZE)
+    fields = {"camera": side, "offset": 0.2, "start": 0.2, "end": 0.5} | second
+    return motion._with(views=[lw.View(motion.camera, 0, 0, motion.duration), lw.View(**fields)])
+
+
+def test_a_further_view_is_drawn_by_its_own_camera_and_clock_while_it_counts(tmp_path):
+    motion, source = two_views(), encode(tmp_path / "a.mp4", [GREY] * 9, np.arange(9) / 15)
+    lw.write_motion(motion, tmp_path / "b.mp4", footage=source, footage_view=2)
+    images, from_side = decode(tmp_path / "b.mp4"), motion._with(camera=motion.views[1].camera)
+    assert len(images) == 5
+    for frame, image in enumerate(images):
+        assert np.median(blueness(image, from_side, 6 + 2 * frame, "left")) > 50
+
+
+@pytest.mark.parametrize(
+    ("view", "second", "cause"),
+    [
+        (None, {}, "has 2 views; say which"),
+        (3, {}, "from 1 to 2"),
+        (2, {"camera": None, "standing": "unsteady"}, "view 2 was left out"),
+        (2, {"start": 5, "end": 6}, "does not count between"),
+    ],
+)
+def test_footage_of_an_unknown_view_is_refused(tmp_path, view, second, cause):
+    source = encode(tmp_path / "a.mp4", [GREY] * 21)
+    with pytest.raises(lw.InputError, match=cause):
+        lw.write_motion(two_views(**second), tmp_path / "b.mp4", footage=source, footage_view=view)
+    assert not (tmp_path / "b.mp4").exists()
+
+
 def test_inferred_limbs_are_dashed_and_missing_ones_absent(tmp_path):
     status = np.full((3, 18), lw.Status.SEEN)
     status[1:, lw.JOINTS.index("left_ankle")] = lw.Status.INFERRED, lw.Status.MISSING

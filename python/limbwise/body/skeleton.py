@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from limbwise import _core
 from limbwise.body.camera import Camera
+from limbwise.body.views import View
 from limbwise.support.arrays import Floats
 
 #: The joints of a lifted motion, and those that angles and search use.
@@ -39,6 +40,7 @@ class MotionData(Protocol):
     times: Floats
     positions: Floats
     camera: Camera | None
+    views: tuple[View, ...]
     cuts: Floats
     margins: Floats | None
     link_spreads: Floats | None

@@ -235,9 +235,8 @@ class Take:
     ) -> list[Contribution]:
         alone = View(motion.camera, start=float(motion.times[0]), end=float(motion.times[-1]))
         views = dict(zip(offered, motion.views or [alone], strict=True))
+        people = {place: offered[place][view.person] for place, view in views.items()}
         return [
-            Contribution(
-                name, view := views.get(place), view and offered[place][view.person], one.options
-            )
-            for place, (name, one) in enumerate(zip(self._names, self.sources, strict=True))
+            Contribution(name, views.get(place), people.get(place), source.options)
+            for place, (name, source) in enumerate(zip(self._names, self.sources, strict=True))
         ]

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.analysis.view_summary import view_shown_by
 from limbwise.body.angles import clinical_angles
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import body_status
@@ -47,6 +48,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shown = video.add_mutually_exclusive_group().add_argument
     shown("--footage", type=Path, metavar="VIDEO", help="draw over it (default: IN, if a video)")
     shown("--no-video", action="store_true", help="draw the figure alone")
+    which = "which of several views the footage is, from 1 (default: by its name)"
+    video.add_argument("--footage-view", type=int, metavar="N", help=which)
     add_input_options(parser)
 
 
@@ -55,6 +58,8 @@ def _check(args: argparse.Namespace, suffix: str, footage: Path | None) -> None:
     output = args.output
     inputs = [source_of(args.input), args.footage, args.config, args.calibration, args.joint_map]
     check_choices(suffix, args.rate, args.rigid, footage)
+    if args.footage_view is not None and not footage:
+        raise InputError("--footage-view needs --footage")
     if args.no_video and suffix != ".mp4":
         raise InputError(f"--no-video is for .mp4, and {suffix} never holds any")
     # An export may be all that is left of a recording, so even our own stay unless the user says.
@@ -120,10 +125,11 @@ def run(args: argparse.Namespace) -> int:
     if args.onto:
         Character(args.onto, bones)  # A fault in it shows now, and not after a video's analysis.
     options, fps = _rates(args.input, input_options_of(args), footage)
+    view = footage and view_shown_by(footage, source_of(args.input), args.footage_view, fps)
     _, motion = load_input(args.input, options)
     with progress_bar(args.output.name) as progress:
         choices = {name: getattr(args, name) for name in ("rate", "seen_only", "rigid", "replace")}
-        choices |= {"onto": args.onto, "bones": bones}
+        choices |= {"onto": args.onto, "bones": bones, "footage_view": view}
         choices["activities"] = activities(measure(motion)) if suffix == ".mp4" else None
         write_motion(motion, args.output, footage=footage, fps=fps, progress=progress, **choices)
     if footage and footage != args.input:

@@ -59,7 +59,7 @@ def _lens(file: Path | None, name: str | None) -> Calibration | None:
     if file is None and name is not None:
         raise InputError("--camera needs --calibration")
     # Poses in files of their own need not share a world.
-    return file and read_calibration(file, name).without_pose()
+    return read_calibration(file, name).without_pose() if file else None
 
 
 def _mirrors(paths: list[Path], args: argparse.Namespace) -> list[bool | None]:

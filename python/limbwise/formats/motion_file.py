@@ -74,6 +74,7 @@ def write_motion(
     onto: str | os.PathLike[str] | None = None,
     bones: Mapping[str, str] | None = None,
     footage: str | os.PathLike[str] | None = None,
+    footage_view: int | None = None,
     fps: float | None = None,
     activities: Sequence[Counted] | None = None,
     replace: bool = False,
@@ -99,6 +100,8 @@ def write_motion(
         The character's name for each bone that is not recognised: {"left_knee": "Bone.012"}.
     footage
         For `.mp4`, the video that the motion was lifted from. Without it the figure stands alone.
+    footage_view
+        Which of the motion's `views` `footage` is, counting from 1. It is needed if there are any.
     fps
         The rate at which `footage` was filmed, if one was given when it was analysed.
     activities
@@ -114,6 +117,8 @@ def write_motion(
     check_onto(path, onto, bones, rigid)
     if fps is not None and footage is None:
         raise InputError("fps is the rate at which footage was filmed, and there is none")
+    if footage_view is not None and footage is None:
+        raise InputError("--footage-view says which view the footage is, and there is none")
     if activities is not None:
         check_counted(activities, suffix)
     if suffix != ".npz" or seen_only or rate is not None:
@@ -135,7 +140,13 @@ def write_motion(
                 f"{path} exists, and may be footage; name another file or give replace=True"
             )
         write_overlay(
-            motion, path, footage, fps=fps, activities=activities or (), progress=progress
+            motion,
+            path,
+            footage,
+            fps=fps,
+            footage_view=footage_view,
+            activities=activities or (),
+            progress=progress,
         )
     else:
         with whole_file(path) as scratch:

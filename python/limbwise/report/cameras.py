@@ -18,6 +18,10 @@ _WIDTH, _HEIGHT, _EDGE, _WEDGE = 400, 320, 30, 60
 _LEAST_EXTENT = 2.0  # metres
 _MAX_TILES = 40
 _MAX_POINTS = 1000
+_COLUMNS = (
+    *(Cell("view", "text"), Cell("angle"), Cell("distance", "optional")),
+    *(Cell("height", "optional"), Cell("clock starts"), Cell("counts")),
+)
 _STANDINGS = {"too close": "adds little", "moved": "was moved", "unsteady": "unsteady: left out"}
 
 
@@ -32,10 +36,8 @@ def camera_section(motion: Motion, views: Sequence[Contribution]) -> Markup:
     if len(placed) > 1 and np.isfinite(middle).all():
         plan, tile = _plan(placed, places, middle)
         about = f"From above, on squares of {tile:g} m. Green is where the person moved."
-    columns = [Cell("view", "text"), "angle", Cell("distance", "optional")]
-    columns += [Cell("height", "optional"), "clock starts", "counts"]
     rows = [_row(n, one, middle) for n, one in enumerate(views, start=1)]
-    return section("cameras", "Cameras", about, columns, rows, plan)
+    return section("cameras", "Cameras", about, _COLUMNS, rows, plan)
 
 
 def _row(place: int, one: Contribution, middle: Floats) -> Row:
@@ -59,7 +61,7 @@ def _row(place: int, one: Contribution, middle: Floats) -> Row:
 
 def _line(points: Floats) -> str:
     """An SVG path, which breaks at missing points."""
-    known = ~np.isnan(points).any(axis=1)
+    known = ~np.isnan(points[:, 0])
     moves = np.where(np.r_[False, known[:-1]], "L", "M")[known]
     return "".join(f"{m}{x:.1f} {y:.1f}" for m, (x, y) in zip(moves, points[known], strict=True))
 

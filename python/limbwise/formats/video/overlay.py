@@ -18,7 +18,7 @@ from limbwise.formats.counted import Counted
 from limbwise.formats.video.caption import Caption
 from limbwise.formats.video.container import open_file
 from limbwise.formats.video.drawing import Stage, draw_figure
-from limbwise.formats.video.footage import SLACK, open_footage
+from limbwise.formats.video.footage import SLACK, Filming, filming_of, open_footage
 from limbwise.formats.video.picture import Picture, Pixels
 from limbwise.formats.video.reader import Video
 from limbwise.formats.video.writer import write_video
@@ -41,6 +41,7 @@ def write_overlay(
     footage: str | os.PathLike[str] | None = None,
     *,
     fps: float | None = None,
+    footage_view: int | None = None,
     activities: Sequence[Counted] = (),
     longest_side: int = 1920,
     progress: Progress | None = None,
@@ -49,7 +50,7 @@ def write_overlay(
 
     Left is blue and right orange. Inferred limbs are dashed, and missing ones are left out. A
     caption gives angles and the count. The file has no sound and none of the footage's metadata,
-    and is written whole or not at all. `footage`, `fps` and `activities` are `write_motion`'s.
+    and is written whole or not at all. What it shares with `write_motion` is described there.
     """
     path = Path(path)
     check_number("longest_side", longest_side, 64, 8192, whole=True)
@@ -61,11 +62,10 @@ def write_overlay(
             raise InputError("fps is the rate at which footage was filmed, and there is none")
         write_video(path, _alone(motion, caption, longest_side, progress), crf=23, comment=_MARK)
         return
-    if motion.camera is None:
-        raise InputError("only a motion that was lifted from footage can be drawn over it")
-    with open_footage(footage, motion, fps) as video:
+    filming = filming_of(motion, footage_view)
+    with open_footage(footage, motion, fps, footage_view) as video:
         require_no_input(path, [footage])
-        frames = _over(motion, motion.camera, video, caption, longest_side, progress)
+        frames = _over(motion, filming, video, caption, longest_side, progress)
         write_video(path, frames, crf=23, preset="superfast", comment=_MARK)
 
 
@@ -98,31 +98,32 @@ def _alone(
 
 def _over(
     motion: Motion,
-    camera: Camera,
+    filming: Filming,
     video: Video,
     caption: Caption,
     longest_side: int,
     progress: Progress | None,
 ) -> Frames:
     body, status = motion.body(), body_status(motion)
-    start, end = motion.times[[0, -1]]
+    camera, offset, start, end, _ = filming
+    times = motion.times - offset  # on the video's clock, as the camera's poses are
     stage, origin = None, None
     for picture in video.pictures(progress):
         time, image = picture.time, _shrunk(picture, longest_side)
         if origin is None:
             origin, camera = time, _fitted(camera, picture, image, video.name)
             if not camera.is_placed:
-                stage = Stage(motion.times, body, (len(image) * 3 // 4, len(image)))
+                stage = Stage(times, body, (len(image) * 3 // 4, len(image)))
             else:
                 rows = slice(None, None, len(body) // _POSES_TO_AVOID + 1)
-                caption.avoid(pixels_over_time(body[rows], motion.times[rows], camera), image)
-        pose = _pose_at(motion.times, body, status, time)
+                caption.avoid(pixels_over_time(body[rows], times[rows], camera), image)
+        pose = _pose_at(times, body, status, time)
         if stage:
-            caption.draw(beside := stage.picture(time, *pose), time)
+            caption.draw(beside := stage.picture(time, *pose), time + offset)
             image = np.hstack([image, beside])
         else:
             draw_figure(image, *pose, camera.at(time))
-            caption.draw(image, time)
+            caption.draw(image, time + offset)
         yield time - origin, image
     if video.reached < end - _OVERRUN or start < -_OVERRUN:
         raise InputError(

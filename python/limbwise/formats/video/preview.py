@@ -36,7 +36,7 @@ class Preview:
     def excerpt(self, first: int, last: int) -> "Preview":
         """From the key frame at or before `rows[first]` to `rows[last]`, with no encoding."""
         file = io.BytesIO()
-        with av.open(io.BytesIO(self.mp4)) as source, av.open(file, "w", "mp4") as copy:
+        with av.open(io.BytesIO(self.mp4), "r") as source, av.open(file, "w", "mp4") as copy:
             track = source.streams.video[0]
             packets = [packet for packet in islice(source.demux(track), last + 1) if packet.size]
             first = max(row for row in range(first + 1) if packets[row].is_keyframe)
