@@ -1,15 +1,10 @@
 """How the views of a take were joined, as `summary.json` holds it and in plain words."""
 
-import json
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from limbwise._core import InputError
-from limbwise.analysis.result_folder import MOTION, SUMMARY
 from limbwise.analysis.settings import Settings
 from limbwise.analysis.summary import Note, describe_camera, describe_settings, notes_on_reading
 from limbwise.body.motion import Motion
@@ -21,6 +16,7 @@ from limbwise.support.formatting import listing
 UNMATCHED = "unmatched"
 _FIRM = "Stand the camera on something firm, and leave it alone while it films."
 _APART = "Stand the cameras 60° to 120° apart, as the person sees them."
+_DECIMALS = {"offset": 4, "drift": 7, "start": 3, "end": 3, "angle": 1}
 _BRIEF = 0.5  # seconds; no note is worth making of less
 
 
@@ -39,7 +35,7 @@ def _described(one: Contribution) -> dict[str, Any]:
         "person": person and {"number": person.number, "among": person.among},
         **{
             name: _rounded(getattr(view, name), decimals) if counts else None
-            for name, decimals in {"offset": 4, "start": 3, "end": 3, "angle": 1}.items()
+            for name, decimals in _DECIMALS.items()
         },
         "camera": camera and place and describe_camera(camera) | place,
         "settings": settings and settings["files"] | {"focal": settings["lift"]["focal"]},
@@ -48,32 +44,6 @@ def _described(one: Contribution) -> dict[str, Any]:
 
 def describe_views(views: Sequence[Contribution]) -> list[dict[str, Any]]:
     return [_described(one) for one in views]
-
-
-def _joined_beside(motion: Path) -> list[tuple[str, float | None]]:
-    """The name and the given rate of each view of a result's motion, if it is one."""
-    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-        if motion.name == MOTION:
-            views = json.loads(motion.with_name(SUMMARY).read_bytes())["views"]
-            joined = [one for one in views if one["standing"] != UNMATCHED]
-            return [(str(one["input"]), one["settings"]["fps"]) for one in joined]
-    return []
-
-
-def view_shown_by(footage: Path, motion: Path, view: int | None, fps: float | None) -> int | None:
-    """Which view of a saved motion a video is, from 1: `view`, or else the one of its name."""
-    if not (joined := _joined_beside(motion)):
-        return view
-    names = [name for name, _ in joined]
-    named = names.index(footage.name) + 1 if footage.name in names else None
-    if (view := named if view is None else view) is None or not 1 <= view <= len(names):
-        numbered = ", ".join(f"{number} {name}" for number, name in enumerate(names, start=1))
-        raise InputError(f"say which view {footage} is with --footage-view: {numbered}")
-    if named not in (None, view):
-        raise InputError(f"{footage.name} is view {named}, not {view}")
-    if (rate := joined[view - 1][1]) not in (None, fps):
-        raise InputError(f"{footage.name} was analysed with --fps {rate}; give the same here")
-    return view
 
 
 def _clock(view: View) -> str:

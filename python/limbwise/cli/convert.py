@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.analysis.view_summary import view_shown_by
 from limbwise.body.angles import clinical_angles
 from limbwise.body.motion import Motion, Status
 from limbwise.body.skeleton import body_status
@@ -15,6 +14,7 @@ from limbwise.capture.input_options import InputOptions
 from limbwise.capture.inputs import applying_to
 from limbwise.cli.console import plain, progress_bar
 from limbwise.cli.loading import load_input, report_rate_of
+from limbwise.cli.footage_view import view_shown_by
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.formats.gltf.character import Character, check_onto
 from limbwise.formats.kinds import is_video, source_of

@@ -13,7 +13,7 @@ LIMB_JOINTS = slice(0, 12)
 _MIN_SHARE = 0.1
 
 
-def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
+def cautions(motion: Motion, groups: list[AngleGroup], has_views: bool) -> list[str]:
     """These add to the notes of the summary."""
     found = []
     status = body_status(motion)[:, LIMB_JOINTS]
@@ -40,14 +40,15 @@ def cautions(motion: Motion, groups: list[AngleGroup]) -> list[str]:
     if motion.link_spreads is None:
         found.append("This recording does not say how exact it is, so angles have no intervals.")
     else:
-        found.append(f"Angles are estimated from {_cameras(motion)}. ± marks a 90% interval.")
+        cameras = _cameras(motion, has_views)
+        found.append(f"Angles are estimated from {cameras}. ± marks a 90% interval.")
     return found
 
 
-def _cameras(motion: Motion) -> str:
+def _cameras(motion: Motion, has_views: bool) -> str:
     if (count := sum(view.camera is not None for view in motion.views)) > 1:
         return f"{count} cameras"
-    return "the first view alone" if motion.views else "one camera"
+    return "the first view alone" if has_views else "one camera"
 
 
 def _listed(names: list[str], pair: str) -> str:

@@ -54,11 +54,12 @@ def _further_pane(motion: Motion, number: int, one: Contribution) -> Pane | None
         return None
     # What it filmed before and after the take must not travel hidden in the page.
     clock = person.keypoints.times
-    ends = clock[person.preview.rows].searchsorted(motion.times[[0, -1]] - view.offset)
+    ends = clock[person.preview.rows].searchsorted([*map(view.own_time, motion.times[[0, -1]])])
     first, last = np.clip(ends - [1, 0], 0, len(person.preview.rows) - 1).tolist()
     preview = person.preview.excerpt(first, last)
     own = clock[preview.rows]
-    times, step = own + view.offset, np.median(np.diff(own)) if len(own) > 1 else 0
+    times = view.offset + (1 + view.drift) * own
+    step = np.median(np.diff(own)) if len(own) > 1 else 0
     # A frame just beyond the motion's ends is the one that is shown there.
     inside = times.clip(*motion.times[[0, -1]])
     at = np.where(np.abs(inside - times) <= step, inside, times)
@@ -71,6 +72,7 @@ def _further_pane(motion: Motion, number: int, one: Contribution) -> Pane | None
         "start": float(times[0] - step),
         "end": float(times[-1] + step),
         "whole": preview.whole,
+        "drift": view.drift,
     }
     return Pane(number, one.name, data, preview.mp4)
 

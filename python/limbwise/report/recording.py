@@ -47,7 +47,7 @@ def write_report(found: Findings, path: Path) -> None:
         "why_none": None if account.main else measures.why_none,
         "facts": _facts(summary, measures),
         "headlines": leads,
-        "cautions": [*found.notes, *cautions(motion, groups)],
+        "cautions": [*found.notes, *cautions(motion, groups, bool(found.views))],
         "panes": panes,
         "cameras": camera_section(motion, found.views),
         "timeline": timeline(

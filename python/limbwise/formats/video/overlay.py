@@ -14,11 +14,12 @@ from limbwise.body.camera import Calibration, Camera, pixels_over_time
 from limbwise.body.interpolation import status_at, values_at
 from limbwise.body.motion import Motion, checked
 from limbwise.body.skeleton import body_status
+from limbwise.body.views import View
 from limbwise.formats.counted import Counted
 from limbwise.formats.video.caption import Caption
 from limbwise.formats.video.container import open_file
 from limbwise.formats.video.drawing import Stage, draw_figure
-from limbwise.formats.video.footage import SLACK, Filming, filming_of, open_footage
+from limbwise.formats.video.footage import SLACK, filmed_by, open_footage
 from limbwise.formats.video.picture import Picture, Pixels
 from limbwise.formats.video.reader import Video
 from limbwise.formats.video.writer import write_video
@@ -62,10 +63,10 @@ def write_overlay(
             raise InputError("fps is the rate at which footage was filmed, and there is none")
         write_video(path, _alone(motion, caption, longest_side, progress), crf=23, comment=_MARK)
         return
-    filming = filming_of(motion, footage_view)
+    view = filmed_by(motion, footage_view)
     with open_footage(footage, motion, fps, footage_view) as video:
         require_no_input(path, [footage])
-        frames = _over(motion, filming, video, caption, longest_side, progress)
+        frames = _over(motion, view, video, caption, longest_side, progress)
         write_video(path, frames, crf=23, preset="superfast", comment=_MARK)
 
 
@@ -98,15 +99,17 @@ def _alone(
 
 def _over(
     motion: Motion,
-    filming: Filming,
+    view: View,
     video: Video,
     caption: Caption,
     longest_side: int,
     progress: Progress | None,
 ) -> Frames:
     body, status = motion.body(), body_status(motion)
-    camera, offset, start, end, _ = filming
-    times = motion.times - offset  # on the video's clock, as the camera's poses are
+    # All but the caption is on the video's clock, as the camera's poses are.
+    camera, times = view.camera, np.vectorize(view.own_time)(motion.times)
+    start, end = view.own_time(view.start), view.own_time(view.end)
+    assert camera is not None
     stage, origin = None, None
     for picture in video.pictures(progress):
         time, image = picture.time, _shrunk(picture, longest_side)
@@ -118,12 +121,13 @@ def _over(
                 rows = slice(None, None, len(body) // _POSES_TO_AVOID + 1)
                 caption.avoid(pixels_over_time(body[rows], times[rows], camera), image)
         pose = _pose_at(times, body, status, time)
+        captioned = view.offset + (1 + view.drift) * time
         if stage:
-            caption.draw(beside := stage.picture(time, *pose), time + offset)
+            caption.draw(beside := stage.picture(time, *pose), captioned)
             image = np.hstack([image, beside])
         else:
             draw_figure(image, *pose, camera.at(time))
-            caption.draw(image, time + offset)
+            caption.draw(image, captioned)
         yield time - origin, image
     if video.reached < end - _OVERRUN or start < -_OVERRUN:
         raise InputError(

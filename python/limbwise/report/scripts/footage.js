@@ -2,7 +2,7 @@
 
 const MOST_ZOOM = 2.2; // beyond this the small copy is a blur
 // Seconds by which a playing video is off the cursor when it changes its pace, and when it jumps.
-const [DRIFT, LOST] = [0.04, 0.5];
+const [ASTRAY, LOST] = [0.04, 0.5];
 
 // The scale and top left corner at which a picture of `size` shows `bounds` in `box`.
 function framing(box, size, [low, high]) {
@@ -45,8 +45,9 @@ function startFootage(element, views, names, cursor) {
 
 function startPane(element, stored, footage, names, [close, skeleton], cursor) {
   const [video, canvas] = [element.querySelector("video"), element.querySelector("canvas")];
-  const { times, size } = footage;
+  const { times, size, drift = 0 } = footage;
   const origin = times[0]; // the cursor's time at which the video begins
+  const onCursor = (own) => origin + (1 + drift) * own;
   video.src = URL.createObjectURL(new Blob([bytesOf(stored.textContent)], { type: "video/mp4" }));
   stored.remove();
   video.onerror = () => element.classList.add("unplayable");
@@ -69,7 +70,7 @@ function startPane(element, stored, footage, names, [close, skeleton], cursor) {
     pen.globalCompositeOperation = "source-over";
   }
   function onFrame(_, { mediaTime }) {
-    drawOver(rowNearest(times, origin + mediaTime));
+    drawOver(rowNearest(times, onCursor(mediaTime)));
     video.requestVideoFrameCallback(onFrame);
   }
   video.requestVideoFrameCallback(onFrame);
@@ -81,27 +82,27 @@ function startPane(element, stored, footage, names, [close, skeleton], cursor) {
     if (!video.readyState || video.seeking || video.error) return;
     const playing = cursor.playing && origin <= cursor.time && cursor.time < times.at(-1);
     const frame = rowNearest(times, cursor.time);
-    // The first video that plays keeps the time, and the others drift from it.
-    const lag = cursor.time - origin - video.currentTime;
+    // The first video that plays keeps the time, and the others catch up with it.
+    const lag = cursor.time - onCursor(video.currentTime);
     if (playing ? seeksDone !== cursor.seeks || Math.abs(lag) > LOST * cursor.speed : frame !== soughtFrame) {
       // A little into the frame, so that rounding cannot show the one before.
       const inset = Math.min(0.002, (times[frame + 1] - times[frame]) / 2 || 1);
-      video.currentTime = times[frame] - origin + inset;
+      video.currentTime = (times[frame] - origin) / (1 + drift) + inset;
     }
     [seeksDone, soughtFrame] = [cursor.seeks, playing ? null : frame];
-    const pace = cursor.speed * (playing && Math.abs(lag) > DRIFT ? 1 + Math.sign(lag) / 4 : 1);
+    const pace = cursor.speed * (playing && Math.abs(lag) > ASTRAY ? 1 + Math.sign(lag) / 4 : 1);
     if (video.playbackRate !== pace) video.playbackRate = pace;
     if (!playing) video.pause();
     else if (video.paused && !video.ended) video.play().catch(() => {}); // a pause came first
   }
   video.onloadedmetadata = keepUp;
   video.onseeked = () => {
-    drawOver(rowBefore(times, origin + video.currentTime));
+    drawOver(rowBefore(times, onCursor(video.currentTime)));
     keepUp();
   };
   cursor.follow(keepUp);
   return {
     redraw: () => drawOver(),
-    playingAt: () => (video.paused || video.error || seeksDone !== cursor.seeks ? null : origin + video.currentTime),
+    playingAt: () => (video.paused || video.error || seeksDone !== cursor.seeks ? null : onCursor(video.currentTime)),
   };
 }
