@@ -11,6 +11,7 @@ import limbwise as lw
 import recordings
 import scenes
 import takes
+from limbwise.capture import view_inputs
 from limbwise.capture.markers.render import render
 from limbwise.cli import main
 from limbwise.formats.video.writer import write_video
@@ -146,9 +147,9 @@ def test_each_view_gets_its_calibration(run, arguments, focals, posed):
     ("first", "second", "words"),
     [
         ({}, {"offset": -1.234}, "30° away, and its clock starts 1.23 s earlier"),
-        ({}, {"start": 1}, "b.csv does not show all of the take: it counts only from 1.0 to 4.0 s"),
+        ({}, {"start": 1}, "b.csv counts only from 1.0 to 4.0 s"),
         ({}, {"standing": "too close"}, "b.csv was filmed almost in line with another view"),
-        ({}, {"standing": "moved", "end": 2}, "b.csv was moved, so it counts only from 0.0 to 2.0"),
+        ({}, {"standing": "moved", "end": 2}, "or another, was moved, so it counts only from 0.0"),
         ({}, {"standing": "unsteady", "camera": None}, "b.csv moves throughout, so it is left out"),
         ({"standing": "unsteady"}, {"standing": "unsteady", "camera": None}, "Put a steady view"),
     ],
@@ -193,3 +194,31 @@ def test_convert_knows_a_results_footage_by_its_name(run):
     assert not convert("--footage b.mp4") and Path("drawn.mp4").read_bytes() == drawn
     run(f"{VIDEOS} --fps auto --fps 4")
     assert "analysed with --fps 4" in convert("--footage b.mp4")
+
+
+def test_with_several_people_a_view_need_show_only_some(run, monkeypatch):
+    poses = recordings.filmed("coco17")
+    for name in ("pair", "other"):
+        recordings.openpose(Path(name), [[pose, pose + np.array([500, 0, 0])] for pose in poses])
+    real, shown = takes.lift_as, []
+
+    def lift_as(*arguments):
+        """It finds the first person in the further view, and no other."""
+        calls, lift = real(*arguments), view_inputs.lift
+
+        def choosy(views, *others, **named):
+            shown.append(views[0])
+            if views[0] is not shown[0]:
+                raise lw.InputError("other is not of the same take")
+            return lift(views, *others, **named)
+
+        monkeypatch.setattr(view_inputs, "lift", choosy)
+        return calls
+
+    monkeypatch.setattr(takes, "lift_as", lift_as)
+    line = "pair --view other --fps 30 --layout coco17 --image-size 1920x1080 --person all"
+    run(line)
+    assert run.said.count("This person was not found in other") == 1
+    page = Path("out/person_2/report.html").read_text(encoding="utf-8").partition("<script")[0]
+    assert "from the first view alone" in page and "one camera" not in page
+    assert "other is not of the same take" in run(f"{line} -o none") and not Path("none").exists()

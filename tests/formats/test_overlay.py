@@ -74,7 +74,8 @@ def two_views(**second):
 
 
 def test_a_further_view_is_drawn_by_its_own_camera_and_clock_while_it_counts(tmp_path):
-    motion, source = two_views(), encode(tmp_path / "a.mp4", [GREY] * 9, np.arange(9) / 15)
+    motion = two_views(drift=1)
+    source = encode(tmp_path / "a.mp4", [GREY] * 9, np.arange(9) / 30)
     lw.write_motion(motion, tmp_path / "b.mp4", footage=source, footage_view=2)
     images, from_side = decode(tmp_path / "b.mp4"), motion._with(camera=motion.views[1].camera)
     assert len(images) == 5

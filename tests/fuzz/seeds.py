@@ -107,7 +107,20 @@ name = "left"
 size = [1920, 1080]
 matrix = [[1400.0, 0, 960], [0, 1400.0, 540], [0, 0, 1]]
 distortions = [0.1, -0.02, 0, 0]
+rotation = [1.7, 1.0, -0.4]
+translation = [0.3, 1.0, 2.9]
 fisheye = false
+"""
+OPENCV = """%YAML:1.0
+---
+image_width: 1920
+image_height: 1080
+camera_matrix: !!opencv-matrix
+   rows: 3
+   cols: 3
+   dt: d
+   data: [ 1.4e+03, 0., 960., 0., 1400., 540., 0., 0., 1. ]
+distortion_coefficients: [ 0.1, -0.02, 0., 0. ]
 """
 SETTINGS = """[files]
 fps = 30

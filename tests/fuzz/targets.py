@@ -59,9 +59,9 @@ def _openpose(folder, data):
     _use(lw.read_people(folder, options=FILES))
 
 
-def _calibration(folder, data):
-    calibration = lw.read_calibration(saved(folder / "lens.toml", data))
-    calibration.lens((1920, 1080))
+def _calibration(folder, data, name="lens.toml"):
+    for calibration in lw.read_calibrations(saved(folder / name, data)).values():
+        calibration.lens((1920, 1080))
 
 
 def _settings(folder, data):
@@ -169,6 +169,7 @@ TARGETS = {
         (lambda: [seeds.CALIBRATION], _calibration),
         (lambda: [seeds.SETTINGS], _settings),
         (lambda: [seeds.OPTIONS], _stored_options),
+        (lambda: [seeds.OPENCV], partial(_calibration, name="lens.yml")),
     ),
     "mesh": Target(lambda _: seeds.MESHES, _mesh),
     "points": Target(lambda _: seeds.POINTS, _points),

@@ -89,6 +89,11 @@ def toml_nesting(folder):
     return lw.Settings.read, saved(folder / "a.toml", "a = " + "[" * 500_000)
 
 
+@case("over 2,000 entries")
+def yaml_nesting(folder):
+    return lw.read_calibration, saved(folder / "a.yml", "a: " + "[" * 500_000)
+
+
 @case("not valid JSON")
 def json_nesting(folder):
     return read_people, saved(folder / "a.json", "[" * 1_000_000)

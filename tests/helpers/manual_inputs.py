@@ -13,6 +13,7 @@ import limbwise as lw
 import recordings
 import scenes
 import stages
+import takes
 from clips import encode
 from limbwise.capture.markers.render import render
 from limbwise.formats.video.writer import write_video
@@ -26,6 +27,14 @@ def _video(path, fps=10):
     camera = scenes.camera(size=(360, 480), focal=680)
     squat = scenes.squat(scenes.clock(1.5, fps), heading=20, period=1.5)
     write_video(path, render(squat, camera))
+
+
+_RIG = {"cam01": takes.camera(0, (360, 480), 680), "cam02": takes.camera(60, (360, 480), 680)}
+
+
+def _view(path, camera):
+    squat = scenes.squat(scenes.clock(3, 10), heading=30, period=3)
+    write_video(path, render(squat, _RIG[camera]))
 
 
 def _hall(path):
@@ -83,6 +92,9 @@ def _depth(path):
 _FILES = {
     "clip.mp4 practice.mp4 take.mp4 patient.mp4 squat.mp4 before.mp4 after.mp4": _video,
     "run.mp4": lambda path: _video(path, fps=80),  # as many frames as half a second at 240
+    "front.mp4": lambda path: _view(path, "cam01"),
+    "side.mp4": lambda path: _view(path, "cam02"),
+    "rig.toml": lambda path: takes.calibration_file(path, _RIG),
     "hall.mp4": _hall,
     "squat.npz squats.npz before.npz set.npz": lambda path: lw.write_motion(_squats(), path),
     "after.npz": lambda path: lw.write_motion(_squats(knee=80), path),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+import cv2
 import numpy as np
 
 import limbwise as lw
@@ -22,6 +23,18 @@ def keypoint_file(path, motion, view, offset=0.0):
     pixels = view.project(motion.positions)
     text = recordings.wide(lw.JOINTS, pixels, motion.times - offset, channels="xy")
     return recordings.saved(path, text)
+
+
+def calibration_file(path, cameras):
+    """As Pose2Sim writes it, with poses. `cameras` are by name."""
+    tables = [
+        f"[{name}]\nsize = {list(one.calibration.image_size)}\n"
+        f"matrix = {one.calibration.matrix.tolist()}\n"
+        f"rotation = {cv2.Rodrigues(one.rotation)[0].ravel().tolist()}\n"
+        f"translation = {one.translation.tolist()}\n"
+        for name, one in cameras.items()
+    ]
+    return recordings.saved(path, "".join(tables))
 
 
 def lift_as(monkeypatch, motion, views):

@@ -18,8 +18,9 @@ from limbwise.capture.markers.render import render
 from recordings import saved
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'{{7*7}}" + "w" * 60
+DRIFT = 0.05  # far more than any clock's, so that it shows within seconds
 #: Each view's bearing, and the seconds of the take at which it starts and stops, at its own rate.
-FILMING = [(0, 0, 4, 10), (30, 1.04, 3, 12.5), (-30, -5, 9, 10)]
+FILMING = [(0, 0, 4, 10), (30, 1.04, 3, 12.5), (-30, -5, 9, 10, DRIFT)]
 _GREYS = """() => all("video").map((video) => {
     const pen = new OffscreenCanvas(480, 640).getContext("2d");
     pen.drawImage(video, 0, 0, 480, 640);
@@ -35,13 +36,13 @@ def grey_at(time):
     return 20 + 40 * np.clip(time, 0, 5)
 
 
-def filmed(path, bearing, start, end, rate):
+def filmed(path, bearing, start, end, rate, drift=0):
     """A corner's grey tells the time of the take."""
     times = np.arange(start, end + 1e-6, 1 / rate)
     images = [image for _, image in render(squats(times), takes.camera(bearing))]
     for time, image in zip(times, images, strict=True):
         image[:40, :40] = grey_at(time)
-    return encode(path, images, times - start)
+    return encode(path, images, (times - start) / (1 + drift))
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,7 @@ def result(tmp_path_factory):
         takes.views_from(motion, 0, 30, -30),
         {},
         {"offset": 1.04, "start": 1.04, "end": 2.96},
-        {"offset": -5, "standing": "moved", "end": 3},
+        {"offset": -5, "drift": DRIFT, "standing": "moved", "end": 3},
     )
     with pytest.MonkeyPatch.context() as patch:
         takes.lift_as(patch, motion, views)

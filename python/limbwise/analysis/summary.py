@@ -81,10 +81,12 @@ def notes_on(
         assumed = f"Lengths assume a person {height:.2f} m tall."
         notes.append(Note(assumed, "Give the true one with --height."))
     if motion.camera and motion.camera.moves:
-        notes.append(Note("The camera moves, so travel across the room is not measured."))
+        camera = "The camera" if on_views is None else "The first view's camera"
+        notes.append(Note(f"{camera} moves, so travel across the room is not measured."))
     if len(motion.cuts):
         cuts = f"{counted(len(motion.cuts), 'cut')}, the first at {motion.cuts[0]:.1f} s"
-        notes.append(Note(f"The video has {cuts}. Nothing is measured across one."))
+        video = "The video" if on_views is None else "The first view"
+        notes.append(Note(f"{video} has {cuts}. Nothing is measured across one."))
     missing = motion.status == Status.MISSING
     if (absent := missing.all(axis=1).mean()) > 0.005:
         notes.append(Note(f"The person is out of view in {absent:.0%} of the frames."))

@@ -71,17 +71,18 @@ def _faults(one: Contribution, motion: Motion) -> Iterator[Note]:
         fact = f"This person was not found in {name}, so it is left out."
         yield Note(fact, "Keep everyone's whole body in every picture.")
         return
-    counts = f"it counts only from {view.start:.1f} to {view.end:.1f} s"
+    counts = f"counts only from {view.start:.1f} to {view.end:.1f} s"
     if view.standing == "unsteady":
         yield Note(f"The camera of {name} moves throughout, so it is left out.", _FIRM)
     elif view.standing == "moved":
-        yield Note(f"The camera of {name} was moved, so {counts}.", _FIRM)
+        # From the person alone, it cannot be told which of two cameras it was.
+        yield Note(f"The camera of {name}, or another, was moved, so it {counts}.", _FIRM)
     elif view.standing == "too close":
         yield Note(f"{name} was filmed almost in line with another view, and adds little.", _APART)
     elif view is not motion.views[0] and (
         view.start - motion.times[0] > _BRIEF or motion.times[-1] - view.end > _BRIEF
     ):
-        yield Note(f"{name} does not show all of the take: {counts}.")
+        yield Note(f"{name} {counts}.")
 
 
 def notes_on_views(views: Sequence[Contribution], motion: Motion) -> list[Note]:
@@ -96,5 +97,9 @@ def notes_on_views(views: Sequence[Contribution], motion: Motion) -> list[Note]:
         others = listing([one.name for one in views[1:]])
         fact = f"The camera of {views[0].name} moves throughout, so {others} could not be joined."
         return [*notes, Note(fact, f"Put a steady view first. {_FIRM}")]
+    given = views[0].options.settings.lift.height if views[0].options else motion.lifted_height
+    if motion.lifted_height and given is None and motion.assumed_height is None:
+        measured = f"By the calibration, the person is {motion.lifted_height:.2f} m tall."
+        notes.append(Note(measured, "If that is wrong, give --height."))
     usable = views if motion.views else views[1:]
     return notes + [note for one in usable for note in _faults(one, motion)]

@@ -8,7 +8,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from limbwise._core import InputError
+from limbwise._core import InputError, capture
 from limbwise.body.camera import Calibration
 from limbwise.body.motion import Motion
 from limbwise.body.views import View
@@ -20,7 +20,6 @@ from limbwise.capture.settings import as_tables
 from limbwise.support.checks import Progress, check_number, check_type
 from limbwise.support.files import reading, require_file
 
-MAX_VIEWS = 8
 #: Seconds that are read on either side of a stretch, since a stated offset is not exact.
 _SPARE = 1.0
 _FOR_FILES = ("fps", "rotate", "mirror", "layout", "image_size")
@@ -87,8 +86,8 @@ def contributions_of(motion: Motion) -> list[Contribution]:
 
 
 def _check_files(paths: Sequence[Path], options: InputOptions) -> None:
-    if len(paths) > MAX_VIEWS:
-        raise InputError(f"there can be at most {MAX_VIEWS} views, not {len(paths)}")
+    if len(paths) > capture.MAX_VIEWS:
+        raise InputError(f"there can be at most {capture.MAX_VIEWS} views, not {len(paths)}")
     if options.settings.lift.method == "paper":
         raise InputError("--method paper is for a single view; leave it out, or leave out --view")
     for path in paths:

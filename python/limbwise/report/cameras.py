@@ -16,34 +16,49 @@ from limbwise.support.formatting import degrees, number, seconds, stretch
 #: The plan's width, greatest height and free edge, and the length of a camera's wedge, in pixels.
 _WIDTH, _HEIGHT, _EDGE, _WEDGE = 400, 320, 30, 60
 _LEAST_EXTENT = 2.0  # metres
+_SLACK = 0.002  # seconds, since the cursor's times are rounded
 _MAX_TILES = 40
 _MAX_POINTS = 1000
 _COLUMNS = (
     *(Cell("view", "text"), Cell("angle"), Cell("distance", "optional")),
     *(Cell("height", "optional"), Cell("clock starts"), Cell("counts")),
 )
-_STANDINGS = {"too close": "adds little", "moved": "was moved", "unsteady": "unsteady: left out"}
+_STANDINGS = {
+    "too close": "adds little",
+    "moved": "a camera was moved",
+    "unsteady": "unsteady: left out",
+}
 
 
 def camera_section(motion: Motion, views: Sequence[Contribution]) -> Markup:
     if not views:
         return Markup()
-    places = mean_known(motion.body().swapaxes(0, 1))[:, [0, 2]]
+    # The cameras are placed in one shot's world only.
+    shot = max(motion.shots(), key=lambda shot: _shared(shot, views))
+    places = mean_known(shot.body().swapaxes(0, 1))[:, [0, 2]]
     middle = mean_known(places)
     cameras = {n: one.view.camera for n, one in enumerate(views, start=1) if one.view}
     placed = {n: camera for n, camera in cameras.items() if camera}
     plan, about = Markup(), ""
     if len(placed) > 1 and np.isfinite(middle).all():
-        plan, tile = _plan(placed, places, middle)
+        plan, tile = _plan(placed, places, middle, shot.times)
         about = f"From above, on squares of {tile:g} m. Green is where the person moved."
     rows = [_row(n, one, middle) for n, one in enumerate(views, start=1)]
     return section("cameras", "Cameras", about, _COLUMNS, rows, plan)
 
 
+def _shared(shot: Motion, views: Sequence[Contribution]) -> int:
+    """How many of its frames the further views count in."""
+    further = [one.view for one in views[1:] if one.view]
+    return sum(np.count_nonzero((v.start <= shot.times) & (shot.times <= v.end)) for v in further)
+
+
 def _row(place: int, one: Contribution, middle: Floats) -> Row:
     view = one.view
     remark = _STANDINGS.get(view.standing) if view else "person not found: left out"
-    name = Cell(Markup("<b>{}</b> {} <em>{}</em>").format(place, one.name, remark or ""), "text")
+    name = Cell(
+        Markup("<b>{}</b>&nbsp;{} <em>{}</em>").format(place, one.name, remark or ""), "text"
+    )
     if view is None or view.camera is None:
         return Row([name, "", Cell("", "optional"), Cell("", "optional"), "", ""])
     x, height, z = view.camera.position
@@ -73,7 +88,9 @@ def _wedge(camera: Camera) -> Floats:
     return edges / np.linalg.norm(edges, axis=1, keepdims=True).clip(1e-9)
 
 
-def _plan(cameras: dict[int, Camera], places: Floats, middle: Floats) -> tuple[Markup, float]:
+def _plan(
+    cameras: dict[int, Camera], places: Floats, middle: Floats, times: Floats
+) -> tuple[Markup, float]:
     """The picture, with the first camera below the person, and the metres across its tiles."""
     stands = np.array([camera.position[[0, 2]] for camera in cameras.values()])
     # Seen from above, the world's x and z lie as a picture's x and y do.
@@ -103,7 +120,8 @@ def _plan(cameras: dict[int, Camera], places: Floats, middle: Floats) -> tuple[M
     to_plan = " ".join(f"{value:.6g}" for value in (*matrix.T.ravel(), *shift))
     parts.append(
         f'<circle class="person" transform="matrix({to_plan})" cx="{middle[0]:.3f}"'
-        f' cy="{middle[1]:.3f}" r="{6 / scale:.4g}"/>'
+        f' cy="{middle[1]:.3f}" r="{6 / scale:.4g}"'
+        f' data-start="{times[0] - _SLACK}" data-end="{times[-1] + _SLACK}"/>'
     )
     about = 'role="img" aria-label="The cameras and the person\'s path, from above"'
     box = f'viewBox="0 0 {size[0]} {size[1]}"'

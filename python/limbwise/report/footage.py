@@ -64,7 +64,7 @@ def _further_pane(motion: Motion, number: int, one: Contribution) -> Pane | None
     inside = times.clip(*motion.times[[0, -1]])
     at = np.where(np.abs(inside - times) <= step, inside, times)
     status = status_at(motion.times, body_status(motion), at)
-    if view.standing == "moved":  # It is not known where it stood at other times.
+    if view.standing == "moved" or len(motion.cuts):  # Its place at other times is not known.
         status[(at < view.start) | (at > view.end)] = Status.MISSING
     body = values_at(motion.times, motion.body(), at)
     data = _skeleton(body, status, own, view.camera, person.keypoints.image_size) | {
