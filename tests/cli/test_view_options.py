@@ -66,6 +66,7 @@ def summary():
     [
         ("a.csv b.csv --view other/a.csv", "--view goes with one input, not 2"),
         ("a.csv --offset 1", "--offset needs --view"),
+        ("a.csv b.csv --focal 800 --focal 900", "--focal is given more than once"),
         ("a.csv --mirrored a.csv", "--mirrored needs --view"),
         (f"{FILES} --view motion.npz", "motion.npz is in 3D already"),
         ("motion.csv --view a.csv --image-size 480x640", "motion.csv is in 3D already"),
@@ -99,8 +100,9 @@ def test_what_would_be_ignored_or_guessed_is_refused(run, line, cause):
 
 
 def test_a_view_is_never_overwritten(run):
-    shutil.copy("b.csv", "joints.csv")
-    assert "joints.csv is an input" in run("a.csv --view joints.csv --image-size 480x640 -o .")
+    shutil.copy("b.csv", "other/joints.csv")
+    line = "a.csv --view other/joints.csv --image-size 480x640 -o other"
+    assert "joints.csv is an input" in run(line)
 
 
 def test_an_option_holds_for_all_views_or_is_given_for_each(run):
@@ -140,7 +142,7 @@ def test_each_view_gets_its_calibration(run, arguments, focals, posed):
     lenses = run(f"a.csv --view b.csv {arguments}")["calibration"]
     assert [one.matrix[0, 0] for one in lenses] == focals
     assert [one.pose is not None for one in lenses] == [posed] * 2
-    assert ("for a.csv and" in run.said) == ("--camera" not in arguments)
+    assert ("for a.csv and" in run.said) == (arguments == "--calibration rig.toml")
 
 
 @pytest.mark.parametrize(
@@ -159,6 +161,7 @@ def test_how_the_views_were_joined_is_said_by_name(run, first, second, words):
     assert words in run.said and any(words in note for note in summary()["notes"])
     page = Path("out/report.html").read_text(encoding="utf-8").partition("<script")[0]
     assert "one camera" not in page + run.said
+    assert ("used alone" in page) == bool(first) and not (first and "unsteady: left" in page)
 
 
 def test_the_summary_has_each_view_by_its_name_alone(run):

@@ -13,8 +13,8 @@ from limbwise.body.skeleton import body_status
 from limbwise.capture.input_options import InputOptions
 from limbwise.capture.inputs import applying_to
 from limbwise.cli.console import plain, progress_bar
-from limbwise.cli.loading import load_input, report_rate_of
 from limbwise.cli.footage_view import view_shown_by
+from limbwise.cli.loading import load_input, report_rate_of
 from limbwise.cli.settings import add_input_options, input_options_of
 from limbwise.formats.gltf.character import Character, check_onto
 from limbwise.formats.kinds import is_video, source_of
@@ -134,7 +134,13 @@ def run(args: argparse.Namespace) -> int:
         write_motion(motion, args.output, footage=footage, fps=fps, progress=progress, **choices)
     if footage and footage != args.input:
         report_rate_of(footage, fps)
-    print(plain(f"Wrote {args.output}: {motion.duration:.1f} s"))
+    duration = motion.duration
+    if view:
+        from limbwise.formats.video.footage import filmed_by
+
+        drawn = filmed_by(motion, view)
+        duration = drawn.end - drawn.start
+    print(plain(f"Wrote {args.output}: {duration:.1f} s"))
     for note in _notes(motion, suffix, args):
         print(f"limbwise: {note}", file=sys.stderr)
     return 0

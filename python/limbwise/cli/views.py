@@ -30,10 +30,14 @@ def add_views(parser: argparse.ArgumentParser) -> None:
     add("--mirrored", **many, type=Path, metavar="FILE", help="--selfie, for this view alone")
 
 
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def _one_each(name: str, values: list[Any], count: int) -> list[Any]:
     if len(values) != count:
         raise InputError(
-            f"--{name.replace('_', '-')} is given {counted(len(values), 'time')} for {count} views;"
+            f"{_flag(name)} is given {counted(len(values), 'time')} for {count} views;"
             " give it once for each, the first included, with auto for one that needs none"
         )
     return values
@@ -47,7 +51,7 @@ def _calibrations(paths: list[Path], files: list[Any], names: list[Any]) -> list
         if None in names:
             raise InputError("with one --calibration, --camera must name every view's camera")
         found = cameras_of_views(files[0], paths, names)
-        if not names:
+        if not names and len({name for name, _ in found}) > 1:
             pairs = [f"{name} for {path}" for (name, _), path in zip(found, paths, strict=True)]
             print(plain(f"limbwise: {files[0]} gives {listing(pairs)}"), file=sys.stderr)
         return [calibration for _, calibration in found]
@@ -79,6 +83,9 @@ def views_of(args: argparse.Namespace) -> tuple[list[ViewInput], argparse.Namesp
         for name in ("offset", "mirrored"):
             if getattr(args, name):
                 raise InputError(f"--{name} needs --view")
+        for name, values in args.repeated.items():
+            if len(values) > 1:
+                raise InputError(f"{_flag(name)} is given more than once, which needs --view")
         return [], args
     if len(args.inputs) > 1:
         raise InputError(

@@ -21,12 +21,14 @@ _MAX_TILES = 40
 _MAX_POINTS = 1000
 _COLUMNS = (
     *(Cell("view", "text"), Cell("angle"), Cell("distance", "optional")),
-    *(Cell("height", "optional"), Cell("clock starts"), Cell("counts")),
+    *(Cell("height", "optional"), Cell("clock starts"), Cell("joined")),
 )
-_STANDINGS = {
+_REMARKS = {
+    "joined": "",
     "too close": "adds little",
     "moved": "a camera was moved",
     "unsteady": "unsteady: left out",
+    None: "person not found: left out",
 }
 
 
@@ -43,7 +45,10 @@ def camera_section(motion: Motion, views: Sequence[Contribution]) -> Markup:
     if len(placed) > 1 and np.isfinite(middle).all():
         plan, tile = _plan(placed, places, middle, shot.times)
         about = f"From above, on squares of {tile:g} m. Green is where the person moved."
-    rows = [_row(n, one, middle) for n, one in enumerate(views, start=1)]
+    remarks = [_REMARKS[one.view and one.view.standing] for one in views]
+    if motion.views and motion.views[0].standing == "unsteady":  # The others are not at fault.
+        remarks = ["unsteady: used alone", *["left out"] * (len(views) - 1)]
+    rows = [_row(n + 1, one, remarks[n], middle) for n, one in enumerate(views)]
     return section("cameras", "Cameras", about, _COLUMNS, rows, plan)
 
 
@@ -53,13 +58,10 @@ def _shared(shot: Motion, views: Sequence[Contribution]) -> int:
     return sum(np.count_nonzero((v.start <= shot.times) & (shot.times <= v.end)) for v in further)
 
 
-def _row(place: int, one: Contribution, middle: Floats) -> Row:
+def _row(place: int, one: Contribution, remark: str, middle: Floats) -> Row:
     view = one.view
-    remark = _STANDINGS.get(view.standing) if view else "person not found: left out"
-    name = Cell(
-        Markup("<b>{}</b>&nbsp;{} <em>{}</em>").format(place, one.name, remark or ""), "text"
-    )
-    if view is None or view.camera is None:
+    name = Cell(Markup("<b>{}</b>&nbsp;{} <em>{}</em>").format(place, one.name, remark), "text")
+    if view is None or view.camera is None or view.standing == "unsteady":
         return Row([name, "", Cell("", "optional"), Cell("", "optional"), "", ""])
     x, height, z = view.camera.position
     lengths = float(np.hypot(*(middle - [x, z]))), height
