@@ -45,7 +45,7 @@ def camera_section(motion: Motion, views: Sequence[Contribution]) -> Markup:
     if len(placed) > 1 and np.isfinite(middle).all():
         plan, tile = _plan(placed, places, middle, shot.times)
         about = f"From above, on squares of {tile:g} m. Green is where the person moved."
-    remarks = [_REMARKS[one.view and one.view.standing] for one in views]
+    remarks = [_REMARKS[one.view.standing if one.view else None] for one in views]
     if motion.views and motion.views[0].standing == "unsteady":  # The others are not at fault.
         remarks = ["unsteady: used alone", *["left out"] * (len(views) - 1)]
     rows = [_row(n + 1, one, remarks[n], middle) for n, one in enumerate(views)]
@@ -55,7 +55,7 @@ def camera_section(motion: Motion, views: Sequence[Contribution]) -> Markup:
 def _shared(shot: Motion, views: Sequence[Contribution]) -> int:
     """How many of its frames the further views count in."""
     further = [one.view for one in views[1:] if one.view]
-    return sum(np.count_nonzero((v.start <= shot.times) & (shot.times <= v.end)) for v in further)
+    return sum(view.start <= t <= view.end for view in further for t in shot.times.tolist())
 
 
 def _row(place: int, one: Contribution, remark: str, middle: Floats) -> Row:
