@@ -49,6 +49,20 @@ def place_camera(rng: Generator, positions: Floats, nearest: float = 1.3) -> Sho
     return Shot(rotation, off_axis @ [0, 0, distance] - rotation @ centre)
 
 
+def carried_round(shot: Shot, centre: Floats, degrees: float) -> Shot:
+    """The camera, turned about the vertical through `centre`."""
+    rotation = shot.rotation @ rotations(np.radians([0, degrees, 0]))
+    return Shot(rotation, shot.see(centre) - rotation @ centre)
+
+
+def put_back(rng: Generator, shot: Shot, centre: Floats) -> Shot:
+    """The camera as someone sets it up again by eye, for a person who faces about the same way."""
+    shot = carried_round(shot, centre, rng.normal(0, 5))
+    place = -shot.rotation.T @ shot.translation + rng.normal(0, [0.2, 0.1, 0.2])
+    rotation = rotations(np.radians(rng.normal(0, [3, 3, 1.5]))) @ shot.rotation
+    return Shot(rotation, -rotation @ place)
+
+
 def joints_offered(rng: Generator, from_detector: bool) -> Floats:
     """1 for each joint that the layout has and nothing hides."""
     offered = np.ones(18)

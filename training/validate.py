@@ -15,7 +15,7 @@ from numpy.random import Generator
 import limbwise as lw
 from bodies import ABOVE_HINGE, BELOW_HINGE, TO_LINKS, unit
 from captures import RATE, STATURE, VALIDATION_SUBJECTS, Floats, read_captures
-from detector import detector_noise, landmarks
+from detector import Habits, detector_noise, landmarks
 from filming import inside_edge, place_camera
 from generator.performer import repertoire
 from limbwise import _core
@@ -45,13 +45,18 @@ Figures = dict[str, Floats]
 
 
 def keypoints_of(
-    rng: Generator, seen: Floats, focal: float, from_detector: bool, size: tuple[int, int] = SIZE
+    rng: Generator,
+    seen: Floats,
+    focal: float,
+    from_detector: bool,
+    size: tuple[int, int] = SIZE,
+    habits: Habits | None = None,
 ) -> lw.Keypoints:
     """A simulated detector's output, or joint centres with 15 mm of jitter."""
     points, noise, confidence = seen, rng.normal(0, 0.015, (len(seen), 18, 2)), None
     if from_detector:
-        points = landmarks(rng, seen)
-        noise, confidence = detector_noise(rng, points, 1 / focal)
+        points = landmarks(habits or rng, seen)
+        noise, confidence = detector_noise(rng, points, 1 / focal, habits)
         confidence = confidence[:, COLUMNS].clip(0.2)
     xy = (points[..., :2] + noise) / points[..., 2:] * focal + np.divide(size, 2)
     names = [lw.JOINTS[j] for j in COLUMNS]
