@@ -4,6 +4,7 @@ Each phone has a place, a lens, a frame rate and a clock of its own, and starts 
 """
 
 import argparse
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,13 +14,16 @@ import numpy as np
 from numpy.random import Generator
 
 import limbwise as lw
-from bodies import rotations
+from bodies import OTHER_SIDE, rotations
 from captures import RATE, VALIDATION_SUBJECTS, Floats, read_captures
 from curves import sample_at
+from detector import Habits
 from filming import Shot, place_camera
 from validate import errors_of, keypoints_of
 
 RATES = (24, 25, 30, 50, 60)
+#: The share of the way that a detector misreads a person which is the same from all sides.
+KEPT = 0.7
 SLIP = 0.1  # seconds
 Row = dict[str, float]
 
@@ -46,7 +50,10 @@ def film(rng: Generator, positions: Floats, is_first: bool = False, knock: float
         share = np.clip((times - rng.uniform(0.6, 0.8) * times[-1]) / 0.5, 0, 1)
         turns = rotations(np.outer(share, np.radians(knock) * axis / np.linalg.norm(axis)))
         seen = seen @ turns.swapaxes(1, 2)
-    points = keypoints_of(rng, seen, focal, from_detector=True)
+    habits = Habits(
+        zlib.crc32(positions[len(positions) // 2].tobytes()), int(rng.integers(2**32)), KEPT
+    )
+    points = keypoints_of(rng, seen, focal, from_detector=True, habits=habits)
     keypoints = lw.Keypoints(points.xy, points.names, times, points.image_size, points.confidence)
     return Phone(shot, focal, start, keypoints)
 
@@ -62,7 +69,9 @@ def scores(motion: lw.Motion, positions: Floats, first: Phone, rows: Floats) -> 
     figures = errors_of(motion, positions, first.shot.see(positions))
     inside = ("inside: joints", "inside: knee_flexion", "inside: all angles")
     known = {name: (v := figures[name][rows])[~np.isnan(v)] for name in ("mm", "degrees", *inside)}
-    return {name: np.mean(100 * (v <= 1) if name in inside else v) for name, v in known.items()}
+    return {
+        name: float(np.mean(100 * (v <= 1) if name in inside else v)) for name, v in known.items()
+    }
 
 
 def one_take(rng: Generator, positions: Floats, count: int, knock: float = 0) -> Row:
@@ -98,6 +107,16 @@ def two_takes(rng: Generator, one: Floats, other: Floats) -> Row:
     return {"refused, %": 100 * (lifted([film(rng, one, is_first=True), film(rng, other)]) is None)}
 
 
+def overlapping(rng: Generator, positions: Floats) -> Row:
+    """One phone films the start and one the end. They share a fifth to a half of their time."""
+    skipped = int(len(positions) * rng.uniform(0.3, 0.45))
+    parts = positions[:-skipped], positions[skipped:]
+    if (motion := lifted([film(rng, part, is_first=True) for part in parts])) is None:
+        return {"refused, %": 100}
+    late = abs(motion.views[1].offset - skipped / RATE)
+    return {"refused, %": 0, "clock slipped, %": 100 * (late > SLIP)}
+
+
 def cases(rng: Generator, mocap: Path, test: bool) -> Iterator[tuple[str, Row]]:
     trained = [c for c in read_captures(mocap, "train") if c.subject in VALIDATION_SUBJECTS]
     captures = read_captures(mocap, "test") if test else 3 * trained
@@ -111,8 +130,10 @@ def cases(rng: Generator, mocap: Path, test: bool) -> Iterator[tuple[str, Row]]:
     for capture in sets if test else sets[::2]:
         take, half = capture.positions, len(capture.positions) // 2
         yield "10 repetitions", one_take(rng, take, 2)
+        yield "little overlap", overlapping(rng, take)
         yield "knocked by 5°", one_take(rng, take, 2, knock=5)
         yield "their next set", two_takes(rng, take[:half], take[half:])
+        yield "mirror image", two_takes(rng, take, take[:, OTHER_SIDE] * [-1, 1, 1])
         exercise = capture.name.split("_")[-1][:3]
         alike = [c for c in sets if c.subject != capture.subject and exercise in c.name]
         if alike:

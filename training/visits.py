@@ -75,7 +75,9 @@ class Visit:
         """From any side. Further cameras stand about a quarter turn on."""
         shots, centre = [place_camera(rng, positions, nearest=2)], np.zeros(3)
         while len(shots) < cameras:
-            shots.append(put_back(rng, carried_round(shots[-1], centre, rng.uniform(60, 120)), centre))
+            shots.append(
+                put_back(rng, carried_round(shots[-1], centre, rng.uniform(60, 120)), centre)
+            )
         return cls(shots, rng.uniform(1100, 1700), int(rng.integers(2**31)), rng.uniform(*KEPT))
 
     def again(self, rng: Generator, degrees: float = 0) -> "Visit":
@@ -93,7 +95,11 @@ class Visit:
         positions = sample_at(positions, np.arange(0, len(positions) - 1, rng.uniform(0.85, 1.18)))
         views = [
             keypoints_of(
-                rng, shot.see(positions), self.focal, True, habits=Habits(self.person, self.day, self.kept)
+                rng,
+                shot.see(positions),
+                self.focal,
+                True,
+                habits=Habits(self.person, self.day, self.kept),
             )
             for shot in self.shots
         ]

@@ -43,7 +43,7 @@ def test_poses_measure_the_person_unless_a_height_is_given(folder, monkeypatch, 
     monkeypatch.chdir(folder)
     assert not main(f"analyze front.csv --view side.csv --calibration rig.toml {height}".split())
     said, motion = capsys.readouterr().out, lw.read_motion("out/motion.npz")
-    measured = f"By the calibration, the person is {motion.lifted_height:.2f} m tall"
+    measured = "Lengths are measured by the calibration"
     assert (measured in said) == (not height) and "assume" not in said
     assert motion.lifted_height == pytest.approx(1.9 if height else 1.7, abs=0.1)
 

@@ -15,9 +15,9 @@ KINDS += ["contact", "floor"]
 
 
 def surroundings(frames, seed=0):
-    """A second camera, and a floor into which the estimate sinks."""
+    """A floor into which the estimate sinks."""
     truth = scenes.solver_truth(frames, seed)[1]
-    return {"views": [scenes.side_view(truth)], "floor": scenes.solver_floor(truth, 0.04)}
+    return {"floor": scenes.solver_floor(truth, 0.04)}
 
 
 def held_pose(angles, frames=10):
@@ -41,7 +41,7 @@ def assert_agree(problem, iterations, **given):
 
 
 @pytest.mark.parametrize("frames", [1, 2, 3, 60])
-@pytest.mark.parametrize("extras", ["", "views", "floor", "views floor"])
+@pytest.mark.parametrize("extras", ["", "floor"])
 def test_core_agrees_with_reference(frames, extras, vector_level):
     given = {name: surroundings(frames, frames)[name] for name in extras.split()}
     assert_agree(scenes.solver_problem(frames, frames), 3, **given)
@@ -105,13 +105,12 @@ def test_bones_keep_their_lengths_exactly(iterations):
     assert np.abs(errors[:, :-2]).max() < 1e-12  # The trunk's length and width are no bones.
 
 
-def test_a_second_camera_reduces_the_error_in_depth():
-    problem, truth = scenes.solver_problem(60), scenes.solver_truth(60)[1]
-    alone, helped = (
-        np.abs(solve_body(*problem, 5, views)[0] - truth)[:, :16, 2].mean()
-        for views in ([], [scenes.side_view(truth)])
-    )
-    assert helped < 0.5 * alone
+def test_the_solution_turns_with_the_estimate_even_to_behind_the_camera():
+    times, joints, rays, links, velocity, *rest = scenes.solver_problem(20)
+    about = np.array([-1, 1, -1])
+    ahead = solve_body(times, joints, rays, links, velocity, *rest, 3)[0]
+    behind = solve_body(times, joints * about, rays, links, velocity * about, *rest, 3)[0]
+    np.testing.assert_allclose(behind * about, ahead, atol=1e-4)
 
 
 def test_a_knee_bent_backwards_is_brought_to_its_limit():
@@ -178,11 +177,6 @@ class TestSummary:
         joints, summary = solve(*problem, 5)
         assert (summary.stop, summary.iterations) == ("numerical failure", 0)
         np.testing.assert_array_equal(joints, start)
-
-
-def test_a_view_of_another_length_is_refused():
-    with pytest.raises(lw.InputError, match="rays"):
-        solve_body(*scenes.solver_problem(10), 2, surroundings(9)["views"])
 
 
 def test_both_roots_of_equation_one_are_a_limb_length_away():

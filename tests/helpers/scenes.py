@@ -90,15 +90,6 @@ def solver_problem(frames, seed=0):
     return times, *estimate, body_lengths(joints[0])
 
 
-def side_view(joints):
-    """A view for `solve_body`, at right angles to `camera()`. It does not see the right wrist."""
-    rotation, translation = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]]), np.array([-4.0, 0, 4])
-    points = joints @ rotation.T + translation
-    rays, spreads = points[..., :2] / points[..., 2:], np.full(joints.shape[:2], 0.002)
-    rays[:, 5], spreads[:, 5] = np.nan, np.inf
-    return rotation, translation, *_as_singles(rays, spreads)
-
-
 def solver_floor(joints, raised=0.0):
     """A floor for `solve_body`, on which the left foot is planted while it is down."""
     origin, above = camera().view(np.array([[0.0, 0, 0], [0, 1, 0]]))

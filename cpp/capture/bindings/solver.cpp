@@ -14,8 +14,6 @@ using Singles = Array<float>;
 
 /// The segments' bones, the hips' width, and the trunk's length and width.
 using Lengths = Eigen::Array<double, body::kSegmentCount + 3, 1>;
-/// A further camera's rotation and translation, and its rays and their spreads in each frame.
-using ViewArrays = std::tuple<Eigen::Matrix3d, Eigen::Vector3d, Singles, Singles>;
 /// Up, and in each frame the anchors and the floor's height.
 using FloorArrays = std::tuple<Eigen::Vector3d, Singles, Singles>;
 
@@ -29,8 +27,7 @@ void fill(std::vector<Record>& records, Field Record::* field, const Singles& ar
 
 auto solve(const Array<double>& time_array, const Singles& joints, const Singles& ray_spread,
            const Singles& link_spread, const Singles& velocity, const Singles& contact,
-           const Lengths& lengths, int iterations, const std::vector<ViewArrays>& views,
-           const std::optional<FloorArrays>& floor) {
+           const Lengths& lengths, int iterations, const std::optional<FloorArrays>& floor) {
   const auto times = timestamps(time_array);
   body::check_times(times);
   require(iterations >= 0 && iterations <= 100, "iterations must be from 0 to 100");
@@ -44,15 +41,6 @@ auto solve(const Array<double>& time_array, const Singles& joints, const Singles
   Problem problem{
       times, estimates, {{lengths.head<body::kSegmentCount>(), links[0]}, links[1], links[2]}};
 
-  std::vector rays(views.size(), std::vector<Rays>(times.size()));
-  std::vector<View> further;
-  for (const auto& [rotation, translation, xy, spread] : views) {
-    auto& own = rays[further.size()];
-    fill(own, &Rays::xy, xy, "rays", {kJoints, 2});
-    fill(own, &Rays::spread, spread, "the rays' spread", {kJoints});
-    further.push_back({{rotation, translation}, own});
-  }
-  problem.further_views = further;
   std::vector<Support> support(floor ? times.size() : 0);
   for (Support& frame : support) frame.known = ~0u;
   if (floor) {
@@ -82,8 +70,7 @@ void bind_solver(py::module_& module) {
       .def_readonly("last_cost", &Summary::last_cost)
       .def_readonly("last_move", &Summary::last_move);
   module.def("solve_body", solve, "times"_a, "joints"_a, "ray_spread"_a, "link_spread"_a,
-             "velocity"_a, "contact"_a, "lengths"_a, "iterations"_a, "views"_a = py::tuple(),
-             "floor"_a = py::none());
+             "velocity"_a, "contact"_a, "lengths"_a, "iterations"_a, "floor"_a = py::none());
 
   // The model's tables, which the reference shares.
   py::list segments, limits;

@@ -125,8 +125,8 @@ class SolverSummary:
     @property
     def last_move(self) -> float: ...
 
-# `lengths` has each segment's bone, the hips' width, and the trunk's length and width. A view is
-# a rotation, a translation, rays and their spreads. A floor is up, the feet's anchors and heights.
+# `lengths` has each segment's bone, the hips' width, and the trunk's length and width.
+# A floor is up, the feet's anchors and heights.
 def solve_body(
     times: ArrayLike,
     joints: ArrayLike,
@@ -136,7 +136,6 @@ def solve_body(
     contact: ArrayLike,
     lengths: ArrayLike,
     iterations: int,
-    views: Sequence[tuple[ArrayLike, ArrayLike, ArrayLike, ArrayLike]] = (),
     floor: tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
 ) -> tuple[_Doubles, SolverSummary]: ...
 def limb_depths(parent: ArrayLike, ray: ArrayLike, length: float, /) -> list[float]: ...

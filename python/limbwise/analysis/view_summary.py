@@ -99,7 +99,8 @@ def notes_on_views(views: Sequence[Contribution], motion: Motion) -> list[Note]:
         return [*notes, Note(fact, f"Put a steady view first. {_FIRM}")]
     given = views[0].options.settings.lift.height if views[0].options else motion.lifted_height
     if motion.lifted_height and given is None and motion.assumed_height is None:
-        measured = f"By the calibration, the person is {motion.lifted_height:.2f} m tall."
-        notes.append(Note(measured, "If that is wrong, give --height."))
+        notes.append(
+            Note("Lengths are measured by the calibration.", "--height would replace that.")
+        )
     usable = views if motion.views else views[1:]
     return notes + [note for one in usable for note in _faults(one, motion)]

@@ -88,6 +88,10 @@ def _lift_one(
         raise
 
 
+def _as_list(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
 def _for_each_view(name: str, given: Any, count: int, may_share: bool = False) -> Sequence[Any]:
     if isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim == 1):
         if len(given) == count:
@@ -121,7 +125,7 @@ def _lift_views(views: Sequence[People], options: LiftOptions, **given: Any) -> 
         _for_each_view(name, value, len(views), may_share=name in ("focal", "calibration"))
         for name, value in given.items()
     )
-    everyone = [list(view) if isinstance(view, list | tuple) else [view] for view in views]
+    everyone = [_as_list(view) for view in views]
     recordings = []
     for v, (people, lens, offset) in enumerate(zip(everyone, lenses, offsets, strict=True)):
         with error_prefix(name := f"view {v + 1}" if names[v] is None else str(names[v])):
@@ -188,7 +192,7 @@ def lift(
     """
     check_type("options", options, LiftOptions | None, "LiftOptions")
     options = (options or LiftOptions()).given(height=height, method=method)
-    views = keypoints if isinstance(keypoints, list | tuple) else [keypoints]
+    views = _as_list(keypoints)
     if len(views) != 1:
         each = {"focal": focal, "calibration": calibration, "offsets": offsets, "names": names}
         return _lift_views(views, options, **each)

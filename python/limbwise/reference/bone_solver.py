@@ -16,7 +16,7 @@ from limbwise.reference.articulated_body import (
     Postures,
     postures_like,
 )
-from limbwise.reference.solver_residuals import Floor, Residuals, Terms, View
+from limbwise.reference.solver_residuals import Floor, Residuals, Terms
 from limbwise.support.arrays import Floats
 
 # The core's constants; cpp/capture/src/lift/bone_solver.cpp explains them.
@@ -85,10 +85,10 @@ def tension(body: Postures, forces: Floats) -> Floats:
 
 def gauss_newton_step(residuals: Residuals, body: Postures) -> tuple[Floats, float]:
     """The step (time, coordinate) from these postures, and their cost."""
-    views, (depths,) = list(residuals.reprojection(body)), residuals.network_depths(body)
+    (rays,), (depths,) = residuals.reprojection(body), residuals.network_depths(body)
     changes = list(residuals.smoothness(body))
     kinds = [
-        *views,
+        rays,
         depths,
         *residuals.pelvis_and_trunk(body),
         *changes,
@@ -99,7 +99,7 @@ def gauss_newton_step(residuals: Residuals, body: Postures) -> tuple[Floats, flo
     diagonal, coupling, rhs = normal_equations(kinds, len(body.joints))
     stiffness = np.einsum("tii->ti", diagonal)  # a view
     stiffness += RELATIVE_DAMPING * stiffness + DAMPING * residuals.share
-    stiffness += tension(body, residuals.forces(views, depths, changes))
+    stiffness += tension(body, residuals.forces(rays, depths, changes))
     step = solve_block_tridiagonal(diagonal, coupling, rhs)
     step[:, 3:] = step[:, 3:].clip(-LARGEST_TURN, LARGEST_TURN)
     return step, sum(terms.cost() for terms in kinds)
@@ -114,7 +114,6 @@ def solve_body(
     contact: Floats,
     lengths: Floats,
     iterations: int,
-    views: Sequence[View] = (),
     floor: Floor | None = None,
 ) -> tuple[Floats, Summary]:
     """The joints (time, 18, 3) of the body that best fits the estimate, and why it stopped.
@@ -122,7 +121,7 @@ def solve_body(
     `lengths` has each segment's bone, the hips' width, and the trunk's length and width.
     """
     estimate = joints, ray_spread, link_spread, velocity, contact
-    residuals = Residuals(times, *estimate, lengths, views, floor)
+    residuals = Residuals(times, *estimate, lengths, floor)
     body, summary = postures_like(times, joints, lengths), Summary()
     while summary.iterations < iterations:
         step, summary.last_cost = gauss_newton_step(residuals, body)

@@ -29,8 +29,6 @@ TRUNK_LINKS, LIMB_LINKS, LINKS_BELOW_HEAD = slice(1, 3), slice(13), slice(15)
 DEPTHS = np.vstack([LINKS[LINKS_BELOW_HEAD], PELVIS])
 CORRECTIONS = np.vstack([LINKS[LIMB_LINKS], PELVIS])
 
-#: A further camera's rotation and translation, and its rays (time, 18, 2) and their spreads.
-View = tuple[Floats, Floats, Floats, Floats]
 #: Up, where the ankles and toes are planted or NaN (time, 4, 3), and the floor's height (time,).
 Floor = tuple[Floats, Floats, Floats]
 
@@ -86,7 +84,6 @@ class Residuals:
         velocity: Floats,
         contact: Floats,
         lengths: Floats,
-        views: Sequence[View] = (),
         floor: Floor | None = None,
     ) -> None:
         self.estimated, self.ray_spread = joints, ray_spread
@@ -104,9 +101,6 @@ class Residuals:
         ]
         time_constants = np.r_[[LINK_TIME_CONSTANT] * (len(DEPTHS) - 1), DISTANCE_TIME_CONSTANT]
         self.kept = self.follows * np.exp(-self.steps / time_constants)
-        depths = np.maximum(joints[..., 2], 0.01)
-        rays = joints[..., :2] / depths[..., None], np.hypot(ray_spread, RAY_TOLERANCE) / depths
-        self.views = [(np.eye(3), np.zeros(3), *rays), *views]
         self.ground = floor
         self.anchors = floor[1] if floor else np.full((len(times), 4, 3), np.nan)
         self.anchored = ~np.isnan(self.anchors[..., 0])
@@ -140,20 +134,22 @@ class Residuals:
     def reprojection(self, body: Postures) -> Iterator[Terms]:
         """Terms are x and y of each joint in turn."""
         count = len(body.joints)
-        for rotation, translation, rays, spreads in self.views:
-            rays, spreads = rays[:, :SEEN_JOINTS], spreads[:, :SEEN_JOINTS]
-            points = body.joints[:, :SEEN_JOINTS] @ rotation.T + translation
-            seen = ((points[..., 2] > 0.01) & (spreads < np.inf))[..., None]
-            depths = np.where(seen, points[..., 2:], 1)
-            found = points[..., :2] / depths
-            slopes = (rotation[:2] - found[..., None] * rotation[2]) / depths[..., None]
-            yield Terms(
-                np.where(seen, found - rays, 0).reshape(count, -1),
-                np.where(seen[..., 0], spreads, np.inf).repeat(2, axis=1),
-                self.share,
-                (slopes @ body.jacobian[:, :SEEN_JOINTS]).reshape(count, 2 * SEEN_JOINTS, -1),
-                huber_threshold=HUBER_THRESHOLD,
-            )
+        aimed = np.stack([*self.across, self.aim], axis=1)
+        points, due = (
+            x[:, :SEEN_JOINTS] @ aimed.swapaxes(1, 2) for x in (body.joints, self.estimated)
+        )
+        seen = (points[..., 2:] > 0.01) & (due[..., 2:] > 0.01)
+        depths, due_depths = (np.where(seen, x[..., 2:], 1) for x in (points, due))
+        found = points[..., :2] / depths
+        slopes = (aimed[:, None, :2] - found[..., None] * aimed[:, None, 2:]) / depths[..., None]
+        spreads = np.hypot(self.ray_spread[:, :SEEN_JOINTS, None], RAY_TOLERANCE) / due_depths
+        yield Terms(
+            (found - due[..., :2] / due_depths).reshape(count, -1),
+            np.where(seen, spreads, np.inf)[..., 0].repeat(2, axis=1),
+            self.share,
+            (slopes @ body.jacobian[:, :SEEN_JOINTS]).reshape(count, 2 * SEEN_JOINTS, -1),
+            huber_threshold=HUBER_THRESHOLD,
+        )
 
     def smoothness(self, body: Postures) -> Iterator[Terms]:
         for axis in self.across:
@@ -205,7 +201,7 @@ class Residuals:
         self.touching |= held
         yield Terms(gaps, FLOOR_TOLERANCE, self.share * held, own)
 
-    def forces(self, views: Sequence[Terms], depths: Terms, changes: Sequence[Terms]) -> Floats:
+    def forces(self, rays: Terms, depths: Terms, changes: Sequence[Terms]) -> Floats:
         """How the terms of `reprojection`, `network_depths` and `smoothness` pull on each joint."""
         forces = np.zeros_like(self.estimated)
         drifts = [(depths, self.kept, DEPTHS, self.spread, self.aim)]
@@ -215,8 +211,7 @@ class Residuals:
             pulls = -terms.weights() * terms.residual
             pulls[:-1] -= (kept * pulls)[1:]
             forces += (pulls / unit @ rows)[..., None] * direction[:, None]
-        for view in views:
-            # A residual's slope in the pelvis's shift is also its slope in its own joint's place.
-            pulls = (view.weights() * view.residual)[..., None] * view.own[..., :3]
-            forces[:, :SEEN_JOINTS] -= pulls[:, ::2] + pulls[:, 1::2]
+        # A residual's slope in the pelvis's shift is also its slope in its own joint's place.
+        pulls = (rays.weights() * rays.residual)[..., None] * rays.own[..., :3]
+        forces[:, :SEEN_JOINTS] -= pulls[:, ::2] + pulls[:, 1::2]
         return forces

@@ -108,6 +108,14 @@ def lift_calls():
     yield call(
         _core.capture.lift, network(), names, points.times, points.xy, ones, options, *filming
     )
+    filmed = scenes.film(scenes.walk(scenes.clock(1.2)))
+    view = (
+        b"a view",
+        [(names, filmed.times, filmed.xy, None, options, None, np.zeros(0))],
+        None,
+        None,
+    )
+    yield call(_core.capture.lift_views, network(), [view, view])
     lifter = Fresh(lambda: _core.capture.LiveLifter(network(), names, options))
     yield call(_core.capture.LiveLifter.push, lifter, 0.0, points.xy[0], ones[0])
     yield call(_core.capture.network_features, points.xy / 2000, ones, 1e-3, False, False)
@@ -116,8 +124,8 @@ def lift_calls():
             _core.capture.run_network, network(), np.ones((8, _core.capture.FEATURES)), streamed
         )
     problem = scenes.solver_problem(12)
-    views, floor = [scenes.side_view(problem[1])], scenes.solver_floor(problem[1], 0.03)
-    yield call(_core.capture.solve_body, *problem, 2, views, floor)
+    floor = scenes.solver_floor(problem[1], 0.03)
+    yield call(_core.capture.solve_body, *problem, 2, floor)
     yield call(_core.capture.limb_depths, np.ones(3), np.ones(3), 0.4)
     yield call(_core.capture.solve_torso, ones[:4, :3], ones[:4, :4], ones[0, :4])
 

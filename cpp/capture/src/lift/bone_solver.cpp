@@ -124,7 +124,7 @@ struct BoneSolver::Workspace {
 
 Problem Problem::part(const body::Run& run) const {
   Problem part = *this;
-  part.times = run.of(times), part.estimates = run.of(estimates), part.further_views = {};
+  part.times = run.of(times), part.estimates = run.of(estimates);
   if (!support.empty()) part.support = run.of(support);
   return part;
 }
@@ -151,9 +151,8 @@ Summary BoneSolver::solve(const Problem& problem, int iterations, std::span<Pose
   const std::size_t frames = problem.times.size();
   require(frames > 0 && frames <= workspace_->capacity,
           "the run is empty, or longer than the solver was made for");
-  bool fits = problem.estimates.size() == frames && poses.size() == frames &&
-              (problem.support.empty() || problem.support.size() == frames);
-  for (const View& view : problem.further_views) fits &= view.rays.size() == frames;
+  const bool fits = problem.estimates.size() == frames && poses.size() == frames &&
+                    (problem.support.empty() || problem.support.size() == frames);
   require(fits, "the solver needs one of everything for each frame");
 
   auto& postures = workspace_->postures;
@@ -201,11 +200,7 @@ Summary solve_in_windows(const Problem& problem, int iterations, std::span<Pose>
     const body::Run own{start(w), start(w + 1)}, solved{own.first, own.end + overlaps[w].size()};
     std::vector<Pose> found(poses.begin() + own.first, poses.begin() + own.end);
     found.insert(found.end(), overlaps[w].begin(), overlaps[w].end());
-    std::vector<View> views(problem.further_views.begin(), problem.further_views.end());
-    for (View& view : views) view.rays = solved.of(view.rays);
-    Problem part = problem.part(solved);
-    part.further_views = views;
-    summaries[w] = solve_run(part, iterations, found);
+    summaries[w] = solve_run(problem.part(solved), iterations, found);
     std::copy_n(found.begin(), own.size(), poses.begin() + own.first);
     overlaps[w].assign(found.begin() + own.size(), found.end());
   });

@@ -26,18 +26,6 @@ enum Residual : unsigned {
   kAllResiduals = 31,
 };
 
-/// Where one camera sees the joint centres in one frame.
-struct Rays {
-  ImagePoints xy;      ///< x/z and y/z.
-  JointValues spread;  ///< Their expected error. Infinite for a joint that is not seen.
-};
-
-/// A further camera, with rays for each of the run's frames.
-struct View {
-  body::Placement placement;  ///< From the first camera's axes to its own.
-  std::span<const Rays> rays;
-};
-
 /// What holds the body up in one frame.
 struct Support {
   /// Where each of the feet's joints is planted, or NaN.
@@ -50,14 +38,13 @@ struct Support {
 /// An unbroken run of frames.
 struct Problem {
   body::Times times;
-  std::span<const Estimate> estimates;  ///< The network's, which also give the first camera's rays.
+  std::span<const Estimate>
+      estimates;  ///< The network's, or several views' fused. They also give the rays.
   BodyLengths lengths;
-  std::span<const View> further_views = {};
   std::span<const Support> support = {};  ///< Empty while the floor is unknown.
   Eigen::Vector3d up = -Eigen::Vector3d::UnitY();
   unsigned residuals = kAllResiduals;  ///< The network's estimate always counts.
 
-  /// Some of its frames, as the first camera sees them.
   Problem part(const body::Run& run) const;
 };
 

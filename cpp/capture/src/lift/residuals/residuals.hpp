@@ -27,6 +27,11 @@ struct Frame {
   double share;         ///< How much of an independent measurement it is.
 
   const body::Pose& pose() const { return posture.pose(); }
+  /// Its rows are right, down and `aim`.
+  Eigen::Matrix3d aimed() const {
+    const Eigen::Vector3d right = Eigen::Vector3d(aim.z(), 0, -aim.x()).normalized();
+    return (Eigen::Matrix3d() << right, aim.cross(right), aim).finished().transpose();
+  }
   JacobianRow pelvis_derivative(const Eigen::Vector3d& direction) const {
     JacobianRow row;
     row.values.head<3>() = direction.cast<float>();

@@ -13,7 +13,7 @@ constexpr double kCorrectionDrift = 0.06;  // Metres in 1 s.
 }  // namespace
 
 void Smoothness::add(const Frame& frame, NormalEquations& equations) {
-  const Eigen::Vector3d right = Eigen::Vector3d::UnitY().cross(frame.aim).normalized();
+  const Eigen::Matrix3d aimed = frame.aimed();
   KeptTerm* before = before_.data();
   const bool follows = frame.index > 0;
   const double weight = follows ? 1 / (kCorrectionDrift * kCorrectionDrift * frame.step) : 0;
@@ -23,7 +23,7 @@ void Smoothness::add(const Frame& frame, NormalEquations& equations) {
                         equations.squared_weight(residual, weight));
   };
   const body::Pose correction = frame.pose() - frame.estimated;
-  for (const Eigen::Vector3d& axis : {right, frame.aim.cross(right)}) {
+  for (const Eigen::Vector3d axis : aimed.topRows<2>().rowwise()) {
     for (int k = 0; k < body::kLowerBack; ++k) {
       add_term({k, axis, axis.dot(body::kLinks[k].in(correction))});
     }

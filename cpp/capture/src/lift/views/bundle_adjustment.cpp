@@ -2,8 +2,8 @@
 
 #include <Eigen/Dense>
 
+#include "capture/src/lift/views/station_step.hpp"
 #include "limbwise/runtime/interruption.hpp"
-#include "support/src/runtime/quantile.hpp"
 
 namespace limbwise::lift {
 namespace {
@@ -11,12 +11,8 @@ namespace {
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
-constexpr int kUsed = body::kPairedJoints;
-constexpr double kFreedom = 5;  // Of Student's distribution.
+constexpr int kUsed = Difference::kUsed;
 
-/// A station's unknowns. Size and zoom are logarithms.
-enum Unknown { kTurn = 0, kShift = 3, kSize = 6, kZoom, kOffset, kDrift, kUnknowns };
-using Jacobian = Eigen::Matrix<double, 3, kUnknowns>;
 /// For two stations' unknowns, and last the residual.
 constexpr int kColumns = 2 * kUnknowns + 1;
 using Rows = Eigen::Matrix<double, 3, kColumns>;
@@ -25,93 +21,12 @@ using Normal = Eigen::Matrix<double, kColumns, kColumns>;
 // A view's errors last, so moments count by the time between them, and a long take for little more
 // than a short one.
 constexpr double kErrorTimeConstant = 1;
-constexpr double kMostMoments = 10;
-constexpr double kMomentStep = 0.1, kMovementStep = 0.12;  // Seconds.
-constexpr double kZoomStep = 0.02, kConverged = 0.003;
+constexpr double kMostMoments = 1.5;
+constexpr double kConverged = 0.003;
 // What is believed beforehand. The drift allows for 29.97 frames a second that are said to be 30.
 constexpr double kSizeSpread = 0.05, kOffsetSpread = 0.2, kDriftSpread = 0.001;
-constexpr double kFree = 1, kPinned = 1e-7;
-constexpr double kUpSpread = 0.05;  // Radians.
-
-Matrix3d cross_matrix(const Vector3d& v) {
-  return Matrix3d{{0, -v.z(), v.y()}, {v.z(), 0, -v.x()}, {-v.y(), v.x(), 0}};
-}
-
-double student_weight(double squared) { return (kFreedom + 3) / (kFreedom + squared); }
-
-/// One view at one moment, in the rig's axes.
-struct Sighting {
-  Estimate estimate;
-  Eigen::Matrix<float, 3, body::kJoints> movement;  ///< Over `kMovementStep`.
-};
-
-std::optional<Sighting> sighting_at(const Station& station, double time) {
-  const Track& track = *station.track;
-  const double own = station.own_time(time);
-  const std::optional<Estimate> now = track.at(own);
-  if (!now) return std::nullopt;
-  const auto before = track.at(own - kMovementStep / 2), after = track.at(own + kMovementStep / 2);
-  const float scale = station.size * (before && after ? 1 : 2);
-  return Sighting{station.placed(*now),
-                  scale * station.rotation.cast<float>() *
-                      (after.value_or(*now).joints - before.value_or(*now).joints)};
-}
-
-/// How two views differ at one moment.
-struct Difference {
-  Difference(const Station& a, const Estimate& first, const Station& b, const Estimate& second)
-      : misses((first.joints - second.joints).leftCols<kUsed>().cast<double>()),
-        place_covariance(place_error(first, a.position).covariance() +
-                         place_error(second, b.position).covariance()) {
-    for (int j = 0; j < kUsed; ++j) {
-      information[j] = (joint_error(first, j, a.position).covariance() +
-                        joint_error(second, j, b.position).covariance())
-                           .inverse();
-    }
-    weights.setOnes();
-    for (int round = 0; round < 2; ++round) {
-      Matrix3d total = Matrix3d::Zero();
-      Vector3d sum = Vector3d::Zero();
-      for (int j = 0; j < kUsed; ++j) {
-        total += weights[j] * information[j];
-        sum += weights[j] * information[j] * misses.col(j);
-      }
-      common = total.inverse() * sum;
-      for (int j = 0; j < kUsed; ++j)
-        weights[j] = student_weight(squared(j, misses.col(j) - common));
-    }
-  }
-
-  double squared(int joint, const Vector3d& miss) const {
-    return miss.dot(information[joint] * miss);
-  }
-
-  Eigen::Matrix<double, 3, kUsed> misses;
-  Matrix3d place_covariance;
-  std::array<Matrix3d, kUsed> information;
-  Eigen::Array<double, kUsed, 1> weights;
-  Vector3d common;
-};
-
-/// The derivatives of a view's joints at one moment. Turns are about `pivot`, near the person, and
-/// the clock drifts about `middle`, so that the unknowns are nearly independent.
-std::array<Jacobian, kUsed> jacobians_of(Station station, const Sighting& sighting, double time,
-                                         const Vector3d& pivot, double middle) {
-  const body::Pose pose = sighting.estimate.pose();
-  body::Pose zoomed = pose;
-  if (station.track->focal_spread > 0) {
-    station.zoom *= std::exp(kZoomStep);
-    zoomed = station.at(time)->pose();
-  }
-  std::array<Jacobian, kUsed> jacobians;
-  for (int j = 0; j < kUsed; ++j) {
-    const Vector3d velocity = sighting.movement.col(j).cast<double>() / kMovementStep;
-    jacobians[j] << cross_matrix(pivot - pose.col(j)), Matrix3d::Identity(),
-        pose.col(j) - station.position, (zoomed.col(j) - pose.col(j)) / kZoomStep, -velocity,
-        (middle - time) * velocity;
-  }
-  return jacobians;
-}
+constexpr double kFree = 1;
+constexpr double kUpSpread = 0.1;  // Radians.
 
 /// Jᵀ W J of one moment, with the residual as J's last column.
 void add_moment(const Station& a, const Station& b, double time, const Vector3d& pivot,
@@ -119,9 +34,9 @@ void add_moment(const Station& a, const Station& b, double time, const Vector3d&
   const auto first = sighting_at(a, time), second = sighting_at(b, time);
   if (!first || !second) return;
   const Difference difference(a, first->estimate, b, second->estimate);
-  const auto of_a = jacobians_of(a, *first, time, pivot, middle);
-  const auto of_b = jacobians_of(b, *second, time, pivot, middle);
-  const Matrix3d place_information = difference.place_covariance.inverse();
+  const auto of_a = jacobians_of(a, *first, difference.agreed, time, pivot, middle);
+  const auto of_b = jacobians_of(b, *second, difference.agreed, time, pivot, middle);
+  const Matrix3d& place_information = difference.place_information;
   Matrix3d total = place_information *
                    student_weight(difference.common.dot(place_information * difference.common));
   Eigen::Matrix<double, 3 * (kUsed + 2), kColumns> rows, weighted;
@@ -158,24 +73,6 @@ void add_priors(const Station& station, bool is_first, bool has_poses, auto norm
   gradient.array() += values / spreads.square();
 }
 
-void take(Eigen::Vector<double, kUnknowns> step, const Vector3d& pivot, double middle,
-          Station& station) {
-  step = (step.array().abs() < kPinned).select(0, step);
-  const Vector3d axis = step.segment<3>(kTurn);
-  const Matrix3d turn = Eigen::AngleAxisd(axis.norm(), axis.normalized()).matrix();
-  station.rotation = turn * station.rotation;
-  station.position +=
-      (turn - Matrix3d::Identity()) * (station.position - pivot) + step.segment<3>(kShift);
-  station.size *= std::exp(std::clamp(step[kSize], -0.5, 0.5));
-  station.zoom *= std::exp(std::clamp(step[kZoom], -0.5, 0.5));
-  station.offset += step[kOffset] - step[kDrift] * station.own_time(middle);
-  station.drift += step[kDrift];
-}
-
-double shared_seconds(const Station& a, const Station& b) {
-  return kMomentStep * shared_times(a, b, kMomentStep, SIZE_MAX).size();
-}
-
 }  // namespace
 
 void superimpose(const Station& a, Station& b, std::span<const double> times) {
@@ -198,7 +95,7 @@ void superimpose(const Station& a, Station& b, std::span<const double> times) {
   b.position = (here - b.rotation * there) / times.size();
 }
 
-std::vector<double> adjust(std::span<Station> stations, const Adjustment& adjustment) {
+void adjust(std::span<Station> stations, const Adjustment& adjustment) {
   struct Pair {
     std::size_t a, b;
     std::vector<double> times;
@@ -207,7 +104,7 @@ std::vector<double> adjust(std::span<Station> stations, const Adjustment& adjust
   std::vector<Pair> pairs;
   for (std::size_t b = 1; b < stations.size(); ++b) {
     for (std::size_t a = 0; a < b; ++a) {
-      const auto times = shared_times(stations[a], stations[b], kMomentStep, adjustment.moments);
+      const auto times = shared_times(stations[a], stations[b], adjustment.moments);
       if (times.empty()) continue;
       const double moments = shared_seconds(stations[a], stations[b]) / kErrorTimeConstant;
       // Each view is in several pairs.
@@ -247,42 +144,14 @@ std::vector<double> adjust(std::span<Station> stations, const Adjustment& adjust
     }
     if (step.cwiseAbs().maxCoeff() < kConverged) break;
   }
-  std::vector<double> spreads;
+  if (pairs.empty()) return;
+  const Eigen::VectorXd variances =
+      solver.solve(Eigen::MatrixXd::Identity(count, count)).diagonal();
   for (std::size_t s = 0; s < stations.size(); ++s) {
-    spreads.push_back(stations[s].track->focal_spread);
-    if (pairs.empty() || spreads[s] == 0) continue;
-    const Eigen::Index at = kUnknowns * s + kZoom;
-    spreads[s] =
-        std::fmin(spreads[s], std::sqrt(solver.solve(Eigen::VectorXd::Unit(count, at))[at]));
+    const auto own = variances.segment<kUnknowns>(kUnknowns * s);
+    stations[s].zoom_spread = std::fmin(stations[s].track->focal_spread, std::sqrt(own[kZoom]));
+    stations[s].turn_spread = std::fmin(kFree, std::sqrt(own.segment<3>(kTurn).sum()));
   }
-  return spreads;
 }
-
-Agreement agreement_of(const Station& a, const Station& b) {
-  constexpr std::size_t kMoments = 300;
-  constexpr double kBrisk = 20;  // Squared deviations. More movement, or a glitch, counts less.
-  std::vector<double> postures;
-  double mismatch = 0, movement = 0;
-  for (const double time : shared_times(a, b, kMomentStep, kMoments)) {
-    const Sighting first = *sighting_at(a, time), second = *sighting_at(b, time);
-    const Difference difference(a, first.estimate, b, second.estimate);
-    double posture = 0;
-    for (int j = 0; j < kUsed; ++j) {
-      posture += std::log1p(difference.squared(j, difference.misses.col(j) - difference.common) /
-                            kFreedom);
-      const Vector3d one = first.movement.col(j).cast<double>(),
-                     other = second.movement.col(j).cast<double>();
-      const double both = difference.squared(j, one) + difference.squared(j, other);
-      mismatch += difference.squared(j, one - other) / std::sqrt(1 + both / kBrisk);
-      movement += both / std::sqrt(1 + both / kBrisk);
-    }
-    postures.push_back(kFreedom * std::expm1(posture / kUsed));
-  }
-  if (postures.empty()) return {};
-  const double terms = kUsed * postures.size();
-  return {shared_seconds(a, b), median(postures), mismatch / terms, movement / terms};
-}
-
-std::vector<double> sudden_shifts(const Station&, const Station&) { return {}; }
 
 }  // namespace limbwise::lift

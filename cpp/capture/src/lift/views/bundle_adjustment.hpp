@@ -22,21 +22,6 @@ struct Adjustment {
   bool has_poses = false;
 };
 
-/// Returns the spread of each station's focal length, as a share of it.
-std::vector<double> adjust(std::span<Station> stations, const Adjustment& adjustment);
-
-/// How well two stations agree, in their own expected errors.
-struct Agreement {
-  double seconds = 0;         ///< For which both see the person.
-  double posture = INFINITY;  ///< The usual squared miss of a joint.
-  /// The squared miss in how joints move, and the squared movement itself.
-  double mismatch = INFINITY, movement = 0;
-};
-
-Agreement agreement_of(const Station& a, const Station& b);
-
-/// The times at which the views suddenly and lastingly differ about the body's place, as they do
-/// when a camera is moved.
-std::vector<double> sudden_shifts(const Station& a, const Station& b);
+void adjust(std::span<Station> stations, const Adjustment& adjustment);
 
 }  // namespace limbwise::lift

@@ -11,12 +11,13 @@ namespace {
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
-// Neighbouring joints err alike across the ray, and views err alike in depth, since one network
-// guesses it for all. So depth counts for less than its spread says.
-constexpr double kDepthDistrust = 2.2;
-constexpr double kFreedom = 5;  // Of Student's distribution.
 // The correlation of two views' errors, however far apart, and the angle within which it nears 1.
-constexpr double kSharedError = 0.4, kAlikeWithin = 0.35;
+constexpr double kSharedError = 0.6, kAlikeWithin = 0.35;
+
+// Of a joint's variance, the share that no further view removes: where the joint is in the body.
+constexpr double kLasting = 0.2;
+// A camera that is placed askew turns the whole body, and moves a joint by this much of the arc.
+constexpr double kTurnShare = 0.6;
 
 struct Measurement {
   Vector3d value;
@@ -55,9 +56,8 @@ class Ballot {
     std::array<Matrix3d, kMaxViews> information, spreads;
     std::array<double, kMaxViews> weights;
     for (std::size_t v = 0; v < views; ++v) {
-      const RayError& error = (all[v] = measure(votes_[v])).error;
-      const double along = kDepthDistrust * error.along;
-      information[v] = error.with(1 / (along * along), 1 / (error.across * error.across));
+      all[v] = measure(votes_[v]);
+      information[v] = all[v].error.distrusted().information();
       weights[v] = votes_[v].presence;
     }
     Fused fused;
@@ -75,7 +75,8 @@ class Ballot {
       if (round == 0) break;
       for (std::size_t v = 0; v < views; ++v) {
         const Vector3d miss = all[v].value - fused.value;
-        weights[v] = votes_[v].presence / (1 + miss.dot(information[v] * miss) / kFreedom);
+        weights[v] = votes_[v].presence * student_weight(miss.dot(information[v] * miss)) /
+                     student_weight(0);
       }
     }
     // Views that disagree by more than they expect to are less sure than they say.
@@ -102,6 +103,10 @@ class Ballot {
   Eigen::Matrix<double, kMaxViews, kMaxViews> correlations_;
 };
 
+Vector3d middle_of(const body::Link& link, const Estimate& estimate) {
+  return 0.5 * (estimate.joints.col(link.from.a) + estimate.joints.col(link.to.b)).cast<double>();
+}
+
 Vector3d vector_of(const body::Link& link, const Estimate& estimate) {
   const auto& joints = estimate.joints;
   return 0.5 * (joints.col(link.to.a) + joints.col(link.to.b) - joints.col(link.from.a) -
@@ -114,10 +119,11 @@ Vector3d vector_of(const body::Link& link, const Estimate& estimate) {
 Estimate fuse(std::span<const Vote> votes) {
   // Up, contacts and the pelvis's height are plain means, by how sure each view is of the body.
   Estimate fused = votes[0].estimate;
-  double total = 0;
+  double total = 0, turn = 0;
   for (const Vote& vote : votes) {
     const double weight = vote.presence * std::pow(vote.estimate.joint_spread.mean(), -2);
     fused = mix(fused, vote.estimate, weight / (total += weight));
+    turn = std::max(turn, std::cbrt(vote.presence) * vote.turn_spread);
   }
   const Ballot ballot(votes);
   const auto of_body = [&](auto vector) {
@@ -131,20 +137,17 @@ Estimate fuse(std::span<const Vote> votes) {
   const Vector3d pelvis = of_body([](const Estimate& one) { return one.pelvis(); });
   fused.velocity = of_body([](const Estimate& one) { return one.velocity; }).cast<float>();
 
-  const Vector3d sight = pelvis.normalized();
   body::LinkVectors links;
   for (int k = 0; k < body::kLinkCount; ++k) {
     const body::Link& link = body::kLinks[k];
     const Fused found = ballot.count([&](const Vote& vote) {
       const Estimate& own = vote.estimate;
-      const Vector3d middle =
-          0.5 * (own.joints.col(link.from.a) + own.joints.col(link.to.b)).cast<double>();
       return Measurement{vector_of(link, own),
-                         {(middle - vote.position).normalized(), own.link_spread[k],
+                         {(middle_of(link, own) - vote.position).normalized(), own.link_spread[k],
                           kAxisShare * std::sqrt(lateral_variance(own, link))}};
     });
     links.col(k) = found.value;
-    fused.link_spread[k] = found.along(sight);
+    fused.link_spread[k] = found.along(middle_of(link, fused).normalized());
   }
   for (int j = 0; j < body::kJoints; ++j) {
     const Fused found = ballot.count([&](const Vote& vote) {
@@ -152,8 +155,12 @@ Estimate fuse(std::span<const Vote> votes) {
       return Measurement{(own.joints.col(j) - own.pelvis()).cast<double>(),
                          joint_error(own, j, vote.position)};
     });
-    fused.ray_spread[j] = found.across(sight) / kAxisShare;
-    fused.joint_spread[j] = kDistanceShare * std::sqrt(found.covariance.trace());
+    fused.ray_spread[j] = found.across((pelvis + found.value).normalized()) / kAxisShare;
+    const double together = kDistanceShare * kDistanceShare * found.covariance.trace();
+    const double alone = std::pow(fused.joint_spread[j], 2),
+                 askew = kTurnShare * turn * found.value.norm();
+    fused.joint_spread[j] =
+        std::sqrt(std::lerp(together, std::max(alone, together), kLasting) + askew * askew);
   }
   fused.joints = body::assemble(pelvis, links).cast<float>();
   return fused;

@@ -13,6 +13,7 @@ namespace limbwise::lift {
 struct Vote {
   Estimate estimate;         ///< In the rig's axes.
   Eigen::Vector3d position;  ///< Of its camera.
+  double turn_spread;        ///< How well that is placed.
   /// Up to 1. It fades as a view gains or loses the person, so that the body does not jump.
   double presence;
 };

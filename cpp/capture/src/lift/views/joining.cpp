@@ -2,6 +2,7 @@
 
 #include <Eigen/Geometry>
 
+#include "capture/src/lift/views/bundle_adjustment.hpp"
 #include "capture/src/lift/views/matching.hpp"
 #include "limbwise/body/swing.hpp"
 #include "limbwise/lift/ground.hpp"
@@ -52,24 +53,34 @@ struct Applicant {
 
 void try_partner(const Recording& recording, std::span<const Subject> people,
                  std::span<const Member> members, Applicant& applicant) {
+  if (applicant.match.verdict == Match::Verdict::kSameTake && applicant.match.is_whole) return;
   const Station& partner = members.back().station;
   for (std::size_t person = 0; person < people.size(); ++person) {
     if (!people[person].track) continue;
     const auto offset =
         recording.offset ? std::optional(*recording.offset - partner.offset) : std::nullopt;
     const Match match = match_tracks(*partner.track, *people[person].track, offset);
-    const auto rank = [](const Match& one) { return std::pair(!one.is_same_take(), one.doubt()); };
-    if (rank(match) < rank(applicant.match)) {
+    if (match.is_better_than(applicant.match)) {
       applicant = {applicant.view, person, members.size() - 1, match};
     }
   }
 }
 
-[[noreturn]] void refuse(const Recording& recording, const Recording& first, const Match& best) {
+std::string refusal(const Recording& recording, const std::string& other, const Match& best) {
   const std::string at = recording.offset ? " at the offset given" : "";
-  throw InputError(recording.name + " is not of the same take as " + first.name + at + ": " +
-                   (best.doubt() < INFINITY ? "nobody in it moves as the person there does"
-                                            : "they do not show the person together for a second"));
+  const std::string unlike = recording.name + " is not of the same take as " + other + at + ": ";
+  switch (best.verdict) {
+    case Match::Verdict::kMirrored:
+      return recording.name + " is a mirror image of " + other +
+             ": say which of them a selfie camera filmed (--mirrored, or mirror=True)";
+    case Match::Verdict::kAmbiguous:
+      return recording.name + " matches only a part of " + other +
+             ", at more than one repetition: if they are of the same take, give its offset";
+    case Match::Verdict::kUnlike:
+      return unlike + "nobody in it moves as the person there does";
+    default:
+      return unlike + "they do not show the person together for a second";
+  }
 }
 
 std::vector<Station> stations_of(std::span<const Member> members) {
@@ -80,10 +91,8 @@ std::vector<Station> stations_of(std::span<const Member> members) {
 
 void adjust_members(std::span<Member> members, const Adjustment& adjustment) {
   std::vector<Station> stations = stations_of(members);
-  const std::vector<double> spreads = adjust(stations, adjustment);
-  for (std::size_t m = 0; m < members.size(); ++m) {
-    members[m].station = stations[m], members[m].focal_spread = spreads[m];
-  }
+  adjust(stations, adjustment);
+  for (std::size_t m = 0; m < members.size(); ++m) members[m].station = stations[m];
 }
 
 /// Moves the cameras to where a calibration has them, if the person bears that out.
@@ -162,16 +171,21 @@ Rig join_views(std::span<const Recording> recordings, std::span<std::vector<Subj
   while (!applicants.empty()) {
     for (Applicant& one : applicants)
       try_partner(recordings[one.view], subjects[one.view], members, one);
-    const auto best = std::ranges::min_element(applicants, {}, [](const Applicant& one) {
-      return std::pair(!one.match.is_same_take(), one.match.doubt());
-    });
-    if (!best->match.is_same_take()) refuse(recordings[best->view], recordings[0], best->match);
+    const auto best =
+        std::ranges::min_element(applicants, &Match::is_better_than, &Applicant::match);
+    const Match& match = best->match;
+    if (match.verdict != Match::Verdict::kSameTake) {
+      throw InputError(
+          refusal(recordings[best->view], recordings[members[best->partner].view].name, match));
+    }
     Subject& subject = subjects[best->view][best->person];
+    subject.track->keep(match.from, match.to);
     const Station& partner = members[best->partner].station;
     Station station{&*subject.track};
-    station.offset = partner.offset + best->match.offset;
-    superimpose(partner, station, shared_times(partner, station, 0.1, kFine.moments));
-    members.push_back({best->view, best->person, &subject, station});
+    station.offset = partner.offset + match.offset;
+    superimpose(partner, station, shared_times(partner, station, kFine.moments));
+    members.push_back({best->view, best->person, &subject, station,
+                       std::isfinite(match.from) || std::isfinite(match.to)});
     applicants.erase(best);
   }
   if (members.size() < 2) return rig;

@@ -28,7 +28,6 @@ struct Member {
   std::size_t view, person;
   Subject* subject;
   Station station;
-  double focal_spread = 0;
   bool has_moved = false;
 };
 

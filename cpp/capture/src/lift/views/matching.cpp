@@ -1,42 +1,112 @@
 #include "capture/src/lift/views/matching.hpp"
 
+#include "capture/src/lift/views/agreement.hpp"
+#include "capture/src/lift/views/bundle_adjustment.hpp"
 #include "capture/src/lift/views/synchronisation.hpp"
 #include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::lift {
 namespace {
 
-constexpr std::size_t kMostOffsets = 5;
-constexpr Adjustment kRough{3, 24};
-constexpr double kStillness = 0.3;
+using Verdict = Match::Verdict;
 
-Match match_at(const Track& first, const Track& second, double offset) {
-  std::array<Station, 2> stations{{{&first}, {&second}}};
-  stations[1].offset = offset;
-  const auto times = shared_times(stations[0], stations[1], 0.1, kRough.moments);
-  if (times.empty()) return {};
-  superimpose(stations[0], stations[1], times);
-  adjust(stations, kRough);
+constexpr std::size_t kMostOffsets = 10;
+constexpr Adjustment kRough{3, 24};
+constexpr int kMostKnocks = 3;
+constexpr double kSameOffset = 0.3;  // Seconds.
+constexpr double kKnockTime = 0.5;   // Seconds left out on each side.
+// Doubts, chosen on training/validate_views.py: the most for one take, and the leads that a mirror
+// image needs over the plain one, and a partial overlap over the next best.
+constexpr double kMostDoubt = -2.3, kMirrorLead = 0.7, kClearLead = 0.5;
+constexpr double kWhole = 0.85;  // Of the shorter track.
+
+/// Two tracks, fitted to each other at one offset.
+struct Trial {
+  Match match;
+  bool is_mirrored = false;
+  std::array<Station, 2> stations = {};
+};
+
+/// A logistic regression on simulated takes gave the weights.
+double doubt_of(const Agreement& found, double share) {
+  const double unlikeness = std::log(found.movement + 0.02) + std::log(found.wander + 0.005) +
+                            0.3 * std::log(found.posture + 0.3);
+  // Some short stretch of any two takes agrees by luck, and most phones film most of a take.
+  return unlikeness + 1 / std::sqrt(found.seconds) - 0.6 * std::log(share);
+}
+
+/// `expected` is for how many seconds the tracks could overlap; 0 if that says nothing.
+Trial try_offset(const Track& first, const Track& second, double offset, double expected) {
+  Trial trial{{}, second.is_mirrored, {{{&first}, {&second}}}};
+  auto& [a, b] = trial.stations;
+  b.offset = offset;
+  const auto times = shared_times(a, b, kRough.moments);
+  if (times.empty()) return trial;
+  superimpose(a, b, times);
+  adjust(trial.stations, kRough);
+  const Agreement agreement = agreement_of(a, b);
+  if (agreement.seconds < kShortestOverlap) return trial;
   const double middle = times[times.size() / 2];
-  return {middle - stations[1].own_time(middle), agreement_of(stations[0], stations[1])};
+  const double share = std::min(agreement.seconds / expected, 1.0);
+  trial.match = {Verdict::kUnlike, doubt_of(agreement, share), middle - b.own_time(middle),
+                 share >= kWhole};
+  if (expected == 0 && std::abs(trial.match.offset - offset) > kSameOffset)
+    trial.match.doubt = INFINITY;
+  if (std::isnan(trial.match.doubt)) trial.match.doubt = INFINITY;
+  return trial;
+}
+
+/// Tries again with the longer side of each knock.
+Match without_knocks(Trial trial, double expected) {
+  Track kept = *trial.stations[1].track;
+  double from = -INFINITY, to = INFINITY;
+  for (int knocks = 0; knocks < kMostKnocks; ++knocks) {
+    const auto& [a, b] = trial.stations;
+    const std::optional<double> knock = time_of_knock(a, b);
+    if (!knock) break;
+    const std::vector<double> times = shared_times(a, b);
+    if (*knock > times[times.size() / 2]) {
+      to = b.own_time(*knock) - kKnockTime;
+    } else {
+      from = b.own_time(*knock) + kKnockTime;
+    }
+    kept.keep(from, to);
+    if (kept.runs.empty()) return {Verdict::kUnlike};
+    trial = try_offset(*a.track, kept, trial.match.offset, expected);
+  }
+  trial.match.from = from, trial.match.to = to;
+  return trial.match;
 }
 
 }  // namespace
 
-double Match::doubt() const {
-  if (agreement.seconds < kShortestOverlap) return INFINITY;
-  return doubt_of((agreement.mismatch + kStillness) / (agreement.movement + kStillness),
-                  agreement.seconds);
-}
-
-bool Match::is_same_take() const { return doubt() < INFINITY; }
-
 Match match_tracks(const Track& first, const Track& second, std::optional<double> offset) {
-  const auto offsets = offset ? std::vector{*offset} : likely_offsets(first, second, kMostOffsets);
-  std::vector<Match> matches(offsets.size());
-  runtime::parallel_for(offsets.size(),
-                        [&](std::size_t i) { matches[i] = match_at(first, second, offsets[i]); });
-  return matches.empty() ? Match{} : std::ranges::min(matches, {}, &Match::doubt);
+  const auto candidates = offset ? std::vector<Candidate>{{0, *offset, false}, {0, *offset, true}}
+                                 : likely_offsets(first, second, kMostOffsets);
+  const double expected = offset ? 0 : std::min(first.seconds(), second.seconds());
+  const Track mirrored = second.mirrored();
+  std::vector<Trial> trials(candidates.size());
+  runtime::parallel_for(trials.size(), [&](std::size_t i) {
+    trials[i] = try_offset(first, candidates[i].is_mirrored ? mirrored : second,
+                           candidates[i].offset, expected);
+  });
+  std::ranges::stable_sort(
+      trials, {}, [](const Trial& one) { return one.match.doubt + kMirrorLead * one.is_mirrored; });
+  if (trials.empty()) return {};
+  const Trial& best = trials[0];
+  if (best.match.doubt == INFINITY) return best.match;
+
+  Match match = without_knocks(best, expected);
+  const auto is_rival = [&](const Trial& one) {
+    return !one.is_mirrored && one.match.doubt < best.match.doubt + kClearLead &&
+           std::abs(one.match.offset - best.match.offset) > kSameOffset;
+  };
+  match.verdict = !(match.doubt < kMostDoubt) ? Verdict::kUnlike
+                  : best.is_mirrored          ? Verdict::kMirrored
+                  : !best.match.is_whole && std::ranges::any_of(trials, is_rival)
+                      ? Verdict::kAmbiguous
+                      : Verdict::kSameTake;
+  return match;
 }
 
 }  // namespace limbwise::lift

@@ -7,9 +7,15 @@ namespace {
 
 constexpr double kOnTime = 0.002;  // Seconds by which a run reaches past its last frame.
 // Of the distance: the error in it, and what an unknown lens bends a ray by.
-constexpr double kDistanceSpread = 0.03, kBearingSpread = 0.002;
+constexpr double kDistanceSpread = 0.02, kBearingSpread = 0.002;
 
 }  // namespace
+
+double Track::seconds() const {
+  double total = 0;
+  for (const body::Run& run : runs) total += times[run.end - 1] - times[run.first];
+  return total;
+}
 
 const body::Run* Track::run_at(double time) const {
   const auto run = std::ranges::partition_point(
@@ -22,9 +28,16 @@ std::optional<Estimate> Track::at(double time) const {
   if (!run) return std::nullopt;
   const body::Times own = run->of(times);
   const std::size_t after = std::ranges::upper_bound(own, time) - own.begin();
-  if (after == 0 || after == own.size()) return run->of(estimates)[after - (after > 0)];
-  const double share = (time - own[after - 1]) / (own[after] - own[after - 1]);
-  return between(run->of(estimates), after - 1 + share);
+  const Estimate estimate =
+      after == 0 || after == own.size()
+          ? run->of(estimates)[after - (after > 0)]
+          : between(run->of(estimates),
+                    after - 1 + (time - own[after - 1]) / (own[after] - own[after - 1]));
+  return is_mirrored ? lift::mirrored(estimate) : estimate;
+}
+
+Track Track::mirrored() const {
+  return {times, estimates, runs, {-up.x(), up.y(), up.z()}, focal_spread, !is_mirrored};
 }
 
 void Track::keep(double from, double to) {
@@ -48,12 +61,11 @@ std::optional<Estimate> Station::at(double time) const {
   return own ? std::optional(placed(*own)) : std::nullopt;
 }
 
-std::vector<double> shared_times(const Station& a, const Station& b, double step,
-                                 std::size_t most) {
+std::vector<double> shared_times(const Station& a, const Station& b, std::size_t most) {
   std::vector<double> all;
   for (const body::Run& run : a.track->runs) {
     const double end = a.rig_time(a.track->times[run.end - 1]);
-    for (double time = a.rig_time(a.track->times[run.first]); time <= end; time += step) {
+    for (double time = a.rig_time(a.track->times[run.first]); time <= end; time += kMomentStep) {
       if (b.track->run_at(b.own_time(time))) all.push_back(time);
     }
   }
@@ -64,6 +76,10 @@ std::vector<double> shared_times(const Station& a, const Station& b, double step
     chosen[i] = all[std::size_t((i + std::fmod(0.618 * i * i, 1.0)) * all.size() / most)];
   }
   return chosen;
+}
+
+double shared_seconds(const Station& a, const Station& b) {
+  return kMomentStep * shared_times(a, b).size();
 }
 
 RayError joint_error(const Estimate& estimate, int joint, const Eigen::Vector3d& position) {

@@ -14,10 +14,13 @@ struct Track {
   std::span<const Estimate> estimates;
   std::vector<body::Run> runs;  ///< The frames that count.
   Eigen::Vector3d up;
-  double focal_spread;  ///< As a share of the focal length; 0 if that must stay.
+  double focal_spread;       ///< As a share of the focal length; 0 if that must stay.
+  bool is_mirrored = false;  ///< It is read as a mirror would show it.
 
+  Track mirrored() const;
   double start() const { return times[runs.front().first]; }
   double end() const { return times[runs.back().end - 1]; }
+  double seconds() const;  ///< Of all its runs.
   /// The run that holds `time`, or null.
   const body::Run* run_at(double time) const;
   /// Between its frames. Nothing outside the runs.
@@ -36,6 +39,8 @@ struct Station {
   double size = 1;  ///< The network misjudges a person's size a little, differently from each side.
   double zoom = 1;  ///< The focal length over the one that the track was estimated with.
   double offset = 0, drift = 0;
+  /// How well the last adjustment fixed its zoom, as a share, and its turn, in radians.
+  double zoom_spread = 0, turn_spread = 0;
 
   double own_time(double time) const { return (time - offset) / (1 + drift); }
   double rig_time(double own) const { return offset + (1 + drift) * own; }
@@ -48,11 +53,24 @@ struct Station {
   std::optional<Estimate> at(double time) const;
 };
 
-/// Up to `most` even times of the rig's, at least `step` apart, at which both see the person.
-std::vector<double> shared_times(const Station& a, const Station& b, double step, std::size_t most);
+inline constexpr double kMomentStep = 0.1;  ///< Seconds between the moments that are compared.
+
+/// Up to `most` even times of the rig's, at least `kMomentStep` apart, at which both see the
+/// person.
+std::vector<double> shared_times(const Station& a, const Station& b, std::size_t most = SIZE_MAX);
+
+double shared_seconds(const Station& a, const Station& b);
+
+/// Misses follow Student's distribution, so that a wrong detection counts little.
+inline constexpr double kFreedom = 5;
+inline double student_weight(double squared) { return (kFreedom + 3) / (kFreedom + squared); }
 
 /// From a mean distance in the plane to the mean error along one axis.
 inline constexpr float kAxisShare = 0.64f;
+
+/// Neighbouring joints err alike across the ray, and views err alike in depth, since one network
+/// guesses it for all. So in weighing views, depth counts for less than its spread says.
+inline constexpr double kDepthDistrust = 1.7;
 
 /// An error that is `along` a unit ray and `across` it each way.
 struct RayError {
@@ -61,6 +79,8 @@ struct RayError {
 
   Eigen::Matrix3d root() const { return with(along, across); }
   Eigen::Matrix3d covariance() const { return with(along * along, across * across); }
+  RayError distrusted() const { return {ray, kDepthDistrust * along, across}; }
+  Eigen::Matrix3d information() const { return with(1 / (along * along), 1 / (across * across)); }
   Eigen::Matrix3d with(double on_ray, double off_ray) const {
     return (on_ray - off_ray) * ray * ray.transpose() + off_ray * Eigen::Matrix3d::Identity();
   }

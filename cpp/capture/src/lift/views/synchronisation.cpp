@@ -21,18 +21,22 @@ constexpr float kRiseWeight = 1.5f;  // A level camera sees all of a rise, and h
 constexpr float kTypicalSpread = 0.03f;  // Metres. Joints that are less sure count less.
 constexpr float kStillness = 0.02f;      // A frame's squared velocities, if nothing moves.
 constexpr double kLuck = 2;
-constexpr double kWorthTrying = 1;  // In doubt, from the best.
+constexpr double kWorthTrying = 1.5;  // In doubt, from the best.
 
-/// A column for each joint's level velocity, one for each pair's rises, and the last for whether
-/// the person is there and how much they move.
-constexpr int kRises = kUsed, kTotals = kRises + kUsed / 2;
+/// A column for each joint's level velocity, one for each pair's rises, one for whether the person
+/// is there and how much they move, and one for the former alone.
+constexpr int kRises = kUsed, kTotals = kRises + kUsed / 2, kPresent = kTotals + 1;
+
+Eigen::Index ticks_of(const Track& track) {
+  require(track.end() - track.start() <= kLongestSpan, "a view may last for at most 12 hours");
+  return (track.end() - track.start()) * kRate + 1;
+}
 
 Eigen::ArrayXXcf movement_of(const Track& track) {
-  require(track.end() - track.start() <= kLongestSpan, "a view may last for at most 12 hours");
   const Eigen::Matrix3f level =
       place_camera(track.up, 0, Eigen::Vector3d::Zero()).rotation.transpose().cast<float>();
-  const Eigen::Index ticks = (track.end() - track.start()) * kRate + 1;
-  Eigen::ArrayXXcf movement = Eigen::ArrayXXcf::Zero(ticks, kTotals + 1);
+  const Eigen::Index ticks = ticks_of(track);
+  Eigen::ArrayXXcf movement = Eigen::ArrayXXcf::Zero(ticks, kPresent + 1);
   std::optional<Estimate> before;
   for (Eigen::Index t = 0; t < ticks; ++t) {
     const std::optional<Estimate> now = track.at(track.start() + t / kRate);
@@ -51,67 +55,62 @@ Eigen::ArrayXXcf movement_of(const Track& track) {
         if (j % 2) movement(t, kRises + j / 2) = {velocities(1, j - 1), velocities(1, j)};
       }
       movement(t, kTotals) = {1, velocities.squaredNorm() + kStillness};
+      movement(t, kPresent) = 1;
     }
     before = now;
   }
   return movement;
 }
 
-/// Σ over columns and ticks of a[t + lag] conj(b[t]). Negative lags wrap around.
+/// Cross-correlates columns by their Fourier transforms.
 class Correlator {
  public:
   explicit Correlator(Eigen::Index lags) : size_(std::bit_ceil(std::size_t(lags))) {}
 
-  Signal operator()(const Eigen::ArrayXXcf& a, const Eigen::ArrayXXcf& b) {
-    Signal product = Signal::Zero(size_), sums(size_);
-    for (Eigen::Index c = 0; c < a.cols(); ++c) {
+  Eigen::ArrayXXcf spectra(const Eigen::ArrayXXcf& movement) {
+    Eigen::ArrayXXcf found(size_, movement.cols());
+    Signal padded = Signal::Zero(size_);
+    for (Eigen::Index c = 0; c < movement.cols(); ++c) {
       runtime::checkpoint();
-      product += spectrum(a.col(c)) * spectrum(b.col(c)).conjugate();
+      padded.head(movement.rows()) = movement.col(c);
+      fft_.fwd(&found(0, c), padded.data(), size_);
     }
+    return found;
+  }
+
+  /// From two spectra, Σ over columns and ticks of a[t + lag] conj(b[t]). Negative lags wrap
+  /// around.
+  Signal operator()(const auto& a, const auto& b) {
+    const Signal product = (a * b.conjugate()).rowwise().sum();
+    Signal sums(size_);
     fft_.inv(sums.data(), product.data(), size_);
     return sums;
   }
 
  private:
-  Signal spectrum(const Signal& values) {
-    Signal padded = Signal::Zero(size_), found(size_);
-    padded.head(values.size()) = values;
-    fft_.fwd(found.data(), padded.data(), size_);
-    return found;
-  }
-
   Eigen::Index size_;
   Eigen::FFT<float> fft_;
 };
 
-}  // namespace
-
-double doubt_of(double unexplained, double seconds) {
-  return std::log(unexplained) + kLuck / std::sqrt(seconds);
-}
-
-std::vector<double> likely_offsets(const Track& a, const Track& b, std::size_t most) {
-  const Eigen::ArrayXXcf first = movement_of(a), second = movement_of(b);
-  const Eigen::Index lags = first.rows() + second.rows();
-  Correlator correlate(lags);
-  const Signal level = correlate(first.leftCols(kRises), second.leftCols(kRises));
-  const Signal rises = correlate(first.middleCols(kRises, kTotals - kRises),
-                                 second.middleCols(kRises, kTotals - kRises));
-  const auto present = [](const Eigen::ArrayXXcf& movement) -> Eigen::ArrayXXcf {
-    return movement.col(kTotals).real().cast<std::complex<float>>();
-  };
-  const Signal of_first = correlate(first.col(kTotals), present(second));
-  const Signal of_second = correlate(present(first), second.col(kTotals));
+/// `first` is the spectra of a's movement.
+void add_candidates(Correlator& correlate, const Track& a, const Eigen::ArrayXXcf& first,
+                    const Track& b, std::vector<Candidate>& found) {
+  const Eigen::ArrayXXcf second = correlate.spectra(movement_of(b));
+  const Eigen::Index lags = ticks_of(a) + ticks_of(b);
+  const Signal level = correlate(first.leftCols<kRises>(), second.leftCols<kRises>());
+  const Signal rises =
+      correlate(first.middleCols<kUsed / 2>(kRises), second.middleCols<kUsed / 2>(kRises));
+  const Signal of_first = correlate(first.col(kTotals), second.col(kPresent));
+  const Signal of_second = correlate(first.col(kPresent), second.col(kTotals));
 
   std::vector<double> unexplained(lags, NAN), seconds(lags);
   for (Eigen::Index i = 0; i < lags; ++i) {
-    const Eigen::Index at = (i - second.rows() + level.size()) % level.size();
+    const Eigen::Index at = (i - ticks_of(b) + level.size()) % level.size();
     seconds[i] = of_first[at].real() / kRate;
     if (seconds[i] < kShortestOverlap - 1.5 / kRate) continue;
     const double all = of_first[at].imag() - of_second[at].imag();
     unexplained[i] = 1 - 2 * (std::abs(level[at]) + rises[at].real()) / all;
   }
-  std::vector<std::pair<double, double>> found;
   for (Eigen::Index i = 1; i + 1 < lags; ++i) {
     const double before = unexplained[i - 1], now = unexplained[i], after = unexplained[i + 1];
     if (std::isnan(now) || before <= now || after < now) continue;
@@ -119,15 +118,30 @@ std::vector<double> likely_offsets(const Track& a, const Track& b, std::size_t m
     const double shift = (before - after) / (2 * (before + after - 2 * now));
     const double part = std::isnan(shift) ? 0 : shift;
     const double least = part == 0 ? now : now - (before - after) * part / 4;
-    found.emplace_back(doubt_of(std::max(least, 1e-3), seconds[i]),
-                       a.start() - b.start() + (i - second.rows() + part) / kRate);
+    found.emplace_back(std::log(std::max(least, 1e-3)) + kLuck / std::sqrt(seconds[i]),
+                       a.start() - b.start() + (i - ticks_of(b) + part) / kRate, b.is_mirrored);
   }
+}
+
+}  // namespace
+
+std::vector<Candidate> likely_offsets(const Track& a, const Track& b, std::size_t most) {
+  Correlator correlate(ticks_of(a) + ticks_of(b));
+  const Eigen::ArrayXXcf first = correlate.spectra(movement_of(a));
+  std::vector<Candidate> found;
+  add_candidates(correlate, a, first, b, found);
+  const std::size_t plain = found.size();
+  add_candidates(correlate, a, first, b.mirrored(), found);
+  std::sort(found.begin(), found.begin() + plain);
+  std::sort(found.begin() + plain, found.end());
+  // Mirror images are rare, so a few of theirs are enough to notice one.
+  found.resize(std::min(found.size(), plain + most / 4));
+  found.erase(found.begin() + std::min(plain, most), found.begin() + plain);
   std::ranges::sort(found);
-  std::vector<double> offsets;
-  for (const auto& [doubt, offset] : found) {
-    if (offsets.size() < most && doubt < found[0].first + kWorthTrying) offsets.push_back(offset);
-  }
-  return offsets;
+  std::erase_if(found, [least = found.empty() ? 0 : found[0].doubt](const Candidate& one) {
+    return one.doubt > least + kWorthTrying;
+  });
+  return found;
 }
 
 }  // namespace limbwise::lift

@@ -13,11 +13,15 @@ namespace limbwise::lift {
 /// Seconds for which two views must show the person at the same time.
 inline constexpr double kShortestOverlap = 0.8;
 
-/// How unlikely a match is, lowest first: its logarithm of the share of the movement that it leaves
-/// unexplained, and an allowance for luck over a short overlap.
-double doubt_of(double unexplained, double seconds);
+struct Candidate {
+  double doubt;   ///< The logarithm of `unexplained`, and an allowance for luck in a short overlap.
+  double offset;  ///< To add to b's clock to give a's.
+  bool is_mirrored;  ///< With b as a mirror would show it.
 
-/// Up to `most` offsets to add to b's clock to give a's, the likeliest first.
-std::vector<double> likely_offsets(const Track& a, const Track& b, std::size_t most);
+  auto operator<=>(const Candidate&) const = default;
+};
+
+/// Up to `most` and a few mirrored ones, the likeliest first.
+std::vector<Candidate> likely_offsets(const Track& a, const Track& b, std::size_t most);
 
 }  // namespace limbwise::lift

@@ -14,17 +14,18 @@ namespace {
 
 using Eigen::Vector3d;
 
-constexpr double kFade = 0.4;                                  // Seconds.
-constexpr double kInLine = 15;                                 // Degrees.
-constexpr double kShortestPerson = 0.8, kTallestPerson = 2.3;  // Metres.
+constexpr double kFade = 0.4;   // Seconds.
+constexpr double kInLine = 15;  // Degrees.
+constexpr double kShortestPerson = 0.8,
+                 kTallestPerson = 2.3;  // Metres.
 
 void check(std::span<const Recording> recordings) {
   require(recordings.size() >= 2 && recordings.size() <= kMaxViews, "there must be 2 to 8 views");
   require(recordings[0].people.size() == 1, "the first view must be of one person");
   require(recordings[0].offset.value_or(0) == 0, "the first view's offset must be 0");
   for (const Recording& recording : recordings) {
-    require(!recording.people.empty() && recording.people.size() <= kMaxPeopleInView,
-            "a view must have 1 to 100 people");
+    if (recording.people.empty() || recording.people.size() > kMaxPeopleInView)
+      throw InputError(recording.name + " must have 1 to 100 people");
     require(std::isfinite(recording.offset.value_or(0)), "an offset must be finite");
     require(recording.pose.has_value() == recordings[0].pose.has_value(),
             "either all calibrations must have a pose, or none");
@@ -62,7 +63,8 @@ void fuse_views(std::span<const Member> members, Clip& clip, Shot& shot) {
     for (std::size_t m = 0; m < members.size(); ++m) {
       if (presences[m][t] == 0) continue;
       const Station& station = members[m].station;
-      votes[count++] = {*station.at(times[t]), station.position, presences[m][t]};
+      votes[count++] = {*station.at(times[t]), station.position, station.turn_spread,
+                        presences[m][t]};
       const Statuses& own = members[m].subject->statuses_at(station.own_time(times[t]));
       std::ranges::transform(statuses[t], own, statuses[t].begin(), std::ranges::max);
     }
@@ -94,7 +96,7 @@ void fuse_views(std::span<const Member> members, Clip& clip, Shot& shot) {
 /// Degrees between two stations' lines of sight, usually, while `seeing` sees the person.
 double angle_between(const Station& a, const Station& b, const Station& seeing) {
   std::vector<double> angles;
-  for (const double time : shared_times(seeing, seeing, 0.1, 50)) {
+  for (const double time : shared_times(seeing, seeing, 50)) {
     const Vector3d pelvis = seeing.at(time)->pelvis().cast<double>();
     const Vector3d one = pelvis - a.position, other = pelvis - b.position;
     angles.push_back(body::kDegrees * std::atan2(one.cross(other).norm(), one.dot(other)));
@@ -120,7 +122,7 @@ PlacedView describe(std::span<const Member> members, std::size_t m, body::Times 
   view.end = std::min(station.rig_time(station.track->end()), times.back());
   view.angle = angle_between(members[0].station, station, station);
   view.lens = own.lens, view.lens.focal *= station.zoom;
-  view.focal_spread = station.track->focal_spread > 0 ? member.focal_spread : own.focal_spread;
+  view.focal_spread = station.track->focal_spread > 0 ? station.zoom_spread : own.focal_spread;
   view.viewpoints = own.viewpoints;
   return view;
 }
@@ -155,12 +157,6 @@ ViewsResult lift_views(const Network& network, std::span<const Recording> record
   Subject& first = subjects[0][0];
 
   ViewsResult result;
-  if (rig.members.size() < 2) {
-    static_cast<Result&>(result) =
-        lift(network, recordings[0].people[0].map, recordings[0].people[0].keypoints, options);
-    result.views.resize(recordings.size());
-    if (rig.members.empty()) return result;
-  }
   result.views.resize(recordings.size());
   for (std::size_t m = 0; m < rig.members.size(); ++m) {
     result.views[rig.members[m].view] =
@@ -176,6 +172,10 @@ ViewsResult lift_views(const Network& network, std::span<const Recording> record
     }
     static_cast<Result&>(result) = std::move(first.clip.result);
     result.measured_height = in_metres(options.height * rig.unit / scale);
+  } else {
+    // From the start, since making its track has levelled its estimates.
+    const Filmed& alone = recordings[0].people[0];
+    static_cast<Result&>(result) = lift(network, alone.map, alone.keypoints, options);
   }
   own.placement = result.placement, own.viewpoints = result.viewpoints;
   return result;
