@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-import limbwise as lw
 import scenes
 from limbwise import _core, reference
 from limbwise._core.capture import solve_body

@@ -1,6 +1,6 @@
 """The bone-length solver, as in cpp/capture/include/limbwise/lift/bone_solver.hpp."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
