@@ -57,8 +57,9 @@ def test_measures_reach_the_page_the_summary_the_table_and_the_terminal(tmp_path
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["version"] == 1 and summary["measures"]["sets"][0]["count"] == 3
     with (tmp_path / "repetitions.csv").open(newline="") as file:
-        peaks = [float(row["peak"]) for row in csv.DictReader(file)]
-    np.testing.assert_allclose(peaks, [110, 100, 90], atol=2)
+        rows = list(csv.DictReader(file))
+    assert {row["exercise"] for row in rows} == {summary["measures"]["sets"][0]["exercise"] or ""}
+    np.testing.assert_allclose([float(row["peak"]) for row in rows], [110, 100, 90], atol=2)
 
 
 def test_an_earlier_table_of_repetitions_goes_but_a_users_own_stays(tmp_path):

@@ -20,7 +20,7 @@ _STARTS = {
     JOINTS: rb"time,[^\r\n]*_x,[^\r\n]*_status\r?\n",
     ANGLES: rb"time,[^\r\n]*,left_knee_inner,[^\r\n]*_status\r?\n",
     SCORES: rb"time,standing,[a-z ,]*\r?\n",
-    REPETITIONS: rb"set,repetition,angle,side,start,turn,end,[\w,]*_range\r?\n",
+    REPETITIONS: rb"set,repetition,angle,side,start,turn,end,[\w,]*_range(,exercise)?\r?\n",
 }
 
 

@@ -200,9 +200,11 @@ def write_repetitions(measures: Measures, path: Path) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         headings = [f"{name}_range" for name in CLINICAL_ANGLES]
-        writer.writerow(["set", "repetition", "angle", *_FIELDS, "status", *headings])
+        writer.writerow(["set", "repetition", "angle", *_FIELDS, "status", *headings, "exercise"])
         for number, one in enumerate(measures.to_dict()["sets"], start=1):
             for count, done in enumerate(one["repetitions"], start=1):
                 own, ranges = map(done.get, _FIELDS), map(done["ranges"].get, CLINICAL_ANGLES)
                 status = "inferred" if done["inferred"] else "seen"
-                writer.writerow([number, count, one["angle"], *own, status, *ranges])
+                writer.writerow(
+                    [number, count, one["angle"], *own, status, *ranges, one["exercise"]]
+                )
