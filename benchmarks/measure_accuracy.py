@@ -105,6 +105,8 @@ def score_repetitions(figures, row, positions, film, seed):
         found = measure(film(part, seed))
         counts = [found_set.count for found_set in found.sets]
         figures[f"exact counts: {kind}"].append(sum(counts) == count)
+        if kind == "whole takes":
+            figures["counts within one: whole takes"].append(abs(sum(counts) - count) <= 1)
         if sum(counts) != count:
             figures["misses"].append(f"{Path(row['file']).stem}, {kind}: {counts}, not {count}")
         if kind != "whole takes":

@@ -7,7 +7,21 @@ import numpy as np
 import pytest
 
 import limbwise as lw
-from exercises import chair_stands, figure, in_a_row, jump, pulses, squats, without
+from exercises import (
+    chair_stands,
+    eased,
+    figure,
+    in_a_row,
+    jump,
+    jumping_jacks,
+    moved,
+    pulses,
+    raised,
+    run,
+    squats,
+    walk,
+    without,
+)
 from limbwise.cli import main
 from scenes import camera, clock, film
 
@@ -114,6 +128,100 @@ def test_jumps_are_counted_by_their_flights():
     assert named(jump(clock(3))) == []
 
 
+def step_ups(count=4, period=5):
+    """The left foot goes onto a step of 25 cm, the body follows, and both come down again."""
+    times = clock(1 + count * period)
+    phase = np.where(times < count * period, times % period, 0)
+    up = eased(phase, 1.5, 2.3) - eased(phase, 2.8, 3.6)
+    bent = eased(phase, 0.6, 1.4) - eased(phase, 3.7, 4.5) - up
+    return raised(
+        figure(
+            times,
+            left_hip_flexion=70 * bent,
+            left_knee_flexion=75 * bent,
+            trunk_forward_lean=8 * bent,
+        ),
+        0.25 * up,
+    )
+
+
+def test_a_step_up_counts_once_for_the_way_up_and_the_way_down():
+    (found,) = lw.measure(step_ups()).sets
+    assert (found.exercise, found.count) == ("step-up", 4)
+    assert [one.range for one in found.repetitions] == pytest.approx([75] * 4, abs=3)
+    assert live_tallies(step_ups())[-1][1].repetitions == 4
+
+
+def test_shallow_heel_raises_count():
+    assert named(figure(TEN, ankle_flexion=-16 * pulses(TEN, 4)[0])) == [("heel raise", 4)]
+
+
+def test_one_small_sway_of_the_arms_is_no_repetition():
+    assert named(figure(clock(4), shoulder_flexion=-17 * pulses(clock(4), 1)[0])) == []
+
+
+def test_arms_that_flail_for_a_moment_are_no_set():
+    times = clock(1.6)
+    flail, number = pulses(times, 2, 0.6, 0.3)
+    arms = {
+        "shoulder_flexion": 20 + flail * np.where(number == 0, 60, 30),
+        "shoulder_abduction": 50 * times * (1 + flail),
+        "elbow_flexion": 30 + 50 * flail,
+    }
+    assert named(figure(times, **arms, left_hip_abduction=15 * times)) == []
+
+
+def test_two_jumping_jacks_count_though_other_movement_follows():
+    times = clock(3)
+    turning = {
+        "trunk_forward_lean": 30 * times,
+        "shoulder_flexion": 50 * times,
+        "knee_flexion": 25 * times,
+        "hip_flexion": 40 * times,
+    }
+    motion = in_a_row(jumping_jacks(clock(3.1), 2), figure(times, **turning), figure(clock(1)))
+    assert named(motion) == [("jumping jack", 2)]
+
+
+def test_strokes_that_are_each_different_and_off_any_beat_are_no_set():
+    times, rng = clock(40), np.random.default_rng(0)
+    phase = np.interp(times, np.cumsum(rng.uniform(0.7, 2.5, 60)) - 2.5, np.arange(60))
+    stroke = 0.5 - 0.5 * np.cos(2 * np.pi * phase)
+
+    def varied(usual, spread):
+        return stroke * rng.normal(usual, spread, 60)[phase.astype(int)]
+
+    wiping = {"right_shoulder_abduction": varied(45, 20), "right_elbow_flexion": 60 + varied(0, 39)}
+    assert named(figure(times, right_shoulder_flexion=70 + varied(0, 26), **wiping)) == []
+
+
+def test_knees_that_are_lifted_in_turn_count_each():
+    lift, number = pulses(clock(14), 8, 1.5)
+    angles = {
+        f"{side}_{joint}_flexion": 90 * lift * (number % 2 == own)
+        for own, side in enumerate(("left", "right"))
+        for joint in ("hip", "knee")
+    }
+    assert named(figure(clock(14), **angles)) == [("knee lift", 8)]
+
+
+def test_a_repetition_that_goes_another_way_counts_on_the_beat():
+    out, number = pulses(clock(14), 6)
+    odd = number == 3
+    arm = {"left_shoulder_abduction": 80 * out * ~odd, "left_shoulder_flexion": -30 * out * odd}
+    assert [count for _, count in named(figure(clock(14), **arm))] == [6]
+
+
+def test_a_set_does_not_run_on_into_another_exercise_at_the_same_pace():
+    times = clock(18)
+    out, number = pulses(times, 8)
+    arms = {
+        "shoulder_abduction": 10 + 120 * out * (number < 4),
+        "elbow_flexion": 120 * out * (number >= 4),
+    }
+    assert named(figure(times, **arms)) == [("shoulder abduction", 4), ("curl", 4)]
+
+
 def test_an_unknown_movement_is_counted_with_no_name():
     (found,) = lw.measure(hugs()).sets
     assert (found.exercise, found.count) == (None, 4) and found.angle.startswith("shoulder")
@@ -204,6 +312,14 @@ def test_a_live_count_keeps_up_and_never_goes_down():
     assert [tallies[np.argmax(counts >= n)][0] for n in range(2, 6)] == pytest.approx(
         [5, 7, 9, 11], abs=0.9
     )
+
+
+@pytest.mark.parametrize("gait", [run(clock(12)), walk(12)], ids=["run", "walk"])
+def test_steps_on_a_treadmill_are_not_counted_live(gait):
+    travel = gait.positions[:, 6:8].mean(axis=1) * [1, 0, 1]
+    tallies = live_tallies(in_a_row(moved(gait, -travel), squats(TEN)))
+    assert not any(tally.repetitions for time, tally in tallies if time < 13)
+    assert tallies[-1][1] == (4, "squat", 0)
 
 
 def test_a_long_recording_gives_what_its_parts_do():

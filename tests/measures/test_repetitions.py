@@ -9,7 +9,7 @@ import limbwise as lw
 from exercises import figure, in_a_row, jumping_jacks, lunges, pulses, squats, uneven, walk, without
 from limbwise.body import mannequin
 from limbwise.measures import measure
-from scenes import changed, clock, film
+from scenes import camera, changed, clock, film
 
 TEN = clock(10)
 
@@ -219,3 +219,18 @@ def test_real_squats(shared):
     found = measure(lw.lift(lw.Keypoints(seen[..., :2], names, take["times"], size, seen[..., 2])))
     assert [(s.angle, s.count) for s in found.sets] == [("knee_flexion", 5)]
     assert not (found.walks or found.sit_to_stands or found.jumps)
+
+
+def test_a_repetitions_figures_are_those_of_the_angles_between_its_start_and_end():
+    motion = lw.lift(film(squats(TEN), camera((2, 1.1, 5)), jitter=1))
+    angles, margins = lw.clinical_angles(motion), lw.angle_margins(motion)
+    (found,) = measure(motion).sets
+    for one in found.repetitions:
+        rows = slice(round(30 * one.start), round(30 * one.end) + 1)
+        ranges = {name: np.ptp(angles[name][rows]) for name in angles if "flexion" in name}
+        known = {name: size for name, size in ranges.items() if not np.isnan(size)}
+        assert {name: one.ranges[name] for name in known} == pytest.approx(known)
+        row, knees = round(30 * one.most.time), ("left_knee_flexion", "right_knee_flexion")
+        assert (one.most.angle, one.most.margin) in [
+            pytest.approx((angles[knee][rows].max(), margins[knee][row])) for knee in knees
+        ]

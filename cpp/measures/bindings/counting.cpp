@@ -10,13 +10,15 @@ using namespace measures;
 using body::kJoints;
 
 /// Each row of `flags` says whether an exercise is one-way, and whether it is the user's own.
-Catalogue catalogue_of(const std::vector<std::string>& leads, const Array<bool>& flags,
-                       const Array<int>& owners, const Array<bool>& held, const Array<float>& means,
-                       const Array<float>& variances, const Array<float>& factors, int stated) {
+Catalogue catalogue_of(const std::vector<std::string>& names, const std::vector<std::string>& leads,
+                       const Array<bool>& flags, const Array<int>& owners, const Array<bool>& held,
+                       const Array<float>& means, const Array<float>& variances,
+                       const Array<float>& factors, int stated) {
+  require(names.size() == leads.size(), "each exercise needs a name and a leading angle");
   std::vector<Exercise> exercises;
   const auto facts = rows<std::array<bool, 2>>(flags, "flags", {std::ssize(leads), 2});
   for (std::size_t i = 0; i < leads.size(); ++i)
-    exercises.push_back({"", leads[i], facts[i][0], facts[i][1]});
+    exercises.push_back({names[i], leads[i], facts[i][0], facts[i][1]});
   const auto exercise = rows<int>(owners, "owners", {kAny});
   const py::ssize_t count = exercise.size();
   const auto is_held = rows<bool>(held, "held", {count});
@@ -28,32 +30,6 @@ Catalogue catalogue_of(const std::vector<std::string>& leads, const Array<bool>&
   for (py::ssize_t i = 0; i < count; ++i)
     prototypes.push_back({exercise[i], is_held[i], mean[i], variance[i], factor[i]});
   return {std::move(exercises), std::move(prototypes), stated};
-}
-
-/// Rows: values and weights.
-py::array_t<float> array_of(const PoseFeatures& features) {
-  return to_array<float>(std::vector{features.values, features.weights}, {kFeatureCount});
-}
-
-std::span<const Seen> seen_of(const Array<bool>& seen, py::ssize_t count) {
-  return rows<Seen>(seen, "seen", {count, kJoints});
-}
-
-py::tuple as_python(const Counted& counted) {
-  py::list sets, holds;
-  for (const RepetitionSet& set : counted.sets) {
-    std::vector<std::array<double, 4>> table;
-    for (const auto& [start, turn, end, is_cut_off] : set.repetitions)
-      table.push_back({start, turn, end, double(is_cut_off)});
-    sets.append(py::make_tuple(set.exercise, to_array<double>(std::move(table), {4}),
-                               array_of(set.shape.rest), array_of(set.shape.change),
-                               array_of(set.shape.bow)));
-  }
-  for (const Hold& hold : counted.holds) {
-    holds.append(py::make_tuple(hold.exercise, hold.start, hold.end, hold.is_mirrored,
-                                hold.is_cut_off, array_of(hold.pose)));
-  }
-  return py::make_tuple(sets, holds);
 }
 
 /// It keeps its own catalogue, so that nothing else need outlive it.
@@ -68,24 +44,19 @@ struct LiveCounter {
 void bind_counting(py::module_& module) {
   module.attr("FEATURES") = int(kFeatureCount), module.attr("FACTORS") = kFactors;
   module.attr("UNNAMED") = kUnnamed, module.attr("GAIT") = kGait;
-  module.attr("LONGEST_REST") = kLongestRest;
+  module.attr("SIDE_FEATURES") = int(kSideFeatures);
+  // Each part's first column. Those before the vertical are the left side's.
+  module.attr("FEATURE_COLUMNS") =
+      py::dict("upper arm"_a = int(kUpperArm), "forearm"_a = int(kForearm), "thigh"_a = int(kThigh),
+               "shank"_a = int(kShank), "toes"_a = int(kToesUp), "vertical"_a = int(kVertical));
   py::class_<Catalogue>(module, "Catalogue").def(py::init(&catalogue_of));
   module.def("pose_features", [](const Array<double>& positions, const Array<bool>& seen) {
     const auto poses = poses_of(positions);
-    const auto flags = seen_of(seen, poses.size());
+    const auto flags = rows<Seen>(seen, "seen", {std::ssize(poses), kJoints});
     std::vector<PoseFeatures> found;
     for (std::size_t t = 0; t < poses.size(); ++t)
       found.push_back(features_of(poses[t], flags[t], leg_length(poses[t])));
     return to_array<float>(std::move(found), {2, kFeatureCount});
-  });
-  module.def("count", [](const Catalogue& catalogue, const Array<double>& times,
-                         const Array<double>& positions, const Array<bool>& seen,
-                         const Array<double>& skipped) {
-    const auto flags = seen_of(seen, times.size());
-    const auto stretches = copied_rows<Stretch>(skipped, "skipped", {kAny, 2});
-    return as_python(with_motion(times, positions, [&](body::Times seconds, auto poses) {
-      return count(catalogue, seconds, poses, flags, stretches);
-    }));
   });
   py::class_<LiveCounter>(module, "Counter")
       .def(py::init<const Catalogue&>())

@@ -1,28 +1,18 @@
 // Results go to Python as the keywords of its dataclasses, with None for NaN.
 #include "limbwise/measures/mobility/gait.hpp"
 
-#include "body/bindings/motion_view.hpp"
 #include "limbwise/measures/mobility/jumps.hpp"
 #include "limbwise/measures/mobility/seat.hpp"
+#include "measures/bindings/fields.hpp"
 
 namespace limbwise::bindings {
 namespace {
 
 using namespace mobility;
 
-std::optional<double> known(double value) {
-  return std::isnan(value) ? std::nullopt : std::optional(value);
-}
+using bindings::known;
 
 py::tuple known(const Sides& sides) { return py::make_tuple(known(sides[0]), known(sides[1])); }
-
-py::tuple tuple_of(const CyclePoints& points) {
-  py::tuple values(points.size());
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    PyTuple_SET_ITEM(values.ptr(), i, py::float_(points[i]).release().ptr());
-  }
-  return values;
-}
 
 /// As a tuple in the order of its fields, since there are many.
 py::tuple fields(const Step& step) {
@@ -85,27 +75,9 @@ auto shown(std::vector<Value> Signals::* member, Shape row_shape = {}) {
 
 Signals signals_of(const HeldMotion& motion, const std::optional<Array<bool>>& seen,
                    const Array<double>& cuts) {
-  const auto flags =
-      seen ? rows<Seen>(*seen, "seen", {kAny, body::kJoints}) : std::span<const Seen>();
+  const auto flags = seen_of(seen, kAny);
   const std::vector<double> shots = timestamps(cuts);
   return without_gil([&] { return Signals(motion.view(), flags, shots); });
-}
-
-/// For each curve that has a whole stride: its number, mean, spread and strides.
-py::list cycles_of(const Signals& signals, const Array<double>& curves,
-                   const std::vector<int>& chosen, const Array<double>& heel_strikes) {
-  const auto all = rows<double>(curves, "curves", {kAngles, signals.size()});
-  const std::vector<double> strikes = timestamps(heel_strikes);
-  py::list found;
-  for (const int angle : chosen) {
-    require(angle >= 0 && angle < kAngles, "there is no such angle");
-    const AngleCycle cycle =
-        angle_cycle(signals, all.subspan(angle * signals.size(), signals.size()), strikes);
-    if (cycle.strides == 0) continue;
-    const py::object spread = cycle.strides > 1 ? py::object(tuple_of(cycle.spread)) : py::none();
-    found.append(py::make_tuple(angle, tuple_of(cycle.mean), spread, cycle.strides));
-  }
-  return found;
 }
 
 }  // namespace
@@ -126,20 +98,10 @@ void bind_gait(py::module_& module) {
            [](const Signals& signals, Row first, Row last, const std::vector<int>& joints) {
              return signals.inferred(first, last, joints);
            })
-      .def("angles",
-           [](const Signals& signals, const body::FootSlopes& slopes) {
-             auto curves = without_gil([&] { return angle_curves(signals, slopes); });
-             return to_array<double>(std::move(curves)).reshape(Shape{kAngles, signals.size()});
-           })
-      .def("directions",
-           [](const Signals& signals) {
-             return to_array<double>(without_gil([&] { return limb_directions(signals); }), {9, 3});
-           })
       .def("walks",
            [](const Signals& signals, bool fixed_camera) {
              return listed([&] { return find_walks(signals, fixed_camera); });
            })
-      .def("cycles", &cycles_of)
       .def("jumps",
            [](const Signals& signals, const Array<bool>& stepping) {
              const auto flags = rows<bool>(stepping, "stepping", {signals.size()});

@@ -4,8 +4,9 @@
 
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
-#include "measures/src/candidates.hpp"
+#include "measures/src/choice.hpp"
 #include "measures/src/holds.hpp"
+#include "measures/src/recent_walks.hpp"
 
 namespace limbwise::measures {
 namespace {
@@ -25,10 +26,12 @@ constexpr std::size_t kMostOpenSwings = 1000;
 struct Counter::State {
   const Catalogue& catalogue;
   History history = {};
+  std::vector<SwingReader> readers = {};
   std::vector<SwingFinder> finders = {};
   /// For each prominence, kind of curve and way that it goes out.
   std::array<std::vector<Candidate>, kProminences.size() * kKinds * 2> families = {};
   HoldFinder holds{catalogue};
+  RecentWalks walks = {};  // For the tally alone.
   std::vector<RepetitionSet> sets = {};
   std::vector<Swing> found = {};
   double latest = -INFINITY, kept = -INFINITY, step = kSlowestStep, next_settling = -INFINITY;
@@ -37,6 +40,7 @@ struct Counter::State {
   int settled_count = 0;
   Tally tally = {};
   bool is_tallied = true;
+  bool is_live = false;  // A tally has been asked for.
 
   void sort_found(std::size_t finder) {
     for (const Swing& swing : found) {
@@ -58,6 +62,13 @@ struct Counter::State {
     return choose_sets(candidates, catalogue, history);
   }
 
+  /// What the set adds to the live count. Unless that is nothing, it names the tally.
+  int tallied(const RepetitionSet& set) {
+    const int count = walks.count(set);
+    if (count > 0) tally.exercise = set.exercise;
+    return count;
+  }
+
   /// Decides among the candidates that ended before `time`, unless a later one overlaps them.
   void settle(double time) {
     for (double before = INFINITY; time < before;) {
@@ -75,8 +86,7 @@ struct Counter::State {
     const bool is_forced = time < latest - kLongestOpen && open > kMostOpenSwings;
     if (is_forced) time = INFINITY;
     for (RepetitionSet& set : choose(time)) {
-      settled_count += set.repetitions.size();
-      tally.exercise = set.exercise;
+      settled_count += tallied(set);
       const bool goes_on = std::exchange(may_go_on, false) && !sets.empty() &&
                            sets.back().exercise == set.exercise &&
                            set.repetitions[0].start - counted_until < kLongestRest;
@@ -94,12 +104,14 @@ struct Counter::State {
       for (const Candidate& candidate : family) earliest = std::min(earliest, candidate.start());
     }
     history.forget_movement_before(earliest - kLongestRest);
+    walks.forget_before(earliest - kLongestRest);
   }
 };
 
 Counter::Counter(const Catalogue& catalogue) : state_(new State{catalogue}) {
+  for (int curve = 0; curve < kCurves; ++curve) state_->readers.emplace_back(curve);
   for (const float prominence : kProminences) {
-    for (int curve = 0; curve < kCurves; ++curve) state_->finders.emplace_back(curve, prominence);
+    for (SwingReader& reader : state_->readers) state_->finders.emplace_back(reader, prominence);
   }
 }
 Counter::Counter(Counter&&) noexcept = default;
@@ -119,6 +131,7 @@ void Counter::push(double time, const body::Pose& pose, const Seen& seen) {
   if (std::isnan(state.leg)) state.leg = leg;
   state.kept = time;
   state.history.push(frame_of(time, pose, seen, state.leg));
+  if (state.is_live) state.walks.push(time, pose);
   state.holds.push(state.history[state.history.newest()]);
   for (std::size_t i = 0; i < state.finders.size(); ++i) {
     state.finders[i].push(state.history, state.found);
@@ -139,17 +152,18 @@ void Counter::interrupt() {
   state.settle(INFINITY);
   state.holds.interrupt();
   state.history.clear();
+  for (SwingReader& reader : state.readers) reader = SwingReader(reader.curve());
   state.leg = NAN, state.may_go_on = false;
 }
 
 Tally Counter::tally() {
   State& state = *state_;
+  state.is_live = true;
   if (!std::exchange(state.is_tallied, true)) {
+    const std::vector<RepetitionSet> sets = state.choose(INFINITY);
+    state.walks.update();
     int count = state.settled_count;
-    for (const RepetitionSet& set : state.choose(INFINITY)) {
-      count += set.repetitions.size();
-      state.tally.exercise = set.exercise;
-    }
+    for (const RepetitionSet& set : sets) count += state.tallied(set);
     state.tally.count = std::max(state.tally.count, count);
   }
   const auto hold = state.holds.current();
@@ -158,24 +172,17 @@ Tally Counter::tally() {
 
 Counted Counter::finish() {
   interrupt();
-  Counted counted{std::exchange(state_->sets, {}), state_->holds.take()};
-  // The rest between two push-ups is no plank.
-  std::erase_if(counted.holds, [&](const Hold& hold) {
-    const double middle = (hold.start + hold.end) / 2;
-    const auto set = std::ranges::partition_point(counted.sets, [&](const RepetitionSet& one) {
-      return one.repetitions.back().end < middle;
-    });
-    return set != counted.sets.end() && set->repetitions.front().start < middle;
-  });
-  return counted;
+  return {std::exchange(state_->sets, {}), state_->holds.take()};
 }
 
 Counted count(const Catalogue& catalogue, body::Times times, std::span<const body::Pose> poses,
               std::span<const Seen> seen, std::span<const Stretch> skipped) {
-  require(poses.size() == times.size() && seen.size() == times.size(),
+  require(poses.size() == times.size() && (seen.empty() || seen.size() == times.size()),
           "each frame needs a time, a pose and what was seen");
   Counter counter(catalogue);
   runtime::PeriodicCheckpoint checkpoints(4096);
+  Seen all;
+  all.fill(true);
   double resume = -INFINITY;
   for (std::size_t t = 0; t < times.size(); ++t) {
     checkpoints.step();
@@ -183,7 +190,7 @@ Counted count(const Catalogue& catalogue, body::Times times, std::span<const bod
       counter.interrupt();
       resume = std::max(resume, skipped[0][1]);
     }
-    if (times[t] >= resume) counter.push(times[t], poses[t], seen[t]);
+    if (times[t] >= resume) counter.push(times[t], poses[t], seen.empty() ? all : seen[t]);
   }
   return counter.finish();
 }

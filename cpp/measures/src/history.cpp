@@ -8,6 +8,8 @@ namespace {
 using namespace body;
 
 constexpr float kJitter = 0.3f;  // Less than this from the last milestone is no movement.
+// In the order of `frame_of`. A thigh and an arm rise whichever way they go.
+constexpr std::array<std::string_view, 4> kJointOfCurve = {"knee", "elbow", "hip", "shoulder"};
 
 /// The angle whose sine this is, to within a degree and with no flat top.
 float angle_of(float sine) {
@@ -17,12 +19,13 @@ float angle_of(float sine) {
 
 }  // namespace
 
+bool shows_a_joint(int curve) {
+  return curve < 2 * kSideCurves && curve % kSideCurves < std::ssize(kJointOfCurve);
+}
+
 bool shows(int curve, std::string_view angle) {
-  // In the order of `frame_of`. A thigh and an arm rise whichever way they go.
-  constexpr std::array<std::string_view, 4> kJointOfCurve = {"knee", "elbow", "hip", "shoulder"};
-  const std::size_t own = curve % kSideCurves;
-  return curve < 2 * kSideCurves && own < kJointOfCurve.size() &&
-         angle.starts_with(kJointOfCurve[own]) && !angle.ends_with("rotation");
+  return shows_a_joint(curve) && angle.starts_with(kJointOfCurve[curve % kSideCurves]) &&
+         !angle.ends_with("rotation");
 }
 
 Frame frame_of(double time, const Pose& pose, const Seen& seen, double leg) {
@@ -55,11 +58,10 @@ Frame frame_of(double time, const Pose& pose, const Seen& seen, double leg) {
 }
 
 void History::push(const Frame& frame) {
-  if (frames_.size() < kLength) {
-    frames_.push_back(frame);
-  } else {
-    frames_[count_ % kLength] = frame;
-  }
+  const auto keep = [&](auto& ring, const auto& value) {
+    count_ < kLength ? ring.push_back(value) : void(ring[count_ % kLength] = value);
+  };
+  keep(frames_, frame), keep(curves_, frame.curves), keep(times_, frame.time);
   ++count_;
   const float moved = (frame.features - milestone_).norm();
   if (moved > kJitter)

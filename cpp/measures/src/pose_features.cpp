@@ -10,21 +10,10 @@ using Eigen::Vector3d;
 
 constexpr float kInferredWeight = 0.2f;
 
-/// Roughly the mass that each feature moves.
-const FeatureValues kImportance = [] {
-  Eigen::Array<float, kSideFeatures, 1> side;
-  side << 1, 1, 1, 0.6f, 0.6f, 0.6f, 1.5f, 1.5f, 1.5f, 1, 1, 1, 0.7f, 0.3f;
-  return (FeatureValues() << side, side, 2, 2, 2, 4).finished();
-}();
-
 }  // namespace
 
-float PoseFeatures::norm() const {
-  return std::sqrt((kImportance * weights * values.square()).sum());
-}
-
 float PoseFeatures::cosine(const PoseFeatures& other) const {
-  const FeatureValues shared = kImportance * weights.min(other.weights);
+  const FeatureValues shared = FeatureValues::Map(kImportance.data()) * weights.min(other.weights);
   const float sizes = (shared * values.square()).sum() * (shared * other.values.square()).sum();
   return (shared * values * other.values).sum() / std::sqrt(sizes + 1e-12f);
 }

@@ -9,9 +9,10 @@ constexpr double kLongestLapse = 0.5;  // Seconds for which a curve may be unkno
 // Shares of the longer of the ways out and back.
 constexpr float kLeastReturn = 0.45f, kMostlyBack = 0.7f, kWhole = 0.8f, kJustTurned = 0.05f;
 constexpr double kQuickest = 0.28;  // Seconds. Anything quicker is the detector's slip.
-constexpr float kPlateau = 0.12f;
-constexpr float kLongestLook = 1.4f;  // Seconds into the rest.
-constexpr float kLeastChange = 0.25f;
+constexpr float kPlateau = 0.12f, kTwinAtRest = 0.2f;  // Of the swing's size.
+constexpr float kLongestLook = 1.4f;                   // Seconds into the rest.
+constexpr float kLeastChange = 0.2f;
+constexpr float kWidestOpening = 1.5f;   // Of its change. In poor form the rest pose wanders.
 constexpr float kFurthestTravel = 0.8f;  // Leg lengths from its start to its end.
 
 struct Edge {
@@ -26,35 +27,65 @@ Edge edge_of(const History& history, int curve, std::size_t turn, std::size_t re
   rest = std::max(rest, history.oldest());
   const int step = rest < turn ? -1 : 1;
   const auto share = [&](std::size_t i) {
-    return (history[i].curves[curve] - base) / (peak - base);
+    return (history.value(curve, i) - base) / (peak - base);
   };
   std::size_t frame = turn;
   const auto crossing = [&](float level) {
     while (frame != rest && !(share(frame) <= level)) frame += step;
     const double back = (level - share(frame)) / (share(frame - step) - share(frame));
-    return std::lerp(history[frame].time, history[frame - step].time,
+    return std::lerp(history.time(frame), history.time(frame - step),
                      back > 0 && back < 1 ? back : 0);
   };
-  if (rest == turn) return {history[turn].time, history[turn].time, turn};
+  if (rest == turn) return {history.time(turn), history.time(turn), turn};
   const double half = crossing(0.5f), tenth = crossing(0.1f), time = tenth + 0.69 * (tenth - half);
-  while (frame != rest && step * (history[frame].time - time) < 0) frame += step;
-  return {half, step * std::min(step * time, step * history[rest].time), frame};
+  while (frame != rest && step * (history.time(frame) - time) < 0) frame += step;
+  return {half, step * std::min(step * time, step * history.time(rest)), frame};
 }
 
-}  // namespace
+/// The frame until which the curve lingers near `level`. Poses are read in the middle of that
+/// time, and not on the way: who rises from a seat leans first.
+std::size_t lingering(const History& history, int curve, std::size_t frame, int step, float level,
+                      float size, bool is_rest) {
+  const std::size_t limit = step < 0 ? history.oldest() : history.newest();
+  const int twin = twin_of(curve);
+  const auto stays = [&](std::size_t i) {
+    return std::abs(history.value(curve, i) - level) < kPlateau * size;
+  };
+  // A rest is over when the other side takes its turn.
+  const auto rests = [&](std::size_t i) {
+    return !(std::abs(history.value(twin, i + step) - history.value(twin, frame)) >
+             kTwinAtRest * size) &&
+           std::abs(history.time(i) - history.time(frame)) < kLongestLook;
+  };
+  std::size_t last = frame;
+  while (last != limit && stays(last + step) && (!is_rest || rests(last))) last += step;
+  return last;
+}
 
-SwingFinder::Point SwingFinder::furthest(const History& history, std::size_t from, std::size_t to,
-                                         float direction) const {
-  Point best{from, -direction * INFINITY};
-  for (std::size_t i = std::max(from, history.oldest()); i <= to; ++i) {
-    const float value = history[i].curves[curve_];
-    if (direction * value > direction * best.value) best = {i, value};
+/// From the middle of the straight way to the pose that is as far from `rest` as from `furthest`.
+/// Bisection finds it between the frames `near` and `far`.
+PoseFeatures bow_of(const History& history, std::size_t near, std::size_t far,
+                    const PoseFeatures& rest, const PoseFeatures& furthest) {
+  for (std::size_t middle; middle = std::midpoint(near, far), middle != near;) {
+    const PoseFeatures& pose = history[middle].features;
+    ((pose - rest).norm() < (pose - furthest).norm() ? near : far) = middle;
   }
-  return best;
+  PoseFeatures bow = history[far].features - rest;
+  bow.values -= (furthest.values - rest.values) / 2;
+  return bow;
 }
 
-void SwingFinder::offer(const History& history, Point from, Point turn, Point to, bool at_start,
-                        bool at_end, std::vector<Swing>& found) const {
+float height_range(const History& history, std::size_t first, std::size_t last) {
+  float lowest = INFINITY, highest = -INFINITY;
+  for (std::size_t i = first; i <= last; i += 2) {
+    const float height = history.value(kHeightCurve, i);
+    lowest = std::min(lowest, height), highest = std::max(highest, height);
+  }
+  return std::max(highest - lowest, 0.f) / kDegreesInLegLength;
+}
+
+std::optional<Swing> swing_of(const History& history, int curve, const Excursion& excursion) {
+  const auto& [from, turn, to, at_start, at_end] = excursion;
   const float out = std::abs(turn.value - from.value), back = std::abs(turn.value - to.value);
   const float size = std::max(out, back);
   const bool lacks_start = at_start && out < kWhole * size,
@@ -62,70 +93,82 @@ void SwingFinder::offer(const History& history, Point from, Point turn, Point to
   if (!std::isfinite(size) || turn.frame <= history.oldest() ||
       out < (lacks_start ? kJustTurned : kLeastReturn) * size ||
       (!lacks_end && back < kLeastReturn * size)) {
-    return;
+    return {};
   }
-  const bool returns = back >= kJustTurned * size;
-  const Edge start = edge_of(history, curve_, turn.frame, from.frame, turn.value, from.value);
+  const bool returns = back >= kJustTurned * size, is_cut_off = lacks_start || lacks_end;
+  const Edge start = edge_of(history, curve, turn.frame, from.frame, turn.value, from.value);
   const Edge end =
-      edge_of(history, curve_, turn.frame, returns ? to.frame : turn.frame, turn.value, to.value);
-  if (!lacks_start && !lacks_end && end.rest - start.rest < kQuickest) return;
-  // The pose where the curve lingers, and not one on the way: who rises from a seat leans first.
-  const auto lingering = [&](std::size_t frame, int step, float level, float reach) {
-    const double since = history[frame].time;
-    std::size_t last = frame;
-    while (last != (step < 0 ? history.oldest() : history.newest()) &&
-           std::abs(history[last + step].curves[curve_] - level) < kPlateau * size &&
-           std::abs(history[last].time - since) < reach) {
-      last += step;
-    }
-    return last;
+      edge_of(history, curve, turn.frame, returns ? to.frame : turn.frame, turn.value, to.value);
+  if (!is_cut_off && end.rest - start.rest < kQuickest) return {};
+
+  const auto until = [&](std::size_t frame, int step, float level, bool is_rest) {
+    return lingering(history, curve, frame, step, level, size, is_rest);
   };
   const Frame& first =
-      history[std::midpoint(start.frame, lingering(start.frame, -1, from.value, kLongestLook))];
-  const Frame& last =
-      history[std::midpoint(end.frame, lingering(end.frame, 1, to.value, kLongestLook))];
-  const Frame& furthest = history[std::midpoint(lingering(turn.frame, -1, turn.value, INFINITY),
-                                                lingering(turn.frame, 1, turn.value, INFINITY))];
+      history[std::midpoint(start.frame, until(start.frame, -1, from.value, true))];
+  const Frame& last = history[std::midpoint(end.frame, until(end.frame, 1, to.value, true))];
+  const PoseFeatures& furthest = history[std::midpoint(until(turn.frame, -1, turn.value, false),
+                                                       until(turn.frame, 1, turn.value, false))]
+                                     .features;
   FeatureMean ends;
   if (!lacks_start) ends.add(first.features);
   if (!lacks_end) ends.add(last.features);
-  PoseFeatures rest = ends.mean();
-  const PoseFeatures change = furthest.features - rest;
-  const float moved = change.norm();
-  const float opening = lacks_start || lacks_end ? 0 : (last.features - first.features).norm();
-  if (moved < kLeastChange || opening > moved ||
-      (last.place - first.place).norm() > kFurthestTravel)
-    return;
-  float lowest = INFINITY, highest = -INFINITY;
-  for (std::size_t i = start.frame; i <= end.frame; i += 2) {
-    const float height = history[i].curves.back() / kDegreesInLegLength;
-    lowest = std::min(lowest, height), highest = std::max(highest, height);
+  Shape shape;
+  shape.rest = ends.mean();
+  shape.change = furthest - shape.rest;
+  PoseFeatures gap = last.features - first.features;
+  gap.weights[kHeight] = 0;  // The way up a step ends higher, in the same pose.
+  const float moved = shape.change.norm(), opening = is_cut_off ? 0 : gap.norm();
+  if (moved < kLeastChange || opening > kWidestOpening * moved ||
+      (last.place - first.place).norm() > kFurthestTravel) {
+    return {};
   }
-  rest.values[kHeight] = std::max(highest - lowest, 0.f);
-  // Bisection finds the frame that is as far from the rest as from the turn.
-  std::size_t near = lacks_start ? end.frame : start.frame, far = turn.frame;
-  for (std::size_t middle; middle = std::midpoint(near, far), middle != near;) {
-    const PoseFeatures& pose = history[middle].features;
-    ((pose - ends.mean()).norm() < (pose - furthest.features).norm() ? near : far) = middle;
-  }
-  PoseFeatures bow = history[far].features - ends.mean();
-  bow.values -= change.values / 2;
+  shape.bow =
+      bow_of(history, lacks_start ? end.frame : start.frame, turn.frame, shape.rest, furthest);
+  shape.rest.values[kHeight] = height_range(history, start.frame, end.frame);
   const float base = out > back ? from.value : to.value;
-  found.push_back({{start.rest, history[turn.frame].time, end.rest, lacks_start || lacks_end},
-                   {rest, change, bow},
-                   curve_,
-                   turn.value - base,
-                   start.far,
-                   end.far,
-                   returns,
-                   std::abs(base) < std::abs(turn.value),
-                   opening});
+  return Swing{
+      {start.rest, history.time(turn.frame), end.rest, is_cut_off},
+      shape,
+      curve,
+      turn.value - base,
+      start.far,
+      end.far,
+      returns,
+      std::abs(base) < std::abs(turn.value),
+      opening,
+      moved,
+      {first.features.values[kHeight], furthest.values[kHeight], last.features.values[kHeight]}};
 }
 
-void SwingFinder::push(const History& history, std::vector<Swing>& found) {
-  const Point now{history.newest(), history[history.newest()].curves[curve_]};
+}  // namespace
+
+const std::optional<Swing>& SwingReader::read(const History& history, const Excursion& excursion) {
+  for (const auto& [known, swing] : recent_) {
+    if (known == excursion) return swing;
+  }
+  oldest_ = (oldest_ + 1) % recent_.size();
+  return (recent_[oldest_] = {excursion, swing_of(history, curve_, excursion)}).second;
+}
+
+void SwingFinder::offer(const History& history, const Excursion& excursion,
+                        std::vector<Swing>& found) const {
+  if (const auto& swing = reader_->read(history, excursion)) found.push_back(*swing);
+}
+
+Point SwingFinder::furthest(const History& history, std::size_t from, std::size_t to,
+                            float direction) const {
+  Point best{from, -direction * INFINITY};
+  for (std::size_t i = std::max(from, history.oldest()); i <= to; ++i) {
+    const float value = history.value(curve_, i);
+    if (direction * value > direction * best.value) best = {i, value};
+  }
+  return best;
+}
+
+void SwingFinder::step(const History& history, Point now, std::vector<Swing>& found) {
   if (std::isnan(now.value)) {
-    if (last_ && history[now.frame].time - history[*last_].time > kLongestLapse)
+    if (last_ && history.time(now.frame) - history.time(*last_) > kLongestLapse)
       finish(history, found);
     return;
   }
@@ -146,11 +189,11 @@ void SwingFinder::push(const History& history, std::vector<Swing>& found) {
     const float out = std::abs(turn_.value - earlier_.value);
     if (!is_offered_ && !(at_start_ && out < prominence_) &&
         std::abs(now.value - turn_.value) > kMostlyBack * out) {
-      offer(history, earlier_, turn_, latest_, false, false, found);
+      offer(history, {earlier_, turn_, latest_, false, false}, found);
       is_offered_ = true;
     }
   } else if (further < -prominence_) {
-    offer(history, earlier_, turn_, latest_, at_start_, false, found);
+    offer(history, {earlier_, turn_, latest_, at_start_, false}, found);
     // A swing that starts at the first turning point may still have begun before the recording.
     at_start_ = turn_.frame == *first_;
     earlier_ = turn_, turn_ = latest_, latest_ = now;
@@ -160,11 +203,11 @@ void SwingFinder::push(const History& history, std::vector<Swing>& found) {
 
 void SwingFinder::finish(const History& history, std::vector<Swing>& found) {
   if (direction_ != 0) {
-    offer(history, earlier_, turn_, latest_, at_start_, latest_.frame + 2 >= *last_, found);
+    offer(history, {earlier_, turn_, latest_, at_start_, latest_.frame + 2 >= *last_}, found);
     const Point end = furthest(history, latest_.frame, *last_, -direction_);
-    offer(history, turn_, latest_, end, false, true, found);
+    offer(history, {turn_, latest_, end, false, true}, found);
   }
-  *this = SwingFinder(curve_, prominence_);
+  *this = SwingFinder(*reader_, prominence_);
 }
 
 }  // namespace limbwise::measures

@@ -12,16 +12,17 @@ FEATURES: int
 FACTORS: int
 UNNAMED: int
 GAIT: int
-LONGEST_REST: float
+SIDE_FEATURES: int
+FEATURE_COLUMNS: dict[str, int]
+LEAST_RANGE: float
+CAPTURE_MARGIN: float
 
 _Features: TypeAlias = NDArray[np.float32]
-_Set: TypeAlias = tuple[int, NDArray[np.float64], _Features, _Features, _Features]
-_Hold: TypeAlias = tuple[int, float, float, bool, bool, _Features]
-_Counted: TypeAlias = tuple[list[_Set], list[_Hold]]
 
 class Catalogue:
     def __init__(
         self,
+        names: list[str],
         leads: list[str],
         flags: ArrayLike,
         owners: ArrayLike,
@@ -40,14 +41,6 @@ class Counter:
     ) -> tuple[int, int, float]: ...
 
 def pose_features(positions: ArrayLike, seen: ArrayLike, /) -> _Features: ...
-def count(
-    catalogue: Catalogue,
-    times: ArrayLike,
-    positions: ArrayLike,
-    seen: ArrayLike,
-    skipped: ArrayLike,
-    /,
-) -> _Counted: ...
 
 RATE: int
 
@@ -71,15 +64,79 @@ class Signals:
     @property
     def leg(self) -> float: ...
     def inferred(self, first: int, last: int, joints: Sequence[int], /) -> bool: ...
-    def angles(self, foot_slopes: ArrayLike, /) -> NDArray[np.float64]: ...
-    def directions(self) -> NDArray[np.float64]: ...
     def walks(self, fixed_camera: bool, /) -> list[dict[str, Any]]: ...
-    def cycles(
-        self, curves: ArrayLike, chosen: Sequence[int], heel_strikes: ArrayLike, /
-    ) -> list[tuple[int, tuple[float, ...], tuple[float, ...] | None, int]]: ...
     def jumps(self, stepping: ArrayLike, /) -> list[dict[str, Any]]: ...
     def sit_to_stands(self, has_seat: bool, /) -> list[dict[str, Any]]: ...
     def up_and_gos(self, has_seat: bool, /) -> list[tuple[list[float], float, float, bool]]: ...
+
+# The fields of the dataclasses of these names, in order.
+_Moment: TypeAlias = tuple[float, float, float | None]
+_Repetition: TypeAlias = tuple[
+    float,
+    float,
+    float,
+    float,
+    Literal["left", "right"] | None,
+    float,
+    float,
+    float | None,
+    float | None,
+    dict[str, float],
+    bool,
+    bool,
+]
+_Symmetry: TypeAlias = tuple[
+    float,
+    float,
+    Literal["repetitions", "walk"],
+    str,
+    float,
+    float,
+    float,
+    float,
+    float | None,
+    bool,
+    bool,
+]
+# The exercise, start, end and angle, and each repetition with its most and least.
+_Set: TypeAlias = tuple[int, float, float, str, list[tuple[_Repetition, _Moment, _Moment]]]
+# The exercise, start and end, and whether it is mirrored and cut off.
+_Hold: TypeAlias = tuple[int, float, float, bool, bool]
+
+@final
+class Angles:
+    def __init__(
+        self,
+        signals: Signals,
+        motion: MotionView,
+        foot_slopes: ArrayLike,
+        link_spreads: ArrayLike | None,
+        camera: ArrayLike,
+        is_lifted: bool,
+        /,
+    ) -> None: ...
+    @property
+    def table(self) -> NDArray[np.float64]: ...
+    def margins(self, rows: ArrayLike, /) -> NDArray[np.float64]: ...
+    def cycles(
+        self, chosen: Sequence[int], heel_strikes: ArrayLike, /
+    ) -> list[tuple[int, tuple[float, ...], tuple[float, ...] | None, int]]: ...
+    def sets(
+        self,
+        catalogue: Catalogue,
+        seen: ArrayLike | None,
+        walks: ArrayLike,
+        flights: ArrayLike,
+        rises: ArrayLike,
+        cuts: ArrayLike,
+        /,
+    ) -> tuple[list[_Set], list[_Hold], list[_Symmetry]]: ...
+    def longest_set(
+        self, catalogue: Catalogue, seen: ArrayLike | None, cuts: ArrayLike, /
+    ) -> tuple[str, _Features, _Features] | None: ...
+    def symmetry_of_walk(
+        self, start: float, end: float, heel_strikes: ArrayLike, /
+    ) -> list[_Symmetry]: ...
 
 _Floats = NDArray[np.float64]
 

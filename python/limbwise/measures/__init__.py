@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from limbwise.body.curves import spans
 from limbwise.body.motion import Motion, checked
-from limbwise.measures.catalogue import Catalogue, Exercise, built_in, spelt
+from limbwise.measures.catalogue import Catalogue, Exercise, catalogue_for, spelt
 from limbwise.measures.clinical_tests import (
     EXERCISE_OF_TEST,
     TESTS,
@@ -20,7 +23,7 @@ from limbwise.measures.results import Measures
 from limbwise.measures.seat import find_sit_to_stands
 from limbwise.measures.sets import find_sets
 from limbwise.measures.signals import Signals
-from limbwise.measures.symmetry import of_sets, of_walk
+from limbwise.measures.symmetry import of_walk
 
 
 def what_is_done(
@@ -29,8 +32,7 @@ def what_is_done(
     """The catalogue for `measure`'s arguments, and the name of the stated test or exercise."""
     test = spelt(exercise, TESTS) if isinstance(exercise, str) else None
     counted = EXERCISE_OF_TEST.get(test) if test else exercise
-    is_plain = counted is None and isinstance(own, tuple) and not own
-    catalogue = built_in() if is_plain else Catalogue(counted, own, TESTS)
+    catalogue = catalogue_for(counted, own, TESTS)
     stated = test or (catalogue.stated.name if catalogue.stated else None)
     check_distance(stated, distance)
     return catalogue, stated
@@ -63,8 +65,8 @@ def measure(
     signals = Signals(checked(motion))
     walks, busy = find_walks(signals)
     jumps, rises = find_jumps(signals, busy), find_sit_to_stands(signals, states_a_seat(stated))
-    sets, holds = find_sets(signals, known, busy, jumps, rises)
-    symmetry = list(of_sets(signals, sets))
+    walking = signals.times[spans(busy) - np.arange(2)]
+    sets, holds, symmetry = find_sets(signals, known, walking, jumps, rises)
     symmetry += [entry for walk in walks for entry in of_walk(signals, walk)]
     found = Measures(
         sets=tuple(sets),

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -93,9 +93,9 @@ def _core_catalogue(
     groups |= others
     owners, held = np.repeat(list(groups), [len(one.means) for one in groups.values()], axis=0).T
     means, variances, factors = map(np.concatenate, zip(*groups.values(), strict=True))
-    leads = [one.angle or "" for one in exercises]
+    names, leads = [one.name for one in exercises], [one.angle or "" for one in exercises]
     flags = np.reshape([(one.one_way, one in own) for one in exercises], (-1, 2))
-    return measures.Catalogue(leads, flags, owners, held, means, variances, factors, stated)
+    return measures.Catalogue(names, leads, flags, owners, held, means, variances, factors, stated)
 
 
 @cache
@@ -151,14 +151,9 @@ class Catalogue:
     """The built-in exercises and some of the user's, which replace any of the same name."""
 
     def __init__(
-        self, stated: str | Exercise | None, own: Iterable[Exercise], tests: Iterable[str] = ()
+        self, stated: str | Exercise | None, own: tuple[Exercise, ...], tests: tuple[str, ...]
     ) -> None:
-        """`tests` are further names to suggest for a wrong one."""
-        check_type("exercise", stated, str | Exercise | None, "a name or an Exercise")
-        check_type("catalogue", own, list | tuple, "a list of exercises")
-        own = [*own, stated] if isinstance(stated, Exercise) else list(own)
-        for one in own:
-            check_type("each entry of the catalogue", one, Exercise, "an Exercise")
+        own = (*own, stated) if isinstance(stated, Exercise) else own
         named = dict(EXERCISES) | {one.name: one for one in own}
         self.exercises = list(named.values())
         self.stated: Exercise | None = None
@@ -175,13 +170,23 @@ class Catalogue:
         place = self.exercises.index(self.stated) if self.stated else measures.UNNAMED
         self.core = _core_catalogue(self.exercises, _shipped()[1], place, own)
 
-    def __getitem__(self, place: int) -> Exercise | None:
-        return self.exercises[place] if place >= 0 else None
+    def name(self, place: int) -> str | None:
+        return self.exercises[place].name if place >= 0 else None
 
 
-@cache
-def built_in() -> Catalogue:
-    return Catalogue(None, ())
+#: A job asks for the same one when it is checked, and again for each person of each input.
+_recent = lru_cache(maxsize=4)(Catalogue)
+
+
+def catalogue_for(
+    stated: str | Exercise | None = None, own: Sequence[Exercise] = (), tests: tuple[str, ...] = ()
+) -> Catalogue:
+    """`tests` are further names to suggest for a wrong one."""
+    check_type("exercise", stated, str | Exercise | None, "a name or an Exercise")
+    check_type("catalogue", own, list | tuple, "a list of exercises")
+    for one in own:
+        check_type("each entry of the catalogue", one, Exercise, "an Exercise")
+    return _recent(stated, tuple(own), tests)
 
 
 def unnamed() -> measures.Catalogue:

@@ -8,6 +8,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise._core.body import smoothed
+from limbwise._core.measures import LEAST_RANGE
 from limbwise.body.skeleton import with_side
 from limbwise.measures.results import (
     ClinicalTest,
@@ -31,7 +32,6 @@ _SAME_DISTANCE = 0.2  # The share by which a walk may seem longer or shorter tha
 _ON_THE_SPOT = 0.5  # Legs from take-off to landing.
 _FOOT_UP = 0.04  # Legs.
 _LONGEST_REBOUND = 0.8  # Seconds.
-_LEAST_RANGE = 10.0  # Degrees.
 _JOINT_ANGLES = (
     *("hip_flexion", "hip_abduction", "knee_flexion", "ankle_flexion", "elbow_flexion"),
     *("shoulder_flexion", "shoulder_abduction", "shoulder_rotation"),
@@ -225,7 +225,7 @@ def _single_leg_squat(search: _Search) -> _Tests:
                     {"knee_flexion": known(knee), "repetitions": len(rows)},
                     (mean_known(signals.angles[name][rows]), "°"),
                     side=side,
-                    margin=known(mean_known(signals.margins(rows).get(name, []))),
+                    margin=known(mean_known(signals.margins(rows)[name])),
                 )
 
 
@@ -248,7 +248,7 @@ def _range_of_motion(search: _Search) -> _Tests:
 
 def _widest_range(search: _Search) -> _Tests:
     """Of the joint that is seen to move most, where it does not come back as in a repetition."""
-    signals, widest, best = search.signals, _LEAST_RANGE, None
+    signals, widest, best = search.signals, LEAST_RANGE, None
     for side in SIDES:
         for name in (with_side(side, angle) for angle in _JOINT_ANGLES):
             seen = signals.seen[:, joints_of(name)].all(axis=1)
@@ -258,7 +258,7 @@ def _widest_range(search: _Search) -> _Tests:
     if best:
         name, side, curve = best
         rows = np.array([np.nanargmax(curve), np.nanargmin(curve)])
-        margins = signals.margins(rows).get(name, np.full(2, np.nan))
+        margins = signals.margins(rows)[name]
         most, least = (
             Moment(float(signals.times[row]), float(curve[row]), known(margin))
             for row, margin in zip(rows, margins, strict=True)

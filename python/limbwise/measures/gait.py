@@ -52,7 +52,7 @@ def _walk(signals: Signals, fields: dict[str, Any]) -> Walk:
     any_hidden = signals.core.inferred(*span, range(TOE + 2))
     for side, chosen in zip(SIDES, _ANGLES_OF, strict=True):
         strikes = [step.heel_strike for step in steps if step.side == side]
-        for i, mean, spread, strides in signals.core.cycles(signals.angle_table, chosen, strikes):
+        for i, mean, spread, strides in signals.curves.cycles(chosen, strikes):
             name = CLINICAL_ANGLES[i]
             inferred = any_hidden and signals.core.inferred(*span, joints_of(name))
             cycles[name] = AngleCycle(mean, spread, strides, bands.get(name), inferred)

@@ -8,22 +8,21 @@ from limbwise._core import InputError, measures
 from limbwise.body.motion import Motion, Status, checked
 from limbwise.body.skeleton import body_status
 from limbwise.measures.catalogue import MAX_PROTOTYPES, Exercise, Prototypes, unnamed
-from limbwise.measures.repetitions import describe_set
-from limbwise.measures.sets import counted
 from limbwise.measures.signals import Signals
 from limbwise.support.arrays import Floats
 from limbwise.support.checks import check_type
 
-#: A side's columns among the core's features, by the joint that moves them.
+_FIRST, _SIDE = measures.FEATURE_COLUMNS, measures.SIDE_FEATURES
+#: The left side's columns among the core's features, by the joint that moves them.
 _COLUMNS = {
-    "shoulder": range(3),
-    "elbow": range(3, 6),
-    "hip": range(6, 9),
-    "knee": range(9, 12),
-    "ankle": range(12, 13),
+    "shoulder": _FIRST["upper arm"] + np.arange(3),
+    "elbow": _FIRST["forearm"] + np.arange(3),
+    "hip": _FIRST["thigh"] + np.arange(3),
+    "knee": _FIRST["shank"] + np.arange(3),
+    "ankle": _FIRST["toes"] + np.arange(1),
 }
+_TRUNK = _FIRST["vertical"] + np.arange(3)
 _CHANGE = slice(measures.FEATURES, 2 * measures.FEATURES)
-_SIDE, _TRUNK = 14, range(28, 31)
 # Deviations of a feature: about 12 degrees, and anything at all.
 _NARROW, _WIDE = 0.2, 0.6
 _DEPTH_SPREAD = 0.25
@@ -39,7 +38,7 @@ def _prototype(traits: Floats, weights: Floats) -> tuple[Floats, Floats, Floats]
 
 def _joints_that_move(change: Floats) -> tuple[str, ...]:
     sizes = {
-        name: max(np.linalg.norm(change[np.add(own, first)]) for first in (0, _SIDE))
+        name: max(np.linalg.norm(change[own + first]) for first in (0, _SIDE))
         for name, own in _COLUMNS.items()
     }
     sizes["trunk"] = np.linalg.norm(change[_TRUNK])
@@ -82,14 +81,14 @@ def learn_exercise(name: str, takes: Sequence[Motion], *, held: bool = False) ->
         if held:
             found.append(_held_pose(take))
             continue
-        if not (sets := counted(take, unnamed())[0]):
+        signals = Signals(take)
+        if not (longest := signals.curves.longest_set(unnamed(), signals.frames_seen, take.cuts)):
             raise InputError(
                 f"take {number} shows no repeated movement: it needs three like repetitions"
             )
-        _, table, *shape = max(sets, key=lambda one: len(one[1]))
-        angles.append(describe_set(Signals(take), table, None).angle)
-        traits, weights = np.hstack(shape)
-        found.append((traits, weights))
+        angle, traits, weights = longest
+        angles.append(angle)
+        found.append((traits.astype(float), weights.astype(float)))
     prototypes = Prototypes(*map(np.array, zip(*(_prototype(*one) for one in found), strict=True)))
     if held:
         return Exercise(name, None, ("shoulder", "elbow", "hip", "knee", "trunk"), prototypes)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from limbwise._core import measures
 from limbwise.body.motion import JOINTS, Status
 from limbwise.capture.live import LivePose
-from limbwise.measures.catalogue import Catalogue, Exercise
+from limbwise.measures.catalogue import Exercise, catalogue_for
 from limbwise.support.arrays import floats
 from limbwise.support.checks import check_type
 from limbwise.support.streams import Stream
@@ -23,7 +23,7 @@ class Tally(NamedTuple):
 
 
 def _new_core(exercise: str | Exercise | None, catalogue: Sequence[Exercise]) -> measures.Counter:
-    return measures.Counter(Catalogue(exercise, catalogue).core)
+    return measures.Counter(catalogue_for(exercise, catalogue).core)
 
 
 class LiveCounter(Stream[measures.Counter]):
@@ -32,7 +32,7 @@ class LiveCounter(Stream[measures.Counter]):
     def __init__(
         self, exercise: str | Exercise | None = None, *, catalogue: Sequence[Exercise] = ()
     ) -> None:
-        self._names = [one.name for one in Catalogue(exercise, catalogue).exercises]
+        self._names = [one.name for one in catalogue_for(exercise, catalogue).exercises]
         super().__init__(partial(_new_core, exercise, catalogue))
 
     def push(self, pose: LivePose) -> Tally:

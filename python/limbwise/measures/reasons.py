@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from limbwise._core.measures import LEAST_RANGE
 from limbwise.body.angles import BASIC_ANGLES
 from limbwise.measures.catalogue import Exercise
-from limbwise.measures.repetitions import MIN_RANGE
 from limbwise.measures.results import Measures
 from limbwise.measures.signals import Signals
 
 _SHORTEST = 1  # seconds
-_STILL = 2 * MIN_RANGE
+_STILL = 2 * LEAST_RANGE
 
 
 def why_none(signals: Signals, found: Measures, stated: Exercise | None) -> str | None:
@@ -22,13 +22,13 @@ def why_none(signals: Signals, found: Measures, stated: Exercise | None) -> str 
     lead = f"No {stated.name} was found" if stated else "Nothing was measured"
     if done and stated:
         return f"{lead}: what is done does not look like it."
-    curves = [own[~np.isnan(own)] for name, own in signals.angles.items() if name in BASIC_ANGLES]
+    curves = signals.angle_table[: len(BASIC_ANGLES)]
     if signals.motion.duration < _SHORTEST:
         return f"{lead}: the recording is shorter than a second."
-    if max(map(len, curves)) < len(signals) / 2:
+    if np.isfinite(curves).sum(axis=1).max() < len(signals) / 2:
         return f"{lead}: the limbs are out of view for most of the time."
     if stated and stated.angle is None:
         return f"{lead}: the pose must be held for 3 s, with the legs in view."
-    if max(np.ptp(own) for own in curves if len(own)) < _STILL:
+    if np.fmax.reduce(np.fmax.reduce(curves, axis=1) - np.fmin.reduce(curves, axis=1)) < _STILL:
         return f"{lead}: the person keeps still, in no pose that is a known hold."
     return f"{lead}: no movement is seen to go out and come back, often and alike enough to count."

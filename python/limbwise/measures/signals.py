@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 
 from limbwise import _core
 from limbwise.body import curves
-from limbwise.body.angles import ANGLE_JOINTS, CLINICAL_ANGLES, known_margins
-from limbwise.body.curves import Rows, ranges
+from limbwise.body.angles import ANGLE_JOINTS, CLINICAL_ANGLES
+from limbwise.body.curves import Rows
 from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.segments import foot_slopes, view_of
-from limbwise.body.skeleton import body_status
+from limbwise.body.skeleton import body_status, is_lifted
 from limbwise.measures.results import Side
 from limbwise.support.arrays import Floats
 from limbwise.support.cached_property import cached_property
@@ -35,9 +35,10 @@ class Signals:
     """Rows `1 / RATE` seconds apart. A cut, or a break of any length, is one row of NaN."""
 
     def __init__(self, motion: Motion) -> None:
-        self.motion = motion
-        seen = None if motion._status is None else body_status(motion) == Status.SEEN
-        self.core = core = _core.measures.Signals(view_of(motion), seen, motion.cuts)
+        self.motion, self._view = motion, view_of(motion)
+        #: (frame, joint): whether the joint was seen. None if every one that is there was.
+        self.frames_seen = None if motion._status is None else body_status(motion) == Status.SEEN
+        self.core = core = _core.measures.Signals(self._view, self.frames_seen, motion.cuts)
         self.times, self.joints = core.times, core.joints
         #: The motion's frame for each row, and the seconds between its frames.
         self.frames, self.step = core.frames, core.step
@@ -66,40 +67,35 @@ class Signals:
         first, last = np.searchsorted(self.times, [start - 1e-6, end + 1e-6])
         return slice(first, last)
 
-    def middle(self, joint: int) -> Floats:
-        return (self.joints[:, joint] + self.joints[:, joint + 1]) / 2
-
     def inferred(self, rows: slice, joints: list[int]) -> bool:
         """Whether one of the joints was filled in for more than a tenth of the rows."""
         first, end, _ = rows.indices(len(self))
         return self.core.inferred(first, end - 1, joints)
 
     def margins(self, rows: Rows) -> dict[str, Floats]:
-        """`angle_margins` at these rows alone, since they are slow to find. Empty if unknown."""
-        if self.motion.link_spreads is None or not len(rows):
-            return {}
-        frames, order = np.unique(self.frames[rows], return_inverse=True)
-        margins = known_margins(self.motion._rows(frames))
-        return {name: values[order] for name, values in margins.items()}
+        """`angle_margins` at these rows alone, since they are slow to find. NaN if unknown."""
+        return dict(zip(CLINICAL_ANGLES, self.curves.margins(rows).T, strict=True))
 
     @cached_property
+    def curves(self) -> _core.measures.Angles:
+        """The core's angles, from which it reads cycles, sets and symmetry."""
+        motion, spreads, place = self.motion, None, np.zeros(3)
+        if motion.camera is not None and motion.link_spreads is not None:
+            spreads = motion.link_spreads
+            place = -motion.camera.rotation.T @ motion.camera.translation
+        return _core.measures.Angles(
+            self.core, self._view, foot_slopes(motion), spreads, place, is_lifted(motion)
+        )
+
+    @property
     def angle_table(self) -> Floats:
         """(angle, row), in the order of `CLINICAL_ANGLES`."""
-        return self.core.angles(foot_slopes(self.motion))
+        return self.curves.table
 
     @cached_property
     def angles(self) -> dict[str, Floats]:
         """The clinical angles. A shoulder has a rotation only while its elbow stays bent."""
         return dict(zip(CLINICAL_ANGLES, self.angle_table, strict=True))
-
-    def ranges(self, firsts: Rows, lasts: Rows) -> dict[str, Floats]:
-        """Each angle's range of motion from each first row to its last."""
-        return {name: ranges(curve, firsts, lasts) for name, curve in self.angles.items()}
-
-    @cached_property
-    def directions(self) -> Floats:
-        """(row, 9, 3): the eight limb bones and the vertical, as the trunk's ahead, left and up."""
-        return self.core.directions()
 
 
 @cache

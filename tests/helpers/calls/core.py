@@ -24,7 +24,7 @@ from limbwise._core import (
 )
 from limbwise.capture.lifting import WEIGHTS, core_options, network
 from limbwise.faces.analysis import MODEL, model
-from limbwise.measures.catalogue import built_in
+from limbwise.measures.catalogue import catalogue_for
 from limbwise.postures import timeline
 
 
@@ -65,10 +65,7 @@ def body_calls():
 
 
 def curve_calls():
-    wave = np.sin(np.arange(40.0))
-    yield call(body.turning_points, wave, np.full(40, 0.5))
-    yield call(body.crossings, wave, np.array([0, 30]), np.array([9, 20]), np.zeros(2))
-    yield from (call(body.smoothed, wave, 2), call(body.local_range, wave, 6, 2))
+    yield call(body.smoothed, np.sin(np.arange(40.0)), 2)
 
 
 def lift_calls():
@@ -223,18 +220,49 @@ def mobility_calls():
     signals = kind(*arguments)
     yield used(kind, lambda made: (made.walks(True), made.up_and_gos(True)), *arguments)
     yield from (call(find, signals, True) for find in (kind.walks, kind.sit_to_stands))
-    yield from (call(kind.up_and_gos, signals, True), call(kind.directions, signals))
+    yield from (call(kind.up_and_gos, signals, True), call(kind.inferred, signals, 2, 9, [4]))
     yield call(kind.jumps, signals, np.zeros(len(signals.times), bool))
-    yield from (call(kind.angles, signals, [20.0, 20.0]), call(kind.inferred, signals, 2, 9, [4]))
-    yield call(kind.cycles, signals, signals.angles([20.0, 20.0]), [0, 4], np.array([0.1, 1.2]))
+
+
+def angle_calls():
+    motion, kind, known = (
+        exercises.squats(scenes.clock(5), 2),
+        _core.measures.Angles,
+        catalogue_for().core,
+    )
+    view = body.MotionView(motion.times, motion.positions, {}, {}, None)
+    seen, cuts = np.ones((len(motion), 18), bool), motion.times[[140]]
+    spreads = np.full((len(motion), 17, 2), 0.02)
+    arguments = (
+        _core.measures.Signals(view, seen, cuts),
+        view,
+        [20.0, 20.0],
+        spreads,
+        np.ones(3),
+        True,
+    )
+    angles, strikes = kind(*arguments), np.array([0.1, 1.2, 2.3])
+    yield used(kind, lambda made: made.margins(np.arange(3)), *arguments)
+    yield from (
+        call(kind.margins, angles, np.arange(3)),
+        call(kind.cycles, angles, [0, 4], strikes),
+    )
+    events = np.array([[0.1, 0.3]]), np.array([[4.2, 4.4]]), np.array([[2.0, 3.0, 0.4]])
+    yield call(kind.sets, angles, known, seen, *events, cuts)
+    yield call(kind.longest_set, angles, known, seen, cuts)
+    yield call(kind.symmetry_of_walk, angles, 0.0, 3.0, strikes)
 
 
 def counting_calls():
-    measures, motion, known = _core.measures, exercises.squats(scenes.clock(5), 2), built_in().core
+    measures, motion, known = (
+        _core.measures,
+        exercises.squats(scenes.clock(5), 2),
+        catalogue_for().core,
+    )
     seen, squat = np.ones((len(motion), 18), bool), lw.EXERCISES["squat"].prototypes
     owners = np.zeros(len(squat.means), int)
-    yield call(measures.Catalogue, ["knee"], np.zeros((1, 2), bool), owners, owners > 0, *squat, -1)
-    yield call(measures.count, known, motion.times, motion.positions, seen, np.array([[1.0, 1.2]]))
+    facts = ["squat"], ["knee_flexion"], np.zeros((1, 2), bool)
+    yield call(measures.Catalogue, *facts, owners, owners > 0, *squat, -1)
     yield call(measures.pose_features, motion.positions[:3], seen[:3])
     yield used(measures.Counter, lambda made: made.push(0.0, motion.positions[0], seen[0]), known)
     yield call(
@@ -427,7 +455,7 @@ def core_calls():
     parts = [comparing_calls]
     parts += [body_calls, lift_calls, search_calls, fuzzy_calls, posture_calls, gesture_calls]
     parts += [format_calls, export_calls, face_calls, picture_calls, tracking_calls, curve_calls]
-    parts += [retargeting_calls, mobility_calls, counting_calls]
+    parts += [retargeting_calls, mobility_calls, angle_calls, counting_calls]
     return [one for part in parts for one in part()]
 
 

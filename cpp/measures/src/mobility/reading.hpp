@@ -46,6 +46,13 @@ inline bool has_gap(body::Curve curve, Row first, Row last) {
   return std::any_of(&curve[first], &curve[last] + 1, [](double v) { return std::isnan(v); });
 }
 
+/// Highest minus lowest from row `first` to `last`; NaN if there is a gap.
+inline double range_of(body::Curve curve, Row first, Row last) {
+  if (last < first) return NAN;
+  const auto values = Eigen::ArrayXd::Map(&curve[first], last + 1 - first);
+  return std::isnan(values.sum()) ? NAN : values.maxCoeff() - values.minCoeff();
+}
+
 /// As `body::crossing`, for a curve that is worked out only where it is needed.
 double first_crossing(auto value_at, Row origin, Row goal, double level) {
   const Row way = goal > origin ? 1 : -1;

@@ -4,7 +4,6 @@
 
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
-#include "measures/src/comparing/postures.hpp"
 #include "measures/src/mobility/reading.hpp"
 #include "support/src/runtime/quantile.hpp"
 
@@ -16,8 +15,6 @@ using Eigen::Vector3d;
 
 constexpr double kBrief = 0.25, kSlowestStep = 1, kSameTime = 1e-4;  // Seconds.
 constexpr double kUsualLeg = 0.84;
-constexpr int kLeftElbowFlexion = 12;
-static_assert(kClinicalNames[kLeftElbowFlexion] == "left_elbow_flexion");
 
 bool is_known(const auto& value) { return !std::isnan(value.sum()); }
 
@@ -128,26 +125,6 @@ double leg_length(std::span<const Pose> poses) {
   return bone.value() > 1e-6 ? 2 * bone.value() : kUsualLeg;
 }
 
-/// Noise must not straighten an elbow for a moment, or bend one.
-void steady_rotation(Times times, Curve elbow, std::span<double> rotation) {
-  const auto off_square = [](double flexion) { return std::abs(flexion - 90); };
-  for (Row row = 0, known = -1; row < std::ssize(times); ++row) {
-    if (std::isnan(rotation[row])) continue;
-    const bool is_brief = known >= 0 && times[row] - times[known] <= kSlowestStep + kSameTime;
-    for (Row gap = known + 1; is_brief && gap < row; ++gap) {
-      const double share = (times[gap] - times[known]) / (times[row] - times[known]);
-      if (off_square(elbow[gap]) >= 60) {
-        rotation[gap] = std::lerp(rotation[known], rotation[row], share);
-      }
-    }
-    known = row;
-  }
-  const std::vector<double> usual = smoothed(elbow, kRate / 2);
-  for (std::size_t row = 0; row < times.size(); ++row) {
-    if (!(off_square(usual[row]) < 60 && off_square(elbow[row]) < 80)) rotation[row] = NAN;
-  }
-}
-
 }  // namespace
 
 Signals::Signals(const MotionView& motion, std::span<const Seen> observed, Times cuts) {
@@ -177,6 +154,15 @@ double Signals::row(double time) const {
   return before + std::clamp((time - times[before]) * kRate, 0.0, 1.0);
 }
 
+Row Signals::nearest_row(double time) const {
+  return clamped(std::ranges::lower_bound(times, time - 0.5 / kRate) - times.begin());
+}
+
+Rows Signals::rows(double start, double end) const {
+  return {std::ranges::lower_bound(times, start - 1e-6) - times.begin(),
+          std::ranges::lower_bound(times, end + 1e-6) - times.begin()};
+}
+
 Vector3d Signals::joint(int joint, double row) const {
   if (!(row >= 0 && row < size() - 1)) return Vector3d::Constant(NAN);
   const Row whole = static_cast<Row>(row);
@@ -199,34 +185,6 @@ bool Signals::inferred(Row first, Row last, std::span<const int> joints) const {
            }
            return 10 * filled > last + 1 - first;
          });
-}
-
-std::vector<double> angle_curves(const Signals& signals, const FootSlopes& foot_slopes) {
-  MotionView view{signals.times, signals.poses};
-  std::ranges::copy(signals.landmarks, view.landmarks.begin());
-  std::ranges::copy(signals.rotations, view.rotations.begin());
-  const std::vector<MotionAngles> angles = motion_angles(view, foot_slopes);
-  const std::size_t rows = angles.size();
-  std::vector<double> curves(kAngles * rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    std::size_t angle = 0;
-    for (const double value : angles[row].clinical) curves[angle++ * rows + row] = value;
-    for (const double value : angles[row].segment) curves[angle++ * rows + row] = value;
-  }
-  const auto curve = [&](std::size_t angle) {
-    return std::span(curves).subspan(angle * rows, rows);
-  };
-  for (int side = 0; side < 2; ++side) {
-    steady_rotation(signals.times, curve(kLeftElbowFlexion + side),
-                    curve(kClinicalNames.size() + kLeftShoulderRotation + side));
-  }
-  return curves;
-}
-
-std::vector<Directions> limb_directions(const Signals& signals) {
-  std::vector<Directions> directions(signals.size());
-  std::ranges::transform(signals.poses, directions.begin(), comparing::directions_of);
-  return directions;
 }
 
 }  // namespace limbwise::mobility

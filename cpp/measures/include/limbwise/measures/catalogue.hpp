@@ -23,6 +23,11 @@ struct Shape {
   PoseFeatures bow;
 
   Shape mirrored() const { return {rest.mirrored(), change.mirrored(), bow.mirrored()}; }
+  /// The three in a row, as a prototype has them.
+  Traits values() const { return (Traits() << rest.values, change.values, bow.values).finished(); }
+  Traits weights() const {
+    return (Traits() << rest.weights, change.weights, bow.weights).finished();
+  }
 };
 
 /// In place of an exercise: other movement, which has no name, and gait, which is not counted.
@@ -65,6 +70,11 @@ class Catalogue {
   Retrieved hold(const PoseFeatures& pose) const;
 
   const std::vector<Exercise>& exercises() const { return exercises_; }
+  /// The name of the exercise in this place; empty if it is none.
+  std::string_view name(int place) const;
+  /// The place of the exercise of this name, or `kUnnamed`.
+  int find(std::string_view name) const;
+  int stated() const { return stated_; }
 
  private:
   Retrieved nearest(const Shape& shape, bool is_held) const;

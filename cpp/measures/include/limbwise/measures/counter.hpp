@@ -27,6 +27,9 @@ struct RepetitionSet {
   int exercise;  ///< Its place in the catalogue, or `kUnnamed`.
   std::vector<Repetition> repetitions;
   Shape shape;  ///< Their mean.
+
+  double start() const { return repetitions.front().start; }
+  double end() const { return repetitions.back().end; }
 };
 
 struct Hold {
@@ -61,8 +64,10 @@ class Counter {
   /// Nothing is counted across this moment, such as a cut.
   void interrupt();
 
+  /// Ask after each frame. It leaves out the steps of a walk or a run, even on the spot.
   Tally tally();
-  /// Interrupts, and hands over all that was not yet handed over, in order of time.
+  /// Interrupts, and hands over all that was not yet handed over, in order of time. A hold may
+  /// be the rest between two repetitions: `find_sets` leaves those out.
   Counted finish();
 
  private:
@@ -74,7 +79,7 @@ class Counter {
 using Stretch = std::array<double, 2>;
 
 /// A whole recording. `skipped` are stretches, in order, that something else accounts for, such as
-/// walks; one of no length is a cut.
+/// walks; one of no length is a cut. If `seen` is empty, every joint that is there was seen.
 Counted count(const Catalogue& catalogue, body::Times times, std::span<const body::Pose> poses,
               std::span<const Seen> seen, std::span<const Stretch> skipped);
 

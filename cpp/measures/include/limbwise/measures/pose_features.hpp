@@ -24,6 +24,12 @@ enum Feature : int {
 };
 using FeatureValues = Eigen::Array<float, kFeatureCount, 1, Eigen::DontAlign>;
 
+/// Roughly the mass that each feature moves. An ankle lifts the whole body.
+inline constexpr std::array<float, kFeatureCount> kImportance = {
+    1, 1, 1, 0.6f, 0.6f, 0.6f, 1.5f, 1.5f, 1.5f, 1, 1, 1, 2, 0.3f,  // Left.
+    1, 1, 1, 0.6f, 0.6f, 0.6f, 1.5f, 1.5f, 1.5f, 1, 1, 1, 2, 0.3f,  // Right.
+    2, 2, 2, 4};
+
 /// Whether each joint was seen, and not inferred. A missing one is NaN in its pose.
 using Seen = std::array<bool, body::kJoints>;
 
@@ -34,7 +40,9 @@ struct PoseFeatures {
 
   /// Takes these as a change of pose: how much of the body moves, and how far. A thigh that swings
   /// through a radian, with its shank, makes about 1.5.
-  float norm() const;
+  float norm() const {
+    return std::sqrt((FeatureValues::Map(kImportance.data()) * weights * values.square()).sum());
+  }
   /// The cosine between two changes, over what both show.
   float cosine(const PoseFeatures& other) const;
   PoseFeatures mirrored() const;
@@ -59,8 +67,14 @@ class FeatureMean {
     count_ += count;
   }
   PoseFeatures mean() const {
-    const FeatureValues known = (weights_ > 1e-3f).cast<float>();
-    return {known * sums_ / weights_.max(1e-3f), known * weights_ / std::max(count_, 1.f)};
+    PoseFeatures mean;
+    const float share = 1 / std::max(count_, 1.f);
+    for (int i = 0; i < kFeatureCount; ++i) {  // Without a branch, so that it is vectorised.
+      const float known = weights_[i] > 1e-3f;
+      mean.values[i] = known * sums_[i] / (weights_[i] + (1 - known));
+      mean.weights[i] = known * weights_[i] * share;
+    }
+    return mean;
   }
 
  private:

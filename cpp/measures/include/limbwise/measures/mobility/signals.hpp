@@ -11,9 +11,13 @@ namespace limbwise::mobility {
 using body::Row;
 
 inline constexpr int kRate = 30;  ///< Rows a second.
-inline constexpr int kAngles = body::kClinicalNames.size() + body::kSegmentAngleNames.size();
 
 using Seen = std::array<bool, body::kJoints>;
+
+/// From the first to before the end.
+struct Rows {
+  Row first, end;
+};
 
 /// Rows `1 / kRate` seconds apart, of the paired joints. A dropout of up to a quarter of a second
 /// is bridged. A longer one, or a cut, is one row of NaN.
@@ -43,6 +47,9 @@ struct Signals {
   double time(double row) const;
   /// The fractional row at a time.
   double row(double time) const;
+  Row nearest_row(double time) const;
+  /// Those from `start` to `end` seconds, both included.
+  Rows rows(double start, double end) const;
   /// At a row, which may be fractional or NaN.
   Eigen::Vector3d joint(int joint, double row) const;
   /// Of the hips above the lower ankle, in legs.
@@ -50,13 +57,5 @@ struct Signals {
   /// Whether one of the joints was filled in for more than a tenth of the rows `first` to `last`.
   bool inferred(Row first, Row last, std::span<const int> joints) const;
 };
-
-/// The clinical angles and then the segments', one whole curve after another. A shoulder has a
-/// rotation only while its elbow stays bent.
-std::vector<double> angle_curves(const Signals& signals, const body::FootSlopes& foot_slopes);
-
-/// The upper arms, forearms, thighs, shanks and the vertical, as the trunk's ahead, left and up.
-using Directions = Eigen::Matrix<double, 3, 9, Eigen::DontAlign>;
-std::vector<Directions> limb_directions(const Signals& signals);
 
 }  // namespace limbwise::mobility
