@@ -1,10 +1,9 @@
-"""The core's curves, beside their definitions."""
+"""The core's moving mean, beside its definition. curves_test.cpp has the other curves."""
 
 import numpy as np
 import pytest
 
-import limbwise as lw
-from limbwise._core.body import crossings, local_range, smoothed, turning_points
+from limbwise._core.body import smoothed
 
 
 @pytest.fixture(params=range(4))
@@ -22,37 +21,3 @@ def test_a_mean_is_over_the_widest_whole_window(curve):
         wider = np.array([padded[row - half : row + half + 1].mean() for row in range(3, 203)])
         expected = np.where(np.isnan(wider), expected, wider)
     np.testing.assert_allclose(smoothed(curve, 3), expected, atol=1e-12)
-
-
-def test_a_local_range_passes_over_gaps(curve):
-    curve[60:120] = np.nan
-    windows = [curve[max(row // 7 - 2, 0) * 7 : (row // 7 + 3) * 7] for row in range(200)]
-    expected = [np.fmax.reduce(window) - np.fmin.reduce(window) for window in windows]
-    np.testing.assert_array_equal(local_range(curve, 7, 2), expected)
-
-
-def test_a_crossing_is_the_first_on_the_way(curve):
-    origins, goals = np.random.default_rng(0).integers(0, 200, (2, 50))
-    levels = (curve[origins] + curve[goals]) / 2
-    found = crossings(curve, origins, goals, levels)
-    assert not np.isnan(found).all()
-    for origin, goal, level, row in zip(origins, goals, levels, found, strict=True):
-        way = 1 if goal > origin else -1
-        sides = np.sign(curve[np.arange(origin, goal + way, way)] - level)
-        changes = np.flatnonzero(sides != sides[0])
-        if not len(changes) or np.isnan(sides[changes[0]]):
-            assert np.isnan(row)
-        else:
-            assert np.ceil(abs(row - origin)) == changes[0]
-            assert np.interp(row, np.arange(200), curve) == pytest.approx(level)
-
-
-def test_turning_points_alternate(curve):
-    curve = curve[~np.isnan(curve)]
-    swings = np.diff(curve[turning_points(curve, 2)])
-    assert len(swings) > 5 and (abs(swings) >= 2).all() and (swings[1:] * swings[:-1] < 0).all()
-
-
-def test_a_row_outside_the_curve_is_refused():
-    with pytest.raises(lw.InputError, match="outside the curve"):
-        crossings(np.zeros(5), [0], [5], 1)

@@ -25,12 +25,6 @@ auto each_pose(const Array<double>& positions, Measure measure) {
 
 Curve curve_of(const Numbers& values) { return rows<double>(values, "values", {kAny}); }
 
-/// One number stands for `count` equal ones.
-std::vector<double> for_each_of(py::ssize_t count, const Numbers& numbers, const char* name) {
-  if (numbers.ndim() == 0) return std::vector(count, *numbers.data());
-  return copied_rows<double>(numbers, name, {count});
-}
-
 }  // namespace
 
 void bind_motion_view(py::module_& module);
@@ -51,25 +45,8 @@ void bind_body(py::module_ module) {
     return to_array<double>(each_pose(positions, limb_angles), {8});
   });
 
-  module.def("turning_points", [](const Numbers& values, const Numbers& prominence) {
-    return to_array<Row>(
-        turning_points(curve_of(values), for_each_of(values.size(), prominence, "prominence")));
-  });
-  module.def("crossings", [](const Numbers& values, const Array<Row>& origin_array,
-                             const Array<Row>& goal_array, const Numbers& levels) {
-    const Curve curve = curve_of(values);
-    const auto origins = copied_rows<Row>(origin_array, "origins", {kAny});
-    const auto goals = copied_rows<Row>(goal_array, "goals", {std::ssize(origins)});
-    auto found = for_each_of(std::ssize(origins), levels, "levels");
-    for (std::size_t i = 0; i < found.size(); ++i)
-      found[i] = crossing(curve, origins[i], goals[i], found[i]);
-    return to_array<double>(std::move(found));
-  });
   module.def("smoothed", [](const Numbers& values, int reach) {
     return to_array<double>(smoothed(curve_of(values), reach));
-  });
-  module.def("local_range", [](const Numbers& values, int block, int reach) {
-    return to_array<double>(local_range(curve_of(values), block, reach));
   });
 }
 
