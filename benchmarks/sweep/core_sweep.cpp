@@ -12,6 +12,7 @@
 #include "limbwise/fuzzy/drfnn.hpp"
 #include "limbwise/gesture/spotter.hpp"
 #include "limbwise/lift/live.hpp"
+#include "limbwise/lift/views.hpp"
 #include "limbwise/posture/scores.hpp"
 #include "limbwise/regions/image.hpp"
 #include "limbwise/search/library.hpp"
@@ -55,17 +56,30 @@ double timed(auto call, auto summarise) {
 
 double timed(auto call) { return timed(call, std::identity{}); }
 
+double mean_height(const lift::Result& result) {
+  double heights = 0;
+  for (const body::Pose& pose : result.poses) heights += pose.row(1).mean();
+  return heights / result.poses.size();
+}
+
 double lift_clip() {
   const lift::Network network(read_file(models + "lifter.bin"));
   const auto times = read("times"), xy = read("xy");
   lift::Options options = figure::camera();
   options.lens.reset();
   return timed([&] { return lift::lift(network, figure::all_joints(), {times, xy, {}}, options); },
-               [](const lift::Result& result) {
-                 double heights = 0;
-                 for (const body::Pose& pose : result.poses) heights += pose.row(1).mean();
-                 return heights / result.poses.size();
-               });
+               mean_height);
+}
+
+double lift_views() {
+  const lift::Network network(read_file(models + "lifter.bin"));
+  const auto times = read("times"), xy = read("xy"), side = read("side");
+  lift::Options options = figure::camera();
+  options.lens.reset();
+  const lift::KeypointMap map = figure::all_joints();
+  const std::vector<lift::Recording> views{{"front", {{map, {times, xy, {}}, options}}},
+                                           {"side", {{map, {times, side, {}}, options}}}};
+  return timed([&] { return lift::lift_views(network, views); }, mean_height);
 }
 
 double lift_live() {
@@ -205,12 +219,22 @@ double memory_peak() {
 }  // namespace
 
 PYBIND11_MODULE(core_sweep, module) {
-  const std::pair<const char*, double (*)()> jobs[]{
-      {"lift", lift_clip},    {"live", lift_live},        {"dense", dense},
-      {"angles", angles},     {"postures", postures},     {"form", form},
-      {"bvh", bvh},           {"search", search_library}, {"fuzzy", learn_fuzzy},
-      {"spot", spot},         {"regions", divide_image},  {"curvature", curvature},
-      {"face", analyze_face}, {"float_peak", float_peak}, {"memory_peak", memory_peak}};
+  const std::pair<const char*, double (*)()> jobs[]{{"lift", lift_clip},
+                                                    {"lift_views", lift_views},
+                                                    {"live", lift_live},
+                                                    {"dense", dense},
+                                                    {"angles", angles},
+                                                    {"postures", postures},
+                                                    {"form", form},
+                                                    {"bvh", bvh},
+                                                    {"search", search_library},
+                                                    {"fuzzy", learn_fuzzy},
+                                                    {"spot", spot},
+                                                    {"regions", divide_image},
+                                                    {"curvature", curvature},
+                                                    {"face", analyze_face},
+                                                    {"float_peak", float_peak},
+                                                    {"memory_peak", memory_peak}};
   for (const auto& job : jobs) {
     module.def(job.first, [job](pybind11::handle fixture, const char* folder, const char* data) {
       benchmark = fixture, inputs = folder, models = data;

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import dances
 import limbwise as lw
 import scenes
 from limbwise import _core, reference
@@ -50,6 +51,16 @@ def test_bone_length_solver(bench, frames):
     bench.reference(
         lambda: reference.solve_body(*problem, 2), lambda own: np.allclose(own[0], poses, 0, 1e-4)
     )
+
+
+@Task("`lift`, two views", "frames", 60, 3000, "python cpp")
+def test_lift_views(bench, frames):
+    truth = dances.dance(0, clock(frames))
+    views = [scenes.film(truth, scenes.camera(place), 2) for place in ((0, 1, 4), (4, 1, 1))]
+    motion = bench.python(lambda: lw.lift(views))
+    assert scenes.angle_error(motion, truth) < 6
+    arrays = {"times": truth.times, "xy": views[0].xy, "side": views[1].xy}
+    bench.cpp("lift_views", motion.positions[..., 1].mean(), **arrays)
 
 
 @Task("`LiveLifter`", "frames", 10, 200, "python cpp")

@@ -298,3 +298,14 @@ def test_views_are_stored(both, tmp_path):
 def test_the_result_does_not_depend_on_the_threads(front, side, both):
     lw.set_threads(1)
     np.testing.assert_array_equal(lw.lift([front, side]).positions, both.positions)
+
+
+def test_a_second_camera_from_the_side_shows_a_walk_that_the_first_sees_end_on():
+    truth = scenes.walk(scenes.clock(4), heading=0)
+    middle = truth.joint("waist").mean(axis=0)
+    front, side = (
+        scenes.film(truth, scenes.camera(middle + place, middle), 1)
+        for place in ([0, 0, 7], [7, 0, 0])
+    )
+    (alone,), (together,) = (lw.measure(lw.lift(views)).walks for views in ([front], [front, side]))
+    assert alone.overstride is None and together.overstride is not None

@@ -19,10 +19,3 @@ def mean_known(values: Floats) -> Floats:
     """Over the first axis, leaving NaN out. NaN where nothing is left."""
     counts = (~np.isnan(values)).sum(axis=0)
     return np.nansum(values, axis=0) / np.where(counts > 0, counts, np.nan)
-
-
-def ranges(values: Floats, firsts: Rows, lasts: Rows) -> Floats:
-    """Highest minus lowest from each first row to its last. NaN where there is a gap."""
-    near = np.append(values[firsts.min() : lasts.max() + 1], np.nan)
-    bounds = np.column_stack([firsts, lasts + 1]).ravel() - firsts.min()
-    return np.asarray(np.maximum.reduceat(near, bounds) - np.minimum.reduceat(near, bounds))[::2]

@@ -37,17 +37,17 @@ def find_walks(signals: Signals) -> tuple[list[Walk], Flags]:
 
 def _walk(signals: Signals, fields: dict[str, Any]) -> Walk:
     rows = signals.rows(fields["start"], fields["end"])
-    end_on = _is_end_on(signals, (rows.start + rows.stop) // 2)
-    if end_on:
+    end_on = _seen_end_on(signals, (rows.start + rows.stop) // 2)
+    if end_on == {True}:
         fields["steps"] = [step[:-2] for step in fields["steps"]]
         fields["overstride"] = fields["foot_angle"] = None
     steps = fields["steps"] = tuple(Step(*step) for step in fields["steps"])
     for name in ("step_lengths", "step_times", "stance_shares"):
         fields[name] = Sides(*fields[name])
     source, bands = _normal(fields["running"])
-    if signals.motion.camera is not None:
-        # One camera guesses the angles out of its picture's plane, so it must not judge them.
-        bands = {name: band for name, band in bands.items() if ("abduction" in name) == end_on}
+    if end_on:
+        # A camera guesses the angles out of its picture's plane, so it must not judge them.
+        bands = {name: band for name, band in bands.items() if ("abduction" in name) in end_on}
     cycles, span = {}, (rows.start, rows.stop - 1)
     any_hidden = signals.core.inferred(*span, range(TOE + 2))
     for side, chosen in zip(SIDES, _ANGLES_OF, strict=True):
@@ -64,13 +64,15 @@ def _walk(signals: Signals, fields: dict[str, Any]) -> Walk:
     )
 
 
-def _is_end_on(signals: Signals, row: int) -> bool:
-    """Whether the person faces to or from the camera, which then cannot see a foot's reach."""
-    if signals.motion.camera is None:
-        return False
-    camera = signals.motion.camera.at(float(signals.times[row]))
-    ray = camera.view(signals.pelvis[row]) if camera.is_placed else np.array([0.0, 0, 1])
-    return bool(abs(unit(level(ray @ camera.rotation)) @ signals.core.ahead[row]) > _END_ON)
+def _seen_end_on(signals: Signals, row: int) -> set[bool]:
+    """For each camera, whether the person faces to or from it, so that it cannot see a reach."""
+    motion, time = signals.motion, float(signals.times[row])
+    filming = [(v.camera, v.own_time(time)) for v in motion.views if v.start <= time <= v.end]
+    found = set()
+    for camera in (one.at(own) for one, own in filming or [(motion.camera, time)] if one):
+        ray = camera.view(signals.pelvis[row]) if camera.is_placed else np.array([0.0, 0, 1])
+        found.add(bool(abs(unit(level(ray @ camera.rotation)) @ signals.core.ahead[row]) > _END_ON))
+    return found
 
 
 def _foot_strike(signals: Signals, angle: float | None) -> FootStrike | None:
