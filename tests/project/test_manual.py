@@ -63,5 +63,5 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/(\w+\.md)", PAGES[0].read_text(encoding="utf-8")))
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text(encoding="utf-8")))
     assert listed == {page.name for page in PAGES[2:]}
