@@ -2,6 +2,7 @@
 
 Captured takes are filmed by random simulated cameras with a simulated detector, and lifted with
 no focal length given. The second filming also has another pace, frame rate and body size.
+`compare_visits.py` adds second visits of one person, simulated and real.
 """
 
 import argparse
@@ -19,9 +20,11 @@ from limbwise import _core
 sys.path.insert(0, str(Path(__file__).parents[1] / "training"))
 from bodies import rotations, unit
 from captures import RATE, VALIDATION_SUBJECTS, read_captures
+from compare_visits import measure_real, measure_visits
 from curves import sample_at
 from filming import place_camera
 from validate import keypoints_of
+from visits import KEPT, captured
 
 SIZES = (5, 10, 20)
 # How each measure grows when a take is slowed. A jump's height comes from its time of flight.
@@ -45,10 +48,6 @@ def takes_of(folder, test):
     return [take for take in takes if len(take.positions) >= RATE]
 
 
-def captured(positions):
-    return lw.Motion(positions, lw.JOINTS, np.arange(len(positions)) / RATE)
-
-
 def filmed(name, positions, cache, again=False):
     """The lifted motion, and how many times as long it takes."""
     rng = np.random.default_rng(zlib.crc32(name.encode()))
@@ -69,11 +68,11 @@ def filmed(name, positions, cache, again=False):
     return motion, slower
 
 
-def stiffened(positions, degrees):
-    """The take with `degrees` less at the peaks of the angle that moves most, and its name."""
+def stiffened(positions, degrees, name=None):
+    """The take with `degrees` less at an angle's peaks, and its name; by default the widest."""
     angles = lw.clinical_angles(captured(positions))
     spans = {name: np.ptp(v) for name, v in angles.items() if name.partition("_")[2] in LIMBS}
-    name = max(spans, key=spans.get)
+    name = name or max(spans, key=spans.get)
     kind, changed = name.partition("_")[2], positions.copy()
     for side, word in enumerate(("left", "right")):
         values = angles[f"{word}_{kind}"]
@@ -166,17 +165,37 @@ def real_views(folder):
     return tally
 
 
+def summary(outcomes):
+    if np.ndim(outcomes) == 1:
+        return f"{np.mean(outcomes):7.1%} of {len(outcomes)}"
+    before, after, margins = np.transpose(outcomes)
+    alone, change = np.mean(before**2 + after**2) / 2, np.mean((after - before) ** 2)
+    return (
+        f"off by {alone**0.5:.1f}, a change by {change**0.5:.1f} (RMS), so {1 - change / alone / 2:.0%}"
+        f" cancels; median margin {np.nanmedian(margins):.1f}; {len(outcomes)} pairs"
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mocap", type=Path, help="folder with index.tsv and clips/")
     parser.add_argument("--test", action="store_true", help="test and spare people; never tune")
     parser.add_argument("--views", type=Path, help="folder with views_*.mp4 of one movement")
     parser.add_argument("--cache", type=Path, help="folder that keeps the lifted takes")
+    parser.add_argument("--real", type=Path, help="folder with phones/, video/, parkour/, studio/")
+    parser.add_argument("--rounds", type=int, default=12, help="visits for each exercise")
+    parser.add_argument(
+        "--kept", type=float, nargs=2, default=KEPT, help="least and most of habits"
+    )
     args = parser.parse_args()
     takes, tally = takes_of(args.mocap, args.test), defaultdict(list)
     measure_identity(tally, [(take, measure_take(tally, take, args.cache)) for take in takes])
+    for cameras in (1, 2):
+        measure_visits(tally, takes, stiffened, args.rounds, cameras, args.kept)
+    if args.real:
+        measure_real(tally, args.real)
     for title, outcomes in sorted((tally | (real_views(args.views) if args.views else {})).items()):
-        print(f"{title:<72}{np.mean(outcomes):7.1%} of {len(outcomes)}")
+        print(f"{title:<88}{summary(outcomes)}")
 
 
 if __name__ == "__main__":

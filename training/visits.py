@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,13 @@ from captures import RATE, Capture, Floats
 from curves import sample_at
 from detector import Habits
 from filming import Shot, carried_round, place_camera, put_back
+from limbwise.measures.comparing.results import MovementChange
 from validate import keypoints_of
 
 #: The share of a detector's habits that a second visit keeps. No recordings of one person on two
 #: days were at hand, so this range is an assumption: from other clothes and light, to one session.
 KEPT = (0.5, 1.0)
+_angles = lru_cache(8)(lw.clinical_angles)
 
 
 def captured(positions: Floats) -> lw.Motion:
@@ -71,14 +74,18 @@ class Visit:
     day: int = 0
 
     @classmethod
-    def first(cls, rng: Generator, positions: Floats, cameras: int = 1) -> "Visit":
+    def first(
+        cls, rng: Generator, positions: Floats, cameras: int = 1, kept: Sequence[float] = KEPT
+    ) -> "Visit":
         """From any side. Further cameras stand about a quarter turn on."""
         shots, centre = [place_camera(rng, positions, nearest=2)], np.zeros(3)
         while len(shots) < cameras:
             shots.append(
                 put_back(rng, carried_round(shots[-1], centre, rng.uniform(60, 120)), centre)
             )
-        return cls(shots, rng.uniform(1100, 1700), int(rng.integers(2**31)), rng.uniform(*KEPT))
+        return cls(
+            shots, rng.uniform(1100, 1700), int(rng.integers(2**31)), rng.uniform(kept[0], kept[1])
+        )
 
     def again(self, rng: Generator, degrees: float = 0) -> "Visit":
         """On another day, with the cameras put back by eye, and `degrees` further round."""
@@ -104,3 +111,13 @@ class Visit:
             for shot in self.shots
         ]
         return Filmed(lw.lift(views if views[1:] else views[0]), captured(positions))
+
+
+def figure_errors(movement: MovementChange, name: str, both: Sequence[Filmed]) -> Floats:
+    """(recording, figure): degrees by which an angle's figures are off the reference's."""
+    figures, errors = movement.angles[name].figures().values(), []
+    for which, (_, truth) in zip(("before", "after"), both, strict=True):
+        cycles = np.interp(getattr(movement, which).times, truth.times, _angles(truth)[name])
+        true = [of(cycles, axis=1).mean() for of in (np.max, np.min, np.ptp, np.mean)]
+        errors.append(np.subtract([getattr(figure, which) for figure in figures], true))
+    return np.array(errors)

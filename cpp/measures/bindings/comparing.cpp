@@ -11,8 +11,8 @@ using SetParts = std::tuple<std::string, std::string, std::string, Numbers>;
 /// Poses and angles.
 using RecordingParts = std::pair<Numbers, Numbers>;
 /// As `Reliability`.
-using ReliabilityParts =
-    std::tuple<Numbers, Array<std::uint8_t>, bool, double, body::FootSlopes, bool>;
+using ReliabilityParts = std::tuple<Numbers, Array<std::uint8_t>, bool, double, body::FootSlopes,
+                                    bool, std::vector<Numbers>>;
 
 constexpr std::array<std::string_view, 3> kCycles = {"repetition", "stride", "whole"};
 constexpr const char* kVerdicts[] = {"changed", "no clear change", "not seen", "not judged"};
@@ -33,13 +33,17 @@ Recording recording_of(const RecordingParts& parts, const std::vector<SetParts>&
 }
 
 Reliability reliability_of(const ReliabilityParts& parts) {
-  const auto& [margins, seen, captured, step, slopes, rigged] = parts;
-  return {rows<Angles>(margins, "margins", {kAny, kAngles}),
-          rows<Seen>(seen, "seen", {kAny, kAngles}),
-          captured,
-          step,
-          slopes,
-          rigged};
+  const auto& [margins, seen, captured, step, slopes, rigged, cameras] = parts;
+  Reliability reliability{rows<Angles>(margins, "margins", {kAny, kAngles}),
+                          rows<Seen>(seen, "seen", {kAny, kAngles}),
+                          captured,
+                          step,
+                          slopes,
+                          rigged};
+  for (const Numbers& places : cameras) {
+    reliability.cameras.push_back(rows<Eigen::Vector3d>(places, "cameras", {kAny, 3}));
+  }
+  return reliability;
 }
 
 CycleRows cycle_rows_of(const Numbers& table) {
@@ -81,6 +85,10 @@ py::object to_python(const AngleChange& angle) {
                         angle.inferred, angle.between_planes);
 }
 
+py::object to_python(const SharedError& shared) {
+  return py::make_tuple(shared.correlation, shared.view, shared.posture, shared.build);
+}
+
 py::object to_python(Aligned&& aligned) {
   const auto table = [](auto& values) { return to_array<double>(std::move(values), {kAngles}); };
   return py::make_tuple(table(aligned.angles), table(aligned.margins), table(aligned.seen),
@@ -116,8 +124,10 @@ void bind_comparing(py::module_& module) {
         without_gil([&] { return compare_angles(recordings, both, cycle_named(cycle), cycles); });
     py::list angles;
     for (const AngleChange& angle : found.angles) angles.append(to_python(angle));
-    return py::make_tuple(angles, py::make_tuple(to_python(std::move(found.aligned[0])),
-                                                 to_python(std::move(found.aligned[1]))));
+    return py::make_tuple(angles,
+                          py::make_tuple(to_python(std::move(found.aligned[0])),
+                                         to_python(std::move(found.aligned[1]))),
+                          found.shared ? to_python(*found.shared) : py::none());
   });
 }
 

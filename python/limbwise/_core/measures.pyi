@@ -149,14 +149,17 @@ _Change = tuple[float, float, float, float | None, bool | None]
 _Recording = tuple[ArrayLike, ArrayLike]
 # The kind of cycle, what leads it, the side that works, and (cycle, 3) rows.
 _CycleSet = tuple[str, str, str, ArrayLike]
-# Margins, seen, captured, seconds between frames, foot slopes, and whether the pelvis is a rig's.
-_Reliability = tuple[ArrayLike, ArrayLike, bool, float, ArrayLike, bool]
+# Margins, seen, captured, seconds between frames, foot slopes, whether the pelvis is a rig's,
+# and each camera's (row, 3) places.
+_Reliability = tuple[ArrayLike, ArrayLike, bool, float, ArrayLike, bool, Sequence[ArrayLike]]
 # The kind of cycle, what leads it, each side's (cycle, point) rows, duration and likeness.
 _Pairing = tuple[_Cycle, str, tuple[_Floats, _Floats], _Change | None, float]
 # Verdict, figures, unseen, inferred, and between planes.
 _AngleChange = tuple[_Verdict, list[_Change], list[bool], bool, bool]
 # Angles, margins and shares seen, each (point, angle); and the typical cycle.
 _Aligned = tuple[_Floats, _Floats, _Floats, int]
+# The correlation, and the distances in view, posture and build.
+_SharedError = tuple[float, float, float, float]
 
 def change_of(before: ArrayLike, after: ArrayLike, error: float, /) -> _Change: ...
 def capture_margins(positions: ArrayLike, degrees: float, /) -> _Floats: ...
@@ -169,4 +172,4 @@ def compare_angles(
     cycle: str,
     rows: Sequence[ArrayLike],
     /,
-) -> tuple[list[_AngleChange], tuple[_Aligned, _Aligned]]: ...
+) -> tuple[list[_AngleChange], tuple[_Aligned, _Aligned], _SharedError | None]: ...

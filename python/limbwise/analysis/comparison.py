@@ -18,7 +18,7 @@ from limbwise.measures.comparing import text
 from limbwise.measures.comparing.alignment import Pairing, align
 from limbwise.measures.comparing.angles import compare_angles
 from limbwise.measures.comparing.numbers import compare_measures
-from limbwise.measures.comparing.recording import Recording, mirror_image
+from limbwise.measures.comparing.recording import Recording
 from limbwise.measures.comparing.results import AngleChange, Change, MovementChange
 from limbwise.measures.symmetry import CAPTURE_MARGIN
 from limbwise.report.page import is_page
@@ -111,6 +111,7 @@ def _described(movement: MovementChange) -> dict[str, Any]:
         "before_cycles": movement.before.times[:, [0, -1]].tolist(),
         "after_cycles": movement.after.times[:, [0, -1]].tolist(),
         "duration": movement.duration and asdict(movement.duration),
+        "shared_error": movement.shared_error and asdict(movement.shared_error),
         "changed": movement.changed,
         "angles": {name: asdict(angle) for name, angle in movement.angles.items()},
     }
@@ -139,10 +140,8 @@ def compare(
     """
     check_number("capture_margin, in degrees,", capture_margin, 0.01, 90)
     motions = as_motion(before), as_motion(after)
-    first, second = (
-        Recording(motion, capture_margin)
-        for motion in (motions[0], mirror_image(motions[1]) if mirror else motions[1])
-    )
+    first = Recording(motions[0], capture_margin)
+    second = Recording(motions[1], capture_margin, mirror)
     for name, recording in (("before", first), ("after", second)):
         if len(recording.present) < _MIN_ROWS:
             raise InputError(f"the recording {name} needs two frames that show a joint's angle")
@@ -199,18 +198,20 @@ def _known_as(recording: Recording, times: Floats) -> str | None:
 
 
 def _movement(before: Recording, after: Recording, pairing: Pairing) -> MovementChange:
-    angles, *aligned = compare_angles((before, after), pairing)
+    angles, early, late, shared = compare_angles((before, after), pairing)
     name = words(pairing.lead)
     if pairing.kind != "stride":
-        first, second = _known_as(before, aligned[0].times), _known_as(after, aligned[1].times)
+        first, second = _known_as(before, early.times), _known_as(after, late.times)
         side = name.split()[0] if name.startswith(("left ", "right ")) else ""
         name = f"{side} {first}".strip() if first and first == second else name
-    return MovementChange(name, pairing.kind, pairing.likeness, pairing.duration, angles, *aligned)
+    return MovementChange(
+        name, pairing.kind, pairing.likeness, pairing.duration, angles, early, late, shared
+    )
 
 
 def _differences(before: Recording, after: Recording, mirror: bool) -> list[str]:
     """What may explain why two recordings do not align."""
-    if align(before, Recording(mirror_image(after.motion), CAPTURE_MARGIN))[0]:
+    if align(before, Recording(after.motion, CAPTURE_MARGIN, mirror=True))[0]:
         advice = "Compare them without mirroring." if mirror else "The mirror option compares them."
         return [f"They look alike if left and right are exchanged. {advice}"]
     names = {

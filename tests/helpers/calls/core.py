@@ -202,7 +202,9 @@ def comparing_calls():
     angles = np.column_stack(list(lw.clinical_angles(examples.motion()).values()))
     recordings, last = [(poses, angles)] * 2, len(poses) - 1.0
     sets = [[("repetition", "knee_flexion", "", np.array([[0, last / 2, last]]))]] * 2
-    trust = [(np.ones_like(angles), ~np.isnan(angles), True, 0.1, [20.0, 20.0], False)] * 2
+    trust = [
+        (np.ones_like(angles), ~np.isnan(angles), True, 0.1, [20.0, 20.0], False, [poses[:, 0] + 3])
+    ] * 2
     rows = [np.linspace(0, last, 10).reshape(2, 5)] * 2
     yield call(_core.measures.align, recordings, sets)
     yield call(_core.measures.align, recordings, [[], []])

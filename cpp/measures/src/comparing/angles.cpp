@@ -1,7 +1,6 @@
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
-#include "measures/src/comparing/cycle_figures.hpp"
-#include "measures/src/comparing/postures.hpp"
+#include "measures/src/comparing/shared_error.hpp"
 
 namespace limbwise::comparing {
 namespace {
@@ -74,43 +73,21 @@ void average(const Side& side, const Cycles& cycles, int angle, Aligned& aligned
   }
 }
 
-/// Where a bone points on average, at each point.
-std::vector<Eigen::Vector3d> mean_directions(const Side& side, std::span<const Directions> all,
-                                             int bone) {
-  std::vector<Eigen::Vector3d> means(side.rows[0].size());
-  for (std::size_t p = 0; p < means.size(); ++p) {
-    for (int axis = 0; axis < 3; ++axis) {
-      KnownMean known;
-      for (const auto& cycle : side.places) {
-        known.add(cycle[p].along([&](Row row) { return all[row](axis, bone); }));
-      }
-      means[p][axis] = known.value();
-    }
-    means[p].normalize();
-  }
-  return means;
-}
-
 /// For each angle, the degrees of a difference that no turn of the limb accounts for. A limb that
 /// is raised high between two planes may count as flexed or abducted, and a few degrees decide.
 std::array<Figures, kAngles> plane_ambiguities(const BeforeAndAfter<Side>& sides,
                                                const BeforeAndAfter<Aligned>& aligned) {
-  BeforeAndAfter<std::vector<Directions>> directions;
-  for (int i : {0, 1}) {
-    directions[i].resize(sides[i].recording.poses.size());
-    std::ranges::transform(sides[i].recording.poses, directions[i].begin(), directions_of);
-  }
+  const std::vector<Directions>&before = sides[0].directions, &after = sides[1].directions;
   std::array<Figures, kAngles> ambiguities{};
   for (const auto& [flexion, abduction, bone] : kBallJoints) {
     for (int right : {0, 1}) {
-      const auto before = mean_directions(sides[0], directions[0], bone + right);
-      const auto after = mean_directions(sides[1], directions[1], bone + right);
       double most = 0, usual = 0;
       for (std::size_t p = 0; p < before.size(); ++p) {
         const auto apart = [&](int left) {
           return aligned[1].angles[p][left + right] - aligned[0].angles[p][left + right];
         };
-        const double turned = std::acos(std::clamp(before[p].dot(after[p]), -1.0, 1.0));
+        const double cosine = before[p].col(bone + right).dot(after[p].col(bone + right));
+        const double turned = std::acos(std::clamp(cosine, -1.0, 1.0));
         const double explained = kMaxGain * body::kDegrees * turned + kNear;
         const double excess =
             std::fmax(std::hypot(apart(flexion), apart(abduction)) - explained, 0);
@@ -160,7 +137,8 @@ struct Counted {
 };
 
 AngleChange judged(const Counted& before, const Counted& after,
-                   const BeforeAndAfter<Reliability>& trust, const Figures& planes, int angle) {
+                   const BeforeAndAfter<Reliability>& trust, double correlation,
+                   const Figures& planes, int angle) {
   AngleChange change;
   if (before.figures[kPeak].empty() || after.figures[kPeak].empty()) {
     change.unseen = {before.most_seen < kMinSeen, after.most_seen < kMinSeen};
@@ -174,8 +152,8 @@ AngleChange judged(const Counted& before, const Counted& after,
   change.verdict = Verdict::kNoClearChange;
   for (int f = 0; f < kFigures; ++f) {
     const auto factor = [&](int i) { return trust[i].captured ? 1 : of_kind * kLiftedFactors[f]; };
-    const double error =
-        std::hypot(factor(0) * before.errors[f].value(), factor(1) * after.errors[f].value());
+    const double error = error_of_difference(factor(0) * before.errors[f].value(),
+                                             factor(1) * after.errors[f].value(), correlation);
     const double zero = f == kRange ? 0 : zero_ambiguity(trust[0], trust[1], angle);
     change.figures[f] = change_of(before.figures[f], after.figures[f], error + planes[f] + zero);
     if (std::isnan(change.figures[f].margin)) change.verdict = Verdict::kNotJudged;
@@ -228,8 +206,11 @@ AngleChanges compare_angles(const BeforeAndAfter<Recording>& recordings,
     changes.aligned[i].typical = std::ranges::min_element(misses[i]) - misses[i].begin();
   }
   const auto planes = plane_ambiguities(sides, changes.aligned);
+  changes.shared = shared_error(sides);
+  const double correlation = changes.shared ? changes.shared->correlation : 0;
   for (int a = 0; a < kAngles; ++a) {
-    changes.angles[a] = judged(counted[0][a], counted[1][a], reliabilities, planes[a], a);
+    changes.angles[a] =
+        judged(counted[0][a], counted[1][a], reliabilities, correlation, planes[a], a);
   }
   return changes;
 }

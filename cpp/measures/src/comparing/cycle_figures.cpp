@@ -46,6 +46,22 @@ Extreme extreme_of(const Samples& samples, double sign, Row lag) {
   return {sign * peak, peak - seen_peak < kNear ? error : NAN};
 }
 
+std::vector<Directions> mean_directions(std::span<const body::Pose> poses,
+                                        const std::vector<std::vector<Place>>& places) {
+  std::vector<Directions> all(poses.size()), means(places[0].size());
+  std::ranges::transform(poses, all.begin(), directions_of);
+  for (std::size_t p = 0; p < means.size(); ++p) {
+    for (Eigen::Index i = 0; i < means[p].size(); ++i) {
+      KnownMean known;
+      for (const auto& cycle : places)
+        known.add(cycle[p].along([&](Row row) { return all[row](i); }));
+      means[p](i) = known.value();
+    }
+    for (auto bone : means[p].colwise()) bone.normalize();
+  }
+  return means;
+}
+
 }  // namespace
 
 Side::Side(const Recording& own, const Reliability& trust, const CycleRows& cycle_rows)
@@ -54,6 +70,9 @@ Side::Side(const Recording& own, const Reliability& trust, const CycleRows& cycl
   const std::size_t count = own.poses.size();
   require(trust.margins.size() == count && trust.seen.size() == count,
           "there must be margins and flags for each row");
+  for (const auto& camera : trust.cameras) {
+    require(camera.size() == count, "a camera must have a place for each row");
+  }
   require(trust.frame_step > 0, "the step between frames must be positive");
   require(!rows.empty() && !rows[0].empty(), "there is no cycle to compare");
   for (const auto& cycle : rows) {
@@ -65,6 +84,7 @@ Side::Side(const Recording& own, const Reliability& trust, const CycleRows& cycl
       along.emplace_back(row, count);
     }
   }
+  directions = mean_directions(own.poses, places);
 }
 
 std::vector<double> Side::curve(std::size_t cycle, int angle) const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "limbwise/measures/comparing/angles.hpp"
-#include "measures/src/comparing/rows.hpp"
+#include "measures/src/comparing/postures.hpp"
 
 namespace limbwise::comparing {
 
@@ -22,6 +22,7 @@ struct Side {
   const Reliability& reliability;
   const CycleRows& rows;
   std::vector<std::vector<Place>> places;
+  std::vector<Directions> directions;  ///< At each point, on average over the cycles.
 };
 
 struct CycleFigures {

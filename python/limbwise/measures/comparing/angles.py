@@ -9,7 +9,7 @@ from limbwise.body.segments import foot_slopes
 from limbwise.body.skeleton import side_and_kind
 from limbwise.measures.comparing.alignment import Pairing
 from limbwise.measures.comparing.recording import ANGLES, Recording
-from limbwise.measures.comparing.results import FIGURES, Aligned, AngleChange, Change
+from limbwise.measures.comparing.results import FIGURES, Aligned, AngleChange, Change, SharedError
 from limbwise.support.arrays import Floats
 
 
@@ -21,9 +21,9 @@ def _is_listed(name: str, verdict: str, lead: str) -> bool:
     return verdict != "not seen" and kind != "shoulder_rotation"
 
 
-def _reliability(own: Recording) -> tuple[Floats, Flags, bool, float, Floats, bool]:
-    rigged = "pelvis" in own.motion.rotations
-    return own.margins, own.seen, own.captured, own.signals.step, foot_slopes(own.motion), rigged
+def _reliability(own: Recording) -> tuple[Floats, Flags, bool, float, Floats, bool, list[Floats]]:
+    slopes, rigged = foot_slopes(own.motion), "pelvis" in own.motion.rotations
+    return own.margins, own.seen, own.captured, own.signals.step, slopes, rigged, own.cameras
 
 
 def _aligned(
@@ -35,8 +35,8 @@ def _aligned(
 
 def compare_angles(
     recordings: tuple[Recording, Recording], pairing: Pairing
-) -> tuple[dict[str, AngleChange], Aligned, Aligned]:
-    found, aligned = _core.measures.compare_angles(
+) -> tuple[dict[str, AngleChange], Aligned, Aligned, SharedError | None]:
+    found, aligned, shared = _core.measures.compare_angles(
         [(r.signals.joints, r.angles) for r in recordings],
         [_reliability(r) for r in recordings],
         pairing.kind,
@@ -56,4 +56,4 @@ def compare_angles(
         if _is_listed(name, verdict, pairing.lead)
     }
     before, after = map(_aligned, recordings, pairing.rows, aligned)
-    return changes, before, after
+    return changes, before, after, SharedError(*shared) if shared else None

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from limbwise import _core
 from limbwise.body.angles import ANGLE_JOINTS, BASIC_ANGLES, CLINICAL_ANGLES, known_margins
-from limbwise.body.camera import rescaled
+from limbwise.body.camera import Camera, rescaled
 from limbwise.body.keypoints import other_side
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import is_lifted
-from limbwise.body.views import rescaled_views
+from limbwise.body.views import View, rescaled_views
 from limbwise.measures import measure
 from limbwise.measures.results import Measures
 from limbwise.measures.signals import Signals
@@ -30,10 +30,19 @@ def _table(columns: Mapping[str, Floats]) -> Floats:
     return np.array([columns[name] for name in ANGLES]).T.copy()
 
 
+def _places(camera: Camera, times: Floats) -> Floats:
+    """(time, 3): where it stood."""
+    if (path := camera.viewpoints) is None:
+        return np.tile(-camera.translation @ camera.rotation, (len(times), 1))
+    places = -np.einsum("ti,tij->tj", path.translations, path.rotations)
+    return places[path.times.searchsorted(times).clip(max=len(places) - 1)]
+
+
 class Recording:
     """Arrays have a row for each of `signals.times`."""
 
-    def __init__(self, motion: Motion, capture_margin: float) -> None:
+    def __init__(self, motion: Motion, capture_margin: float, mirror: bool = False) -> None:
+        motion, self.mirrored = mirror_image(motion) if mirror else motion, mirror
         self.motion, self.signals, self._capture_margin = motion, Signals(motion), capture_margin
         self.angles = self.signals.angle_table.T.copy()
         #: The rows in which an angle is known.
@@ -56,6 +65,23 @@ class Recording:
         if self.captured:
             return _core.measures.capture_margins(self.signals.joints, self._capture_margin)
         return np.full(self.angles.shape, np.nan)
+
+    @cached_property
+    def cameras(self) -> list[Floats]:
+        """(row, 3) for each: its place, or NaN while it does not count.
+
+        A mirrored recording has none, since the two sides of a body are not misread alike.
+        """
+        motion, times = self.motion, self.signals.times
+        if self.mirrored or motion.link_spreads is None:
+            return []
+        places = []
+        for view in motion.views or [View(motion.camera, start=-np.inf, end=np.inf)]:
+            if view.camera and view.camera.is_placed:
+                counts = (view.start <= times) & (times <= view.end)
+                own = _places(view.camera, times - view.offset)
+                places.append(np.where(counts[:, None], own, np.nan))
+        return places
 
     @cached_property
     def seen(self) -> NDArray[np.bool_]:

@@ -64,6 +64,20 @@ class Aligned:
     typical: int
 
 
+@dataclass(frozen=True)
+class SharedError:
+    """The error that repeats in two lifted recordings, and so cancels in a change of angle."""
+
+    #: From 0 to 1. It falls with each of the three distances below.
+    correlation: float
+    #: Degrees between the cameras' lines of sight, as the person's trunk has them.
+    view: float
+    #: Degrees between the limbs' directions along the cycle.
+    posture: float
+    #: The share by which the body's proportions differ.
+    build: float
+
+
 @dataclass(frozen=True, eq=False)
 class MovementChange:
     """One movement that both recordings show."""
@@ -78,6 +92,8 @@ class MovementChange:
     angles: dict[str, AngleChange]
     before: Aligned = field(repr=False)
     after: Aligned = field(repr=False)
+    #: None unless both are lifted, unmirrored, and know where their cameras stood.
+    shared_error: SharedError | None = None
 
     @property
     def changed(self) -> list[str]:

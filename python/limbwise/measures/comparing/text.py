@@ -21,6 +21,12 @@ from limbwise.support.formatting import (
 NOT_THE_SAME = "These recordings do not show the same movement, so nothing was compared."
 _KEY = "Differences are after minus before. * is beyond its margin; with no margin, not judged."
 _CLOSE_LIKENESS, _MOSTLY_COMPARED = 0.8, 0.7
+_SAME_VIEW = 20  # degrees
+_NARROWER = 0.1  # the least share of a margin that is worth telling
+_ADVICE = (
+    "To see smaller changes, film from the same place each time, with the camera still and the"
+    " person facing the same way."
+)
 _LABELS = {"sit_to_stand_time": "time to rise"}
 _DURATIONS = {
     "repetition": "time per repetition",
@@ -108,6 +114,32 @@ def _angle_notes(movements: Sequence[MovementChange]) -> list[str]:
     return notes
 
 
+def _viewpoint_note(movement: MovementChange) -> str:
+    if not (shared := movement.shared_error):
+        return f"It is not known whether the viewpoint is the same. {_ADVICE}"
+    same, narrower = shared.view <= _SAME_VIEW, 1 - (1 - shared.correlation) ** 0.5
+    seen = f"Filmed from {'the same viewpoint' if same else 'different viewpoints'}"
+    seen += f" ({shared.view:.0f}° apart)"
+    if narrower >= _NARROWER:
+        told = (
+            f"{seen}, {'so' if same else 'but'} part of the camera's error repeats and cancels. The"
+            f" angles' margins allow {narrower:.0%} less for it, which holds only if both show the"
+            " same person."
+        )
+    elif same:
+        told = f"{seen}, but posture or build differ too much for the camera's error to cancel."
+    else:
+        told = f"{seen}, so the margins allow for the camera's error twice."
+    return told if same else f"{told} {_ADVICE}"
+
+
+def _viewpoint_notes(movements: Sequence[MovementChange]) -> list[str]:
+    notes = [_viewpoint_note(movement) for movement in movements]
+    if len(set(notes)) == 1:
+        return notes[:1]
+    return [f"{capitalised(m.name)}: {note}" for m, note in zip(movements, notes, strict=True)]
+
+
 def notes_on(
     before: Recording,
     after: Recording,
@@ -125,6 +157,8 @@ def notes_on(
                 f"Only {share:.0%} of the moving in the recording {name} was compared; the rest"
                 " has no counterpart in the other."
             )
+    if all(r.motion.link_spreads is not None and not r.mirrored for r in both.values()):
+        notes += _viewpoint_notes(movements)
     if captured := [name for name, recording in both.items() if recording.captured]:
         notes.append(
             f"Captured motion ({' and '.join(captured)}) states no uncertainty, so its angles are"

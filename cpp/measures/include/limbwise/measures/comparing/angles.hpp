@@ -19,6 +19,8 @@ struct Reliability {
   double frame_step = 1.0 / kRate;  ///< Seconds between the frames that the rows were made from.
   body::FootSlopes foot_slopes = {NAN, NAN};
   bool rigged_pelvis = false;  ///< The pelvis turns as a rig's does, not as markers on it do.
+  /// Where each camera stood; NaN while it did not count. Without any, no error is shared.
+  std::vector<std::span<const Eigen::Vector3d>> cameras = {};
 };
 
 /// Margins for captured motion, which states none: `degrees`, and more for what it shows less well.
@@ -45,9 +47,18 @@ struct Aligned {
   std::size_t typical;  ///< The cycle that is nearest to the mean.
 };
 
+/// The error that repeats in two lifted recordings, and so cancels in a change.
+struct SharedError {
+  double correlation;  ///< From 0 to 1. It falls with each of these distances:
+  double view;         ///< Degrees between the lines of sight, as the trunk has them.
+  double posture;      ///< Degrees between the limbs' directions along the cycle.
+  double build;        ///< The share by which the body's proportions differ.
+};
+
 struct AngleChanges {
   std::array<AngleChange, kAngles> angles;
   BeforeAndAfter<Aligned> aligned;
+  std::optional<SharedError> shared;
 };
 
 AngleChanges compare_angles(const BeforeAndAfter<Recording>& recordings,
