@@ -171,8 +171,9 @@ def summary(outcomes):
     before, after, margins = np.transpose(outcomes)
     alone, change = np.mean(before**2 + after**2) / 2, np.mean((after - before) ** 2)
     return (
-        f"off by {alone**0.5:.1f}, a change by {change**0.5:.1f} (RMS), so {1 - change / alone / 2:.0%}"
-        f" cancels; median margin {np.nanmedian(margins):.1f}; {len(outcomes)} pairs"
+        f"RMS error {alone**0.5:.1f}, of a change {change**0.5:.1f};"
+        f" {1 - change / alone / 2:.0%} cancels; margin {np.nanmedian(margins):.1f};"
+        f" {len(outcomes)} pairs"
     )
 
 

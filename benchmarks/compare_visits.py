@@ -81,7 +81,8 @@ def measure_visits(tally, takes, stiffen, rounds, cameras, kept):
             falls[how].append(note_visit(tally, f"{title} {how}", before, afters, knee))
         others = [own for t, _, own in exercises if t.label == take.label and t is not take]
         strangers = {"same build and movement": late}
-        strangers |= {"own build and movement": own[1] for own in others[:1]}
+        if others:
+            strangers["own build and movement"] = others[0][1]
         for how, positions in strangers.items():
             after = first.of_another(rng).film(rng, positions)
             note_errors(tally, f"{title}, another person, {how}", (before, after), [knee])

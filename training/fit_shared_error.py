@@ -1,8 +1,9 @@
 """Fits the correlation of two visits' errors, and prints the constants of `shared_error.cpp`.
 
 The pairs are one person with the camera put back, the same carried a little way round, and two
-people before one camera. A logistic regression tells one person from two by build. The rest is
-fitted by maximum likelihood, with Student's t for the error of a change.
+people before one camera. View and posture are fitted by maximum likelihood, with Student's t for
+the error of a change. Build is a guard on top of that: the correlation is halved at the distance
+that one person's two visits exceed one time in ten.
 """
 
 import argparse
@@ -12,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
-from sklearn.linear_model import LogisticRegression
 
 import limbwise as lw
 from captures import Floats, read_captures
@@ -74,21 +74,18 @@ def main() -> None:
     view, posture, build, one_person = pairs.T[..., None]
     misses, (before, after) = errors[:, 1] - errors[:, 0], sizes.transpose(1, 0, 2)
 
-    regression = LogisticRegression(C=1e6).fit(np.log(build), one_person.ravel())
-    power = -regression.coef_.item()
-    middle = np.exp(regression.intercept_.item() / power)
-    others = np.exp(-((view / VIEW_SCALE) ** 2)) / (1 + (build / middle) ** power)
-
     def cost(constants: Floats) -> float:
-        correlation = constants[0] * np.exp(-((posture / constants[1]) ** 2)) * others
+        correlation = constants[0] * np.exp(
+            -((view / VIEW_SCALE) ** 2) - (posture / constants[1]) ** 2
+        )
         variance = before**2 + after**2 - 2 * correlation * before * after
         tails = (FREEDOM + 1) * np.log1p(misses**2 / variance / (FREEDOM - 2))
         return float(np.mean(np.log(variance) + tails))
 
     # Jitter is never shared, however alike two recordings look.
     most, scale = minimize(cost, [0.9, 15], method="Nelder-Mead", bounds=[(0, 0.97), (1, 100)]).x
-    print(f"kMostShared = {most:.2f}, kPostureScale = {scale:.0f},", end=" ")
-    print(f"kOtherBuild = {middle:.3f}, kBuildPower = {power:.1f}")
+    other = np.percentile(build[one_person > 0], 90)
+    print(f"kMostShared = {most:.2f}, kPostureScale = {scale:.0f}, kOtherBuild = {other:.3f}")
 
 
 if __name__ == "__main__":

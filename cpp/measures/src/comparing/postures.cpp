@@ -111,15 +111,19 @@ BeforeAndAfter<PostureTrack> shared_postures(const Recording& before, const Reco
 }
 
 std::vector<double> activity(Stretch postures) {
-  std::vector<double> steps(postures.size()), column(postures.size());
-  for (int c = 0; c < kPostureSize; ++c) {
-    std::ranges::transform(postures, column.begin(), [c](const Posture& p) { return p[c]; });
-    const std::vector<double> steady = body::smoothed(column, 3);
-    for (std::size_t i = 1; i < steady.size(); ++i) {
-      steps[i - 1] += (steady[i] - steady[i - 1]) * (steady[i] - steady[i - 1]);
-    }
+  // A running sum, so that a long recording passes through the cache once.
+  constexpr Row kReach = 3;
+  const Row count = std::ssize(postures);
+  std::vector<double> steps(count);
+  Posture sum = Posture::Zero(), last = sum;
+  for (Row row = 0, first = 0, end = 0; row < count; ++row) {
+    const Row half = std::min({kReach, row, count - 1 - row});
+    while (end <= row + half) sum += postures[end++];
+    while (first < row - half) sum -= postures[first++];
+    const Posture steady = sum / (2 * half + 1);
+    if (row) steps[row - 1] = std::max((steady - last).norm() - kJitter / kRate, 0.0);
+    last = steady;
   }
-  for (double& step : steps) step = std::max(std::sqrt(step) - kJitter / kRate, 0.0);
   return steps;
 }
 

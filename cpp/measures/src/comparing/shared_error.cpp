@@ -9,10 +9,12 @@ namespace limbwise::comparing {
 namespace {
 
 // From training/fit_shared_error.py.
-constexpr double kMostShared = 0.97, kPostureScale = 27, kOtherBuild = 0.041, kBuildPower = 3.8;
+constexpr double kMostShared = 0.97, kPostureScale = 17, kOtherBuild = 0.039;
 // Degrees. Not fitted: simulated errors stay alike from every side, because simulated landmarks
 // are fixed to the body, and a real detector's are not.
 constexpr double kViewScale = 35;
+// Steep enough that two people gain next to nothing, though their builds are often near.
+constexpr double kBuildPower = 8;
 
 constexpr std::size_t kSamples = 48;
 

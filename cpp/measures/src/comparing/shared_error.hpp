@@ -1,6 +1,6 @@
 // How much of the error of measuring is the same in two lifted recordings.
 // A detector and the lifter misread one body alike wherever it looks alike. So the correlation is a
-// squared-exponential kernel over view and posture, times the chance that the person is the same:
+// squared-exponential kernel over view and posture, times a guard against another person:
 //   ρ = ρ₀ exp(-(view / v)² - (posture / p)²) / (1 + (build / b)ⁿ)
 #pragma once
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise import _core
-from limbwise.body.angles import ANGLE_JOINTS, BASIC_ANGLES, CLINICAL_ANGLES, known_margins
+from limbwise.body.angles import ANGLE_JOINTS, BASIC_ANGLES, CLINICAL_ANGLES
 from limbwise.body.camera import Camera, rescaled
 from limbwise.body.keypoints import other_side
 from limbwise.body.motion import JOINTS, Motion
@@ -60,8 +60,8 @@ class Recording:
     @cached_property
     def margins(self) -> Floats:
         """(row, angle); NaN where a lifted motion does not state its uncertainty."""
-        if margins := known_margins(self.motion):
-            return _table(margins)[self.signals.frames]
+        if margins := self.signals.margins(np.arange(len(self.signals))):
+            return _table(margins)
         if self.captured:
             return _core.measures.capture_margins(self.signals.joints, self._capture_margin)
         return np.full(self.angles.shape, np.nan)

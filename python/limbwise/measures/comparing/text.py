@@ -21,7 +21,7 @@ from limbwise.support.formatting import (
 NOT_THE_SAME = "These recordings do not show the same movement, so nothing was compared."
 _KEY = "Differences are after minus before. * is beyond its margin; with no margin, not judged."
 _CLOSE_LIKENESS, _MOSTLY_COMPARED = 0.8, 0.7
-_SAME_VIEW = 20  # degrees
+_SAME_VIEW = 15  # degrees
 _NARROWER = 0.1  # the least share of a margin that is worth telling
 _ADVICE = (
     "To see smaller changes, film from the same place each time, with the camera still and the"
