@@ -3,7 +3,6 @@
 A tally holds outcomes, whose share is printed, or pairs of errors, before and after.
 """
 
-from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
@@ -36,25 +35,20 @@ def note_errors(tally, title, both, knees=KNEES):
     return found
 
 
-def note_visit(tally, title, before, afters, knee):
-    """Returns by how much the knee's peak fell in each of `afters`; NaN where it was not judged."""
-    falls = []
-    for how, after in afters.items():
-        if how == "unchanged":
-            found = note_errors(tally, title, (before, after), [knee])
-            for name in BASIC_ANGLES:
-                if (angle := found.angles.get(name)) and angle.peak:
-                    for group in ["any angle"] + ["knee"] * (name == knee):
-                        tally[f"{title}: {group}, called changed"].append(name in found.changed)
-        else:
-            found = lw.compare(before.lifted, after.lifted)
-        peak = knee in found.angles and found.angles[knee].peak
-        falls.append(-peak.difference if peak and peak.margin else np.nan)
-        if how != "unchanged":
-            hit = bool(knee in found.changed and peak.difference < 0)
-            for which in ["all"] + ["seen"] * (not np.isnan(falls[-1])):
-                tally[f"{title}: knee, {CHANGE} degrees {how}, found of {which}"].append(hit)
-    return falls
+def note_unchanged_visit(tally, title, both, knee):
+    found = note_errors(tally, title, both, [knee])
+    for name in BASIC_ANGLES:
+        if (angle := found.angles.get(name)) and angle.peak:
+            for group in ["any angle"] + ["knee"] * (name == knee):
+                tally[f"{title}: {group}, called changed"].append(name in found.changed)
+
+
+def note_changed_visit(tally, title, both, knee):
+    found = lw.compare(both[0].lifted, both[1].lifted)
+    peak = knee in found.angles and found.angles[knee].peak
+    hit = knee in found.changed and peak.difference < 0
+    for which in ["all"] + ["seen"] * bool(peak and peak.margin):
+        tally[f"{title}, found of {which}"].append(hit)
 
 
 def measure_visits(tally, takes, stiffen, rounds, cameras, kept):
@@ -66,10 +60,9 @@ def measure_visits(tally, takes, stiffen, rounds, cameras, kept):
         if np.ptp(np.percentile(angles[knee], [5, 95])) > 45:
             exercises.append((take, knee, halves(take.positions)))
     title = "visits, one camera" if cameras == 1 else f"visits, {cameras} cameras"
-    falls = defaultdict(list)
     for take, knee, parts in rounds * exercises:
         early, late = parts[:: rng.choice([1, -1])]
-        moves = {"unchanged": late, "shallower": shallower(late, knee, CHANGE)}
+        moves = {"shallower": shallower(late, knee, CHANGE)}
         moves["stiffer"] = stiffen(late, CHANGE, knee)[0]
         first = Visit.first(rng, early, cameras, kept)
         before = first.film(rng, early)
@@ -77,8 +70,12 @@ def measure_visits(tally, takes, stiffen, rounds, cameras, kept):
             ("put back", first.again(rng)),
             ("elsewhere", first.again(rng, rng.uniform(45, 315))),
         ):
-            afters = {name: visit.film(rng, positions) for name, positions in moves.items()}
-            falls[how].append(note_visit(tally, f"{title} {how}", before, afters, knee))
+            note_unchanged_visit(tally, f"{title} {how}", (before, visit.film(rng, late)), knee)
+            for name, moved in moves.items():
+                both = before, visit.film(rng, moved)
+                note_changed_visit(
+                    tally, f"{title} {how}: knee {CHANGE} degrees {name}", both, knee
+                )
         others = [own for t, _, own in exercises if t.label == take.label and t is not take]
         strangers = {"same build and movement": late}
         if others:
@@ -86,10 +83,12 @@ def measure_visits(tally, takes, stiffen, rounds, cameras, kept):
         for how, positions in strangers.items():
             after = first.of_another(rng).film(rng, positions)
             note_errors(tally, f"{title}, another person, {how}", (before, after), [knee])
-    for how, rows in falls.items():  # the one margin that calls 5% changed, chosen with hindsight
-        unchanged, changed, _ = np.transpose(rows)
-        hits = changed[~np.isnan(changed)] > np.nanpercentile(np.abs(unchanged), 95)
-        tally[f"{title} {how}: knee, shallower, found of seen by the best fixed margin"] = hits
+    for _, knee, parts in exercises if cameras == 1 else ():  # what the person's scatter leaves
+        for early, late in (parts, parts[::-1]):
+            for how, moved in (("unchanged", late), ("shallower", shallower(late, knee, CHANGE))):
+                found = lw.compare(captured(early), captured(moved), capture_margin=0.01)
+                peak = found.angles[knee].peak
+                tally[f"visits, exact joints: knee's peak changed, {how}"].append(peak.exceeds)
 
 
 def _with_reference(lifted, truth, times):
