@@ -66,6 +66,8 @@ def measure_visits(tally, takes, stiffen, rounds, cameras, kept):
         moves["stiffer"] = stiffen(late, CHANGE, knee)[0]
         first = Visit.first(rng, early, cameras, kept)
         before = first.film(rng, early)
+        if cameras > 1:
+            tally[f"{title}: views refused"].append(not before.lifted.views)
         for how, visit in (
             ("put back", first.again(rng)),
             ("elsewhere", first.again(rng, rng.uniform(45, 315))),

@@ -43,7 +43,7 @@ def margins_of(aligned: Aligned, name: str) -> list[float]:
     """Of the four figures, up to a factor for each."""
     curve, margins = aligned.angles[name], aligned.margins[name]
     peak, lowest = (np.nanmax(c + margins) - np.nanmax(c) for c in (curve, -curve))
-    return [peak, lowest, np.hypot(peak, lowest), np.nanmean(margins)]
+    return [peak, lowest, np.hypot(peak, lowest), float(np.nanmean(margins))]
 
 
 def samples(mocap: Path) -> tuple[Floats, Floats, Floats]:

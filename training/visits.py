@@ -1,6 +1,7 @@
 """Two visits of a patient, simulated: other repetitions, the camera put back, other clothes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -110,7 +111,10 @@ class Visit:
             )
             for shot in self.shots
         ]
-        return Filmed(lw.lift(views if views[1:] else views[0]), captured(positions))
+        if views[1:]:
+            with suppress(lw.InputError):  # views that are refused leave the first camera
+                return Filmed(lw.lift(views), captured(positions))
+        return Filmed(lw.lift(views[0]), captured(positions))
 
 
 def figure_errors(movement: MovementChange, name: str, both: Sequence[Filmed]) -> Floats:

@@ -1,7 +1,5 @@
 """One side of a comparison: a motion at an even rate, with what alignment and judging read."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -23,11 +21,6 @@ ANGLES = CLINICAL_ANGLES
 _RESTS_ON = np.array([[joint in ANGLE_JOINTS[name] for name in ANGLES] for joint in JOINTS], float)
 _ENDS = [{JOINTS[joint] for joint in link} for link in _core.body.LINKS]
 _TWIN_LINKS = [_ENDS.index(set(map(other_side, ends))) for ends in _ENDS]
-
-
-def _table(columns: Mapping[str, Floats]) -> Floats:
-    """(row, angle)."""
-    return np.array([columns[name] for name in ANGLES]).T.copy()
 
 
 def _places(camera: Camera, times: Floats) -> Floats:
@@ -60,11 +53,9 @@ class Recording:
     @cached_property
     def margins(self) -> Floats:
         """(row, angle); NaN where a lifted motion does not state its uncertainty."""
-        if margins := self.signals.margins(np.arange(len(self.signals))):
-            return _table(margins)
         if self.captured:
             return _core.measures.capture_margins(self.signals.joints, self._capture_margin)
-        return np.full(self.angles.shape, np.nan)
+        return np.ascontiguousarray(self.signals.curves.margins(np.arange(len(self.signals))))
 
     @cached_property
     def cameras(self) -> list[Floats]:
