@@ -14,17 +14,32 @@ namespace {
 constexpr Adjustment kFine{6, 120};
 constexpr double kWorstPose = 20;  // Degrees by which the person may contradict a calibration.
 
+/// The shot's runs without the frames whose keypoints form no body, which would spoil other views.
+std::vector<body::Run> runs_with_body(const Shot& shot, const Clip& clip) {
+  const auto statuses = shot.frames.of(clip.result.statuses);
+  std::vector<body::Run> runs;
+  for (const body::Run& run : shot.runs) {
+    for (std::size_t t = run.first; t < run.end; ++t) {
+      if (statuses[t] == Statuses{}) continue;
+      if (t == run.first || statuses[t - 1] == Statuses{}) runs.push_back({t, t});
+      runs.back().end = t + 1;
+    }
+  }
+  return runs;
+}
+
 /// Levels the longest shot as lifting it alone would, and makes a track of it if it is steady.
 void find_track(Subject& subject) {
   Clip& clip = subject.clip;
   auto& shots = clip.sequence.shots;
-  const auto shown = [](const Shot& shot) {
+  const auto shown = [&](const Shot& shot) {
     std::size_t frames = 0;
-    for (const body::Run& run : shot.runs) frames += run.size();
+    for (const body::Run& run : runs_with_body(shot, clip)) frames += run.size();
     return frames;
   };
   subject.shot_number = std::ranges::max_element(shots, {}, shown) - shots.begin();
   Shot& shot = subject.shot();
+  require(shown(shot) > 0, "the keypoints do not form a body in any frame");
   const body::Times times = shot.frames.of(clip.sequence.times);
   const auto estimates = shot.frames.of(clip.estimates);
   std::vector<body::Pose> poses(times.size(), body::Pose::Constant(NAN));
@@ -42,7 +57,7 @@ void find_track(Subject& subject) {
   }
   // Steadying and the other shots rest on the focal length, so it must then stay.
   const bool may_zoom = !shot.is_steadied && shots.size() == 1;
-  subject.track = Track{times, estimates, shot.runs, up, may_zoom ? clip.result.focal_spread : 0};
+  subject.track = Track{times, estimates, runs_with_body(shot, clip), up, may_zoom ? clip.result.focal_spread : 0};
 }
 
 /// A view that is yet to join, and the best that it has found among those that have.
