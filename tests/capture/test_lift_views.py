@@ -245,6 +245,15 @@ def test_another_take_is_refused_by_name(movement, message, front):
         lw.lift([front, filmed(80, movement)], names=["front.mp4", "side.mp4"])
 
 
+def test_people_who_hold_different_postures_are_of_different_takes():
+    def holding(**angles):
+        return lambda times: exercises.figure(times, **angles)
+
+    sitting = holding(hip_flexion=90, knee_flexion=90, shoulder_abduction=150)
+    with pytest.raises(lw.InputError, match="not of the same take"):
+        lw.lift([filmed(0, holding()), filmed(70, sitting, seed=1)], offsets=[None, 0])
+
+
 def test_part_of_an_even_exercise_needs_its_offset():
     def squats(times):
         arms = 140 * (np.exp(-((times - 1.5) ** 2)) + np.exp(-((times - 13.5) ** 2)))

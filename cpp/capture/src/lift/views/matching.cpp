@@ -18,6 +18,7 @@ constexpr double kKnockTime = 0.5;   // Seconds left out on each side.
 // Doubts, chosen on training/validate_views.py: the most for one take, and the leads that a mirror
 // image needs over the plain one, and a partial overlap over the next best.
 constexpr double kMostDoubt = -2.3, kMirrorLead = 0.7, kClearLead = 0.5;
+constexpr double kWorstPosture = 8;  // Three times the worst of a simulated take.
 constexpr double kWhole = 0.85;  // Of the shorter track.
 
 /// Two tracks, fitted to each other at one offset.
@@ -32,7 +33,9 @@ double doubt_of(const Agreement& found, double share) {
   const double unlikeness = std::log(found.movement + 0.02) + std::log(found.wander + 0.005) +
                             0.3 * std::log(found.posture + 0.3);
   // Some short stretch of any two takes agrees by luck, and most phones film most of a take.
-  return unlikeness + 1 / std::sqrt(found.seconds) - 0.6 * std::log(share);
+  const double doubt = unlikeness + 1 / std::sqrt(found.seconds) - 0.6 * std::log(share);
+  // Any two people who keep still move alike, so only their postures tell them apart.
+  return found.posture > kWorstPosture ? std::max(doubt, kMostDoubt) : doubt;
 }
 
 /// `expected` is for how many seconds the tracks could overlap; 0 if that says nothing.
