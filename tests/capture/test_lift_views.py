@@ -300,6 +300,7 @@ def test_bad_arguments_are_named(count, arguments, message, front):
         (lambda k: scenes.changed(k, xy=k.xy * np.nan), "view 2: no frame shows a person"),
         (lambda k: scenes.changed(k, slice(10)), "together for a second"),
         (lambda k: scenes.changed(k, slice(1)), "together for a second"),
+        (lambda k: scenes.changed(k, times=1e6 * k.times), "view 2: its times must be in seconds"),
         (lambda k: k.xy, "view 2: a view is Keypoints"),
         (lambda k: [], "view 2"),
     ],

@@ -5,7 +5,6 @@
 #include <unsupported/Eigen/FFT>
 
 #include "limbwise/lift/ground.hpp"
-#include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 
 namespace limbwise::lift {
@@ -14,7 +13,6 @@ namespace {
 using Signal = Eigen::ArrayXcf;
 
 constexpr double kRate = 20;
-constexpr double kLongestSpan = 12 * 3600;  // Seconds.
 constexpr int kUsed = body::kLeftToe;
 constexpr float kBrisk = 0.5f;       // Metres a second. Faster movement, or a glitch, counts less.
 constexpr float kRiseWeight = 1.5f;  // A level camera sees all of a rise, and half of the rest.
@@ -28,7 +26,6 @@ constexpr double kWorthTrying = 1.5;  // In doubt, from the best.
 constexpr int kRises = kUsed, kTotals = kRises + kUsed / 2, kPresent = kTotals + 1;
 
 Eigen::Index ticks_of(const Track& track) {
-  require(track.end() - track.start() <= kLongestSpan, "a view may last for at most 12 hours");
   return (track.end() - track.start()) * kRate + 1;
 }
 

@@ -18,6 +18,8 @@ constexpr double kFade = 0.4;   // Seconds.
 constexpr double kInLine = 15;  // Degrees.
 constexpr double kShortestPerson = 0.8,
                  kTallestPerson = 2.3;  // Metres.
+// Seconds. Finding an offset takes memory for the whole span.
+constexpr double kLongestSpan = 12 * 3600;
 
 void check(std::span<const Recording> recordings) {
   require(recordings.size() >= 2 && recordings.size() <= kMaxViews, "there must be 2 to 8 views");
@@ -31,6 +33,10 @@ void check(std::span<const Recording> recordings) {
             "either all calibrations must have a pose, or none");
     for (const Filmed& person : recording.people) {
       require(person.options.method == Method::kLearnt, "the paper's method takes one view only");
+      const body::Times times = person.keypoints.times;
+      if (!times.empty() && times.back() - times.front() > kLongestSpan) {
+        throw InputError(recording.name + ": its times must be in seconds, and span at most 12 hours");
+      }
     }
   }
 }
