@@ -91,7 +91,9 @@ def test_a_clock_that_runs_slow_is_followed():
 
 def test_a_view_that_never_meets_the_first_is_joined_through_another():
     views = filmed(0, seconds=4), filmed(120, start=6, seconds=4), filmed(60, start=1, seconds=8.5)
-    assert [v.offset for v in lw.lift(views).views] == pytest.approx([0, 6, 1], abs=0.02)
+    found = lw.lift(views).views
+    assert [view.offset for view in found] == pytest.approx([0, 6, 1], abs=0.02)
+    assert np.isnan([found[1].start, found[1].end]).all()
 
 
 def test_eight_views(front, both):

@@ -150,6 +150,7 @@ def test_each_view_gets_its_calibration(run, arguments, focals, posed):
     [
         ({}, {"offset": -1.234}, "30° away, and its clock starts 1.23 s earlier"),
         ({}, {"start": 1}, "b.csv counts only from 1.0 to 4.0 s"),
+        ({}, dict.fromkeys(["start", "end"], float("nan")), "b.csv shares no time with the first"),
         ({}, {"standing": "too close"}, "b.csv was filmed almost in line with another view"),
         ({}, {"standing": "moved", "end": 2}, "or another, was moved, so it counts only from 0.0"),
         ({}, {"standing": "unsteady", "camera": None}, "b.csv moves throughout, so it is left out"),

@@ -74,6 +74,9 @@ def _faults(one: Contribution, motion: Motion) -> Iterator[Note]:
     counts = f"counts only from {view.start:.1f} to {view.end:.1f} s"
     if view.standing == "unsteady":
         yield Note(f"The camera of {name} moves throughout, so it is left out.", _FIRM)
+    elif np.isnan(view.start):
+        fact = f"{name} shares no time with the first view, so it adds nothing."
+        yield Note(fact, "Put first the video that shows the whole take.")
     elif view.standing == "moved":
         # From the person alone, it cannot be told which of two cameras it was.
         yield Note(f"The camera of {name}, or another, was moved, so it {counts}.", _FIRM)

@@ -39,7 +39,7 @@ struct PlacedView {
   std::size_t person = 0;
   /// The first's clock reads offset + (1 + drift) * its own.
   double offset = 0, drift = 0;
-  double start = NAN, end = NAN;  ///< When it counts, on the first's clock.
+  double start = NAN, end = NAN;  ///< When it counts, on the first's clock. NaN if never.
   double angle = 0;               ///< Degrees between its line of sight and the first's.
   body::Placement placement;      ///< These four are as a `Result`'s.
   std::vector<Viewpoint> viewpoints;

@@ -126,6 +126,7 @@ PlacedView describe(std::span<const Member> members, std::size_t m, body::Times 
   view.offset = station.offset, view.drift = station.drift;
   view.start = std::max(station.rig_time(station.track->start()), times.front());
   view.end = std::min(station.rig_time(station.track->end()), times.back());
+  if (view.start > view.end) view.start = view.end = NAN;
   view.angle = angle_between(members[0].station, station, station);
   view.lens = own.lens, view.lens.focal *= station.zoom;
   view.focal_spread = station.track->focal_spread > 0 ? station.zoom_spread : own.focal_spread;
