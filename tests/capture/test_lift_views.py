@@ -89,6 +89,12 @@ def test_a_clock_that_runs_slow_is_followed():
     assert [view.own_time(1.001 * t) for t in (5, 85)] == pytest.approx([5, 85], abs=0.015)
 
 
+@pytest.mark.parametrize("epoch", [3000, 1.7e9])
+def test_clocks_that_began_long_before_keep_their_offset(epoch, front, side):
+    views = [scenes.changed(view, times=epoch + view.times) for view in (front, side)]
+    assert lw.lift(views).views[1].starting_offset == pytest.approx(1.013, abs=0.01)
+
+
 def test_a_view_that_never_meets_the_first_is_joined_through_another():
     views = filmed(0, seconds=4), filmed(120, start=6, seconds=4), filmed(60, start=1, seconds=8.5)
     found = lw.lift(views).views

@@ -149,6 +149,7 @@ def test_each_view_gets_its_calibration(run, arguments, focals, posed):
     ("first", "second", "words"),
     [
         ({}, {"offset": -1.234}, "30° away, and its clock starts 1.23 s earlier"),
+        ({}, {"offset": 0.5, "drift": 0.2, "start": 2}, "its clock starts 0.75 s later"),
         ({}, {"start": 1}, "b.csv counts only from 1.0 to 4.0 s"),
         ({}, dict.fromkeys(["start", "end"], float("nan")), "b.csv shares no time with the first"),
         ({}, {"standing": "too close"}, "b.csv was filmed almost in line with another view"),

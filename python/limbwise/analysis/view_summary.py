@@ -16,7 +16,8 @@ from limbwise.support.formatting import listing
 UNMATCHED = "unmatched"
 _FIRM = "Stand the camera on something firm, and leave it alone while it films."
 _APART = "Stand the cameras 60° to 120° apart, as the person sees them."
-_DECIMALS = {"offset": 4, "drift": 7, "start": 3, "end": 3, "angle": 1}
+# The drift multiplies times that may count from 1970.
+_DECIMALS = {"offset": 4, "drift": 13, "start": 3, "end": 3, "angle": 1}
 _BRIEF = 0.5  # seconds; no note is worth making of less
 
 
@@ -47,9 +48,9 @@ def describe_views(views: Sequence[Contribution]) -> list[dict[str, Any]]:
 
 
 def _clock(view: View) -> str:
-    if round(view.offset, 2) == 0:
+    if (offset := round(view.starting_offset, 2)) == 0:
         return "its clock starts at the same moment"
-    return f"its clock starts {abs(view.offset):.2f} s {'later' if view.offset > 0 else 'earlier'}"
+    return f"its clock starts {abs(offset):.2f} s {'later' if offset > 0 else 'earlier'}"
 
 
 def how_joined(views: Sequence[Contribution]) -> list[Note]:

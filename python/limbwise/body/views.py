@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from math import isnan
 from typing import Literal, get_args
 
 from numpy.typing import ArrayLike
@@ -34,6 +35,11 @@ class View:
     person: int = 0
     #: Seconds that the motion's clock gains in each second of the view's own.
     drift: float = 0.0
+
+    @property
+    def starting_offset(self) -> float:
+        """`offset` with the drift up to `start`, which adds up if the clock began long before."""
+        return self.offset if isnan(self.start) else self.start - self.own_time(self.start)
 
     def own_time(self, time: float) -> float:
         """Returns what the view's clock reads when the motion's reads `time`."""

@@ -70,7 +70,7 @@ def _row(place: int, one: Contribution, remark: str, middle: Floats) -> Row:
             name,
             degrees(view.angle),
             *(Cell(number(length, 1, "\N{NO-BREAK SPACE}m"), "optional") for length in lengths),
-            seconds(view.offset, 2),
+            seconds(view.starting_offset, 2),
             "" if np.isnan(view.start) else stretch(view.start, view.end),
         ]
     )
