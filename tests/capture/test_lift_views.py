@@ -229,9 +229,18 @@ def test_calibrated_poses_give_the_lengths(unit):
     assert lw.lift(views, height=1.6, calibration=given).lifted_height == 1.6
 
 
-def test_poses_that_the_person_contradicts_are_refused(front):
+@pytest.mark.parametrize(
+    "cameras",
+    [
+        (camera(80), camera(0)),
+        (camera(0), camera(80, distance=6)),
+        (camera(0), scenes.camera((3.94, 1.1, 0.69), (0, 0.9, -0.7), focal=1400)),
+    ],
+    ids=["exchanged", "further off", "turned by 10 degrees"],
+)
+def test_poses_that_the_person_contradicts_are_refused(cameras, front):
     with pytest.raises(lw.InputError, match="does not have view 2 where it stood"):
-        lw.lift([front, filmed(80)], calibration=calibrations(camera(80), camera(0)))
+        lw.lift([front, filmed(80)], calibration=calibrations(*cameras))
 
 
 def test_one_calibration_for_all_gives_only_the_lens(front):

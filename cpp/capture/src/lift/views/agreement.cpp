@@ -87,6 +87,15 @@ Agreement agreement_of(const Station& a, const Station& b) {
           wander_of(timings)};
 }
 
+double place_gap(const Station& a, const Station& b) {
+  std::vector<double> gaps;
+  for (const double time : shared_times(a, b, kStretches * kMomentsInStretch)) {
+    const Vector3d one = a.at(time)->pelvis().cast<double>(), other = b.at(time)->pelvis().cast<double>();
+    gaps.push_back((one - other).norm() / std::hypot((one - a.position).norm(), (other - b.position).norm()));
+  }
+  return median(gaps);
+}
+
 std::optional<double> time_of_knock(const Station& a, const Station& b) {
   const std::vector<double> times = shared_times(a, b);
   std::vector<Vector3d> misses(times.size());

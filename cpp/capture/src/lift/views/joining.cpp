@@ -2,6 +2,7 @@
 
 #include <Eigen/Geometry>
 
+#include "capture/src/lift/views/agreement.hpp"
 #include "capture/src/lift/views/bundle_adjustment.hpp"
 #include "capture/src/lift/views/matching.hpp"
 #include "limbwise/body/swing.hpp"
@@ -12,7 +13,9 @@ namespace limbwise::lift {
 namespace {
 
 constexpr Adjustment kFine{6, 120};
-constexpr double kWorstPose = 20;  // Degrees by which the person may contradict a calibration.
+// By how much the person may contradict a calibration: in a camera's turn, in degrees, and in
+// `place_gap`. Simulated takes with a true calibration stay within these.
+constexpr double kWorstTurn = 20, kWorstGap = 0.06;
 
 /// The shot's runs without the frames whose keypoints form no body, which would spoil other views.
 std::vector<body::Run> runs_with_body(const Shot& shot, const Clip& clip) {
@@ -112,27 +115,32 @@ void adjust_members(std::span<Member> members, const Adjustment& adjustment) {
 
 /// Moves the cameras to where a calibration has them, if the person bears that out.
 void use_poses(std::span<const Recording> recordings, Rig& rig) {
+  const auto confirm = [&](std::size_t m, bool is_borne_out) {
+    if (is_borne_out) return;
+    throw InputError("the calibration does not have " + recordings[rig.members[m].view].name +
+                     " where it stood beside " + recordings[0].name +
+                     ": a camera was moved since, or they are in another order");
+  };
   const body::Placement& first = *recordings[0].pose;
-  std::vector<Station> given = stations_of(rig.members);
+  const std::vector<Station> found = stations_of(rig.members);
   double theirs = 0, ours = 0;
-  for (std::size_t m = 1; m < given.size(); ++m) {
-    const Recording& recording = recordings[rig.members[m].view];
-    const Station& found = rig.members[m].station;
-    given[m].rotation = first.rotation * recording.pose->rotation.transpose();
-    given[m].position = first.translation - given[m].rotation * recording.pose->translation;
-    const double miss = Eigen::AngleAxisd(given[m].rotation * found.rotation.transpose()).angle();
-    if (!(body::kDegrees * miss < kWorstPose) || !(given[m].position.dot(found.position) > 0)) {
-      throw InputError("the calibration does not have " + recording.name +
-                       " where it stood beside " + recordings[0].name +
-                       ": a camera was moved since, or they are in another order");
-    }
-    theirs += given[m].position.norm(), ours += found.position.norm();
+  for (std::size_t m = 1; m < found.size(); ++m) {
+    const body::Placement& pose = *recordings[rig.members[m].view].pose;
+    Station& given = rig.members[m].station;
+    given.rotation = first.rotation * pose.rotation.transpose();
+    given.position = first.translation - given.rotation * pose.translation;
+    const double miss = Eigen::AngleAxisd(given.rotation * found[m].rotation.transpose()).angle();
+    confirm(m, body::kDegrees * miss < kWorstTurn && given.position.dot(found[m].position) > 0);
+    theirs += given.position.norm(), ours += found[m].position.norm();
   }
-  for (std::size_t m = 1; m < given.size(); ++m) {
-    given[m].position *= ours / theirs;
-    rig.members[m].station = given[m];
-  }
+  for (Member& member : rig.members) member.station.position *= ours / theirs;
   adjust_members(rig.members, {kFine.iterations, kFine.moments, true});
+  // A camera that has turned a little passes the test above, yet changes all lengths.
+  for (std::size_t m = 1; m < found.size(); ++m) {
+    for (const Member& earlier : std::span(rig.members).first(m)) {
+      confirm(m, place_gap(earlier.station, rig.members[m].station) < kWorstGap);
+    }
+  }
   // The solver's lengths are those of the network's person.
   const double size = rig.members[0].station.size;
   for (Member& member : rig.members) member.station.size /= size, member.station.position /= size;
