@@ -14,6 +14,7 @@ constexpr std::size_t kMostOffsets = 10;
 constexpr Adjustment kRough{3, 24};
 constexpr int kMostKnocks = 3;
 constexpr double kSameOffset = 0.3;  // Seconds.
+constexpr double kLeastKept = 0.4;  // Of the shared time. One knock leaves nearly half.
 constexpr double kKnockTime = 0.5;   // Seconds left out on each side.
 // Doubts, chosen on training/validate_views.py: the most for one take, and the leads that a mirror
 // image needs over the plain one, and a partial overlap over the next best.
@@ -63,6 +64,8 @@ Trial try_offset(const Track& first, const Track& second, double offset, double 
 Match without_knocks(Trial trial, double expected) {
   Track kept = *trial.stations[1].track;
   double from = -INFINITY, to = INFINITY;
+  const Match uncut = trial.match;
+  const double seconds = shared_seconds(trial.stations[0], trial.stations[1]);
   for (int knocks = 0; knocks < kMostKnocks; ++knocks) {
     const auto& [a, b] = trial.stations;
     const std::optional<double> knock = time_of_knock(a, b);
@@ -77,6 +80,9 @@ Match without_knocks(Trial trial, double expected) {
     if (kept.runs.empty()) return {Verdict::kUnlike};
     trial = try_offset(*a.track, kept, trial.match.offset, expected);
   }
+  // Cutting down two takes that differ would find a stretch that agrees by luck.
+  const double share = shared_seconds(trial.stations[0], trial.stations[1]) / seconds;
+  if (uncut.doubt >= kMostDoubt && share < kLeastKept) return uncut;
   trial.match.from = from, trial.match.to = to;
   return trial.match;
 }
