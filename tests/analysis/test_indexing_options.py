@@ -65,7 +65,8 @@ def test_a_default_that_is_given_replaces_what_was_kept(mix, index):
 
 def test_a_config_holds_every_kind_of_option(tmp_path):
     files = {"joints": {"left_knee": "a"}, "image_size": (4, 3), "skeleton": str(tmp_path)}
-    settings = lw.Settings().updated({"files": files, "markers": {"colours": ["#ff8000"]}})
+    tables = {"files": files, "markers": {"colours": ["#ff8000"]}, "detect": {"quality": "best"}}
+    settings = lw.Settings().updated(tables)
     lens = lw.Calibration([[9, 0, 2], [0, 9, 1], [0, 0, 1]], (4, 3), [0.1])
     config = serialize(InputOptions(settings=settings, markers=True, person=2, calibration=lens))
     options = deserialize(config)

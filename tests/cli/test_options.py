@@ -26,6 +26,7 @@ OPTIONS = {
     "markers": "--markers",
     "person": "--person 2",
     "detect.models": "--models {absent}",
+    "detect.quality": "--quality best",
     "files.fps": "--fps 240",
     "files.start": "--start 0.2",
     "files.end": "--end 0.2",
@@ -75,7 +76,7 @@ KINDS = {
     "{captured.npz}": _ANY,
 }
 #: Clean, slow footage gives these nothing to do. Other tests show that they act.
-_IDLE = {"lift.repair_sides", "lift.longest_gap", "detect.longest_skip"}
+_IDLE = {"lift.repair_sides", "lift.longest_gap", "detect.longest_skip", "detect.quality"}
 
 
 @pytest.fixture(scope="module")
@@ -237,6 +238,13 @@ def test_each_input_takes_what_fits_it_and_records_no_more(run):
     assert run(f"index lab {line}") == (0, "")
     revision = lw.Library("lab").revision
     assert run(f"index lab {line}") == (0, "") and lw.Library("lab").revision == revision
+
+
+def test_the_quality_is_recorded(run, models):
+    assert run("analyze {clip.mp4} --quality best --end 0.2 --no-video")[0] == 0
+    assert settings_in("out")["detect"]["quality"] == "best"
+    Path("a.toml").write_text('detect.quality = "finest"')
+    assert '"fast" or "best"' in run("analyze {clip.mp4} --config a.toml")[1]
 
 
 def test_one_config_serves_several_commands(run):

@@ -2,11 +2,14 @@
 
 import os
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, get_args
 
 from limbwise._core import InputError, capture
 from limbwise.body.motion import JOINTS
 from limbwise.support.checks import Overridable, check_number, check_type
+
+Quality = Literal["fast", "best"]
+QUALITIES = get_args(Quality)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,11 +22,15 @@ class DetectOptions:
     min_presence: float = 0.5
     #: Longest time between two runs of the joint model, in seconds; 0 runs it on every frame.
     longest_skip: float = 0.07
+    #: "fast", or "best", which takes longer and uses the heavy model if `models` has it.
+    quality: Quality = "fast"
 
     def __post_init__(self) -> None:
         check_type("models", self.models, str | os.PathLike | None, "a folder")
         check_number("min_presence", self.min_presence, 0.01, 0.99)
         check_number("longest_skip", self.longest_skip, 0, 0.2)
+        if self.quality not in QUALITIES:
+            raise InputError(f'quality must be "fast" or "best", not {self.quality!r}')
 
 
 #: The markers that are looked for unless others are named.

@@ -12,6 +12,7 @@ from limbwise.analysis.settings import Settings
 from limbwise.body.camera import Calibration
 from limbwise.body.orientation import QUARTER_TURNS
 from limbwise.capture.input_options import STAGES, InputOptions
+from limbwise.capture.options import QUALITIES
 from limbwise.capture.settings import as_tables, changes_in
 from limbwise.formats.calibration import read_calibration
 from limbwise.formats.labels import listed
@@ -21,7 +22,7 @@ from limbwise.support.files import read_toml
 #: The arguments that stand for settings, by their tables.
 _ARGUMENTS = {
     "lift": "height focal method",
-    "detect": "models",
+    "detect": "models quality",
     "files": "fps start end rotate mirror layout image_size joints units up subject skeleton",
 }
 
@@ -72,6 +73,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     add("--focal", **each(float), metavar="PX", help="focal length in pixels")
     add("--calibration", **each(Path), metavar="FILE", help="the lens: TOML, or OpenCV's YAML")
     add("--camera", **each(str), metavar="NAME", help="which camera of the calibration file")
+    add("--quality", choices=QUALITIES, help="of detection; best takes longer (default: fast)")
     add("--models", metavar="DIR", help="folder with the BlazePose models (default: fetch once)")
     add("--config", type=Path, metavar="FILE", help="settings as TOML; arguments override it")
 
