@@ -40,6 +40,7 @@ void bind_live(py::module_& module) {
 
 }  // namespace
 
+void bind_detection(py::module_& module);
 void bind_lifting(py::module_& module);
 void bind_lift_parts(py::module_& module);
 void bind_solver(py::module_& module);
@@ -91,6 +92,7 @@ void bind_capture(py::module_ module) {
   bind_lift_parts(module);
   bind_solver(module);
   bind_tracking(module);
+  bind_detection(module);
 }
 
 }  // namespace limbwise::bindings

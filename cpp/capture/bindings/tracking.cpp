@@ -40,6 +40,7 @@ void bind_tracking(py::module_& module) {
 
   module.def("pose_distance",
              [](const Detection& a, const Detection& b) { return pose_distance(a, b); });
+  module.def("mean_of", [](const Detection& a, const Detection& b) { return mean_of(a, b); });
   module.def("lies_on", [](const Detection& a, const Detection& b) { return lies_on(a, b); });
 
   py::class_<Track, std::shared_ptr<Track>>(module, "Track", py::is_final())

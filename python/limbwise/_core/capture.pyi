@@ -161,7 +161,20 @@ class Detection:
     confidence: _Doubles
     size: float
 
+# Takes the model's outputs in its order. Gives the presence, the fit, the person, and the next
+# region's centre and top.
+def read_pose(
+    crop: ArrayLike,
+    window: ArrayLike,
+    points: ArrayLike,
+    presence: ArrayLike,
+    heatmaps: ArrayLike,
+    world: ArrayLike,
+    content: ArrayLike,
+    /,
+) -> tuple[float, float, Detection, _Doubles, _Doubles]: ...
 def pose_distance(a: Detection, b: Detection, /) -> float: ...
+def mean_of(a: Detection, b: Detection, /) -> Detection: ...
 def lies_on(a: Detection, b: Detection, /) -> bool: ...
 
 @final

@@ -30,6 +30,19 @@ void Detection::require_like(const Detection& other) const {
           "detections differ in their number of points");
 }
 
+Detection mean_of(const Detection& a, const Detection& b) {
+  a.require_like(b);
+  std::vector<Point> points = a.points(), points_3d = a.points_3d();
+  for (std::size_t j = 0; j < points.size(); ++j) {
+    const bool is_in_both = points[j].z() > 0 && b.points()[j].z() > 0;
+    points[j] = (points[j] + b.points()[j]) / 2;
+    if (!is_in_both) points[j].z() = 0;
+  }
+  for (std::size_t j = 0; j < points_3d.size(); ++j)
+    points_3d[j] = (points_3d[j] + b.points_3d()[j]) / 2;
+  return Detection(std::move(points), std::move(points_3d), a.appearance());
+}
+
 double pose_distance(const Detection& a, const Detection& b, const Eigen::Vector2d& shift) {
   require(a.points().size() == b.points().size(), "detections differ in their number of points");
   Eigen::Vector2d centres_apart = Eigen::Vector2d::Zero();

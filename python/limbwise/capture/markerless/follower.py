@@ -1,11 +1,15 @@
 """Region tracking: each person's last joints say where to look for them next.
 
 The joint model runs only as often as a person's movement needs, and the detector only now and then.
+A person's next look begins on a spare thread beside the present one, and stands if the present one
+bears its region out.
 """
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +27,7 @@ from limbwise.capture.options import DetectOptions
 from limbwise.formats.video.picture import Picture
 from limbwise.segmentation.live import Box
 from limbwise.support.arrays import Floats
+from limbwise.support.tasks import SpareThreads, Task
 
 # Seconds between looks at someone who is much less prominent than the main person.
 _BYSTANDER_SKIP = 0.3
@@ -37,6 +42,13 @@ _LIMB_JOINTS = slice(11, 29)
 _QUARTER_TURN = np.array([[0, -1, 1], [1, 0, 0], [0, 0, 1]])  # of the unit square
 # The fits that keep someone through blur, that make a newcomer, and that no misreading reaches.
 _LEAST_FIT, _CLEAR_FIT, _SURE_FIT = 0.38, 0.52, 0.68
+_SAME_REGION = 0.15  # radii
+
+
+class _EarlyLook(NamedTuple):
+    picture: Picture
+    region: Region
+    reading: Task[PoseEstimate]
 
 
 @dataclass(eq=False)
@@ -48,6 +60,16 @@ class _Subject:
     time: float
     due: float
     speed: float = 0.0  # how fast the fastest limbs moved lately, in body sizes a second
+    early: _EarlyLook | None = None
+
+    def region_at(self, time: float) -> Region:
+        return self.reading.region.moved(self.track.velocity * (time - self.time))
+
+    def has_looked_at(self, picture: Picture) -> bool:
+        """Whether an early look was at this picture, and near enough to where they are now."""
+        if self.early is None or self.early.picture is not picture:
+            return False
+        return self.region_at(picture.time).apart_from(self.early.region) < _SAME_REGION
 
     def speed_until(self, later: "_Subject") -> float:
         before, now, step = self.reading.detection, later.reading.detection, later.time - self.time
@@ -87,9 +109,12 @@ class Follower:
     """Feeds a tracker from pictures. With `everyone`, bystanders get full attention too."""
 
     def __init__(self, options: DetectOptions, everyone: bool, look_back: bool = True) -> None:
-        finder, landmarker = model_files(options.models)
-        self._find, self._read = PersonDetector(finder), Landmarker(landmarker)
+        is_best = options.quality == "best"
+        finder, landmarker = model_files(options.models, largest=is_best)
+        self._find, self._read = PersonDetector(finder), Landmarker(landmarker, is_best)
         self._options, self._everyone = options, everyone
+        self._longest_skip = 0 if is_best else options.longest_skip
+        self._spare = SpareThreads()
         self.tracker = Tracker()
         #: Someone who gets full attention however small they look.
         self.favourite: Track | None = None
@@ -106,14 +131,19 @@ class Follower:
         return [subject.track for subject in self._subjects]
 
     def follow(
-        self, picture: Picture, last: bool = False, boxes: Iterable[Box] | None = None
+        self,
+        picture: Picture,
+        last: bool = False,
+        boxes: Iterable[Box] | None = None,
+        coming: Sequence[Picture] = (),
     ) -> None:
         """Takes the next picture. On the `last`, nobody is skipped.
 
         With `boxes`, newcomers are looked for in those, in place of the detector's search.
+        `coming` are the next few pictures, if they are known.
         """
         self._boxes = boxes
-        self._look(picture, last)
+        self._look(picture, last, coming)
         if not self._recent or picture.time - self._recent[-1].time > _LOOK_BACK / 32:
             self._recent.append(picture)
         while self._recent and picture.time - self._recent[0].time > _LOOK_BACK:
@@ -127,17 +157,30 @@ class Follower:
         self._subjects, self._next_scan, self._scans = [], 0.0, 0
         self._recent.clear()
 
-    def _look(self, picture: Picture, last: bool) -> None:
+    def _look(self, picture: Picture, last: bool, coming: Sequence[Picture] = ()) -> None:
         # Looking now is right if the next picture would be too late.
-        horizon = picture.time + 0.99 * (picture.time - self._last_time)
+        slack = 0.99 * (picture.time - self._last_time)
         self._last_time = picture.time
-        due = [s for s in self._subjects if last or s.due <= horizon]
+        due = [s for s in self._subjects if last or s.due <= picture.time + slack]
         waiting = [s for s in self._subjects if s not in due]
-        readings = [reading for subject in due if (reading := self._reread(picture, subject))]
+        may_scan = bool(due or not waiting)
+        searches = (
+            self._begin_searches(picture) if may_scan and picture.time >= self._next_scan else None
+        )
+        were_early = [subject.has_looked_at(picture) for subject in due]
+        looks = [self._look_at(picture, subject, is_first=subject is due[0]) for subject in due]
+        for subject, was_early in zip(due, were_early, strict=True):
+            soon = (
+                one
+                for one in coming
+                if one.time + slack >= picture.time + subject.due - subject.time
+            )
+            self._begin_early(None if was_early else next(soon, None), subject)
+        readings = [reading for look in looks if (reading := self._checked(picture, look.result()))]
         newcomers = []
-        if picture.time >= self._next_scan and (due or not waiting):
+        if may_scan and picture.time >= self._next_scan:
             known = [r.detection for r in readings] + [s.track.last for s in waiting]
-            newcomers = self._scan(picture, known)
+            newcomers = self._scan(picture, known, searches or self._begin_searches(picture))
         self._skipped = None if newcomers or due else picture
         if self._skipped:
             return
@@ -156,7 +199,9 @@ class Follower:
                 subject.speed = followed[track].speed_until(subject)
                 # Interpolation errs with the square of the time between looks.
                 skip = _FAST_SKIP * (_FAST_SPEED / max(subject.speed, 1e-3)) ** 0.5
-                subject.due += min(skip, self._options.longest_skip)
+                subject.due += min(skip, self._longest_skip)
+                if early := followed[track].early:
+                    subject.early, subject.due = early, min(subject.due, early.picture.time)
             minor = any(_outshines(other, track) for other in in_view if other is not track)
             if minor and not self._everyone and track is not self.favourite:
                 subject.due = picture.time + _BYSTANDER_SKIP
@@ -164,11 +209,23 @@ class Follower:
                 self._follow_back(track, reading.region)
             self._subjects.append(subject)
 
-    def _reread(self, picture: Picture, subject: _Subject) -> PoseEstimate | None:
-        region = subject.reading.region.moved(
-            subject.track.velocity * (picture.time - subject.time)
-        )
-        reading = self._read(picture, region, mirrored=subject.track.count % 2 == 1)
+    def _look_at(self, picture: Picture, subject: _Subject, is_first: bool) -> Task[PoseEstimate]:
+        if early := subject.early:
+            if subject.has_looked_at(picture):
+                return early.reading
+            early.reading.cancel()
+        region = subject.region_at(picture.time)
+        work = partial(self._read, picture, region, mirrored=subject.track.count % 2 == 1)
+        return Task(work) if is_first else self._spare.begin(work)
+
+    def _begin_early(self, picture: Picture | None, subject: _Subject) -> None:
+        subject.early = None
+        if picture:
+            region = subject.region_at(picture.time)
+            work = partial(self._read, picture, region, mirrored=subject.track.count % 2 == 0)
+            subject.early = _EarlyLook(picture, region, self._spare.begin(work))
+
+    def _checked(self, picture: Picture, reading: PoseEstimate) -> PoseEstimate | None:
         if not self._is_person(reading):  # a sudden turn may have left the region behind
             reading = self._read(picture, reading.region)
         if self._is_person(reading):
@@ -194,9 +251,9 @@ class Follower:
             and (confidence[_LIMB_JOINTS] > confidence.max() / 2).sum() >= 2
         )
 
-    def _candidates(self, picture: Picture) -> list[Candidate]:
-        if self._boxes is not None:
-            return [_standing_in(box) for box in self._boxes]
+    def _begin_searches(self, picture: Picture) -> list[Task[list[Candidate]]]:
+        if (boxes := self._boxes) is not None:
+            return [Task(lambda: [_standing_in(box) for box in boxes])]
         views = _views(picture)
         whole = views[0]
         if self._scans:  # after the first picture, the views take turns
@@ -205,11 +262,16 @@ class Follower:
             # The detector may miss someone who is not upright.
             views.append(whole @ np.linalg.matrix_power(_QUARTER_TURN, 1 + self._scans // 4 % 3))
         self._scans += 1
-        return [c for view in views for c in self._find(picture, view, self._options.min_presence)]
+        return [
+            self._spare.begin(partial(self._find, picture, view, self._options.min_presence))
+            for view in views
+        ]
 
-    def _scan(self, picture: Picture, known: list[Detection]) -> list[PoseEstimate]:
+    def _scan(
+        self, picture: Picture, known: list[Detection], searches: list[Task[list[Candidate]]]
+    ) -> list[PoseEstimate]:
         found: list[PoseEstimate] = []
-        for candidate in self._candidates(picture):
+        for candidate in (one for search in searches for one in search.result()):
             others = known + [reading.detection for reading in found]
             if len(others) >= _MAX_PEOPLE or any(_shows(o, candidate) for o in others):
                 continue

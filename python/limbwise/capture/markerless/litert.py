@@ -1,83 +1,119 @@
-"""Running a LiteRT model on an image."""
+"""Running a LiteRT model on an image, from any number of threads."""
 
+import hashlib
 import struct
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
+from limbwise.capture.markerless.model_files import cache_folder
 from limbwise.formats.video.picture import Pixels
 from limbwise.support import runtime
+from limbwise.support.staging import whole_file
 
-Shape = tuple[int, ...]
-# Fields' places in the model's schema.
-_OUTPUTS, _OPERATORS, _SIGNATURES = 8, 10, 18
-
-
-def _shorten(content: bytearray, table: Any, field: int, kept: list[int], tables: bool) -> None:
-    """Leaves these entries of a FlatBuffer's list, in place: packing a model anew is slow."""
-    if not (place := table._tab.Offset(field)):
-        return
-    start = table._tab.Vector(place)
-    entries = struct.unpack_from(f"<{table._tab.VectorLen(place)}i", content, start)
-    # An entry for a table is the distance to it, which grows as the entry moves forward.
-    moved = [entries[old] + 4 * (old - new) * tables for new, old in enumerate(kept)]
-    struct.pack_into(f"<{len(kept) + 1}i", content, start - 4, len(kept), *moved)
+Outputs = list[NDArray[np.float32]]
+#: Raise it whenever models are prepared in another way.
+_RECIPE = 1
+#: The SHA-256 of the one model whose accuracy in 8 bits has been measured: BlazePose's full one.
+_QUANTIZABLE = "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f"
+_FAULTS = AttributeError, LookupError, TypeError, ValueError, RuntimeError, struct.error
 
 
-def _only_outputs(original: bytes, shapes: list[Shape]) -> bytes:
-    """The model with just the outputs of these shapes, and the layers that lead to them."""
-    model = schema.Model.GetRootAs(content := bytearray(original))
-    graph = model.Subgraphs(0)
-    outputs = graph.OutputsAsNumpy().tolist()
-    if len(outputs) == len(shapes):
-        return original
-    by_shape = {tuple(graph.Tensors(index).ShapeAsNumpy()): i for i, index in enumerate(outputs)}
-    wanted = [by_shape[(1, *shape)] for shape in shapes]
-    needed, kept = {outputs[i] for i in wanted}, []
-    for number in reversed(range(graph.OperatorsLength())):
-        operator = graph.Operators(number)
-        if not needed.isdisjoint(operator.OutputsAsNumpy().tolist()):
-            needed.update(operator.InputsAsNumpy().tolist())
-            kept.append(number)
-    _shorten(content, graph, _OUTPUTS, wanted, tables=False)
-    _shorten(content, graph, _OPERATORS, kept[::-1], tables=True)
-    _shorten(content, model, _SIGNATURES, [], tables=True)
-    return bytes(content)
+@dataclass(frozen=True)
+class Signature:
+    """A model takes `side` by `side` RGB scaled to `span`. `outputs` are the shapes wanted."""
+
+    side: int
+    span: tuple[float, float]
+    outputs: tuple[tuple[int, ...], ...]
 
 
-class ImageModel:
+class _Instance:
     """One thread at a time may call it."""
 
-    def __init__(
-        self, path: Path, side: int, span: tuple[float, float], outputs: list[Shape]
-    ) -> None:
-        """The model takes `side` by `side` RGB scaled to `span`; `outputs` are their shapes."""
-        self._scale, self._offset = np.float32((span[1] - span[0]) / 255), np.float32(span[0])
-        try:
-            content = _only_outputs(path.read_bytes(), outputs)
-            self._interpreter = Interpreter(model_content=content, num_threads=1)
-            with runtime.litert_start():
-                self._interpreter.allocate_tensors()
-            (entry,) = self._interpreter.get_input_details()
-            by_shape = {
-                tuple(o["shape"]): o["index"] for o in self._interpreter.get_output_details()
-            }
-            self._outputs = [by_shape[(1, *shape)] for shape in outputs]
-            fits = tuple(entry["shape"]) == (1, side, side, 3)
-        except (AttributeError, LookupError, TypeError, ValueError, RuntimeError, struct.error):
-            fits = False
-        if not fits:
-            raise InputError(f"{path} is damaged, or not the BlazePose model that its name says")
+    def __init__(self, content: bytes, signature: Signature) -> None:
+        low, high = signature.span
+        self._scale, self._offset = np.float32((high - low) / 255), np.float32(low)
+        self._interpreter = Interpreter(model_content=content, num_threads=1)
+        with runtime.litert_start():
+            self._interpreter.allocate_tensors()
+        (entry,) = self._interpreter.get_input_details()
+        if tuple(entry["shape"]) != (1, signature.side, signature.side, 3):
+            raise ValueError("the model takes another picture")
         self._input = self._interpreter.tensor(entry["index"])
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
 
-    def __call__(self, image: Pixels) -> list[NDArray[np.float32]]:
+    def __call__(self, image: Pixels) -> Outputs:
         np.multiply(image, self._scale, out=self._input()[0])
         if self._offset:
             self._input()[0] += self._offset
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+def _prepared(original: bytes, signature: Signature, in_8_bits: bool) -> bytes:
+    """Without the layers that only other outputs need."""
+    from limbwise.capture.markerless.model_graph import ModelGraph
+    from limbwise.capture.markerless.quantization import quantize_trunk
+
+    def run(content: bytes, images: Iterable[Pixels]) -> Iterator[Outputs]:
+        return map(_Instance(content, signature), images)
+
+    model = ModelGraph(original)
+    model.keep_outputs(list(signature.outputs))
+    if in_8_bits:
+        quantize_trunk(model, run)
+    return model.content()
+
+
+def _cached(original: bytes, signature: Signature, fast: bool) -> bytes:
+    """Preparing takes longer than a short clip does, so the result is kept, behind its checksum."""
+    digest = hashlib.sha256(original).hexdigest()
+    in_8_bits = fast and digest == _QUANTIZABLE
+    path = cache_folder() / f"{digest[:16]}-{8 if in_8_bits else 32}-{_RECIPE}.prepared"
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if hashlib.sha256(content := stored[32:]).digest() == stored[:32]:
+            return content
+    content = _prepared(original, signature, in_8_bits)
+    with suppress(OSError), whole_file(path) as file:
+        file.write_bytes(hashlib.sha256(content).digest() + content)
+    return content
+
+
+class ImageModel:
+    def __init__(self, path: Path, signature: Signature, fast: bool) -> None:
+        self._signature = signature
+        try:
+            self._content = _cached(path.read_bytes(), signature, fast)
+            self._idle = [_Instance(self._content, signature)]
+        except _FAULTS:
+            fault = f"{path} is damaged, or not the BlazePose model that its name says"
+            raise InputError(fault) from None
+
+    def __call__(self, image: Pixels) -> Outputs:
+        try:
+            instance = self._idle.pop()
+        except IndexError:
+            instance = _Instance(self._content, self._signature)
+        outputs = instance(image)
+        self._idle.append(instance)
+        return outputs
+
+
+@lru_cache(4)
+def _opened(path: Path, signature: Signature, fast: bool, _stamp: tuple[int, int]) -> ImageModel:
+    return ImageModel(path, signature, fast)
+
+
+def image_model(path: Path, signature: Signature, fast: bool = False) -> ImageModel:
+    """A process opens each once. With `fast`, it may compute in 8 bits."""
+    about = path.stat()
+    return _opened(path.absolute(), signature, fast, (about.st_size, about.st_mtime_ns))

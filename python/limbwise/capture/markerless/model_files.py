@@ -39,12 +39,13 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("limbwise") / "blazepose-0.10.21"
 
 
-def model_files(folder: str | os.PathLike[str] | None) -> tuple[Path, Path]:
-    """The person finder and the largest joint model in `folder`, or else in the cache."""
+def model_files(folder: str | os.PathLike[str] | None, largest: bool = False) -> tuple[Path, Path]:
+    """The person finder and the full or the largest joint model in `folder`, or else in the cache."""
     place = cache_folder() if folder is None else Path(folder)
     if folder is None and not all((place / name).is_file() for name in (FINDER, LANDMARKERS[1])):
         _fetch(place)
-    landmarkers = [place / name for name in LANDMARKERS if (place / name).is_file()]
+    names = LANDMARKERS if largest else [LANDMARKERS[1], *LANDMARKERS]
+    landmarkers = [place / name for name in names if (place / name).is_file()]
     if not landmarkers or not (place / FINDER).is_file():
         raise InputError(
             f"the folder {place} must hold {FINDER} and one of {', '.join(LANDMARKERS)}"

@@ -1,8 +1,9 @@
 """A video's people, with no markers."""
 
 from array import array
-from collections.abc import Callable, Iterable
-from itertools import chain, pairwise
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -21,6 +22,16 @@ from limbwise.support.checks import Progress
 
 #: Pixels. The joints of someone shorter are off by nearly a tenth of their height.
 _MIN_HEIGHT = 70
+#: Pictures. That reaches the next look at 60 frames a second.
+_COMING = 4
+
+
+def _with_coming(pictures: Iterable[Picture]) -> Iterator[tuple[Picture, Sequence[Picture]]]:
+    pictures = iter(pictures)
+    coming = deque(islice(pictures, _COMING))
+    while coming:
+        coming.extend(islice(pictures, 1))
+        yield coming.popleft(), coming
 
 
 def _moving_boxes(video: Video) -> Callable[[Picture], list[Box]]:
@@ -58,11 +69,11 @@ class Scene:
         boxes_in: Callable[[Picture], list[Box] | None],
     ) -> None:
         camera, times = CameraWatcher(), array("d")
-        for picture, following in pairwise(chain(pictures, [None])):
-            assert picture is not None
+        for picture, coming in _with_coming(pictures):
+            following = coming[0] if coming else None
             if camera.starts_shot(picture, following):
                 follower.cut()
-            follower.follow(picture, last=following is None, boxes=boxes_in(picture))
+            follower.follow(picture, last=following is None, boxes=boxes_in(picture), coming=coming)
             camera.watch(picture, [track.last.xy for track in follower.tracks])
             times.append(picture.time)
             self._size = picture.size

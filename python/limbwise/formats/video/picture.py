@@ -1,9 +1,13 @@
 """A decoded frame, read where it lies. Only the parts asked for are turned upright and to RGB."""
 
+import math
+from functools import cache, lru_cache
+
 import av
 import cv2
 import numpy as np
 from av.sidedata.sidedata import Type as SideData
+from av.video.reformatter import VideoReformatter
 from numpy.typing import NDArray
 
 from limbwise.formats.video.bars import within_bars
@@ -21,10 +25,6 @@ _FULL_RANGE = 2
 _SAME_SHAPE = 0.02  # Sides are rounded, as in 854x480 for 16:9.
 
 
-def _shifted(matrix: Floats, offset: Floats) -> Floats:
-    return np.vstack([np.column_stack([matrix, offset]), [0, 0, 1]])
-
-
 def turn_of(frame: av.VideoFrame) -> Floats | None:
     """The 2x2 matrix that sets the frame upright, if it states a quarter turn or a mirror."""
     if (display := frame.side_data.get(SideData.DISPLAYMATRIX)) is None:
@@ -32,6 +32,33 @@ def turn_of(frame: av.VideoFrame) -> Floats | None:
     stated = np.frombuffer(bytes(display), np.int32).reshape(3, 3)[:2, :2].T
     turn = np.round(stated / np.maximum(np.linalg.norm(stated, axis=0), 1))
     return turn if abs(np.linalg.det(turn)) == np.abs(turn).sum() - 1 == 1 else None
+
+
+@lru_cache(16)
+def _geometry(
+    width: int, height: int, aspect: float, turned: tuple[float, ...], size: tuple[int, int] | None
+) -> tuple[tuple[int, int], Floats, Floats]:
+    """The upright size, and the matrices (3, 3) to upright and to stored coordinates."""
+    turn = np.reshape(turned, (2, 2)) @ np.diag([aspect, 1])
+    corner = turn @ [width, height]
+    own = round(abs(corner[0])), round(abs(corner[1]))
+    if size and size != own:
+        scales = size / np.abs(corner)
+        if abs(scales[0] / scales[1] - 1) <= _SAME_SHAPE:
+            turn, corner, own = scales[:, None] * turn, scales * corner, size
+    to_upright = np.vstack([np.column_stack([turn, np.maximum(-corner, 0)]), [0, 0, 1]])
+    return own, to_upright, np.linalg.inv(to_upright)
+
+
+@cache
+def _to_rgb(colour_space: int, is_full_range: bool) -> Floats:
+    red, blue = _LUMA_SHARES.get(colour_space, (0.299, 0.114))
+    luma = np.array([red, 1 - red - blue, blue])
+    forward = np.array(
+        [luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)]
+    )
+    matrix = np.linalg.inv(forward) * (1 if is_full_range else 255 / np.array([219, 224, 224]))
+    return np.column_stack([matrix, -matrix @ [0 if is_full_range else 16, 128, 128]])
 
 
 class Picture:
@@ -52,15 +79,10 @@ class Picture:
         self.time, self._frame = time, frame
         #: Whether damage to the file may show in it.
         self.smeared = smeared
-        turn = (np.eye(2) if turn is None else turn) @ np.diag([aspect, 1])
-        corner = turn @ [frame.width, frame.height]
-        self.size = (round(abs(corner[0])), round(abs(corner[1])))
-        if size and size != self.size:
-            scales = size / np.abs(corner)
-            if abs(scales[0] / scales[1] - 1) <= _SAME_SHAPE:
-                turn, corner, self.size = scales[:, None] * turn, scales * corner, size
-        self._to_upright = _shifted(turn, np.maximum(-corner, 0))
-        self._to_stored = np.linalg.inv(self._to_upright)
+        turned = (1, 0, 0, 1) if turn is None else tuple(turn.flat)
+        self.size, self._to_upright, self._to_stored = _geometry(
+            frame.width, frame.height, aspect, turned, size
+        )
 
     def __array__(self, dtype: object = None, copy: object = None) -> Pixels:
         return self.whole()
@@ -73,7 +95,8 @@ class Picture:
     def _planar(self) -> av.VideoFrame:
         if self._frame.format.name in ("yuv420p", "yuvj420p"):
             return self._frame
-        return self._frame.reformat(format="yuv420p")
+        # Its own converter, since the frame's would be shared with other threads that read it.
+        return VideoReformatter().reformat(self._frame, format="yuv420p")
 
     @cached_property
     def _planes(self) -> list[Pixels]:
@@ -92,23 +115,13 @@ class Picture:
         stored = np.reshape(within_bars(self._planes[0], 0 if self._is_full_range else 16), (2, 2))
         return np.sort(stored @ self._to_upright[:2, :2].T + self._to_upright[:2, 2], axis=0)
 
-    @cached_property
-    def _to_rgb(self) -> Floats:
-        red, blue = _LUMA_SHARES.get(self._planar.colorspace, (0.299, 0.114))
-        luma = np.array([red, 1 - red - blue, blue])
-        forward = np.array(
-            [luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)]
-        )
-        full = self._is_full_range
-        matrix = np.linalg.inv(forward) * (1 if full else 255 / np.array([219, 224, 224]))
-        return np.column_stack([matrix, -matrix @ [0 if full else 16, 128, 128]])
-
     def _sample(self, plane: int, window: Floats, size: tuple[int, int]) -> Pixels:
-        to_plane = (self._to_stored @ window)[:2] / (2 if plane else 1)
+        (a, b, x), (c, d, y), _ = (self._to_stored @ window / (2 if plane else 1)).tolist()
         # Shrinking by plain interpolation would alias, and the keypoints would jitter.
-        finer = 2 if plane == 0 and np.linalg.norm(to_plane[:, 0]) > 1.5 else 1
-        to_plane[:, :2] /= finer
-        to_plane[:, 2] += to_plane[:, :2].sum(axis=1) / 2 - 0.5  # OpenCV counts from pixel centres
+        finer = 2 if plane == 0 and math.hypot(a, c) > 1.5 else 1
+        a, b, c, d = a / finer, b / finer, c / finer, d / finer
+        # OpenCV counts from the pixels' centres.
+        to_plane = np.array([[a, b, x + (a + b - 1) / 2], [c, d, y + (c + d - 1) / 2]])
         sampled = cv2.warpAffine(
             self._planes[plane],
             to_plane,
@@ -123,7 +136,8 @@ class Picture:
     def rgb(self, window: Floats, size: tuple[int, int]) -> Pixels:
         """An RGB image of `size`. `window` (3x3) maps its coordinates to the picture's."""
         planes = [self._sample(plane, window, size) for plane in range(3)]
-        return np.asarray(cv2.transform(cv2.merge(planes), self._to_rgb), np.uint8)
+        to_rgb = _to_rgb(self._planar.colorspace, self._is_full_range)
+        return np.asarray(cv2.transform(cv2.merge(planes), to_rgb), np.uint8)
 
     def whole(self) -> Pixels:
         """All of the picture in RGB."""

@@ -34,6 +34,9 @@ class Detection {
   double size_;
 };
 
+/// Of two readings of one person. A point that either misses is missing, and the colours are `a`'s.
+Detection mean_of(const Detection& a, const Detection& b);
+
 /// The mean distance from `a`'s points, moved by `shift`, to `b`'s, in body sizes.
 double pose_distance(const Detection& a, const Detection& b,
                      const Eigen::Vector2d& shift = Eigen::Vector2d::Zero());
