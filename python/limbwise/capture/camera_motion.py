@@ -70,8 +70,8 @@ class CameraFollower:
         window, size = picture.overview(_THUMBNAIL)
         grey = picture.grey(window, size)
         scale = window[0, 0]
-        content = picture.content / scale
-        background = _background(grey.shape, content, [points / scale for points in people])
+        background = background_mask(grey.shape, [points / scale for points in people])
+        background &= _within(grey.shape, picture.content / scale)
         reference, view, share = self._reference, None, 0.0
         if reference is None:
             self._stirred = time
@@ -124,11 +124,17 @@ class CameraFollower:
         return np.column_stack([right * side, down * side, np.degrees(roll), np.exp(zoom)])
 
 
-def _background(shape: tuple[int, ...], content: Floats, people: list[Floats]) -> Pixels:
-    """A mask that is 0 on and around each person, and outside `content`: on black bars."""
+def _within(shape: tuple[int, ...], content: Floats) -> Pixels:
+    """A mask that is 0 outside `content`: on black bars."""
     mask = np.zeros(shape, np.uint8)
     (left, top), (right, bottom) = np.add(content, [[_EDGE], [-_EDGE]]).clip(0).astype(int)
     mask[top:bottom, left:right] = 255
+    return mask
+
+
+def background_mask(shape: tuple[int, ...], people: list[Floats]) -> Pixels:
+    """0 on and around each person, and 255 elsewhere."""
+    mask = np.full(shape, 255, np.uint8)
     for points in people:
         known = points[np.isfinite(points).all(axis=1)].clip(-_THUMBNAIL, 2 * _THUMBNAIL)
         if len(known):

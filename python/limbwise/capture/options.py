@@ -21,7 +21,7 @@ class DetectOptions:
     #: Least probability that a person is there, to start or keep following them.
     min_presence: float = 0.5
     #: Longest time between two runs of the joint model, in seconds; 0 runs it on every frame.
-    longest_skip: float = 0.07
+    longest_skip: float = 0.09
     #: "fast", or "best", which takes longer and uses the heavy model if `models` has it.
     quality: Quality = "fast"
 

@@ -23,10 +23,10 @@ from limbwise.capture.markerless.blazepose import (
     Region,
 )
 from limbwise.capture.markerless.model_files import model_files
+from limbwise.capture.markerless.searching import SearchPlan
 from limbwise.capture.options import DetectOptions
 from limbwise.formats.video.picture import Picture
 from limbwise.segmentation.live import Box
-from limbwise.support.arrays import Floats
 from limbwise.support.tasks import SpareThreads, Task
 
 # Seconds between looks at someone who is much less prominent than the main person.
@@ -34,12 +34,12 @@ _BYSTANDER_SKIP = 0.3
 _MINOR_SIZE = 0.6
 _SCAN_EVERY, _SCAN_WHEN_EMPTY = 0.4, 0.1
 _LOOK_BACK = 1.5  # seconds of pictures kept, to follow a newcomer back to their entrance
-_FAST_SPEED, _FAST_SKIP = 1.5, 0.036  # as a walker's feet, which need 30 looks a second
+_FAST_SPEED, _FAST_SKIP = 1.5, 0.06  # a walker's feet, and the seconds between looks at them
+_LIVE_SKIP = 0.036  # Nothing can be interpolated from a look that is yet to come.
 _JITTER = 0.015  # body sizes by which keypoints move though the person does not
 _MAX_PEOPLE = 12
 _SAME_POSE = 0.06  # body sizes
 _LIMB_JOINTS = slice(11, 29)
-_QUARTER_TURN = np.array([[0, -1, 1], [1, 0, 0], [0, 0, 1]])  # of the unit square
 # The fits that keep someone through blur, that make a newcomer, and that no misreading reaches.
 _LEAST_FIT, _CLEAR_FIT, _SURE_FIT = 0.38, 0.52, 0.68
 _SAME_REGION = 0.15  # radii
@@ -85,18 +85,6 @@ class _Subject:
         return float(max((far - _JITTER) / step, self.speed * np.exp(-step / 0.15)))
 
 
-def _views(picture: Picture) -> list[Floats]:
-    """Squares to search: the whole picture, then tiles in which far people are larger."""
-    corner, extent = picture.content[0], np.ptp(picture.content, axis=0)
-    squares = [(extent / 2, extent.max())]
-    side = max(extent.min(), extent.max() / 4)
-    if extent.max() > 1.25 * side:
-        first, count = np.minimum(side, extent) / 2, int(np.ceil(1.1 * extent.max() / side))
-        squares += [(centre, side) for centre in np.linspace(first, extent - first, count)]
-    squares = [(corner + centre - side / 2, side) for centre, side in squares]
-    return [np.array([[side, 0, x], [0, side, y], [0, 0, 1]]) for (x, y), side in squares]
-
-
 def _standing_in(box: Box) -> Candidate:
     """Someone upright who fills the box."""
     left, top, right, bottom = box
@@ -114,6 +102,8 @@ class Follower:
         self._find, self._read = PersonDetector(finder), Landmarker(landmarker, is_best)
         self._options, self._everyone = options, everyone
         self._longest_skip = 0 if is_best else options.longest_skip
+        if not look_back:
+            self._longest_skip = min(self._longest_skip, _LIVE_SKIP)
         self._spare = SpareThreads()
         self.tracker = Tracker()
         #: Someone who gets full attention however small they look.
@@ -121,7 +111,8 @@ class Follower:
         self._subjects: list[_Subject] = []
         self._recent: deque[Picture] = deque(maxlen=32 if look_back else 0)
         self._boxes: Iterable[Box] | None = None
-        self._next_scan, self._scans, self._last_time = 0.0, 0, 0.0
+        self._plan = SearchPlan()
+        self._next_scan, self._last_time, self._last_loss = 0.0, 0.0, -np.inf
         self._skipped: Picture | None = None
         self._has_seen_anyone = False
 
@@ -154,7 +145,7 @@ class Follower:
         if self._skipped and self._subjects:
             self._look(self._skipped, last=True)
         self.tracker.cut()
-        self._subjects, self._next_scan, self._scans = [], 0.0, 0
+        self._subjects, self._next_scan, self._plan = [], 0.0, SearchPlan()
         self._recent.clear()
 
     def _look(self, picture: Picture, last: bool, coming: Sequence[Picture] = ()) -> None:
@@ -230,7 +221,7 @@ class Follower:
             reading = self._read(picture, reading.region)
         if self._is_person(reading):
             return reading
-        self._next_scan = picture.time
+        self._next_scan = self._last_loss = picture.time
         self._recent.clear()  # or they might be followed back into their own track
         return None
 
@@ -254,14 +245,10 @@ class Follower:
     def _begin_searches(self, picture: Picture) -> list[Task[list[Candidate]]]:
         if (boxes := self._boxes) is not None:
             return [Task(lambda: [_standing_in(box) for box in boxes])]
-        views = _views(picture)
-        whole = views[0]
-        if self._scans:  # after the first picture, the views take turns
-            views = [views[self._scans % len(views)]]
-        if not self._has_seen_anyone and self._scans % 4 == 3:
-            # The detector may miss someone who is not upright.
-            views.append(whole @ np.linalg.matrix_power(_QUARTER_TURN, 1 + self._scans // 4 % 3))
-        self._scans += 1
+        # Someone may be hidden among the others, and one who was lost is to be found again.
+        is_thorough = self._everyone or picture.time - self._last_loss < _LOOK_BACK
+        people = [] if is_thorough else [track.last.xy for track in self.tracks]
+        views = self._plan.next_views(picture, people, turned=not self._has_seen_anyone)
         return [
             self._spare.begin(partial(self._find, picture, view, self._options.min_presence))
             for view in views
