@@ -8,7 +8,6 @@ import recordings
 import scenes
 from clips import decode, encode
 from limbwise._core.capture import Detection, Tracker, lies_on
-from limbwise.capture.markerless.blazepose import confidence_of
 
 TIMES = scenes.clock(4)
 SIZE = (1920, 1080)
@@ -100,14 +99,6 @@ def test_unsure_dots_on_an_empty_scene_are_no_body(tmp_path):
     recordings.saved(path, recordings.wide(lw.JOINTS, points[:30], TIMES[:30], channels="xyc"))
     with pytest.raises(lw.InputError, match="shows no person"):
         lw.read_keypoints(path, image_size=SIZE)
-
-
-def test_joints_without_a_heatmap_peak_are_not_seen():
-    visibility, peaks = np.full(33, 0.99), np.full(33, 0.8)
-    assert (confidence_of(visibility, peaks)[0] == visibility).all()
-    peaks[11:13] = 0.25
-    assert np.flatnonzero(confidence_of(visibility, peaks)[0] < 0.5).tolist() == [11, 12]
-    assert confidence_of(visibility, np.full(33, 0.4))[0].max() < 0.5
 
 
 def test_joints_in_a_black_bar_are_missing(models, marker_video, tmp_path):

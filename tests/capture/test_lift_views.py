@@ -154,7 +154,9 @@ def test_a_wrong_detection_is_outvoted(front):
 def test_keypoints_that_form_no_body_count_as_a_gap(front):
     side = filmed(80)
     xy = side.xy.copy()
-    xy[100:145] = xy[100:145].mean(axis=(0, 1)) + np.random.default_rng(0).normal(0, 150, (45, 18, 2))
+    xy[100:145] = xy[100:145].mean(axis=(0, 1)) + np.random.default_rng(0).normal(
+        0, 150, (45, 18, 2)
+    )
     truth = lw.limb_angles(dance(front.times))
     alone, together = (
         np.abs(lw.limb_angles(lw.lift(views)) - truth)[100:145].mean()

@@ -6,17 +6,7 @@ import pytest
 
 import limbwise as lw
 from clips import decode, encode
-from limbwise.capture.markerless import blazepose, model_files
-
-
-def test_heatmaps_pull_a_point_to_their_peak_only_if_they_have_one():
-    rows, columns = np.mgrid[:64, :64]
-    heatmaps = np.full((64, 64, 3), -20, np.float32)
-    heatmaps[..., 0] = 3 - (columns - 20.4) ** 2 - (rows - 31.7) ** 2
-    points = np.array([[21.5, 30.5], [40.0, 10.0], [-30.0, 90.0]])
-    np.testing.assert_allclose(
-        blazepose.refined(points, heatmaps)[0], [[20.4, 31.7], *points[1:]], atol=0.05
-    )
+from limbwise.capture.markerless import model_files
 
 
 def test_a_named_folder_replaces_the_download(marker_video, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ import limbwise as lw
 
 ROOT = Path(__file__).parents[2]
 EXTRAS = """av cv2 ai_edge_litert PIL platformdirs matplotlib pandas xarray sklearn scipy ezc3d
-trimesh distributed"""
+trimesh distributed flatbuffers"""
 #: The three floors. A package uses only those before it.
 PACKAGES = (
     *("support", "body"),

@@ -54,7 +54,6 @@ void bind_tracking(py::module_& module) {
       .def("bridge", [](Track& self) { self.bridge(); })
       .def("precede", [](Track& self, double time,
                          const Detection& detection) { self.precede(time, detection); })
-      .def("cancel_alternation", [](Track& self) { self.cancel_alternation(); })
       .def("arrays", [](const Track& self) {
         const auto count = std::ssize(self.times());
         const Shape shape{count, std::ssize(self.last().points()), py::ssize_t(self.width())};

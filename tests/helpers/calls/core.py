@@ -451,6 +451,10 @@ def tracking_calls():
     yield from (call(capture.Tracker), call(capture.Tracker.forget, Fresh(followed)))
     yield call(capture.Track.precede, Fresh(track), -1.0, detection)
     yield from (call(use, Fresh(track)) for use in (capture.Track.bridge, capture.Track.arrays))
+    yield call(capture.mean_of, detection, detection)
+    outputs = (np.full(shape, 0.9, np.float32) for shape in (195, 1, (64, 64, 39), 117))
+    crop, content = np.zeros((256, 256, 3), np.uint8), np.array([[0.0, 0], [256, 256]])
+    yield call(capture.read_pose, crop, np.eye(3), *outputs, content)
 
 
 def core_calls():

@@ -29,6 +29,8 @@ struct RaySequence {
   std::vector<Observation> rays;
   std::vector<body::Run> runs;
   std::vector<Shot> shots = {};  ///< Those that show the person.
+  /// For each frame, whether its keypoints only lie between those of the frames around it.
+  std::vector<std::uint8_t> interpolated = std::vector<std::uint8_t>(times.size());
 
   const Shot& shot_at(std::size_t t) const {
     return *std::ranges::upper_bound(shots, t, {},

@@ -19,6 +19,7 @@ using body::Pose;
 using body::Run;
 
 constexpr std::size_t kFocalFrames = 300;
+constexpr std::size_t kSparsestDetection = 50;  // Frames. Longer straight paths are made-up motion.
 constexpr int kFocalSteps = 2;
 constexpr double kFocalEvidence = 0.05;  // The solver's terms are far from independent.
 
@@ -47,6 +48,21 @@ void steady_shots(std::span<const BackgroundMove> path, double focal, RaySequenc
   }
 }
 
+/// Detectors skip frames, and other programs fill gaps, by linear interpolation.
+bool is_interpolated(const Keypoints& keypoints, std::size_t t) {
+  const body::Times times = keypoints.times;
+  if (t == 0 || t + 1 == times.size()) return false;
+  const std::size_t width = keypoints.xy.size() / times.size();
+  const double share = (times[t] - times[t - 1]) / (times[t + 1] - times[t - 1]);
+  double moved = 0, off_line = 0;
+  for (std::size_t i = t * width; i < (t + 1) * width; ++i) {
+    const double before = keypoints.xy[i - width], move = keypoints.xy[i + width] - before;
+    const double off = keypoints.xy[i] - before - share * move;
+    if (std::isfinite(off)) moved += std::abs(move), off_line += std::abs(off);
+  }
+  return off_line < 1e-3 * moved;
+}
+
 RaySequence to_rays(const KeypointMap& map, const Keypoints& keypoints, const body::Lens& lens,
                     bool camera_moves) {
   const std::size_t count = keypoints.times.size();
@@ -60,6 +76,7 @@ RaySequence to_rays(const KeypointMap& map, const Keypoints& keypoints, const bo
     const double* confidence =
         keypoints.confidence.empty() ? nullptr : &keypoints.confidence[t * map.size()];
     sequence.rays[t] = map.rays(keypoints.xy.data() + 2 * t * map.size(), confidence, lens);
+    sequence.interpolated[t] = is_interpolated(keypoints, t);
   });
   find_shots(keypoints.cuts, camera_moves, sequence);
   require(!sequence.runs.empty(), "no frame shows a person: each needs three joints of the body");
@@ -91,6 +108,24 @@ RaySequence focal_excerpt(const RaySequence& sequence) {
   return {best.of(sequence.times), {rays.begin(), rays.end()}, {all}, {shot}};
 }
 
+/// Interpolation hides noise and makes it last. This is the white noise that would do the same
+/// harm.
+double jitter_of(const RaySequence& sequence, const Run& run, std::span<const Estimate> estimates) {
+  const std::size_t own = std::ranges::count(run.of(sequence.interpolated), 0);
+  if (own == run.size() || own * kSparsestDetection < run.size() || own < 4) {
+    return keypoint_jitter(run.of(sequence.times), run.of(sequence.rays), run.of(estimates));
+  }
+  std::vector<double> times;
+  std::vector<Observation> rays;
+  std::vector<Estimate> found;
+  for (std::size_t t = run.first; t < run.end; ++t) {
+    if (sequence.interpolated[t]) continue;
+    times.push_back(sequence.times[t]), rays.push_back(sequence.rays[t]);
+    found.push_back(estimates[t]);
+  }
+  return keypoint_jitter(times, rays, found) * std::sqrt(double(run.size()) / own);
+}
+
 /// With `statuses`, it also judges whether the keypoints form a body.
 std::vector<Estimate> first_estimates(const Network& network, const RaySequence& sequence,
                                       const Options& options, int passes,
@@ -110,7 +145,7 @@ std::vector<Estimate> first_estimates(const Network& network, const RaySequence&
     if (!sequence.shot_at(run.first).is_steady) {
       for (auto& estimate : found) estimate.contact = 0;
     }
-    const double jitter = keypoint_jitter(times, rays, found);
+    const double jitter = jitter_of(sequence, run, estimates);
     RayFusion(options.from_detector, run.size()).fuse(times, rays, jitter, found);
     PathSmoother(run.size()).smooth(times, jitter, found);
   });

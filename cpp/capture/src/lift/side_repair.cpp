@@ -15,7 +15,11 @@ constexpr int kGroups = 4;
 constexpr float kSwitchCost = 0.2f;
 constexpr float kBlindSwitchCost = 1;   // Where a group is out of sight.
 constexpr float kCostPerSecond = 0.4f;  // For each exchanged group: labels are mostly right.
-constexpr double kMaxLookBack = 0.35;   // Seconds across which a limb's place says anything.
+// A detector that exchanges shoulders and hips takes front for back, and so exchanges the limbs
+// too.
+constexpr Exchange kTrunk = 0b0101;
+constexpr float kLeftBehindCost = 2;   // A second, for each group that does not follow the trunk.
+constexpr double kMaxLookBack = 0.35;  // Seconds across which a limb's place says anything.
 
 // No pair of a group closes by more than the jitter and this much a second.
 constexpr float kJitter = 0.3f;
@@ -37,7 +41,12 @@ std::optional<Eigen::Vector2f> pair_vector(const Observation& frame, int pair, f
 /// The cost a second of each exchange holding in this frame.
 std::array<float, kExchanges> state_costs(const Observation& frame, float radius) {
   std::array<float, kExchanges> costs;
-  for (Exchange e = 0; e < kExchanges; ++e) costs[e] = kCostPerSecond * std::popcount(e);
+  for (Exchange e = 0; e < kExchanges; ++e) {
+    const int count = std::popcount(e);
+    costs[e] = (e & kTrunk) != kTrunk
+                   ? kCostPerSecond * count
+                   : kCostPerSecond * kGroups + kLeftBehindCost * (kGroups - count);
+  }
   for (const auto [pair, other, cost] : kAgreements) {
     const auto a = pair_vector(frame, pair, radius), b = pair_vector(frame, other, radius);
     if (!a || !b) continue;

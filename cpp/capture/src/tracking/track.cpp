@@ -2,7 +2,6 @@
 
 #include <Eigen/Geometry>
 #include <algorithm>
-#include <array>
 
 #include "support/src/runtime/quantile.hpp"
 
@@ -12,8 +11,6 @@ namespace {
 constexpr double kFirstStep = 1e-3, kVelocityTimeConstant = 0.2;  // seconds
 /// Time unseen is not time in view, but bystanders are looked at this seldom.
 constexpr double kLongestStep = 0.4;
-/// Body sizes. A larger zigzag is a misreading, such as left for right, and is left for repair.
-constexpr double kLargestAlternation = 0.04;
 
 /// Of an even number, `median` takes the upper one, which would make a still person drift.
 double middle(std::vector<double>& values) {
@@ -107,39 +104,6 @@ void Track::absorb(const Track& other) {
   for (std::size_t part = 0; part < appearance_sums_.size(); ++part)
     appearance_sums_[part] += share * other.appearance_sums_[part];
   liveliness_.merge(other.liveliness_, share);
-}
-
-void Track::cancel_alternation() {
-  // Binomial weights with alternating signs, in which what a smooth curve adds cancels.
-  constexpr std::array kWeights{-1.0, 6.0, -15.0, 20.0, -15.0, 6.0, -1.0};
-  constexpr double kLeastWeight = 0.6 * 64;  // With few neighbours, less is taken out.
-  const std::ptrdiff_t count = std::ssize(times_), reach = kWeights.size() / 2;
-  const Eigen::Index columns = width();
-  using Values = Eigen::Matrix<float, Eigen::Dynamic, 1, 0, 6>;
-  std::vector<std::optional<Values>> offsets(count);
-  for (std::size_t point = 0; point < last_.points().size(); ++point) {
-    const auto values = [&](std::ptrdiff_t i) {
-      return Values::Map(&rows_[i * row_size() + point * columns], columns);
-    };
-    for (std::ptrdiff_t i = 1; i + 1 < count; ++i) {
-      offsets[i].reset();
-      if (!bridged_[i] || !bridged_[i + 1]) continue;
-      if (std::min({values(i - 1)[2], values(i)[2], values(i + 1)[2]}) <= 0) continue;
-      const float share = (times_[i] - times_[i - 1]) / (times_[i + 1] - times_[i - 1]);
-      Values offset = (values(i) - (1 - share) * values(i - 1) - share * values(i + 1)) / 2;
-      offset[2] = 0;
-      if (offset.head<2>().norm() < kLargestAlternation * usual_size()) offsets[i] = offset;
-    }
-    for (std::ptrdiff_t i = 0; i < count; ++i) {
-      Values sum = Values::Zero(columns);
-      double total = 0;
-      for (std::ptrdiff_t j = std::max(i, reach) - reach; j < std::min(i + reach + 1, count); ++j) {
-        const double weight = kWeights[j - i + reach];
-        if (offsets[j]) sum += float(weight) * *offsets[j], total += std::abs(weight);
-      }
-      values(i) -= sum / float(std::max(total, kLeastWeight));
-    }
-  }
 }
 
 void Track::keep_last() {

@@ -7,13 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from limbwise._core.capture import Detection, mean_of, pose_distance, read_pose
-from limbwise.body.keypoints import LAYOUTS, twin_columns
+from limbwise.body.keypoints import LAYOUTS
 from limbwise.capture.markerless.litert import Signature, image_model
 from limbwise.formats.video.picture import Picture
 from limbwise.support.arrays import Floats
 
 NAMES = LAYOUTS["blazepose33"]
-TWINS = twin_columns(NAMES)
 _DETECTOR_SIDE, _CROP_SIDE, _HEATMAP_SIDE = 224, 256, 64
 _POINTS = 39  # The 33, then the region's centre and top, then four for the hands.
 _MARGIN = 1.25

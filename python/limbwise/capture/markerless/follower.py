@@ -15,7 +15,6 @@ import numpy as np
 
 from limbwise._core.capture import Detection, Track, Tracker, lies_on, pose_distance
 from limbwise.capture.markerless.blazepose import (
-    TWINS,
     Candidate,
     Landmarker,
     PersonDetector,
@@ -73,14 +72,8 @@ class _Subject:
 
     def speed_until(self, later: "_Subject") -> float:
         before, now, step = self.reading.detection, later.reading.detection, later.time - self.time
-        # Left and right changing places is no movement.
-        moves = min(
-            (
-                np.hypot(*(now.xy[order] - before.xy).T) * before.confidence
-                for order in (slice(None), TWINS)
-            ),
-            key=np.sum,
-        )
+        # Left and right changing places counts too: the model is unsure then, and looks are needed.
+        moves = np.hypot(*(now.xy - before.xy).T) * before.confidence
         far = np.sort(moves)[len(moves) * 9 // 10] / now.size
         return float(max((far - _JITTER) / step, self.speed * np.exp(-step / 0.15)))
 

@@ -80,8 +80,6 @@ class Scene:
         self._times = np.asarray(times)
         self._filming = camera.filming(self._times, self._size)
         self._tracks = follower.tracker.people(min_track_duration(self._times))
-        for track in self._tracks:
-            track.cancel_alternation()
 
     def __len__(self) -> int:
         return len(self._tracks)

@@ -19,9 +19,6 @@ class Track {
   void precede(double time, const Detection& detection);
   /// Takes those of another track's detections that fill this one's gaps.
   void absorb(const Track& other);
-  /// Takes out a slowly changing offset whose sign alternates from detection to detection, as when
-  /// a model reads the picture and its mirror image by turns. Smooth movement stays as it is.
-  void cancel_alternation();
   /// Drops all but what following needs.
   void keep_last();
 
