@@ -20,9 +20,11 @@ from .body.motion import JOINTS as JOINTS, Motion as Motion, Status as Status
 from .body.segments import centre_of_mass as centre_of_mass, segment_frames as segment_frames
 from .body.views import View as View
 from .capture.detection import detect as detect, detect_people as detect_people
+from .capture.detector import Detector as Detector
 from .capture.keypoint_file import read_keypoints as read_keypoints, read_people as read_people
 from .capture.lifting import lift as lift
 from .capture.live import LiveLifter as LiveLifter, LivePose as LivePose
+from .capture.live_detection import LiveDetector as LiveDetector, LiveKeypoints as LiveKeypoints
 from .capture.options import (
     DetectOptions as DetectOptions,
     LiftOptions as LiftOptions,

@@ -61,7 +61,7 @@ def analyze_many(
             claim.check()
         if not job.video:
             files.require_no_footage(output, {place.parent for place in places})
-    config = f"{VERSION} {serialize(job.input)} {job.match} {job.video}"
+    config = f"{VERSION} {serialize(replace(job.input, detector=None))} {job.match} {job.video}"
     if journal and (library := job.library) is not None:
         config += f" {library.path or library.entries()} {library.revision}"
     if journal:
@@ -116,7 +116,8 @@ def _analyze_once(
 ) -> list[Result]:
     path, folder = pair
     note = None
-    if journal and path.exists():
+    # Nothing tells whether the user's own detector is still the same.
+    if journal and path.exists() and job.input.detector is None:
         note = journal / stamp_of(source_of(path), f"{config} {path.absolute()}")
         with suppress(OSError, ValueError):  # It was not finished, or its results have changed.
             return [_read_back(folder / own, stamp) for own, stamp in json.loads(note.read_text())]

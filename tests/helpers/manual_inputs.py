@@ -10,6 +10,7 @@ import characters
 import gesturing
 import heads
 import limbwise as lw
+import my_detector
 import recordings
 import scenes
 import stages
@@ -23,10 +24,12 @@ def _squats(knee=105):
     return lw.lift(scenes.film(scenes.squat(scenes.clock(7.5), knee=knee), jitter=1))
 
 
+def _camera_frames(fps=10):
+    yield from render(my_detector.squat(scenes.clock(1.5, fps)), my_detector.CAMERA)
+
+
 def _video(path, fps=10):
-    camera = scenes.camera(size=(360, 480), focal=680)
-    squat = scenes.squat(scenes.clock(1.5, fps), heading=20, period=1.5)
-    write_video(path, render(squat, camera))
+    write_video(path, _camera_frames(fps))
 
 
 _RIG = {"cam01": takes.camera(0, (360, 480), 680), "cam02": takes.camera(60, (360, 480), 680)}
@@ -96,6 +99,7 @@ _FILES = {
     "side.mp4": lambda path: _view(path, "cam02"),
     "rig.toml": lambda path: takes.calibration_file(path, _RIG),
     "hall.mp4": _hall,
+    "my_detector.py": lambda path: shutil.copy(my_detector.__file__, path),
     "squat.npz squats.npz before.npz set.npz": lambda path: lw.write_motion(_squats(), path),
     "after.npz": lambda path: lw.write_motion(_squats(knee=80), path),
     "walk.npz": lambda path: lw.write_motion(scenes.walk(), path),
@@ -149,6 +153,7 @@ def variables():
         "clips": clips,
         "new_clips": clips,
         "labels": labels,
+        "camera_frames": _camera_frames(),
         "image": stages.film([stages.room()])[0],
         "depth": np.linspace(0, 1, 48 * 64).reshape(48, 64),
     }

@@ -23,6 +23,12 @@ void bind_detection(py::module_& module) {
     return py::make_tuple(reading.presence, reading.fit, std::move(reading.detection),
                           py::array(2, reading.centre.data()), py::array(2, reading.top.data()));
   });
+  module.def("appearance_of", [](const Array<std::uint8_t>& crop, const Array<double>& points) {
+    return to_array<double>(
+        appearance_of(rows<std::uint8_t>(crop, "crop", {kCropSide, kCropSide, 3}),
+                      rows<tracking::Point>(points, "points", {kLandmarks, 3}).first<kLandmarks>()),
+        {3});
+  });
 }
 
 }  // namespace limbwise::bindings

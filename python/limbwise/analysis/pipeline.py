@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from limbwise.analysis.view_summary import describe_views, how_joined, notes_on_
 from limbwise.body.angles import clinical_angles, known_margins
 from limbwise.body.motion import Motion, Status
 from limbwise.capture.detection import Person
+from limbwise.capture.detector import Detector, detector_name
 from limbwise.capture.input_options import InputOptions
 from limbwise.capture.inputs import Input, holds_motion, open_input
 from limbwise.capture.view_inputs import (
@@ -83,6 +84,7 @@ def analyze(
     progress: Progress | None = None,
     *,
     views: Sequence[ViewLike] = (),
+    detector: Detector | None = None,
 ) -> list[Result]:
     """Write the results for one input into `folder`, whole or not at all.
 
@@ -101,6 +103,8 @@ def analyze(
         Further videos or keypoint files of the same take, from other cameras. The results keep the
         clock of `path`. Any of them, and `path` too, may be a `ViewInput`, which
         adds options for that view alone.
+    detector
+        A `Detector` of your own, for every video among them.
 
     Returns
     -------
@@ -112,6 +116,8 @@ def analyze(
         raise InputError("a ViewInput is one of several; give further views, or a plain path")
     inputs = [as_view(view) for view in (path, *views)]
     (path, *others), folder, job = (Path(view.path) for view in inputs), Path(folder), job or Job()
+    if detector is not None:
+        job = replace(job, input=replace(job.input, detector=detector))
     with claim_results(folder, job, path, others).writing() as scratch:
         results = []
         for source, person, motion, joined in _people(inputs, job, progress):
@@ -165,6 +171,7 @@ def _write(
     if form and form.unseen:
         unseen = in_words(form.unseen)
         notes.append(Note(f"The form score leaves out what was not in view: {unseen}."))
+    detector = source.options.detector
     content = {
         "version": summary.VERSION,
         "limbwise": VERSION,
@@ -181,7 +188,8 @@ def _write(
         "settings": summary.describe_settings(
             Settings(**vars(source.options.settings), match=job.match)
         )
-        | {"use_markers": source.options.markers, "exercise": stated, "distance": job.distance},
+        | {"use_markers": source.options.markers, "exercise": stated, "distance": job.distance}
+        | ({} if detector is None else {"detector": detector_name(detector)}),
     }
     write_motion(motion, folder / files.MOTION)
     write_joints(motion, folder / files.JOINTS)

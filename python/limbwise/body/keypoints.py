@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from limbwise import _core
 from limbwise.body.orientation import AS_PLAYED, Orientation
 from limbwise.body.shots import checked_cuts
-from limbwise.support.arrays import distinct_names, floats, picture_size, timestamps
+from limbwise.support.arrays import Floats, distinct_names, floats, picture_size, timestamps
 from limbwise.support.checks import check_type
 
 
@@ -59,6 +59,15 @@ def twin_columns(names: Sequence[str]) -> list[int]:
     """For each name, the column of the same point on the other side, or else its own."""
     twins = map(other_side, names)
     return [names.index(twin) if twin in names else i for i, twin in enumerate(twins)]
+
+
+def check_units(xy: Floats, confidence: Floats | None, image_size: Sequence[int]) -> None:
+    # Some detectors' scores pass 1 a little; percentages pass it by far.
+    if confidence is not None and (confidence > 2).any():
+        raise _core.InputError("confidence must be from 0 to 1")
+    largest = np.fmax.reduce(xy, axis=None, initial=0)
+    if 0 < largest <= 2 and max(image_size) > 16:
+        raise _core.InputError("xy must be in pixels, but looks like fractions of the image")
 
 
 class Keypoints:
@@ -128,15 +137,7 @@ class Keypoints:
         self.cuts = checked_cuts(cuts, self.times)
         check_type("orientation", orientation, Orientation, "an Orientation")
         self.orientation = orientation
-        self._check_units()
-
-    def _check_units(self) -> None:
-        # Some detectors' scores pass 1 a little; percentages pass it by far.
-        if self.confidence is not None and (self.confidence > 2).any():
-            raise _core.InputError("confidence must be from 0 to 1")
-        largest = np.fmax.reduce(self.xy, axis=None, initial=0)
-        if 0 < largest <= 2 and max(self.image_size) > 16:
-            raise _core.InputError("xy must be in pixels, but looks like fractions of the image")
+        check_units(self.xy, self.confidence, self.image_size)
 
     def __len__(self) -> int:
         return len(self.times)

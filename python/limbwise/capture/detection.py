@@ -10,11 +10,14 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise.body.keypoints import Keypoints
 from limbwise.body.orientation import Orientation
+from limbwise.capture.detector import Detector
 from limbwise.capture.options import DetectOptions, MarkerOptions
 from limbwise.capture.turning import turn_to_upright
 from limbwise.support.checks import Progress, check_number
 
 if TYPE_CHECKING:
+    from limbwise.capture.detector_tracking import DetectorScene
+    from limbwise.capture.markerless.scene import Scene
     from limbwise.formats.video.preview import Preview
     from limbwise.formats.video.reader import Video
 
@@ -53,10 +56,22 @@ def _with_low_confidence(keypoints: Keypoints, rows: list[int]) -> Keypoints:
     return keypoints
 
 
+def _scene(
+    video: "Video", options: DetectOptions | Detector, everyone: bool, progress: Progress | None
+) -> "Scene | DetectorScene":
+    if isinstance(options, DetectOptions):
+        from limbwise.capture.markerless.scene import Scene
+
+        return Scene(video, options, everyone, progress)
+    from limbwise.capture.detector_tracking import DetectorScene
+
+    return DetectorScene(video, options, progress)
+
+
 def _people_in(
     video: "Video",
     person: int | None,
-    options: DetectOptions | MarkerOptions,
+    options: DetectOptions | MarkerOptions | Detector,
     progress: Progress | None,
     preview: bool,
     may_turn: bool,
@@ -79,9 +94,7 @@ def _people_in(
             raise InputError("markers are followed on one person only")
         among, found = 1, {1: follow_markers(video, options, progress)}
     else:
-        from limbwise.capture.markerless.scene import Scene
-
-        scene = Scene(video, options, person != 1, progress)
+        scene = _scene(video, options, person != 1, progress)
         among, main = len(scene), scene.keypoints(0)
         if may_turn and (turn := turn_to_upright(main)):
             # The detector does better on an upright picture, so it starts over.
@@ -115,7 +128,7 @@ def _people_in(
 def find_people(
     path: str | os.PathLike[str],
     person: int | None,
-    options: DetectOptions | MarkerOptions,
+    options: DetectOptions | MarkerOptions | Detector,
     progress: Progress | None,
     preview: bool = False,
     *,
@@ -140,7 +153,7 @@ def find_people(
 
 def detect(
     path: str | os.PathLike[str],
-    options: DetectOptions | MarkerOptions | None = None,
+    options: DetectOptions | MarkerOptions | Detector | None = None,
     *,
     person: int = 1,
     fps: float | None = None,
@@ -155,7 +168,8 @@ def detect(
     Parameters
     ----------
     options
-        `DetectOptions` (the default) for no markers, or `MarkerOptions` for coloured ones.
+        `DetectOptions` (the default) for no markers, `MarkerOptions` for coloured ones, or a
+        `Detector` of your own.
     person
         1 is the most prominent person, 2 the next, and so on.
     fps
@@ -178,7 +192,7 @@ def detect(
         `xy` is (time, joint, 2) in pixels, NaN where unseen, and `times` are true seconds.
         Its `orientation` says how the picture was turned.
     """
-    options = options or DetectOptions()
+    options = DetectOptions() if options is None else options
     (found,) = find_people(
         path, person, options, progress, fps=fps, start=start, end=end, rotate=rotate, mirror=mirror
     )
@@ -187,7 +201,7 @@ def detect(
 
 def detect_people(
     path: str | os.PathLike[str],
-    options: DetectOptions | None = None,
+    options: DetectOptions | Detector | None = None,
     *,
     fps: float | None = None,
     start: float | None = None,
@@ -200,7 +214,7 @@ def detect_people(
 
     The arguments are those of `detect`.
     """
-    options = options or DetectOptions()
+    options = DetectOptions() if options is None else options
     people = find_people(
         path, None, options, progress, fps=fps, start=start, end=end, rotate=rotate, mirror=mirror
     )

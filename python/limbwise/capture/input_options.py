@@ -6,15 +6,17 @@ from typing import Any, Self
 
 from limbwise._core import InputError
 from limbwise.body.camera import Calibration
+from limbwise.capture.detector import Detector
 from limbwise.capture.settings import InputSettings, as_tables, changes_in
 from limbwise.formats.options import PURPOSES
 
-_OWN = ("markers", "person", "calibration")
+_OWN = ("markers", "detector", "person", "calibration")
 _TURNING = {"files.rotate", "files.mirror"}
 _LIFTING = "video and 2D keypoints"
 #: What each option is for, by its name or else its table's.
 _PURPOSES = {f"files.{name}": purpose for name, purpose in PURPOSES.items()} | {
     "detect": "video without markers",
+    "detector": "video without markers",
     "markers": "video with coloured markers, and --markers",
     "calibration": _LIFTING,
     "lift": _LIFTING,
@@ -39,11 +41,18 @@ class InputOptions:
 
     settings: InputSettings = field(default_factory=InputSettings)
     markers: bool = False
+    #: The user's own, in place of BlazePose.
+    detector: Detector | None = None
     #: The person's number, or None for everyone.
     person: int | None = 1
     calibration: Calibration | None = None
     #: They are meant for several inputs, so each takes only those that fit it.
     shared: bool = False
+
+    def __post_init__(self) -> None:
+        if self.detector is not None:  # No input could take both, so none need be read to tell.
+            built_in = self.given().keys() & {"markers", *names_in("detect")}
+            refuse(built_in, "a detector of your own", "those that are built in")
 
     def given(self) -> dict[str, Any]:
         """Those that are not at their defaults, by names such as "lift.height" and "person"."""
@@ -74,13 +83,17 @@ def for_lifting(options: InputOptions) -> set[str]:
     return names_in("lift").difference(learnt) | {"calibration", "person"}
 
 
+def _without_markers() -> set[str]:
+    return {"detector", *names_in("detect")}
+
+
 def for_video(options: InputOptions) -> set[str]:
-    finding = {"markers", *names_in("markers")} if options.markers else names_in("detect")
+    finding = {"markers", *names_in("markers")} if options.markers else _without_markers()
     return {"files.fps", "files.start", "files.end"} | _TURNING | finding | for_lifting(options)
 
 
 def for_stream() -> set[str]:
-    return names_in("detect") | names_in("lift") - {"lift.passes"} | {"calibration"} | _TURNING
+    return _without_markers() | names_in("lift") - {"lift.passes"} | {"calibration"} | _TURNING
 
 
 def refuse(names: Iterable[str], subject: object, purpose: str | None = None) -> None:

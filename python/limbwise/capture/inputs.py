@@ -60,7 +60,8 @@ class Input:
         path, content, options = self.path, self.content, self.options
         settings, files, number = options.settings, options.settings.files, options.person
         if not isinstance(content, list):
-            finding = settings.markers if options.markers else settings.detect
+            built_in = settings.markers if options.markers else settings.detect
+            finding = built_in if options.detector is None else options.detector
             given = {n: getattr(files, n) for n in ("fps", "start", "end", "rotate", "mirror")}
             return find_people(path, number, finding, progress, preview, **given)
         turned = content[0].orientation.rotate if files.rotate is None else 0

@@ -16,7 +16,7 @@ from limbwise.support.arrays import Floats, timestamps
 
 MAX_PEOPLE = 200
 _MAX_COORDINATE = 1e9  # pixels
-_LEAST_BODY_CONFIDENCE = 0.35
+LEAST_BODY_CONFIDENCE = 0.35
 
 
 def _require_facts(found: Detections, options: ReadOptions) -> None:
@@ -83,14 +83,19 @@ def _points(found: Detections, groups: Sequence[tuple[int, ...]], size: tuple[in
     return np.dstack([_in_pixels(xy, sample, size), sure])
 
 
+def body_confidence(confidence: Floats) -> Floats:
+    """That of each pose's third surest point."""
+    return np.sort(confidence, axis=1)[:, -3:][:, 0]
+
+
 def _are_bodies(confidence: Floats) -> NDArray[np.bool_]:
     """Some detectors place every point in every frame, unsurely if nobody is there."""
-    third_surest = np.sort(confidence, axis=1)[:, -3:][:, 0]
-    bodies = third_surest >= max(_LEAST_BODY_CONFIDENCE, np.quantile(third_surest, 0.9) / 2)
+    third_surest = body_confidence(confidence)
+    bodies = third_surest >= max(LEAST_BODY_CONFIDENCE, np.quantile(third_surest, 0.9) / 2)
     if not bodies.any():
         raise InputError(
             f"it shows no person: no pose has three points with a confidence of"
-            f" {_LEAST_BODY_CONFIDENCE} or more"
+            f" {LEAST_BODY_CONFIDENCE} or more"
         )
     return bodies
 

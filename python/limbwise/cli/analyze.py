@@ -7,6 +7,7 @@ from limbwise.analysis.pipeline import Job
 from limbwise.analysis.result_folder import other_reports
 from limbwise.batch_analysis import analyze_many, analyze_views
 from limbwise.cli.console import USER_ERRORS, plain, progress_bar, report_error
+from limbwise.cli.detector import add_detector
 from limbwise.cli.exercises import add_exercise_options, exercises_of
 from limbwise.cli.results import print_result
 from limbwise.cli.settings import add_input_options, input_options_of, settings_of
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--form", type=Path, metavar="MODEL", help="score form; see `limbwise train form`")
     add("--gestures", type=Path, metavar="MODEL", help="spot them; see `limbwise train gestures`")
     add("--no-video", action="store_true", help="leave the footage out of the report, for sharing")
+    add_detector(parser)
     add_views(parser)
     add_workers(parser)
     add_input_options(parser)

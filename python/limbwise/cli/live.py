@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from limbwise.body.motion import JOINTS, Status
 from limbwise.capture.input_options import InputOptions, for_stream, refuse
 from limbwise.capture.live import LivePose
+from limbwise.cli.detector import add_detector
 from limbwise.cli.exercises import add_exercise_options, exercises_of
 from limbwise.cli.loading import report_rate_of
 from limbwise.cli.settings import add_settings, input_options_of
@@ -18,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = "a camera's number (default: 0), a stream's URL, or a video file to play"
     parser.add_argument("source", nargs="?", default="0", metavar="SOURCE", help=source)
     add_exercise_options(parser, "the exercise to count")
+    add_detector(parser)
     add_settings(parser)
 
 
@@ -49,7 +51,7 @@ def poses_from(source: str, options: InputOptions) -> Iterator[LivePose]:
 
     refuse(options.given().keys() - for_stream(), "a live stream", "recordings")
     report_rate_of(source)
-    return live_poses(source, options.settings, options.calibration)
+    return live_poses(source, options)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -169,6 +169,7 @@ def input_options_of(args: argparse.Namespace, settings: Settings | None = None)
     return InputOptions(
         settings=settings,
         markers=getattr(args, "markers", False),
+        detector=getattr(args, "detector", None),
         person=person,
         calibration=calibration,
     )

@@ -437,6 +437,7 @@ def tracking_calls():
     def track():
         return followed().people(0)[0]
 
+    yield call(capture.appearance_of, np.zeros((256, 256, 3), np.uint8), np.ones((33, 3)))
     yield used(capture.Detection, lambda new: followed(new).people(0), poses[0], poses[1], looks)
     yield call(capture.pose_distance, detection, detection)
     yield from (

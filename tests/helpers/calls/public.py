@@ -63,6 +63,7 @@ def by_parameter(folder):
         **each("MovementWatcher.push", positions=motion.positions[0]),
         **each("GestureSpotter.push", pose=motion.positions[0]),
         **each("angle_margins", motion=examples.lifted()),
+        **each("lift", names=None),
         **each("LiveCounter.push", pose=[*map(streams.live_lifter(), range(5))][-1]),
         **each("learn_exercise", takes=(exercises.squats(scenes.clock(8), 3),)),
         **each("Exercise", **vars(lw.EXERCISES["squat"])),
@@ -150,7 +151,9 @@ def public_calls(folder: Path, detector: bool):
     for name in lw.__all__:
         item = getattr(lw, name)
         is_builtin = inspect.isclass(item) and issubclass(item, Exception | enum.Enum)
-        if not callable(item) or is_builtin or (name.startswith("detect") and not detector):
+        if not callable(item) or is_builtin or item is lw.Detector:
+            continue
+        if name in ("detect", "detect_people", "LiveDetector") and not detector:
             continue
         calls.append(own := call_of(name, item, known))
         for member in dir(item) if inspect.isclass(item) else ():

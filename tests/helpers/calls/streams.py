@@ -8,6 +8,7 @@ import numpy as np
 
 import gesturing
 import limbwise as lw
+import my_detector
 import scenes
 from calls import examples
 
@@ -16,6 +17,11 @@ def live_lifter():
     points = scenes.film(scenes.squat(), jitter=1)
     lifter = lw.LiveLifter(points.names, points.image_size)
     return lambda number: lifter.push(points.xy[number % len(points.xy)], number / 30)
+
+
+def live_detector():
+    frame, detector = np.zeros((480, 360, 3), np.uint8), lw.LiveDetector(my_detector)
+    return lambda number: detector.push(frame, number / 30)
 
 
 def movement_watcher():
@@ -39,7 +45,14 @@ def partial_fit():
     return lambda n: model.partial_fit(inputs[n % 997, None], targets[n % 997, None])
 
 
-STREAMS = [live_lifter, movement_watcher, gesture_spotter, live_segmenter, partial_fit]
+STREAMS = [
+    live_lifter,
+    live_detector,
+    movement_watcher,
+    gesture_spotter,
+    live_segmenter,
+    partial_fit,
+]
 
 
 def memory_in_use():

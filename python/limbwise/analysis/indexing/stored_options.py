@@ -34,6 +34,11 @@ def _text(values: dict[str, Any]) -> str:
 
 def serialize(options: InputOptions) -> str:
     """The options that differ from the defaults, so that new ones in a release change nothing."""
+    if options.detector is not None:
+        raise InputError(
+            "a library cannot keep a detector of your own, to read its videos again;"
+            " analyse them first, and index the results"
+        )
     values = options.given()
     values |= {name: os.path.abspath(values[name]) for name in _PATHS if name in values}
     if lens := options.calibration:  # One view has no use for its pose.

@@ -6,21 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise._core.capture import Track
-from limbwise.body.camera import Calibration
 from limbwise.body.orientation import Orientation
+from limbwise.capture.input_options import InputOptions
 from limbwise.capture.live import LiveLifter, LivePose
-from limbwise.capture.markerless.blazepose import NAMES
-from limbwise.capture.markerless.follower import Follower
-from limbwise.capture.settings import InputSettings
+from limbwise.capture.live_detection import LiveDetector
 from limbwise.capture.turning import turned_calibration
 from limbwise.formats.video.picture import SMEARED_CONFIDENCE, Picture
 from limbwise.formats.video.reader import Video
 
 _LATE = 0.05  # seconds behind the source, past which a frame is dropped
 _LONGEST_DROP = 0.25
-_LOST_TIMEOUT = 0.7  # seconds for which the followed person may be lost before another is taken
-_NOBODY = np.full((len(NAMES), 2), np.nan)
 
 
 def _on_time(video: Video) -> Iterator[Picture]:
@@ -39,33 +34,22 @@ def _on_time(video: Video) -> Iterator[Picture]:
         yield picture
 
 
-def live_poses(
-    source: str, settings: InputSettings, calibration: Calibration | None = None
-) -> Iterator[LivePose]:
+def live_poses(source: str, options: InputOptions) -> Iterator[LivePose]:
     """Follows the largest person in view until they are gone, then the next."""
-    follower = Follower(settings.detect, everyone=False, look_back=False)
-    followed: Track | None = None
-    lifter: LiveLifter | None = None
+    settings = options.settings
+    detector = LiveDetector(settings.detect if options.detector is None else options.detector)
+    person, lifter = 0, None
     with Video.open_live(source) as video:
         if video.rate_error:
             raise InputError(video.rate_error)
         video.orientation = Orientation(settings.files.rotate or 0, settings.files.mirror)
         for picture in _on_time(video):
-            follower.follow(picture)
-            follower.tracker.forget()
-            gone = followed is None or picture.time - followed.end > _LOST_TIMEOUT
-            if gone and follower.tracks:
-                followed = follower.favourite = max(follower.tracks, key=lambda t: t.last.size)
-                lens = turned_calibration(calibration, video.orientation, picture.size)
-                lifter = LiveLifter(NAMES, picture.size, calibration=lens, options=settings.lift)
-            if followed is None or lifter is None:
+            if (found := detector.push(picture, picture.time)) is None:
                 continue
-            pose = None
-            if followed.end == picture.time:
-                most = SMEARED_CONFIDENCE if picture.smeared else 1.0
-                confidence = np.minimum(followed.last.confidence, most)
-                pose = lifter.push(followed.last.xy, picture.time, confidence)
-            elif followed not in follower.tracks:
-                pose = lifter.push(_NOBODY, picture.time)
-            if pose:
+            if found.person != person:
+                person, size = found.person, picture.size
+                lens = turned_calibration(options.calibration, video.orientation, size)
+                lifter = LiveLifter(detector.names, size, calibration=lens, options=settings.lift)
+            confidence = np.minimum(found.confidence, SMEARED_CONFIDENCE if picture.smeared else 1)
+            if lifter and (pose := lifter.push(found.xy, picture.time, confidence)):
                 yield pose
