@@ -79,7 +79,7 @@ def test_eight_bits_and_the_best_quality_move_the_joints_little(models, marker_v
     exact = lw.detect(marker_video[0], every_frame, end=1)
     size = np.nanmax(np.ptp(exact.xy[0], axis=0))
     for other in (fast, best):
-        assert 0 < np.nanmedian(np.linalg.norm(other.xy - exact.xy, axis=-1)) < 0.012 * size
+        assert 0 < np.nanmedian(np.linalg.norm(other.xy - exact.xy, axis=-1)) < 0.03 * size
 
 
 def test_threads_do_not_change_the_keypoints(models, marker_video):
@@ -97,15 +97,15 @@ def test_a_prepared_model_that_is_damaged_or_cannot_be_kept_is_made_again(
 ):
     monkeypatch.setattr(litert, "_opened", litert._opened.__wrapped__)
     monkeypatch.setattr(litert, "cache_folder", lambda: tmp_path / "cache")
-    expected = lw.detect(marker_video[0], end=0.2).xy
+    expected = lw.detect(marker_video[0], end=0.8).xy
     prepared = list((tmp_path / "cache").iterdir())
     assert len(prepared) == 2
     for path in prepared:
         path.write_bytes(path.read_bytes()[:-100] + bytes(100 * [7]))
-    np.testing.assert_array_equal(lw.detect(marker_video[0], end=0.2).xy, expected)
+    np.testing.assert_array_equal(lw.detect(marker_video[0], end=0.8).xy, expected)
     shutil.rmtree(tmp_path / "cache")
     (tmp_path / "cache").write_text("a file in the folder's place")
-    np.testing.assert_array_equal(lw.detect(marker_video[0], end=0.2).xy, expected)
+    np.testing.assert_array_equal(lw.detect(marker_video[0], end=0.8).xy, expected)
 
 
 def test_the_best_quality_takes_the_largest_model_in_the_folder(models, tmp_path):

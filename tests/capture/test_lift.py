@@ -137,6 +137,35 @@ def test_exchanged_sides_are_repaired(joints, rows):
     np.testing.assert_allclose(lw.lift(keypoints, FOCAL).positions, clean.positions, atol=1e-6)
 
 
+def test_legs_follow_a_trunk_that_is_taken_back_to_front():
+    """The detector is undecided about the legs at both ends, so only the trunk shows the exchange."""
+    truth = mannequin.pose(clock(3), {"left_hip_abduction": 15, "right_hip_abduction": 15})
+    keypoints = film(truth, jitter=1)
+    exchanged = np.zeros((len(keypoints), 14, 1))
+    exchanged[30:60, :8] = 1
+    exchanged[:, 8:, 0] = np.interp(np.arange(len(keypoints)), [30, 38, 52, 60], [0, 1, 1, 0])[
+        :, None
+    ]
+    paired = keypoints.xy[:, :14]
+    paired += exchanged * (paired[:, np.arange(14) ^ 1] - paired)
+    found = lw.lift(keypoints, FOCAL)
+    seen = found.camera.view(found.positions)
+    assert (seen[40:50, 10, 0] > seen[40:50, 11, 0] + 0.3).all()
+
+
+@pytest.mark.parametrize("step", [2, 3])
+def test_interpolated_keypoints_do_not_pass_for_noiseless_ones(step):
+    truth = squat(clock(4))
+    noisy = film(truth, jitter=5)
+    rows = np.arange(len(noisy))
+    between = np.apply_along_axis(lambda x: np.interp(rows, rows[::step], x[::step]), 0, noisy.xy)
+
+    def roughness(xy):
+        return np.diff(knee(lw.lift(changed(noisy, xy=xy), FOCAL)) - knee(truth)).std()
+
+    assert roughness(between) < 2 * roughness(noisy.xy)
+
+
 @pytest.mark.parametrize(("fps", "period"), [(30, 1.1), (30, 0.6), (12, 1.1)])
 def test_legs_that_really_cross_are_left_alone(fps, period):
     keypoints = film(walk(clock(2, fps), heading=90, period=period), jitter=2)

@@ -87,8 +87,8 @@ class LiveDetector(Stream[_AnyFollower]):
         `frame` is uint8: (height, width, 3) RGB, or (height, width) grey. OpenCV's frames are BGR,
         which cannot be told from RGB: give `frame[..., ::-1]`. The array is not kept.
 
-        Returns the frame's `LiveKeypoints`, or None if the person moves so slowly that it was
-        skipped. None is skipped with `DetectOptions(longest_skip=0)` or a `Detector`.
+        Returns the frame's `LiveKeypoints`, or None if it was skipped, as some are at over 30
+        frames a second. None is skipped with `DetectOptions(longest_skip=0)` or a `Detector`.
         """
         check_number("time, in seconds,", time, -1e10, 1e10)
         with self._turn:

@@ -1,4 +1,4 @@
-"""Reading the joint model's heatmaps, as in cpp/capture/include/limbwise/detection/blazepose.hpp."""
+"""Reading the joint model's heatmaps, as the core's `detection/blazepose` does."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -83,7 +83,7 @@ def _cached(original: bytes, signature: Signature, fast: bool) -> bytes:
         if hashlib.sha256(content := stored[32:]).digest() == stored[:32]:
             return content
     content = _prepared(original, signature, in_8_bits)
-    with suppress(OSError), whole_file(path) as file:
+    with suppress(OSError, InputError), whole_file(path) as file:
         file.write_bytes(hashlib.sha256(content).digest() + content)
     return content
 

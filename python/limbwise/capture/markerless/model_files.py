@@ -40,7 +40,7 @@ def cache_folder() -> Path:
 
 
 def model_files(folder: str | os.PathLike[str] | None, largest: bool = False) -> tuple[Path, Path]:
-    """The person finder and the full or the largest joint model in `folder`, or else in the cache."""
+    """The person finder and the full or the largest joint model, in `folder` or the cache."""
     place = cache_folder() if folder is None else Path(folder)
     if folder is None and not all((place / name).is_file() for name in (FINDER, LANDMARKERS[1])):
         _fetch(place)

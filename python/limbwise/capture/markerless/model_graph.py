@@ -52,7 +52,7 @@ class ModelGraph:
     def add_tensor(
         self, shape: Shape, kind: int, scales: Any, zero: int = 0, axis: int = 0, values: Any = None
     ) -> int:
-        """One of integers, which stand for `scales * (values - zero)`, with `scales` along `axis`."""
+        """Integers that stand for `scales * (values - zero)`, with `scales` along `axis`."""
         tensor, about = schema.TensorT(), schema.QuantizationParametersT()
         about.scale, about.quantizedDimension = np.ravel(scales).astype(np.float32), axis
         about.zeroPoint = np.full(len(about.scale), zero, np.int64)
