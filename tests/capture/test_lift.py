@@ -138,7 +138,7 @@ def test_exchanged_sides_are_repaired(joints, rows):
 
 
 def test_legs_follow_a_trunk_that_is_taken_back_to_front():
-    """The detector is undecided about the legs at both ends, so only the trunk shows the exchange."""
+    """The detector is undecided about the legs at both ends, so only the trunk shows it."""
     truth = mannequin.pose(clock(3), {"left_hip_abduction": 15, "right_hip_abduction": 15})
     keypoints = film(truth, jitter=1)
     exchanged = np.zeros((len(keypoints), 14, 1))
