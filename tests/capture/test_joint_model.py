@@ -99,7 +99,7 @@ def test_a_prepared_model_that_is_damaged_or_cannot_be_kept_is_made_again(
     monkeypatch.setattr(litert, "cache_folder", lambda: tmp_path / "cache")
     expected = lw.detect(marker_video[0], end=0.8).xy
     prepared = list((tmp_path / "cache").iterdir())
-    assert len(prepared) == 2
+    assert len(prepared) == 3
     for path in prepared:
         path.write_bytes(path.read_bytes()[:-100] + bytes(100 * [7]))
     np.testing.assert_array_equal(lw.detect(marker_video[0], end=0.8).xy, expected)

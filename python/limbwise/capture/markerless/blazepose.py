@@ -8,7 +8,7 @@ import numpy as np
 
 from limbwise._core.capture import Detection, mean_of, pose_distance, read_pose
 from limbwise.body.keypoints import LAYOUTS
-from limbwise.capture.markerless.litert import Signature, image_model
+from limbwise.capture.markerless.litert import ImageModel, Signature, image_model
 from limbwise.formats.video.picture import Picture
 from limbwise.support.arrays import Floats
 
@@ -18,6 +18,8 @@ _POINTS = 39  # The 33, then the region's centre and top, then four for the hand
 _MARGIN = 1.25
 _MAX_CANDIDATES = 8
 _SAME_READING = 0.04  # body sizes
+#: Rounding to 8 bits moves a clear reading's joints by under 1 cm, but an unsure one's by up to 5.
+_QUICK_FIT = 0.6
 _MIRROR = np.array([[-1.0, 0, _CROP_SIDE], [0, 1, 0], [0, 0, 1]])
 
 
@@ -129,21 +131,27 @@ class Landmarker:
         self._is_best = is_best
         heatmaps = (_HEATMAP_SIDE, _HEATMAP_SIDE, _POINTS)
         outputs = (5 * _POINTS,), (1,), heatmaps, (3 * _POINTS,)
-        self._model = image_model(path, Signature(_CROP_SIDE, (0, 1), outputs), fast=not is_best)
+        signature = Signature(_CROP_SIDE, (0, 1), outputs)
+        self._exact = image_model(path, signature)
+        self._quick = self._exact if is_best else image_model(path, signature, fast=True)
 
-    def __call__(self, picture: Picture, region: Region, mirrored: bool = False) -> PoseEstimate:
+    def __call__(
+        self, picture: Picture, region: Region, mirrored: bool = False, expected_fit: float = 0
+    ) -> PoseEstimate:
         """The model treats left and right unequally; reading `mirrored` by turns evens that out."""
-        reading = self._read(picture, region, mirrored)
-        return (
-            _mean(reading, self._read(picture, region, not mirrored)) if self._is_best else reading
-        )
+        model = self._quick if expected_fit >= _QUICK_FIT else self._exact
+        reading = self._read(model, picture, region, mirrored)
+        if self._is_best:
+            return _mean(reading, self._read(model, picture, region, not mirrored))
+        return reading
 
-    def _read(self, picture: Picture, region: Region, mirrored: bool) -> PoseEstimate:
+    @staticmethod
+    def _read(model: ImageModel, picture: Picture, region: Region, mirrored: bool) -> PoseEstimate:
         window = region.window(_CROP_SIDE)
         if mirrored:
             window = window @ _MIRROR
         crop = picture.rgb(window, (_CROP_SIDE, _CROP_SIDE))
-        points, presence, heatmaps, world = self._model(crop)
+        points, presence, heatmaps, world = model(crop)
         present, fit, detection, centre, top = read_pose(
             crop, window, points, presence, heatmaps, world, picture.content
         )

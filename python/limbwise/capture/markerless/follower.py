@@ -199,14 +199,18 @@ class Follower:
                 return early.reading
             early.reading.cancel()
         region = subject.region_at(picture.time)
-        work = partial(self._read, picture, region, mirrored=subject.track.count % 2 == 1)
+        work = partial(
+            self._read, picture, region, subject.track.count % 2 == 1, subject.reading.fit
+        )
         return Task(work) if is_first else self._spare.begin(work)
 
     def _begin_early(self, picture: Picture | None, subject: _Subject) -> None:
         subject.early = None
         if picture:
             region = subject.region_at(picture.time)
-            work = partial(self._read, picture, region, mirrored=subject.track.count % 2 == 0)
+            work = partial(
+                self._read, picture, region, subject.track.count % 2 == 0, subject.reading.fit
+            )
             subject.early = _EarlyLook(picture, region, self._spare.begin(work))
 
     def _checked(self, picture: Picture, reading: PoseEstimate) -> PoseEstimate | None:
