@@ -1,5 +1,6 @@
 #include "body/bindings/poses.hpp"
 #include "limbwise/measures/comparing/angles.hpp"
+#include "measures/src/comparing/pairing.hpp"
 
 namespace limbwise::bindings {
 namespace {
@@ -102,6 +103,12 @@ void bind_comparing(py::module_& module) {
     return to_python(change_of(rows<double>(before, "before", {kAny}),
                                rows<double>(after, "after", {kAny}), error));
   });
+  module.def("duration_change",
+             [](const std::string& cycle, const Numbers& before, const Numbers& after) {
+               const auto first = rows<double>(before, "before", {kAny});
+               const auto second = rows<double>(after, "after", {kAny});
+               return to_python(duration_change(cycle_named(cycle), first, second));
+             });
   module.def("capture_margins", [](const Numbers& positions, double degrees) {
     return to_array<double>(capture_margins(poses_of(positions), degrees), {kAngles});
   });

@@ -166,7 +166,7 @@ def labels_of(before: Example, after: Example) -> tuple[str, str]:
     if the two are still alike does it go by its folder.
     """
     given = {"Before": before, "After": after}
-    for label_of in (_analysed_name, _file_name):
+    for label_of in (analysed_name, _file_name):
         first, second = (
             default if isinstance(own, Motion) else label_of(Path(os.path.abspath(own)))
             for default, own in given.items()
@@ -176,7 +176,7 @@ def labels_of(before: Example, after: Example) -> tuple[str, str]:
     return (f"{first} (before)", f"{second} (after)") if first == second else (first, second)
 
 
-def _analysed_name(path: Path) -> str:
+def analysed_name(path: Path) -> str:
     if path.name == RESULT_MOTION:
         with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
             return str(json.loads(path.with_name(SUMMARY).read_bytes())["input"])

@@ -79,6 +79,15 @@ def _read_manifest(path: Path) -> _Entries:
     raise InputError(f"{path} is not a manifest that this Limbwise can read; {_ADVICE}")
 
 
+def written_in(folder: Path, command: str) -> dict[str, str]:
+    """The SHA-256 that each file had when this command wrote it, for those that are still there."""
+    return {
+        name: digest
+        for name, (job, digest) in _read_manifest(folder / MANIFEST).items()
+        if job.partition(" ")[0] == command and (folder / name).is_file()
+    }
+
+
 @dataclass(frozen=True)
 class Outputs:
     """What one job writes in a folder. Each run takes the place of the whole of the last."""

@@ -211,6 +211,7 @@ def comparing_calls():
     yield call(_core.measures.compare_angles, recordings, trust, "repetition", rows)
     yield call(_core.measures.capture_margins, poses, 3.0)
     yield call(_core.measures.change_of, angles[:3, 4], angles[3:5, 4], 2.0)
+    yield call(_core.measures.duration_change, "stride", angles[:3, 4], angles[3:5, 4])
     yield call(search.warping_path, poses[:5, 4], poses[:, 4], True)
     yield call(support.student_quantile, 0.95, 3.0)
 

@@ -22,7 +22,7 @@ class Number:
     lifted_share: float = 0
 
 
-def _steps(measures: Measures, side: str | None = None) -> list[Step]:
+def steps_of(measures: Measures, side: str | None = None) -> list[Step]:
     return [step for walk in measures.walks for step in walk.steps if side in (None, step.side)]
 
 
@@ -45,9 +45,9 @@ NUMBERS = {
     "depth": Number("m", 2, _depths, 0.01, 0.1),
     "cadence": Number("steps/min", 0, lambda m: (120 / s for s, _ in _strides(m)), 2, 0.02),
     "speed": Number("m/s", 2, lambda m: (far and far / s for s, far in _strides(m)), 0.03, 0.08),
-    "left_step_length": Number("m", 2, lambda m: (s.length for s in _steps(m, "left")), 0.02, 0.1),
+    "left_step_length": Number("m", 2, lambda m: (s.length for s in steps_of(m, "left")), 0.02, 0.1),
     "right_step_length": Number(
-        "m", 2, lambda m: (s.length for s in _steps(m, "right")), 0.02, 0.1
+        "m", 2, lambda m: (s.length for s in steps_of(m, "right")), 0.02, 0.1
     ),
     "sit_to_stand_time": Number("s", 2, lambda m: (r.duration for r in m.sit_to_stands), 0.05, 0.1),
     "jump_height": Number("m", 2, lambda m: (jump.height for jump in m.jumps), 0.02, 0.15),
@@ -60,7 +60,7 @@ def _in_one_gait(both: list[Measures]) -> list[Measures]:
         [replace(m, walks=tuple(w for w in m.walks if w.running == running)) for m in both]
         for running in (False, True)
     )
-    return max(gaits, key=lambda pair: min(len(_steps(measures)) for measures in pair))
+    return max(gaits, key=lambda pair: min(len(steps_of(measures)) for measures in pair))
 
 
 def _with_sets_at(measures: Measures, cycles: Floats) -> Measures:
@@ -88,15 +88,24 @@ def compare_measures(
     counts = [sum(done.count for done in own.sets) for own in measures]
     if all(counts):
         changes["repetitions"] = Change(counts[0], counts[1], counts[1] - counts[0], None, None)
-    # Lengths that rest on different guesses of height differ for that reason alone.
-    one_scale = before.motion.assumed_height == after.motion.assumed_height
     for name, number in NUMBERS.items():
-        sides = [[v for v in number.values(own) if v is not None] for own in measures]
-        if all(sides):
-            errors = [
-                np.hypot(number.error, 0 if r.captured else number.lifted_share * np.mean(values))
-                for r, values in zip(both, sides, strict=True)
-            ]
-            judged = one_scale or not number.unit.startswith("m")
-            changes[name] = change_of(sides[0], sides[1], np.hypot(*errors) if judged else np.nan)
+        if change := change_in(number, both, measures):
+            changes[name] = change
     return changes
+
+
+def change_in(
+    number: Number, both: Sequence[Recording], measures: Sequence[Measures]
+) -> Change | None:
+    """`measures` are the part of each recording's that counts. None unless both have the number."""
+    sides = [[v for v in number.values(own) if v is not None] for own in measures]
+    if not all(sides):
+        return None
+    errors = [
+        np.hypot(number.error, 0 if r.captured else number.lifted_share * np.mean(values))
+        for r, values in zip(both, sides, strict=True)
+    ]
+    # Lengths that rest on different guesses of height differ for that reason alone.
+    one_scale = both[0].motion.assumed_height == both[1].motion.assumed_height
+    judged = one_scale or not number.unit.startswith("m")
+    return change_of(sides[0], sides[1], np.hypot(*errors) if judged else np.nan)

@@ -1,0 +1,114 @@
+"""Notes of finished work, so that a run does only what has changed since the last."""
+
+import hashlib
+import json
+import pickle
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from limbwise.analysis.indexing.fingerprints import digest_of, stamp_of
+from limbwise.analysis.indexing.stored_options import serialize
+from limbwise.analysis.pipeline import Job, Result, analyze
+from limbwise.capture.view_inputs import ViewInput
+from limbwise.formats.kinds import source_of
+from limbwise.support.checks import Progress
+from limbwise.support.outputs import written_in
+from limbwise.support.staging import clear_stale_scratch, whole_file
+from limbwise.version import VERSION
+
+_HEAD = {"format": "limbwise-note", "version": 1, "limbwise": VERSION}
+
+#: Given an input's name, shows the progress of work on it.
+Watching = Callable[[str], AbstractContextManager[Progress | None]]
+
+
+def key_of(*facts: object) -> str:
+    """Changes with any of these, which are JSON's values, arrays or dataclasses."""
+
+    def plain(value: Any) -> Any:
+        return vars(value) if is_dataclass(value) else np.asarray(value).tolist()
+
+    return hashlib.sha256(json.dumps(facts, default=plain).encode()).hexdigest()
+
+
+def read_note(path: Path, key: str) -> dict[str, Any] | None:
+    """None unless this release wrote it, for the same key."""
+    with suppress(OSError, ValueError, AttributeError, RecursionError):
+        note: dict[str, Any] = json.loads(path.read_bytes())
+        if note.items() >= (_HEAD | {"key": key}).items():
+            return note
+    return None
+
+
+def write_note(path: Path, key: str, content: dict[str, Any]) -> None:
+    clear_stale_scratch(path.parent)
+    with whole_file(path) as scratch:
+        scratch.write_text(json.dumps(content | _HEAD | {"key": key}))
+
+
+def _facts_of(job: Job) -> Iterable[object]:
+    for value in vars(job).values():
+        if value is job.input:
+            yield serialize(job.input)
+        elif value is job.library and (library := job.library) is not None:
+            yield f"{library.path or library.entries()} {library.revision}"
+        elif isinstance(value, str | float | int | None) or value is job.match:
+            yield value
+        else:  # Models. Their bytes are only hashed, and never read.
+            yield hashlib.sha256(pickle.dumps(value or None)).hexdigest()
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`analyze` for one take, and the note that tells whether its results still hold."""
+
+    views: Sequence[ViewInput]
+    folder: Path
+    job: Job
+    note: Path | None = None
+
+    def _key(self) -> str:
+        views = [vars(view) | {"path": Path(view.path).name} for view in self.views]
+        return key_of(views, *_facts_of(self.job))
+
+    def _sources(self) -> list[Path]:
+        paths = [source_of(view.path) for view in self.views]
+        if paths[0].suffix.lower() == ".amc":
+            stated = self.job.input.settings.files.skeleton
+            paths += [Path(stated)] if stated else sorted(paths[0].parent.glob("*.[aA][sS][fF]"))
+        return paths
+
+    def finished(self) -> list[Path] | None:
+        """The folders of the last run's results, if a run now would give the same."""
+        if not self.note or not (note := read_note(self.note, key := self._key())):
+            return None
+        with suppress(OSError, ValueError, LookupError):
+            if note["files"] == written_in(self.folder, "analyze"):
+                if note["stamps"] != (stamps := [stamp_of(path) for path in self._sources()]):
+                    # A copy or a restored backup has other stamps, but the same content.
+                    if note["digests"] != [digest_of(path) for path in self._sources()]:
+                        return None
+                    write_note(self.note, key, note | {"stamps": stamps})
+                return [self.folder / name for name in note["folders"]]
+        return None
+
+    def run(self, watching: Watching | None = None) -> list[Result]:
+        (first, *others), read = self.views, None
+        sources = self._sources()
+        if self.note and all(path.is_file() or path.is_dir() for path in sources):
+            with suppress(OSError):  # Analysing it says better what is wrong.
+                read = {"stamps": [*map(stamp_of, sources)], "digests": [*map(digest_of, sources)]}
+        label = f"{len(self.views)} views" if others else Path(first.path).name
+        with watching(label) if watching else nullcontext() as progress:
+            source = first if others else first.path
+            results = analyze(source, self.folder, self.job, progress, views=others)
+        if self.note and read:
+            folders = [result.folder.relative_to(self.folder).as_posix() for result in results]
+            done = {"folders": folders, "files": written_in(self.folder, "analyze")}
+            write_note(self.note, self._key(), read | done)
+        return results
