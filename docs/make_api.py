@@ -27,6 +27,7 @@ _SECTIONS = {
     "Detection and lifting": ("lifting.md", "capture"),
     "Measures": ("measures.md", "measures"),
     "Comparing": ("comparing.md", "analysis.comparison measures.comparing"),
+    "Studies": ("studies.md", "analysis.studies"),
     "Files": ("reading.md", "formats"),
     "Libraries and search": ("libraries.md", "search analysis.indexing"),
     "Postures and form": ("postures.md", "postures"),

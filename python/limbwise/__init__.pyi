@@ -7,6 +7,7 @@ from .analysis.indexing.registration import Indexed as Indexed
 from .analysis.indexing.run import index_files as index_files
 from .analysis.pipeline import analyze as analyze
 from .analysis.settings import Settings as Settings
+from .analysis.studies.study import Study as Study, StudyOutcome as StudyOutcome
 from .body.angles import (
     LIMB_ANGLES as LIMB_ANGLES,
     angle_margins as angle_margins,

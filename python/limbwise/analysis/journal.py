@@ -5,7 +5,7 @@ import json
 import pickle
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +28,10 @@ Watching = Callable[[str], AbstractContextManager[Progress | None]]
 
 
 def key_of(*facts: object) -> str:
-    """Changes with any of these, which are JSON's values, arrays or dataclasses."""
+    """Changes with any of these, which are JSON's values, arrays, or objects that hold such."""
 
     def plain(value: Any) -> Any:
-        return vars(value) if is_dataclass(value) else np.asarray(value).tolist()
+        return vars(value) if hasattr(value, "__dict__") else np.asarray(value).tolist()
 
     return hashlib.sha256(json.dumps(facts, default=plain).encode()).hexdigest()
 
@@ -97,7 +97,8 @@ class Analysis:
                 return [self.folder / name for name in note["folders"]]
         return None
 
-    def run(self, watching: Watching | None = None) -> list[Result]:
+    def run(self, watching: Watching | None = None, job: Job | None = None) -> list[Result]:
+        """`job` may stand in for its own, if it gives the same results."""
         (first, *others), read = self.views, None
         sources = self._sources()
         if self.note and all(path.is_file() or path.is_dir() for path in sources):
@@ -106,7 +107,7 @@ class Analysis:
         label = f"{len(self.views)} views" if others else Path(first.path).name
         with watching(label) if watching else nullcontext() as progress:
             source = first if others else first.path
-            results = analyze(source, self.folder, self.job, progress, views=others)
+            results = analyze(source, self.folder, job or self.job, progress, views=others)
         if self.note and read:
             folders = [result.folder.relative_to(self.folder).as_posix() for result in results]
             done = {"folders": folders, "files": written_in(self.folder, "analyze")}

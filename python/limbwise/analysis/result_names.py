@@ -41,7 +41,9 @@ def place_below(root: Path, path: Path) -> list[str]:
 def names_below(root: Path, paths: Sequence[Path]) -> list[str]:
     """A relative path for each, such as P01/week1/squat; or squat_mp4 beside squat_c3d."""
     names = ["/".join(own.lstrip(".") or "_" for own in place_below(root, path)) for path in paths]
-    kinds = Counter(name for name, _ in {(_folded(n), p.suffix) for n, p in zip(names, paths, strict=True)})
+    kinds = Counter(
+        name for name, _ in {(_folded(n), p.suffix) for n, p in zip(names, paths, strict=True)}
+    )
     return distinct(
         name + path.suffix.replace(".", "_") * (kinds[_folded(name)] > 1)
         for name, path in zip(names, paths, strict=True)

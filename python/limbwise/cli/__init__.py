@@ -15,6 +15,7 @@ from limbwise.cli.process import set_up_process
 #: Each is a module here. It has `add_arguments` and `run`, or a table of further `COMMANDS`.
 _COMMANDS = (
     "analyze",
+    "study",
     "compare",
     "convert",
     "index",

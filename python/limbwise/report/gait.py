@@ -1,7 +1,6 @@
 """The report's table of gait, and its charts of the gait cycle, which are plain SVG."""
 
 from collections.abc import Mapping, Sequence
-from math import isnan
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -9,6 +8,7 @@ from markupsafe import Markup, escape
 from limbwise.body.skeleton import side_and_kind
 from limbwise.measures.results import AngleCycle, Band, Measures, Walk
 from limbwise.report.headlines import distance_is_stated, mean_of
+from limbwise.report.svg_chart import cycle_axes
 from limbwise.report.table import Cell, Row, flagged, section
 from limbwise.support.arrays import Floats
 from limbwise.support.formatting import (
@@ -33,10 +33,6 @@ _HELP = {
 }
 #: The charts that are always open, in this order.
 _FIRST = ("hip_flexion", "knee_flexion", "ankle_flexion", "hip_abduction")
-_WIDTH, _HEIGHT = 320, 170
-_LEFT, _RIGHT, _TOP, _BOTTOM = 36, 304, 6, 148
-_MIN_SPAN = 20  # degrees, so that noise does not look like movement
-_TICK_STEPS, _MOST_TICKS = (5, 10, 20, 30, 60, 90, 180), 6
 
 
 def _by_side(walk: Walk, side: str) -> dict[str, tuple[float | None, str]]:
@@ -111,55 +107,25 @@ def _cycles(walk: Walk) -> Markup:
     )
 
 
-def _edges(band: Band) -> Floats:
-    """(2, point): one spread below and above the mean."""
-    return np.array(band.mean, float) + np.outer([-1, 1], np.array(band.spread or [0], float))
+def _edges(band: Band) -> tuple[Floats, Floats]:
+    """One spread below and above the mean."""
+    mean, spread = np.array(band.mean, float), np.array(band.spread or [0], float)
+    return mean - spread, mean + spread
 
 
 def _chart(kind: str, sides: Mapping[str, AngleCycle], walk: Walk) -> str:
     normal = next((cycle.normal for cycle in sides.values() if cycle.normal), None)
-    edges = np.array([_edges(band) for band in (*sides.values(), normal) if band])
-    low, high = np.nanmin(edges), np.nanmax(edges)
-    room = max((_MIN_SPAN - (high - low)) / 2, 0.05 * (high - low))
-    low, high = low - room, high + room
-
-    def height(angles: Floats) -> Floats:
-        return np.interp(angles, [low, high], [_BOTTOM, _TOP])
-
-    def points(angles: Floats) -> list[str]:
-        places = np.linspace(_LEFT, _RIGHT, len(angles)), height(angles)
-        return [f"{x:.1f},{y:.1f}" for x, y in np.transpose(places).tolist() if not isnan(y)]
-
-    def shaded(band: Band, look: str) -> str:
-        below, above = map(points, _edges(band))
-        return f'<polygon class="{look}" points="{" ".join(above + below[::-1])}"/>'
-
-    step = next((s for s in _TICK_STEPS if (high - low) / s <= _MOST_TICKS), 360)
-    ticks = np.arange(np.ceil(low / step) * step, high, step)
-    marks = [
-        f'<path class="grid" d="M{_LEFT} {y:.1f}H{_RIGHT}"/>'
-        f'<text x="{_LEFT - 4}" y="{y + 4:.1f}" text-anchor="end">{degrees(tick)}</text>'
-        for tick, y in zip(ticks, height(ticks), strict=True)
-    ]
-    marks += [
-        f'<text x="{_along(share)}" y="{_HEIGHT - 6}" text-anchor="middle">{percent(share)}</text>'
-        for share in (0, 0.25, 0.5, 0.75, 1)
-    ]
-    marks += [shaded(normal, "normal")] if normal else []
-    marks += [shaded(cycle, side) for side, cycle in sides.items() if cycle.spread]
+    axes, marks = cycle_axes([_edges(band) for band in (*sides.values(), normal) if band])
+    marks += [axes.band(*_edges(normal), "normal")] if normal else []
+    marks += [axes.band(*_edges(cycle), side) for side, cycle in sides.items() if cycle.spread]
     for side, cycle in sides.items():
-        line = " ".join(points(np.array(cycle.mean, float)))
+        line = " ".join(axes.points(np.array(cycle.mean, float)))
         marks.append(f'<polyline class="{side}{" dotted" * cycle.inferred}" points="{line}"/>')
         if stance := getattr(walk.stance_shares, side, None):
-            marks.append(f'<path class="{side}" d="M{_along(stance)} {_TOP}V{_BOTTOM}"/>')
+            marks.append(axes.upright(stance, side))
     title = capitalised(words(kind))
     strides = counted(min(cycle.strides for cycle in sides.values()), "stride")
     return (
         f'<figure class="cycle"><figcaption><h3>{title} <small>{strides}</small></h3></figcaption>'
-        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img"'
-        f' aria-label="{title} over the gait cycle">{"".join(marks)}</svg></figure>'
+        f"{axes.drawn(f'{title} over the gait cycle', marks)}</figure>"
     )
-
-
-def _along(share: float) -> float:
-    return round(_LEFT + share * (_RIGHT - _LEFT), 1)

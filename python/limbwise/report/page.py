@@ -100,6 +100,13 @@ def write_page(
         file.write(b"\n</body>\n</html>\n")
 
 
+def still_page(template: str, context: Mapping[str, Any]) -> str:
+    """A whole page with no player and no script. Its template extends `still.html`."""
+    own = {"policy": _POLICY.format("'none'")}
+    page = _environment(_HERE / "templates").get_template(template).render({**context, **own})
+    return f"{page}\n</body>\n</html>\n"
+
+
 def is_page(path: Path) -> bool:
     """Whether `write_page` wrote it."""
     start = start_of(path)

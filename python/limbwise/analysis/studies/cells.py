@@ -65,7 +65,7 @@ def unit_of_length(word: str) -> str | None:
 
 
 def height_in(cell: str, unit: str | None = None) -> float:
-    """Metres. `unit` is the column's. With none, only one metric unit can give a person's height."""
+    """Metres. `unit` is the column's. With none, only one metric unit gives a person's height."""
     text = re.sub("[\u2019\u2032]", "'", re.sub("[\u201d\u2033]", '"', cell.casefold()))
     text = text.replace(",", ".")
     readings = []
@@ -110,7 +110,9 @@ def dates_in(cells: Iterable[str]) -> dict[str, str | None]:
     for cell in known:
         if len(meanings := sorted({own[cell] or "" for own in fitting or readings} - {""})) > 1:
             raise InputError(f"{cell!r} may be {' or '.join(meanings)}; write dates as YYYY-MM-DD")
-    return dates | {cell: next(filter(None, (own[cell] for own in fitting or readings))) for cell in known}
+    return dates | {
+        cell: next(filter(None, (own[cell] for own in fitting or readings))) for cell in known
+    }
 
 
 def with_decimal_points(column: list[str]) -> list[str]:

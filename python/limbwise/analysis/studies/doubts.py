@@ -30,7 +30,8 @@ def doubts_about(motion: Motion, summary: Mapping[str, Any], account: Account) -
         if first.unit != "step" and 2 * sum(part.inferred for part in parts) > len(parts):
             yield f"{main.title}: mostly measured on joints that were hidden and inferred."
         elif margins and median(margins) > WIDE_MARGIN:
-            yield f"{main.title}: the {words(first.angle or '')} is unsure by {median(margins):.0f}°."
+            angle = words(first.angle or "")
+            yield f"{main.title}: the {angle} is unsure by {median(margins):.0f}°."
     if len(motion.cuts):
         yield f"The video has {counted(len(motion.cuts), 'cut')}."
     for view in summary["views"]:

@@ -115,7 +115,9 @@ class _Reader:
 
     def _options(self, row: Row) -> Iterator[tuple[str, Any]]:
         readers = _READERS | {
-            "height": lambda cell: cells.height_in(cell, height_unit(self.headings[self.roles["height"]])),
+            "height": lambda cell: cells.height_in(
+                cell, height_unit(self.headings[self.roles["height"]])
+            ),
             "exercise": str,
             "calibration": partial(_path, self.root),
         }
@@ -178,7 +180,9 @@ def _number_visits(entries: list[Entry]) -> None:
         visit, date = entry.cells["visit"], entry.cells["date"]
         if visit and len(days[visit]) == 1:
             (date,) = days[visit]
-        entry.label = f"{visit}, {date}" if visit and date and len(days[visit]) > 1 else visit or date
+        entry.label = (
+            f"{visit}, {date}" if visit and date and len(days[visit]) > 1 else visit or date
+        )
         entry.label = entry.label or entry.name.rpartition("/")[2]
         dates[entry.label] = date
     labels, is_sure = in_order(dates)

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from limbwise._core import InputError
 from limbwise.analysis.result_names import distinct
 from limbwise.analysis.studies.cells import csv_line, unguarded
-from limbwise.analysis.studies.entries import COLUMNS, Entry
-from limbwise.analysis.studies.tables import TABLES, line_of
-from limbwise.analysis.studies.tasks import Note
+from limbwise.analysis.studies.entries import COLUMNS
+from limbwise.analysis.studies.tables import TABLES, recording_line
+from limbwise.analysis.studies.tasks import Member, Note
 from limbwise.report.study import PAGE
 from limbwise.support.extras import needs
 from limbwise.support.json_data import write_json
@@ -41,7 +41,11 @@ def outputs_in(folder: Path, pages: Sequence[str], inputs: Paths) -> Outputs:
 
     def places() -> Iterator[Path]:
         names = [PAGE, DESCRIPTION, *(f"{table}.csv" for table in TABLES), *pages]
-        earlier = (n for n in written_in(folder, "study") if re.fullmatch(rf"{PARTICIPANTS}/[\w-]+\.html", n))
+        earlier = (
+            n
+            for n in written_in(folder, "study")
+            if re.fullmatch(rf"{PARTICIPANTS}/[\w-]+\.html", n)
+        )
         return map(folder.joinpath, dict.fromkeys([*names, *earlier]))
 
     return Outputs(folder, "study", places, inputs=[*inputs])
@@ -54,21 +58,21 @@ def write_text(path: Path, text: str) -> None:
 
 def write_tables(
     folder: Path,
-    recordings: Sequence[tuple[Entry, Mapping[str, Any], Note | None]],
+    recordings: Sequence[Member],
     participants: Mapping[str, Note],
 ) -> None:
     """A note at a time, so that memory does not grow with the study. `participants` are by page."""
-    columns = list(recordings[0][0].cells)
+    columns = list(recordings[0].entry.cells)
     with ExitStack() as stack:
         files = {}
         for table, own in TABLES.items():
             file = (folder / f"{table}.csv").open("w", -1, "utf-8", "backslashreplace", "")
             files[table] = stack.enter_context(file)
             file.write(csv_line([*columns, *own]) + "\r\n")
-        for entry, row, note in recordings:
+        for entry, listed, note, measured in recordings:
             start = csv_line(entry.cells.values())
             lines = note.read()["lines"] if note else {}
-            for table, own in (lines | {"recordings": [line_of("recordings", row)]}).items():
+            for table, own in (lines | {"recordings": [recording_line(listed, measured)]}).items():
                 files[table].writelines(f"{start},{line}\r\n" for line in own)
         for page, note in participants.items():
             content = note.read()
@@ -99,6 +103,8 @@ def read_table(folder: Path, table: str) -> "DataFrame":
     frame["date"] = pd.to_datetime(frame["date"])
     for name, column in frame.items():
         if not pd.api.types.is_numeric_dtype(column):
-            changed = {v: unguarded(v) for v in column.unique() if isinstance(v, str) and v[0] == "'"}
+            changed = {
+                v: unguarded(v) for v in column.unique() if isinstance(v, str) and v[0] == "'"
+            }
             frame[name] = column.replace(changed) if changed else column
     return frame

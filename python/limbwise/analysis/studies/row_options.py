@@ -72,7 +72,9 @@ def analysis_of(entry: Entry, job: Job, root: Path, folder: Path) -> Analysis:
         ViewInput(path, offset=offset, calibration=own)
         for path, offset, own in zip(paths, offsets, lenses, strict=True)
     ]
-    return Analysis(views, folder, replace(_stating(job, entry, root), input=options), folder / _NOTE)
+    return Analysis(
+        views, folder, replace(_stating(job, entry, root), input=options), folder / _NOTE
+    )
 
 
 def fitted(entry: Entry, options: InputOptions) -> InputOptions:

@@ -16,7 +16,7 @@ from limbwise.analysis.journal import Watching
 from limbwise.analysis.pipeline import Job
 from limbwise.analysis.studies import results, tasks
 from limbwise.analysis.studies.cells import csv_line
-from limbwise.analysis.studies.entries import Entry, by_participant, entries_of
+from limbwise.analysis.studies.entries import by_participant, entries_of
 from limbwise.analysis.studies.manifest import Sheet, read_manifest
 from limbwise.analysis.studies.tables import TABLES
 from limbwise.analysis.studies.tree import NOTES, read_tree, recordings_in
@@ -78,7 +78,7 @@ class Study:
     manifest
         The manifest's path, or None if the study was read from folders.
     notes
-        Sentences on what was passed over.
+        Sentences on what was passed over, and after a run on what earlier ones have left.
     """
 
     def __init__(
@@ -100,6 +100,7 @@ class Study:
         self.recordings = [dict(entry.cells) for entry in self._entries]
         if self.manifest and self.source.is_dir():
             self._note_unlisted()
+        self._source_notes = [*self.notes]
 
     def _read(self, pattern: str | None) -> Sheet:
         source = self.source
@@ -173,45 +174,42 @@ class Study:
             One for each of `recordings`.
         """
         check_type("job", job, Job | None, "a Job")
-        job, output, entries = job or Job(), self.output.absolute(), self._entries
-        people = by_participant(entries)
+        job, output, self.notes = job or Job(), self.output.absolute(), [*self._source_notes]
+        people = by_participant(self._entries)
         pages = results.page_names(people)
         claim = results.outputs_in(self.output, pages, [self.manifest])
         self._check(job, output)
         claim.check()
         (output / NOTES).mkdir(parents=True, exist_ok=True)
-        found, rows, members = [], [], {}
-        for entry, outcome, analysed in self._analysed(job, output, executor, watching):
-            one = _listed(entry, outcome)
-            row = {"status": one.status, "problem": " ".join(one.problems), "report": one.report}
-            rows.append((entry, row | (analysed.row if analysed else {}), analysed and analysed.note))
-            members[entry.name] = tasks.Member(entry, one, analysed and analysed.note)
+        found, members = [], {}
+        for member, outcome in self._analysed(job, executor, None if executor else watching):
+            members[outcome.recording] = member
             found.append(outcome)
             if report:
                 report(outcome)
-        folders = {outcome.folder.absolute() for outcome in found if outcome.folder}
         if not job.video:  # One that failed has kept its last report.
-            files.require_no_footage(output, folders)
+            files.require_no_footage(output, [one.folder for one in found if one.folder])
         groups = [[members[entry.name] for entry in own] for own in people.values()]
-        followed, notes = [], {}
-        task = partial(tasks.follow, output / NOTES)
-        for page, (own, progress) in zip(pages, outcomes(task, groups, executor), strict=True):
+        progress = outcomes(partial(tasks.follow, output / NOTES), groups, executor)
+        followed, notes, errors = [], {}, []
+        for page, (own, made) in zip(pages, progress, strict=True):
             name, visits = own[0].entry.participant, len({member.entry.label for member in own})
-            if isinstance(progress, Exception):
-                why = f"There is no page of progress: {self._told(progress)}"
-                self.notes.append(f"{name}: {why}")
-                followed.append(Followed(name, None, visits, [why]))
+            if isinstance(made, Exception):
+                errors.append(made)
+                followed.append(Followed(name, None, visits, [f"No page: {self._told(made)}"]))
             else:
-                notes[page] = progress[0]
-                followed.append(Followed(name, page, visits, progress[1]))
+                notes[page], conclusions = made
+                followed.append(Followed(name, page, visits, conclusions))
         self._note_leftovers(output)
         with claim.writing() as scratch:
-            results.write_tables(scratch, rows, notes)
+            results.write_tables(scratch, [*members.values()], notes)
             title = Path(os.path.abspath(self._sheet.root)).name
             recordings = [member.listed for member in members.values()]
             page = study_page(title, recordings, followed, list(TABLES), self.notes)
             results.write_text(scratch / PAGE, page)
         _prune(output / NOTES, {note.path for note in notes.values()})
+        if errors:  # Only now, so that the others have their results.
+            raise errors[0]
         return found
 
     def table(self, name: str) -> "DataFrame":
@@ -228,29 +226,39 @@ class Study:
         below = (output / results.RECORDINGS).resolve()
         is_source = self.source.is_dir() and self.source.resolve() == output.resolve()
         if is_source or any(path.resolve().is_relative_to(below) for path in paths):
-            raise InputError(f"the results in {self.output} would lie among the recordings; name another output")
+            raise InputError(
+                f"the results in {self.output} would lie among the recordings; name another output"
+            )
         require_applied(paths, job.input)
         if not job.video:
-            files.require_no_footage(output, [output / results.RECORDINGS / e.name for e in self._entries])
+            files.require_no_footage(
+                output, [output / results.RECORDINGS / e.name for e in self._entries]
+            )
 
     def _analysed(
-        self, job: Job, output: Path, executor: Executor | None, watching: Watching | None
-    ) -> Iterator[tuple[Entry, StudyOutcome, tasks.Analysed | None]]:
-        how = job, self._sheet.root, output / results.RECORDINGS, None if executor else watching
+        self, job: Job, executor: Executor | None, watching: Watching | None
+    ) -> Iterator[tuple[tasks.Member, StudyOutcome]]:
+        below = self.output / results.RECORDINGS
+        task = partial(tasks.analyse, job, self._sheet.root, below.absolute(), watching)
         firsts: dict[str, str] = {}
-        for entry, one in outcomes(partial(tasks.analyse, *how), self._entries, executor):
+        for entry, one in outcomes(task, self._entries, executor):
+            name = entry.name
+            who = name, entry.participant, entry.label, entry.cells["condition"]
             if isinstance(one, Exception):
-                why = f"{entry.place}: " * bool(entry.place) + self._told(one)
-                yield entry, StudyOutcome(entry.name, "failed", problems=(why,)), None
+                why = (f"{entry.place}: " * bool(entry.place) + self._told(one),)
+                outcome = StudyOutcome(name, "failed", problems=why)
+                yield tasks.Member(entry, Listed(*who, None, (), why), None, ""), outcome
                 continue
-            doubts = list(one.doubts)
-            if one.row["people"] > 1 and "person" not in entry.options:
-                doubts.insert(0, f"It shows {one.row['people']} people; check that the right one was followed.")
-            if (first := firsts.setdefault(one.digest, entry.name)) != entry.name:
-                doubts.insert(0, f"It is the very same recording as {first}.")
-            folder = self.output / results.RECORDINGS / entry.name
-            status: Literal["analysed", "unchanged"] = "analysed" if one.is_new else "unchanged"
-            yield entry, StudyOutcome(entry.name, status, folder, (*one.done,), (*doubts,)), one
+            first = firsts.setdefault(one.digest, name)
+            told = (
+                one.done,
+                (f"It is the same recording as {first}.",) * (first != name) + one.doubts,
+            )
+            shown = Listed(*who, f"{results.RECORDINGS}/{name}/{files.REPORT}", *told)
+            outcome = StudyOutcome(
+                name, "analysed" if one.is_new else "unchanged", below / name, *told
+            )
+            yield tasks.Member(entry, shown, one.note, one.cells), outcome
 
     def _told(self, error: Exception) -> str:
         """Pages and tables are passed on, and the folders above a study are no part of it."""
@@ -264,13 +272,9 @@ class Study:
         below, names = output / results.RECORDINGS, {entry.name for entry in self._entries}
         found = (path.parent.relative_to(below).as_posix() for path in below.rglob(files.REPORT))
         if left := sorted(set(found) - names):
-            self.notes.append(f"In {results.RECORDINGS}/ from an earlier run, and in no table: {listed(left)}.")
-
-
-def _listed(entry: Entry, outcome: StudyOutcome) -> Listed:
-    report = f"{results.RECORDINGS}/{entry.name}/{files.REPORT}" if outcome.folder else None
-    who = entry.participant, entry.label, entry.cells["condition"]
-    return Listed(entry.name, *who, report, outcome.done, outcome.problems)
+            self.notes.append(
+                f"In {results.RECORDINGS}/ from an earlier run, and in no table: {listed(left)}."
+            )
 
 
 def _prune(folder: Path, kept: set[Path]) -> None:

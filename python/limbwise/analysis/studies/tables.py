@@ -19,6 +19,7 @@ from limbwise.measures.comparing.progress import Course, Since, Visit
 from limbwise.measures.comparing.recording import ANGLES, Recording
 from limbwise.measures.results import Measures, Walk
 from limbwise.report.account import Account, name_of
+from limbwise.report.study import Listed
 
 _Row = dict[str, Any]
 _SIDES = ("left", "right")
@@ -74,7 +75,9 @@ def _tests(measures: Measures) -> Iterator[_Row]:
 
 def _test_details(measures: Measures) -> Iterator[_Row]:
     for row in _tests(measures):
-        phases = {f"{p.name} time".replace(" ", "_"): round(p.end - p.start, 3) for p in row["phases"]}
+        phases = {
+            f"{p.name} time".replace(" ", "_"): round(p.end - p.start, 3) for p in row["phases"]
+        }
         for name, value in (phases | row["details"]).items():
             if name != "cut_off":
                 yield row | {"detail": name, "value": value}
@@ -118,12 +121,13 @@ _EVENTS: dict[str, tuple[str, Callable[[Measures], Iterator[_Row]]]] = {
     "tests": ("test attempt side start end duration score unit margin cut_off status", _tests),
     "test_details": ("test attempt side detail value", _test_details),
 }
+_MEASURED = [
+    *("movement", "count", "frames", "duration", "people", "cameras", "assumed_height"),
+    *_for_angles("_min", "_max"),
+]
 #: The columns of each table, after those of the manifest.
 TABLES = {
-    "recordings": [
-        *("status", "problem", "report", "movement", "count", "frames", "duration", "people"),
-        *("cameras", "assumed_height", *_for_angles("_min", "_max")),
-    ],
+    "recordings": ["status", "problem", "report", *_MEASURED],
     **{name: columns.split() for name, (columns, _) in _EVENTS.items()},
     "cycles": [*_CYCLE, "percent", *ANGLES, *_for_angles("_status")],
     "progress": [
@@ -156,18 +160,22 @@ def _cycle_lines(recording: Recording, measures: Measures) -> Iterator[str]:
     numbers = ",".join(["%.2f"] * len(ANGLES))
     for (row, _), angles, words in zip(cycles, values, np.array(STATUS_WORDS)[status], strict=True):
         start = csv_line(map(row.get, _CYCLE))
-        for percent, own, seen in zip(PERCENTS.tolist(), angles.tolist(), words.tolist(), strict=True):
+        for percent, own, seen in zip(
+            PERCENTS.tolist(), angles.tolist(), words.tolist(), strict=True
+        ):
             yield f"{start},{percent},{(numbers % tuple(own)).replace('nan', '')},{','.join(seen)}"
 
 
 def lines_of(recording: Recording, measures: Measures) -> dict[str, list[str]]:
     """By table, without the manifest's columns."""
-    lines = {name: [line_of(name, row) for row in rows(measures)] for name, (_, rows) in _EVENTS.items()}
+    lines = {
+        name: [line_of(name, row) for row in rows(measures)] for name, (_, rows) in _EVENTS.items()
+    }
     return lines | {"cycles": list(_cycle_lines(recording, measures))}
 
 
-def recording_row(summary: Mapping[str, Any], account: Account) -> _Row:
-    """The movement is the one that was done longest."""
+def measured_cells(summary: Mapping[str, Any], account: Account) -> str:
+    """Of `recordings.csv`. The movement is the one that was done longest."""
     row = {
         "frames": summary["frames"],
         "duration": round(summary["duration"], 3),
@@ -180,7 +188,12 @@ def recording_row(summary: Mapping[str, Any], account: Account) -> _Row:
         row |= {"movement": name_of(main.bouts[0]), "count": count}
     for angle, ends in summary["angles"].items():
         row |= {f"{angle}_{end}": ends[end] for end in ("min", "max")} if ends else {}
-    return row
+    return csv_line(map(row.get, _MEASURED))
+
+
+def recording_line(listed: Listed, measured: str) -> str:
+    told = csv_line([listed.status, " ".join(listed.problems), listed.report])
+    return f"{told},{measured or ',' * (len(_MEASURED) - 1)}"
 
 
 def _since(which: str, since: Since | None) -> _Row:

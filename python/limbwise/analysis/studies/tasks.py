@@ -27,6 +27,7 @@ from limbwise.measures.comparing.bout_changes import Trial
 from limbwise.measures.comparing.bouts import bouts_of
 from limbwise.measures.comparing.progress import Course, course_of
 from limbwise.measures.comparing.recording import Recording
+from limbwise.measures.comparing.series import series_of
 from limbwise.measures.results import Measures
 from limbwise.measures.symmetry import CAPTURE_MARGIN
 from limbwise.report.account import Account
@@ -56,10 +57,10 @@ class Note(NamedTuple):
 class Analysed:
     note: Note
     is_new: bool
-    #: Its row of `recordings.csv`, what was done in words, and what is doubtful.
-    row: dict[str, Any]
-    done: list[str]
-    doubts: list[str]
+    #: Its measured cells of `recordings.csv`, what was done in words, and what is doubtful.
+    cells: str
+    done: tuple[str, ...]
+    doubts: tuple[str, ...]
     #: The same for any two that hold the same motion.
     digest: str
 
@@ -74,35 +75,44 @@ def _described(motion: Motion, folder: Path) -> dict[str, Any]:
     account = Account(measures)
     return {
         "lines": tables.lines_of(Recording(motion, CAPTURE_MARGIN), measures),
-        "row": tables.recording_row(summary, account),
+        "cells": tables.measured_cells(summary, account),
+        "people": summary["person"]["among"] if summary["person"] else 1,
         "done": account.sentences(),
         "doubts": list(doubts_about(motion, summary, account)),
         "digest": hashlib.sha256(motion.positions.tobytes()).hexdigest(),
     }
 
 
-def analyse(job: Job, root: Path, results: Path, watching: Watching | None, entry: Entry) -> Analysed:
+def analyse(
+    job: Job, root: Path, results: Path, watching: Watching | None, entry: Entry
+) -> Analysed:
     """Into the entry's own folder in `results`."""
     if entry.error:
         raise InputError(entry.error)
-    folder, motion = results / entry.name, None
+    folder = results / entry.name
     analysis = analysis_of(entry, job, root, folder)
-    if not analysis.finished():
-        motion = analysis.run(watching, fitted(entry, analysis.job.input))[0].motion
+    if is_new := not analysis.finished():
+        analysis.run(watching, replace(analysis.job, input=fitted(entry, analysis.job.input)))
     note = Note(folder / _ROWS, key_of(written_in(folder, "analyze")))
     if not (content := read_note(*note)):
         content = _described(read_motion(folder / files.MOTION), folder)
         write_note(*note, content)
-    return Analysed(note, motion is not None, *(content[n] for n in ("row", "done", "doubts", "digest")))
+    doubts = content["doubts"]
+    if (people := content["people"]) > 1 and "person" not in entry.options:
+        doubts.insert(0, f"It shows {people} people; check that the right one was followed.")
+    return Analysed(
+        note, is_new, content["cells"], (*content["done"],), (*doubts,), content["digest"]
+    )
 
 
 class Member(NamedTuple):
-    """One of a participant's recordings."""
+    """A recording, once it has been tried."""
 
     entry: Entry
     listed: Listed
     #: None if it failed.
     note: Note | None
+    cells: str
 
 
 def _load(folder: Path) -> Recording:
@@ -113,13 +123,15 @@ def _load(folder: Path) -> Recording:
 
 def _courses(members: Sequence[Member]) -> list[Course]:
     load = lru_cache(_IN_MEMORY)(_load)
-    found: dict[tuple[str, str, bool], dict[str, list[Trial]]] = defaultdict(lambda: defaultdict(list))
-    for entry, _, note in members:
+    trials = defaultdict(list)
+    for entry, _, note, _ in members:
         if note:
-            for bout in bouts_of(_summary(folder := note.path.parent)[1]):
-                kind = entry.cells["condition"], bout.movement, bool(bout.measures.tests)
-                found[kind][entry.label].append(Trial(entry.name, bout, partial(load, folder)))
-    courses = [course_of(condition, trials) for (condition, *_), trials in found.items()]
+            when, folder = (int(entry.cells["visit_number"]), entry.label), note.path.parent
+            trials[entry.cells["condition"]] += [
+                Trial(entry.name, *when, bout, partial(load, folder))
+                for bout in bouts_of(_summary(folder)[1])
+            ]
+    courses = [course_of(name, series) for name, own in trials.items() for series in series_of(own)]
     return sorted(courses, key=lambda course: -len(course.visits))
 
 
@@ -141,7 +153,11 @@ def _progress(members: Sequence[Member]) -> dict[str, Any]:
     first, shared = members[0].entry, _shared([*entries.values()])
     participant = Participant(
         first.participant,
-        {name: cell for name, cell in shared.items() if cell and (name not in COLUMNS or name == "height")},
+        {
+            name: cell
+            for name, cell in shared.items()
+            if cell and (name not in COLUMNS or name == "height")
+        },
         {entry.label: entry.cells["date"] for entry in entries.values()},
         first.is_order_assumed,
         courses,
@@ -152,7 +168,10 @@ def _progress(members: Sequence[Member]) -> dict[str, Any]:
 
 def follow(notes: Path, members: Sequence[Member]) -> tuple[Note, list[str]]:
     """One participant's page and rows of progress, and a sentence for each of their movements."""
-    facts = [(m.entry.cells, m.entry.label, m.entry.is_order_assumed, m.listed, m.note and m.note.key) for m in members]
+    facts = [
+        (m.entry.cells, m.entry.label, m.entry.is_order_assumed, m.listed, m.note and m.note.key)
+        for m in members
+    ]
     note = Note(notes / key_of(members[0].entry.participant), key_of(facts))
     if not (content := read_note(*note)):
         write_note(*note, content := _progress(members))

@@ -20,10 +20,10 @@ NOTES = ".study"
 _USUAL = ("participant", "visit", "condition")
 _MAX_FIELDS = 8
 #: What cameras and laboratories call any recording.
-_NO_CONDITION = set(
-    "trial take rep attempt try set t img vid video mov mvi dsc pxl gopr gx gh clip rec recording"
-    " copy".split()
-)
+_NO_CONDITION = {
+    *("trial", "take", "rep", "attempt", "try", "set", "t", "clip", "rec", "recording", "copy"),
+    *("img", "vid", "video", "mov", "mvi", "dsc", "pxl", "gopr", "gx", "gh"),
+}
 
 
 def recordings_in(root: Path, notes: list[str]) -> list[Path]:
@@ -37,7 +37,9 @@ def recordings_in(root: Path, notes: list[str]) -> list[Path]:
         notes.append(f"Passed over, as it cannot be listed: {folder.relative_to(root)}.")
 
     others: list[Path] = []
-    found = [p for p in inputs_in(root, fail, others.append) if p == root or not is_output(p.parent)]
+    found = [
+        p for p in inputs_in(root, fail, others.append) if p == root or not is_output(p.parent)
+    ]
     names = {path.name for path in found} - {RESULT_MOTION}
     again = {path for path in found if path.name == RESULT_MOTION and analysed_name(path) in names}
     # By kind, so that a hundred photos do not hide one recording.
@@ -132,4 +134,6 @@ def read_tree(root: Path, pattern: str | None, notes: list[str]) -> Sheet:
     people = {name: i for i, name in enumerate(dict.fromkeys(r.get("participant") for r in rows))}
     rows.sort(key=lambda row: (people[row.get("participant")], moment_of(row.get("visit", ""))))
     headings = list(dict.fromkeys(["file", *(name for row in rows for name in row)]))
-    return Sheet(root, headings, [Row("", [row.get(name, "") for name in headings]) for row in rows])
+    return Sheet(
+        root, headings, [Row("", [row.get(name, "") for name in headings]) for row in rows]
+    )

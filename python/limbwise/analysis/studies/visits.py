@@ -61,5 +61,7 @@ def in_order(dates: Mapping[str, str]) -> tuple[list[str], bool]:
     if is_sure:
         labels.sort(key=moment_of)
     if all(dates.values()):
-        return sorted(labels, key=dates.__getitem__), is_sure or len({*dates.values()}) == len(dates)
+        return sorted(labels, key=dates.__getitem__), is_sure or len({*dates.values()}) == len(
+            dates
+        )
     return labels, is_sure

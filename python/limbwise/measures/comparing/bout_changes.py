@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from limbwise import _core
-from limbwise.measures.comparing.alignment import Pairing, align
+from limbwise.measures.comparing.alignment import Pairing
 from limbwise.measures.comparing.angles import compare_angles
 from limbwise.measures.comparing.bouts import PERCENTS, Bout
 from limbwise.measures.comparing.numbers import NUMBERS, Number, change_in, steps_of
@@ -45,9 +45,12 @@ class Measure(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """A movement in one recording."""
+    """A movement in the recording of this name."""
 
     name: str
+    #: The visit's number, and its label.
+    visit: int
+    label: str
     bout: Bout
     #: Gives the recording, which need not stay in memory between calls.
     load: Callable[[], Recording]
@@ -60,8 +63,6 @@ class Changes:
     inferred: set[str] = field(default_factory=set)
     #: Degrees between the cameras' lines of sight, if both are known.
     view: float | None = None
-    #: False if two movements that have no name turn out to be different ones.
-    alike: bool = True
 
 
 def is_lower_bound(test: ClinicalTest) -> bool:
@@ -115,7 +116,9 @@ def _add_angles(
     before, after = (
         _rows(*pair, float(np.clip(turn, 0.2, 0.8))) for pair in zip(both, marks, strict=True)
     )
-    pairing = Pairing("stride" if key else "repetition", first.angle or "", (before, after), None, 1)
+    pairing = Pairing(
+        "stride" if key else "repetition", first.angle or "", (before, after), None, 1
+    )
     angles, _, _, shared = compare_angles(both, pairing)
     changes.view = shared.view if shared else changes.view
     for angle, found in angles.items():
@@ -123,14 +126,6 @@ def _add_angles(
             figures = (item for item in found.figures().items() if item[0] != "mean")
             changes.found |= {Measure(name, "°", 0, angle): change for name, change in figures}
             changes.inferred |= {angle} if found.inferred else set()
-
-
-def _same_movement(both: tuple[Recording, Recording], bouts: tuple[Bout, Bout]) -> bool:
-    def overlaps(recording: Recording, rows: Floats, bout: Bout) -> bool:
-        times, (done,) = recording.signals.time(rows), bout.measures.sets
-        return bool(((done.start <= times) & (times <= done.end)).any())
-
-    return any(all(map(overlaps, both, one.rows, bouts)) for one in align(*both)[0])
 
 
 def changes_between(before: Trial, after: Trial) -> Changes:
@@ -151,6 +146,4 @@ def changes_between(before: Trial, after: Trial) -> Changes:
     for key in first.cycles:
         if key in second.cycles:
             _add_angles(changes, first, second, both, key)
-    if not (first.is_named or before is after):
-        changes.alike = _same_movement(both, (first, second))
     return changes

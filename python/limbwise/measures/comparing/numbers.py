@@ -45,7 +45,9 @@ NUMBERS = {
     "depth": Number("m", 2, _depths, 0.01, 0.1),
     "cadence": Number("steps/min", 0, lambda m: (120 / s for s, _ in _strides(m)), 2, 0.02),
     "speed": Number("m/s", 2, lambda m: (far and far / s for s, far in _strides(m)), 0.03, 0.08),
-    "left_step_length": Number("m", 2, lambda m: (s.length for s in steps_of(m, "left")), 0.02, 0.1),
+    "left_step_length": Number(
+        "m", 2, lambda m: (s.length for s in steps_of(m, "left")), 0.02, 0.1
+    ),
     "right_step_length": Number(
         "m", 2, lambda m: (s.length for s in steps_of(m, "right")), 0.02, 0.1
     ),

@@ -1,6 +1,6 @@
 """One person's measures over their visits."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
@@ -61,8 +61,11 @@ class Visit:
     curves: dict[str, MeanCurve]
     #: Degrees between the camera's line of sight and that of the first visit, if both are known.
     view: float | None
-    #: False if a movement with no name is not the one that the first visit showed.
-    alike: bool
+    #: What the recordings themselves call the movement.
+    names: list[str]
+    #: Whether any of it was captured and not lifted, and the height that its lengths assume.
+    captured: bool
+    assumed_height: float | None
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ class Course:
     """One movement under one condition, from visit to visit."""
 
     condition: str
-    #: The first of its bouts, which says what the movement is.
+    #: One of its bouts, which says what the movement is.
     bout: Bout
     visits: list[Visit]
 
@@ -90,9 +93,13 @@ class _Session:
         #: For each measure, the value in each trial that counts, by the trial's place.
         self.values: dict[Measure, dict[int, float]] = {}
         for measure in dict.fromkeys(measure for own in self.own for measure in own.found):
-            found = {i: own.found[measure] for i, own in enumerate(self.own) if measure in own.found}
+            found = {
+                i: own.found[measure] for i, own in enumerate(self.own) if measure in own.found
+            }
             # A peak that was hidden in one trial must not cost the others their margin.
-            sure = {i: own for i, own in found.items() if own.margin is not None or not measure.angle}
+            sure = {
+                i: own for i, own in found.items() if own.margin is not None or not measure.angle
+            }
             self.values[measure] = {i: own.after for i, own in (sure or found).items()}
         self._pairs: dict[tuple[str, int, int], Changes] = {}
 
@@ -112,7 +119,7 @@ class _Session:
 
     def since(self, earlier: "_Session", measure: Measure) -> Since:
         """The trials of a visit share their camera and their errors, so margins are averaged."""
-        found = [pair.alike and pair.found.get(measure) for pair in self.pairs(earlier, measure)]
+        found = [pair.found.get(measure) for pair in self.pairs(earlier, measure)]
         error = fmean(one.margin if one and one.margin else np.nan for one in found)
         before, after = (list(own.values[measure].values()) for own in (earlier, self))
         # A pair's margin holds the scatter between cycles, unless each trial has only one.
@@ -126,7 +133,9 @@ class _Session:
         first, previous = (self.since(one, measure) for one in earlier) if earlier else (None, None)
         return Point(
             fmean(self.values[measure].values()),
-            any(measure.angle in own.inferred if measure.angle else b.inferred for b, own in counted),
+            any(
+                measure.angle in own.inferred if measure.angle else b.inferred for b, own in counted
+            ),
             any(map(is_lower_bound, tests)),
             first,
             previous,
@@ -147,11 +156,17 @@ class _Session:
             seen = (status == Status.SEEN).mean(axis=1)
             if (whole := ~np.isnan(values).any(axis=1) & (seen >= 0.5)).any():
                 spread = values[whole].std(axis=0, ddof=1) if whole.sum() > 1 else None
-                yield angle, MeanCurve(values[whole].mean(axis=0), spread, seen[whole].mean() < 0.9)
+                yield (
+                    angle,
+                    MeanCurve(values[whole].mean(axis=0), spread, bool(seen[whole].mean() < 0.9)),
+                )
 
 
-def course_of(condition: str, trials: Mapping[str, Sequence[Trial]]) -> Course:
-    """`trials` are those of one movement, by their visits' labels, the earliest first."""
+def course_of(condition: str, series: Sequence[Trial]) -> Course:
+    """`series` is one of `series_of`."""
+    trials: dict[str, list[Trial]] = {}
+    for trial in sorted(series, key=lambda trial: trial.visit):
+        trials.setdefault(trial.label, []).append(trial)
     visits, start = [], None
     #: For each measure, the first and the latest visit that has it.
     ends: dict[Measure, tuple[_Session, _Session]] = {}
@@ -160,7 +175,7 @@ def course_of(condition: str, trials: Mapping[str, Sequence[Trial]]) -> Course:
         for measure in session.values:
             points[measure] = session.point(measure, ends.get(measure, ()))
             ends[measure] = ends[measure][0] if measure in ends else session, session
-        pairs = list(session.pairs(start)) if start else []
+        pairs = session.pairs(start) if start else ()
         views = [pair.view for pair in pairs if pair.view is not None]
         visits.append(
             Visit(
@@ -170,8 +185,10 @@ def course_of(condition: str, trials: Mapping[str, Sequence[Trial]]) -> Course:
                 points,
                 dict(session.curves()),
                 max(views, default=None),
-                all(pair.alike for pair in pairs),
+                list(dict.fromkeys(trial.bout.movement for trial in own)),
+                any(trial.load().captured for trial in own),
+                next(filter(None, (trial.load().motion.assumed_height for trial in own)), None),
             )
         )
         start = start or session
-    return Course(condition, next(iter(trials.values()))[0].bout, visits)
+    return Course(condition, series[0].bout, visits)

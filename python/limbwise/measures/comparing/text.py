@@ -20,14 +20,14 @@ from limbwise.support.formatting import (
 
 NOT_THE_SAME = "These recordings do not show the same movement, so nothing was compared."
 _KEY = "Differences are after minus before. * is beyond its margin; with no margin, not judged."
-_CLOSE_LIKENESS, _MOSTLY_COMPARED = 0.8, 0.7
-_SAME_VIEW = 15  # degrees
+CLOSE_LIKENESS, _MOSTLY_COMPARED = 0.8, 0.7
+SAME_VIEW = 15  # degrees
 _NARROWER = 0.1  # the least share of a margin that is worth telling
-_ADVICE = (
+ADVICE = (
     "To see smaller changes, film from the same place each time, with the camera still and the"
     " person facing the same way."
 )
-_LABELS = {"sit_to_stand_time": "time to rise"}
+LABELS = {"sit_to_stand_time": "time to rise"}
 _DURATIONS = {
     "repetition": "time per repetition",
     "stride": "time per stride",
@@ -116,8 +116,8 @@ def _angle_notes(movements: Sequence[MovementChange]) -> list[str]:
 
 def _viewpoint_note(movement: MovementChange) -> str:
     if not (shared := movement.shared_error):
-        return f"It is not known whether the viewpoint is the same. {_ADVICE}"
-    same, narrower = shared.view <= _SAME_VIEW, 1 - (1 - shared.correlation) ** 0.5
+        return f"It is not known whether the viewpoint is the same. {ADVICE}"
+    same, narrower = shared.view <= SAME_VIEW, 1 - (1 - shared.correlation) ** 0.5
     seen = f"Filmed from {'the same viewpoint' if same else 'different viewpoints'}"
     seen += f" ({shared.view:.0f}° apart)"
     if narrower >= _NARROWER:
@@ -130,7 +130,7 @@ def _viewpoint_note(movement: MovementChange) -> str:
         told = f"{seen}, but posture or build differ too much for the camera's error to cancel."
     else:
         told = f"{seen}, so the margins allow for the camera's error twice."
-    return told if same else f"{told} {_ADVICE}"
+    return told if same else f"{told} {ADVICE}"
 
 
 def _viewpoint_notes(movements: Sequence[MovementChange]) -> list[str]:
@@ -149,7 +149,7 @@ def notes_on(
 ) -> list[str]:
     both = {"before": before, "after": after}
     notes = _angle_notes(movements)
-    if any(movement.likeness < _CLOSE_LIKENESS for movement in movements):
+    if any(movement.likeness < CLOSE_LIKENESS for movement in movements):
         notes.insert(0, "The two are only loosely alike. Check that they are the same exercise.")
     for name, share in zip(both, shares, strict=True):
         if share < _MOSTLY_COMPARED:
@@ -191,7 +191,7 @@ def numbers(
         unit, decimals = (
             (NUMBERS[name].unit, NUMBERS[name].decimals) if name in NUMBERS else ("", 0)
         )
-        rows.append((_LABELS.get(name, words(name)), change, unit, decimals))
+        rows.append((LABELS.get(name, words(name)), change, unit, decimals))
     return rows
 
 
