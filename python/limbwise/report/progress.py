@@ -22,7 +22,7 @@ from limbwise.support.arrays import Floats
 from limbwise.support.formatting import capitalised, counted, listing, number, words
 
 _MOST_TRENDS, _MOST_CURVES = 8, 8
-_LABEL_ROOM = 34  # letters, across a chart
+_LETTER, _LONGEST_LABEL = 5.6, 12  # the width of a letter in a chart, and letters
 #: From the first visit to the latest. They grow darker, so that they print in grey too.
 _COLOURS = np.array([[152, 162, 175], [222, 160, 40], [30, 150, 140], [40, 90, 200], [110, 10, 85]])
 
@@ -56,13 +56,16 @@ def _tick_step(span: float) -> float:
 
 
 def _visit_labels(axes: Axes, visits: Sequence[Visit], shares: Floats) -> Iterator[str]:
-    """Of all visits if they fit, and else of the first and the last."""
-    fit = max(len(visit.label) + 1 for visit in visits) * len(visits) <= _LABEL_ROOM
-    room = _LABEL_ROOM // 3
-    for place in range(len(visits)) if fit else (0, -1):
+    """Of the first and the last, and of as many between as fit."""
+    taken: list[tuple[float, float]] = []
+    for place in (-1, *range(len(visits) - 1)):
         label = visits[place].label
-        short = label if len(label) <= room else label[: room - 1] + "…"
-        yield axes.label(shares[place] if fit else np.clip(shares[place], 0.1, 0.9), short)
+        label = label[: _LONGEST_LABEL - 1] + "…" if label[_LONGEST_LABEL:] else label
+        half = _LETTER * len(label) / 2 / (axes.x(1) - axes.x(0))
+        share = float(np.clip(shares[place], half - 0.1, 1.05 - half))
+        if all(abs(share - other) > half + room + 0.01 for other, room in taken):
+            taken.append((share, half))
+            yield axes.label(share, label)
 
 
 def _trend(course: Course, measure: Measure) -> Markup:
@@ -76,7 +79,7 @@ def _trend(course: Course, measure: Measure) -> Markup:
     changes = [point.since_first and point.since_first.change for _, point in known]
     margins = np.array([(change and change.margin) or 0 for change in changes])
     least = max(0.2 * abs(values).max(), 4 * 10.0**-measure.decimals)
-    axes = Axes(*around([values - margins, values + margins], least), 250, 120)
+    axes = Axes(*around([values - margins, values + margins], least), 250, 112)
     step = _tick_step(axes.high - axes.low)
     decimals = max(0, -int(np.floor(np.log10(step))))
     marks = axes.grid(step, lambda tick: number(tick, decimals))
@@ -96,20 +99,25 @@ def _trend(course: Course, measure: Measure) -> Markup:
 
 
 def _trends(course: Course, main: Sequence[Measure]) -> list[tuple[Measure, Markup]]:
-    """Of the latest visit's main measures. Those that changed always get a place."""
+    """The main measures of the latest visit that are usually looked at, or that changed."""
     points, is_gait = course.visits[-1].points, course.bout.unit == "step"
     changes = {m: since.change for m in main if m in points and (since := points[m].since_first)}
-    usual = [
-        m
-        for m in changes
-        if (m.name != "range" if m.angle else m.unit != "s" or not is_gait)
-        and not (is_gait and m.angle and (m.name != "peak" or "ankle" in m.angle))
-    ]
-    chosen = sorted(usual, key=lambda m: not changes[m].exceeds)
-    chosen += [m for m in changes if changes[m].exceeds and m not in usual]
-    shown = set(chosen[:_MOST_TRENDS])
-    order = sorted(changes, key=lambda m: (is_gait == bool(m.angle), m.name == "lowest"))
-    return [(measure, _trend(course, measure)) for measure in order if measure in shown]
+
+    def is_usual(measure: Measure) -> bool:
+        if course.bout.measures.tests:
+            return measure.name == "score"
+        if is_gait and measure.angle:
+            return measure.name == "peak" and "knee" in measure.angle
+        return measure.unit != "s" if is_gait else True
+
+    def rank(measure: Measure) -> tuple[bool, bool]:
+        return not changes[measure].exceeds, not is_usual(measure)
+
+    # A range follows from its two ends.
+    chosen = [m for m in changes if m.name != "range" and (is_usual(m) or changes[m].exceeds)]
+    shown = sorted(chosen, key=rank)[:_MOST_TRENDS]
+    chosen.sort(key=lambda m: (is_gait == bool(m.angle), m.name == "lowest"))
+    return [(measure, _trend(course, measure)) for measure in chosen if measure in shown]
 
 
 def _shown(visits: Sequence[Visit]) -> list[tuple[Visit, str]]:
@@ -182,6 +190,21 @@ def _other_names(title: str, course: Course) -> Iterator[str]:
             )
 
 
+def _parted(courses: Sequence[Course]) -> Iterator[str]:
+    """Conditions that never meet at a visit may be one, in files that were named unalike."""
+    movements = defaultdict(list)
+    for course in courses:
+        movements[course.bout.movement].append(course)
+    for name, own in movements.items():
+        labels = [visit.label for course in own for visit in course.visits]
+        conditions = list(dict.fromkeys(course.condition or "none" for course in own))
+        if conditions[1:] and len(labels) == len(set(labels)):
+            yield (
+                f"{capitalised(name)} is not compared across its conditions: {listing(conditions)}."
+                " If they are one, name the files alike, or give them one condition in a manifest."
+            )
+
+
 def _cautions(participant: Participant, sections: Sequence[_Section]) -> Iterator[str]:
     followed = [(one.title, one.course.visits) for one in sections if one.course.visits[1:]]
     visits = [visit for _, own in followed for visit in own]
@@ -191,6 +214,7 @@ def _cautions(participant: Participant, sections: Sequence[_Section]) -> Iterato
     if participant.is_order_assumed and followed:
         order = ", ".join(participant.dates)
         yield f"No dates give the visits' order, so it is taken to be: {order}."
+    yield from _parted(participant.courses)
     for section in sections:
         yield from _other_names(section.title, section.course)
     if moved := list(dict.fromkeys(v.label for v in visits if (v.view or 0) > text.SAME_VIEW)):

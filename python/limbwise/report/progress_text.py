@@ -1,23 +1,21 @@
 """A participant's progress in words."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-
-from markupsafe import Markup
+from operator import itemgetter
 
 from limbwise.body.skeleton import side_and_kind
 from limbwise.measures.comparing import text
 from limbwise.measures.comparing.bout_changes import Measure
 from limbwise.measures.comparing.progress import Course, Point, Since, Visit
 from limbwise.measures.comparing.results import Change
-from limbwise.report.table import joined
-from limbwise.report.table import marked as tagged
 from limbwise.report.wording import ends_of, meaning_of
 from limbwise.support.formatting import capitalised, counted, listing, number, words
 
 _GAIT_ANGLES = ("hip_flexion", "knee_flexion", "ankle_flexion")
 _SCORES = {"s": "time", "m/s": "speed", "rises": "rises", "°": "range"}
 _LABELS = text.LABELS | {"repetition_time": "time per repetition"}
-_MOST_NAMED = 3
+_MOST_NAMED = 2
 
 
 def title_of(course: Course, courses: Sequence[Course]) -> str:
@@ -55,29 +53,33 @@ def _unit(measure: Measure) -> str:
     return measure.unit if measure.unit in ("", "°") else f"\N{NO-BREAK SPACE}{measure.unit}"
 
 
+def is_count(measure: Measure) -> bool:
+    return measure.unit in ("", "rises")
+
+
 def _decimals(measure: Measure, *values: float) -> int:
     """The mean of some counts need not be whole."""
-    is_count = measure.unit in ("", "rises")
-    return measure.decimals + (is_count and any(value % 1 for value in values))
+    return measure.decimals + (is_count(measure) and any(value % 1 for value in values))
 
 
 def _written(measure: Measure, value: float) -> str:
     return number(value, _decimals(measure, value), _unit(measure))
 
 
+def size_of(measure: Measure, point: Point) -> str:
+    size = number(point.value, _decimals(measure, point.value))
+    return "\N{GREATER-THAN OR EQUAL TO}" * point.is_lower_bound + size
+
+
 def value_of(measure: Measure, point: Point) -> str:
-    return "\N{GREATER-THAN OR EQUAL TO}" * point.is_lower_bound + _written(measure, point.value)
-
-
-def _difference(measure: Measure, change: Change, unit: str = "") -> str:
-    size, margin = text.difference(change, _decimals(measure, change.before, change.after))
-    return f"{size}{unit} {margin}".strip()
+    return size_of(measure, point) + _unit(measure)
 
 
 def marked(measure: Measure, change: Change) -> str:
     """For a cell. The sign says what its colour does."""
     arrow = ("▲ " if change.difference > 0 else "▼ ") * bool(change.exceeds)
-    return arrow + _difference(measure, change)
+    size, margin = text.difference(change, _decimals(measure, change.before, change.after))
+    return f"{arrow}{size} {margin}".strip()
 
 
 def changes_of(point: Point) -> list[Since]:
@@ -86,13 +88,10 @@ def changes_of(point: Point) -> list[Since]:
     )
 
 
-def since_in_words(measure: Measure, since: Since) -> Markup:
-    change = since.change
-    told = f"{_difference(measure, change, _unit(measure))} since {since.visit}"
-    if measure.unit in ("", "rises"):  # A count needs no verdict.
-        return joined(told)
-    verdict = text.judgement(change)
-    return joined(f"{told}:", tagged(verdict, "strong") if change.exceeds else verdict)
+def verdict_of(measure: Measure, point: Point) -> str:
+    """A count needs none."""
+    since = point.since_first
+    return text.judgement(since.change) if since and not is_count(measure) else ""
 
 
 def viewpoint(visit: Visit) -> str:
@@ -119,19 +118,34 @@ def other_angles(course: Course) -> str:
     return counted(count, "other angle") + at * bool(changed)
 
 
-def _findings(course: Course) -> list[tuple[Measure, Change]]:
-    """The main measures that changed, the clearest first; of an angle, one figure."""
+def _went(measure: Measure, change: Change) -> str:
+    both = f"from {_written(measure, change.before)} to {_written(measure, change.after)}"
+    return f"{'rose' if change.difference > 0 else 'fell'} {both}"
+
+
+def _findings(course: Course) -> list[str]:
+    """The main measures that changed, angles first. Of an angle, its clearest end is told."""
+
+    def rank(found: tuple[Measure, Change]) -> tuple[bool, bool, float]:
+        measure, change = found
+        clearness = abs(change.difference) / (change.margin or 1)
+        return not measure.angle, measure.name == "range", -clearness
+
     changed = [(m, c) for m, c in _latest(course) if c.exceeds and is_main(course, m.angle)]
-    changed.sort(
-        key=lambda pair: (
-            pair[0].angle is None or pair[0].name == "range",
-            -abs(pair[1].difference) / (pair[1].margin or 1),
+    kinds: dict[str, list[tuple[Measure, Change]]] = defaultdict(list)
+    for measure, change in sorted(changed, key=rank):
+        kinds[side_and_kind(measure.angle or measure.name)[1]].append((measure, change))
+    told = []
+    for own in kinds.values():
+        first = own[0][0]
+        sides = sorted(
+            (pair for pair in own if pair[0].name == first.name or not first.angle),
+            key=itemgetter(0),
         )
-    )
-    firsts: dict[str, tuple[Measure, Change]] = {}
-    for measure, change in changed:
-        firsts.setdefault(measure.angle or measure.name, (measure, change))
-    return list(firsts.values())
+        name, _, end = label_of(sides[0][0], course).lower().partition(", ")
+        told.append(f"{name}{f' ({end})' * bool(end)} {_went(*sides[0])}")
+        told[-1] += "".join(f", and on the right it {_went(*pair)}" for pair in sides[1:])
+    return told
 
 
 def conclusion(course: Course) -> str:
@@ -139,31 +153,21 @@ def conclusion(course: Course) -> str:
     first, last = course.visits[0], course.visits[-1]
     if first is last:
         return f"recorded only at {first.label}."
-    span = f"from {first.label} to {last.label}"
-    findings, others = _findings(course), _changed_others(course)
-    told = []
-    for measure, change in findings[:_MOST_NAMED]:
-        label = label_of(measure, course).lower()
-        label = "{} ({})".format(*label.split(", ")) if measure.angle else label
-        both = f"{_written(measure, change.before)} to {_written(measure, change.after)}"
-        told.append(f"{label} {'rose' if change.difference > 0 else 'fell'} from {both}")
-    if told:
-        more = len(findings[_MOST_NAMED:]) + len(others)
-        return f"by {last.label}, {listing(told)}." + f" {more} more changed." * bool(more)
-    main = [(m, change) for m, change in _latest(course) if is_main(course, m.angle)]
-    unjudged = [(m, change) for m, change in main if change.margin is None]
-    lead = "no clear change" if len(unjudged) < len(main) else "no change could be judged"
-    told = [f"{lead} {span}."]
-    for measure, change in unjudged:
-        if measure.unit in ("", "rises") and change.difference:
-            both = f"{_written(measure, change.before)} to {_written(measure, change.after)}"
-            told.append(f"{label_of(measure, course)} went from {both}.")
-    judged = {measure.angle for measure, change in main if change.margin is not None}
-    hidden = {m.angle for m in course.measures if m.angle and is_main(course, m.angle)} - judged
-    if hidden := hidden | {m.angle for m, _ in unjudged if m.angle}:
-        told.append(f"Not judged in full: {', '.join(sorted(map(words, hidden)))}.")
-    if others:
-        told.append(f"{counted(len(others), 'other angle')} changed.")
+    span, findings = f"between {first.label} and {last.label}", _findings(course)
+    judged = {m for m, change in _latest(course) if change.margin is not None}
+    main = [measure for measure in course.measures if is_main(course, measure.angle)]
+    if findings:
+        told = [f"{span}, {'; '.join(findings[:_MOST_NAMED])}."]
+    else:
+        told = [f"{'no clear change' if judged & {*main} else 'no change was judged'} {span}."]
+    for measure, change in _latest(course):
+        if is_count(measure) and change.difference:
+            told.append(f"{label_of(measure, course)} {_went(measure, change)}.")
+    if more := len(findings[_MOST_NAMED:]) + len(_changed_others(course)):
+        told.append(f"It changed in {counted(more, 'other measure')}{' too' * bool(findings)}.")
+    if open_ := list(dict.fromkeys(words(m.angle) for m in main if m.angle and m not in judged)):
+        named = listing(open_) if len(open_) <= 2 else f"{len(open_)} of its main angles"
+        told.append(f"Not judged in full: {named}.")
     return " ".join(told)
 
 

@@ -79,7 +79,7 @@ def _described(motion: Motion, folder: Path) -> dict[str, Any]:
         "people": summary["person"]["among"] if summary["person"] else 1,
         "done": account.sentences(),
         "doubts": list(doubts_about(motion, summary, account)),
-        "digest": hashlib.sha256(motion.positions.tobytes()).hexdigest(),
+        "digest": hashlib.sha256(motion.positions.tobytes() + motion.times.tobytes()).hexdigest(),
     }
 
 

@@ -22,7 +22,7 @@ _MAX_FIELDS = 8
 #: What cameras and laboratories call any recording.
 _NO_CONDITION = {
     *("trial", "take", "rep", "attempt", "try", "set", "t", "clip", "rec", "recording", "copy"),
-    *("img", "vid", "video", "mov", "mvi", "dsc", "pxl", "gopr", "gx", "gh"),
+    *("img", "vid", "video", "mov", "mvi", "dsc", "pxl", "gopr", "gx", "gh", "whatsapp", "at"),
 }
 
 
