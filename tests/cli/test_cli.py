@@ -126,7 +126,7 @@ def test_several_inputs_get_a_folder_each_and_a_bad_one_stops_no_other(tmp_path,
         == 1
     )
     assert sorted(path.name for path in out.iterdir()) == ["a", "b"]
-    assert run("analyze", tmp_path / "a.npz", tmp_path / "A.mp4", "-o", out) == 1
+    assert run("analyze", tmp_path / "a.npz", tmp_path / "a.npz", "-o", out) == 1
     assert "collide" in capsys.readouterr().err
 
 

@@ -5,7 +5,7 @@ import json
 import pickle
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from limbwise.analysis.indexing.fingerprints import digest_of, stamp_of
 from limbwise.analysis.indexing.stored_options import serialize
 from limbwise.analysis.pipeline import Job, Result, analyze
 from limbwise.capture.view_inputs import ViewInput
-from limbwise.formats.kinds import source_of
+from limbwise.formats.kinds import is_video, source_of
 from limbwise.support.checks import Progress
 from limbwise.support.outputs import written_in
 from limbwise.support.staging import clear_stale_scratch, whole_file
@@ -54,7 +54,7 @@ def write_note(path: Path, key: str, content: dict[str, Any]) -> None:
 def _facts_of(job: Job) -> Iterable[object]:
     for value in vars(job).values():
         if value is job.input:
-            yield serialize(job.input)
+            yield serialize(replace(job.input, detector=None))
         elif value is job.library and (library := job.library) is not None:
             yield f"{library.path or library.entries()} {library.revision}"
         elif isinstance(value, str | float | int | None) or value is job.match:
@@ -74,7 +74,12 @@ class Analysis:
 
     def _key(self) -> str:
         views = [vars(view) | {"path": Path(view.path).name} for view in self.views]
-        return key_of(views, *_facts_of(self.job))
+        return key_of(views, self._has_own_detector(), *_facts_of(self.job))
+
+    def _has_own_detector(self) -> bool:
+        """Nothing tells whether that is still the same."""
+        videos = (is_video(Path(view.path)) for view in self.views)
+        return self.job.input.detector is not None and any(videos)
 
     def _sources(self) -> list[Path]:
         paths = [source_of(view.path) for view in self.views]
@@ -85,7 +90,9 @@ class Analysis:
 
     def finished(self) -> list[Path] | None:
         """The folders of the last run's results, if a run now would give the same."""
-        if not self.note or not (note := read_note(self.note, key := self._key())):
+        if not self.note or self._has_own_detector():
+            return None
+        if not (note := read_note(self.note, key := self._key())):
             return None
         with suppress(OSError, ValueError, LookupError):
             if note["files"] == written_in(self.folder, "analyze"):

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from limbwise.analysis.pipeline import Job
+from limbwise.cli.detector import add_detector
 from limbwise.cli.exercises import add_exercise_options, exercises_of
 from limbwise.cli.settings import input_options_of, settings_of
 from limbwise.gestures import GestureModel
@@ -20,6 +21,7 @@ def add_job_options(parser: argparse.ArgumentParser) -> None:
     add("--form", type=Path, metavar="MODEL", help="score form; see `limbwise train form`")
     add("--gestures", type=Path, metavar="MODEL", help="spot them; see `limbwise train gestures`")
     add("--no-video", action="store_true", help="leave the footage out of the report, for sharing")
+    add_detector(parser)
 
 
 def job_of(args: argparse.Namespace) -> Job:

@@ -1,10 +1,13 @@
 """Analyse a whole study into tidy tables and pages of progress."""
 
 import argparse
+import io
 import sys
 from collections import Counter
 from pathlib import Path
 
+from limbwise._core import InputError
+from limbwise.analysis.pipeline import Job
 from limbwise.analysis.studies.study import Study, StudyOutcome
 from limbwise.cli.console import plain, progress_bar
 from limbwise.cli.job import add_job_options, job_of
@@ -53,9 +56,14 @@ def _report(outcome: StudyOutcome) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that a log cannot spell stops nothing.
+        sys.stdout.reconfigure(errors="backslashreplace")
     job, study = job_of(args), Study(args.source, args.output, pattern=args.pattern)
     _introduce(study)
     if args.write_manifest:
+        usual = Job(input=job.input)
+        if job.input.given() or job != usual or args.jobs != 1 or args.scheduler is not None:
+            raise InputError("--write-manifest analyses nothing; give the other options afterwards")
         study.write_manifest(args.write_manifest)
         print(plain(f"Manifest: {args.write_manifest}"))
         return 0

@@ -29,6 +29,7 @@ def by_parameter(folder):
     masks = frames[..., 0] > 200
     examples.library(folder / "library").close()
     lw.write_motion(motion, folder / "squat.npz")
+    lw.write_motion(motion, folder / "study/P01/pre/squat.npz")
     lw.write_scan(examples.scan(), folder / "scan.ply")
     recordings.saved(folder / "camera.toml", "matrix = [[9,0,4], [0,9,3], [0,0,1]]\nsize = [8,6]")
     recordings.saved(folder / "settings.toml", "[lift]\nheight = 1.8")
@@ -97,6 +98,9 @@ def by_parameter(folder):
         "path": new_file(".npz"),
         "Comparison.write.folder": new_file(""),
         "Library.path": new_file(""),
+        **each("Study", source=folder / "study", output=new_file("")),
+        **each("Study.table", name="recordings"),
+        "Study.write_manifest.path": new_file(".csv"),
         "write_scan.path": new_file(".ply"),
         "analyze.path": folder / "squat.npz",
         "analyze.folder": new_file(""),
@@ -143,6 +147,8 @@ def call_of(name, function, known, *first):
 def public_calls(folder: Path, detector: bool):
     """Without `detector`, those that need its models are left out."""
     known, made = by_parameter(folder), instances()
+    made[lw.Study] = lw.Study(folder / "study", folder / "studied")
+    made[lw.Study].run()
     for kind, instance in made.items():
         if hasattr(kind, "load"):
             known[f"{kind.__name__}.load.path"] = path = folder / kind.__name__

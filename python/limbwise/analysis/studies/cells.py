@@ -115,13 +115,20 @@ def dates_in(cells: Iterable[str]) -> dict[str, str | None]:
     }
 
 
-def with_decimal_points(column: list[str]) -> list[str]:
-    """A column of numbers with decimal commas, as programs read them. Any other stays as it is."""
-    filled = [cell for cell in column if not is_blank(cell)]
-    are_numbers = all(re.fullmatch(r"-?\d+(,\d+)?", cell) for cell in filled)
-    if are_numbers and any(re.search(r",(?!\d{3}$)", cell) for cell in filled):
-        return ["" if is_blank(cell) else cell.replace(",", ".") for cell in column]
-    return column
+def _plain_numbers(column: list[str], decimal: str, thousands: str) -> list[str] | None:
+    form = rf"-?([1-9]\d{{0,2}}([{thousands} ']\d{{3}})+|\d+)([{decimal}]\d+)?"
+    if not all(is_blank(cell) or re.fullmatch(form, cell) for cell in column):
+        return None
+    plain = str.maketrans(decimal, ".", f"{thousands} '")
+    return ["" if is_blank(cell) else cell.translate(plain) for cell in column]
+
+
+def tidied(column: list[str]) -> list[str]:
+    """A column of the user's. Numbers such as 1.234,5 become 1234.5, unless that is ambiguous."""
+    column = [re.sub("[\xa0\u202f]", " ", cell) for cell in column]
+    readings = [own for marks in (".,", ",.") if (own := _plain_numbers(column, *marks))]
+    has_digits = any(cell[-1:].isdigit() for cell in column)
+    return readings[0] if has_digits and readings and readings[0] == readings[-1] else column
 
 
 def guarded(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -111,7 +112,8 @@ class _Reader:
         """P01 and p01 are one participant, who is spelt as at first."""
         text = " ".join(self.cell(row, role).split())
         text = "" if cells.is_blank(text) and text.casefold() not in ("na", "nan", "none") else text
-        return self._spellings.setdefault((role, text.casefold()), text)
+        folded = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+        return self._spellings.setdefault((role, folded), text)
 
     def _options(self, row: Row) -> Iterator[tuple[str, Any]]:
         readers = _READERS | {
@@ -154,11 +156,11 @@ class _Reader:
             entry.options["offsets"] = self._offsets(row)
             if "date" in self.roles and not (known["date"] or cells.is_blank(dated)):
                 raise InputError(f"{dated!r} is not a date; write dates as YYYY-MM-DD")
-            for file, path in zip(files, paths, strict=True):
-                if not os.path.exists(path):
-                    raise InputError(f"{file} does not exist")
         except InputError as error:
             entry.error = entry.error or str(error)
+        for file, path in zip(files, paths, strict=True):
+            if not (row.error or os.path.exists(path)):
+                entry.error = f"{file} does not exist"
         entry.cells["exercise"] = entry.options.get("exercise", "")
         return entry
 
@@ -212,9 +214,11 @@ def entries_of(sheet: Sheet, taken: Collection[str], notes: list[str]) -> list[E
         heading = sheet.headings[column]
         while heading.casefold() in {*taken, *COLUMNS} or heading in entries[0].cells:
             heading = f"manifest_{heading}"
-        values = cells.with_decimal_points([row.cells[column] for row in reader.rows])
+        values = cells.tidied([row.cells[column] for row in reader.rows])
+        role = next((role for role, own in reader.roles.items() if own == column), "")
         for entry, value in zip(entries, values, strict=True):
-            entry.cells[heading] = value
+            read = entry.options.get(role)
+            entry.cells[heading] = str(read) if isinstance(read, float | int) else value
     for entry, name in zip(entries, names, strict=True):
         entry.cells["recording"] = name
     for own in by_participant(entries).values():
