@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from limbwise.report.svg_chart import Axes, around, cycle_axes
 from limbwise.support.arrays import Floats
 from limbwise.support.formatting import capitalised, counted, listing, number, words
 
-_MOST_TRENDS, _MOST_CURVES = 8, 8
+_MOST_TRENDS, _MOST_CURVES, _MOST_PARTED = 8, 8, 3
 _LETTER, _LONGEST_LABEL = 5.6, 12  # the width of a letter in a chart, and letters
 #: From the first visit to the latest. They grow darker, so that they print in grey too.
 _COLOURS = np.array([[152, 162, 175], [222, 160, 40], [30, 150, 140], [40, 90, 200], [110, 10, 85]])
@@ -190,19 +191,21 @@ def _other_names(title: str, course: Course) -> Iterator[str]:
             )
 
 
-def _parted(courses: Sequence[Course]) -> Iterator[str]:
-    """Conditions that never meet at a visit may be one, in files that were named unalike."""
-    movements = defaultdict(list)
-    for course in courses:
-        movements[course.bout.movement].append(course)
-    for name, own in movements.items():
-        labels = [visit.label for course in own for visit in course.visits]
-        conditions = list(dict.fromkeys(course.condition or "none" for course in own))
-        if conditions[1:] and len(labels) == len(set(labels)):
-            yield (
-                f"{capitalised(name)} is not compared across its conditions: {listing(conditions)}."
-                " If they are one, name the files alike, or give them one condition in a manifest."
-            )
+def _parted(sections: Sequence[_Section]) -> Iterator[str]:
+    """Two that never meet at a visit may be one, which was named in two ways."""
+    for one, other in combinations(sections, 2):
+        first, second = one.course, other.course
+        if {visit.label for visit in first.visits} & {visit.label for visit in second.visits}:
+            continue
+        both = f"{one.title} and {other.title.lower()} are not compared. If they are the same,"
+        if first.bout.movement == second.bout.movement:
+            yield f"{both} name the files alike, or give them one condition in a manifest."
+        elif (
+            first.condition == second.condition
+            and first.bout.unit == second.bout.unit == "repetition"
+            and first.bout.side == second.bout.side
+        ):
+            yield f"{both} state the exercise in a manifest."
 
 
 def _cautions(participant: Participant, sections: Sequence[_Section]) -> Iterator[str]:
@@ -214,7 +217,7 @@ def _cautions(participant: Participant, sections: Sequence[_Section]) -> Iterato
     if participant.is_order_assumed and followed:
         order = ", ".join(participant.dates)
         yield f"No dates give the visits' order, so it is taken to be: {order}."
-    yield from _parted(participant.courses)
+    yield from islice(_parted(sections), _MOST_PARTED)
     for section in sections:
         yield from _other_names(section.title, section.course)
     if moved := list(dict.fromkeys(v.label for v in visits if (v.view or 0) > text.SAME_VIEW)):

@@ -132,7 +132,7 @@ def _courses(members: Sequence[Member]) -> list[Course]:
                 for bout in bouts_of(_summary(folder)[1])
             ]
     courses = [course_of(name, series) for name, own in trials.items() for series in series_of(own)]
-    return sorted(courses, key=lambda course: -len(course.visits))
+    return sorted(courses, key=lambda course: (-len(course.visits), course.bout.unit != "attempt"))
 
 
 def _shared(entries: Sequence[Entry]) -> dict[str, str]:

@@ -165,7 +165,7 @@ class _Session:
 def course_of(condition: str, series: Sequence[Trial]) -> Course:
     """`series` is one of `series_of`."""
     trials: dict[str, list[Trial]] = {}
-    for trial in sorted(series, key=lambda trial: trial.visit):
+    for trial in sorted(series, key=lambda trial: (trial.visit, trial.name)):
         trials.setdefault(trial.label, []).append(trial)
     visits, start = [], None
     #: For each measure, the first and the latest visit that has it.

@@ -1,7 +1,7 @@
 """Which of one person's recordings show the same movement.
 
-Names mostly tell. But a squat that is shallow at first may pass for a deadlift, or get no name, so
-repetitions also go together if their shapes are closely alike.
+Names mostly tell. But poor form may get no name, and a shallow squat may pass for a deadlift. Shape
+alone cannot overrule a name, since abduction and scaption are alike too; the file's own name can.
 """
 
 from collections import defaultdict
@@ -13,44 +13,43 @@ from limbwise.measures.comparing.text import CLOSE_LIKENESS
 from limbwise.support.arrays import Floats
 
 
+def _is_called(trial: Trial, after: Trial) -> bool:
+    """Whether the recording's name holds that of the other's exercise."""
+    name, exercise = (
+        "".join(filter(str.isalpha, text.casefold()))
+        for text in (trial.name.rpartition("/")[2], after.bout.movement.partition(",")[0])
+    )
+    return exercise in name
+
+
 def _overlaps(trial: Trial, rows: Floats) -> bool:
     times, (done,) = trial.load().signals.time(rows), trial.bout.measures.sets
     return bool(((done.start <= times) & (times <= done.end)).mean() > 0.5)
 
 
-def likeness(one: Trial, other: Trial) -> float:
-    pairings, _ = align(one.load(), other.load())
-    own = (p.likeness for p in pairings if all(map(_overlaps, (one, other), p.rows)))
-    return max(own, default=0)
-
-
-def _likeness_of(series: Sequence[Trial], others: Sequence[Trial]) -> float:
-    """Of the two that are nearest in time; 0 if they must be different exercises."""
-    first, second = series[0].bout, others[0].bout
-    if first.side != second.side or not first.unit == second.unit == "repetition":
+def _likeness(series: Sequence[Trial], trial: Trial) -> float:
+    """To the one that is nearest in time; 0 if it must be another exercise."""
+    first, bout = series[0].bout, trial.bout
+    if first.side != bout.side or not first.unit == bout.unit == "repetition":
         return 0
-    if {trial.name for trial in series} & {trial.name for trial in others}:
+    is_named_otherwise = bout.is_named and not _is_called(trial, series[0])
+    if is_named_otherwise or any(one.name == trial.name for one in series):
         return 0
-    visits = [{trial.visit for trial in own} for own in (series, others)]
-    if second.is_named and 2 * len(visits[0] & visits[1]) > min(map(len, visits)):
-        return 0  # The person does both.
-    pairs = ((one, other) for one in series for other in others)
-    return likeness(*min(pairs, key=lambda pair: abs(pair[0].visit - pair[1].visit)))
+    pair = min(series, key=lambda one: abs(one.visit - trial.visit)), trial
+    pairings, _ = align(pair[0].load(), pair[1].load())
+    return max((p.likeness for p in pairings if all(map(_overlaps, pair, p.rows))), default=0)
 
 
 def series_of(trials: Sequence[Trial]) -> list[list[Trial]]:
     """The first trial of each series has the name that it goes by."""
-    named: dict[tuple[str, str], list[Trial]] = defaultdict(list)
-    for trial in trials:
-        if trial.bout.is_named:
-            named[trial.bout.movement, "test" if trial.bout.measures.tests else ""].append(trial)
-    # The most usual name counts; and of two, the later, since people get better.
-    ranked = sorted(named.values(), key=lambda own: (-len(own), -own[-1].visit))
-    found: list[list[Trial]] = []
-    for own in ranked + [[trial] for trial in trials if not trial.bout.is_named]:
-        scores = [_likeness_of(series, own) for series in found]
-        if (best := max(scores, default=0)) >= CLOSE_LIKENESS:
-            found[scores.index(best)] += own
-        else:
-            found.append(own)
-    return found
+    found: dict[object, list[Trial]] = defaultdict(list)
+    # Those whose names are surest come first, for the others to join.
+    for trial in sorted(trials, key=lambda one: (not one.bout.is_named, not _is_called(one, one))):
+        bout = trial.bout
+        key: object = (bout.movement, bout.unit == "attempt") if bout.is_named else object()
+        if not _is_called(trial, trial):
+            scores = {name: _likeness(series, trial) for name, series in found.items()}
+            if max(scores.values(), default=0) >= CLOSE_LIKENESS:
+                key = max(scores, key=scores.__getitem__)
+        found[key].append(trial)
+    return list(found.values())
