@@ -60,6 +60,11 @@ def _library(path):
         library.add_many({"squats": _squats(), "stroll": scenes.walk()})
 
 
+def _trial(path):
+    for visit, knee in (("pre", 90), ("post", 110)):
+        lw.write_motion(scenes.squat(knee=knee), path / f"P01/{visit}/squat_1.npz")
+
+
 def _examples(path):
     for name in ("bow", "squat"):
         _motions(path / name, gesturing.examples(2, 0, names=[name])[0])
@@ -111,6 +116,7 @@ _FILES = {
     "takes good": lambda path: _motions(path, [_squats(knee) for knee in (100, 105, 110)]),
     "lab clinic": _library,
     "examples": _examples,
+    "knees": _trial,
     "input": lambda path: _pictures(path, stages.walk(stages.crossing(24))[0]),
     "groundtruth": lambda path: _pictures(path, stages.walk(stages.crossing(24))[1]),
     "scan.obj rest.ply": _scan,

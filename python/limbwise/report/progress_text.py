@@ -154,17 +154,21 @@ def conclusion(course: Course) -> str:
     if first is last:
         return f"recorded only at {first.label}."
     span, findings = f"between {first.label} and {last.label}", _findings(course)
+    others = _changed_others(course)
     judged = {m for m, change in _latest(course) if change.margin is not None}
     main = [measure for measure in course.measures if is_main(course, measure.angle)]
     if findings:
         told = [f"{span}, {'; '.join(findings[:_MOST_NAMED])}."]
     else:
-        told = [f"{'no clear change' if judged & {*main} else 'no change was judged'} {span}."]
+        lead = "no clear change" if judged & {*main} else "no change was judged"
+        told = [f"{lead}{' in its main measures' * bool(others)} {span}."]
     for measure, change in _latest(course):
         if is_count(measure) and change.difference:
             told.append(f"{label_of(measure, course)} {_went(measure, change)}.")
-    if more := len(findings[_MOST_NAMED:]) + len(_changed_others(course)):
-        told.append(f"It changed in {counted(more, 'other measure')}{' too' * bool(findings)}.")
+    if more := len(findings[_MOST_NAMED:]) + len(others):
+        are_few = more == len(others) <= _MOST_NAMED
+        named = listing([*map(words, others)]) if are_few else counted(more, "other measure")
+        told.append(f"{'Also changed' if findings else 'Changed'}: {named}.")
     if open_ := list(dict.fromkeys(words(m.angle) for m in main if m.angle and m not in judged)):
         named = listing(open_) if len(open_) <= 2 else f"{len(open_)} of its main angles"
         told.append(f"Not judged in full: {named}.")

@@ -87,10 +87,12 @@ def height_in(cell: str, unit: str | None = None) -> float:
 def _date(cell: str, forms: Iterable[str]) -> str | None:
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", _TIME_OF_DAY.sub("", cell))
     text = re.sub(r"^[a-z]+day,? |(?<=\d)(st|nd|rd|th)\b", "", text, flags=re.IGNORECASE)
-    text = " ".join(re.findall(r"[^\W_]+", text))
-    for form in forms:
-        with suppress(ValueError):
-            return datetime.strptime(text, form).date().isoformat()
+    parts = re.findall(r"[^\W_]+", text)
+    names_month = not "".join(parts).isdecimal()
+    for form in forms if len(parts) == 3 else ():
+        if names_month == ("%m" not in form):  # Each form that is tried is slow to compile.
+            with suppress(ValueError):
+                return datetime.strptime(" ".join(parts), form).date().isoformat()
     return None
 
 
@@ -99,7 +101,7 @@ def dates_in(cells: Iterable[str]) -> dict[str, str | None]:
 
     One date that can only have its day first, such as 25/03/2024, tells for the whole column.
     """
-    dates = {cell: _date(cell, _PLAIN_DATES) for cell in cells}
+    dates = {cell: _date(cell, _PLAIN_DATES) for cell in dict.fromkeys(cells)}
     open_ = [cell for cell, date in dates.items() if not date]
     # Nobody puts the month first between points, or the year first between slashes.
     ways = [_DAY_FIRST] + [_MONTH_FIRST] * any("." not in cell for cell in open_)

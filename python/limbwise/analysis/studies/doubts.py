@@ -4,9 +4,12 @@ from collections.abc import Iterator, Mapping
 from statistics import median
 from typing import Any
 
-from limbwise.body.motion import Motion
+import numpy as np
+
 from limbwise.body.ranges import WIDE_MARGIN
-from limbwise.report.account import NOTHING, Account
+from limbwise.body.skeleton import side_and_kind
+from limbwise.measures.comparing.recording import ANGLES, Recording
+from limbwise.report.account import NOTHING, Account, Series
 from limbwise.support.formatting import counted, words
 
 _STANDINGS = {
@@ -17,23 +20,30 @@ _STANDINGS = {
 }
 
 
-def doubts_about(motion: Motion, summary: Mapping[str, Any], account: Account) -> Iterator[str]:
+def _about_lead(recording: Recording, main: Series, angle: str) -> Iterator[str]:
+    """Seen from the side, one limb is always hidden, and the other will do."""
+    columns = [i for i, name in enumerate(ANGLES) if side_and_kind(name)[1] == angle]
+    rows = np.r_[*(recording.signals.rows(one.start, one.end) for one in main.repetitions)]
+    margins = [one.margin for one in main.repetitions if one.margin is not None]
+    if recording.seen[rows][:, columns].any(axis=1).mean() < 0.5:
+        yield f"{main.title}: the {words(angle)} was mostly hidden, and is inferred."
+    elif margins and median(margins) > 2 * WIDE_MARGIN:
+        yield f"{main.title}: the {words(angle)} is unsure by {median(margins):.0f}°."
+
+
+def doubts_about(
+    recording: Recording, summary: Mapping[str, Any], account: Account
+) -> Iterator[str]:
     measures = account.measures
     if measures.why_none or not (account.main or measures.tests):
         yield measures.why_none or f"{NOTHING}."
     for main in account.exercises()[:1]:
-        first, parts = main.bouts[0], main.parts or main.bouts
-        margins = [one.margin for one in main.repetitions if one.margin is not None]
-        if first.name is None:
+        if main.bouts[0].name is None:
             yield "The movement is no exercise that is known for sure. State it, if it is one."
-        # Seen from the side, every walk hides a leg at times.
-        if first.unit != "step" and 2 * sum(part.inferred for part in parts) > len(parts):
-            yield f"{main.title}: mostly measured on joints that were hidden and inferred."
-        elif margins and median(margins) > WIDE_MARGIN:
-            angle = words(first.angle or "")
-            yield f"{main.title}: the {angle} is unsure by {median(margins):.0f}°."
-    if len(motion.cuts):
-        yield f"The video has {counted(len(motion.cuts), 'cut')}."
+        if main.repetitions and (angle := main.bouts[0].angle):
+            yield from _about_lead(recording, main, angle)
+    if cuts := len(recording.motion.cuts):
+        yield f"The video has {counted(cuts, 'cut')}."
     for view in summary["views"]:
         if fault := _STANDINGS.get(view["standing"]):
             yield f"{view['input']} {fault}."

@@ -182,10 +182,9 @@ def _number_visits(entries: list[Entry]) -> None:
         visit, date = entry.cells["visit"], entry.cells["date"]
         if visit and len(days[visit]) == 1:
             (date,) = days[visit]
-        entry.label = (
-            f"{visit}, {date}" if visit and date and len(days[visit]) > 1 else visit or date
-        )
-        entry.label = entry.label or entry.name.rpartition("/")[2]
+        visit = f"visit {visit}" if re.fullmatch(r"\d{1,3}", visit) else visit
+        parts = [visit, date] if not visit or len(days[entry.cells["visit"]]) > 1 else [visit]
+        entry.label = ", ".join(filter(None, parts)) or entry.name.rpartition("/")[2]
         dates[entry.label] = date
     labels, is_sure = in_order(dates)
     numbers = {label: str(number) for number, label in enumerate(labels, start=1)}

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from limbwise._core import InputError
 from limbwise.analysis.journal import Analysis
 from limbwise.analysis.pipeline import Job
 from limbwise.analysis.studies.entries import Entry
@@ -52,6 +53,8 @@ def _own_settings(entry: Entry) -> dict[str, object]:
 
 def analysis_of(entry: Entry, job: Job, root: Path, folder: Path) -> Analysis:
     """`job` is the study's. A row's lens takes the place of the study's."""
+    if entry.error:
+        raise InputError(entry.error)
     changes, paths, lens = _own_settings(entry), entry.paths, job.input.calibration
     lenses = [None] * len(paths)
     if "focal" in entry.options:
@@ -75,6 +78,15 @@ def analysis_of(entry: Entry, job: Job, root: Path, folder: Path) -> Analysis:
     return Analysis(
         views, folder, replace(_stating(job, entry, root), input=options), folder / _NOTE
     )
+
+
+def is_sound(job: Job, root: Path, entry: Entry) -> bool:
+    """Whether its row is, as far as can be told without reading the recording."""
+    try:
+        analysis_of(entry, job, root, root)
+    except (InputError, OSError, ImportError):
+        return False
+    return True
 
 
 def fitted(entry: Entry, options: InputOptions) -> InputOptions:

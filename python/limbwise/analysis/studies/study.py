@@ -18,6 +18,7 @@ from limbwise.analysis.studies import results, tasks
 from limbwise.analysis.studies.cells import csv_line
 from limbwise.analysis.studies.entries import by_participant, entries_of
 from limbwise.analysis.studies.manifest import Sheet, read_manifest
+from limbwise.analysis.studies.row_options import is_sound
 from limbwise.analysis.studies.tables import TABLES
 from limbwise.analysis.studies.tree import NOTES, read_tree, recordings_in
 from limbwise.capture.inputs import require_applied
@@ -163,7 +164,7 @@ class Study:
         executor
             Its workers must see the same files under the same paths.
         report
-            Hears of each recording, in order, as soon as it is done.
+            Hears of each recording as soon as it is done, and first of faults in the manifest.
         watching
             Without an executor: given a video's name, it makes a context that gives a function of
             the frames done and expected.
@@ -181,12 +182,13 @@ class Study:
         self._check(job, output)
         claim.check()
         (output / NOTES).mkdir(parents=True, exist_ok=True)
-        found, members = [], {}
+        done = {}
         for member, outcome in self._analysed(job, executor, None if executor else watching):
-            members[outcome.recording] = member
-            found.append(outcome)
+            done[outcome.recording] = member, outcome
             if report:
                 report(outcome)
+        members = {entry.name: done[entry.name][0] for entry in self._entries}
+        found = [done[name][1] for name in members]
         if not job.video:  # One that failed has kept its last report.
             files.require_no_footage(output, [one.folder for one in found if one.folder])
         groups = [[members[entry.name] for entry in own] for own in people.values()]
@@ -241,7 +243,8 @@ class Study:
         below = self.output / results.RECORDINGS
         task = partial(tasks.analyse, job, self._sheet.root, below.absolute(), watching)
         firsts: dict[str, str] = {}
-        for entry, one in outcomes(task, self._entries, executor):
+        entries = sorted(self._entries, key=partial(is_sound, job, self._sheet.root))
+        for entry, one in outcomes(task, entries, executor):
             name = entry.name
             who = name, entry.participant, entry.label, entry.cells["condition"]
             if isinstance(one, Exception):

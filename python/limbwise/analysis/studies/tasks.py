@@ -21,7 +21,6 @@ from limbwise.analysis.studies.cells import csv_line
 from limbwise.analysis.studies.doubts import doubts_about
 from limbwise.analysis.studies.entries import COLUMNS, Entry
 from limbwise.analysis.studies.row_options import analysis_of, fitted
-from limbwise.body.motion import Motion
 from limbwise.formats.motion_file import read_motion
 from limbwise.measures.comparing.bout_changes import Trial
 from limbwise.measures.comparing.bouts import bouts_of
@@ -67,18 +66,21 @@ class Analysed:
 
 def _summary(folder: Path) -> tuple[dict[str, Any], Measures]:
     summary = json.loads((folder / files.SUMMARY).read_bytes())
+    for walk in summary["measures"]["walks"]:
+        walk["cycles"] = {}  # They are most of it, and a study makes its own.
     return summary, from_json_data(Measures, summary["measures"])
 
 
-def _described(motion: Motion, folder: Path) -> dict[str, Any]:
+def _described(folder: Path) -> dict[str, Any]:
     summary, measures = _summary(folder)
-    account = Account(measures)
+    motion = read_motion(folder / files.MOTION)
+    account, recording = Account(measures), Recording(motion, CAPTURE_MARGIN)
     return {
-        "lines": tables.lines_of(Recording(motion, CAPTURE_MARGIN), measures),
+        "lines": tables.lines_of(recording, measures),
         "cells": tables.measured_cells(summary, account),
         "people": summary["person"]["among"] if summary["person"] else 1,
         "done": account.sentences(),
-        "doubts": list(doubts_about(motion, summary, account)),
+        "doubts": list(doubts_about(recording, summary, account)),
         "digest": hashlib.sha256(motion.positions.tobytes() + motion.times.tobytes()).hexdigest(),
     }
 
@@ -87,15 +89,13 @@ def analyse(
     job: Job, root: Path, results: Path, watching: Watching | None, entry: Entry
 ) -> Analysed:
     """Into the entry's own folder in `results`."""
-    if entry.error:
-        raise InputError(entry.error)
     folder = results / entry.name
     analysis = analysis_of(entry, job, root, folder)
     if is_new := not analysis.finished():
         analysis.run(watching, replace(analysis.job, input=fitted(entry, analysis.job.input)))
     note = Note(folder / _ROWS, key_of(written_in(folder, "analyze")))
     if not (content := read_note(*note)):
-        content = _described(read_motion(folder / files.MOTION), folder)
+        content = _described(folder)
         write_note(*note, content)
     doubts = content["doubts"]
     if (people := content["people"]) > 1 and "person" not in entry.options:

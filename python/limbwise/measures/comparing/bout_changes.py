@@ -3,9 +3,10 @@
 Each recording is read in its own cycles, so its values are the same whatever it is held against.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,9 +16,13 @@ from limbwise.measures.comparing.angles import compare_angles
 from limbwise.measures.comparing.bouts import PERCENTS, Bout
 from limbwise.measures.comparing.numbers import NUMBERS, Number, change_in, steps_of
 from limbwise.measures.comparing.recording import Recording
-from limbwise.measures.comparing.results import Change, change_of
+from limbwise.measures.comparing.results import AngleChange, Change, SharedError, change_of
 from limbwise.measures.results import ClinicalTest
 from limbwise.support.arrays import Floats
+
+_Own = TypeVar("_Own")
+_Pair = tuple[_Own, _Own]
+_Values = list[float]
 
 _STEP_ERROR = 0.03  # seconds, in one recording's mean; docs/measures.md has the errors of timing
 
@@ -69,32 +74,45 @@ def is_lower_bound(test: ClinicalTest) -> bool:
     return bool(test.details.get("cut_off"))
 
 
-def _timed(cycle: str, before: Floats | list[float], after: Floats | list[float]) -> Change:
+def _timed(cycle: str, before: _Values, after: _Values) -> Change:
     return Change(*_core.measures.duration_change(cycle, before, after))
 
 
-def _score(first: Bout, second: Bout, both: tuple[Recording, Recording]) -> tuple[Measure, Change]:
-    tests = first.measures.tests, second.measures.tests
-    before, after = ([test.score for test in own] for own in tests)
+def _each(values: Iterable[float | None], scatter: bool) -> _Values:
+    """Their mean alone has no scatter."""
+    known = [value for value in values if value is not None]
+    return known if scatter or not known else [fmean(known)]
+
+
+def _number(
+    number: Number, bouts: _Pair[Bout], both: _Pair[Recording], scatter: bool
+) -> Change | None:
+    own = replace(number, values=lambda measures: _each(number.values(measures), scatter))
+    return change_in(own, both, [bout.measures for bout in bouts])
+
+
+def _score(bouts: _Pair[Bout], both: _Pair[Recording], scatter: bool) -> tuple[Measure, Change]:
+    tests = [bout.measures.tests for bout in bouts]
+    before, after = (_each((test.score for test in own), scatter) for own in tests)
     unit, change = tests[0][0].unit, change_of(before, after, np.nan)
     if unit == "s" and not any(map(is_lower_bound, tests[0] + tests[1])):
         change = _timed("whole", before, after)
     elif unit == "°":
-        margins = [np.mean([test.margin or np.nan for test in own]) for own in tests]
+        margins = [fmean(test.margin or np.nan for test in own) for own in tests]
         change = change_of(before, after, np.hypot(*margins))
     elif unit in ("cm", "m/s"):
         like, scale = (NUMBERS["jump_height"], 100) if unit == "cm" else (NUMBERS["speed"], 1)
-        # Neither rests on the person's height, so the unit is not given as that of a length.
-        number = Number(
-            "", 0, lambda m: (t.score for t in m.tests), scale * like.error, like.lifted_share
+        # Neither rests on the person's height, so it is not given the unit of a length.
+        number = replace(
+            like, unit="", error=scale * like.error, values=lambda m: (t.score for t in m.tests)
         )
-        change = change_in(number, both, [first.measures, second.measures]) or change
+        change = _number(number, bouts, both, scatter) or change
     return Measure("score", unit, {"s": 1, "m/s": 2}.get(unit, 0)), change
 
 
-def _phases(first: Bout, second: Bout) -> Iterator[tuple[Measure, Change]]:
+def _phases(bouts: _Pair[Bout]) -> Iterator[tuple[Measure, Change]]:
     """How well a phase is timed is not known. A chair test's rises are a movement of their own."""
-    phases = [[p for test in bout.measures.tests for p in test.phases] for bout in (first, second)]
+    phases = [[p for test in bout.measures.tests for p in test.phases] for bout in bouts]
     for name in dict.fromkeys(p.name for p in phases[0] if not p.name.startswith("rise ")):
         before, after = ([p.end - p.start for p in own if p.name == name] for own in phases)
         if after:
@@ -108,42 +126,45 @@ def _rows(recording: Recording, marks: Floats, turn: float) -> Floats:
     return np.array([np.interp(PERCENTS / 100, [0, turn, 1], own) for own in rows])
 
 
-def _add_angles(
-    changes: Changes, first: Bout, second: Bout, both: tuple[Recording, Recording], key: str
-) -> None:
-    marks = first.cycles[key], second.cycles[key]
-    turn = np.mean([np.mean((m[:, 1] - m[:, 0]) / (m[:, 2] - m[:, 0])) for m in marks])
+def _angles(
+    bouts: _Pair[Bout], both: _Pair[Recording], key: str, scatter: bool
+) -> tuple[dict[str, AngleChange], SharedError | None]:
+    """Those that are read in the cycles of this key."""
+    marks = [bout.cycles[key] for bout in bouts]
+    marks = marks if scatter else [own[[len(own) // 2]] for own in marks]
+    turn = fmean(np.mean((own[:, 1] - own[:, 0]) / (own[:, 2] - own[:, 0])) for own in marks)
     before, after = (
-        _rows(*pair, float(np.clip(turn, 0.2, 0.8))) for pair in zip(both, marks, strict=True)
+        _rows(*pair, min(max(turn, 0.2), 0.8)) for pair in zip(both, marks, strict=True)
     )
     pairing = Pairing(
-        "stride" if key else "repetition", first.angle or "", (before, after), None, 1
+        "stride" if key else "repetition", bouts[0].angle or "", (before, after), None, 1
     )
     angles, _, _, shared = compare_angles(both, pairing)
-    changes.view = shared.view if shared else changes.view
-    for angle, found in angles.items():
-        if first.cycles_for(angle) == key:
-            figures = (item for item in found.figures().items() if item[0] != "mean")
-            changes.found |= {Measure(name, "°", 0, angle): change for name, change in figures}
-            changes.inferred |= {angle} if found.inferred else set()
+    return {name: one for name, one in angles.items() if bouts[0].cycles_for(name) == key}, shared
 
 
-def changes_between(before: Trial, after: Trial) -> Changes:
-    """Those measures that both have. A trial against itself gives its own values."""
-    first, second, both = before.bout, after.bout, (before.load(), after.load())
-    changes = Changes()
+def changes_between(before: Trial, after: Trial, scatter: bool = True) -> Changes:
+    """Those measures that both have. A trial against itself gives its own values.
+
+    Without `scatter`, only the margins are of use: they are those of measuring alone.
+    """
+    first, second = bouts = before.bout, after.bout
+    both, changes = (before.load(), after.load()), Changes()
     if first.measures.tests:
-        changes.found |= [_score(first, second, both), *_phases(first, second)]
+        changes.found |= [_score(bouts, both, scatter), *_phases(bouts)]
     elif first.unit != "step":
-        counts = change_of(first.count, second.count, np.nan)
-        changes.found[Measure("count", "", 0)] = counts
+        changes.found[Measure("count", "", 0)] = change_of(first.count, second.count, np.nan)
     if "" in first.cycles and "" in second.cycles:
-        seconds = (np.ptp(bout.cycles[""], axis=1) for bout in (first, second))
+        seconds = (_each(np.ptp(bout.cycles[""], axis=1), scatter) for bout in bouts)
         changes.found[Measure("repetition_time", "s", 2)] = _timed("repetition", *seconds)
     for name, number in _NUMBERS.items():
-        if change := change_in(number, both, [first.measures, second.measures]):
+        if change := _number(number, bouts, both, scatter):
             changes.found[Measure(name, number.unit, number.decimals)] = change
-    for key in first.cycles:
-        if key in second.cycles:
-            _add_angles(changes, first, second, both, key)
+    for key in (key for key in first.cycles if key in second.cycles):
+        angles, shared = _angles(bouts, both, key, scatter)
+        changes.view = shared.view if shared else changes.view
+        changes.inferred |= {name for name, angle in angles.items() if angle.inferred}
+        for name, angle in angles.items():
+            figures = (item for item in angle.figures().items() if item[0] != "mean")
+            changes.found |= {Measure(figure, "°", 0, name): one for figure, one in figures}
     return changes

@@ -20,6 +20,8 @@ from limbwise.measures.comparing.recording import ANGLES
 from limbwise.measures.comparing.results import Change, change_of
 from limbwise.support.arrays import Floats
 
+_ENOUGH_TRIALS = 3
+
 
 class Since(NamedTuple):
     """A change, and the label of the earlier visit."""
@@ -101,31 +103,37 @@ class _Session:
                 i: own for i, own in found.items() if own.margin is not None or not measure.angle
             }
             self.values[measure] = {i: own.after for i, own in (sure or found).items()}
-        self._pairs: dict[tuple[str, int, int], Changes] = {}
+        self._pairs: dict[tuple[str, int, int, bool], Changes] = {}
 
-    def _against(self, earlier: "_Session", theirs: int, ours: int) -> Changes:
-        if (key := (earlier.label, theirs, ours)) not in self._pairs:
-            self._pairs[key] = changes_between(earlier.trials[theirs], self.trials[ours])
-        return self._pairs[key]
-
-    def pairs(self, earlier: "_Session", measure: Measure | None = None) -> Iterator[Changes]:
+    def pairs(
+        self, earlier: "_Session", measure: Measure | None = None, scatter: bool = True
+    ) -> Iterator[Changes]:
         """Each trial that counts is in one at least."""
         theirs, ours = (
             list(own.values[measure] if measure else range(len(own.trials)))
             for own in (earlier, self)
         )
-        for i in range(max(len(theirs), len(ours))):
-            yield self._against(earlier, theirs[i % len(theirs)], ours[i % len(ours)])
+        for turn in range(max(len(theirs), len(ours))):
+            i, j = theirs[turn % len(theirs)], ours[turn % len(ours)]
+            if (key := (earlier.label, i, j, scatter)) not in self._pairs:
+                self._pairs[key] = changes_between(earlier.trials[i], self.trials[j], scatter)
+            yield self._pairs[key]
+
+    def _margin(self, earlier: "_Session", measure: Measure, scatter: bool) -> float:
+        """A visit's trials share their camera and its errors, so their margins are averaged."""
+        found = (pair.found.get(measure) for pair in self.pairs(earlier, measure, scatter))
+        return fmean(one.margin if one and one.margin else np.nan for one in found)
 
     def since(self, earlier: "_Session", measure: Measure) -> Since:
-        """The trials of a visit share their camera and their errors, so margins are averaged."""
-        found = [pair.found.get(measure) for pair in self.pairs(earlier, measure)]
-        error = fmean(one.margin if one and one.margin else np.nan for one in found)
+        """How much the person varies shows between trials, or with too few between their cycles."""
         before, after = (list(own.values[measure].values()) for own in (earlier, self))
-        # A pair's margin holds the scatter between cycles, unless each trial has only one.
-        if any(trial.bout.count > 1 for trial in (*earlier.trials, *self.trials)):
-            before, after = [fmean(before)], [fmean(after)]
-        return Since(earlier.label, change_of(before, after, error))
+        are_single = all(trial.bout.count == 1 for trial in (*earlier.trials, *self.trials))
+        if are_single or min(len(before), len(after)) >= _ENOUGH_TRIALS:
+            change = change_of(before, after, self._margin(earlier, measure, are_single))
+            if change.margin is not None:
+                return Since(earlier.label, change)
+        margin = self._margin(earlier, measure, scatter=True)
+        return Since(earlier.label, change_of(fmean(before), fmean(after), margin))
 
     def point(self, measure: Measure, earlier: Sequence["_Session"]) -> Point:
         counted = [(self.trials[i].bout, self.own[i]) for i in self.values[measure]]
