@@ -11,9 +11,9 @@ from itertools import combinations, groupby
 from pathlib import Path
 
 import numpy as np
-from compare_accuracy import captured, filmed, read_captures
 
 import limbwise as lw
+from compare_accuracy import captured, filmed, read_captures
 from limbwise.measures.comparing.bout_changes import Trial
 from limbwise.measures.comparing.bouts import bouts_of
 from limbwise.measures.comparing.progress import course_of

@@ -129,6 +129,11 @@ def test_the_commands_take_a_scheduler(cluster, files, tmp_path, capsys):
     summary = json.loads((tmp_path / "out" / "1" / "summary.json").read_text())
     assert [match["name"] for match in summary["matches"]] == ["1"]
     assert run("search", library, files[1], "--scheduler", "nonsense://")[0] == 1
+    status, printed = run(
+        "study", tmp_path, "--pattern", "{participant}/{visit}", "-o", tmp_path / "study", *remote
+    )
+    assert status == 1 and "5 analysed, 0 unchanged, 1 failed" in printed
+    assert (tmp_path / "study/participants/takes.html").is_file()
 
 
 def test_an_interrupted_index_resumes(files, tmp_path):

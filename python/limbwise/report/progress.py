@@ -179,7 +179,7 @@ def _section(course: Course, title: str) -> _Section:
 
 
 def _other_names(title: str, course: Course) -> Iterator[str]:
-    labels = defaultdict(list)
+    labels: dict[str, list[str]] = defaultdict(list)
     for visit in course.visits:
         for name in visit.names:
             labels[name] += [visit.label] * (name != course.bout.movement)

@@ -104,7 +104,8 @@ def dates_in(cells: Iterable[str]) -> dict[str, str | None]:
     dates = {cell: _date(cell, _PLAIN_DATES) for cell in dict.fromkeys(cells)}
     open_ = [cell for cell, date in dates.items() if not date]
     # Nobody puts the month first between points, or the year first between slashes.
-    ways = [_DAY_FIRST] + [_MONTH_FIRST] * any("." not in cell for cell in open_)
+    ways: list[tuple[str, ...]] = [_DAY_FIRST]
+    ways += [_MONTH_FIRST] * any("." not in cell for cell in open_)
     ways += [_YEAR_FIRST] * any("-" in cell or "_" in cell for cell in open_)
     readings = [{cell: _date(cell, forms) for cell in open_} for forms in ways]
     known = [cell for cell in open_ if any(reading[cell] for reading in readings)]

@@ -116,7 +116,7 @@ class _Reader:
         return self._spellings.setdefault((role, folded), text)
 
     def _options(self, row: Row) -> Iterator[tuple[str, Any]]:
-        readers = _READERS | {
+        readers: dict[str, Callable[[str], Any]] = _READERS | {
             "height": lambda cell: cells.height_in(
                 cell, height_unit(self.headings[self.roles["height"]])
             ),
@@ -174,7 +174,7 @@ def _share_height(entries: list[Entry]) -> None:
 
 def _number_visits(entries: list[Entry]) -> None:
     """Of one participant. A recording with no visit or date is a visit of its own."""
-    days = defaultdict(set)
+    days: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
         days[entry.cells["visit"]] |= {entry.cells["date"]} - {""}
     dates = {}

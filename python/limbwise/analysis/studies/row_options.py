@@ -1,5 +1,6 @@
 """The job for one recording: the study's, with what its row says."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from limbwise._core import InputError
 from limbwise.analysis.journal import Analysis
 from limbwise.analysis.pipeline import Job
 from limbwise.analysis.studies.entries import Entry
+from limbwise.body.camera import Calibration
 from limbwise.capture.input_options import InputOptions, refuse
 from limbwise.capture.inputs import applying_to
 from limbwise.capture.settings import as_tables
@@ -56,7 +58,7 @@ def analysis_of(entry: Entry, job: Job, root: Path, folder: Path) -> Analysis:
     if entry.error:
         raise InputError(entry.error)
     changes, paths, lens = _own_settings(entry), entry.paths, job.input.calibration
-    lenses = [None] * len(paths)
+    lenses: Sequence[Calibration | None] = [None] * len(paths)
     if "focal" in entry.options:
         lens = None
     if file := entry.options.get("calibration"):

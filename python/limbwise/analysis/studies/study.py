@@ -202,7 +202,7 @@ class Study:
             else:
                 notes[page], conclusions = made
                 followed.append(Followed(name, page, visits, conclusions))
-        self._note_leftovers(output)
+        self._note_leftovers(output, {one.recording for one in found if one.folder})
         with claim.writing() as scratch:
             results.write_tables(scratch, [*members.values()], notes)
             title = Path(os.path.abspath(self._sheet.root)).name
@@ -270,9 +270,9 @@ class Study:
             text = text.replace(f"{folder}{os.sep}", "")
         return text
 
-    def _note_leftovers(self, output: Path) -> None:
+    def _note_leftovers(self, output: Path, names: set[str]) -> None:
         """They may have taken hours, and their files may only be out of reach for now."""
-        below, names = output / results.RECORDINGS, {entry.name for entry in self._entries}
+        below = output / results.RECORDINGS
         found = (path.parent.relative_to(below).as_posix() for path in below.rglob(files.REPORT))
         if left := sorted(set(found) - names):
             self.notes.append(

@@ -117,13 +117,13 @@ class Member(NamedTuple):
 
 def _load(folder: Path) -> Recording:
     recording = Recording(read_motion(folder / files.MOTION), CAPTURE_MARGIN)
-    recording.measures = _summary(folder)[1]  # type: ignore[assignment]
+    recording.measures = _summary(folder)[1]  # These follow the exercise that was stated.
     return recording
 
 
 def _courses(members: Sequence[Member]) -> list[Course]:
     load = lru_cache(_IN_MEMORY)(_load)
-    trials = defaultdict(list)
+    trials: dict[str, list[Trial]] = defaultdict(list)
     for entry, _, note, _ in members:
         if note:
             when, folder = (int(entry.cells["visit_number"]), entry.label), note.path.parent

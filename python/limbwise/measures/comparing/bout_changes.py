@@ -3,6 +3,7 @@
 Each recording is read in its own cycles, so its values are the same whatever it is held against.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from statistics import fmean
@@ -99,7 +100,7 @@ def _score(bouts: _Pair[Bout], both: _Pair[Recording], scatter: bool) -> tuple[M
         change = _timed("whole", before, after)
     elif unit == "°":
         margins = [fmean(test.margin or np.nan for test in own) for own in tests]
-        change = change_of(before, after, np.hypot(*margins))
+        change = change_of(before, after, math.hypot(*margins))
     elif unit in ("cm", "m/s"):
         like, scale = (NUMBERS["jump_height"], 100) if unit == "cm" else (NUMBERS["speed"], 1)
         # Neither rests on the person's height, so it is not given the unit of a length.

@@ -175,7 +175,8 @@ def course_of(condition: str, series: Sequence[Trial]) -> Course:
     trials: dict[str, list[Trial]] = {}
     for trial in sorted(series, key=lambda trial: (trial.visit, trial.name)):
         trials.setdefault(trial.label, []).append(trial)
-    visits, start = [], None
+    visits = []
+    start: _Session | None = None
     #: For each measure, the first and the latest visit that has it.
     ends: dict[Measure, tuple[_Session, _Session]] = {}
     for label, own in trials.items():
@@ -183,7 +184,7 @@ def course_of(condition: str, series: Sequence[Trial]) -> Course:
         for measure in session.values:
             points[measure] = session.point(measure, ends.get(measure, ()))
             ends[measure] = ends[measure][0] if measure in ends else session, session
-        pairs = session.pairs(start) if start else ()
+        pairs = list(session.pairs(start)) if start else []
         views = [pair.view for pair in pairs if pair.view is not None]
         visits.append(
             Visit(
