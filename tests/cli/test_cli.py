@@ -29,18 +29,26 @@ def summary(folder):
     return json.loads((folder / "summary.json").read_text())
 
 
-def test_demo(tmp_path, capsys):
-    assert run("demo", "-o", tmp_path) == 0
+@pytest.mark.parametrize("markers", [[], ["--markers"]])
+def test_demo(markers, tmp_path, capsys, request, monkeypatch):
+    if markers:
+        monkeypatch.setattr("limbwise.capture.markerless.follower.model_files", None)
+    else:
+        request.getfixturevalue("models")
+    assert run("demo", "-o", tmp_path, *markers) == 0
     assert {path.name for path in tmp_path.iterdir()} == FILES | {
         "mannequin.mp4",
         "repetitions.csv",
     }
-    assert summary(tmp_path)["measures"]["sets"][0]["count"] == 4
-    assert [match["name"] for match in summary(tmp_path)["matches"]] == ["walk"] + 4 * ["squat"]
+    measures = summary(tmp_path)["measures"]
+    done = [(found["exercise"], found["count"]) for found in measures["sets"]]
+    assert done == [("squat", 4), ("shoulder abduction", 3), ("knee lift", 4)]
+    assert not measures["walks"]
+    assert "squat" in [match["name"] for match in summary(tmp_path)["matches"]]
     millimetres, degrees = re.search(
         r"joints (\d+) mm, angles ([\d.]+)", capsys.readouterr().out
     ).groups()
-    assert int(millimetres) < 45 and float(degrees) < 5
+    assert int(millimetres) < 60 and float(degrees) < 5
 
 
 def test_analyze_writes_results_that_agree_with_each_other(marker_video, tmp_path):

@@ -29,7 +29,7 @@ COMMANDS = {
     "train gestures {}/gestures -o out/g --effort 0.05 --folds 2": "g g-confusion.png",
 }
 FOREIGN = COMMANDS | {
-    "demo -o out": f"mannequin.mp4 {ANALYSIS}",
+    "demo --markers -o out": f"mannequin.mp4 {ANALYSIS}",
     "convert {}/squat.npz out/a.trc": "a.trc",
     "analyze {0}/squat.npz {0}/takes/1.npz -o out": "1/angles.csv squat/report.html",
     "analyze {}/walk.mp4 --person all -o out": "person_1/angles.csv person_12/report.html",

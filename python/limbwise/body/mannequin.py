@@ -12,6 +12,8 @@ from limbwise.support.arrays import Floats
 
 HEIGHT = 1.7
 Angles = dict[str, Floats | float]
+#: The angles at any times.
+Act = Callable[[Floats], Angles]
 
 _FOOT_SLOPE = 20
 
@@ -100,20 +102,15 @@ def walking(times: Floats, period: float = 1.1) -> Angles:
     return angles
 
 
-def routine(fps: float = 30, squats: Sequence[float] = (105, 105)) -> Motion:
-    """Stands facing the camera, walks a few steps, and squats to each of these knee angles."""
-    period = 2.5
-    times: Floats = np.arange(0, 5.5 + period * len(squats), 1 / fps, dtype=float)
+def squatting_to(knees: Sequence[float]) -> Act:
+    """A squat of 2.5 seconds to each of these knee angles."""
+    return lambda times: squatting(
+        times, 2.5, np.take(knees, (times // 2.5).astype(int), mode="clip")
+    )
 
-    def squatting_in_turn(since: Floats) -> Angles:
-        return squatting(since, period, np.take(squats, (since // period).astype(int), mode="clip"))
 
-    acts: list[tuple[float, Callable[[Floats], Angles]]] = [
-        (0.5, walking),
-        (3.6, standing),
-        (4.6, squatting_in_turn),
-        (4.6 + period * len(squats), standing),
-    ]
+def in_turn(times: Floats, acts: Sequence[tuple[float, Act]]) -> Angles:
+    """From standing, each act fades in at its start, which is 0 on its own clock."""
     angles = standing(times)
     for start, act in acts:
         share = 0.5 - 0.5 * np.cos(np.pi * np.clip((times - start) / 0.6, 0, 1))
@@ -122,7 +119,19 @@ def routine(fps: float = 30, squats: Sequence[float] = (105, 105)) -> Motion:
             name: (1 - share) * _either(angles, name) + share * _either(new, name)
             for name in angles | new
         }
-    return pose(times, angles | {"heading": np.interp(times, [0.5, 1.6], [0, 38])})
+    return angles
+
+
+def routine(fps: float = 30, squats: Sequence[float] = (105, 105)) -> Motion:
+    """Stands facing the camera, walks a few steps, and squats to each of these knee angles."""
+    times: Floats = np.arange(0, 5.5 + 2.5 * len(squats), 1 / fps, dtype=float)
+    acts = [
+        (0.5, walking),
+        (3.6, standing),
+        (4.6, squatting_to(squats)),
+        (4.6 + 2.5 * len(squats), standing),
+    ]
+    return pose(times, in_turn(times, acts) | {"heading": np.interp(times, [0.5, 1.6], [0, 38])})
 
 
 def _either(angles: Angles, name: str) -> Floats | float:

@@ -22,7 +22,8 @@ def _some(lines: list[str]) -> list[str]:
 
 def _matches(summary: Mapping[str, Any]) -> list[str]:
     return [
-        f"Match at {m['start']:.1f} to {m['end']:.1f} s: {m['name']} ({m['distance']:.0f}° apart)"
+        f"Match at {m['start']:.1f} to {m['end']:.1f} s: {m['name']}"
+        f" (limb directions differ by {m['distance']:.0f}° on average)"
         for m in summary["matches"]
     ] or ["Unmatched: the movement is unlike any in the library."]
 

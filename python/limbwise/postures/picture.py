@@ -83,6 +83,6 @@ def draw_best_poses(
         draw_pose(below, found.positions[row], turn)
         name = literal(str(found.names[row])[-26:])
         below.set_title(
-            f"{name}\n{found.times[row]:.1f} s, {found.errors[row]:.0f}° apart", fontsize=8
+            f"{name}\n{found.times[row]:.1f} s, differs by {found.errors[row]:.0f}°", fontsize=8
         )
     return figure

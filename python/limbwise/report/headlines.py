@@ -104,6 +104,7 @@ def _tests(measures: Measures) -> Iterator[Headline]:
 def _exercise(exercise: Series, among_others: bool) -> Iterator[Headline]:
     def titled(text: str) -> str:
         named = among_others and exercise.bouts[0].name
+        named = named and not text.startswith(exercise.title.lower())
         return f"{exercise.title}: {text}" if named else capitalised(text)
 
     # A summary of version 1 may lack the ends.
@@ -116,7 +117,7 @@ def _exercise(exercise: Series, among_others: bool) -> Iterator[Headline]:
         times = [one.duration for one in timed]
         decimals, first = 2 if rises else 1, timed[0]
         details = [
-            f"on average, from {number(min(times), decimals)} to {seconds(max(times), decimals)}"
+            f"mean of {len(times)}, from {number(min(times), decimals)} to {seconds(max(times), decimals)}"
         ]
         details *= len(times) > 1
         if depth := mean_of(rise.rise for rise in rises) or mean_of(r.depth for r in done):
@@ -138,7 +139,7 @@ def _reach(done: Sequence[Repetition], angle: str) -> Headline:
     margins = [plus_minus(mean_of(m.margin for m in own)) for own in ends]
     far = int(abs(means[1]) > abs(means[0]))
     near, name = 1 - far, words(angle)
-    details = ["on average"] * (len(done) > 1)
+    details = [f"mean of {len(done)}"] * (len(done) > 1)
     details.append(f"{names[near]} {degrees(means[near])} {margins[near]}".strip())
     sides = sorted({r.side for r in done if r.side})
     if len(sides) == 1 and all(r.side for r in done):
@@ -146,7 +147,7 @@ def _reach(done: Sequence[Repetition], angle: str) -> Headline:
     else:
         for side in sides:
             own = [m.angle for m, r in zip(ends[far], done, strict=True) if r.side == side]
-            details.append(f"{len(own)} {side} to {degrees(fmean(own))}")
+            details.append(f"{side} side {degrees(fmean(own))} in {len(own)}")
     furthest = max(ends[far], key=lambda moment: abs(moment.angle)).time
     return Headline(
         f"{name}, {names[far]}",

@@ -36,7 +36,7 @@ def draw_matches(
         heads.add(len(rows))
         rows.append(([f"Query: {_short(title)}"], query, query.times[0], query.times[-1]))
         for rank, (match, motion) in enumerate(islice(matches, MAX_ROWS // len(results) - 1), 1):
-            apart = f"{match.distance:.1f}° apart{', mirrored' if match.mirrored else ''}"
+            apart = f"mean difference {match.distance:.1f}°{', mirrored' if match.mirrored else ''}"
             rows.append(([f"{rank}. {_short(match.name)}", apart], motion, match.start, match.end))
 
     columns = _POSES_IN_ROW if any(start < end for *_, start, end in rows) else 1

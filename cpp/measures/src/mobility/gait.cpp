@@ -18,6 +18,7 @@ constexpr double kSharpestTurn = 0.64;  // In one step: the cosine of 50 degrees
 constexpr double kUpright = 0.6;        // The cosine of the trunk's lean.
 // In legs: the hips above the ankles, which a lunge takes lower, and the rise of a stair.
 constexpr double kLowestHips = 0.65, kLowestHipsInRun = 0.45, kStair = 0.16;
+constexpr double kHighestLanding = 0.28;  // Legs above the other foot, at the front of a swing.
 constexpr double kQuickStride = 0.85 * kRate, kSlowStride = 2.5 * kRate;
 constexpr double kStraightLeg = 0.85, kFullSwing = 0.6, kSwingOnBelt = 0.5;  // Legs.
 constexpr double kSettling = 0.15 * kRate;  // From a walker's heel strike until the foot lies flat.
@@ -66,8 +67,11 @@ std::vector<Candidate> candidates_of(const Signals& signals) {
     };
     // A lunge sinks only after its foot has landed.
     const Row until = signals.clamped(std::lround(std::fmax(flat, swing.last)));
+    // A lifted knee also puts one foot ahead of the other, but high in the air.
+    const double raised = (last(1, swing.ankle()) - last(1, swing.other_ankle())) / signals.leg;
     const bool is_step =
-        advance > kForwards && torso_frame(passing)(1, 1) > kUpright &&
+        advance > kForwards && (swing.running || raised < kHighestLanding) &&
+        torso_frame(passing)(1, 1) > kUpright &&
         hips(least_row(hips, swing.last, until)) >
             (swing.running ? kLowestHipsInRun : kLowestHips) &&
         signals.ahead[swing.first].dot(signals.ahead[swing.last]) > kSharpestTurn &&

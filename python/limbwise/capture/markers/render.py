@@ -23,7 +23,7 @@ _PARTS += [("left_hip", "right_hip", 0.08), ("left_shoulder", "right_shoulder", 
 _PARTS += [("waist", "neck", 0.11), ("waist", "waist", 0.12), ("head", "head", 0.1)]
 
 
-def _room(camera: Camera) -> Pixels:
+def room(camera: Camera) -> Pixels:
     width, height = camera.calibration.image_size
     image = np.full((height, width, 3), (228, 228, 224), np.uint8)
     for x in np.arange(-4, 4, 0.5):
@@ -38,7 +38,7 @@ def _room(camera: Camera) -> Pixels:
 
 def render(motion: Motion, camera: Camera) -> Iterator[tuple[float, Pixels]]:
     """(seconds, RGB image) for each frame. Nearer limbs hide markers, as they would."""
-    room, body = _room(camera), motion.body()
+    background, body = room(camera), motion.body()
     for time, pixels, seen in zip(
         motion.times, camera.project(body), camera.view(body), strict=True
     ):
@@ -49,7 +49,7 @@ def render(motion: Motion, camera: Camera) -> Iterator[tuple[float, Pixels]]:
             (min(s[0] for s in shapes if name in s[1:3]) - 0.03, name, name, _MARKER_RADIUS, colour)
             for name, colour in _MARKERS.items()
         ]
-        image = room.copy()
+        image = background.copy()
         for distance, a, b, radius, colour in sorted([*shapes, *markers], key=lambda s: -s[0]):
             size = radius * camera.focal / distance
             if colour is not None:

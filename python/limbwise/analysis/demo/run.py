@@ -1,10 +1,12 @@
-"""The demo: film a mannequin that wears markers, analyse the film, and compare with the truth."""
+"""Films the workout, analyses the film, and compares the result with the truth."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from limbwise.analysis.demo.figure import render_dressed
+from limbwise.analysis.demo.workout import workout
 from limbwise.analysis.pipeline import Job, Result, analyze, claim_results
 from limbwise.analysis.result_folder import SUMMARY
 from limbwise.analysis.settings import Settings
@@ -34,17 +36,15 @@ def _is_demo_video(path: Path) -> bool:
     return was_analysed and b" crf=17.0 " in start_of(path)  # x264 notes its settings.
 
 
-def run_demo(folder: Path, progress: Progress | None = None) -> Demo:
-    truth = mannequin.routine(squats=(110, 106, 99, 90))  # as someone who tires
-    camera = mannequin.camera_at([0.9, 1.3, 6.8], [1.3, 0.85, 2.4], 1150, (1280, 720))
-    job = Job(
-        input=InputOptions(
-            markers=True, settings=Settings(lift=LiftOptions(height=mannequin.HEIGHT))
-        )
-    )
+def run_demo(folder: Path, progress: Progress | None = None, markers: bool = False) -> Demo:
+    """With `markers`, the figure wears coloured ones, and the pose models are not needed."""
+    truth = workout()
+    camera = mannequin.camera_at([0, 1.1, 3.4], [0, 1.0, 0], 900, (720, 720))
+    settings = Settings(lift=LiftOptions(height=mannequin.HEIGHT))
+    job = Job(input=InputOptions(markers=markers, settings=settings))
     claim_results(folder, job, folder / VIDEO).check()
     with output_file(folder / VIDEO, "demo", recognises=_is_demo_video) as video:
-        write_video(video, render(truth, camera))
+        write_video(video, (render if markers else render_dressed)(truth, camera))
         (result,) = analyze(video, folder, job, progress)
 
     found = result.motion

@@ -1,0 +1,1 @@
+"""The demo: film a figure whose motion is known, analyse the film, and compare."""
