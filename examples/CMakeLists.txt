@@ -4,6 +4,8 @@ project(limbwise_example LANGUAGES CXX)
 
 find_package(limbwise 0.1 REQUIRED)
 
-add_executable(stream stream.cpp)
-target_link_libraries(stream PRIVATE limbwise::limbwise)
-target_compile_definitions(stream PRIVATE LIMBWISE_DATA="${limbwise_DATA_DIR}")
+foreach(program count stream)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE limbwise::limbwise)
+  target_compile_definitions(${program} PRIVATE LIMBWISE_DATA="${limbwise_DATA_DIR}")
+endforeach()

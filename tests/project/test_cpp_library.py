@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import limbwise as lw
+import scenes
 
 ROOT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("LIMBWISE_BUILD", ROOT / "build" / "core"))
@@ -84,6 +85,15 @@ def test_the_example_gives_the_numbers_that_python_gives(programs, lifted):
         expected = [match.start, match.end, match.distance]
         np.testing.assert_allclose(np.array(numbers, float), expected, atol=1e-3)
     assert printed(stream(programs), "match") == printed(done, "match")
+
+
+def test_the_counting_example_counts_a_piped_set(programs):
+    keypoints = scenes.film(scenes.squat(scenes.clock(8.5)), jitter=1)
+    rows = np.column_stack([keypoints.times, keypoints.xy.reshape(len(keypoints), -1)])
+    rows[40, 1:5] = np.nan
+    text = "\n".join(" ".join(map(str, row)) for row in [(1920, 1080, *keypoints.names), *rows])
+    done = subprocess.run([programs / "examples/count"], input=text, capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["1 squat", "2 squat", "3 squat"]
 
 
 def test_motions_are_read_by_joint_name_in_any_memory_order(programs, lifted, tmp_path):

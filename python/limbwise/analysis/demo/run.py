@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from limbwise.analysis.demo.figure import render_dressed
-from limbwise.analysis.demo.workout import workout
+from limbwise.analysis.demo.workout import arm_raises, knee_lifts, squats, workout
 from limbwise.analysis.pipeline import Job, Result, analyze, claim_results
 from limbwise.analysis.result_folder import SUMMARY
 from limbwise.analysis.settings import Settings
@@ -38,7 +38,7 @@ def _is_demo_video(path: Path) -> bool:
 
 def run_demo(folder: Path, progress: Progress | None = None, markers: bool = False) -> Demo:
     """With `markers`, the figure wears coloured ones, and the pose models are not needed."""
-    truth = workout()
+    truth = workout(squats(110, 106, 99, 90), arm_raises(3), knee_lifts(4))
     camera = mannequin.camera_at([0, 1.1, 3.4], [0, 1.0, 0], 900, (720, 720))
     settings = Settings(lift=LiftOptions(height=mannequin.HEIGHT))
     job = Job(input=InputOptions(markers=markers, settings=settings))
