@@ -32,6 +32,9 @@ endif()
 # Parsing these anew for every file would slow a first build.
 target_precompile_headers(limbwise PRIVATE <Eigen/Core> <Eigen/Geometry>)
 set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+# Angles are then the same to the last bit at every vector level.
+set_source_files_properties(cpp/body/src/angles_kernel.cpp PROPERTIES COMPILE_OPTIONS
+  $<$<BOOL:${MSVC}>:/clang:>-ffp-contract=off)
 
 # Each *_kernel.cpp is built a second time for AVX2; see cpp/support/src/runtime/lanes.hpp.
 # The compiler is asked, since it may build for another processor than the one it runs on.

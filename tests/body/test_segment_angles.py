@@ -178,3 +178,27 @@ def test_the_centre_of_mass_rises_with_the_arms_and_needs_most_of_the_body():
     assert 0.04 < raised[1] - hanging[1] < 0.08
     assert_allclose(toeless, hanging, atol=0.02)
     assert np.isnan(shoulderless).all()
+
+
+def test_angles_do_not_depend_on_vector_level_threads_or_place_in_a_batch():
+    rng, times = np.random.default_rng(0), np.arange(2503) / 30
+    positions = rng.normal(mannequin.pose(times, {}).positions, 0.2)
+    positions[rng.random(positions.shape[:2]) < 0.05] = np.nan
+    motion = lw.Motion(positions, lw.JOINTS, times)
+    expected = lw.clinical_angles(motion)
+    for threads, level in enumerate(lw.vector_levels(), 1):
+        lw.set_threads(threads)
+        lw.set_vector_level(level)
+        np.testing.assert_equal(lw.clinical_angles(motion), expected)
+    later = lw.clinical_angles(motion.between(times[1], times[-1]))
+    for name in ("left_knee_flexion", "right_knee_valgus", "pelvis_obliquity"):
+        np.testing.assert_array_equal(later[name], expected[name][1:])
+
+
+def test_an_angle_is_exact_all_round():
+    turns = np.radians(np.r_[np.arange(0, 180.1, 0.25), 1e-7])
+    positions = mannequin.pose(np.arange(len(turns)), {}).positions
+    positions[:, [0, 2]] = [[0, 1, 0], [0, 0, 0]]
+    positions[:, 4] = np.c_[0 * turns, -np.cos(turns), np.sin(turns)]
+    found = lw.clinical_angles(lw.Motion(positions, lw.JOINTS, np.arange(len(turns))))
+    assert_allclose(found["left_elbow_flexion"], np.degrees(turns), rtol=1e-14)

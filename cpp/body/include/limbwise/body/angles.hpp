@@ -42,11 +42,10 @@ class Goniometer {
   explicit Goniometer(const FootSlopes& foot_slopes);
 
   ClinicalAngles measure(const LinkVectors& links);
+  ClinicalAngles measure(const GoniometerReading<double>& reading);
 
  private:
-  /// A thigh rises past the hip by flexing, even with the knees wide: up to 60 degrees outwards.
-  std::array<Swing, 2> hips_{Swing(0.04, 0.25), Swing(0.04, 0.25)};
-  std::array<Swing, 2> shoulders_;
+  std::array<Swing, 2> hips_, shoulders_;
   Swing trunk_;
   FootSlopes foot_slopes_{kUsualFootSlope, kUsualFootSlope};
 };

@@ -7,27 +7,23 @@
 
 #include <Eigen/Core>
 
+#include "limbwise/body/angle_readings.hpp"
+
 namespace limbwise::body {
 
 class Swing {
  public:
-  /// Seen along the resting limb, the squared cosines from the sagittal plane between which the
-  /// orders blend. By default that is from 60 to 30 degrees.
-  Swing(double frontal_below = 0.25, double sagittal_above = 0.75)
-      : frontal_below_(frontal_below), sagittal_above_(sagittal_above) {}
-
-  /// `direction` is a unit vector: forward, outward, and along the limb at rest.
   /// Returns flexion and abduction in degrees. Full circles add up.
-  Eigen::Vector2d update(const Eigen::Vector3d& direction);
+  Eigen::Vector2d update(const SwingReading<double>& now);
 
  private:
-  double frontal_below_, sagittal_above_;
+  /// What is carried counts as a circle if the limb comes down in the same plane; else it fades.
+  void settle(int angle, double share, const SwingReading<double>& now);
+
   bool started_ = false;
-  Eigen::Vector3d direction_{0, 0, 1};
-  /// Each angle as the first of its Cardan order, within 180 degrees.
-  Eigen::Array2d principal_{0, 0};
+  double direction_[3] = {}, principal_[2] = {};  // Of the last reading.
   double sagittal_ = 1;  // The share of the order that takes flexion first.
-  Eigen::Array2d carried_{0, 0}, circles_{0, 0};
+  double carried_[2] = {}, circles_[2] = {};
 };
 
 /// 0 up to `low`, 1 from `high`, and smooth between.
