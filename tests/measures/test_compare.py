@@ -173,6 +173,17 @@ def test_different_movements_get_no_verdicts():
             assert "do not show the same movement" in str(found)
 
 
+@pytest.mark.parametrize("jitter", [0.003, 0.01])
+def test_jitter_adds_up_to_no_movement(jitter):
+    rng, still = np.random.default_rng(0), mannequin.pose(scenes.clock(70), {})
+    before, after = (
+        lw.Motion(rng.normal(still.positions, jitter), lw.JOINTS, still.times) for _ in range(2)
+    )
+    (held,) = compare(before, after.between(0, 35)).movements
+    assert held.duration is None
+    assert held.before.times[0] == pytest.approx(np.linspace(0, 70, held.before.times.size))
+
+
 def test_a_held_posture_is_compared():
     times = scenes.clock(2)
     found = compare(*(mannequin.pose(times, {"left_knee_flexion": bend}) for bend in (40, 60)))
@@ -335,7 +346,9 @@ def test_few_cycles_get_the_whole_width_of_students_t():
 
 def test_one_comparison_does_not_wait_for_another(monkeypatch):
     meeting = threading.Barrier(2, timeout=30)
-    monkeypatch.setattr("limbwise.measures.comparing.recording.measure", lambda _: meeting.wait())
+    monkeypatch.setattr(
+        "limbwise.measures.comparing.recording.measures_of", lambda *_: meeting.wait()
+    )
     with ThreadPoolExecutor(2) as pool:
         assert set(pool.map(lambda _: Recording(squats(1), 3).measures, "ab")) == {0, 1}
 

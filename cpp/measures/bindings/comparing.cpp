@@ -24,8 +24,18 @@ Cycle cycle_named(std::string_view name) {
   return Cycle(found - kCycles.begin());
 }
 
+template <class Value>
+AngleTable<const Value> table_of(const Array<Value>& values, const char* name) {
+  return {rows<Value>(values, name, {kAngles, kAny})};
+}
+
+py::object to_table(std::vector<double>&& values) {
+  const std::size_t count = values.size() / kAngles;
+  return to_array<double>(std::move(values)).attr("reshape")(kAngles, count);
+}
+
 Recording recording_of(const RecordingParts& parts, const std::vector<SetParts>& sets = {}) {
-  Recording recording{poses_of(parts.first), rows<Angles>(parts.second, "angles", {kAny, kAngles})};
+  Recording recording{poses_of(parts.first), table_of(parts.second, "angles")};
   for (const auto& [cycle, lead, side, marks] : sets) {
     recording.sets.push_back(
         {{cycle_named(cycle), lead, side}, copied_rows<Marks>(marks, "cycles", {kAny, 3})});
@@ -35,12 +45,8 @@ Recording recording_of(const RecordingParts& parts, const std::vector<SetParts>&
 
 Reliability reliability_of(const ReliabilityParts& parts) {
   const auto& [margins, seen, captured, step, slopes, rigged, cameras] = parts;
-  Reliability reliability{rows<Angles>(margins, "margins", {kAny, kAngles}),
-                          rows<Seen>(seen, "seen", {kAny, kAngles}),
-                          captured,
-                          step,
-                          slopes,
-                          rigged};
+  Reliability reliability{
+      table_of(margins, "margins"), table_of(seen, "seen"), captured, step, slopes, rigged};
   for (const Numbers& places : cameras) {
     reliability.cameras.push_back(rows<Eigen::Vector3d>(places, "cameras", {kAny, 3}));
   }
@@ -91,7 +97,7 @@ py::object to_python(const SharedError& shared) {
 }
 
 py::object to_python(Aligned&& aligned) {
-  const auto table = [](auto& values) { return to_array<double>(std::move(values), {kAngles}); };
+  const auto table = [](auto& values) { return to_table(std::move(values)); };
   return py::make_tuple(table(aligned.angles), table(aligned.margins), table(aligned.seen),
                         aligned.typical);
 }
@@ -110,7 +116,7 @@ void bind_comparing(py::module_& module) {
                return to_python(duration_change(cycle_named(cycle), first, second));
              });
   module.def("capture_margins", [](const Numbers& positions, double degrees) {
-    return to_array<double>(capture_margins(poses_of(positions), degrees), {kAngles});
+    return to_table(capture_margins(poses_of(positions), degrees));
   });
   module.def("align", [](const BeforeAndAfter<RecordingParts>& parts,
                          const BeforeAndAfter<std::vector<SetParts>>& sets) {

@@ -145,7 +145,7 @@ _Cycle = Literal["repetition", "stride", "whole"]
 _Verdict = Literal["changed", "no clear change", "not seen", "not judged"]
 # Before, after, difference, margin, and whether the difference exceeds it.
 _Change = tuple[float, float, float, float | None, bool | None]
-# Poses and angles.
+# Poses, and (angle, row) angles. Every table of angles here has that shape.
 _Recording = tuple[ArrayLike, ArrayLike]
 # The kind of cycle, what leads it, the side that works, and (cycle, 3) rows.
 _CycleSet = tuple[str, str, str, ArrayLike]

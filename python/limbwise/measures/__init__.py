@@ -62,7 +62,13 @@ def measure(
         In seconds, metres and degrees. What does not fit the movement is empty.
     """
     known, stated = what_is_done(exercise, catalogue, distance)
-    signals = Signals(checked(motion))
+    return measures_of(Signals(checked(motion)), known, stated, distance)
+
+
+def measures_of(
+    signals: Signals, known: Catalogue, stated: str | None, distance: float | None = None
+) -> Measures:
+    """`measure`, for a caller that has the signals already."""
     walks, busy = find_walks(signals)
     jumps, rises = find_jumps(signals, busy), find_sit_to_stands(signals, states_a_seat(stated))
     walking = signals.times[spans(busy) - np.arange(2)]
@@ -74,7 +80,7 @@ def measure(
         walks=tuple(walks),
         sit_to_stands=tuple(rises),
         jumps=tuple(jumps),
-        assumed_height=motion.assumed_height,
+        assumed_height=signals.motion.assumed_height,
         holds=tuple(holds),
     )
     tests = find_tests(signals, found, stated, distance)

@@ -51,23 +51,25 @@ BeforeAndAfter<Cycles> cycles_of(const BeforeAndAfter<Side>& sides, Cycle cycle,
   return cycles;
 }
 
-/// Fills in one angle's column. Adds to `misses` how far each cycle lies from the mean.
+/// Appends one angle's curves. Adds to `misses` how far each cycle lies from the mean.
 void average(const Side& side, const Cycles& cycles, int angle, Aligned& aligned,
              std::vector<double>& misses) {
-  for (std::size_t p = 0; p < aligned.angles.size(); ++p) {
+  const Curve margins = side.reliability.margins[angle];
+  const auto flags = side.reliability.seen[angle];
+  for (std::size_t p = 0; p < side.rows[0].size(); ++p) {
     KnownMean value, margin, seen;
     for (std::size_t k = 0; k < cycles.size(); ++k) {
       if (std::isnan(cycles[k].curve[p])) continue;
       const Place& place = side.places[k][p];
       value.add(cycles[k].curve[p]);
-      margin.add(place.along([&](Row row) { return side.reliability.margins[row][angle]; }));
-      seen.add(side.reliability.seen[place.nearest][angle] != 0);
+      margin.add(place.along([&](Row row) { return margins[row]; }));
+      seen.add(flags[place.nearest] != 0);
     }
-    aligned.angles[p][angle] = value.value();
-    aligned.margins[p][angle] = margin.value();
-    aligned.seen[p][angle] = seen.value();
+    aligned.angles.push_back(value.value());
+    aligned.margins.push_back(margin.value());
+    aligned.seen.push_back(seen.value());
     for (std::size_t k = 0; angle < kBasicAngles && k < cycles.size(); ++k) {
-      const double miss = std::abs(cycles[k].curve[p] - aligned.angles[p][angle]);
+      const double miss = std::abs(cycles[k].curve[p] - aligned.angles.back());
       misses[k] += std::isnan(miss) ? 30 : miss;  // A cycle that lacks an angle is no good example.
     }
   }
@@ -78,14 +80,13 @@ void average(const Side& side, const Cycles& cycles, int angle, Aligned& aligned
 std::array<Figures, kAngles> plane_ambiguities(const BeforeAndAfter<Side>& sides,
                                                const BeforeAndAfter<Aligned>& aligned) {
   const std::vector<Directions>&before = sides[0].directions, &after = sides[1].directions;
+  const AngleTable<const double> early{aligned[0].angles}, late{aligned[1].angles};
   std::array<Figures, kAngles> ambiguities{};
   for (const auto& [flexion, abduction, bone] : kBallJoints) {
     for (int right : {0, 1}) {
       double most = 0, usual = 0;
       for (std::size_t p = 0; p < before.size(); ++p) {
-        const auto apart = [&](int left) {
-          return aligned[1].angles[p][left + right] - aligned[0].angles[p][left + right];
-        };
+        const auto apart = [&](int left) { return late[left + right][p] - early[left + right][p]; };
         const double cosine = before[p].col(bone + right).dot(after[p].col(bone + right));
         const double turned = std::acos(std::clamp(cosine, -1.0, 1.0));
         const double explained = kMaxGain * body::kDegrees * turned + kNear;
@@ -166,18 +167,18 @@ AngleChange judged(const Counted& before, const Counted& after,
 
 }  // namespace
 
-std::vector<Angles> capture_margins(std::span<const body::Pose> poses, double degrees) {
-  std::vector<Angles> margins(poses.size());
+std::vector<double> capture_margins(std::span<const body::Pose> poses, double degrees) {
+  std::vector<double> values(kAngles * poses.size(), degrees);
+  const AngleTable<double> margins{values};
   for (std::size_t row = 0; row < poses.size(); ++row) {
-    margins[row].fill(degrees);
     for (int right : {0, 1}) {
-      margins[row][kBasicAngles + body::kLeftHipRotation + right] *= kTwistFactor;
+      margins[kBasicAngles + body::kLeftHipRotation + right][row] *= kTwistFactor;
       // The more a thigh is foreshortened, the less sure valgus is.
       const double down = -body::kLinks[body::kLeftThigh + right].in(poses[row]).normalized().y();
-      margins[row][kBasicAngles + body::kLeftKneeValgus + right] /= std::max(down, 0.1);
+      margins[kBasicAngles + body::kLeftKneeValgus + right][row] /= std::max(down, 0.1);
     }
   }
-  return margins;
+  return values;
 }
 
 AngleChanges compare_angles(const BeforeAndAfter<Recording>& recordings,
@@ -190,8 +191,8 @@ AngleChanges compare_angles(const BeforeAndAfter<Recording>& recordings,
   BeforeAndAfter<std::vector<double>> misses;
   BeforeAndAfter<std::vector<Counted>> counted;
   for (int i : {0, 1}) {
-    const std::vector<Angles> table(rows[i][0].size());
-    changes.aligned[i] = {table, table, table, 0};
+    auto& [angles, margins, seen, typical] = changes.aligned[i];
+    for (auto* table : {&angles, &margins, &seen}) table->reserve(kAngles * rows[i][0].size());
     misses[i].resize(rows[i].size());
   }
   for (int angle = 0; angle < kAngles; ++angle) {

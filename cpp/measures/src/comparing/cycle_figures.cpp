@@ -21,8 +21,9 @@ double highest(Row count, OfRow of_row) {
 
 /// One angle over a cycle's own rows.
 struct Samples {
-  std::vector<double> values, margins;
-  std::vector<std::uint8_t> seen;
+  std::vector<double> values;
+  Curve margins;
+  std::span<const std::uint8_t> seen;
 };
 
 struct Extreme {
@@ -68,7 +69,7 @@ Side::Side(const Recording& own, const Reliability& trust, const CycleRows& cycl
     : recording(own), reliability(trust), rows(cycle_rows) {
   own.check();
   const std::size_t count = own.poses.size();
-  require(trust.margins.size() == count && trust.seen.size() == count,
+  require(trust.margins.rows() == count && trust.seen.rows() == count,
           "there must be margins and flags for each row");
   for (const auto& camera : trust.cameras) {
     require(camera.size() == count, "a camera must have a place for each row");
@@ -78,6 +79,7 @@ Side::Side(const Recording& own, const Reliability& trust, const CycleRows& cycl
   for (const auto& cycle : rows) {
     require(cycle.size() == rows[0].size(), "all cycles must have the same points");
     auto& along = places.emplace_back();
+    along.reserve(cycle.size());
     for (const double row : cycle) {
       require(row > -0.5 && row < count - 0.5 && cycle.front() <= cycle.back(),
               "a cycle must run forwards, within its recording");
@@ -88,9 +90,10 @@ Side::Side(const Recording& own, const Reliability& trust, const CycleRows& cycl
 }
 
 std::vector<double> Side::curve(std::size_t cycle, int angle) const {
+  const Curve whole = recording.angles[angle];
   std::vector<double> values(places[cycle].size());
   std::ranges::transform(places[cycle], values.begin(), [&](const Place& place) {
-    return place.along([&](Row row) { return recording.angles[row][angle]; });
+    return place.along([&](Row row) { return whole[row]; });
   });
   return values;
 }
@@ -99,14 +102,15 @@ CycleFigures figures_of(const Side& side, std::size_t cycle, int angle, double c
                         const std::vector<bool>& shared) {
   const std::vector<double>& points = side.rows[cycle];
   const Row first = nearest_row(points.front()), count = nearest_row(points.back()) - first + 1;
-  Samples own{std::vector<double>(count), std::vector<double>(count),
-              std::vector<std::uint8_t>(count)};
+  const Curve values = side.recording.angles[angle].subspan(first, count);
+  Samples own{{values.begin(), values.end()},
+              side.reliability.margins[angle].subspan(first, count),
+              side.reliability.seen[angle].subspan(first, count)};
   Row seen = 0, gaps = 0;
   for (Row i = 0, point = 0; i < count; ++i) {
     while (!shared.empty() && point + 1 < std::ssize(points) && points[point] < first + i) ++point;
-    own.values[i] = shared.empty() || shared[point] ? side.recording.angles[first + i][angle] : NAN;
-    own.margins[i] = side.reliability.margins[first + i][angle];
-    seen += own.seen[i] = side.reliability.seen[first + i][angle] != 0;
+    if (!shared.empty() && !shared[point]) own.values[i] = NAN;
+    seen += own.seen[i] != 0;
     gaps += std::isnan(own.values[i]);
   }
   CycleFigures found{{}, {NAN, NAN, NAN, NAN}, {}, double(seen) / count};

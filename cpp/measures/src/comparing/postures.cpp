@@ -1,6 +1,7 @@
 #include "measures/src/comparing/postures.hpp"
 
 #include <bitset>
+#include <ranges>
 #include <utility>
 
 #include "limbwise/runtime/errors.hpp"
@@ -21,15 +22,15 @@ PostureTrack track_of(const Recording& recording) {
   recording.check();
   PostureTrack track{Postures(recording.poses.size()), {}};
   for (Row row = 0; row < std::ssize(recording.poses); ++row) {
-    const Angles& angles = recording.angles[row];
     Posture& posture = track.postures[row];
     Directions::Map(posture.data()) = directions_of(recording.poses[row]);
     posture.head<3 * kThighs>() *= kArmWeight;
     for (int side = 0; side < 2; ++side) {
-      const double ankle = angles[column_of("left_ankle_flexion") + side];
+      const double ankle = recording.angles[column_of("left_ankle_flexion") + side][row];
       posture[kAnkles + side] = kAnkleWeight * ankle / body::kDegrees;
     }
-    if (std::any_of(angles.begin(), angles.begin() + kBasicAngles, is_known)) {
+    const auto is_shown = [&](int angle) { return is_known(recording.angles[angle][row]); };
+    if (std::ranges::any_of(std::views::iota(0, kBasicAngles), is_shown)) {
       track.present.push_back(row);
     }
   }
@@ -68,7 +69,7 @@ void bridge_gaps(Postures& postures, const Columns& kept) {
 }  // namespace
 
 void Recording::check() const {
-  require(poses.size() >= 2 && angles.size() == poses.size(),
+  require(poses.size() >= 2 && angles.rows() == poses.size(),
           "a recording needs two poses or more, and angles for each");
   for (const CycleSet& set : sets) {
     require(set.exercise.cycle != Cycle::kWhole, "a set holds repetitions or strides");

@@ -19,7 +19,7 @@ using Stretch = std::span<const Posture>;
 
 Posture mirrored(const Posture& posture);
 
-/// The column of a named angle in `Angles`.
+/// The place of a named angle in an `AngleTable`.
 consteval int column_of(std::string_view name) {
   return std::ranges::find(body::kClinicalNames, name) - body::kClinicalNames.begin();
 }

@@ -17,6 +17,8 @@ constexpr Row kLongestSwing = 3 * kRate;
 constexpr double kMinLikeness = 0.7;  // More than for cycles: free warping finds some in anything.
 constexpr double kGoodEnough = 0.9;   // The merit from which no other alignment is tried.
 
+constexpr Row kSteadyingRows = kRate / 4;
+
 /// A first row and a last.
 using Ends = std::array<Row, 2>;
 
@@ -34,6 +36,36 @@ Ends active(Curve moved) {
 
 bool is_still(const Presence& side) {
   return spread(between(side.postures, active(side.moved))) < 1.5 * kStill;
+}
+
+/// The means of `parts` equal parts, from which jitter is gone.
+Postures steadied(const Postures& postures, Row parts) {
+  Postures means(parts, Posture::Zero());
+  for (Row part = 0; part < parts; ++part) {
+    const Row first = part * std::ssize(postures) / parts;
+    const Row end = (part + 1) * std::ssize(postures) / parts;
+    for (Row row = first; row < end; ++row) means[part] += postures[row];
+    means[part] /= end - first;
+  }
+  return means;
+}
+
+Row steady_parts(const Presence& side) {
+  const Row rows = std::ssize(side.postures);
+  return std::max(rows / kSteadyingRows, std::min<Row>(rows, 4));
+}
+
+/// Whether it never leaves one posture but by jitter, however much of that adds up.
+bool is_held(const Presence& side) {
+  const Postures steady = steadied(side.postures, steady_parts(side));
+  const Posture usual = steadied(steady, 1)[0];
+  const double whole = spread(side.postures), slow = spread(steady);
+  const double square_reach = kStill * kStill + (whole * whole - slow * slow);  // With the jitter.
+  return whole < 1.5 * kStill && std::ranges::all_of(
+                                     steady,
+                                     [&](const Posture& posture) {
+                                       return (posture - usual).squaredNorm() < square_reach;
+                                     });
 }
 
 /// Whether each row is slow, beside the fastest between `ends`.
@@ -166,6 +198,8 @@ std::optional<Change> duration_of(const Trimmed& along) {
   return duration_change(Cycle::kWhole, seconds(0), seconds(1));
 }
 
+Exercise unnamed() { return {Cycle::kWhole, "movement", ""}; }
+
 Pairing pairing_along(const WarpingPath& path, const Sides& sides) {
   const Trimmed along = trimmed(path, sides);
   BeforeAndAfter<Postures> postures;
@@ -175,8 +209,22 @@ Pairing pairing_along(const WarpingPath& path, const Sides& sides) {
     for (const auto& step : along.path) postures[i].push_back(sides[i].postures[step[i]]);
     rows[i].push_back(evened(along.path, sides, i));
   }
-  const Exercise unnamed{Cycle::kWhole, "movement", ""};
-  return {unnamed, std::move(rows), duration_of(along), likeness(postures[0], postures[1])};
+  return {unnamed(), std::move(rows), duration_of(along), likeness(postures[0], postures[1])};
+}
+
+/// Held postures have no moments to match, so each is followed evenly from start to end.
+Pairing pairing_of_held(const Sides& sides) {
+  const Row parts = std::min(steady_parts(sides[0]), steady_parts(sides[1]));
+  const Row points = (std::ssize(sides[0].rows) + std::ssize(sides[1].rows)) / 2;
+  BeforeAndAfter<CycleRows> rows;
+  for (int i : {0, 1}) {
+    auto& own = rows[i].emplace_back(points);
+    for (Row p = 0; p < points; ++p) {
+      own[p] = at_row(sides[i].rows, p * (sides[i].rows.size() - 1.0) / (points - 1));
+    }
+  }
+  return {unnamed(), std::move(rows), std::nullopt,
+          likeness(steadied(sides[0].postures, parts), steadied(sides[1].postures, parts))};
 }
 
 }  // namespace
@@ -198,6 +246,11 @@ double Presence::share(const CycleRows& cycles) const {
 }
 
 std::optional<Pairing> pair_wholes(const Sides& sides) {
+  if (is_held(sides[0]) && is_held(sides[1])) {
+    Pairing held = pairing_of_held(sides);
+    if (held.likeness >= kMinLikeness) return held;
+    if (held.likeness == 0) return std::nullopt;  // No alignment makes two stances alike.
+  }
   const bool one_rests = std::min(sides[0].moved.back(), sides[1].moved.back()) < kLeastMovement;
   if (one_rests && is_still(sides[0]) != is_still(sides[1])) return std::nullopt;
   std::optional<Pairing> best;

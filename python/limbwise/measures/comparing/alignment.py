@@ -51,7 +51,7 @@ def align(before: Recording, after: Recording) -> tuple[list[Pairing], list[floa
     """The movements that both show, and the share of each recording's activity that they hold."""
     both = before, after
     found, shares = _core.measures.align(
-        [(r.signals.joints, r.angles) for r in both], [list(_cycle_sets(r)) for r in both]
+        [(r.signals.joints, r.angles.T) for r in both], [list(_cycle_sets(r)) for r in both]
     )
     return [
         Pairing(kind, lead, rows, Change(*duration) if duration else None, likeness)

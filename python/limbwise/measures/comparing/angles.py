@@ -23,13 +23,13 @@ def _is_listed(name: str, verdict: str, lead: str) -> bool:
 
 def _reliability(own: Recording) -> tuple[Floats, Flags, bool, float, Floats, bool, list[Floats]]:
     slopes, rigged = foot_slopes(own.motion), "pelvis" in own.motion.rotations
-    return own.margins, own.seen, own.captured, own.signals.step, slopes, rigged, own.cameras
+    return own.margins.T, own.seen.T, own.captured, own.signals.step, slopes, rigged, own.cameras
 
 
 def _aligned(
     recording: Recording, rows: Floats, parts: tuple[Floats, Floats, Floats, int]
 ) -> Aligned:
-    angles, margins, seen = (dict(zip(ANGLES, table.T, strict=True)) for table in parts[:3])
+    angles, margins, seen = (dict(zip(ANGLES, table, strict=True)) for table in parts[:3])
     return Aligned(recording.signals.time(rows), angles, margins, seen, parts[3])
 
 
@@ -37,7 +37,7 @@ def compare_angles(
     recordings: tuple[Recording, Recording], pairing: Pairing
 ) -> tuple[dict[str, AngleChange], Aligned, Aligned, SharedError | None]:
     found, aligned, shared = _core.measures.compare_angles(
-        [(r.signals.joints, r.angles) for r in recordings],
+        [(r.signals.joints, r.angles.T) for r in recordings],
         [_reliability(r) for r in recordings],
         pairing.kind,
         pairing.rows,

@@ -10,7 +10,7 @@ from limbwise.body.keypoints import other_side
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import is_lifted
 from limbwise.body.views import View, rescaled_views
-from limbwise.measures import measure
+from limbwise.measures import measures_of, what_is_done
 from limbwise.measures.results import Measures
 from limbwise.measures.signals import Signals
 from limbwise.support.arrays import Floats
@@ -32,12 +32,12 @@ def _places(camera: Camera, times: Floats) -> Floats:
 
 
 class Recording:
-    """Arrays have a row for each of `signals.times`."""
+    """Arrays have a row for each of `signals.times`. In memory, each angle's curve is whole."""
 
     def __init__(self, motion: Motion, capture_margin: float, mirror: bool = False) -> None:
         motion, self.mirrored = mirror_image(motion) if mirror else motion, mirror
         self.motion, self.signals, self._capture_margin = motion, Signals(motion), capture_margin
-        self.angles = self.signals.angle_table.T.copy()
+        self.angles = self.signals.angle_table.T
         #: The rows in which an angle is known.
         self.present = np.flatnonzero(~np.isnan(self.angles[:, : len(BASIC_ANGLES)]).all(axis=1))
 
@@ -48,14 +48,14 @@ class Recording:
 
     @cached_property
     def measures(self) -> Measures:
-        return measure(self.motion)
+        return measures_of(self.signals, *what_is_done(None, (), None))
 
     @cached_property
     def margins(self) -> Floats:
         """(row, angle); NaN where a lifted motion does not state its uncertainty."""
         if self.captured:
-            return _core.measures.capture_margins(self.signals.joints, self._capture_margin)
-        return np.ascontiguousarray(self.signals.curves.margins(np.arange(len(self.signals))))
+            return _core.measures.capture_margins(self.signals.joints, self._capture_margin).T
+        return np.asfortranarray(self.signals.curves.margins(np.arange(len(self.signals))))
 
     @cached_property
     def cameras(self) -> list[Floats]:
@@ -78,7 +78,7 @@ class Recording:
     def seen(self) -> NDArray[np.bool_]:
         """(row, angle)."""
         filled_in = ~self.signals.seen & ~np.isnan(self.signals.joints[..., 0])
-        return (filled_in @ _RESTS_ON == 0) & ~np.isnan(self.angles)
+        return (_RESTS_ON.T @ filled_in.T == 0).T & ~np.isnan(self.angles)
 
 
 def mirror_image(motion: Motion) -> Motion:

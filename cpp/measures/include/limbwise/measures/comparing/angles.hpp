@@ -8,14 +8,11 @@
 
 namespace limbwise::comparing {
 
-/// For each angle, not zero if it was seen, rather than inferred or missing.
-using Seen = std::array<std::uint8_t, kAngles>;
-
-/// How far a recording's angles can be trusted. The spans have its rows.
+/// How far a recording's angles can be trusted. The tables have its rows.
 struct Reliability {
-  std::span<const Angles> margins;  ///< Half a 90% interval; NaN where it is not known.
-  std::span<const Seen> seen;
-  bool captured = true;             ///< Not lifted from one camera.
+  AngleTable<const double> margins;     ///< Half a 90% interval; NaN where it is not known.
+  AngleTable<const std::uint8_t> seen;  ///< Not zero if seen, rather than inferred or missing.
+  bool captured = true;                 ///< Not lifted from one camera.
   double frame_step = 1.0 / kRate;  ///< Seconds between the frames that the rows were made from.
   body::FootSlopes foot_slopes = {NAN, NAN};
   bool rigged_pelvis = false;  ///< The pelvis turns as a rig's does, not as markers on it do.
@@ -24,7 +21,8 @@ struct Reliability {
 };
 
 /// Margins for captured motion, which states none: `degrees`, and more for what it shows less well.
-std::vector<Angles> capture_margins(std::span<const body::Pose> poses, double degrees);
+/// They are the values of an `AngleTable`.
+std::vector<double> capture_margins(std::span<const body::Pose> poses, double degrees);
 
 enum Figure : int { kPeak, kLowest, kRange, kMean, kFigures };
 
@@ -42,8 +40,8 @@ struct AngleChange {
 
 /// One recording at each point of the aligned cycle.
 struct Aligned {
-  /// The mean of each angle, its margin, and the share of cycles in which it was seen.
-  std::vector<Angles> angles, margins, seen;
+  /// The values of `AngleTable`s: the mean, its margin, and the share of cycles that saw it.
+  std::vector<double> angles, margins, seen;
   std::size_t typical;  ///< The cycle that is nearest to the mean.
 };
 

@@ -13,7 +13,16 @@ inline constexpr int kRate = 30;  ///< Rows a second.
 /// gives.
 inline constexpr int kBasicAngles = body::kClinicalNames.size();
 inline constexpr int kAngles = kBasicAngles + body::kSegmentAngleNames.size();
-using Angles = std::array<double, kAngles>;
+
+/// A value for each angle and row, one angle's whole curve after another. Angles are compared one
+/// at a time, so each pass over a long recording then reads only its own part.
+template <class Value>
+struct AngleTable {
+  std::span<Value> values;
+
+  std::size_t rows() const { return values.size() / kAngles; }
+  std::span<Value> operator[](int angle) const { return values.subspan(angle * rows(), rows()); }
+};
 
 template <class Value>
 using BeforeAndAfter = std::array<Value, 2>;
@@ -41,7 +50,7 @@ struct CycleSet {
 /// A motion at `kRate`. NaN is a gap.
 struct Recording {
   std::span<const body::Pose> poses;
-  std::span<const Angles> angles;
+  AngleTable<const double> angles;
   /// With none, the recording is aligned as a whole, or by the other's repetitions.
   std::vector<CycleSet> sets = {};
 
