@@ -113,8 +113,8 @@ def test_poses(benchmark, library, queries, count, way):
     if way == "limbwise":
         assert len(benchmark(library.nearest_poses, motion_of(frames), 10).distances) == count
         return
-    steps = np.fromfile(next(library.path.glob("features-*/steps.bin")), np.int8).reshape(-1, 32)
+    steps = np.fromfile(next(library.path.glob("features-*/steps.bin")), np.int8).reshape(-1, 36)
     vectors = np.float32([reference.search_steps(motion_of(one[None]))[0, :27] for one in frames])
-    squares = benchmark(flat_search(np.float32(steps[steps[:, 30] == 0, :27]), vectors))
+    squares = benchmark(flat_search(np.float32(steps[steps[:, 34] == 0, :27]), vectors))
     found = library.nearest_poses(motion_of(frames), 10)
     assert np.allclose(degrees_of(squares), found.distances, atol=0.01)

@@ -58,7 +58,7 @@ def test_noise(bench, frames):
     rng = np.random.default_rng(0)
     take, query = (lw.Motion(rng.random((n, 18, 3)), lw.JOINTS, clock(n)) for n in (frames, 60))
     cells = _search(bench, [take], dances.library_of(take), query)
-    bench.work("cpp", "float", 2 * 30 * cells)
+    bench.work("cpp", "float", 2 * 34 * cells)
 
 
 def flat_search(stored, vectors):

@@ -1,5 +1,7 @@
 """Keeping motions, in memory and on disk alike; and libraries that are old, damaged or foreign."""
 
+import errno
+import os
 import pickle
 import shutil
 import sqlite3
@@ -12,6 +14,8 @@ import pytest
 import limbwise as lw
 import scenes
 from dances import dance, library_of, same_motion
+from limbwise import reference
+from limbwise._core.search import FEATURE_VERSION
 from scenes import clock
 
 VERSION_1 = Path(__file__).parents[1] / "data" / "library-1"
@@ -146,14 +150,77 @@ def test_a_library_of_format_version_1_opens(tmp_path):
         best = library.search(walk.between(5.2, 5.8), 1)[0]
         assert (best.name, best.start) == ("walk", pytest.approx(5.2)) and best.distance < 1
         assert library.check() == []
-        # If this fails, descriptors have changed, and kFeatureVersion must rise.
-        before = library.search(walk)
-        library.rebuild()
-        assert [m.distance for m in library.search(walk)] == pytest.approx(
-            [m.distance for m in before], abs=0.05
-        )
+        fresh = lw.Library()
+        fresh.add_many({name: library.motion(name) for name in library.names})
+        assert library.search(walk) == fresh.search(walk)
         library.add(QUERY, "new")
         assert library.search(QUERY, 1)[0].name == "new"
+
+
+def test_features_are_those_of_their_version():
+    """If this fails, descriptors have changed, and kFeatureVersion must rise."""
+    steps = reference.search_steps(lw.read_motion(VERSION_1 / "motions/0/3.npz"))
+    assert FEATURE_VERSION == 2
+    assert steps[7, :12] == pytest.approx(
+        [87, -81, 45, -85, -90, 31, 59, -10, 112, -74, -58, 86], abs=1
+    )
+    assert steps[7, 12:24] == pytest.approx(
+        [0, -105, 72, 0, -101, 77, 0, -127, 2, 0, -126, -12], abs=1
+    )
+    assert steps[7, 24:] == pytest.approx([0, 127, 0, 0, 6, 30, 34, 95, 51, 32], abs=1)
+
+
+@pytest.fixture
+def read_only(monkeypatch):
+    """Folders' permissions do not bind every user, but this does."""
+    connect = sqlite3.connect
+
+    def connect_read_only(path, **options):
+        address = path if path == ":memory:" else f"{path.as_uri()}?mode=ro"
+        return connect(address, uri=True, **options)
+
+    monkeypatch.setattr(sqlite3, "connect", connect_read_only)
+    return monkeypatch
+
+
+def answers_of(library):
+    walk = library.motion("walk")
+    poses = library.nearest_poses(walk, 3)
+    filters = [{}, {"tags": "gait"}, {"exclude": "walk"}]
+    found = [library.search(walk, **chosen) for chosen in filters]
+    return library.entries(), found, poses.clips.tolist(), poses.distances.tolist(), library.check()
+
+
+def test_an_old_library_that_cannot_be_written_answers_as_a_rebuilt_one(tmp_path, read_only):
+    old = shutil.copytree(VERSION_1, tmp_path / "old")
+    before = contents(old)
+    answers = answers_of(lw.Library(old))
+    assert contents(old) == before and all(answers[1])
+    read_only.undo()
+    assert answers_of(lw.Library(old)) == answers
+    assert [path.name for path in old.glob("features-*")] == ["features-2"]
+
+
+def test_a_full_disk_leaves_an_old_library_as_it_was_and_searchable(tmp_path, monkeypatch):
+    def no_room(descriptor):
+        raise OSError(errno.ENOSPC, "no room")
+
+    expected = answers_of(lw.Library(shutil.copytree(VERSION_1, tmp_path / "rebuilt")))
+    old = shutil.copytree(VERSION_1, tmp_path / "old")
+    before = contents(old)
+    monkeypatch.setattr(os, "fsync", no_room)
+    assert answers_of(lw.Library(old)) == expected and contents(old) == before
+
+
+def test_an_old_library_names_its_damaged_motion_and_works_without_it(tmp_path):
+    old = shutil.copytree(VERSION_1, tmp_path / "old")
+    (old / "motions/0/3.npz").write_bytes(b"lost")
+    before, library = contents(old), lw.Library(old)
+    with pytest.raises(lw.InputError, match="remove or replace the motion 'dance é'"):
+        library.search(QUERY)
+    assert contents(old) == before
+    library.remove("dance é")
+    assert library.search(library.motion("walk"), 1)[0].distance == 0
 
 
 def test_features_of_an_earlier_release_are_rebuilt_and_those_of_a_later_one_refused(folder):

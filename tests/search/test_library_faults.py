@@ -1,11 +1,13 @@
 """Real processes that are killed, run out of room, or use one library at once."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +51,19 @@ def assert_whole(path, promised):
         library.compact()
     assert len(list(path.glob("motions/*/*"))) == len(names)
     assert len(list(path.glob("features-*"))) == bool(names)
+
+
+def test_a_kill_while_an_old_library_is_rebuilt_loses_nothing(tmp_path):
+    old = shutil.copytree(Path(__file__).parents[1] / "data" / "library-1", tmp_path / "old")
+    opening = "import library_writer as w; w.signal_at_sync({}, 9); w.lw.Library({!r})"
+    for wait in (1, 3, 5):
+        code = [sys.executable, "-c", opening.format(wait, str(old))]
+        killed = subprocess.run(code, cwd=Path(library_writer.__file__).parent, check=False)
+        assert killed.returncode == -signal.SIGKILL
+    with lw.Library(old) as library:
+        assert library.names == ["walk", "dance é"] and library.check() == []
+        assert library.search(library.motion("walk"), 1)[0].distance == 0
+    assert len(list(old.glob("features-*"))) == 1
 
 
 def test_a_kill_at_each_wait_for_the_disk_loses_nothing(tmp_path, start):

@@ -12,7 +12,7 @@ from scenes import clock
 
 
 @pytest.mark.parametrize(("pace", "fps"), [(1, 30), (0.5, 24), (1.7, 120)])
-def test_place_heading_size_rate_and_pace_do_not_matter(pace, fps):
+def test_place_heading_size_and_rate_do_not_matter_and_pace_little(pace, fps):
     library = library_of(*(dance(seed, clock(20)) for seed in range(5)))
     times = clock(3 / pace, fps)
     turn = np.array([[0.6, 0, 0.8], [0, 1, 0], [-0.8, 0, 0.6]])
@@ -20,7 +20,7 @@ def test_place_heading_size_rate_and_pace_do_not_matter(pace, fps):
     best, second = library.search(lw.Motion(moved, lw.JOINTS, 100 + times), k=2)
     assert (best.name, best.mirrored) == ("3", False)
     assert (best.start, best.end) == pytest.approx((8, 11), abs=0.15)
-    assert best.distance < 4 < second.distance
+    assert best.distance < (1 if pace == 1 else 7) and second.distance > 2 * best.distance
 
 
 def test_a_movement_never_shrinks_to_a_pose():
@@ -177,6 +177,31 @@ def test_a_body_part_is_found_whatever_the_rest_does():
     assert library.search(query, 1)[0].distance > 5
     other_side = library.search(scenes.mirrored(query), 1, parts="right_arm")[0]
     assert other_side.name == "0" and other_side.mirrored and other_side.distance < 1
+
+
+def swinging(times, **peaks):
+    """Each angle goes from its first value to its second and back."""
+    rise = np.sin(np.pi * times / times[-1]) ** 2
+    return mannequin.pose(times, {name: a + (b - a) * rise for name, (a, b) in peaks.items()})
+
+
+def test_a_movement_of_the_legs_is_found_however_the_arms_are_held():
+    def lift(knee, elbows):
+        arms = {f"{side}_elbow_flexion": (elbows, elbows) for side in ("left", "right")}
+        return swinging(clock(2), left_hip_flexion=(0, 70), left_knee_flexion=(0, knee), **arms)
+
+    matches = library_of(lift(30, 0), lift(90, 50)).search(lift(90, 0))
+    assert [match.name for match in matches] == ["1", "0"]
+
+
+def test_a_gesture_is_found_however_the_person_stands():
+    def wave(elbow, stance):
+        legs = {f"{side}_hip_abduction": (stance, stance) for side in ("left", "right")}
+        arm = {"right_shoulder_flexion": (0, 80), "right_elbow_flexion": (0, elbow)}
+        return swinging(clock(2), **arm, **legs)
+
+    matches = library_of(wave(50, 0), wave(90, 18)).search(wave(90, 0))
+    assert [match.name for match in matches] == ["1", "0"]
 
 
 def test_a_single_pose_finds_separate_moments():

@@ -8,7 +8,7 @@ import scenes
 from dances import dance, library_of
 from limbwise import reference
 from limbwise.body import mannequin
-from limbwise.reference.dtw import UNIT
+from limbwise.reference.dtw import UNIT, weights_of
 from scenes import clock
 
 # The descriptor's parts that each choice compares.
@@ -28,22 +28,26 @@ def clip_of(rng, seconds):
 
 
 def rows_of(query, parts):
-    rows = reference.search_steps(query).reshape(-1, 10, 3)
-    compared = [part for part in parts if part < 9 or len(query) > 1]
-    rows[:, np.setdiff1d(range(10), compared)] = np.nan
-    return rows.reshape(-1, 30)
+    rows = reference.search_steps(query)
+    compared = np.isin(range(10), [part for part in parts if part < 9 or len(query) > 1])
+    feet, elbows = compared[6:8] & compared[9], compared[0:2] & compared[2:4]
+    return np.where(np.r_[compared.repeat(3), feet, elbows], rows, np.nan)
+
+
+def mirror_image(rows):
+    parts = rows[:, :30].reshape(-1, 10, 3)[:, [1, 0, 3, 2, 5, 4, 7, 6, 8, 9]] * [-1, 1, 1]
+    return np.c_[parts.reshape(-1, 30), rows[:, [31, 30, 33, 32]]]
 
 
 def degrees(cost, rows):
-    directions = np.isfinite(rows[0, :27]).sum() / 3
+    directions = weights_of(rows)[0][:27:3].sum()
     return np.degrees(np.sqrt(cost / len(rows) / directions) / UNIT)
 
 
 def assert_as_brute_force(clips, query, k, mirror=True, choice=None):
     sides = [rows_of(query, CHOICES[choice])]
     if mirror:
-        exchanged = sides[0].reshape(-1, 10, 3)[:, [1, 0, 3, 2, 5, 4, 7, 6, 8, 9]]
-        sides.append((exchanged * [-1, 1, 1]).reshape(-1, 30))
+        sides.append(mirror_image(sides[0]))
     expected = reference.best_matches(sides, [reference.search_steps(clip) for clip in clips], k)
     library = library_of(*clips)
     for level in lw.vector_levels():
@@ -66,6 +70,22 @@ def test_random_libraries(seed):
     query = clip_of(rng, rng.choice([0, 0.07, 0.2, 0.27, 0.5, 1, 2, 4.4]))
     choice = list(CHOICES)[max(seed % 6 - 2, 0)]
     assert_as_brute_force(clips, query, int(rng.choice([1, 2, 5, 20, 500])), seed % 2, choice)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_many_short_clips(seed):
+    rng = np.random.default_rng(seed)
+    clips = [clip_of(rng, seconds) for seconds in rng.uniform(0.3, 1.7, 90)]
+    query = clip_of(rng, rng.choice([0.5, 1, 2]))
+    assert_as_brute_force(clips, query, int(rng.choice([1, 3, 10, 40])))
+
+
+def test_no_match_crosses_into_the_next_clip_while_the_query_stands():
+    times = clock(3, 15)
+    raised = 170 * (abs(times - 1.5) > 0.25)
+    query = mannequin.pose(times, {"left_shoulder_flexion": raised, "right_hip_flexion": raised})
+    first, last = query.between(0, 1.4), query.between(1.6, 3)
+    assert_as_brute_force([first, lw.Motion(last.positions, lw.JOINTS, first.times)], query, 99)
 
 
 @pytest.mark.parametrize("end", range(2044, 2116, 7))
@@ -101,7 +121,7 @@ def test_nearest_poses(seed, vector_level):
     for frame in range(0, len(motion), 7):
         pose = motion.between(*motion.times[[frame, frame]])
         rows = rows_of(pose, [part for part in range(9) if part != 2 or frame % 3])
-        costs = np.nansum(np.square(steps - rows), axis=1)
+        costs = np.nan_to_num(np.square(steps - rows)) @ weights_of(rows)[0]
         best = np.argsort(costs, kind="stable")[:k]
         assert np.array_equal(found.clips[frame], places[best, 0])
         assert found.times[frame] == pytest.approx(places[best, 1] / 15)

@@ -5,6 +5,7 @@ import limbwise as lw
 import scenes
 from dances import dance, library_of
 from limbwise.body import mannequin
+from limbwise.search.queries import query_of
 from scenes import clock
 
 
@@ -35,7 +36,7 @@ def test_a_stream_gives_the_very_match_that_search_does(seed):
     movement = dance(seed, 1015 + 1.3 * clock(2))
     movement = lw.Motion(movement.positions, lw.JOINTS, clock(2))
     movement = scenes.mirrored(movement) if seed % 2 else movement
-    expected = library_of(stream).search(movement, 1)
+    (expected,) = library_of(stream)._find([query_of(movement, even=True)], 1, True)
     reports = watch(stream, library_of(movement), lw.MatchOptions(max_distance=5))
     assert [match for match, _ in reports] == expected and expected[0].mirrored == seed % 2
 

@@ -51,9 +51,12 @@ void bind_queries(py::module_& module) {
       "times"_a, "positions"_a, "cuts"_a = py::tuple());
 
   py::class_<Query>(module, "Query")
-      .def(py::init([](const Array<double>& times, const Array<double>& positions, int parts) {
-        return with_motion(times, positions, [&](auto&... all) { return Query(all..., parts); });
-      }))
+      .def(py::init(
+          [](const Array<double>& times, const Array<double>& positions, int parts, bool even) {
+            const Weighting weighting = even ? Weighting::kEven : Weighting::kDistinctive;
+            return with_motion(times, positions,
+                               [&](auto&... all) { return Query(all..., parts, weighting); });
+          }))
       .def("distance_if_still", [](const Query& query, const Array<std::uint8_t>& steps,
                                    bool mirror) {
         const auto stretch = records<Step>(steps, "steps");

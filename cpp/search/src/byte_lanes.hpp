@@ -40,24 +40,16 @@ inline Bytes saturating_sub(Bytes a, Bytes b) {
 #endif
 }
 
-/// Adds up squared bytes in each lane. Large sums may come out too small, never too large.
-struct SquareSums {
+/// The sum of the squares of each two bytes. A byte past 127 counts as 127.
+inline Shorts paired_squares(Bytes values) {
+  const Bytes small = minimum(values, 127 + Bytes{});
 #ifdef LIMBWISE_BUILDING_AVX2
-  __m256i halves{};
-  void add(Bytes values) {
-    const __m256i small = _mm256_min_epu8((__m256i)values, _mm256_set1_epi8(127));
-    halves = _mm256_adds_epu16(halves, _mm256_maddubs_epi16(small, small));
-  }
-  Ints sums() const { return ((Ints)halves & 0xffff) + (Ints)_mm256_srli_epi32(halves, 16); }
+  return (Shorts)_mm256_maddubs_epi16((__m256i)small, (__m256i)small);
 #else
-  Ints whole{};
-  void add(Bytes values) {
-    const Shorts even = (Shorts)values & 0xff, odd = (Shorts)values >> 8 & 0xff;
-    whole += multiply_add_pairs(even, even) + multiply_add_pairs(odd, odd);
-  }
-  Ints sums() const { return whole; }
+  const Shorts even = (Shorts)small & 0xff, odd = (Shorts)small >> 8;
+  return even * even + odd * odd;
 #endif
-};
+}
 
 /// `minimum`, which a compiler turns into a slow blend if the same comparison has a second use.
 inline Floats fast_minimum(Floats a, Floats b) {
@@ -77,6 +69,15 @@ inline bool any(Ints holds) {
 #else
   return holds[0] | holds[1] | holds[2] | holds[3];
 #endif
+}
+
+/// One word from each of `kFloatLanes` records, `stride` bytes apart.
+inline Ints gather_word(const void* first, int stride) {
+  Ints words{};
+  LIMBWISE_UNROLL for (int r = 0; r < kFloatLanes; ++r) {
+    words[r] = load_as<std::int32_t>(static_cast<const char*>(first) + r * stride);
+  }
+  return words;
 }
 
 /// Reads eight words from each of `kFloatLanes` records, `stride` bytes apart. `words[w]` gets
@@ -100,10 +101,7 @@ inline void transpose_words(const void* records, int stride, Ints* words) {
     words[3] = (Ints)_mm256_unpackhi_epi64(c, d);
   }
 #else
-  LIMBWISE_UNROLL for (int w = 0; w < 8; ++w) {
-    const auto word = [&](int r) { return load_as<std::int32_t>(bytes + r * stride + 4 * w); };
-    words[w] = Ints{word(0), word(1), word(2), word(3)};
-  }
+  LIMBWISE_UNROLL for (int w = 0; w < 8; ++w) words[w] = gather_word(bytes + 4 * w, stride);
 #endif
 }
 

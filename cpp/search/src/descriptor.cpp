@@ -13,10 +13,11 @@ namespace {
 using namespace body;
 using PartVectors = Eigen::Matrix<double, 3, kParts>;
 
-constexpr int kTrunkPart = 8, kVelocityPart = 9;
 constexpr double kLongestGap = 0.5;
 // Velocity, in trunk lengths a second, counts ever less past this, so that pace matters little.
 constexpr double kBriskSpeed = 2.5, kVelocityWeight = 0.7;
+// Likewise: a foot that is much slower is planted, and one that is much faster swings.
+constexpr double kLiftOffSpeed = 0.7;
 constexpr std::size_t kStepsInTask = 2048;
 
 bool has_torso(const Pose& pose) { return heading_frame(links_of(pose)).allFinite(); }
@@ -39,18 +40,24 @@ Pose pose_at(Times times, std::span<const Pose> poses, double time) {
   return sum.array().rowwise() / weights;
 }
 
-Descriptor describe_step(const Pose& pose, const Eigen::Vector3d& velocity) {
+Descriptor describe_step(const Pose& pose, const Pose& velocities) {
   PartVectors parts;
   for (int limb = 0; limb < kTrunkPart; ++limb)
     parts.col(limb) = kLinks[kLeftUpperArm + limb].in(pose);
   parts.col(kTrunkPart) = kLinks[kTrunk].in(pose);
-  const Eigen::Vector3d speed = velocity / parts.col(kTrunkPart).norm();
+  const double trunk = parts.col(kTrunkPart).norm();
+  const Eigen::Vector3d speed = kPelvis.in(velocities) / trunk;
   for (int part = 0; part < kDirections; ++part) parts.col(part) /= parts.col(part).norm();
   parts.col(kVelocityPart) = kVelocityWeight * speed / std::hypot(speed.norm(), kBriskSpeed);
 
   const Eigen::Matrix3d heading = heading_frame(links_of(pose)).transpose();
   Descriptor step;
   Eigen::Matrix<float, 3, kParts>::Map(step.data()) = (heading * parts).cast<float>();
+  for (int side = 0; side < 2; ++side) {
+    const double square = (velocities.col(kLeftAnkle + side) / trunk).squaredNorm();
+    step[kLeftFootSpeed + side] = square / (square + kLiftOffSpeed * kLiftOffSpeed);
+    step[kLeftElbowBend + side] = (parts.col(side) - parts.col(2 + side)).norm() / 2;
+  }
   return step;
 }
 
@@ -63,12 +70,12 @@ void describe_ticks(Times times, std::span<const Pose> poses, double origin, std
                     std::span<Descriptor> steps) {
   const auto time_of = [&](std::size_t tick) { return tick_time(times, origin, tick); };
   Pose now = pose_at(times, poses, time_of(first));
-  Eigen::Vector3d before = kPelvis.in(pose_at(times, poses, time_of(first - (first > 0))));
+  Pose before = pose_at(times, poses, time_of(first - (first > 0)));
   for (std::size_t i = first; i < first + steps.size(); ++i) {
     const Pose next = pose_at(times, poses, time_of(i + 1));
     const double seconds = time_of(i + 1) - time_of(i - (i > 0));
-    steps[i - first] = describe_step(now, (kPelvis.in(next) - before) / seconds);
-    before = kPelvis.in(now);
+    steps[i - first] = describe_step(now, (next - before) / seconds);
+    before = now;
     now = next;
   }
 }
@@ -102,7 +109,7 @@ std::vector<Passage> describe(Times times, std::span<const Pose> poses,
 
 std::optional<Descriptor> describe(const Pose& pose) {
   if (!has_torso(pose)) return std::nullopt;
-  return describe_step(pose, Eigen::Vector3d::Constant(NAN));
+  return describe_step(pose, Pose::Constant(NAN));
 }
 
 Descriptor mirrored(const Descriptor& step) {
@@ -113,6 +120,7 @@ Descriptor mirrored(const Descriptor& step) {
     mirror[3 * part + 1] = from[1];
     mirror[3 * part + 2] = from[2];
   }
+  for (int d = kLeftFootSpeed; d < kDimensions; ++d) mirror[d] = step[d ^ 1];
   return mirror;
 }
 

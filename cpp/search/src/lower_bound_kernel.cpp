@@ -7,7 +7,7 @@ namespace {
 
 using namespace runtime;
 
-constexpr int kWords = kStepBytes / 4;
+constexpr int kWords = kBoxBytes / 4;
 constexpr float kInfinity = __builtin_inff();
 
 void transpose_group(const Box* boxes, Box* transposed) {
@@ -20,21 +20,27 @@ void transpose_group(const Box* boxes, Box* transposed) {
 }
 
 /// The squared gaps between one band's box and the boxes of some groups of blocks.
-void measure_gaps(const Box* transposed, const Box& band, const int* groups, int count,
-                  float* gaps) {
+void measure_gaps(const BoundJob& job, const Box& band, int count) {
+  const Box* const transposed = job.transposed;
+  const int* const groups = job.live_groups;
+  float* const gaps = job.gaps;
   Bytes low[kWords], high[kWords];
+  Shorts weights[kWords];
   LIMBWISE_UNROLL for (int w = 0; w < kWords; ++w) {
     low[w] = (Bytes)splat_word(band.low + 4 * w);
     high[w] = (Bytes)splat_word(band.high + 4 * w);
+    weights[w] = (Shorts)splat_word(job.pair_weights + 2 * w);
   }
   for (int i = 0; i < count; ++i) {
     const char* words = reinterpret_cast<const char*>(transposed + groups[i]);
-    SquareSums squares;
+    Ints sums{};
     LIMBWISE_UNROLL for (int w = 0; w < kWords; ++w) {
-      squares.add(saturating_sub(load_as<Bytes>(words + w * sizeof(Bytes)), high[w]) |
-                  saturating_sub(low[w], load_as<Bytes>(words + (kWords + w) * sizeof(Bytes))));
+      const Bytes gap =
+          saturating_sub(load_as<Bytes>(words + w * sizeof(Bytes)), high[w]) |
+          saturating_sub(low[w], load_as<Bytes>(words + (kWords + w) * sizeof(Bytes)));
+      sums += multiply_add_pairs(paired_squares(gap), weights[w]);
     }
-    store(gaps + groups[i], __builtin_convertvector(squares.sums(), Floats));
+    store(gaps + groups[i], __builtin_convertvector(sums, Floats));
   }
 }
 
@@ -67,16 +73,16 @@ bool bound_costs(const BoundJob& job) {
       count += any(minimum(load(after + at), load(after + at + 1)) <= limit);
     }
     store(lower_bounds + at, splat(kInfinity));
-    measure_gaps(job.transposed, job.bands[band], groups, count, gaps);
+    measure_gaps(job, job.bands[band], count);
 
-    const float later_rows = minimum(job.rows - band * kBand, kBand) - 1;
+    const auto [first_row, later_rows] = job.band_weights[band];
     Floats least = splat(kInfinity);
     for (int i = 0; i < count; ++i) {
       const int b = groups[i];
       // The next block's gap is stale only where `after` rules that block out anyway.
       const Floats gap = load(gaps + b), nearer = minimum(gap, load(gaps + b + 1));
-      const Floats bound = gap + minimum(later_rows * gap + load(after + b),
-                                         later_rows * nearer + load(after + b + 1));
+      const Floats bound = first_row * gap + minimum(later_rows * gap + load(after + b),
+                                                     later_rows * nearer + load(after + b + 1));
       store(lower_bounds + b, bound);
       least = minimum(least, bound);
     }
@@ -109,8 +115,8 @@ void tighten_costs(const BoundJob& job) {
       job.live_groups[count] = at;
       count += any(load(lower_bounds + at) <= job.limit);
     }
-    measure_gaps(job.transposed, job.bands[band], job.live_groups, count, job.gaps);
-    const float rows = minimum(job.rows - band * kBand, kBand);
+    measure_gaps(job, job.bands[band], count);
+    const float rows = job.band_weights[band].first + job.band_weights[band].later;
     for (int i = 0; i < count; ++i) {
       const int b = job.live_groups[i];
       const Floats bound =

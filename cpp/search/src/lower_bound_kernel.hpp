@@ -14,10 +14,17 @@ inline constexpr int kBand = kBlock / 2;
 /// The most boxes that a kernel takes at a time.
 inline constexpr int kBoxGroup = 8;
 
+/// The weight of a band's first row, and the sum of the others'.
+struct BandWeights {
+  float first, later;
+};
+
 struct BoundJob {
   const Box* transposed;  // The window's boxes, from `transpose_boxes`.
   int blocks;
   const Box* bands;
+  const BandWeights* band_weights;
+  const std::int16_t* pair_weights;  // For each two of a box's dimensions; at most their own.
   int rows;
   float limit;       // Any value above this may stand for any other.
   float* table;      // Output: a row for each band, and one more.
@@ -36,8 +43,9 @@ LIMBWISE_KERNEL(bool bound_costs(const BoundJob& job))
 LIMBWISE_KERNEL(void widen_boxes(const Box* transposed, int count, Box* widened))
 
 /// Raises the bounds of a finished table. Here `transposed` are widened boxes, and `bands` the
-/// means of the rows: squared distance from a box is convex, so the rows are on average no nearer
-/// than their mean. This holds up for a fast query, whose bands' own boxes touch nearly everything.
+/// weighted means of the rows: squared distance from a box is convex, so the rows are on average no
+/// nearer than their mean. This holds up for a fast query, whose bands' own boxes touch nearly
+/// everything.
 LIMBWISE_KERNEL(void tighten_costs(const BoundJob& job))
 
 }  // namespace limbwise::search

@@ -17,7 +17,7 @@ Box box_around(std::span<const Step> steps) {
   std::ranges::fill(box.low, 255);
   for (const Step& step : steps) {
     if (step.values[kBarrierByte]) continue;
-    for (int d = 0; d < kStepBytes; ++d) {
+    for (int d = 0; d < kBoxBytes; ++d) {
       const std::uint8_t value = step.values[d] + 128;
       box.low[d] = std::min(box.low[d], value);
       box.high[d] = std::max(box.high[d], value);

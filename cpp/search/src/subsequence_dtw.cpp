@@ -1,5 +1,6 @@
 #include "limbwise/search/subsequence_dtw.hpp"
 
+#include <bit>
 #include <deque>
 #include <numeric>
 
@@ -12,7 +13,8 @@
 namespace limbwise::search {
 namespace {
 
-constexpr std::size_t kMinWindow = 2048;        // Steps; their boxes stay in the nearest cache.
+constexpr std::size_t kUsualWindow = 2048;  // Steps; their boxes stay in the nearest cache.
+constexpr std::size_t kMinWindow = 256, kWindowsWanted = 16;
 constexpr std::size_t kQueriesInTask = 128;     // They share the reading of a window.
 constexpr std::size_t kWorkForThread = 500000;  // Rows times steps that repay starting one.
 constexpr std::size_t kRowsBetweenCheckpoints = 200;
@@ -23,11 +25,27 @@ struct Piece {
   std::size_t first;
 };
 
-std::vector<Piece> split(std::span<const body::Run> runs, std::size_t steps, std::size_t rows) {
-  // Whole cells, and enough of them that the lead is a small share, unless the table gets huge.
+/// The steps in a window, before its lead: whole cells, and enough of them that the lead is a small
+/// share, unless the table gets huge. Nothing is pruned until the first window is done, so a small
+/// library gets small ones.
+std::size_t window_size(std::size_t steps, std::size_t rows) {
   const std::size_t cell = TopMatches::cell_size(rows);
-  const std::size_t whole = std::max(cell, std::clamp(4 * cell, kMinWindow, 8 * kMinWindow));
-  const std::size_t lead = (2 * (rows - 1) + kBlock - 1) / kBlock * kBlock;
+  const std::size_t usual =
+      std::clamp(std::bit_floor(steps / kWindowsWanted), kMinWindow, kUsualWindow);
+  return std::max(cell, std::clamp(4 * cell, usual, 8 * kUsualWindow));
+}
+
+/// How far before a step the alignments that end there or later may begin.
+std::size_t lead_in(const SeriesView& series, std::size_t step, std::size_t rows) {
+  const auto after = std::ranges::upper_bound(series.passage_records, std::int64_t(step), {},
+                                              &PassageRecord::first);
+  const std::size_t since = after == series.passage_records.begin() ? step : step - after[-1].first;
+  return (std::min(2 * (rows - 1), since) + kBlock - 1) / kBlock * kBlock;
+}
+
+std::vector<Piece> split(const SeriesView& series, std::span<const body::Run> runs,
+                         std::size_t rows) {
+  const std::size_t steps = series.steps.size(), whole = window_size(steps, rows);
   std::vector<Piece> pieces;
   std::size_t reached = 0;
   for (const body::Run& run : runs) {
@@ -35,7 +53,8 @@ std::vector<Piece> split(std::span<const body::Run> runs, std::size_t steps, std
                 run.first % kBlock == 0 && run.end % kBlock == 0,
             "the steps to search are not ordered runs of whole passages");
     for (std::size_t at = run.first; at < run.end; at += whole) {
-      pieces.push_back({{at - std::min(lead, at - run.first), std::min(at + whole, run.end)}, at});
+      const std::size_t lead = std::min(lead_in(series, at, rows), at - run.first);
+      pieces.push_back({{at - lead, std::min(at + whole, run.end)}, at});
     }
     reached = run.end;
   }
@@ -51,7 +70,8 @@ std::size_t scattering_stride(std::size_t count) {
 }
 
 struct QuerySearch {
-  QuerySearch(const Query& query, const SearchOptions& options) : top(query, options) {
+  QuerySearch(const SeriesView& series, const Query& query, const SearchOptions& options)
+      : top(series, query, options) {
     sides.emplace_back(query);
     if (options.mirror) sides.emplace_back(query.mirrored());
   }
@@ -79,13 +99,13 @@ std::vector<std::vector<Match>> best_matches(const SeriesView& series,
   std::deque<QuerySearch> searches;
   std::size_t most_rows = 1, all_rows = 0, most_steps = 0, all_steps = 0;
   for (const Query& query : queries) {
-    searches.emplace_back(query, options);
+    searches.emplace_back(series, query, options);
     most_rows = std::max(most_rows, query.rows().size());
     all_rows += query.rows().size();
   }
   const body::Run everything{0, series.steps.size()};
   const std::vector<Piece> pieces =
-      split(options.within.value_or(std::span(&everything, 1)), everything.end, most_rows);
+      split(series, options.within.value_or(std::span(&everything, 1)), most_rows);
   for (const Piece& piece : pieces) {
     most_steps = std::max(most_steps, piece.steps.size());
     all_steps += piece.steps.size();
@@ -114,7 +134,7 @@ std::vector<std::vector<Match>> best_matches(const SeriesView& series,
   std::vector<std::vector<Match>> matches;
   for (QuerySearch& query_search : searches) {
     runtime::checkpoint();
-    matches.push_back(query_search.top.best(series));
+    matches.push_back(query_search.top.best());
   }
   return matches;
 }

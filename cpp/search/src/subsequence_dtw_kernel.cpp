@@ -7,7 +7,10 @@ namespace {
 
 using namespace runtime;
 
-constexpr int kWords = kStepBytes / 4, kPairs = 15;  // Two dimensions each;
+constexpr int kWords = kStepBytes / 4, kPairs = kBarrierByte / 2;  // Two dimensions each.
+
+// A barrier costs this many times the infinite cost, so that no row's weight makes it passable.
+constexpr float kBarrier = 1e4f;
 
 struct Runs {
   BlockRun* runs;
@@ -26,21 +29,24 @@ void unpack(const AlignJob& job, int block) {
   Tile& tile = job.tiles[block];
   for (int lane = 0; lane < kBlock; lane += kFloatLanes) {
     Ints words[kWords], squares{};
-    transpose_words(job.steps + block * kBlock + lane, sizeof(Step), words);
+    const Step* steps = job.steps + block * kBlock + lane;
+    transpose_words(steps, sizeof(Step), words);
+    words[kWords - 1] = gather_word(steps->values + kBoxBytes, sizeof(Step));
     std::int16_t* pairs = tile.values + lane * kStepBytes;
     LIMBWISE_UNROLL for (int w = 0; w < kWords; ++w, pairs += 4 * kFloatLanes) {
-      const Ints compared = words[w] & splat_word(job.mask->values + 4 * w);
-      const Shorts even = even_bytes(compared), odd = odd_bytes(compared);
+      const Shorts even = even_bytes(words[w]), odd = odd_bytes(words[w]);
       // The last word has only two dimensions, which make one pair.
-      store(pairs, w < kWords - 1 ? even : even | (Shorts)((Ints)odd << 16));
+      store(pairs, w < kWords - 1 ? even : (Shorts)(((Ints)even & 0xffff) | (Ints)odd << 16));
       store(pairs + 2 * kFloatLanes, odd);
-      squares += multiply_add_pairs(even, even) + multiply_add_pairs(odd, odd);
+      const Ints weights = splat_word(job.weights->values + 4 * w);
+      squares += multiply_add_pairs(even * even_bytes(weights), even) +
+                 multiply_add_pairs(odd * odd_bytes(weights), odd);
     }
     const Ints barrier = (words[kBarrierByte / 4] & 0xff << kBarrierByte % 4 * 8) != 0;
     store(tile.squares + lane,
-          barrier ? splat(job.infinite_cost) : __builtin_convertvector(squares, Floats));
+          barrier ? splat(kBarrier * job.infinite_cost) : __builtin_convertvector(squares, Floats));
   }
-  job.tile_parts[block] = job.parts;
+  job.tile_ids[block] = job.weights_id;
 }
 
 /// Squared distances from some rows to `Vectors` vectors of steps, from step `first` on.
@@ -66,7 +72,8 @@ void measure_steps(const AlignJob& job, const PackedRow* rows, int first) {
     const unsigned step = first + v * kFloatLanes;
     const Floats squares = load(job.tiles[step / kBlock].squares + step % kBlock);
     LIMBWISE_UNROLL for (int r = 0; r < Rows; ++r) {
-      store(job.distances[r] + step, __builtin_convertvector(sums[v][r], Floats) + squares);
+      store(job.distances[r] + step,
+            (__builtin_convertvector(sums[v][r], Floats) + squares) * rows[r].weight);
     }
   }
 }
@@ -78,7 +85,7 @@ void measure(const AlignJob& job, const PackedRow* rows, int count, BlockRun run
     if (count < Rows) return measure<Rows - 1>(job, rows, count, run);
   }
   for (int block = run.first; block < run.end; ++block) {
-    if (job.tile_parts[block] != job.parts) unpack(job, block);
+    if (job.tile_ids[block] != job.weights_id) unpack(job, block);
   }
   int step = run.first * kBlock;
   for (; step + 2 * kFloatLanes <= run.end * kBlock; step += 2 * kFloatLanes) {
@@ -143,9 +150,16 @@ bool reaches(Cells row, int block, int lead, float most) {
   return any(least <= most);
 }
 
-/// A band that starts in a block may spill into the next.
-void enter(const AlignJob& job, int block, Runs& runs) {
-  runs.add(block, minimum(block + 1 + (job.rows > 1), job.blocks));
+bool is_barrier(const AlignJob& job, int step) { return job.steps[step].values[kBarrierByte]; }
+
+/// A band that starts in a block may spill into the next, unless its passage ends first. In short
+/// clips that saves up to half of the work.
+[[gnu::always_inline]] inline void enter(const AlignJob& job, int block, Runs& runs) {
+  const int next = (block + 1) * kBlock;
+  if (is_barrier(job, block * kBlock)) return;
+  const bool spills = job.rows > 1 && block + 1 < job.blocks && !is_barrier(job, next - 1) &&
+                      !is_barrier(job, next);
+  runs.add(block, block + 1 + spills);
 }
 
 Runs first_runs(const AlignJob& job) {

@@ -6,14 +6,15 @@
 
 namespace limbwise::search {
 
-/// A row times -2, so that a product gives a squared distance. Each full four dimensions are in the
-/// order 0, 2, 1, 3, as unpacking leaves them.
+/// A row times its dimensions' weights and -2, so that a product gives a squared distance. Each
+/// full four dimensions are in the order 0, 2, 1, 3, as unpacking leaves them.
 struct PackedRow {
   std::int16_t values[kStepBytes];
   std::int32_t square;
+  float weight;
 };
 
-/// A block's steps, widened and laid out for vector loads, with their squared lengths.
+/// A block's steps, widened and laid out for vector loads, with their weighted squared lengths.
 struct alignas(32) Tile {
   std::int16_t values[kBlock * kStepBytes];
   float squares[kBlock];
@@ -42,16 +43,16 @@ struct AlignJob {
   int blocks;
   const PackedRow* query;
   int rows;
-  const Step* mask;
-  int parts;  // Names the mask.
+  const Step* weights;
+  std::uint64_t weights_id;  // From 1 on; it rises whenever they change.
   const float* lower_bounds;
   int stride;
   float limit, penalty, infinite_cost;
   int max_compression;  // No row whose number is a multiple of this may stay.
 
   Tile* tiles;
-  int* tile_parts;  // The mask that each tile was unpacked with, or 0.
-  Cells edges[2];   // Between bands. Impossible everywhere before the call, and after it.
+  std::uint64_t* tile_ids;  // Of the weights that each tile was unpacked with, or 0.
+  Cells edges[2];           // Between bands. Impossible everywhere before the call, and after it.
   Cells inner[2];
   float* distances[kBand];
   BlockRun* runs[2];

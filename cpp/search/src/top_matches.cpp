@@ -19,14 +19,26 @@ const PassageRecord& record_of(const SeriesView& series, std::int64_t step) {
 
 }  // namespace
 
-TopMatches::TopMatches(const Query& query, const SearchOptions& options)
-    : query_(query),
+TopMatches::TopMatches(const SeriesView& series, const Query& query, const SearchOptions& options)
+    : series_(series),
+      query_(query),
       options_(options),
       // Slightly over, since `best` applies the distance itself.
       limit_(std::min<double>(1.001 * query.cost_at(options.max_distance), kInfiniteCost / 2)) {}
 
 std::size_t TopMatches::cell_size(std::size_t rows) {
   return std::bit_ceil(2 * std::max<std::size_t>(2 * rows - 1, kMinSeparation));
+}
+
+TopMatches::Cell TopMatches::cell_around(std::size_t step, std::size_t first) const {
+  // Where matches may overlap, any k ends are k matches, so cells can be small.
+  if (!options_.apart) return {step + kBlock, false};
+  const std::size_t size = cell_size(query_.rows().size());
+  const std::size_t start = step - (step - first) % size, end = start + size;
+  const PassageRecord& own = record_of(series_, step);
+  const bool is_last = &own == &series_.passage_records.back();
+  const std::size_t next = is_last ? series_.steps.size() : (&own)[1].first;
+  return {std::clamp(next, step + 1, end), std::size_t(own.first) >= start && next <= end};
 }
 
 void TopMatches::tighten_limit(float cost) {
@@ -44,10 +56,7 @@ void TopMatches::prune() {
 
 void TopMatches::offer(std::span<const BlockEnds> found, std::size_t mirrored, std::size_t origin,
                        std::size_t first) {
-  // Where matches may overlap, any k ends are k matches, so cells can be small.
-  const int shift = std::countr_zero(options_.apart ? cell_size(query_.rows().size()) : kBlock);
   const auto step_of = [&](const BlockEnds& ends) { return origin + ends.block * kBlock; };
-  const auto cell_of = [&](std::size_t i) { return (step_of(found[i]) - first) >> shift; };
   std::size_t next[2] = {0, mirrored};
   const std::size_t end[2] = {mirrored, found.size()};
   for (int side = 0; side < 2; ++side) {
@@ -57,15 +66,17 @@ void TopMatches::offer(std::span<const BlockEnds> found, std::size_t mirrored, s
 
   const std::lock_guard lock(mutex_);
   while (next[0] < end[0] || next[1] < end[1]) {
-    const std::size_t cell = std::min(next[0] < end[0] ? cell_of(next[0]) : SIZE_MAX,
-                                      next[1] < end[1] ? cell_of(next[1]) : SIZE_MAX);
+    const Cell cell = cell_around(std::min(next[0] < end[0] ? step_of(found[next[0]]) : SIZE_MAX,
+                                           next[1] < end[1] ? step_of(found[next[1]]) : SIZE_MAX),
+                                  first);
     float least = kInfiniteCost;
     for (int side = 0; side < 2; ++side) {
-      for (std::size_t& i = next[side]; i < end[side] && cell_of(i) == cell; ++i) {
+      for (std::size_t& i = next[side]; i < end[side] && step_of(found[i]) < cell.end; ++i) {
         least = std::min(least, found[i].least);
       }
     }
     tighten_limit(least);
+    if (cell.is_whole_passage) tighten_limit(least);
   }
   const float most = limit();
   for (int side = 0; side < 2; ++side) {
@@ -80,7 +91,7 @@ void TopMatches::offer(std::span<const BlockEnds> found, std::size_t mirrored, s
   if (candidates_.size() > prune_at_) prune();
 }
 
-std::vector<Match> TopMatches::best(const SeriesView& series) {
+std::vector<Match> TopMatches::best() {
   prune();
   std::sort(candidates_.begin(), candidates_.end());
   std::vector<Match> matches;
@@ -88,7 +99,7 @@ std::vector<Match> TopMatches::best(const SeriesView& series) {
   for (const Candidate& one : candidates_) {
     const double distance = query_.distance(one.cost);
     if (matches.size() == options_.count || distance > options_.max_distance) break;
-    const PassageRecord& place = record_of(series, one.last);
+    const PassageRecord& place = record_of(series_, one.last);
     if (options_.apart) {
       const std::size_t claimed = std::max<std::size_t>(one.length, kMinSeparation);
       const std::size_t first =

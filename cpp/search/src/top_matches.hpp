@@ -4,6 +4,8 @@
 // series is therefore cut into cells at least twice as long as any match. No match can overlap the
 // best of two cells that are not neighbours, and among 2k - 1 cells, k are not neighbours. So the
 // answer has k matches that cost no more than the best of the (2k - 1)-th best cell.
+// Cells also end where passages do. One that holds a whole passage has no neighbours, so it counts
+// twice: among short clips, the limit is simply the k-th best clip's cost.
 #pragma once
 
 #include <atomic>
@@ -18,7 +20,7 @@ namespace limbwise::search {
 /// Any number of threads may offer at once.
 class TopMatches {
  public:
-  TopMatches(const Query& query, const SearchOptions& options);
+  TopMatches(const SeriesView& series, const Query& query, const SearchOptions& options);
 
   /// The steps in a cell, a power of two, for a query of so many rows.
   static std::size_t cell_size(std::size_t rows);
@@ -30,7 +32,7 @@ class TopMatches {
   void offer(std::span<const BlockEnds> found, std::size_t mirrored, std::size_t origin,
              std::size_t first);
 
-  std::vector<Match> best(const SeriesView& series);
+  std::vector<Match> best();
 
  private:
   struct Candidate {
@@ -42,9 +44,16 @@ class TopMatches {
     auto operator<=>(const Candidate&) const = default;
   };
 
+  struct Cell {
+    std::size_t end;
+    bool is_whole_passage;
+  };
+
+  Cell cell_around(std::size_t step, std::size_t first) const;
   void tighten_limit(float cost);
   void prune();
 
+  const SeriesView& series_;
   const Query& query_;
   const SearchOptions& options_;
   std::atomic<float> limit_;

@@ -19,7 +19,8 @@ Watcher::Watcher(std::span<const Query> movements, std::span<const std::int64_t>
   require(labels.size() == movements.size(), "each movement needs one label");
   for (const Query& query : movements) {
     const std::vector<Cell> column(query.rows().size());
-    movements_.push_back({labels[movements_.size()], sides_of(query, options.mirror),
+    movements_.push_back({labels[movements_.size()],
+                          sides_of(query.with(Weighting::kEven), options.mirror),
                           std::vector<Columns>(1 + options.mirror, {column, column, column})});
     longest_match_ = std::max(longest_match_, 2 * column.size());
   }
@@ -63,7 +64,7 @@ std::vector<Match> Watcher::take(std::span<const LiveDescriber::TimedStep> timed
 Watcher::Cell Watcher::advance(const Query& side, Columns& columns) const {
   std::rotate(columns.begin(), columns.end() - 1, columns.end());
   auto& [now, before, earlier] = columns;
-  now[0] = {float(side.cost(0, steps_.back())), forgotten_ + steps_.size() - 1};
+  now[0] = {side.cost(0, steps_.back()), forgotten_ + steps_.size() - 1};
   for (std::size_t row = 1; row < now.size(); ++row) {
     const bool skips = row % kMaxCompression == 0 || earlier[row - 1].cost < now[row - 1].cost;
     Cell warp = skips ? earlier[row - 1] : now[row - 1];

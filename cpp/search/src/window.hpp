@@ -14,8 +14,9 @@ struct PackedQuery {
 
   std::vector<PackedRow> rows;
   std::vector<Box> bands, means;
-  Step mask;
-  int parts;
+  std::vector<BandWeights> band_weights;
+  Step weights;
+  std::int16_t pair_weights[kBoxBytes / 2];
 };
 
 class Window {
@@ -39,6 +40,7 @@ class Window {
   std::vector<std::unique_ptr<std::byte[]>> memory_;
   Box *transposed_, *widened_;
   bool is_widened_ = false;
+  Step weights_{};  // The latest query's.
   BlockEnds* ends_;
   BoundJob bound_job_{};
   AlignJob align_job_{};

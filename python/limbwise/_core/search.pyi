@@ -24,7 +24,9 @@ def encode(
 
 @final
 class Query:
-    def __init__(self, times: ArrayLike, positions: ArrayLike, parts: int, /) -> None: ...
+    def __init__(
+        self, times: ArrayLike, positions: ArrayLike, parts: int, even: bool, /
+    ) -> None: ...
     def distance_if_still(self, steps: _Records, mirror: bool, /) -> float: ...
 
 def best_matches(

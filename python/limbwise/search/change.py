@@ -42,6 +42,15 @@ def required_id(database: sqlite3.Connection, name: str) -> int:
     return clip
 
 
+def is_outdated(state: State) -> bool:
+    return state.feature_version < search.FEATURE_VERSION
+
+
+def recomputed(storage: DiskStorage | MemoryStorage, clip: int, name: str) -> Features:
+    with error_prefix(f"remove or replace the motion {name!r}"):
+        return Features.of(storage.motion(clip))
+
+
 def require_current(state: State) -> None:
     if state.feature_version != search.FEATURE_VERSION:
         raise InputError(f"another release of Limbwise made the library's features; {REBUILD_HINT}")
@@ -111,10 +120,15 @@ class ChangeSet:
         rows = [(name, tag) for tag in tags]
         self.database.executemany("DELETE FROM tags WHERE name = ? AND tag = ?", rows)
 
+    def upgrade(self) -> None:
+        """Recompute features that an earlier release made."""
+        if is_outdated(self._state):
+            self.rewrite(recompute=True)
+
     def rewrite(self, recompute: bool) -> None:
         """Start a new generation of features, without those of removed motions."""
         old = None
-        if not recompute:
+        if not (recompute or is_outdated(self._state)):
             require_current(self._state)
             old = self._storage.features(self._state)
         self._state = self._flushed = self._state._replace(
@@ -129,8 +143,7 @@ class ChangeSet:
         ):
             features = old.cut(*extent) if old else None
             if features is None or features.checksum() != checksum:
-                with error_prefix(f"remove or replace the motion {name!r}"):
-                    features = Features.of(self._storage.motion(clip))
+                features = recomputed(self._storage, clip, name)
             self._place(clip, features)
         gone = self.database.execute("SELECT id FROM removed EXCEPT SELECT id FROM motions")
         self.dropped += [clip for (clip,) in typed(gone, int)]

@@ -14,7 +14,7 @@ Records = NDArray[np.uint8]
 
 BLOCK = 8
 #: Bytes in a record of each field of `Features`.
-WIDTHS = (32, 64, 32)
+WIDTHS = (36, 64, 32)
 _PLACEMENT = np.dtype([("first", "<i8"), ("clip", "<i8"), ("start", "<f8"), ("end", "<f8")])
 
 

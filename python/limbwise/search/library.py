@@ -12,10 +12,10 @@ from limbwise._core.search import Query, best_matches, nearest_poses
 from limbwise.body.motion import Motion, checked
 from limbwise.capture.inputs import Example
 from limbwise.formats.kinds import is_library
-from limbwise.search.change import labels, require_current
+from limbwise.search.change import is_outdated, labels, require_current
 from limbwise.search.plain_folder import motions_in
 from limbwise.search.queries import Match, Names, PoseMatches, listed, part_bits, query_of
-from limbwise.search.snapshot import Scope, Snapshot
+from limbwise.search.snapshot import Scope, Snapshot, features_in_memory
 from limbwise.search.storage import REBUILD_HINT
 from limbwise.search.store import Store
 from limbwise.support.checks import check_number, error_prefix
@@ -70,8 +70,8 @@ class Library(Store):
     ) -> list[Match]:
         """The `k` stretches most like `query`, best first. No two overlap.
 
-        Place, heading, body size, frame rate and pace do not matter. Limbs that the query lacks
-        are not compared.
+        Place, heading, body size and frame rate do not matter, and pace matters little. Limbs that
+        the query lacks are not compared.
 
         Parameters
         ----------
@@ -130,7 +130,8 @@ class Library(Store):
         """
         body, bits = checked(motion).body(), part_bits(parts)
         check_number("k", k, 1, max(MAX_POSE_MATCHES // len(body), 1), whole=True)
-        features, runs, ids = self._scope(labels(tags), labels(exclude, "a motion's name"), True)
+        tags, exclude = labels(tags), labels(exclude, "a motion's name")
+        features, runs, ids, _ = self._scope(tags, exclude, True)
         found = PoseMatches(np.full((len(body), k), -1), *np.full((2, len(body), k), np.nan))
         for first in range(0, len(body), _POSES_AT_ONCE):
             poses = body[first : first + _POSES_AT_ONCE]
@@ -159,9 +160,9 @@ class Library(Store):
         tags, exclude = labels(tags), labels(exclude, "a motion's name")
 
         def attempt(batch: Sequence[Query]) -> list[list[Match]] | None:
-            features, runs, _ = self._scope(tags, exclude, False)
+            features, runs, _, known = self._scope(tags, exclude, False)
             found = best_matches(features, runs, batch, k, bool(mirror), limit)
-            names = self._names_of({row[0] for rows in found for row in rows})
+            names = known.of({row[0] for rows in found for row in rows}, self._reader)
             if names is None:
                 return None
             return [[Match(names[row[0]], *row[1:5]) for row in rows] for rows in found]
@@ -183,18 +184,17 @@ class Library(Store):
             return scope
         with self._reader.transaction() as database:
             state, snapshot = self._reader.state(), self._latest
-            require_current(state)
-            self._storage.require_whole(state)
+            if not is_outdated(state):
+                require_current(state)
+                self._storage.require_whole(state)
             if snapshot is None or snapshot.state != state:
-                snapshot = self._latest = Snapshot(database, state, self._storage.features(state))
+                features = (
+                    features_in_memory(database, self._storage, state)
+                    if is_outdated(state)
+                    else self._storage.features(state)
+                )
+                snapshot = self._latest = Snapshot(database, state, features)
             return snapshot.scope(database, tags, exclude, with_ids)
-
-    def _names_of(self, clips: set[int]) -> dict[int, str] | None:
-        """None if one of them is gone."""
-        with self._reader.transaction() as database:
-            lookup = f"SELECT id, name FROM motions WHERE id IN ({', '.join(map(str, clips))})"
-            names = dict(database.execute(lookup))
-        return names if len(names) == len(clips) else None
 
     def close(self) -> None:
         """Let go of the library's files. Any later call opens them again."""

@@ -156,7 +156,8 @@ def _spot_prototypes(motion: Motion, options: MatchOptions) -> list[Movement]:
     everything, mirror = [(0, len(features.steps))], options.mirror
     ranked = []
     for name, prototype in prototypes():
-        query, most = query_of(prototype), int(2 * motion.duration / prototype.duration) + 1
+        query = query_of(prototype, even=True)
+        most = int(2 * motion.duration / prototype.duration) + 1
         (found,) = search.best_matches(features, everything, [query], most, mirror, np.inf)
         for _, start, end, distance, mirrored, first_step, end_step in found:
             still = 0.0
@@ -176,7 +177,7 @@ def _look_up_windows(motion: Motion, library: Library, options: MatchOptions) ->
     for start, end in pairwise(edges):
         with suppress(InputError):  # nobody in view
             window = motion.between(start - options.window / 4, end + options.window / 4)
-            queries[start, end] = query_of(window)
+            queries[start, end] = query_of(window, even=True)
             shares.append(np.interp([start, end], window.times[[0, -1]], [0, 1]))
     found = library._find(list(queries.values()), 1, options.mirror)
     return [

@@ -42,7 +42,7 @@ class Match:
     #: Seconds, on that motion's own clock.
     start: float
     end: float
-    #: Root mean square difference in limb direction after time warping, in degrees.
+    #: Weighted root mean square difference in limb direction after time warping, in degrees.
     distance: float
     #: The stretch does the movement with the other side of the body.
     mirrored: bool
@@ -78,6 +78,7 @@ def listed(examples: Iterable[Example]) -> list[Example]:
     return list(examples)
 
 
-def query_of(example: Example, parts: Names | None = None) -> search.Query:
+def query_of(example: Example, parts: Names | None = None, *, even: bool = False) -> search.Query:
+    """`even` weights are for naming a movement, by a fixed limit; the others are for ranking."""
     bits, motion = part_bits(parts), as_motion(example)
-    return search.Query(motion.times, motion.body(), bits)
+    return search.Query(motion.times, motion.body(), bits, even)

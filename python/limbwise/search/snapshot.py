@@ -7,10 +7,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
-from limbwise.search.catalogue import State, typed
-from limbwise.search.features import BLOCK, Features
+from limbwise.search.catalogue import Connection, State, typed
+from limbwise.search.change import EXTENT, recomputed
+from limbwise.search.features import BLOCK, WIDTHS, Features
+from limbwise.search.storage import DiskStorage, MemoryStorage
 
 Integers = NDArray[np.int64]
+
+_NAMES_IN_LOOKUP = 200
+
+
+class KnownNames:
+    """Motions' names by id. An id is never used again, so none goes out of date.
+
+    In a small library, a lookup takes nearly as long as the search.
+    """
+
+    def __init__(self, about: int) -> None:
+        self._names: dict[int, str] = {}
+        # By then, single lookups have taken as long as reading every name does.
+        self._lookups_left = about // _NAMES_IN_LOOKUP
+
+    def of(self, clips: set[int], reader: Connection) -> dict[int, str] | None:
+        """At least theirs, or None if one of them is gone."""
+        if not clips <= self._names.keys():
+            with reader.transaction() as database:
+                chosen = f"WHERE id IN ({', '.join(map(str, clips))})" if self._lookups_left else ""
+                self._lookups_left -= 1
+                self._names.update(database.execute(f"SELECT id, name FROM motions {chosen}"))
+        return self._names if clips <= self._names.keys() else None
 
 
 class Scope(NamedTuple):
@@ -21,6 +46,29 @@ class Scope(NamedTuple):
     runs: Integers
     #: Of the motions, in the order of `Library.names`. They may be left out if not asked for.
     ids: Integers
+    names: KnownNames
+
+
+def features_in_memory(
+    database: sqlite3.Connection, storage: DiskStorage | MemoryStorage, state: State
+) -> Features:
+    """Stands in for outdated features that could not be replaced. Each keeps its place."""
+    listing = f"SELECT id, name, {EXTENT} FROM motions ORDER BY first_step"
+    motions = typed(database.execute(listing), int, str, *[int] * 4)
+    (removed,) = database.execute("SELECT total(steps) FROM removed").fetchone()
+    if state.steps != removed + sum(steps for _, _, _, steps, *_ in motions):
+        raise InputError("the library's catalogue is damaged: its counts of steps do not add up")
+    counts = state.steps, state.steps // BLOCK, 0
+    whole = Features(*(np.zeros(shape, np.uint8) for shape in zip(counts, WIDTHS, strict=True)))
+    placements = [whole.placements]
+    for clip, name, first, steps, *_ in motions:
+        own = recomputed(storage, clip, name).placed(first, clip)
+        room = whole.cut(first, steps, 0, 0)
+        if (len(room.steps), len(room.boxes)) != (len(own.steps), len(own.boxes)):
+            raise InputError(f"the library's catalogue does not fit its motion {name!r}")
+        room.steps[:], room.boxes[:] = own.steps, own.boxes
+        placements.append(own.placements)
+    return whole._replace(placements=np.concatenate(placements))
 
 
 class Snapshot:
@@ -31,6 +79,7 @@ class Snapshot:
         self._removed = self._extents(database, "FROM removed", [])
         self._whole = self._between(self._removed)
         self._ids, self._has_ids = np.empty(0, np.int64), False
+        self._names = KnownNames(state.placements)
         self._database, self._changes = database, database.total_changes
 
     def scope(
@@ -41,7 +90,7 @@ class Snapshot:
             rows = database.execute("SELECT id FROM motions ORDER BY id")
             self._ids = np.array([clip for (clip,) in typed(rows, int)], np.int64)
             self._has_ids = True
-        return Scope(self.features, self._runs(database, tags, exclude), self._ids)
+        return Scope(self.features, self._runs(database, tags, exclude), self._ids, self._names)
 
     def whole_if_unchanged(self, with_ids: bool) -> Scope | None:
         """Only for a library in memory, whose one connection sees every change.
@@ -49,7 +98,7 @@ class Snapshot:
         This saves a transaction, which takes longer than searching a small library.
         """
         is_known = self._database.total_changes == self._changes and self._has_ids >= with_ids
-        return Scope(self.features, self._whole, self._ids) if is_known else None
+        return Scope(self.features, self._whole, self._ids, self._names) if is_known else None
 
     def _runs(self, database: sqlite3.Connection, tags: list[str], exclude: list[str]) -> Integers:
         if not tags and not exclude:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from limbwise._core import InputError
+from limbwise._core import InputError, search
 from limbwise.body.motion import Motion
 from limbwise.formats.motion_file import read_motion, write_motion
 from limbwise.search.catalogue import State
@@ -135,7 +135,8 @@ class DiskStorage:
 
     def tidy(self, state: State) -> None:
         """Only the one writer may call this, since an unfinished change looks the same."""
-        for path, size in self._feature_files(state):
+        is_known_layout = state.feature_version == search.FEATURE_VERSION
+        for path, size in self._feature_files(state) if is_known_layout else ():
             with suppress(FileNotFoundError):
                 if path.stat().st_size > size:
                     os.truncate(path, size)

@@ -8,12 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from limbwise._core import InputError, search
+from limbwise._core import InputError
 from limbwise.body.motion import Motion
 from limbwise.formats.kinds import CATALOGUE, is_library
 from limbwise.search import catalogue
 from limbwise.search.catalogue import typed
-from limbwise.search.change import EXTENT, Addition, ChangeSet, id_of, label, labels, required_id
+from limbwise.search.change import (
+    EXTENT,
+    Addition,
+    ChangeSet,
+    id_of,
+    is_outdated,
+    label,
+    labels,
+    required_id,
+)
 from limbwise.search.storage import REBUILD_HINT, DiskStorage, MemoryStorage, flush
 from limbwise.support.checks import error_prefix
 
@@ -72,9 +81,12 @@ class Store:
                     raise
             self._writer.create()
         self._reader.check_format()
-        if self._reader.state().feature_version < search.FEATURE_VERSION:
-            with suppress(InputError, OSError):  # Motions still open, and a search says what to do.
-                self.rebuild()
+        if is_outdated(self._reader.state()):
+            # Where this fails, as in a read-only folder, a search computes the features in memory.
+            with suppress(InputError, OSError):
+                with self._changing() as change:
+                    change.upgrade()
+                self._tidy()
 
     def _exists(self) -> bool:
         return self.path is not None and is_library(self.path) and not self._reader.is_blank()
@@ -190,8 +202,10 @@ class Store:
                 self._storage.motion(clip)
             except InputError as error:
                 yield f"the motion {name!r}: {error}"
+            if is_outdated(state := self._reader.state()):  # Such features are never read.
+                continue
             try:
-                if self._storage.features(self._reader.state()).cut(*extent).checksum() != checksum:
+                if self._storage.features(state).cut(*extent).checksum() != checksum:
                     yield f"the features of {name!r} are damaged; {REBUILD_HINT}"
             except InputError as error:
                 yield str(error)

@@ -129,7 +129,7 @@ def lift_calls():
 
 def search_calls():
     times, poses = examples.motion().times, examples.motion().positions
-    series, query = search.encode(times, poses), search.Query(times, poses, 1023)
+    series, query = search.encode(times, poses), search.Query(times, poses, 1023, False)
     runs = np.array([[0, len(series[0])]])
 
     def watch(watcher):
@@ -143,6 +143,7 @@ def search_calls():
         times,
         poses,
         1023,
+        False,
     )
     yield call(search.Query.distance_if_still, query, series[0], True)
     yield call(search.best_matches, series, runs, [query], 3, True, 90.0)
@@ -199,7 +200,7 @@ def posture_calls():
 
 def comparing_calls():
     poses = examples.motion().positions
-    angles = np.column_stack(list(lw.clinical_angles(examples.motion()).values()))
+    angles = np.array(list(lw.clinical_angles(examples.motion()).values()))
     recordings, last = [(poses, angles)] * 2, len(poses) - 1.0
     sets = [[("repetition", "knee_flexion", "", np.array([[0, last / 2, last]]))]] * 2
     trust = [

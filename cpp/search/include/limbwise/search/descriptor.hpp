@@ -1,5 +1,6 @@
-// What search compares: the directions of the limbs and trunk, and the pelvis's velocity, as the
-// person faces. Place, heading, body size and frame rate are gone from it.
+// What search compares: the directions of the limbs and trunk and the pelvis's velocity, as the
+// person faces; whether each foot is moving; and how far each elbow is bent. Place, heading, body
+// size and frame rate are gone from it.
 #pragma once
 
 #include <array>
@@ -16,9 +17,13 @@ inline constexpr double kRate = 15;
 
 /// Eight limbs (upper arms, forearms, thighs, shanks; left then right), the trunk, the velocity.
 inline constexpr int kParts = 10, kDirections = 9;
-inline constexpr int kDimensions = 3 * kParts;
+inline constexpr int kTrunkPart = 8, kVelocityPart = 9;
 
-/// Left, up and forward of each part. A part that is missing is NaN.
+/// After the parts come numbers from 0 to 1, each right one after its left.
+inline constexpr int kLeftFootSpeed = 3 * kParts, kLeftElbowBend = kLeftFootSpeed + 2;
+inline constexpr int kDimensions = kLeftElbowBend + 2;
+
+/// Left, up and forward of each part, then those numbers. What is missing is NaN.
 using Descriptor = std::array<float, kDimensions>;
 
 /// Descriptors at `kRate` for an unbroken stretch of a motion.
@@ -32,7 +37,7 @@ struct Passage {
 std::vector<Passage> describe(body::Times times, std::span<const body::Pose> poses,
                               std::span<const double> cuts = {});
 
-/// One frame alone, so with no velocity. Nothing if it lacks shoulders or hips.
+/// One frame alone, so with no velocity or speeds. Nothing if it lacks shoulders or hips.
 std::optional<Descriptor> describe(const body::Pose& pose);
 
 /// The same movement with left and right exchanged.

@@ -13,36 +13,59 @@ inline constexpr double kLongestQuery = 600;  ///< Seconds.
 using Parts = std::bitset<kParts>;
 inline constexpr Parts kWholeBody{(1 << kParts) - 1};
 
+enum class Weighting {
+  /// For ranking. If the query's legs move, they count most, since people hold their arms as they
+  /// like, and a moment counts for more the further it is from standing still. If they rest, the
+  /// arms count most, since people stand as they like.
+  kDistinctive,
+  /// Directions and velocity count alike at every moment, and nothing else counts. This suits a
+  /// fixed limit on the distance. A single pose is always compared so.
+  kEven,
+};
+
+inline constexpr int kEvenWeight = 4;
+
 class Query {
  public:
   /// Of the `chosen` parts, those that the steps mostly lack are not compared. Shorter gaps hold
   /// the last direction seen.
-  explicit Query(std::span<const Descriptor> steps, Parts chosen = kWholeBody);
-  Query(body::Times times, std::span<const body::Pose> poses, Parts chosen = kWholeBody);
+  explicit Query(std::span<const Descriptor> steps, Parts chosen = kWholeBody,
+                 Weighting weighting = Weighting::kDistinctive);
+  Query(body::Times times, std::span<const body::Pose> poses, Parts chosen = kWholeBody,
+        Weighting weighting = Weighting::kDistinctive);
 
   /// One frame as a query, or nothing if it shows no torso or none of the chosen parts.
   static std::optional<Query> of_pose(const body::Pose& pose, Parts chosen = kWholeBody);
 
   Query mirrored() const;
+  Query with(Weighting weighting) const { return Query(steps_, parts_, weighting); }
 
-  /// Zero in the dimensions that are not compared.
   std::span<const Step> rows() const { return rows_; }
   Parts parts() const { return parts_; }
-  /// -1 in the dimensions that are compared, else 0.
-  const Step& mask() const { return mask_; }
+  /// For each dimension; zero if it is not compared.
+  const Step& weights() const { return weights_; }
+  /// For each row. Their mean is 1.
+  std::span<const float> row_weights() const { return row_weights_; }
 
-  /// The squared distance between a row and a step.
-  int cost(std::size_t row, const Step& step) const;
-  /// An alignment's cost as the root mean square difference in direction, in degrees.
+  /// The weighted squared distance between a row and a step.
+  float cost(std::size_t row, const Step& step) const;
+  /// An alignment's cost as the weighted root mean square difference in direction, in degrees.
   double distance(double cost) const;
   /// The inverse of `distance`.
   double cost_at(double distance) const;
 
  private:
+  int square_distance(const Step& a, const Step& b) const;
+  void weigh_dimensions(double legs_moving);
+  void weigh_rows(double legs_moving);
+
   std::vector<Descriptor> steps_;
   std::vector<Step> rows_;
+  std::vector<float> row_weights_;
   Parts parts_;
-  Step mask_{};
+  Weighting weighting_;
+  Step weights_{};
+  int direction_weights_ = 0;  // Their sum.
 };
 
 /// The query, and with `mirror` its mirror image after it.

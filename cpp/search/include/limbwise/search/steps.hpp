@@ -7,11 +7,12 @@
 namespace limbwise::search {
 
 /// Changes whenever a motion would give other bytes; stored features are then rebuilt.
-inline constexpr int kFeatureVersion = 1;
+inline constexpr int kFeatureVersion = 2;
 
 inline constexpr int kUnit = 127;  ///< The length of a direction.
-inline constexpr int kStepBytes = 32;
-inline constexpr int kBarrierByte = 30;  ///< Not zero in a step that no alignment may use.
+inline constexpr int kStepBytes = 36;
+inline constexpr int kBoxBytes = 32;     ///< A box holds only a step's first bytes.
+inline constexpr int kBarrierByte = 34;  ///< Not zero in a step that no alignment may use.
 inline constexpr int kBlock = 8;         ///< Steps in a box.
 
 /// A missing part is zero, which is equally far from every direction.
@@ -21,7 +22,7 @@ struct Step {
 
 /// The least and greatest of each dimension over some steps, plus 128.
 struct Box {
-  std::uint8_t low[kStepBytes], high[kStepBytes];
+  std::uint8_t low[kBoxBytes], high[kBoxBytes];
 };
 
 /// Where a passage's steps begin, and which seconds of which clip they cover.

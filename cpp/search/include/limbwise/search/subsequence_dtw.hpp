@@ -1,5 +1,5 @@
 // Subsequence dynamic time warping (Müller 2007) of query rows i against series steps j:
-//   D[i, j] = |row i - step j|² + min(D[i-1, j-1], D[i-1, j] + penalty, D[i-1, j-2] + penalty)
+//   D[i, j] = cost(row i, step j) + min(D[i-1, j-1], D[i-1, j] + penalty, D[i-1, j-2] + penalty)
 // So every alignment sums the same number of costs, and a row of D depends only on the one before.
 // Lower bounds from bounding boxes prune the table without changing the answer.
 // python/limbwise/reference/dtw.py is the same in plain NumPy, with no pruning.
@@ -9,7 +9,7 @@
 
 namespace limbwise::search {
 
-inline constexpr float kWarpPenalty = 323;  ///< 0.02 of a direction's squared length.
+inline constexpr float kWarpPenalty = 323 * kEvenWeight;  ///< 0.02 of a direction's squared length.
 
 /// Each row whose number is a multiple of this must advance, so that no movement shrinks to a pose:
 /// a match is at most this many times shorter than its query.
@@ -24,7 +24,7 @@ inline constexpr int kMinSeparation = 8;
 struct Match {
   std::int64_t clip;
   double start, end;  ///< Seconds, on the clip's own clock.
-  double distance;    ///< Root mean square difference in limb direction, in degrees.
+  double distance;    ///< See `Query::distance`.
   bool mirrored;      ///< The clip does it with the other side of the body.
   body::Run steps;    ///< In the series.
 };

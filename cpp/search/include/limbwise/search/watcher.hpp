@@ -35,7 +35,7 @@ struct WatchOptions {
 /// a competitor is reported too only if it has another label and is more convincing.
 class Watcher {
  public:
-  /// Styles of one movement share a label.
+  /// Styles of one movement share a label. All are compared with `Weighting::kEven`.
   Watcher(std::span<const Query> movements, std::span<const std::int64_t> labels,
           const WatchOptions& options = {});
 
