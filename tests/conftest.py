@@ -39,11 +39,23 @@ def models():
 @pytest.fixture(scope="session")
 def marker_video(tmp_path_factory):
     """A squat by a mannequin that wears markers: the file, the true motion and the camera."""
-    import scenes
     from limbwise.capture.markers.render import render
+
+    return _filmed_squat(tmp_path_factory.mktemp("markers") / "squat.mp4", render)
+
+
+@pytest.fixture(scope="session")
+def person_video(tmp_path_factory):
+    """The same by a dressed figure, whom the detector finds at once."""
+    from limbwise.analysis.demo.figure import render_dressed
+
+    return _filmed_squat(tmp_path_factory.mktemp("person") / "squat.mp4", render_dressed)
+
+
+def _filmed_squat(path, render):
+    import scenes
     from limbwise.formats.video.writer import write_video
 
-    path = tmp_path_factory.mktemp("markers") / "squat.mp4"
     motion, camera = scenes.squat(heading=20), scenes.camera(size=(480, 640), focal=900)
     write_video(path, render(motion, camera))
     return path, motion, camera

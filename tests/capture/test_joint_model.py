@@ -70,42 +70,42 @@ def test_the_mean_of_two_readings_misses_what_either_misses():
     assert mean.xy[0].tolist() == [1, 2] and mean.confidence.tolist() == [0.75, 0, 0]
 
 
-def test_eight_bits_and_the_best_quality_move_the_joints_little(models, marker_video, monkeypatch):
+def test_eight_bits_and_the_best_quality_move_the_joints_little(models, person_video, monkeypatch):
     every_frame = lw.DetectOptions(longest_skip=0)
-    fast = lw.detect(marker_video[0], every_frame, end=1)
-    best = lw.detect(marker_video[0], lw.DetectOptions(quality="best"), end=1)
+    fast = lw.detect(person_video[0], every_frame, end=1)
+    best = lw.detect(person_video[0], lw.DetectOptions(quality="best"), end=1)
     monkeypatch.setattr(litert, "_QUANTIZABLE", "")
     monkeypatch.setattr(litert, "_opened", litert._opened.__wrapped__)
-    exact = lw.detect(marker_video[0], every_frame, end=1)
+    exact = lw.detect(person_video[0], every_frame, end=1)
     size = np.nanmax(np.ptp(exact.xy[0], axis=0))
     for other in (fast, best):
         assert 0 < np.nanmedian(np.linalg.norm(other.xy - exact.xy, axis=-1)) < 0.03 * size
 
 
-def test_threads_do_not_change_the_keypoints(models, marker_video):
+def test_threads_do_not_change_the_keypoints(models, person_video):
     results = []
     for count in (1, 2, 5):
         lw.set_threads(count)
-        results.append(lw.detect(marker_video[0]).xy)
+        results.append(lw.detect(person_video[0]).xy)
     lw.set_threads(None)
     np.testing.assert_array_equal(results[0], results[1])
     np.testing.assert_array_equal(results[0], results[2])
 
 
 def test_a_prepared_model_that_is_damaged_or_cannot_be_kept_is_made_again(
-    models, marker_video, tmp_path, monkeypatch
+    models, person_video, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(litert, "_opened", litert._opened.__wrapped__)
     monkeypatch.setattr(litert, "cache_folder", lambda: tmp_path / "cache")
-    expected = lw.detect(marker_video[0], end=0.8).xy
+    expected = lw.detect(person_video[0], end=0.2).xy
     prepared = list((tmp_path / "cache").iterdir())
     assert len(prepared) == 3
     for path in prepared:
         path.write_bytes(path.read_bytes()[:-100] + bytes(100 * [7]))
-    np.testing.assert_array_equal(lw.detect(marker_video[0], end=0.8).xy, expected)
+    np.testing.assert_array_equal(lw.detect(person_video[0], end=0.2).xy, expected)
     shutil.rmtree(tmp_path / "cache")
     (tmp_path / "cache").write_text("a file in the folder's place")
-    np.testing.assert_array_equal(lw.detect(marker_video[0], end=0.8).xy, expected)
+    np.testing.assert_array_equal(lw.detect(person_video[0], end=0.2).xy, expected)
 
 
 def test_the_best_quality_takes_the_largest_model_in_the_folder(models, tmp_path):

@@ -166,12 +166,12 @@ def test_footage_is_turned_as_asked_in_every_picture_of_it(marker_video, tmp_pat
 
 
 @pytest.mark.parametrize(("turn", "mirror"), [(90, False), (180, False), (90, True)])
-def test_the_detector_finds_the_way_up(models, marker_video, tmp_path, turn, mirror):
-    images = [image[:, ::-1] if mirror else image for image in decode(marker_video[0])]
+def test_the_detector_finds_the_way_up(models, person_video, tmp_path, turn, mirror):
+    images = [image[:, ::-1] if mirror else image for image in decode(person_video[0])]
     path = encode(tmp_path / "a.mp4", [np.rot90(image, turn // 90) for image in images])
     (person,) = find_people(path, 1, lw.DetectOptions(), None, mirror=mirror)
     assert person.turned == turn and person.keypoints.orientation == Orientation(turn, mirror)
-    gaps = np.abs(person.keypoints.xy - lw.detect(marker_video[0]).xy)
+    gaps = np.abs(person.keypoints.xy - lw.detect(person_video[0]).xy)
     assert np.nanmedian(gaps) < 3
 
 

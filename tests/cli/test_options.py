@@ -241,7 +241,7 @@ def test_each_input_takes_what_fits_it_and_records_no_more(run):
 
 
 def test_the_quality_is_recorded(run, models):
-    assert run("analyze {clip.mp4} --quality best --end 0.2 --no-video")[0] == 0
+    assert run("analyze {clip.mp4} --quality best --no-video")[0] == 0
     assert settings_in("out")["detect"]["quality"] == "best"
     Path("a.toml").write_text('detect.quality = "finest"')
     assert '"fast" or "best"' in run("analyze {clip.mp4} --config a.toml")[1]

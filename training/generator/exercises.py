@@ -53,7 +53,12 @@ def _there_and_back(*poses: Pose) -> list[Pose]:
 
 
 EXERCISES: dict[str, list[list[Pose]]] = {
-    "squat": [[p.STAND(leg_out=6), p.SQUAT], [p.STAND(leg_out=12), p.SQUAT(leg_out=30, knee=135)]],
+    "squat": [
+        [p.STAND(leg_out=6), p.SQUAT],
+        [p.STAND(leg_out=12), p.SQUAT(leg_out=30, knee=135)],
+        [p.STAND(leg_out=5), p.MINI_SQUAT],
+        [p.STAND(leg_out=5), p.MINI_SQUAT(shoulder=100, elbow=10)],
+    ],
     "single-leg squat": [[p.ON_LEFT, p.ON_LEFT(pitch=28, hip=(78, 55), knee=(75, 45), ankle=25)]],
     "lunge": [
         _there_and_back(p.STAND, _STEPPING, _LUNGE),

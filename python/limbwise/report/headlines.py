@@ -103,7 +103,7 @@ def _tests(measures: Measures) -> Iterator[Headline]:
 
 def _exercise(exercise: Series, among_others: bool) -> Iterator[Headline]:
     def titled(text: str) -> str:
-        named = among_others and exercise.bouts[0].name
+        named = among_others and exercise.bouts[0].name is not None
         named = named and not text.startswith(exercise.title.lower())
         return f"{exercise.title}: {text}" if named else capitalised(text)
 

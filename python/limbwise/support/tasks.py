@@ -31,4 +31,4 @@ class SpareThreads:
         self._pool = ThreadPoolExecutor(threads() - 1) if threads() > 1 else None
 
     def begin(self, work: Callable[[], Result]) -> Task[Result]:
-        return Task(work, self._pool and self._pool.submit(work))
+        return Task(work, self._pool.submit(work) if self._pool else None)

@@ -8,7 +8,7 @@ struct TimingError {
 };
 
 /// What the time of each kind of `Cycle` may be off by.
-constexpr TimingError kTimingErrors[] = {{0.05, 0.06}, {0.03, 0.03}, {0.1, 0.1}};
+constexpr TimingError kTimingErrors[] = {{0.05, 0.11}, {0.03, 0.03}, {0.1, 0.1}};
 
 constexpr double kLoose = 0.85, kClose = 0.9;  // Likenesses.
 

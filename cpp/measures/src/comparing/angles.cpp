@@ -210,8 +210,9 @@ AngleChanges compare_angles(const BeforeAndAfter<Recording>& recordings,
   changes.shared = shared_error(sides);
   const double correlation = changes.shared ? changes.shared->correlation : 0;
   for (int a = 0; a < kAngles; ++a) {
-    changes.angles[a] =
-        judged(counted[0][a], counted[1][a], reliabilities, correlation, planes[a], a);
+    // As the thigh nears the level, valgus magnifies what little differs between two filmings.
+    const double shared = is_either(a - kBasicAngles, body::kLeftKneeValgus) ? 0 : correlation;
+    changes.angles[a] = judged(counted[0][a], counted[1][a], reliabilities, shared, planes[a], a);
   }
   return changes;
 }

@@ -38,9 +38,9 @@ def _is_unchanged(before: _Searched, now: _Searched, view: Floats) -> bool:
     """Apart from the people who are followed. `view` is in the thumbnail's pixels."""
     if now.time - before.time > _LONGEST_REST or now.grey.shape != before.grey.shape:
         return False
-    change = cv2.absdiff(now.grey, before.grey) & now.background & before.background
+    change = np.abs(now.grey.astype(int) - before.grey) * (now.background & before.background > 0)
     (left, top), (right, bottom) = ([[0, 0, 1], [1, 1, 1]] @ view[:2].T).clip(0).astype(int)
-    return np.count_nonzero(change[top:bottom, left:right] > _CHANGE) < _FEWEST_CHANGED
+    return int(np.sum(change[top:bottom, left:right] > _CHANGE)) < _FEWEST_CHANGED
 
 
 class SearchPlan:
