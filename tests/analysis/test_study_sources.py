@@ -141,6 +141,8 @@ def test_a_pattern_reads_names_and_joins_views(tmp_path):
         ("acl", "S1", "post", "acl/S1_post_a.mp4", ""),
     ]
     assert study.notes == ["Passed over, as they do not fit the pattern: acl/notes.mp4."]
+    with_suffix = lw.Study(tmp_path, pattern="{group}/{participant}_{visit}_{view}.*")
+    assert with_suffix.notes == study.notes
     for pattern, cause in (("participant", "braces"), ("{a}{b}", "between"), ("x/{a}", "fits no")):
         with pytest.raises(lw.InputError, match=cause):
             lw.Study(tmp_path, pattern=pattern)

@@ -22,6 +22,8 @@ from exercises import (
     walk,
     without,
 )
+from limbwise.analysis.demo import workout
+from limbwise.body import mannequin
 from limbwise.cli import main
 from scenes import camera, clock, film
 
@@ -210,6 +212,22 @@ def test_a_repetition_that_goes_another_way_counts_on_the_beat():
     odd = number == 3
     arm = {"left_shoulder_abduction": 80 * out * ~odd, "left_shoulder_flexion": -30 * out * odd}
     assert [count for _, count in named(figure(clock(14), **arm))] == [6]
+
+
+def test_an_arm_that_is_raised_just_before_squats_is_no_squat():
+    assert named(workout.workout(workout.arm_raises(1, "right_"), workout.squats(105, 108, 103)))[
+        -1
+    ] == ("squat", 3)
+
+
+@pytest.mark.parametrize(("knee", "lean", "arms"), [(45, 15, 0), (60, 25, 90), (75, 35, 90)])
+def test_a_shallow_squat_is_no_deadlift(knee, lean, arms):
+    times = clock(10)
+    depth = 0.5 - 0.5 * np.cos(2 * np.pi * times / 2.5)
+    angles = {"knee_flexion": knee, "ankle_flexion": 0.4 * knee, "hip_flexion": 0.6 * knee + lean}
+    angles |= {"trunk_forward_lean": lean, "shoulder_flexion": arms or lean}
+    motion = mannequin.pose(times, {name: size * depth for name, size in angles.items()})
+    assert named(motion) == [("squat", 4)]
 
 
 def test_a_set_does_not_run_on_into_another_exercise_at_the_same_pace():

@@ -16,6 +16,8 @@ constexpr float kVeryLike = 0.7f, kFairlyLike = 0.55f;  // Cosines.
 constexpr float kStumble = 0.85f, kLikeSize = 0.5f;
 // A cosine. Poor form, or a lifter's doubt about depth, may turn a limb any way but backwards.
 constexpr float kBackwards = -0.3f;
+// The arms alone do not go on with an exercise of the legs and trunk.
+constexpr float kMostlyBody = 0.5f, kLeastOfBody = 0.15f;
 constexpr int kMostUnlike = 2;        // In a row. More are another exercise at the same pace.
 constexpr double kLowestStep = 0.12;  // Leg lengths: about 10 cm.
 // Swings to each rise of the pelvis, if they are its halves. One may be missed or be extra.
@@ -42,6 +44,11 @@ Swings without_stumbles(const Swings& swings, double beat) {
   return kept;
 }
 
+float without_arms(PoseFeatures change) {
+  for (const int side : {0, int{kSideFeatures}}) change.weights.segment<kThigh>(side).setZero();
+  return change.norm();
+}
+
 struct BeatTracker {
   const Candidate& set;
   std::span<const Swing* const> all;
@@ -62,6 +69,9 @@ struct BeatTracker {
           swing.end > free[1]) {
         continue;
       }
+      const float body = without_arms(set.change());
+      if (body > kMostlyBody * set.size() && without_arms(swing.change) < kLeastOfBody * body)
+        continue;
       const float like = set.likeness(swing);
       const bool is_like = like > kVeryLike && swing.moved > kLikeSize * last.moved;
       const auto has_room = [&](const Swing& a, const Swing& b) {

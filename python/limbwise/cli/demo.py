@@ -27,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    import limbwise.formats.video  # noqa: F401  (It names the extra to install.)
     from limbwise.analysis.demo.run import VIDEO, run_demo
     from limbwise.analysis.demo.samples import write_samples
 

@@ -19,7 +19,7 @@ COORDINATES = 3 + len(TURNED)
 
 def cross_matrices(vectors: Floats) -> Floats:
     """The matrices that take u to `vector` x u."""
-    return np.cross(np.eye(3), vectors[..., None, :])
+    return np.asarray(np.cross(np.eye(3), vectors[..., None, :]), float)
 
 
 class Postures:

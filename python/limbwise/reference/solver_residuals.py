@@ -89,8 +89,8 @@ class Residuals:
         self.estimated, self.ray_spread = joints, ray_spread
         self.velocity, self.planted, self.lengths = velocity, contact, lengths
         self.aim = _unit(PELVIS @ joints)
-        right = _unit(np.cross([0, 1, 0], self.aim))
-        self.across = right, np.cross(self.aim, right)
+        right = _unit(np.asarray(np.cross([0, 1, 0], self.aim), float))
+        self.across = right, np.asarray(np.cross(self.aim, right), float)
         self.follows = (np.arange(len(times)) > 0).astype(float)[:, None]
         self.steps = np.r_[1, np.diff(times)][:, None]
         spans = np.gradient(times) if len(times) > 1 else np.array([ERROR_TIME_CONSTANT])

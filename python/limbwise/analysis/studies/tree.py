@@ -106,7 +106,7 @@ def _by_pattern(
     misfits = []
     for path in paths:
         text, file = "/".join(place_below(root, path)), _below(root, path)
-        if not (match := form.match(text)):
+        if not (match := form.match(text) or form.match(text + path.suffix)):
             misfits.append(file)
             continue
         cells, take = dict(zip(fields, match.groups(), strict=True)), file

@@ -12,6 +12,7 @@
 namespace limbwise::lift {
 namespace {
 
+constexpr double kSpoilt = 0.2;  // Seconds over which the network spreads a frame that is no body.
 constexpr Adjustment kFine{6, 120};
 // By how much the person may contradict a calibration: in a camera's turn, in degrees, and in
 // `place_gap`. Simulated takes with a true calibration stay within these.
@@ -21,11 +22,16 @@ constexpr double kWorstTurn = 20, kWorstGap = 0.06;
 std::vector<body::Run> runs_with_body(const Shot& shot, const Clip& clip) {
   const auto statuses = shot.frames.of(clip.result.statuses);
   std::vector<body::Run> runs;
+  const body::Times times = shot.frames.of(clip.sequence.times);
   for (const body::Run& run : shot.runs) {
-    for (std::size_t t = run.first; t < run.end; ++t) {
-      if (statuses[t] == Statuses{}) continue;
-      if (t == run.first || statuses[t - 1] == Statuses{}) runs.push_back({t, t});
-      runs.back().end = t + 1;
+    for (std::size_t first = run.first, end = first; first < run.end; first = ++end) {
+      while (end < run.end && statuses[end] != Statuses{}) ++end;
+      body::Run kept{first, end};
+      const double from = first > run.first ? times[first - 1] + kSpoilt : -INFINITY;
+      const double until = end < run.end ? times[end] - kSpoilt : INFINITY;
+      while (kept.size() > 0 && times[kept.first] < from) ++kept.first;
+      while (kept.size() > 0 && times[kept.end - 1] > until) --kept.end;
+      if (kept.size() > 0) runs.push_back(kept);
     }
   }
   return runs;
@@ -60,7 +66,8 @@ void find_track(Subject& subject) {
   }
   // Steadying and the other shots rest on the focal length, so it must then stay.
   const bool may_zoom = !shot.is_steadied && shots.size() == 1;
-  subject.track = Track{times, estimates, runs_with_body(shot, clip), up, may_zoom ? clip.result.focal_spread : 0};
+  subject.track = Track{times, estimates, runs_with_body(shot, clip), up,
+                        may_zoom ? clip.result.focal_spread : 0};
 }
 
 /// A view that is yet to join, and the best that it has found among those that have.
