@@ -6,14 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
+from sklearn.utils.extmath import randomized_svd
 
-from face_scanner import range_image, triangle_normals
+from face_scanner import MOST_BLUR, closed, range_image, softened, triangle_normals
 from face_source import EXPRESSION_UNITS, UNITS, FaceSource, Floats, Indices
 from limbwise._core.faces import MODES
 
 SKIN_POINTS = 1900
+#: How many random people and scanners the modes come from, and what sliding skin counts in them.
+DEPARTURES, ROUNDINGS, SLIDING = 3000, 100, 0.25
 #: Action units of the faces that a search looks for, and from which a fit starts.
 STOCK: list[dict[int, float]] = [
     {},
@@ -22,7 +26,7 @@ STOCK: list[dict[int, float]] = [
     {26: 0.8},
     {9: 0.7, 10: 0.7, 4: 0.4},
 ]
-COMMON_COST, RARE_COST = 5.0, 30.0
+COMMON_COST, RARE_COST = 2.0, 12.0
 
 #: A voter's weights, (expression, feature), and its biases.
 Voter = tuple[Floats, Floats]
@@ -80,15 +84,35 @@ def _without(fields: Floats, modes: Floats) -> Floats:
     return (flat - flat @ span @ span.T).reshape(fields.shape)
 
 
-def _bend_modes(points: Floats, normals: Floats, count: int) -> Floats:
-    """The main modes of smooth bulges, for what real faces have and the source model lacks."""
-    squares = cdist(points, points, "sqeuclidean")
-    mirrored = cdist(points, points * [-1, 1, 1], "sqeuclidean")
-    kernel = sum(
-        np.exp(-gaps / (2 * 18**2)) * share for gaps, share in ((squares, 0.6), (mirrored, 0.4))
-    )
-    variances, shapes = np.linalg.eigh(kernel)
-    return (shapes[:, -count:] * np.sqrt(variances[-count:])).T[::-1, :, None] * normals
+def _rounding(rng: Generator, source: FaceSource, chosen: Indices, normals: Floats) -> Floats:
+    """How a random scanner moves each point: it fills the creases of lips, lids and nostrils."""
+    turn = Rotation.from_euler("YX", rng.uniform(-1, 1, 2) * [30, 20], degrees=True)
+    vertices, triangles = closed(rng, source, source.neutral)
+    image = softened(range_image(turn.apply(vertices), triangles, 1), rng.uniform(1, MOST_BLUR))
+    across = np.cross(*np.gradient(image, axis=(0, 1)))
+    known = np.isfinite(image + across).all(axis=2)
+    places, facing = turn.inv().apply(image[known]), turn.inv().apply(across[known])
+    points = source.neutral[chosen]
+    gaps, nearest = KDTree(places).query(points)
+    outward = facing[nearest] / np.linalg.norm(facing[nearest], axis=1, keepdims=True)
+    seen = (gaps < 5) & (turn.apply(normals)[:, 2] > 0)
+    return (seen * ((places[nearest] - points) * outward).sum(axis=1))[:, None] * outward
+
+
+def _shape_modes(
+    rng: Generator, source: FaceSource, chosen: Indices, normals: Floats, count: int
+) -> Floats:
+    """The principal components of people's shapes, as scanners show them."""
+    part = source.at(chosen)
+    departures = np.array([part.random_departure(rng) for _ in range(DEPARTURES)])
+    departures = _without(departures, _pose_modes(part.neutral)) / DEPARTURES**0.5
+    roundings = np.array([_rounding(rng, source, chosen, normals) for _ in range(ROUNDINGS)])
+    fields = np.concatenate([part.identity, departures, roundings / ROUNDINGS**0.5])
+    heights = (fields * normals).sum(axis=2)
+    # Skin that slides along itself hardly shows, so it must not use up the modes.
+    shown = SLIDING * fields + (1 - SLIDING) * heights[..., None] * normals
+    mixes = randomized_svd(shown.reshape(len(fields), -1), count, random_state=0)[0]
+    return np.tensordot(mixes.T, fields, 1)
 
 
 def geometry(source: FaceSource, rng: Generator) -> bytes:
@@ -99,9 +123,9 @@ def geometry(source: FaceSource, rng: Generator) -> bytes:
     chosen = np.r_[source.landmarks, skin]
     nose = source.neutral[source.landmarks[30]]
     points, normals = source.neutral[chosen] - nose, normals[chosen]
-    identity, actions = source.identity[:, chosen], source.actions[:, chosen]
-    bends = _bend_modes(points, normals, MODES - len(identity) - len(actions))
-    modes = np.concatenate([identity, bends, actions])
+    actions = source.actions[:, chosen]
+    shapes = _shape_modes(rng, source, chosen, normals, MODES - len(actions))
+    modes = np.concatenate([shapes, actions])
 
     faces = [
         source.pull(source.random_person(rng, False), source.random_actions(rng, expression) / 2)
@@ -117,7 +141,7 @@ def geometry(source: FaceSource, rng: Generator) -> bytes:
         stock.append(halves([face[chosen] - nose, _normals(source, face)[chosen]]))
     return b"".join(
         [
-            b"limbwise-face" + integers(1, len(points), MODES, len(actions)),
+            b"limbwise-face" + integers(2, len(points), MODES, len(actions)),
             *(integers(len(name)) + name.encode() for name in source.action_names),
             *map(halves, (spreads, modes.transpose(1, 2, 0))),
             halves(np.where(common, COMMON_COST, RARE_COST)),

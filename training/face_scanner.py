@@ -7,11 +7,12 @@ from numpy.random import Generator
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.transform import Rotation
 
-from face_source import FaceSource, Floats, Indices
+from face_source import FaceSource, Floats, Indices, random_bend
 from limbwise.faces import Scan
 from limbwise.faces.depth import grid_scan
 
 KINDS = ("range", "coarse", "cloud", "mesh")
+MOST_BLUR = 3.0  # millimetres
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +30,17 @@ def triangle_normals(vertices: Floats, triangles: Indices) -> Floats:
     return np.cross(b - a, c - a)
 
 
-def with_eyeballs(source: FaceSource, face: Floats) -> tuple[Floats, Indices]:
-    """The model's eyes are holes; a scanner sees a dome there."""
-    lids = source.landmarks[36:48].reshape(2, 6)
-    domes = face[lids[:, [1, 2, 4, 5]]].mean(axis=1) + np.array([0, 0, 0.3])
-    fans = [(len(face) + e, lids[e, (k + 1) % 6], lids[e, k]) for e in (0, 1) for k in range(6)]
-    return np.vstack([face, domes]), np.vstack([source.triangles, fans])
+def closed(rng: Generator, source: FaceSource, face: Floats) -> tuple[Floats, Indices]:
+    """The model's eyes and mouth are holes; a scanner sees domes, and teeth or a tongue."""
+    rims = [source.landmarks[first:last] for first, last in ((36, 42), (42, 48), (60, 68))]
+    domes = [face[rim[[1, 2, 4, 5]]].mean(axis=0) + np.array([0, 0, 0.3]) for rim in rims[:2]]
+    inside = face[rims[2][[2, 6]]].mean(axis=0) - [0, 0, rng.uniform(0, 15)]
+    fans = [
+        (len(face) + i, after, before)
+        for i, rim in enumerate(rims)
+        for before, after in zip(rim, np.roll(rim, -1), strict=True)
+    ]
+    return np.vstack([face, *domes, inside]), np.vstack([source.triangles, fans])
 
 
 def range_image(vertices: Floats, triangles: Indices, pixel: float) -> Floats:
@@ -67,7 +73,7 @@ def _clustered(vertices: Floats, triangles: Indices, side: float) -> tuple[Float
     return sums / sizes[:, None], cluster[triangles]
 
 
-def _softened(image: Floats, pixels: float) -> Floats:
+def softened(image: Floats, pixels: float) -> Floats:
     """Most scanners round off lids, lips and nostrils."""
     known = ~np.isnan(image[..., 2])
     sums, weights = (
@@ -82,7 +88,7 @@ def _surface(rng: Generator, kind: str, vertices: Floats, triangles: Indices) ->
     if kind == "mesh":
         return Scan(vertices, triangles[triangle_normals(vertices, triangles)[:, 2] > 0])
     pixel = rng.uniform(1.5, 3.5)
-    image = _softened(range_image(vertices, triangles, pixel), rng.uniform(0, 2) / pixel)
+    image = softened(range_image(vertices, triangles, pixel), rng.uniform(0, MOST_BLUR) / pixel)
     scan = grid_scan(image, pixel)
     return scan if kind == "range" else Scan(scan.vertices)
 
@@ -90,12 +96,12 @@ def _surface(rng: Generator, kind: str, vertices: Floats, triangles: Indices) ->
 def scan_face(rng: Generator, source: FaceSource, face: Floats, kind: str) -> Sitting:
     """From a random side, cropped at random, with holes, noise and spikes, in any frame."""
     turn = Rotation.from_euler("YXZ", rng.uniform(-1, 1, 3) * [45, 30, 180], degrees=True)
-    vertices, triangles = (
-        (face, source.triangles) if kind == "mesh" else with_eyeballs(source, face)
-    )
+    vertices, triangles = (face, source.triangles) if kind == "mesh" else closed(rng, source, face)
     scan = _surface(rng, kind, turn.apply(vertices), triangles)
     landmarks = turn.apply(face[source.landmarks])
     points = scan.vertices + rng.normal(0, rng.uniform(0, 0.4), scan.vertices.shape)
+    if kind != "mesh":  # A scanner's errors are alike over several millimetres.
+        points += random_bend(rng, points, 5, rng.uniform(0, 0.6), False)
     lost = np.linalg.norm(points - landmarks[30], axis=1) > rng.uniform(90, 250)
     for centre in points[rng.integers(len(points), size=4)]:
         lost |= np.linalg.norm(points - centre, axis=1) < rng.uniform(2, 8)

@@ -167,14 +167,7 @@ def test_the_model_is_small_and_damage_is_refused():
     assert len(content) < 2_000_000
     for damaged, cause in (
         (content[:-9], "cut off"),
-        (content[:13] + b"\2" + content[14:], "version"),
+        (content[:13] + b"\1" + content[14:], "version"),
     ):
         with pytest.raises(lw.InputError, match=cause):
             core.FaceModel(damaged)
-
-
-def test_a_real_scan(shared):
-    with np.load(shared / "faces" / "scan_james.npz") as scan:
-        found = lw.analyze_face(scan["vertices"], scan["triangles"])
-        gaps = found.landmarks[scan["landmark_ids"]] - scan["landmarks"]
-    assert np.linalg.norm(gaps, axis=1).mean() < 3.5

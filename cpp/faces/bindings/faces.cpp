@@ -57,7 +57,9 @@ auto cleaning(Step step) {
 
 py::dict entries_of(Analysis&& result) {
   py::list views, votes;
+  py::object expression = py::none();
   if (result.vote) {
+    expression = py::str(result.vote->expression());
     for (const Probabilities& voter : result.vote->voters) votes.append(voter);
     votes.append(result.vote->together);
   }
@@ -67,7 +69,8 @@ py::dict entries_of(Analysis&& result) {
                   "spikes"_a = to_array<int>(std::move(result.spikes)), "noise"_a = result.noise,
                   "holes"_a = result.holes, "views"_a = views,
                   "features"_a = copied<float>(result.features, {kAngularFeatures}),
-                  "votes"_a = votes, "head"_a = std::move(result.head));
+                  "votes"_a = votes, "expression"_a = expression,
+                  "head"_a = std::move(result.head));
 }
 
 /// A head without its scanned surface, which only its own analysis needs.

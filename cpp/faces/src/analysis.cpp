@@ -18,10 +18,11 @@ std::vector<Vertex> moves_between(const Head& neutral, const Head& other, std::s
 
 Analysis analyze(const FaceModel& model, Mesh mesh, const CleanOptions& options,
                  const Head* neutral) {
+  const Weights* person = neutral ? &neutral->weights : nullptr;
   Analysis result;
   result.spikes = remove_spikes(mesh, options);
   // The head is fitted to what was measured: a filled hole must not pass for seen skin.
-  result.head = find_head(model, mesh, neutral ? &neutral->weights : nullptr);
+  result.head = find_head(model, mesh, person);
   result.noise = denoise(mesh, options);
   result.holes = fill_holes(mesh, options);
   result.curvature = curvature(mesh);
@@ -30,11 +31,9 @@ Analysis analyze(const FaceModel& model, Mesh mesh, const CleanOptions& options,
     result.views[i] = view_face(model, result.head, kViewYaws[i]);
     result.features[i] = angular_features(result.views[i]);
   });
-  if (!result.head.shows_expression()) return result;
-  // Actions that the person seems to make at rest belong to their face, not to this expression.
-  Weights change = result.head.weights;
-  for (int mode = 0; neutral && mode < kModes; ++mode) change[mode] -= neutral->weights[mode];
-  result.vote = vote(model, result.features, change);
+  if (result.head.shows_expression()) {
+    result.vote = vote(model, result.features, result.head.weights, person);
+  }
   return result;
 }
 

@@ -56,22 +56,29 @@ AngularFeatures angular_features(const View& view) {
   return features;
 }
 
+const char* Vote::expression() const {
+  const auto likeliest = std::ranges::max_element(together);
+  return *likeliest >= kSure ? kExpressionNames[likeliest - together.begin()] : "unsure";
+}
+
 Vote vote(const FaceModel& model, const std::array<AngularFeatures, kViews>& features,
-          const Weights& weights) {
+          const Weights& weights, const Weights* neutral) {
   std::array<float, kActionFeatures> actions;
   for (int i = 0; i < kActions; ++i) {
-    actions[i] = std::max(weights[kFirstAction + i], 0.f);
+    // Actions that the person seems to make at rest belong to their face, not to this expression.
+    const float resting = neutral ? (*neutral)[kFirstAction + i] : 0;
+    actions[i] = std::max(weights[kFirstAction + i] - resting, 0.f);
     actions[kActions + i] = std::sqrt(actions[i]);
   }
+  const float* says = &model.voter_weights[neutral ? kViews + 1 : 0];
   Vote result{};
   for (int voter = 0; voter <= kViews; ++voter) {
     float scores[nn::Dense::kGroup];
     const float* input = voter < kViews ? features[voter].data() : actions.data();
-    model.voters[voter].apply({input, 0}, 1, {scores, 0});
+    model.voters[voter + (neutral && voter == kViews)].apply({input, 0}, 1, {scores, 0});
     std::copy_n(scores, kExpressions, result.voters[voter].begin());
     nn::softmax(result.voters[voter]);
-    for (int i = 0; i < kExpressions; ++i)
-      result.together[i] += model.voter_weights[voter] * scores[i];
+    for (int i = 0; i < kExpressions; ++i) result.together[i] += says[voter] * scores[i];
   }
   nn::softmax(result.together);
   return result;

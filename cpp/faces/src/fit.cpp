@@ -13,9 +13,11 @@ static_assert(kWidth % 24 == 0);
 constexpr int kBlockRows = 64;
 
 /// Neighbouring residuals are alike, so a whole face counts as this many independent ones.
-constexpr float kIndependentPoints = 500;
+constexpr float kIndependentPoints = 180;
 constexpr float kMinDeviation = 0.2f;
-constexpr double kMaxAction = 1.3, kActionStiffness = 4;
+constexpr double kMaxAction = 1.3, kActionStiffness = 1;
+/// Two sides of an action mostly differ by less than this; a Cauchy loss lets them differ more.
+constexpr double kUnevenness = 0.2;
 constexpr double kHeld = 1e9;
 
 struct Stage {
@@ -88,11 +90,36 @@ class Fitter {
         filled = 0;
       }
     }
+    LIMBWISE_DISPATCH(add_outer_products)(rows[0], lip_contact(fit, rows), kWidth, sums.data());
     step(fit, sums);
   }
 
  private:
   int points_in(const Stage& stage) const { return stage.share * (model_.size() - kLandmarks); }
+
+  /// Matching the model to the scan leaves skin between parted lips unexplained, at no cost. So
+  /// wherever the scan is level with them, a robust loss closes the gap. Returns the rows filled.
+  int lip_contact(const Fit& fit, float (*rows)[kWidth]) const {
+    constexpr std::pair<int, int> kFacing[] = {{61, 67}, {62, 66}, {63, 65}};
+    constexpr float kSpread = 1, kReach = 6, kLevel = 1.5f;  // millimetres
+    constexpr float kStrength = 4;
+    const std::vector<Point> marks = model_.shape(fit.weights, kLandmarks);
+    int filled = 0;
+    for (const auto& [upper, lower] : kFacing) {
+      const Point between = fit.pose((marks[upper] + marks[lower]) / 2);
+      const auto skin = surface_.correspondence(between, fit.pose.rotation.col(2), kReach);
+      const float gap = marks[upper].y() - marks[lower].y();
+      if (gap <= 0 || !skin.touches() || skin.height > kLevel) continue;
+      const float weight = std::sqrt(kStrength / (square(kSpread) + square(gap)));
+      const float* up = &model_.modes[(3 * upper + 1) * kModes];
+      const float* down = &model_.modes[(3 * lower + 1) * kModes];
+      float* row = rows[filled++];
+      std::fill_n(row, 1 + kPoseTerms, 0.f);
+      row[0] = -weight * gap;
+      for (int i = 0; i < kModes; ++i) row[1 + kPoseTerms + i] = weight * (up[i] - down[i]);
+    }
+    return filled;
+  }
 
   void step(Fit& fit, const std::vector<double>& sums) const {
     constexpr std::array<double, kPoseTerms> kDamping{100, 100, 100, .05, .05, .05, 400};
@@ -112,6 +139,13 @@ class Fitter {
       }
       matrix[i * (kUnknowns + 1)] += kActionStiffness;
       change[i] -= kActionStiffness * weight + model_.action_costs[action];
+      if (model_.actions[action].ends_with("_L") && mode + 1 < kModes) {
+        const double uneven = weight - fit.weights[mode + 1];
+        const double stiffness = 2 / (square(kUnevenness) + square(uneven));
+        double* diagonal = &matrix[i * (kUnknowns + 1)];
+        diagonal[0] += stiffness, diagonal[1] -= stiffness, diagonal[kUnknowns + 1] += stiffness;
+        change[i] -= stiffness * uneven, change[i + 1] += stiffness * uneven;
+      }
       lower.push_back(-weight), upper.push_back(kMaxAction - weight);
     }
     minimise_quadratic(matrix, change, lower, upper);
@@ -135,10 +169,11 @@ float landmark_distance(const FaceModel& model, const Fit& a, const Fit& b) {
 }  // namespace
 
 float Fit::fit_cost() const {
-  constexpr float kShapePenaltyWeight = 0.002f;
-  float shape_penalty = 0;
-  for (int mode = 0; mode < kFirstAction; ++mode) shape_penalty += square(weights[mode]);
-  return residual + kShapePenaltyWeight * shape_penalty;
+  // The squared shape weights sum to about 50 for a face, and to 190 for a dome with a bump.
+  constexpr float kUnlikeAnyFace = 170;
+  float strain = 0;
+  for (int mode = 0; mode < kFirstAction; ++mode) strain += square(weights[mode]);
+  return residual + square(strain / kUnlikeAnyFace);
 }
 
 Fit fit_face(const FaceModel& model, const SampledSurface& surface, const Weights* person) {

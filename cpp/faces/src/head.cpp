@@ -13,7 +13,7 @@ namespace {
 
 constexpr float kSkinSpacing = 2.5f, kHeadRadius = 130;  // millimetres
 /// A fit whose cost is under the first is kept at once; one over the second is not of a face.
-constexpr float kGoodFitCost = 0.45f, kMaxFitCost = 0.72f;
+constexpr float kGoodFitCost = 0.45f, kMaxFitCost = 0.68f;
 /// A candidate is fitted if it scores this much, and this share of one that proved to be a face.
 constexpr float kPlausible = 0.24f, kRunnerUpShare = 0.8f;
 constexpr int kMaxFits = 8;
@@ -49,12 +49,9 @@ bool orient(Samples& samples, const FaceModel& model) {
 SampledSurface surface_around(const FaceModel& model, const Mesh& mesh,
                               const Similarity<double>& pose) {
   const Point middle(0, 5, -35);
-  const Extent region{pose(middle.cast<double>()), kHeadRadius * pose.scale};
+  const Extent region{pose(middle.cast<double>()), kHeadRadius * pose.scale, pose.rotation};
   Samples samples = sample_surface(mesh, region, kSkinSpacing / kHeadRadius);
-  const Eigen::Matrix3f back = pose.rotation.transpose().cast<float>();
-  for (Sample& s : samples) {
-    s = {kHeadRadius * (back * s.place) + middle, back * s.normal, kHeadRadius * s.reach};
-  }
+  for (Sample& s : samples) s = {kHeadRadius * s.place + middle, s.normal, kHeadRadius * s.reach};
   const bool is_oriented = orient(samples, model) && !mesh.triangles.empty();
   return {std::move(samples), is_oriented};
 }
@@ -152,7 +149,7 @@ bool is_same(const Similarity<double>& a, const Similarity<double>& b) {
 /// Fits the candidates, best first, until one is clearly a face. Returns the cheapest fit.
 Head best_fit(const FaceModel& model, const Mesh& mesh, const Extent& extent,
               std::vector<Candidate> candidates, const Weights* person) {
-  const Similarity<double> to_scan{Eigen::Matrix3d::Identity(), extent.size, extent.centre};
+  const Similarity<double> to_scan{extent.axes, extent.size, extent.centre};
   std::ranges::stable_sort(candidates, {}, [](const Candidate& s) { return -s.score; });
   Head best;
   std::vector<Similarity<double>> tried;
@@ -193,7 +190,7 @@ std::array<Vertex, 2> Head::mirror() const {
 }
 
 Head find_head(const FaceModel& model, const Mesh& mesh, const Weights* person) {
-  const Extent extent = extent_of(mesh);
+  const Extent extent = extent_of(mesh, principal_axes(mesh));
   for (const auto& [band, effort] : kSearches) {
     Head head = best_fit(model, mesh, extent, search(model, mesh, extent, band, effort), person);
     if (head.fit_cost < kMaxFitCost) return head;

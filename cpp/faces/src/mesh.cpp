@@ -1,5 +1,7 @@
 #include "limbwise/face/mesh.hpp"
 
+#include <Eigen/Eigenvalues>
+
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 #include "support/src/runtime/quantile.hpp"
@@ -33,13 +35,13 @@ Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> trian
   return mesh;
 }
 
-Extent extent_of(const Mesh& mesh) {
+Extent extent_of(const Mesh& mesh, const Eigen::Matrix3d& axes) {
   Vertex low, high;
   for (int axis = 0; axis < 3; ++axis) {
     runtime::checkpoint();
     std::vector<double> values;
     for (const Vertex& vertex : mesh.vertices) {
-      if (!std::isnan(vertex[axis])) values.push_back(vertex[axis]);
+      if (!std::isnan(vertex[axis])) values.push_back(vertex.dot(axes.col(axis)));
     }
     require(values.size() >= 3, "the scan has fewer than three vertices that are not missing");
     low[axis] = quantile(values, 0.02);
@@ -47,7 +49,32 @@ Extent extent_of(const Mesh& mesh) {
   }
   const double size = (high - low).norm();
   require(size > 1e-15, "the scan's vertices all lie in one place");
-  return {(low + high) / 2, size};
+  return {axes * (low + high) / 2, size, axes};
+}
+
+Eigen::Matrix3d principal_axes(const Mesh& mesh) {
+  const auto for_each_present = [&](auto visit) {
+    runtime::checkpoint();
+    for (const Vertex& vertex : mesh.vertices) {
+      if (!std::isnan(vertex.x())) visit(vertex);
+    }
+  };
+  Vertex mean = Vertex::Zero(), skew = Vertex::Zero();
+  double count = 0;
+  for_each_present([&](const Vertex& vertex) { mean += vertex, ++count; });
+  mean /= std::max(count, 1.0);
+  Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
+  for_each_present([&](const Vertex& v) { scatter += (v - mean) * (v - mean).transpose(); });
+  Eigen::Matrix3d axes = Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>(scatter).eigenvectors();
+  for_each_present(
+      [&](const Vertex& v) { skew += (axes.transpose() * (v - mean)).array().cube().matrix(); });
+  // Each axis points to the longer tail. Across a face there is none, so that axis follows the
+  // rest.
+  for (int i = 0; i < 3; ++i) axes.col(i) *= skew[i] < 0 ? -1 : 1;
+  int evenest;
+  skew.cwiseAbs().minCoeff(&evenest);
+  if (axes.determinant() < 0) axes.col(evenest) *= -1;
+  return axes;
 }
 
 }  // namespace limbwise::face

@@ -8,7 +8,7 @@
 namespace limbwise::face {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 
 std::vector<Point> read_points(nn::WeightReader& reader, int count) {
   const std::vector<float> values = reader.float16s(3 * count);
@@ -34,11 +34,11 @@ FaceModel::FaceModel(std::string_view file) {
     std::vector<Point> points = read_points(reader, count);
     stock.emplace_back(weights, std::move(points), read_points(reader, count));
   }
-  for (int view = 0; view <= kViews; ++view) {
-    voters.push_back(reader.dense(view < kViews ? kAngularFeatures : kActionFeatures));
+  for (int voter = 0; voter < kViews + 2; ++voter) {
+    voters.push_back(reader.dense(voter < kViews ? kAngularFeatures : kActionFeatures));
     require(voters.back().outputs() == kExpressions, "the face model has other expressions");
   }
-  voter_weights = reader.float16s(voters.size());
+  voter_weights = reader.float16s(2 * (kViews + 1));
   reader.expect_end();
 }
 

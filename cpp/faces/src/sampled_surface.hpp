@@ -14,7 +14,7 @@ using Samples = std::vector<Sample>;
 
 /// One sample for each voxel of side `spacing` that the surface meets within `region.size` of
 /// `region.centre`, and a second where it folds back. All lengths, `spacing` too, are in units of
-/// `region.size`, and places are from `region.centre`.
+/// `region.size`, and places are from `region.centre` along `region.axes`.
 Samples sample_surface(const Mesh& mesh, const Extent& region, float spacing);
 
 /// Fewer samples, `spacing` apart.

@@ -58,6 +58,7 @@ class _Analysis(TypedDict):
     features: _Singles
     # Each view's, the actions', and last all together; or none.
     votes: list[list[float]]
+    expression: str | None
     head: Head
 
 def remove_spikes(vertices: ArrayLike, triangles: ArrayLike, options: CleanOptions, /) -> _Mesh: ...

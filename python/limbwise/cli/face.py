@@ -44,6 +44,9 @@ def _analyze(
 def _lines(face: Face) -> list[str]:
     shares = sorted(face.probabilities.items(), key=lambda item: -item[1])
     likely = ", ".join(f"{name} {share:.0%}" for name, share in shares if share > 0.02)
+    if face.expression == "unsure":
+        hint = "" if face.deformation else "; a scan at rest, given with --neutral, can settle it"
+        likely = f"unsure ({likely}){hint}"
     lines = [
         f"Expression: {likely or 'unknown, since the scan lacks the mouth or the brows'}",
         f"Head: yaw {face.yaw:.1f}, pitch {face.pitch:.1f}, roll {face.roll:.1f} degrees",

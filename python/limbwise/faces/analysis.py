@@ -75,6 +75,8 @@ class Face:
     scale: float
     #: A robust deviation of the fitted model from the scan.
     deviation: float
+    #: One of `EXPRESSIONS`, or "unsure" if none reaches 80%: a shape of the face, not a feeling.
+    expression: str | None
     #: By expression. Empty, and `expression` None, if the scan lacks the mouth or both brows.
     probabilities: dict[str, float]
     #: How far each action, such as `jawOpen`, is carried out: 0 not at all, 1 fully.
@@ -92,11 +94,6 @@ class Face:
     #: Only if a neutral face was given.
     deformation: Deformation | None
     _head: faces.Head
-
-    @property
-    def expression(self) -> str | None:
-        """The likeliest of `EXPRESSIONS`: a shape of the face, not a feeling."""
-        return max(self.probabilities, key=self.probabilities.__getitem__, default=None)
 
     @property
     def nose(self) -> Floats:
@@ -158,6 +155,7 @@ def analyze_with(
         asymmetry=head.asymmetry * head.scale,
         scale=head.scale,
         deviation=head.deviation * head.scale,
+        expression=found["expression"],
         probabilities=votes[-1],
         actions=dict(zip(shapes.actions, head.weights[-len(shapes.actions) :], strict=True)),
         views=tuple(View(side, *images, features, vote) for side, images, features, vote in views),

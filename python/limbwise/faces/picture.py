@@ -74,8 +74,9 @@ def draw_face(face: Face, title: str = "") -> Figure:
     for axes in grid.flat:
         axes.set(xlim=(-4, 72), xticks=[], yticks=[], frame_on=False)
     figure.colorbar(image, ax=grid, shrink=0.35, fraction=0.05, label="mean curvature, 1/mm")
-    name = face.expression
-    verdict = f"{name} ({face.probabilities[name]:.0%})" if name else "expression unknown"
+    name = face.expression or "unknown"
+    share = face.probabilities.get(name)
+    verdict = f"{name} ({share:.0%})" if share else f"expression {name}"
     figure.suptitle(
         f"{literal(title)}\n{verdict}; "
         f"yaw {face.yaw:.0f}°, pitch {face.pitch:.0f}°, roll {face.roll:.0f}°".strip()

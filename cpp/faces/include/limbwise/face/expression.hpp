@@ -51,13 +51,20 @@ AngularFeatures angular_features(const View& view);
 /// The actions' weights, and then their square roots.
 inline constexpr int kActionFeatures = 2 * kActions;
 
+inline constexpr float kSure = 0.8f;
+
 using Probabilities = std::array<float, kExpressions>;
 struct Vote {
   /// Of each view, and then of the fitted actions.
   std::array<Probabilities, kViews + 1> voters;
+  /// Calibrated on people who differ at rest, a third of whom are at rest.
   Probabilities together;
+
+  /// The expression whose probability is at least `kSure`, or "unsure".
+  const char* expression() const;
 };
+/// `neutral`, if given, is the same person's fit at rest.
 Vote vote(const FaceModel& model, const std::array<AngularFeatures, kViews>& features,
-          const Weights& weights);
+          const Weights& weights, const Weights* neutral = nullptr);
 
 }  // namespace limbwise::face

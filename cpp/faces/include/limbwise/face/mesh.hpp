@@ -30,9 +30,16 @@ Mesh make_mesh(std::span<const Vertex> vertices, std::span<const Triangle> trian
 struct Extent {
   Vertex centre = Vertex::Zero();
   double size = 0;
+  /// Columns: the directions of the box's edges.
+  Eigen::Matrix3d axes = Eigen::Matrix3d::Identity();
 
-  Point shrink(const Vertex& vertex) const { return ((vertex - centre) / size).cast<float>(); }
+  Point shrink(const Vertex& vertex) const {
+    return (axes.transpose() * (vertex - centre) * (1 / size)).cast<float>();
+  }
 };
-Extent extent_of(const Mesh& mesh);
+Extent extent_of(const Mesh& mesh, const Eigen::Matrix3d& axes = Eigen::Matrix3d::Identity());
+
+/// A right-handed frame that turns with the scan: what is computed in it cannot depend on pose.
+Eigen::Matrix3d principal_axes(const Mesh& mesh);
 
 }  // namespace limbwise::face

@@ -28,9 +28,10 @@ class FaceModel {
   std::vector<std::string> actions;
   /// What a unit of each action adds to a fit's cost: the rarer, the more.
   std::vector<float> action_costs;
-  /// One for each view and one for the actions: from features to the expressions' scores.
+  /// From features to the expressions' scores: one for each view, one for the actions, and one
+  /// that takes its place for their change from a neutral scan.
   std::vector<nn::Dense> voters;
-  /// How much each voter counts.
+  /// How much the views and the actions count; then the same with a neutral scan.
   std::vector<float> voter_weights;
 
   const StockFace& mean() const { return stock.front(); }

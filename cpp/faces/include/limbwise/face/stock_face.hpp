@@ -9,7 +9,7 @@ inline constexpr int kLandmarks = 68;
 
 /// A face is the mean plus a weighted sum of modes. The first are the person's shape, with
 /// standard normal weights; the last are actions, such as opening the jaw, weighted from 0 up.
-inline constexpr int kModes = 112, kActions = 47, kFirstAction = kModes - kActions;
+inline constexpr int kModes = 136, kActions = 47, kFirstAction = kModes - kActions;
 using Weights = std::array<float, kModes>;
 
 class StockFace {
