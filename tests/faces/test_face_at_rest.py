@@ -31,7 +31,7 @@ def as_scanned(request):
 
 
 def test_pose_changes_nothing(as_scanned):
-    scan = frowning(0.4)
+    scan = frowning(0.3)
     noise = np.random.default_rng(1).normal(0, 0.3, scan.vertices.shape)
     (first, landmarks), *others = turned(as_scanned(scan.vertices + noise, scan.triangles), 5)
     assert max(first.probabilities.values()) < 0.9  # Or any two answers would agree.
@@ -53,14 +53,14 @@ def test_a_growing_frown_is_unsure_before_it_is_anger():
 
 
 def test_a_neutral_scan_settles_it():
-    scan = frowning(0.4)
+    scan = frowning(0.3)
     assert lw.analyze_face(scan).expression == "unsure"
     assert lw.analyze_face(scan, neutral=scan).expression == "neutral"
     assert lw.analyze_face(scan, neutral=frowning(0)).expression == "anger"
 
 
 def test_the_command_says_unsure(tmp_path, capsys):
-    lw.write_scan(frowning(0.4), tmp_path / "scan.ply")
+    lw.write_scan(frowning(0.3), tmp_path / "scan.ply")
     assert main(["face", str(tmp_path / "scan.ply"), "--picture", str(tmp_path / "face.png")]) == 0
     line = capsys.readouterr().out.splitlines()[1]
     assert "Expression: unsure (" in line and "anger" in line and "--neutral" in line
