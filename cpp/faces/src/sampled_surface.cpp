@@ -66,12 +66,14 @@ class VoxelGrid {
 Samples sample_triangles(const Mesh& mesh, const Extent& region, float spacing) {
   // A few huge triangles, such as a wall's, must not swamp the rest.
   const float most = std::clamp<float>(2e6f / mesh.triangles.size(), 1, 200);
+  std::vector<Point> places;
+  places.reserve(mesh.vertices.size());
+  for (const Vertex& vertex : mesh.vertices) places.push_back(region.shrink(vertex));
   VoxelGrid voxels(spacing);
   for (const auto& [a, b, c] : mesh.triangles) {
-    const Point corner = region.shrink(mesh.vertices[a]);
+    const Point& corner = places[a];
     if (!(corner.squaredNorm() < 1)) continue;
-    const Point u = region.shrink(mesh.vertices[b]) - corner;
-    const Point v = region.shrink(mesh.vertices[c]) - corner;
+    const Point u = places[b] - corner, v = places[c] - corner;
     const Point cross = u.cross(v);
     const float twice_area = cross.norm();
     if (!(twice_area > 0) || std::max(u.squaredNorm(), v.squaredNorm()) > 0.25f) continue;
