@@ -100,10 +100,10 @@ def main() -> None:
     views, scores = zip(*(train_voter(table, labels) for table in angles), strict=True)
     alone, says = calibrate(scores, actions, labels)
     (*angles, changes), labels = measure(rng, source, model, args.faces // 4, paired=True)
-    scores = [
+    unseen = [
         table @ weights.T + bias for table, (weights, bias) in zip(angles, views, strict=True)
     ]
-    paired, paired_says = calibrate(scores, changes, labels)
+    paired, paired_says = calibrate(unseen, changes, labels)
     args.output.write_bytes(shapes + voting([*views, alone, paired], [says, paired_says]))
 
 
