@@ -98,7 +98,7 @@ class FaceSource:
     def _resting_modes(self) -> Floats:
         """The units, without what would part the lips or push one through the other."""
         weights = [self.action_weights({unit: 1}) for unit in UNITS]
-        units = _at_resting_size(np.tensordot(weights, self.actions, 1))
+        units = _at_resting_size(np.array([self.pull(0 * self.neutral, row) for row in weights]))
         heights = units[:, self.landmarks, 1]
         parting = (heights[:, UPPER_LIP] - heights[:, LOWER_LIP]).mean(axis=1)
         sealed = np.eye(len(units)) - np.outer(parting, parting) / (parting @ parting)
