@@ -4,6 +4,7 @@
 #include "limbwise/formats/amc.hpp"
 #include "limbwise/formats/bvh.hpp"
 #include "limbwise/formats/centres.hpp"
+#include "limbwise/formats/marker_geometry.hpp"
 #include "limbwise/formats/rig_rotations.hpp"
 #include "limbwise/formats/table.hpp"
 #include "limbwise/formats/world_transform.hpp"
@@ -176,6 +177,13 @@ void bind_world_transform(py::module_& module) {
         without_gil([&] { move_to_centres(poses, markers, beside); });
       },
       "positions"_a.noconvert(), "pelvis"_a, "beside"_a);
+  module.def(
+      "drop_stretched",
+      [](Changed positions) {
+        const auto poses = changed_rows<body::Pose>(positions);
+        without_gil([&] { drop_stretched(poses); });
+      },
+      "positions"_a.noconvert());
   module.def("has_crown",
              [](const Array<double>& positions) { return has_crown(poses_of(positions)); });
   module.def("rest_frames", [](const Array<double>& positions, double step) {
@@ -187,12 +195,14 @@ void bind_world_transform(py::module_& module) {
 
 void bind_writing(py::module_& module);
 void bind_retargeting(py::module_& module);
+void bind_points(py::module_& module);
 
 void bind_formats(py::module_ module) {
   bind_writing(module);
   bind_retargeting(module);
   bind_rigs(module);
   bind_rows(module);
+  bind_points(module);
   bind_world_transform(module);
 }
 

@@ -1,6 +1,7 @@
 #include "limbwise/formats/centres.hpp"
 
 #include <Eigen/Geometry>
+#include <algorithm>
 #include <vector>
 
 #include "limbwise/runtime/errors.hpp"
@@ -15,7 +16,7 @@ using Eigen::Vector3d;
 
 /// Half a joint's width and a marker's radius, in lengths of the shank.
 constexpr double kKneeDepth = 0.145, kAnkleDepth = 0.105, kElbowDepth = 0.1;
-constexpr double kTypicalShank = 0.42;
+constexpr double kTypicalShank = 0.42, kTypicalShoulders = 0.36;
 /// An acromion lies above the joint by this share of the distance between the two.
 constexpr double kAcromion = 0.17;
 
@@ -52,13 +53,19 @@ double shank_of(std::span<const Pose> poses, int side) {
   return lengths.empty() ? kTypicalShank : median(lengths);
 }
 
+bool is_ever_seen(std::span<const Pose> poses, int link) {
+  return std::ranges::any_of(poses,
+                             [&](const Pose& pose) { return !kLinks[link].in(pose).hasNaN(); });
+}
+
 /// `inward` is the shank's length, negative on the right side.
 void move_elbow(Pose& pose, int side, double inward) {
   const Vector3d upper = kLinks[kLeftUpperArm + side].in(pose);
   const Vector3d lower = kLinks[kLeftForearm + side].in(pose);
   // A bent arm shows its hinge; a straight one is taken to hang as usual.
   const Vector3d hinge = or_zero(direction(upper).cross(direction(lower)));
-  const Vector3d right = hinge * hinge.norm() - 0.2 * direction(kLinks[kShoulderLine].in(pose));
+  const Vector3d right =
+      hinge * hinge.norm() - 0.2 * or_zero(direction(kLinks[kShoulderLine].in(pose)));
   pose.col(kLeftElbow + side) += kElbowDepth * inward * across(right, upper);
 }
 
@@ -84,6 +91,10 @@ void move_to_centres(std::span<Pose> poses, std::span<const PelvisMarkers> pelvi
                      const JointMask& beside) {
   require(pelvis.size() == poses.size(), "each pose needs its markers of the pelvis");
   const double inward[] = {shank_of(poses, 0), -shank_of(poses, 1)};
+  // A set for the arms may have no pelvis, or one shoulder.
+  const auto has_pelvis = [](const PelvisMarkers& markers) { return !markers.hasNaN(); };
+  const bool has_trunk = is_ever_seen(poses, kTrunk) || std::ranges::any_of(pelvis, has_pelvis);
+  const bool has_width = is_ever_seen(poses, kShoulderLine);
   runtime::PeriodicCheckpoint checkpoints;
   for (std::size_t t = 0; t < poses.size(); ++t) {
     checkpoints.step();
@@ -92,8 +103,10 @@ void move_to_centres(std::span<Pose> poses, std::span<const PelvisMarkers> pelvi
     for (int side : {0, 1}) {
       if (beside[kLeftHip + side]) pose.col(kLeftHip + side) = hips[side];
     }
-    const Vector3d drop =
-        kAcromion * kLinks[kShoulderLine].in(pose).norm() * direction(kLinks[kTrunk].in(pose));
+    const double width = has_width ? kLinks[kShoulderLine].in(pose).norm() : kTypicalShoulders;
+    const Vector3d up =
+        has_trunk && has_width ? direction(kLinks[kTrunk].in(pose)) : Vector3d::UnitY();
+    const Vector3d drop = kAcromion * width * up;
     for (int side : {0, 1}) {
       if (beside[kLeftShoulder + side]) pose.col(kLeftShoulder + side) -= drop;
     }

@@ -68,10 +68,6 @@ double leg_length(const Sample& sample) {
     if (std::isnan(leg)) leg = other;
   }
   require(leg > 0 && std::isfinite(leg), "no frame has a whole leg, trunk or arm");
-  const auto alike = [](double a, double b) { return !(a > 4 * b || b > 4 * a); };
-  require(alike(thigh, shank) && alike(upper, fore) && alike(leg, kLegInTrunks * trunk) &&
-              alike(leg, kLegInArms * (upper + fore)),
-          "the joints, as they are named, do not have the proportions of a person");
   return leg;
 }
 
@@ -123,10 +119,27 @@ Vector3d long_axis(const Sample& sample) {
   return Vector3d::Unit(axis) * (sum[axis] < 0 ? -1 : 1);
 }
 
+/// For arms alone: the axis along which they hang, from shoulders at a person's height.
+Vector3d up_of_arms(const Sample& sample, double unit, const Hints& hints) {
+  for (const int axis : {1, 2}) {
+    const double hang = quantile(sample, 0.5, [&](const Pose& pose) {
+      return (middle(pose, kLeftShoulder) - middle(pose, kLeftElbow)).normalized()[axis];
+    });
+    const double height = quantile(
+        sample, 0.5, [&](const Pose& pose) { return unit * middle(pose, kLeftShoulder)[axis]; });
+    if (hang > 0.8 && height > 0.5 && height < 2) return Vector3d::Unit(axis);
+  }
+  require(hints.likely_up.has_value(),
+          "cannot tell which way is up, as it has no hips; give it, such as --up=z or --up=y");
+  return *hints.likely_up;
+}
+
 // A body's long axis is up unless the person is lying down, which shows in their resting on the
 // floor of another axis.
 Vector3d up_of(const Sample& sample, double unit, const Hints& hints) {
   if (hints.up) return *hints.up;
+  const auto has_hip = [](const Pose* pose) { return !middle(*pose, kLeftHip).hasNaN(); };
+  if (std::ranges::none_of(sample, has_hip)) return up_of_arms(sample, unit, hints);
   const Vector3d along = long_axis(sample);
   const bool is_usual = along.y() > 0 || along.z() > 0;
   const bool stands = rests_on_floor(sample, unit * along);

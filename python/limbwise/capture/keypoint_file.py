@@ -8,33 +8,32 @@ from limbwise.body.keypoints import Keypoints
 from limbwise.body.orientation import Orientation
 from limbwise.capture.keypoint_people import people_in
 from limbwise.capture.turning import turn_to_upright, turned_keypoints
-from limbwise.formats.coco import coco_detections
-from limbwise.formats.csv.reader import read_points
 from limbwise.formats.detections import Detections
-from limbwise.formats.kinds import TABLES
-from limbwise.formats.openpose import frame_detections, is_frame, read_openpose
+from limbwise.formats.keypoint_json import read_frame_files, read_keypoint_json
+from limbwise.formats.kinds import POINTS
+from limbwise.formats.motion_file import read_content
 from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions, require_taken
-from limbwise.formats.text_reader import read_json
 from limbwise.support.checks import check_number
 from limbwise.support.files import check_file, reading
 
 
 def read_scenes(path: Path, options: ReadOptions) -> list[Detections]:
     if path.is_dir():
-        return [read_openpose(path)]
-    if path.suffix.lower() in TABLES:
-        if isinstance(found := read_points(path, options), Detections):
+        return [read_frame_files(path, options)]
+    if (suffix := path.suffix.lower()) in POINTS:
+        if isinstance(found := read_content(path, options), Detections):
             return [found]
         raise InputError("it holds a 3D motion, not keypoints in a picture; use read_motion")
-    if path.suffix.lower() != ".json":
+    if suffix != ".json":
         check_file(path)
         raise InputError("keypoints must be a .json or .csv file, or a folder from OpenPose")
-    content = read_json(path)
-    return [frame_detections(content)] if is_frame(content) else coco_detections(content)
+    return read_keypoint_json(path, options)
 
 
 def people_from(scenes: list[Detections], options: ReadOptions) -> tuple[list[Keypoints], set[str]]:
     """Everyone in them, and the names of the options that had a say."""
+    if not options.image_size:
+        options = options.given(image_size=scenes[0].likely_size)
     people = [person for scene in scenes for person in people_in(scene, options)]
     rotate = turn_to_upright(people[0]) if options.rotate is None else options.rotate
     people = [turned_keypoints(person, Orientation(rotate, options.mirror)) for person in people]
@@ -68,7 +67,7 @@ def read_keypoints(
     joints: JointMap | None = None,
     options: ReadOptions = DEFAULTS,
 ) -> Keypoints:
-    """One person's 2D joints from an OpenPose folder, COCO or AlphaPose JSON, or a CSV file.
+    """One person's 2D joints from an OpenPose folder, a JSON or CSV file, or a flat TRC file.
 
     Parameters
     ----------

@@ -17,7 +17,9 @@ def plain(text: object) -> str:
 
 
 def report_error(error: Exception) -> None:
-    print(f"limbwise: {plain(error)}", file=sys.stderr)
+    """Its notes, such as a mapping to edit, get a line each."""
+    notes = map(plain, getattr(error, "__notes__", ()))
+    print(f"limbwise: {plain(error)}", *notes, sep="\n", file=sys.stderr)
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from limbwise._core import InputError
-from limbwise.formats.detections import Detections, triples
+from limbwise.formats.detections import Detections
+from limbwise.formats.json_reader import JsonReader
 from limbwise.support.arrays import picture_size
 
 #: Pictures whose numbers are usually further apart than this are no frames of one video.
@@ -54,12 +55,12 @@ def _person_category(content: dict[str, Any]) -> dict[str, Any]:
     return next((c for c in posed if c.get("name") == "person"), posed[0] if posed else {})
 
 
-def coco_detections(content: Any) -> list[Detections]:
+def coco_detections(content: Any, reader: JsonReader) -> list[Detections]:
     """One for the frames of a video; for unrelated pictures, one for each person in each."""
     if isinstance(content, list):
         content = {"annotations": content}
     if not isinstance(content, dict) or "annotations" not in content:
-        raise InputError("not keypoints from OpenPose, COCO or AlphaPose")
+        raise InputError("not keypoints from OpenPose, COCO, AlphaPose, MMPose or Ultralytics")
     category = _person_category(content)
     labels = category.get("keypoints")
     poses = [
@@ -69,7 +70,7 @@ def coco_detections(content: Any) -> list[Detections]:
         and not pose.get("iscrowd")
         and ("id" not in category or pose.get("category_id", category["id"]) == category["id"])
     ]
-    points = triples([pose["keypoints"] for pose in poses])
+    points = reader.triples([pose["keypoints"] for pose in poses])
     if labels is not None and (not isinstance(labels, list) or len(labels) != points.shape[1]):
         raise InputError(f"its category does not name {points.shape[1]} keypoints")
     if not all("image_id" in pose for pose in poses):

@@ -13,8 +13,9 @@ from limbwise._core import InputError, formats
 from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.body.skeleton import unknown_margins
 from limbwise.formats.export_metadata import Marks
-from limbwise.formats.labels import mapped_by_user
+from limbwise.formats.labels import mapped_by_user, refuse_markers
 from limbwise.formats.options import AXES, ReadOptions
+from limbwise.formats.proportions import LONGEST_LEG, SHORTEST_LEG
 from limbwise.formats.rigs import map_rig
 from limbwise.support.arrays import Floats
 
@@ -33,8 +34,6 @@ _LEG_FROM = [
 ]
 #: Metres, from a newborn's leg to a giant's.
 _SHORTEST_LEG, _LONGEST_LEG = 0.15, 1.4
-#: A unit that is stated is believed a little further, for every height that can be given.
-_SHORTEST_STATED_LEG, _LONGEST_STATED_LEG = 0.12, 1.65
 #: By unit, the shortest leg that shows it. A toddler in centimetres is an adult in inches.
 _MIN_LEG_BY_UNIT = {1.0: _SHORTEST_LEG, 0.01: 0.45, 0.001: _SHORTEST_LEG}
 _MAX_BODY = 10  # metres
@@ -47,6 +46,7 @@ def own_points(
 ) -> tuple[list[str], Groups]:
     names, groups = list(marks.names), [(place,) * (place >= 0) for place in marks.places]
     if options.joints:
+        refuse_markers(options)
         has_body = not set(JOINTS).isdisjoint(names)
         label_map = (mapped_by_user if has_body else map_rig)(labels, options)
         for joint in filter(label_map.__contains__, JOINTS):
@@ -82,7 +82,7 @@ def _leg_length(names: list[str], positions: Floats) -> float:
 
 
 def _unit(stated: float | None, leg: float, names: list[str], positions: Floats) -> float:
-    if stated and _SHORTEST_STATED_LEG <= leg * stated <= _LONGEST_STATED_LEG:
+    if stated and SHORTEST_LEG <= leg * stated <= LONGEST_LEG:  # It is believed a little further.
         return stated
     for unit, shortest in _MIN_LEG_BY_UNIT.items():
         if shortest <= leg * unit <= _LONGEST_LEG:

@@ -43,7 +43,6 @@ _KINDS = (
         rb"ID3[\x02-\x04]|fLaC|RIFF....WAVE|FORM....AIF",
     ),
     _Kind("an FBX file", _AS_BVH, ".fbx", rb"Kaydara FBX|; FBX"),
-    _Kind("glTF, which can be written but not read", _AS_BVH, ".glb .gltf", rb"glTF"),
     _Kind("a 3D scene", _AS_BVH, ".blend .dae .usd .usda .usdc .usdz .abc .ma .mb .max"),
     _Kind("a mesh", "for a scan of a face, use `limbwise face`", ".obj .ply .stl .off"),
     _Kind("a capture system's own file", "export it as C3D", ".mvn .mvnx .tak .qtm .x2d .cmz"),

@@ -5,13 +5,15 @@ import re
 from pathlib import Path
 
 from limbwise._core import InputError
-from limbwise.formats.csv.header import find_header
+from limbwise.formats.csv.producers import has_points
 from limbwise.formats.foreign import foreign_kind, refuse_foreign
+from limbwise.formats.gltf.scene_file import is_animated
 from limbwise.formats.openpose import frame_files, frame_of
-from limbwise.formats.table_reader import HEAD_BYTES
 
-MOTIONS = (".npz", ".bvh", ".amc", ".c3d", ".trc")
+MOTIONS = (".npz", ".bvh", ".amc", ".c3d", ".trc", ".glb", ".gltf")
 TABLES = (".csv", ".tsv", ".txt")
+#: These may hold a motion or keypoints.
+POINTS = (*TABLES, ".c3d", ".trc")
 VIDEOS = (
     *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv", ".asf", ".flv", ".gif"),
     *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".ogv", ".mxf", ".dv", ".y4m"),
@@ -25,8 +27,10 @@ RESULT_FILES = (
 #: What makes a folder a library.
 CATALOGUE = "catalogue.sqlite"
 _WINDOWS_MEDIA = bytes.fromhex("3026b275")
-_OPENPOSE = re.compile(rb'"(people|bodies)"\s*:\s*\[')
-_COCO = re.compile(rb'"(keypoints|annotations|images)"\s*:\s*\[')
+#: One frame from OpenPose or Ultralytics, and any keypoints.
+_FRAME = re.compile(rb'"(people|bodies)"\s*:\s*\[|\A\s*\[\s*\{\s*"name"\s*:\s*"person"')
+_SEVERAL = re.compile(rb'"frame(_?id|_?idx|_?index)?"\s*:|\n\[')
+_KEYPOINTS = re.compile(rb'"(keypoints|annotations|images|instances|keypoint_id2name)"\s*:\s*[\[{]')
 
 
 def _start(path: Path, size: int = 1 << 16) -> bytes:
@@ -59,17 +63,21 @@ def _is_input(path: Path) -> bool:
     if is_result(path):
         return True
     if path.is_dir():
-        first = min(frame_files(path), default=None)
-        return first is not None and bool(_OPENPOSE.search(_start(path / first)))
+        starts = (_start(path / name) for name in sorted(frame_files(path)))
+        return bool(_FRAME.search(next((s for s in starts if s.strip() != b"[]"), b"")))
     suffix = path.suffix.lower()
     if not path.is_file() or path.name.startswith("."):
         return False
     if suffix == ".json":
         start = _start(path)
-        return frame_of(path.name) is None if _OPENPOSE.search(start) else bool(_COCO.search(start))
+        if _FRAME.search(start) and not _SEVERAL.search(start):
+            return frame_of(path.name) is None
+        return bool(_FRAME.search(start) or _KEYPOINTS.search(start))
+    if suffix in (".glb", ".gltf"):
+        return is_animated(path)
     if suffix in TABLES:
         is_copy = path.name == "joints.csv" and path.with_name(RESULT_MOTION).exists()
-        return not is_copy and len(find_header(_start(path, HEAD_BYTES)).points) > 0
+        return not is_copy and has_points(path)
     return suffix in MOTIONS or (suffix in VIDEOS and not (is_skeleton(path) or foreign_kind(path)))
 
 

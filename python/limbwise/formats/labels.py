@@ -1,21 +1,23 @@
-"""Recognising a file's labels however they are spelt: LeftUpLeg, upleg_l, mixamorig:LeftUpLeg."""
+"""A file's labels: the user's mapping of them, numbers in place of names, and asking for more."""
 
-import os
+import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 
 from limbwise._core import InputError
 from limbwise.body.motion import JOINTS
-from limbwise.formats.options import ALL_LAYOUTS, ReadOptions
+from limbwise.formats.options import ALL_LAYOUTS, MARKERS, ReadOptions
 
 SIDES = ("left", "right")
 LIMB_JOINTS = JOINTS[:12]
+ARM, LEG = ("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle")
 
 #: For each of Limbwise's names, the places of the labels whose mean it is.
 LabelMap = dict[str, tuple[int, ...]]
 
-_PUNCTUATION = b" _.-'\"|"
 _NUMBERED = re.compile(r"(\D*)(\d{1,6})(?:\.0+)?")
+#: What capture programs call a marker that nobody has named.
+_UNNAMED = re.compile(r"\s*(\*\d*|unlabell?ed.*|unnamed.*|new \d+|)\s*", re.IGNORECASE)
 _MAX_LISTED = 40
 
 
@@ -27,65 +29,10 @@ class LabelError(InputError):
         self.cause, self.lacking = cause or message, lacking
 
 
-def _normalised(labels: Sequence[str]) -> list[str]:
-    text = "\0".join(labels).lower().encode(errors="replace").translate(None, _PUNCTUATION)
-    return text.decode().split("\0")[: len(labels)]
-
-
-class Vocabulary:
-    """Words for parts of the body. `find` writes a sided one as "left_word"."""
-
-    def __init__(self, sided: Iterable[str], central: Iterable[str]) -> None:
-        self._meanings = {word: word for word in central}
-        for word in sided:
-            for side in SIDES:
-                for spelling in (word + side[0], word + side, side[0] + word, side + word):
-                    self._meanings[spelling] = f"{side}_{word}"
-
-    def find(self, labels: Sequence[str], subject: str | None = None) -> dict[str, int]:
-        """The place of each word that is among the labels."""
-        words = _normalised(labels)
-        if subject is not None:
-            owners = [label.rpartition(":")[0] for label in labels]
-            if subject not in owners:
-                raise InputError(f"no subject {subject!r}; it has {listed(set(owners) - {''})}")
-            words = [word * (owner == subject) for word, owner in zip(words, owners, strict=True)]
-        words = [word.rpartition(":")[2] for word in words]
-        found = self._look_up(words, labels)
-        if len(found) < 4 and (ordered := sorted(filter(None, words))):
-            # Most labels may start with the character's name, though seldom the root's.
-            fifth = len(ordered) // 5
-            prefix = os.path.commonprefix([ordered[fifth], ordered[-1 - fifth]])  # noqa: RUF071
-            bare = [word.removeprefix(prefix) for word in words]
-            return max(found, self._look_up(bare, labels), key=len)
-        return found
-
-    def _look_up(self, words: Sequence[str], labels: Sequence[str]) -> dict[str, int]:
-        found: dict[str, int] = {}
-        for place, meaning in enumerate(map(self._meanings.get, words)):
-            if meaning and (earlier := found.setdefault(meaning, place)) != place:
-                first, second = labels[earlier], labels[place]
-                if ":" in first + second and first != second:
-                    cause = f"it has both {first} and {second}"
-                    raise LabelError(f"{cause}; choose with --subject", cause)
-                if "_" in meaning:
-                    raise LabelError(f"{first!r} and {second!r} name the same point")
-        return found
-
-
 def listed(labels: Collection[str]) -> str:
     shown = [label[:60] for label in (sorted(labels) if isinstance(labels, set) else labels)]
     more = f" and {len(shown) - _MAX_LISTED} more" * (len(shown) > _MAX_LISTED)
     return (", ".join(shown[:_MAX_LISTED]) or "none") + more
-
-
-def first_of(found: dict[str, int], choices: Iterable[str], side: str = "") -> tuple[int, ...]:
-    """The places of the first choice, such as "bigtoe+smalltoe", whose words are all there."""
-    for choice in choices:
-        words = [side + word for word in choice.split("+")]
-        if all(map(found.__contains__, words)):
-            return tuple(map(found.__getitem__, words))
-    return ()
 
 
 def mapped_by_user(labels: Sequence[str], options: ReadOptions) -> LabelMap:
@@ -103,19 +50,60 @@ def mapped_by_user(labels: Sequence[str], options: ReadOptions) -> LabelMap:
     return label_map
 
 
-def require_limbs(label_map: LabelMap, labels: Sequence[str], known: Iterable[int]) -> None:
+def refuse_markers(options: ReadOptions) -> None:
+    """For a rig or keypoints."""
+    if markers := [name for name in options.joints if name in MARKERS]:
+        raise InputError(f"{markers[0]} is a skin marker, and it has none; map joints instead")
+
+
+def unexplained(labels: Sequence[str], unknown: Iterable[int], used: LabelMap) -> list[str]:
+    taken = {place for places in used.values() for place in places}
+    left = (labels[place] for place in unknown if place not in taken)
+    return [label for label in left if not _UNNAMED.fullmatch(label)]
+
+
+def asking_for(
+    wanted: Sequence[str], labels: Sequence[str], known: LabelMap, cause: str, message: str
+) -> LabelError:
+    """The error's note is a mapping to edit: first the lines to fill in, then what was found."""
+
+    def value(places: tuple[int, ...]) -> str:
+        texts = [json.dumps(labels[place][:200], ensure_ascii=False) for place in places]
+        return texts[0] if len(texts) == 1 else f"[{', '.join(texts)}]"
+
+    error = LabelError(
+        f"{message} Give a mapping with --joints FILE, in lines such as"
+        f' {wanted[0]} = "NAME", or {wanted[0]} = [] if it is absent',
+        cause,
+        wanted,
+    )
+    lines = ['# For --joints. Put "NAME" in place of [], or ["NAME", "NAME"] for their midpoint.']
+    lines += [f"{name} = []" for name in wanted]
+    lines += [f"{name} = {value(at)}" for name, at in known.items() if at and name not in wanted]
+    for line in lines:
+        error.add_note(line)
+    return error
+
+
+def unmapped(
+    labels: Sequence[str],
+    known: LabelMap,
+    lacking: Sequence[str],
+    unknown: list[str],
+    hint: str = "",
+) -> LabelError:
+    cause = f"nothing maps to {', '.join(lacking)}"
+    message = f"unknown rig or marker set: {cause}. Names not recognised: {listed(unknown)}.{hint}"
+    return asking_for(lacking, labels, known, cause, message)
+
+
+def require_limbs(label_map: LabelMap, labels: Sequence[str], unknown: Iterable[int]) -> None:
     """A file may lack joints, but not while it has labels that may be those joints."""
     if lacking := [joint for joint in LIMB_JOINTS if joint not in label_map]:
-        understood = {*known, *(place for places in label_map.values() for place in places)}
-        unknown = [label for i, label in enumerate(labels) if label and i not in understood]
-        if unknown or len(lacking) == len(LIMB_JOINTS):
-            cause = f"nothing maps to {', '.join(lacking)}"
-            message = (
-                f"unknown rig or marker set: {cause}. Names not recognised: {listed(unknown)}."
-                f' Give a mapping with --joints FILE, in lines such as {lacking[0]} = "NAME",'
-                f" or {lacking[0]} = [] if it is absent"
-            )
-            raise LabelError(message, cause, lacking)
+        others = unexplained(labels, unknown, label_map)
+        if others or len(lacking) == len(LIMB_JOINTS):
+            limbs = {joint: label_map[joint] for joint in LIMB_JOINTS if joint in label_map}
+            raise unmapped(labels, limbs, lacking, others)
 
 
 def numbers_of(labels: Sequence[str]) -> list[int] | None:

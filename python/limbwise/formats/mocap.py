@@ -10,9 +10,13 @@ from limbwise._core import InputError, formats
 from limbwise.body.motion import JOINTS, Motion, Status
 from limbwise.formats.export_metadata import Marks
 from limbwise.formats.export_reader import own_points, restored
-from limbwise.formats.marker_sets import find_marker_set
+from limbwise.formats.labels import mapped_by_user
+from limbwise.formats.marker_sets import find_marker_set, is_marker_set
 from limbwise.formats.options import AXES, ReadOptions
+from limbwise.formats.proportions import require_body
+from limbwise.formats.recorded import Recorded, some_frames
 from limbwise.formats.rigs import map_rig
+from limbwise.formats.vocabulary import find
 from limbwise.support.arrays import Floats
 
 #: Gives a new array (time, place, 3) of the labels at these places. A place of -1 is NaN.
@@ -21,8 +25,7 @@ Locate = Callable[[list[int]], Floats]
 Articulate = Callable[[list[int]], tuple[Floats, Floats]]
 
 MAX_FRAMES = 10_000_000
-_ONES = np.ones(3)
-_FRAMES_AT_ONCE = 1024  # They stay in the cache, and Ctrl-C is heard between them.
+_HIGHEST_WAIST = 0.7  # of the trunk
 _WAIST, _NECK, _HEAD, _HEAD_TOP = range(JOINTS.index("waist"), len(JOINTS))
 
 
@@ -45,7 +48,8 @@ class Capture:
     is_numbered: bool = False
     #: The reader has already left out everyone but the chosen subject.
     is_one_subject: bool = False
-    has_skeleton_file: bool = False
+    #: The options that its reader has used, such as "skeleton".
+    has_taken: tuple[str, ...] = ()
     #: Only in a file that Limbwise wrote.
     marks: Marks | None = None
     #: Only in a file that has rotations.
@@ -57,36 +61,20 @@ class Capture:
             "fps": not self.is_timed,
             "layout": self.is_numbered and not options.joints,
             "subject": self.is_one_subject or not self.marks,
-            "skeleton": self.has_skeleton_file,
         }
-        return {"joints", "units", "up", *filter(says.get, says)}
+        return {"joints", "units", "up", *self.has_taken, *filter(says.get, says)}
 
+    def fitted(self, options: ReadOptions) -> ReadOptions:
+        """With what the reader has settled."""
+        if self.up and not options.up:
+            options = replace(options, up=self.up)
+        return replace(options, subject=None) if self.is_one_subject else options
 
-def recorded(points: Floats, residuals: Floats | None = None, zero_is_gap: bool = True) -> Locate:
-    """For measured points, (time, label, 3). Many programs write a missing one as 0, 0, 0.
-
-    A negative residual, (time, label), marks one too.
-    """
-
-    def locate(places: list[int]) -> Floats:
-        chosen = np.empty((len(points), len(places), 3))
-        columns = slice(None) if places == list(range(points.shape[1])) else np.array(places, int)
-        is_absent = np.array(places) < 0
-        with np.errstate(invalid="ignore", over="ignore"):  # Damage may have made any number.
-            for first in range(0, len(points), _FRAMES_AT_ONCE):
-                part = chosen[rows := slice(first, first + _FRAMES_AT_ONCE)]
-                part[:] = points[rows, columns]
-                size = (np.abs(part).reshape(-1, 3) @ _ONES).reshape(part.shape[:2])
-                is_gap = ~(size < 1e30) | is_absent
-                if zero_is_gap:
-                    is_gap |= size == 0
-                if residuals is not None:
-                    is_gap |= residuals[rows, columns] < 0
-                if is_gap.any():
-                    part[is_gap] = np.nan
-        return chosen
-
-    return locate
+    def sample(self, options: ReadOptions) -> Floats:
+        """Some frames of measured points, in which those that may be the body's are not NaN."""
+        assert isinstance(self.locate, Recorded)
+        mapped = {place for at in mapped_by_user(self.labels, options).values() for place in at}
+        return self.locate.sample(find(self.labels, options.subject).places | mapped)
 
 
 def check_frame_count(count: int) -> None:
@@ -126,22 +114,28 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
     if not len(capture.times):
         raise InputError("there are no frames")
     check_frame_count(len(capture.times))
-    if capture.up and not options.up:
-        options = replace(options, up=capture.up)
-    if capture.is_one_subject:
-        options = replace(options, subject=None)
+    options = capture.fitted(options)
     if marks := capture.marks:
         names, own = own_points(marks, capture.labels, options)
         positions = means(capture.locate, own)
         return restored(marks, names, own, positions, capture.times, capture.unit, options)
-    markers = None if capture.is_rig else find_marker_set(capture.labels, options)
-    label_map = markers.label_map if markers else map_rig(capture.labels, options)
+    markers = None
+    if not capture.is_rig and is_marker_set(capture.labels, options):
+        sample = formats.PointSample(capture.sample(options))
+        markers = find_marker_set(capture.labels, sample, options)
+    label_map = markers.label_map if markers else map_rig(capture.labels, options, capture.is_rig)
     groups = [label_map.get(joint, ()) for joint in JOINTS]
     firsts = _firsts(groups)
     body, axes = (
         capture.articulate(firsts) if capture.articulate else (capture.locate(firsts), None)
     )
     body, times = _averaged(body, capture.locate, groups), capture.times
+    poses = formats.PointSample(some_frames(body))
+    require_body(poses, capture.is_rig, options.metres)
+    if not capture.is_rig:
+        formats.drop_stretched(body)
+    if "waist" not in options.joints and _is_waist_too_high(poses):
+        groups[_WAIST] = ()
     up, likely_up = AXES.get(options.up or ""), AXES.get(capture.likely_up or "")
     placement = formats.WorldTransform(body, options.metres, up, capture.unit, likely_up, height)
     placement.apply(body)
@@ -169,6 +163,12 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
     if axes is not None:  # Set here, since checking them would take as long as finding them.
         motion.rotations = placement.rig_rotations(body, axes)
     return motion
+
+
+def _is_waist_too_high(poses: formats.PointSample) -> bool:
+    """Some rigs number their spine from the top."""
+    shoulders, hips = (0, 1), (6, 7)
+    return poses.between(hips, [_WAIST])[0] > _HIGHEST_WAIST * poses.between(hips, shoulders)[0]
 
 
 def _fill_spine(body: Floats, absent: list[int]) -> NDArray[np.uint8]:

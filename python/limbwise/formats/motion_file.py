@@ -1,7 +1,7 @@
 """Reading and writing a motion, in the format that its file's suffix names."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from limbwise._core import InputError, capture
@@ -15,8 +15,11 @@ from limbwise.formats.c3d.writer import write_c3d
 from limbwise.formats.counted import Counted, check_counted
 from limbwise.formats.csv.reader import read_points
 from limbwise.formats.csv.writer import write_csv
+from limbwise.formats.detections import Detections
 from limbwise.formats.export_points import known_from
+from limbwise.formats.flat import flat_keypoints
 from limbwise.formats.gltf.character import Character, check_onto
+from limbwise.formats.gltf.reader import read_gltf
 from limbwise.formats.gltf.writer import write_gltf
 from limbwise.formats.kinds import (
     MOTIONS,
@@ -34,6 +37,7 @@ from limbwise.formats.opensim.mot import write_mot
 from limbwise.formats.options import DEFAULTS, JointMap, ReadOptions, require_taken, rows_in_stretch
 from limbwise.formats.resampling import resampled
 from limbwise.formats.result_height import with_result_height
+from limbwise.formats.static_trial import StaticTrial
 from limbwise.formats.trc.reader import read_trc
 from limbwise.formats.trc.writer import write_trc
 from limbwise.support.checks import Progress, check_number
@@ -41,7 +45,11 @@ from limbwise.support.extras import needs
 from limbwise.support.files import reading
 from limbwise.support.staging import whole_file
 
-_CAPTURES = {".bvh": read_bvh, ".amc": read_amc, ".c3d": read_c3d, ".trc": read_trc}
+_READERS: dict[str, Callable[[Path, ReadOptions], Capture | Detections]] = {
+    **{".bvh": read_bvh, ".amc": read_amc, ".c3d": read_c3d, ".trc": read_trc},
+    **{".glb": read_gltf, ".gltf": read_gltf},
+    **dict.fromkeys(TABLES, read_points),
+}
 _SKELETONS = {".bvh": write_bvh, ".glb": write_gltf, ".gltf": write_gltf}
 _TABLES = {".c3d": write_c3d, ".csv": write_csv, ".mot": write_mot, ".trc": write_trc}
 SUFFIXES = tuple(sorted([*_SKELETONS, *_TABLES, opensim.SUFFIX, ".mp4", ".npz"]))
@@ -180,7 +188,7 @@ def read_motion(
     height: float | None = None,
     options: ReadOptions = DEFAULTS,
 ) -> Motion:
-    """Read a BVH, AMC, C3D, TRC, CSV or Limbwise `.npz` file, in metres and with Y up.
+    """Read a BVH, AMC, C3D, TRC, CSV, glTF or Limbwise `.npz` file, in metres and with Y up.
 
     A result folder of `analyze` gives its motion.
 
@@ -212,19 +220,36 @@ def read_motion(
     return motion
 
 
-def read_stored(path: Path, options: ReadOptions) -> Motion | Capture:
-    """A motion file's content, as it is there."""
-    path = _motion_in(path) if os.path.isdir(path) else path
-    if (suffix := path.suffix.lower()) in _CAPTURES:
-        return _CAPTURES[suffix](path, options)
-    if suffix in TABLES:
-        if isinstance(points := read_points(path, options), Capture):
-            return points
-        raise InputError("it holds keypoints in a picture, not a 3D motion; use read_keypoints")
+def _read_file(path: Path, options: ReadOptions) -> Motion | Capture | Detections:
+    if (suffix := path.suffix.lower()) in _READERS:
+        return _READERS[suffix](path, options)
     if suffix != ".npz":
         refuse_near_miss(path)
         raise InputError(f"a motion file must end in {', '.join(MOTIONS)} or .csv")
     return read_npz(path)
+
+
+def read_content(path: Path, options: ReadOptions) -> Motion | Capture | Detections:
+    """What a motion file or a table holds. Points with no depth are keypoints."""
+    stored = _read_file(_motion_in(path) if os.path.isdir(path) else path, options)
+    if not isinstance(stored, Capture) or stored.is_rig or stored.marks:
+        return stored
+    if flat := flat_keypoints(stored, options):
+        return flat
+    if options.static is None:
+        return stored
+    with reading(static_path := Path(options.static)):
+        static = StaticTrial(_read_file(static_path, options), options)
+    return static.completed(stored)
+
+
+def read_stored(path: Path, options: ReadOptions) -> Motion | Capture:
+    if isinstance(stored := read_content(path, options), Detections):
+        raise InputError(
+            "it holds keypoints in a picture, with no measured depth, and not a 3D motion;"
+            " use read_keypoints"
+        )
+    return stored
 
 
 def motion_from(

@@ -25,6 +25,10 @@ WHOLE_BODY = {
     "halpe136": (136, LAYOUTS["halpe26"]),
 }
 ALL_LAYOUTS = {name: (len(names), names) for name, names in LAYOUTS.items()} | WHOLE_BODY
+_SIDED_MARKERS = """asis psis trochanter lateral_knee medial_knee lateral_ankle medial_ankle
+acromion lateral_elbow medial_elbow"""
+#: The skin markers that a mapping may name besides joints.
+MARKERS = ("sacrum", *(f"{s}_{m}" for m in _SIDED_MARKERS.split() for s in ("left", "right")))
 
 _SLACK = 1e-4  # seconds, since files round their times
 #: What each option is for, where that is not every input.
@@ -39,6 +43,8 @@ PURPOSES = {
     "up": "3D motion files other than .npz",
     "subject": "files whose points or rows name their person",
     "skeleton": "AMC files",
+    "static": "marker trials that lack some of the static trial's markers",
+    "animation": "glTF files",
 }
 
 JointMap = Mapping[str, str | Sequence[str]]
@@ -67,10 +73,14 @@ class ReadOptions(Overridable):
     units: str | float | None = None
     #: "x", "y", "z", "-x", "-y" or "-z". It overrules the file.
     up: str | None = None
-    #: Whose points to read, where labels are like "Anna:LASI".
+    #: Whose points to read, where labels are like "Anna:LASI" or "Anna_LASI".
     subject: str | None = None
     #: The ASF file of an AMC file. By default it is looked for beside it.
     skeleton: str | os.PathLike[str] | None = None
+    #: A standing trial of the same session, with the markers that were then taken off.
+    static: str | os.PathLike[str] | None = None
+    #: Which animation of a glTF file to read, by its name or its number from 1.
+    animation: str | None = None
 
     def __post_init__(self) -> None:
         if self.fps is not None and not is_within(self.fps, 0.01, 1e5):
@@ -91,6 +101,8 @@ class ReadOptions(Overridable):
             self._choose("units", UNITS)
         check_type("subject", self.subject, str | None, "a name")
         check_type("skeleton", self.skeleton, str | os.PathLike | None, "a file")
+        check_type("static", self.static, str | os.PathLike | None, "a file")
+        check_type("animation", self.animation, str | None, "a name")
         self._check_joints()
 
     def _choose(self, name: str, choices: Mapping[str, object], ignored: str = "") -> None:
@@ -105,9 +117,10 @@ class ReadOptions(Overridable):
             raise InputError('joints must be a table, such as {"left_knee": "Bone.012"}')
         joints = {}
         for name, labels in self.joints.items():
-            if name not in _core.capture.KEYPOINTS:
+            if name not in _core.capture.KEYPOINTS and name not in MARKERS:
                 raise InputError(
-                    f"no joint {name!r}; the joints are {', '.join(_core.body.JOINTS)}"
+                    f"no joint {name!r}; the joints are {', '.join(_core.body.JOINTS)}; and the"
+                    f" markers {', '.join(MARKERS)}"
                 )
             listed = labels if isinstance(labels, list | tuple) else [labels]
             joints[name] = tuple(map(str, listed))

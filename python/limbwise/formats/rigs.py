@@ -1,74 +1,56 @@
-"""Rigs and joint lists, by what they call a limb's joints. Words are normalised by `labels`."""
+"""Rigs and lists of joint centres, by what they call a limb's joints."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 
 from limbwise.formats.labels import (
+    ARM,
+    LEG,
     SIDES,
     LabelMap,
-    Vocabulary,
-    first_of,
     mapped_by_user,
+    refuse_markers,
     require_limbs,
 )
 from limbwise.formats.options import ReadOptions
+from limbwise.formats.vocabulary import find, vocabulary
 
-# A limb is matched as a whole, since one word means different things: Mixamo's "shoulder" is the
-# collarbone and its "foot" the ankle, where SMPL's are the shoulder and the toes.
-_LIMBS = {
-    ("shoulder", "elbow", "wrist"): [
-        ("shoulder", "elbow", "wrist"),  # SMPL, Kinect, Xsens, pose detectors
-        ("arm", "forearm", "hand"),  # Mixamo, MotionBuilder, Rokoko
-        ("upperarm", "lowerarm", "hand"),  # Unreal, Unity
-        ("upperarm", "forearm", "hand"),  # Blender, 3ds Max, Character Creator, Genesis 9
-        ("shldr", "forearm", "hand"),  # Daz, Poser
-        ("shldrbend", "forearmbend", "hand"),  # Genesis 3 and 8
-        ("humerus", "radius", "hand"),  # CMU's Acclaim skeletons, whose "wrist" is mid-forearm
-        ("humerus", "radius", "wrist"),
-        ("uarm", "farm", "hand"),  # Motive
-        ("uparm", "lowarm", "hand"),
-        ("shoulder", "elbow", "hand"),  # OpenNI
-    ],
-    ("hip", "knee", "ankle"): [
-        ("hip", "knee", "ankle"),
-        ("upleg", "leg", "foot"),
-        ("thigh", "calf", "foot"),
-        ("thigh", "shin", "foot"),
-        ("thighbend", "shin", "foot"),
-        ("upperleg", "lowerleg", "foot"),
-        ("femur", "tibia", "foot"),
-        ("upleg", "lowleg", "foot"),
-        ("leg", "shin", "foot"),
-        ("hip", "knee", "foot"),
-    ],
-}
-_TOES = (
-    *("toebase", "toe", "toes", "ball", "toe0", "footindex", "bigtoe+smalltoe", "bigtoe"),
-    *("foot", "footend", "ankleend"),
-)
-_CENTRAL = {
-    "waist": "waist spine spine1 spine01 abdomen abdomenupper upperback spinenavel spinemid chest",
-    "neck": "neck neck1 neck01 necklower lowerneck necktwist01 shouldercenter",
-    "head": "head left_ear+right_ear",
-    "head_top": "headtop headtopend headend headtip headnub",
-}
-_CENTRAL_CHOICES = {joint: words.split() for joint, words in _CENTRAL.items()}
-_OTHER_SIDED = "ear eye eyeinner eyeouter mouth heel smalltoe thumb index pinky collar clavicle"
-_OTHER_CENTRAL = "nose pelvis hip hips midhip root thorax upperneck"
-
-_VOCABULARY = Vocabulary(
-    [word for chains in _LIMBS.values() for chain in chains for word in chain]
-    + [*_TOES, *_OTHER_SIDED.split()],
-    " ".join([*_CENTRAL.values(), _OTHER_CENTRAL]).split(),
-)
-_SIDED_LIMBS = [
-    ([f"{side}_{joint}" for joint in joints], [[f"{side}_{w}" for w in chain] for chain in chains])
-    for side in SIDES
-    for joints, chains in _LIMBS.items()
-]
+#: Several ways to a joint or a limb, each with the parts that it needs.
+_Choices = list[list[str]]
 
 
-def _limb(found: dict[str, int], chains: list[list[str]]) -> list[str]:
-    """The chain with the most words in the file, and of those the first."""
+def sided(parts: Iterable[str], side: str) -> list[str]:
+    return [f"{side}_{part}" if side else part for part in parts]
+
+
+@cache
+def _limbs(is_skeleton: bool) -> list[tuple[list[str], _Choices]]:
+    limbs = []
+    for joints, kind in ((ARM, "arms"), (LEG, "legs")):
+        chains = [chain.split() for chain in vocabulary()["rigs"][kind]]
+        if is_skeleton:  # With an upper arm of its own, its shoulder is a collarbone.
+            chains.sort(key=lambda chain: chain[0] == joints[0])
+        limbs += [(sided(joints, side), [sided(c, side) for c in chains]) for side in SIDES]
+    return limbs
+
+
+@cache
+def _other_joints() -> dict[str, _Choices]:
+    return {
+        sided([joint], side)[0]: [sided(choice.split("+"), side) for choice in choices.split()]
+        for joint, choices in vocabulary()["rigs"]["joints"].items()
+        for side in (SIDES if joint in vocabulary()["sided"] else [""])
+    }
+
+
+@cache
+def rig_parts() -> list[str]:
+    ways = [*(chains for _, chains in _limbs(False)), *_other_joints().values()]
+    return sorted({part for choices in ways for choice in choices for part in choice})
+
+
+def _fullest(found: dict[str, int], chains: _Choices) -> list[str]:
+    """The chain with the most parts in the file, and of those the first."""
     best, most = chains[0], 0
     for chain in chains:
         count = (chain[0] in found) + (chain[1] in found) + (chain[2] in found)
@@ -79,20 +61,27 @@ def _limb(found: dict[str, int], chains: list[list[str]]) -> list[str]:
     return best
 
 
-def map_rig(labels: Sequence[str], options: ReadOptions) -> LabelMap:
-    found = _VOCABULARY.find(labels, options.subject)
-    known = list(found.values())
-    if "left_bigtoe" in found and "head" in found and "headtop" not in found:
-        found["headtop"] = found.pop("head")  # as in Halpe and BODY_25B
+def _needs_no_more(label_map: LabelMap) -> bool:
+    """Whether a limb is whole, and the others are too or end where they join the trunk."""
+    limbs = [[joint in label_map for joint in joints] for joints, _ in _limbs(False)]
+    return any(map(all, limbs)) and all(all(limb) or not any(limb[1:]) for limb in limbs)
+
+
+def map_rig(labels: Sequence[str], options: ReadOptions, is_skeleton: bool = True) -> LabelMap:
+    """Points that are no skeleton's may leave out whole limbs, whatever else they have."""
+    refuse_markers(options)
+    named = find(labels, options.subject)
+    found = named.sure(labels, rig_parts())
+    if "left_big_toe" in found and "head" in found and "head_top" not in found:
+        found["head_top"] = found.pop("head")  # as in Halpe and BODY_25B
     label_map: LabelMap = {}
-    for joints, chains in _SIDED_LIMBS:
-        chain = _limb(found, chains)
-        label_map |= {j: (found.pop(w),) for j, w in zip(joints, chain, strict=True) if w in found}
-    for side in SIDES:
-        label_map[f"{side}_toe"] = first_of(found, _TOES, f"{side}_")
-    for joint, choices in _CENTRAL_CHOICES.items():
-        label_map[joint] = first_of(found, choices)
-    label_map |= {f"{side}_heel": first_of(found, ["heel"], f"{side}_") for side in SIDES}
+    for joints, chains in _limbs(is_skeleton):
+        chain = _fullest(found, chains)
+        label_map |= {j: (found.pop(p),) for j, p in zip(joints, chain, strict=True) if p in found}
+    for joint, choices in _other_joints().items():
+        whole = next((parts for parts in choices if all(map(found.__contains__, parts))), ())
+        label_map[joint] = tuple(map(found.__getitem__, whole))
     label_map |= mapped_by_user(labels, options)
-    require_limbs(label_map, labels, known)
+    if is_skeleton or not _needs_no_more(label_map):
+        require_limbs(label_map, labels, named.unknown)
     return label_map

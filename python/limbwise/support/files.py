@@ -51,18 +51,21 @@ def reading(path: Path) -> Iterator[None]:
     except InputError as error:
         if str(error).startswith(str(path)):
             raise
-        raise InputError(f"{path}: {error}") from None
+        located = InputError(f"{path}: {error}")
+        for note in getattr(error, "__notes__", ()):
+            located.add_note(note)
+        raise located from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
 
 
-def check_file(path: Path, largest: int = MAX_FILE_BYTES) -> None:
+def check_file(path: str | Path, largest: int = MAX_FILE_BYTES) -> None:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         status = None
     if status is None or not stat.S_ISREG(status.st_mode) or status.st_size == 0:
-        require_file(path)
+        require_file(Path(path))
         raise InputError("not a regular file")
     if status.st_size > largest:
         size = f"{largest >> 30} GB" if largest >> 30 else f"{largest >> 20} MB"

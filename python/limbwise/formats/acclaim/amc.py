@@ -61,7 +61,7 @@ def read_amc(path: Path, options: ReadOptions) -> Capture:
         times,
         locate,
         is_rig=True,
-        has_skeleton_file=True,
+        has_taken=("skeleton",),
         unit=skeleton.unit,
         likely_up="y",
         is_timed=is_rate(rate),

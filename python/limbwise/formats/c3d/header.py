@@ -2,7 +2,8 @@
 
 import math
 import struct
-from itertools import count
+from collections import Counter
+from itertools import chain, count, repeat
 from typing import Any
 
 import numpy as np
@@ -93,11 +94,21 @@ class ParameterSection:
         cells = (self._bytes[at + row * width : at + (row + 1) * width] for row in range(rows))
         return [cell.rstrip(b" \0").decode(errors="replace") for cell in cells]
 
-    def labels(self) -> list[str]:
+    def _continued(self, name: str) -> list[str]:
         """Past 255, they go on in LABELS2, LABELS3 and so on."""
-        labels = self.words("POINT:LABELS")
+        words = self.words(name)
         for number in count(2):
-            if not (more := self.words(f"POINT:LABELS{number}")):
+            if not (more := self.words(f"{name}{number}")):
                 break
-            labels += more
-        return labels
+            words += more
+        return words
+
+    def labels(self) -> list[str]:
+        """Labels that were cut to four letters may collide, and their descriptions are whole."""
+        labels = self._continued("POINT:LABELS")
+        if len(counts := Counter(labels)) == len(labels):
+            return labels
+        described = zip(
+            labels, chain(self._continued("POINT:DESCRIPTIONS"), repeat("")), strict=False
+        )
+        return [whole if whole and counts[label] > 1 else label for label, whole in described]

@@ -19,14 +19,16 @@ from limbwise.formats.c3d.header import (
     ParameterSection,
     require,
 )
+from limbwise.formats.c3d.segments import Segments, has_segments
 from limbwise.formats.export_metadata import (
     Marks,
     first_c3d_frame,
     height_in,
     point_names,
 )
-from limbwise.formats.mocap import Capture, check_frame_count, frame_times, is_rate, recorded
+from limbwise.formats.mocap import Capture, check_frame_count, frame_times, is_rate
 from limbwise.formats.options import UNITS, ReadOptions
+from limbwise.formats.recorded import Recorded
 from limbwise.support.arrays import Floats
 from limbwise.support.files import check_file
 
@@ -100,12 +102,33 @@ def _contacts(head: ParameterSection, analog: Floats) -> NDArray[np.bool_] | Non
     return analog[:, [*map(labels.index, CONTACT_COLUMNS)]] > 0.5
 
 
+def _unit(head: ParameterSection) -> float | None:
+    return UNITS.get(next(iter(head.words("POINT:UNITS")), "").lower())
+
+
+def _segments(file: BinaryIO, head: ParameterSection, options: ReadOptions) -> Capture:
+    rate, unit = head.number("POINT:RATE") or head.rate, _unit(head)
+    segments = Segments(file, head, _stated_frames(head), rate, unit)
+    return Capture(
+        segments.labels,
+        _times(head, "", segments.frames, rate, options),
+        segments.locate,
+        unit=unit,
+        likely_up="z",
+        is_timed=is_rate(rate),
+        articulate=segments.articulate,
+    )
+
+
 def read_c3d(path: Path, options: ReadOptions) -> Capture:
     check_file(path)
     with path.open("rb") as file:
         head = ParameterSection(file.read(MAX_HEADER_BYTES))
         used = int(head.number("POINT:USED"))
-        if used < 1 or not (labels := head.labels()[:used]):
+        labels = head.labels()[: max(used, 0)]
+        if has_segments(head, labels):
+            return _segments(file, head, options)
+        if not labels:
             raise InputError("it holds no markers")
         require(head.data_block > 1, "its frames start before its header ends")
         rate = head.number("POINT:RATE") or head.rate
@@ -133,8 +156,7 @@ def read_c3d(path: Path, options: ReadOptions) -> Capture:
                 status=status,
                 contacts=_contacts(head, values[:, 4 * used :]),
             )
-    locate = recorded(points, residuals)
-    unit = UNITS.get(next(iter(head.words("POINT:UNITS")), "").lower())
+    locate = Recorded(points, residuals)
     return Capture(
-        labels, times, locate, unit=unit, likely_up="z", is_timed=is_rate(rate), marks=marks
+        labels, times, locate, unit=_unit(head), likely_up="z", is_timed=is_rate(rate), marks=marks
     )

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from limbwise._core import InputError
 from limbwise.body.skeleton import CONTACT_COLUMNS
-from limbwise.formats.table_reader import SEPARATORS, cells_of, head_lines
+from limbwise.formats.table_reader import SEPARATORS, cells_of
 
 _CHANNELS = {"x": "x", "y": "y", "z": "z", "status": "status", "visibility": "visibility"}
 _CHANNELS["margin"] = "margin"
@@ -19,13 +19,14 @@ _FORMS = [
     re.compile(rf"(?P<label>.*?)(?:{_GLUE}?pos(?:ition)?)?{_GLUE}{{0,3}}(?P<channel>{_ANY})", re.I),
     re.compile(rf"(?P<channel>{_ANY})(?:{_GLUE}+|(?=\d))(?P<label>.+)", re.I),
 ]
+_INDEXED = re.compile(r"(.+?)\s?\[([0-3])\]")
 _UNITS = "mm|cm|m|in|px|pixels?|norm|s|secs?|seconds|ms|msec|us|ns"
 _WITH_UNIT = re.compile(rf"(.*?)(?:[\s_]|\s?[(\[])({_UNITS})[)\]]?", re.I)
 _LONGEST_HEADING = 120
 #: The headings of columns that are no coordinates, squeezed, with the preferred one first.
 _ROLES = {
     "time": "time timestamp t seconds sec ms timems timestampms elapsed elapsedtime",
-    "frame": "frame frameid frameidx frameindex framenumber framenum frameno frames",
+    "frame": "frame frameid frameidx frameindex framenumber framenum frameno frames field",
     "person": "person personid personidx personindex individual individuals track trackid poseid",
     "label": "landmarkname jointname keypointname landmark joint keypoint bodypart bodyparts"
     " marker name label landmarkid landmarkindex landmarkidx jointid keypointid point index id",
@@ -48,6 +49,10 @@ class Header:
     contacts: list[int] = field(default_factory=list)
     rate: float | None = None
     first_row: str = ""
+    #: Where the table ends in the text, if others follow.
+    stop: int | None = None
+    #: A capture system wrote it, with this axis up unless its user chose another.
+    likely_up: str | None = None
 
     @property
     def is_long(self) -> bool:
@@ -74,12 +79,20 @@ def _gathered(keys: list[tuple[str, str, str] | None]) -> dict[tuple[str, str], 
     return {key: columns for key, columns in points.items() if {"x", "y"} <= columns.keys()}
 
 
-def _spread(cells: list[str], width: int) -> list[str]:
+def spread(cells: list[str], width: int) -> list[str]:
     """A name that is written once stands for the empty cells after it."""
-    spread = [""]
+    filled = [""]
     for cell in [*cells, *[""] * (width - len(cells))]:
-        spread.append(cell or spread[-1])
-    return spread[1:]
+        filled.append(cell or filled[-1])
+    return filled[1:]
+
+
+def _indexed(headings: list[str]) -> list[tuple[str, str, str] | None]:
+    """LKNE[0], LKNE[1] and LKNE[2], or the same from 1. A fourth makes them homogeneous."""
+    matches = [_INDEXED.fullmatch(heading) for heading in headings]
+    first = "0" if any(match and match[2] == "0" for match in matches) else "1"
+    axes = dict(zip("0123"[int(first) :], "xyz", strict=False))
+    return [("", m[1], axes[m[2]]) if m and m[2] in axes else None for m in matches]
 
 
 def _header_at(rows: list[list[str]], separator: str, end: int) -> Header | None:
@@ -91,9 +104,9 @@ def _header_at(rows: list[list[str]], separator: str, end: int) -> Header | None
     over = [""] * len(cells)
     if sum(heading.lower() == "x" for heading in headings) > 1 and len(rows) > 1:
         # Names stand above the channels, and in DeepLabCut's files people above the names.
-        over, names = rows[-2], _spread(rows[-2], len(cells))
+        over, names = rows[-2], spread(rows[-2], len(cells))
         has_people = len(rows) > 2 and rows[-3][0].lower() == "individuals"
-        people = _spread(rows[-3] if has_people else [], len(cells))
+        people = spread(rows[-3] if has_people else [], len(cells))
         keys = zip(people, names, headings, strict=False)
         points = _gathered([key if key[2].lower() in _CHANNELS else None for key in keys])
     else:
@@ -102,6 +115,8 @@ def _header_at(rows: list[list[str]], separator: str, end: int) -> Header | None
             (_gathered([m and ("", m["label"], m["channel"]) for m in row]) for row in matches),
             key=len,
         )
+        if not points and (points := _gathered(_indexed(headings))) and not headings[0]:
+            over[0] = "time"  # as pandas writes a time series' index
         used = {headings[column] for columns in points.values() for column in columns.values()}
         seen: set[str] = set()
         for cell, heading in zip(cells, headings, strict=True):
@@ -127,26 +142,26 @@ def _header_at(rows: list[list[str]], separator: str, end: int) -> Header | None
         header.contacts = [squeezed.index(flag) for flag in flags]
     if squeezed[0] == "coords":
         header.roles["frame"] = 0
-    if len(rows) > 3 and rows[-4][0] == "Trajectories" and rows[-3][0].isdecimal():
-        header.rate = float(rows[-3][0])  # as Vicon Nexus exports it
     return header if not header.is_long or "label" in header.roles else None
 
 
 def _take_unit_row(header: Header, lines: list[str]) -> None:
-    cells = cells_of(lines[header.end].lower(), header.separator) if lines[header.end :] else []
-    units = [cell.strip("()[]") for cell in cells]
-    if any(units) and all(re.fullmatch(f"{_UNITS}|-|", unit) for unit in units):
-        header.units = [
-            a or b.strip("-") for a, b in zip_longest(header.units, units, fillvalue="")
-        ]
-        header.end += 1
+    """Angles and forces have an x and a y too, and their units show that they are no points."""
+    rows = (cells_of(line.lower(), header.separator) for line in lines[header.end :])
+    at, cells = next(((at, cells) for at, cells in enumerate(rows) if any(cells)), (0, []))
+    units = [cell.strip("()[]-") for cell in cells]
+    is_known = [bool(re.fullmatch(_UNITS, unit)) for unit in units]
+    if any(is_known) and not any(re.match(r"[+.,]?\d", unit) for unit in units):
+        others = {column for column, unit in enumerate(units) if unit and not is_known[column]}
+        header.points = {k: point for k, point in header.points.items() if point["x"] not in others}
+        header.units = [a or b for a, b in zip_longest(header.units, units, fillvalue="")]
+        header.end += at + 1
 
 
-def find_header(text: bytes) -> Header:
+def find_header(lines: list[str]) -> Header:
     """The first line that names coordinates, whichever separator it has."""
-    lines = head_lines(text)
     for at, line in enumerate(lines):
-        if "x" not in line and "X" not in line:
+        if "x" not in line and "X" not in line and "[" not in line:
             continue
         for separator in filter(line.__contains__, SEPARATORS):
             rows = (cells_of(above, separator) for above in lines[max(at - 8, 0) : at])
@@ -154,7 +169,8 @@ def find_header(text: bytes) -> Header:
             if header := _header_at([*filter(any, rows), own], separator, at + 1):
                 _take_unit_row(header, lines)
                 header.first_row = "".join(lines[header.end : header.end + 1])
-                return header
+                if header.points:
+                    return header
     raise InputError(
         "no header names coordinates, as left_knee_x and left_knee_y do, or landmark, x and y"
     )

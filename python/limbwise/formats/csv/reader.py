@@ -8,18 +8,24 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from limbwise._core import InputError
+from limbwise._core import InputError, formats
 from limbwise.body.motion import JOINTS, Status
 from limbwise.formats.csv.header import Header
+from limbwise.formats.csv.producers import with_proximal_ends
 from limbwise.formats.csv.table import PointTable, read_point_table
 from limbwise.formats.detections import Detections, map_keypoints
 from limbwise.formats.export_metadata import Marks, point_names
-from limbwise.formats.labels import layout_choices, listed, named_by_layout, numbers_of
-from limbwise.formats.mocap import Capture, frame_times, is_rate, means, recorded
+from limbwise.formats.labels import LabelMap, layout_choices, listed, named_by_layout, numbers_of
+from limbwise.formats.mocap import Capture, frame_times, is_rate, means
 from limbwise.formats.options import UNITS, ReadOptions
+from limbwise.formats.proportions import LIMB_BONES, implied_legs
+from limbwise.formats.recorded import Recorded
 from limbwise.support.arrays import Floats
 
 _AS_WRITTEN = re.compile(r"-?\d+\.\d{6},")
+_SHORTEST_TRUNK = 0.35  # metres
+#: No foreshortening makes one bone look so many times as long as the others.
+_LONGEST_IN_A_PICTURE = 6
 
 
 def _labels(table: PointTable, options: ReadOptions) -> list[str] | None:
@@ -37,38 +43,53 @@ def _median(values: Floats) -> float:
     return float(np.median(known)) if len(known) else np.nan
 
 
-def _girdles(table: PointTable, options: ReadOptions) -> tuple[Floats, Floats]:
-    """The middle of the hips and the way from it to the shoulders' in some poses, or NaN."""
+def _some_poses(table: PointTable, options: ReadOptions) -> tuple[Floats, LabelMap]:
     try:
         label_map = map_keypoints(_labels(table, options) or [], options)
     except InputError:
         label_map = {}
+    some = slice(None, None, 1 + len(table.stamps) // 200)
+    return np.stack([table.channels[axis][some] for axis in "xyz"], axis=-1), label_map
+
+
+def _girdles(poses: Floats, label_map: LabelMap) -> tuple[Floats, Floats]:
+    """The middle of the hips and the way from it to the shoulders', or NaN."""
     groups = [
         label_map.get(f"left_{joint}", (-1,)) + label_map.get(f"right_{joint}", (-1,))
         for joint in ("hip", "shoulder")
     ]
-    some = slice(None, None, 1 + len(table.stamps) // 1000)
-    points = np.stack([table.channels[axis][some] for axis in "xyz"], axis=-1)
-    pelvis, chest = means(recorded(points), groups).transpose(1, 0, 2)
+    pelvis, chest = means(Recorded(poses), groups).transpose(1, 0, 2)
     return pelvis, chest - pelvis
 
 
 def _space(table: PointTable, options: ReadOptions) -> Literal["picture", "camera", "world"]:
     """MediaPipe's landmarks have a depth from the hips, in a picture or in a camera's axes."""
-    if table.header.is_export:
-        return "world"
-    if "z" not in table.channels or not (np.abs(table.channels["z"]) > 0).any():
+    header = table.header
+    if "z" not in table.channels:
         return "picture"
-    pelvis, trunk = _girdles(table, options)
-    close = 0.05 * _median(np.linalg.norm(trunk, axis=1))
-    is_numbered = numbers_of(table.labels) is not None and len(table.labels) == 33
-    has_hip_depth = _median(np.abs(pelvis[:, 2])) < close
-    has_y_down = _median(trunk[:, 1] + 0.7 * np.abs(trunk[:, 2])) < 0
-    in_fractions = all(_median(np.abs(table.channels[axis] - 0.5)) < 0.5 for axis in "xy")
-    looks_filmed = has_y_down and (has_hip_depth or (in_fractions and close < 0.02))
-    if not (is_numbered or "visibility" in table.channels or looks_filmed):
+    if header.is_export or header.likely_up:
         return "world"
-    return "camera" if _median(np.hypot(pelvis[:, 0], pelvis[:, 1])) < close else "picture"
+    poses, label_map = _some_poses(table, options)
+    pelvis, trunk = _girdles(poses, label_map)
+    size, has_unit = _median(np.linalg.norm(trunk, axis=1)), bool(_unit_of(header, *"xy"))
+    if not (np.abs(table.channels["z"]) > 0).any():
+        stands_in_metres = _median(trunk[:, 1]) > _SHORTEST_TRUNK and size < 1
+        return "world" if has_unit or stands_in_metres else "picture"
+    close = 0.05 * size
+    is_numbered = numbers_of(table.labels) is not None and len(table.labels) == 33
+    is_mediapipe = is_numbered or "visibility" in table.channels
+    has_hip_depth = not _median(np.abs(pelvis[:, 2])) >= close
+    has_y_down = _median(trunk[:, 1] + 0.7 * np.abs(trunk[:, 2])) < 0
+    if has_hip_depth and _median(np.hypot(pelvis[:, 0], pelvis[:, 1])) < close:
+        return "camera" if is_mediapipe or has_y_down else "world"
+    in_fractions = all(_median(np.abs(poses[..., axis] - 0.5)) < 0.5 for axis in (0, 1))
+    in_pixels = has_hip_depth and all(_median(poses[..., axis]) > 2 for axis in (0, 1))
+    looks_filmed = has_y_down and not options.units
+    legs = implied_legs(formats.PointSample(poses), label_map, LIMB_BONES)
+    if has_unit or (legs and max(legs) > _LONGEST_IN_A_PICTURE * np.median(legs)):
+        return "world"
+    in_picture = in_pixels or (in_fractions and (has_hip_depth or close < 0.02))
+    return "picture" if in_picture and (is_mediapipe or looks_filmed) else "world"
 
 
 def _unit_of(header: Header, *channels: str) -> float | None:
@@ -112,7 +133,7 @@ def _export(table: PointTable, times: Floats, points: Floats) -> Capture:
         times_rewritten=not _AS_WRITTEN.match(header.first_row),
     )
     # Its statuses say what is missing, so a joint may well be at the origin.
-    locate = recorded(points, zero_is_gap=marks.status is None)
+    locate = Recorded(points, zero_is_gap=marks.status is None)
     return Capture(table.labels, times, locate, unit=_unit_of(header, *"xyz") or 1, marks=marks)
 
 
@@ -147,11 +168,15 @@ def _capture(table: PointTable, options: ReadOptions, up: str | None) -> Capture
     else:
         if "confidence" in table.channels:
             points[table.channels["confidence"] <= 0] = np.nan
+        if "length" in table.channels:
+            labels, points = with_proximal_ends(labels, points, table.channels)
         unit = UNITS.get(header.units[next(iter(header.points.values()))["x"]])
         is_numbered = numbers_of(table.labels) is not None
-        capture = Capture(labels, times, recorded(points), unit=unit, is_numbered=is_numbered)
+        capture = Capture(labels, times, Recorded(points), unit=unit, is_numbered=is_numbered)
     is_timed = table.is_timed or is_rate(header.rate)
-    return replace(capture, up=up, is_timed=is_timed, is_one_subject=has_people)
+    return replace(
+        capture, up=up, likely_up=header.likely_up, is_timed=is_timed, is_one_subject=has_people
+    )
 
 
 def read_points(path: Path, options: ReadOptions) -> Capture | Detections:

@@ -7,7 +7,8 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise._core.formats import CellKind
-from limbwise.formats.csv.header import Header, find_header
+from limbwise.formats.csv.header import Header
+from limbwise.formats.csv.producers import header_of
 from limbwise.formats.options import ReadOptions
 from limbwise.formats.table_reader import Rows, read_rows
 from limbwise.formats.text_reader import read_text
@@ -124,7 +125,7 @@ def _split_people(table: PointTable) -> PointTable:
 
 def read_point_table(path: Path, options: ReadOptions) -> PointTable:
     text = read_text(path)
-    header = find_header(text)
+    header = header_of(text)
     is_word = {"status", "person", "label"}
     coordinates = [entry for point in header.points.values() for entry in point.items()]
     kinds = {
@@ -132,7 +133,7 @@ def read_point_table(path: Path, options: ReadOptions) -> PointTable:
         for name, column in (*header.roles.items(), *coordinates)
     }
     kinds |= dict.fromkeys(header.contacts, CellKind.NUMBER)
-    rows = read_rows(text, header.end, header.separator, header.width, kinds)
+    rows = read_rows(text[: header.stop], header.end, header.separator, header.width, kinds)
     # A frame with nobody in it may end before its first coordinate.
     columns = [column for _, column in coordinates]
     rows.require(

@@ -52,7 +52,7 @@ class Humanoid:
     nodes: set[int]
 
 
-def _bone_names(scene: dict[str, Any], names: list[str]) -> dict[int, str]:
+def bone_names(scene: dict[str, Any], names: list[str]) -> dict[int, str]:
     """Those of the nodes that may move the body, without what an exporter has added."""
     skins = [skin.get("joints") for skin in scene.get("skins", [])]
     joints = {n for skin in skins for n in node_numbers(skin, len(names), "a skin's joints")}
@@ -158,7 +158,7 @@ class _Tree:
 def find_humanoid(
     scene: dict[str, Any], names: list[str], parents: dict[int, int], given: Mapping[str, str]
 ) -> Humanoid:
-    bones, tree = _bone_names(scene, names), _Tree(parents)
+    bones, tree = bone_names(scene, names), _Tree(parents)
     found = _from_vrm(scene, len(names)) | _from_user(given, names, bones)
     found = _by_name(bones, found) | found
 

@@ -2,20 +2,25 @@
 
 import base64
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 import numpy as np
 
 from limbwise._core import InputError
 from limbwise.formats.gltf.container import CHUNK, HEADER, Buffer
+from limbwise.formats.text_reader import read_bytes
 from limbwise.support.arrays import Floats
-from limbwise.support.files import check_file
+from limbwise.support.files import MAX_FILE_BYTES
 
 MAX_JSON_BYTES = 256 << 20
 MAX_NODES = 100_000
 _LISTS = ("nodes", "skins", "animations", "accessors", "bufferViews", "buffers", "images")
+_BESIDE = re.compile(r"[^/\\:\0]{1,200}\.bin", re.IGNORECASE)
+_ANIMATED = re.compile(rb'"animations"\s*:\s*\[\s*\{')
 _AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 
 
@@ -36,7 +41,7 @@ def _parsed(text: memoryview) -> dict[str, Any]:
     except InputError:
         raise
     except (ValueError, RecursionError, TypeError, KeyError):
-        raise InputError("not a glTF file; export the character as .glb") from None
+        raise InputError("not a glTF file; export it as .glb") from None
     if not version.startswith("2."):
         raise InputError(f"it is glTF {version[:20]}, and only glTF 2 is read")
     for name in _LISTS:
@@ -64,22 +69,35 @@ class SceneFile:
     further_chunks: memoryview
 
 
-def _first_buffer(buffer: dict[str, Any], chunk: memoryview) -> memoryview:
-    try:
-        text = buffer.get("uri", "").partition(";base64,")[2]
-        content = memoryview(base64.b64decode(text, validate=True)) if text else chunk
-    except ValueError:
-        raise InputError("its first buffer is not valid base64") from None
+def buffer_of(
+    scene: dict[str, Any], chunk: memoryview, folder: Path | None, index: int
+) -> memoryview:
+    """Embedded, or else a file in `folder` itself. A scene can have no other file opened."""
+    buffer = scene["buffers"][index]
+    which = "first buffer" if index == 0 else f"buffer {index}"
+    if not isinstance(uri := buffer.get("uri", "data:"), str):
+        raise InputError(f"its {which} has no address")
+    if uri.startswith("data:"):
+        try:
+            text = uri.partition(";base64,")[2]
+            content = memoryview(base64.b64decode(text, validate=True)) if text else chunk
+        except ValueError:
+            raise InputError(f"its {which} is not valid base64") from None
+    elif folder and _BESIDE.fullmatch(name := unquote(uri).removeprefix("./")):
+        content = memoryview(read_bytes(folder / name, MAX_FILE_BYTES))
+    else:
+        raise InputError(
+            f"it needs {uri[:80]!r}, which is no .bin file beside it; export it as .glb"
+        )
     size = buffer.get("byteLength")
     if not isinstance(size, int) or not 0 <= size <= len(content):
-        raise InputError("its first buffer is shorter than it says")
+        raise InputError(f"its {which} is shorter than it says")
     return content[:size]
 
 
-def read_scene(path: Path) -> SceneFile:
-    """GLB, VRM, or glTF with everything embedded. No file that it refers to is opened."""
-    check_file(path)
-    text = content = memoryview(path.read_bytes())
+def read_container(path: Path) -> tuple[dict[str, Any], memoryview, memoryview]:
+    """The scene, and of a GLB file its binary chunk and any further ones."""
+    text = content = memoryview(read_bytes(path, MAX_FILE_BYTES))
     binary = rest = content[:0]
     if bytes(content[:4]) == b"glTF" and len(content) >= HEADER.size:
         _, version, size = HEADER.unpack_from(content)
@@ -89,14 +107,27 @@ def read_scene(path: Path) -> SceneFile:
             raise InputError("it is cut short")
         text, rest = _chunk(content[HEADER.size : size], b"JSON")
         binary, rest = _chunk(rest, b"BIN\0")
-    scene = _parsed(text)
+    return _parsed(text), binary, rest
+
+
+def is_animated(path: Path) -> bool:
+    """Whether it has an animation, and is no character alone."""
+    with path.open("rb") as file:
+        start = file.read(HEADER.size + CHUNK.size).ljust(HEADER.size + CHUNK.size)
+        size = CHUNK.unpack_from(start, HEADER.size)[0] if start[:4] == b"glTF" else MAX_JSON_BYTES
+        return bool(_ANIMATED.search(start + file.read(min(size, path.stat().st_size))))
+
+
+def read_scene(path: Path) -> SceneFile:
+    """GLB, VRM, or glTF with everything embedded. No file that it refers to is opened."""
+    scene, binary, rest = read_container(path)
     buffers = scene.get("buffers", [])
     for item in (*buffers, *scene.get("images", [])):
         if not isinstance(uri := item.get("uri", "data:"), str) or not uri.startswith("data:"):
             raise InputError(
                 f"it needs another file, {str(uri)[:80]!r}; export it as one .glb with its textures"
             )
-    return SceneFile(scene, _first_buffer(buffers[0], binary) if buffers else binary, rest)
+    return SceneFile(scene, buffer_of(scene, binary, None, 0) if buffers else binary, rest)
 
 
 def node_numbers(values: object, count: int, what: str) -> list[int]:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from limbwise._core import InputError
 from limbwise.body.motion import JOINTS, Motion
 from limbwise.body.skeleton import CONTACTS
-from limbwise.formats.export_metadata import CONTACT_JOINTS
+from limbwise.formats.export_metadata import BODY_BONES, CONTACT_JOINTS, lifted_mark
 from limbwise.formats.export_points import FLOAT32_RANGE, require_within
 from limbwise.formats.export_rig import Bone, bones_of
 from limbwise.formats.gltf.container import TRIANGLES, VERTICES, Buffer
@@ -167,6 +167,11 @@ def write_gltf(motion: Motion, path: Path, rigid: bool) -> None:
     unbind = np.tile(np.eye(4), (len(bones), 1, 1))
     unbind[:, 3, :3] = -places  # Matrices are stored by column.
     skin = {"joints": list(range(len(bones))), "inverseBindMatrices": arrays.add(unbind)}
+    about = {
+        "start": float(motion.times[0]),
+        "lifted": lifted_mark(motion, " ").strip(),
+        "absent": [bone.name for bone in bones if bone.joint is None and BODY_BONES.get(bone.name)],
+    }
     scene = {
         "asset": {"version": "2.0", "generator": f"Limbwise {VERSION}"},
         "scene": 0,
@@ -175,6 +180,6 @@ def write_gltf(motion: Motion, path: Path, rigid: bool) -> None:
         "meshes": [mesh],
         "materials": [{"name": "Figure", "pbrMetallicRoughness": {"metallicFactor": 0}}],
         "skins": [skin | {"name": "Armature", "skeleton": 0}],
-        "animations": [animation.content | {"extras": {"start": float(motion.times[0])}}],
+        "animations": [animation.content | {"extras": about}],
     }
     arrays.write(scene, path)

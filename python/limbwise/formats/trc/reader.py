@@ -9,8 +9,9 @@ import numpy as np
 from limbwise._core import InputError
 from limbwise._core.formats import CellKind
 from limbwise.formats.export_metadata import TRC_MARK, Marks, height_in, point_names
-from limbwise.formats.mocap import Capture, frame_times, is_rate, recorded
+from limbwise.formats.mocap import Capture, frame_times, is_rate
 from limbwise.formats.options import UNITS, ReadOptions
+from limbwise.formats.recorded import Recorded
 from limbwise.formats.table_reader import HEAD_BYTES, SEPARATORS, cells_of, head_lines, read_rows
 from limbwise.formats.text_reader import read_text
 from limbwise.support.arrays import Floats
@@ -90,4 +91,4 @@ def read_trc(path: Path, options: ReadOptions) -> Capture:
     if own:
         names, places = point_names(labels), range(len(labels))
         marks = Marks(names=names, places=places, lifted=bool(own[1]), height=height_in(own[0]))
-    return Capture(labels, times, recorded(points), unit=unit, is_timed=is_timed, marks=marks)
+    return Capture(labels, times, Recorded(points), unit=unit, is_timed=is_timed, marks=marks)

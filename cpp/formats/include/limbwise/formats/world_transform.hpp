@@ -28,7 +28,7 @@ struct WorldTransform {
   void apply(std::span<double> points) const;
 };
 
-/// Throws if the joints form no body, or if the up axis cannot be told.
+/// Throws if no frame has a limb or the trunk, or if the up axis cannot be told.
 WorldTransform find_world_transform(std::span<const body::Pose> poses, const Hints& hints);
 
 /// False if the head's top is no such thing: a rig's last point may be a nose, or the head again.
