@@ -29,6 +29,18 @@ RIGS = {
     " SpineBase SpineMid Neck Head",
     "smpl": "{C}_Hip {C}_Knee {C}_Ankle {C}_Foot {C}_Collar {C}_Shoulder {C}_Elbow {C}_Wrist"
     " Pelvis Spine1 Neck Head",
+    "makehuman": "upperleg01.{C} lowerleg01.{C} foot.{C} toe3-1.{C} shoulder01.{C} upperarm01.{C}"
+    " lowerarm01.{C} wrist.{C} root spine03 neck01 head",
+    "rigify": "DEF-thigh.{C} DEF-shin.{C} DEF-foot.{C} DEF-toe.{C} DEF-shoulder.{C}"
+    " DEF-upper_arm.{C} DEF-forearm.{C} DEF-hand.{C} DEF-spine DEF-spine.001 DEF-spine.004"
+    " DEF-spine.006",
+    "vroid": "J_Bip_{C}_UpperLeg J_Bip_{C}_LowerLeg J_Bip_{C}_Foot J_Bip_{C}_ToeBase"
+    " J_Bip_{C}_Shoulder J_Bip_{C}_UpperArm J_Bip_{C}_LowerArm J_Bip_{C}_Hand J_Bip_C_Hips"
+    " J_Bip_C_Spine J_Bip_C_Neck J_Bip_C_Head",
+    "vrchat": "{S}~leg {S}~knee {S}~ankle {S}~toe {S}~shoulder {S}~arm {S}~elbow {S}~wrist"
+    " Hips Spine Neck Head",
+    "joined": "rig{S}UpLeg rig{S}Leg rig{S}Foot rig{S}ToeBase rig{S}Shoulder rig{S}Arm"
+    " rig{S}ForeArm rig{S}Hand rigHips rigSpine rigNeck rigHead",
     "biped": "Bip01~{C}~Thigh Bip01~{C}~Calf Bip01~{C}~Foot Bip01~{C}~Toe0 Bip01~{C}~Clavicle"
     " Bip01~{C}~UpperArm Bip01~{C}~Forearm Bip01~{C}~Hand Root Bip01~Spine Bip01~Neck Bip01~Head",
 }

@@ -13,6 +13,8 @@ _CHANNELS["margin"] = "margin"
 _CHANNELS |= dict.fromkeys(("vis", "v"), "visibility")
 _CHANNELS |= dict.fromkeys(("confidence", "conf", "likelihood", "score", "c"), "confidence")
 _ANY = "|".join(_CHANNELS)
+#: A segment of Plug-in Gait: its origin, its rotation vector in degrees, and its length.
+_SEGMENT = {"tx": "x", "ty": "y", "tz": "z", "rx": "rx", "ry": "ry", "rz": "rz", "sx": "length"}
 _GLUE = r"[\s_.:/\-]"
 #: A label and a channel: left_knee_x, Knee.position.X or LKNEx; x_left_knee or x25.
 _FORMS = [
@@ -87,6 +89,15 @@ def spread(cells: list[str], width: int) -> list[str]:
     return filled[1:]
 
 
+def _segments(names: list[str], headings: list[str]) -> dict[tuple[str, str], dict[str, int]]:
+    """Each goes by its origin's label: LFEO for the femur LFE."""
+    segments: dict[tuple[str, str], dict[str, int]] = {}
+    for column, (name, heading) in enumerate(zip(names, headings, strict=False)):
+        if channel := _SEGMENT.get(heading.lower()):
+            segments.setdefault(("", f"{name}O"), {})[channel] = column
+    return {key: columns for key, columns in segments.items() if len(columns) == len(_SEGMENT)}
+
+
 def _indexed(headings: list[str]) -> list[tuple[str, str, str] | None]:
     """LKNE[0], LKNE[1] and LKNE[2], or the same from 1. A fourth makes them homogeneous."""
     matches = [_INDEXED.fullmatch(heading) for heading in headings]
@@ -102,13 +113,14 @@ def _header_at(rows: list[list[str]], separator: str, end: int) -> Header | None
     headings = [match[1] if match else cell for match, cell in zip(with_units, cells, strict=True)]
     units = [match[2].lower() if match else "" for match in with_units]
     over = [""] * len(cells)
-    if sum(heading.lower() == "x" for heading in headings) > 1 and len(rows) > 1:
+    if sum(heading.lower() in ("x", "sx") for heading in headings) > 1 and len(rows) > 1:
         # Names stand above the channels, and in DeepLabCut's files people above the names.
         over, names = rows[-2], spread(rows[-2], len(cells))
         has_people = len(rows) > 2 and rows[-3][0].lower() == "individuals"
         people = spread(rows[-3] if has_people else [], len(cells))
         keys = zip(people, names, headings, strict=False)
         points = _gathered([key if key[2].lower() in _CHANNELS else None for key in keys])
+        points |= _segments(names, headings)
     else:
         matches = ([form.fullmatch(heading) for heading in headings] for form in _FORMS)
         points = max(

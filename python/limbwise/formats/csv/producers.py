@@ -20,9 +20,6 @@ _NEXUS_TITLE = (
 )
 _TITLE_LINE = re.compile(_NEXUS_TITLE, re.IGNORECASE)
 _RATE = re.compile(r'[\s"]*(\d{1,6}(?:[.,]\d+)?)[\s,;|"]*(?:hz)?[\s,;|"]*', re.IGNORECASE)
-#: A segment of Plug-in Gait: its rotation vector in degrees, its origin and its length.
-_SEGMENT_CHANNELS = {"tx": "x", "ty": "y", "tz": "z", "rx": "rx", "ry": "ry", "rz": "rz"}
-_SEGMENT_CHANNELS["sx"] = "length"
 #: Best first. Bones and rigid bodies have markers of their own too, where their model puts them.
 _MOTIVE_KINDS = ("marker", "bone marker", "bone", "rigid body")
 _MOTIVE_UNITS = {"meters": "m", "centimeters": "cm", "millimeters": "mm"}
@@ -40,7 +37,7 @@ def _rate_in(line: str) -> float | None:
 def _rows_above(lines: list[str], header: Header) -> list[list[str]]:
     """Those with any text, down to the last that has a heading X."""
     rows = [cells for line in lines[: header.end] if any(cells := cells_of(line, header.separator))]
-    while rows and not any(cell.lower() in ("x", "tx") for cell in rows[-1]):
+    while rows and not "x" not in map(str.lower, rows[-1]):
         rows.pop()
     return rows
 
@@ -67,13 +64,6 @@ def _nexus(text: bytes) -> Header | None:
     lines = head_lines(text[start : min(stop, start + HEAD_BYTES)])
     header = find_header(lines)
     header.rate = next(filter(None, map(_rate_in, lines[: header.end])), None)
-    if "trajectories" not in sections and len(rows := _rows_above(lines, header)) > 1:
-        segments: dict[tuple[str, str], dict[str, int]] = {}
-        for column, (name, cell) in enumerate(zip(spread(rows[-2], 0), rows[-1], strict=False)):
-            if channel := _SEGMENT_CHANNELS.get(cell.lower()):
-                segments.setdefault(("", f"{name}O"), {})[channel] = column
-        whole = len(_SEGMENT_CHANNELS)
-        header.points |= {key: own for key, own in segments.items() if len(own) == whole}
     header.end += text.count(b"\n" if b"\n" in text else b"\r", 0, start)
     header.stop, header.likely_up = stop, "z" if header.rate else None
     return header
