@@ -37,7 +37,7 @@ def _rate_in(line: str) -> float | None:
 def _rows_above(lines: list[str], header: Header) -> list[list[str]]:
     """Those with any text, down to the last that has a heading X."""
     rows = [cells for line in lines[: header.end] if any(cells := cells_of(line, header.separator))]
-    while rows and not "x" not in map(str.lower, rows[-1]):
+    while rows and "x" not in map(str.lower, rows[-1]):
         rows.pop()
     return rows
 
