@@ -122,7 +122,7 @@ def test_trc_says_that_it_cannot_mark_inferred_positions(folder, capsys):
         ("clip.mp4 a.trc --rigid", "rigid"),
         ("walk.npz a.bvh --footage clip.mp4", "only .mp4"),
         ("walk.npz a.mp4 --footage gone.mp4", "does not exist"),
-        ("figure.glb a.bvh", "written but not read"),
+        ("figure.glb a.bvh --animation run", "no animation 'run'"),
         ("gone.bvh a.trc", "does not exist"),
     ],
 )

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import characters
 import gesturing
+import laboratory
 import limbwise as lw
 import recordings
 import scenes
@@ -39,6 +41,8 @@ OPTIONS = {
     "files.up": "--up=-y",
     "files.subject": "--subject Anna",
     "files.skeleton": "--skeleton {other.asf}",
+    "files.static": "--static {static.trc}",
+    "files.animation": "--animation 1",
 }
 IN_CONFIG = {
     "lift.repair_sides": "false",
@@ -69,6 +73,8 @@ KINDS = {
     "{rig.amc} --fps 10": _CAPTURE | {"files.fps", "files.skeleton"},
     "{markers.c3d}": _CAPTURE,
     "{markers.trc}": _CAPTURE,
+    "{outer.trc}": _CAPTURE | {"files.static"},
+    "{two.glb}": _CAPTURE | {"files.animation"},
     "{untimed.csv} --fps 30": _CAPTURE | {"files.fps", "lift.height"},
     "{lifted.trc}": _EXPORT | {"lift.height"},
     "{captured.csv}": _EXPORT,
@@ -104,6 +110,10 @@ def inputs(tmp_path_factory):
         "markers.trc": recordings.trc(lw.JOINTS, walk.positions, walk.times),
         "untimed.csv": recordings.wide(lw.JOINTS, walk.positions, walk.times * 30, time="frame"),
     }
+    outer = "asis={C}ASI psis={C}PSI knee_out={C}KNE ankle_out={C}ANK thigh1={C}T1 thigh2={C}T2"
+    outer += " wrist={C}WJC"
+    for name, markers in (("outer.trc", outer), ("static.trc", outer + " knee_in={C}KNM")):
+        texts[name] = recordings.trc(*laboratory.marked(walk, markers), walk.times)
     texts |= {f"{name}.toml": f"{name} = {value}" for name, value in IN_CONFIG.items()}
     for name, text in texts.items():
         recordings.saved(folder / name, text)
@@ -112,6 +122,8 @@ def inputs(tmp_path_factory):
     lifted = lw.lift(scenes.film(walk), height=1.8)
     for name in ("lifted.npz", "lifted.trc", "captured.csv", "captured.npz", "takes/a.npz"):
         lw.write_motion(lifted if name.startswith("lifted") else walk, folder / name)
+    lw.write_motion(lifted, folder / "one.glb", onto=characters.saved(folder / "rig.glb"))
+    lw.write_motion(walk, folder / "two.glb", onto=folder / "one.glb")
     shutil.copy(folder / "captured.npz", folder / "takes/b.npz")
     assert main(["analyze", str(folder / "lifted.npz"), "-o", str(folder / "result")]) == 0
     camera = scenes.camera(size=(480, 640), focal=900)

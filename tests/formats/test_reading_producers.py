@@ -10,7 +10,7 @@ import laboratory as lab
 import limbwise as lw
 import scenes
 from limbwise.formats.kinds import is_input
-from recordings import c3d, filmed, saved, table, trc, wide
+from recordings import c3d, filmed, saved, trc, wide
 
 WALK = scenes.walk(scenes.clock(1))
 CENTRES = lab.marked(WALK, "hip={C}HJC knee={C}KJC ankle={C}AJC toe={C}TOE")
@@ -21,7 +21,8 @@ COCO, FACTS = lw.LAYOUTS["coco17"], {"fps": 30, "image_size": (1920, 1080)}
 @pytest.fixture
 def read(tmp_path):
     def read(text, suffix="csv", **options):
-        assert is_input(path := saved(tmp_path / f"trial.{suffix}", text))
+        path = saved(tmp_path / f"trial.{suffix}", text)
+        assert is_input(path)
         return lw.read_motion(path, **options)
 
     return read
@@ -216,14 +217,15 @@ def test_a_four_metre_forearm_is_refused_by_name(read, units, channels):
 
 
 def test_a_unit_that_gives_nobodys_size_is_refused(read):
-    with pytest.raises(lw.InputError, match="legs are 8.. m long"):
+    with pytest.raises(lw.InputError, match=r"legs are 8\.\d m long"):
         read(wide(lw.JOINTS, 1000 * WALK.positions, WALK.times), units="cm")
 
 
 def test_a_triangulated_table_with_visibilities_is_a_motion(read):
-    rows = np.dstack([1000 * (WALK.positions + [5, 0, 5]), np.ones((len(WALK), 18))])
+    points = np.add(WALK.positions, [5, 0, 5])
+    rows = np.dstack([1000 * points, np.ones((len(WALK), 18))])
     motion = read(wide(lw.JOINTS, rows, WALK.times, channels=[*"xyz", "visibility"]))
-    assert_allclose(motion.positions, WALK.positions + [5, 0, 5], atol=1e-6)
+    assert_allclose(motion.positions, points, atol=1e-6)
 
 
 def test_a_joint_that_flies_off_is_missing(read):

@@ -26,7 +26,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_sources(core PRIVATE $<TARGET_OBJECTS:core_avx2>)
 endif()
 
-foreach(name bvh amc table npz lifter gesture face)
+foreach(name bvh amc table number_lists npz lifter gesture face)
   add_executable(fuzz_${name} cpp/${name}.cpp)
   target_link_libraries(fuzz_${name} PRIVATE core)
 endforeach()

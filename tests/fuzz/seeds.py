@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+import characters
+import laboratory
 import limbwise as lw
 import recordings
 import scenes
@@ -42,7 +44,8 @@ def _markers():
 
 def trc():
     joints = recordings.trc(lw.JOINTS, WALK.positions.round(2), WALK.times)
-    return [joints, joints.replace("\t", ","), recordings.trc(*_markers(), WALK.times)]
+    flat = recordings.trc(lw.JOINTS, (WALK.positions * [1, 1, 0]).round(2), WALK.times)
+    return [joints, joints.replace("\t", ","), recordings.trc(*_markers(), WALK.times), flat]
 
 
 def csv():
@@ -74,7 +77,38 @@ def c3d(folder):
     content.add_parameter("ROTATION", "LABELS", ["a"])
     content["data"]["rotations"] = np.tile(np.eye(4)[..., None, None], (1, 1, 1, len(points)))
     content.write(str(path))
-    return [plain, path.read_bytes()]
+    return [plain, path.read_bytes(), laboratory.theia(folder / "theia.c3d", WALK).read_bytes()]
+
+
+_CLUSTERS = "asis={C}ASI sacrum=SACR thigh1={C}T1 thigh2={C}T2 thigh3={C}T3 ankle_out={C}LM"
+
+
+def capture_systems():
+    markers = laboratory.marked(WALK, "hip={C}HJC knee_out={C}LE knee_in={C}ME ankle_out={C}ANK")
+    bones = laboratory.marked(WALK, "hip={C}Thigh knee={C}Shin ankle={C}Foot")
+    tables = [
+        laboratory.nexus(*markers, forces=2),
+        laboratory.nexus_model_outputs(WALK),
+        laboratory.motive({"Bone": bones, "Marker": markers}),
+        laboratory.qualisys(*markers),
+        laboratory.qualisys(*markers, times=True, headings=True, types=True),
+        recordings.wide(*markers, WALK.times, "{}[{}]", "012"),
+    ]
+    return [*map(brief, tables)]
+
+
+def static():
+    """A form feed parts the static trial from the other."""
+    trials = (laboratory.marked(WALK, _CLUSTERS + more) for more in (" knee_out={C}KNE", ""))
+    return ["\f".join(recordings.trc(labels, at.round(3), WALK.times) for labels, at in trials)]
+
+
+def gltf(folder):
+    """A character, and our own export."""
+    rig = characters.saved(folder / "rig.glb")
+    lw.write_motion(WALK, folder / "played.glb", onto=rig)
+    lw.write_motion(WALK._with(contacts=np.ones((len(WALK), 4), bool)), folder / "own.glb")
+    return [(folder / name).read_bytes() for name in ("played.glb", "own.glb")]
 
 
 def exported(suffix):
@@ -93,6 +127,13 @@ def coco():
     person = {"id": 1, "name": "person", "keypoints": lw.LAYOUTS["coco17"]}
     whole = {"images": images, "categories": [person], "annotations": poses}
     return [json.dumps(content) for content in (whole, poses, poses[:1] * 2 + poses)]
+
+
+def detectors():
+    frames = recordings.filmed("coco17", 0.1).round(1)[:, None]
+    results = [json.dumps(laboratory.ultralytics(people)) for people in frames]
+    named = re.sub(r"\s", "", laboratory.mmpose(frames, lw.LAYOUTS["coco17"]))
+    return [named, "\n".join(results), json.dumps(results)]
 
 
 def openpose():

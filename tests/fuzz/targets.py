@@ -53,6 +53,11 @@ def _acclaim(folder, data):
     _recording(".amc")(folder, motion)
 
 
+def _static(folder, data):
+    static, _, trial = data.partition(b"\f")
+    _recording(".trc", lw.ReadOptions(static=saved(folder / "static.trc", static)))(folder, trial)
+
+
 def _openpose(folder, data):
     for number, frame in enumerate(data.split(b"\f")):
         saved(folder / f"clip_{number}_keypoints.json", frame)
@@ -153,6 +158,7 @@ TARGETS = {
     "bvh": Target(lambda _: seeds.bvh()),
     "amc": Target(lambda _: [":DEGREES\n1\nroot 1 2 3 4 5 6\nknee 1.5\nhip 1 2e1 -3\n2\nknee 4\n"]),
     "table": Target(lambda _: [b'\0\3\x06# a\n1.5,,"b"\n-2e3,nan,c\n', b"\1\2\0a;b\r1,5;2\r"]),
+    "number_lists": Target(lambda _: ['[{"x": [[1.5, -2], [NaN, 1e300]], "a\\"": 1, "x": 3}]']),
     "npz": Target(lambda _: model_seeds.archives()),
     "lifter": Target(lambda _: [model_seeds.lifter()]),
     "gesture": Target(lambda _: [model_seeds.gesture()]),
@@ -160,6 +166,10 @@ TARGETS = {
     "acclaim": Target(lambda _: ["\f".join(seeds.acclaim())], _acclaim),
     "trc": Target(lambda _: seeds.trc(), _recording(".trc")),
     "csv": Target(lambda _: seeds.csv(), _recording(".csv", replace(FILES, layout=None))),
+    "systems": Target(lambda _: seeds.capture_systems(), _recording(".csv")),
+    "static": Target(lambda _: seeds.static(), _static),
+    "gltf": Target(seeds.gltf, _recording(".glb")),
+    "detectors": Target(lambda _: seeds.detectors(), _recording(".json")),
     "c3d": Target(seeds.c3d, _recording(".c3d")),
     "exports": _one_of(
         *((partial(seeds.exported, end), _recording(end)) for end in (".bvh", ".trc", ".c3d"))

@@ -71,10 +71,10 @@ def nexus_section(title, rate, names, headings, units, rows):
     return f"{title}\n{rate}\n" + table(["", "", *names], cells) + "\n"
 
 
-def nexus(labels, points):
+def nexus(labels, points, forces=120):
     """Forces first, as Nexus puts them."""
-    forces = [[0, 0, -700]] * 120
-    devices = nexus_section("Devices", 300, ["Plate - Force"], [["Fx", "Fy", "Fz"]], "NNN", forces)
+    rows = [[0, 0, -700]] * forces
+    devices = nexus_section("Devices", 300, ["Plate - Force"], [["Fx", "Fy", "Fz"]], "NNN", rows)
     names, count = [f"Anna:{label}" for label in labels], len(labels)
     markers = nexus_section(
         "Trajectories", 30, names, ["XYZ"] * count, ["mm"] * 3 * count, _in_mm(points)

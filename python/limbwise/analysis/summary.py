@@ -150,7 +150,7 @@ def describe_form(form: FormScore) -> dict[str, Any]:
 def describe_settings(settings: Settings) -> dict[str, Any]:
     """Of a path, only the name: folders often name the person."""
     stages = asdict(settings)
-    for stage, key in (("files", "skeleton"), ("detect", "models")):
+    for stage, key in (("files", "skeleton"), ("files", "static"), ("detect", "models")):
         if stages[stage][key]:
             stages[stage][key] = Path(stages[stage][key]).name
     return stages

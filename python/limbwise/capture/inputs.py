@@ -14,17 +14,16 @@ from limbwise.capture.input_options import InputOptions, for_lifting, for_video,
 from limbwise.capture.keypoint_file import people_from, place_of, read_scenes
 from limbwise.capture.lifting import lift
 from limbwise.capture.turning import turned_calibration
-from limbwise.formats.csv.reader import read_points
 from limbwise.formats.detections import Detections
 from limbwise.formats.kinds import (
     MOTIONS,
-    TABLES,
+    POINTS,
     is_video,
     refuse_near_miss,
     source_of,
 )
 from limbwise.formats.mocap import Capture
-from limbwise.formats.motion_file import motion_from, read_stored
+from limbwise.formats.motion_file import motion_from, read_content
 from limbwise.formats.openpose import frame_files
 from limbwise.support.checks import Progress
 from limbwise.support.files import reading
@@ -91,7 +90,7 @@ def _read(path: Path, options: InputOptions) -> tuple[Motion | list[Keypoints] |
     if frame_files(path) if path.is_dir() else suffix == ".json":
         stored = read_scenes(path, files)
     else:
-        stored = read_points(path, files) if suffix in TABLES else read_stored(path, files)
+        stored = read_content(path, files)
     if isinstance(stored, Motion | Capture):
         motion, taken = motion_from(stored, path, files, options.settings.lift.height)
         return motion, {
@@ -161,8 +160,8 @@ def require_one_rate(paths: Collection[Path], advice: str = "") -> None:
 
 
 def holds_motion(path: Path, options: InputOptions) -> bool:
-    """Whether it is in 3D already. Only a table must be read to tell."""
-    if path.suffix.lower() not in TABLES:
+    """Whether it is in 3D already. Only a file of points must be read to tell."""
+    if path.suffix.lower() not in POINTS:
         return path.suffix.lower() in MOTIONS
     try:
         return isinstance(_read(path, options)[0], Motion)

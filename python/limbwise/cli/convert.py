@@ -66,9 +66,8 @@ def _check(args: argparse.Namespace, suffix: str, footage: Path | None) -> None:
     if suffix == opensim.SUFFIX:
         opensim.outputs_in(output, inputs).check()
     else:
-        claim_file(
-            output, "convert", [*inputs, args.skeleton, args.onto, args.bones], lambda _: True
-        )
+        others = [args.skeleton, args.static, args.onto, args.bones]
+        claim_file(output, "convert", [*inputs, *others], lambda _: True)
     if output.exists() and not args.replace:
         kind = "footage" if suffix == ".mp4" else "a recording"
         raise InputError(f"{output} exists, and may be {kind}; name another file or add --replace")

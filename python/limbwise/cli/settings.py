@@ -23,7 +23,8 @@ from limbwise.support.files import read_toml
 _ARGUMENTS = {
     "lift": "height focal method",
     "detect": "models quality",
-    "files": "fps start end rotate mirror layout image_size joints units up subject skeleton",
+    "files": "fps start end rotate mirror layout image_size joints units up subject skeleton"
+    " static animation",
 }
 
 
@@ -144,6 +145,8 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
     add("--up", metavar="AXIS", help="such as --up=z or --up=-y (default: worked out)")
     add("--subject", metavar="NAME", help="whose points to read from a motion file with several")
     add("--skeleton", metavar="FILE", help="an AMC file's ASF (default: the one beside it)")
+    add("--static", metavar="FILE", help="a static trial, for markers that were then taken off")
+    add("--animation", metavar="NAME", help="which of a glTF file's animations, or its number")
 
 
 def add_input_options(parser: argparse.ArgumentParser, with_stretch: bool = True) -> None:

@@ -1,8 +1,7 @@
 """COCO's annotation files, and its result lists as AlphaPose and others write them."""
 
-import ntpath
 import re
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,30 +16,38 @@ _NUMBER = re.compile(r"\d{1,15}")
 
 
 def _records(content: Any, what: str) -> list[dict[str, Any]]:
-    if not isinstance(content, list) or not all(isinstance(entry, dict) for entry in content):
+    if not isinstance(content, list) or set(map(type, content)) - {dict}:
         raise InputError(f"{what} must be a list of objects")
     return content
 
 
 def _number_in(name: object) -> int | None:
     """The last number in a picture's name, as in frame_0012.jpg."""
-    stem = ntpath.splitext(ntpath.basename(name))[0] if isinstance(name, str) else str(name)
-    numbers = _NUMBER.findall(stem[-100:])
+    if type(name) is int and 0 <= name < 1e15:
+        return name
+    stem = str(name)[-100:]
+    if isinstance(name, str):
+        base = stem.rpartition("/")[2].rpartition("\\")[2]
+        stem = base.rpartition(".")[0] or base
+    numbers = _NUMBER.findall(stem)
     return int(numbers[-1]) if numbers else None
 
 
 def _frame_numbers(pictures: dict[str, dict[str, Any]]) -> dict[str, int] | None:
     """None for unrelated pictures."""
-    if len({str((p.get("width"), p.get("height"))) for p in pictures.values()}) > 1:
+    sizes = [(p.get("width"), p.get("height")) for p in pictures.values()]
+    if sizes.count(sizes[0]) < len(sizes):
         return None
     for key in ("frame_id", "file_name", "id"):
-        numbers = {name: _number_in(p[key]) for name, p in pictures.items() if key in p}
-        known = {name: number for name, number in numbers.items() if number is not None}
-        if len(known) == len(pictures):
-            steps = np.diff(sorted(known.values()))
+        if not all(key in picture for picture in pictures.values()):
+            continue
+        numbers = [_number_in(picture[key]) for picture in pictures.values()]
+        if None not in numbers:
+            steps = np.diff(np.sort(np.array(numbers, np.int64)))
             if len(steps) and steps.min() == 0:
                 raise InputError(f"two pictures have one number in their {key}: several videos?")
-            return known if not len(steps) or np.median(steps) <= _WIDEST_STEP else None
+            is_video = not len(steps) or np.median(steps) <= _WIDEST_STEP
+            return dict(zip(pictures, cast(list[int], numbers), strict=True)) if is_video else None
     return None
 
 
@@ -73,11 +80,12 @@ def coco_detections(content: Any, reader: JsonReader) -> list[Detections]:
     points = reader.triples([pose["keypoints"] for pose in poses])
     if labels is not None and (not isinstance(labels, list) or len(labels) != points.shape[1]):
         raise InputError(f"its category does not name {points.shape[1]} keypoints")
-    if not all("image_id" in pose for pose in poses):
-        raise InputError("a pose has no image_id")
-    pictures = {str(pose["image_id"]): {"id": pose["image_id"]} for pose in poses}
+    try:
+        shown_in = [str(pose["image_id"]) for pose in poses]
+    except KeyError:
+        raise InputError("a pose has no image_id") from None
+    pictures = {name: {"id": pose["image_id"]} for name, pose in zip(shown_in, poses, strict=True)}
     pictures |= {str(p.get("id")): p for p in _records(content.get("images", []), "images")}
-    shown_in = [str(pose["image_id"]) for pose in poses]
 
     def part(rows: slice, stamps: list[int], frames: list[int]) -> Detections:
         return Detections(

@@ -1,5 +1,6 @@
 """JSON whose lists of coordinates go straight into arrays, and never become Python's numbers."""
 
+import codecs
 import json
 from pathlib import Path
 from typing import Any
@@ -24,9 +25,7 @@ def _parsed(text: bytes) -> Any:
     # The hook lets Ctrl-C and other threads in, but would slow a folder of small files.
     hook = (lambda one: one) if len(text) > 1 << 20 else None
     try:
-        return json.loads(
-            text.decode("utf-8-sig" if text[:1] == b"\xef" else "utf-8"), object_hook=hook
-        )
+        return json.loads(text.removeprefix(codecs.BOM_UTF8).decode(), object_hook=hook)
     except json.JSONDecodeError as error:
         if error.msg != "Extra data":
             raise

@@ -215,7 +215,12 @@ def read_motion(
     if height is not None:
         capture.OPTIONS.check({"height": height})
     with reading(path):
-        motion, taken = motion_from(read_stored(path, options), source_of(path), options, height)
+        if isinstance(stored := read_content(path, options), Detections):
+            raise InputError(
+                "it holds keypoints in a picture, with no measured depth, and not a 3D motion;"
+                " use read_keypoints"
+            )
+        motion, taken = motion_from(stored, source_of(path), options, height)
         require_taken(options, taken)
     return motion
 
@@ -241,15 +246,6 @@ def read_content(path: Path, options: ReadOptions) -> Motion | Capture | Detecti
     with reading(static_path := Path(options.static)):
         static = StaticTrial(_read_file(static_path, options), options)
     return static.completed(stored)
-
-
-def read_stored(path: Path, options: ReadOptions) -> Motion | Capture:
-    if isinstance(stored := read_content(path, options), Detections):
-        raise InputError(
-            "it holds keypoints in a picture, with no measured depth, and not a 3D motion;"
-            " use read_keypoints"
-        )
-    return stored
 
 
 def motion_from(

@@ -132,7 +132,7 @@ class StaticTrial:
             for place in places
             if is_known[place] and _key(labels[place]) not in worn
         }
-        if not lacking:
+        if not lacking or worn.keys().isdisjoint(map(_key, labels)):
             return trial
         counts = Counter(map(_key, labels))
         twins = {

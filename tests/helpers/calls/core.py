@@ -333,6 +333,21 @@ def format_calls():
     yield call(formats.WorldTransform.rig_rotations, formats.WorldTransform(*clues), poses, axes)
     yield call(formats.move_to_centres, Fresh(poses.copy), poses[:, 5:8].copy(), [True] * 18)
     yield call(formats.rest_frames, poses, 0.03)
+    yield call(formats.drop_stretched, Fresh(poses.copy))
+    yield call(formats.carried_by, poses[0, :4].copy(), np.ones(3), poses[:, :4].copy())
+    yield used(formats.PointSample, lambda new: new.between([0], [1]), poses)
+    yield call(formats.PointSample.between, formats.PointSample(poses), [0, 1], [2])
+    yield call(formats.PointSample.coverage, formats.PointSample(poses), [0, 1])
+    tracks = [([0, 1], np.ones((2, width)), 1) for width in (3, 4, 3)]
+    keys = ([-1, 0], [tracks, tracks], np.arange(5) / 4)
+    yield used(formats.KeyedScene, lambda new: new.locate([0, 1]), *keys)
+    yield call(formats.KeyedScene.locate, formats.KeyedScene(*keys), [1, -1])
+    yield call(formats.KeyedScene.articulate, formats.KeyedScene(*keys), joints)
+    lists, json = formats.NumberLists(["x"]), b'[{"x": [1, 2]}, {"x": [3, 4]}]'
+    lists.extract(json)
+    yield used(formats.NumberLists, lambda new: new.extract(json), ["x"])
+    yield call(formats.NumberLists.extract, Fresh(lambda: formats.NumberLists(["x"])), json)
+    yield call(formats.NumberLists.stacked, lists, [2, 1])
 
 
 def export_calls():

@@ -16,7 +16,7 @@ from limbwise.capture.settings import InputSettings, as_tables
 from limbwise.formats.kinds import is_video
 from limbwise.formats.motion_file import read_motion
 
-_PATHS = ("files.skeleton", "detect.models")
+_PATHS = ("files.skeleton", "files.static", "detect.models")
 #: Either rules out the other.
 _LENSES = {"calibration", "lift.focal"}
 _WHO = ("person", "files.subject")
