@@ -95,6 +95,7 @@ def test_conventions(write, name):
     motion = lw.read_motion(write(labels, points))
     has_arms = "elbow" in CONVENTIONS[name]
     assert_near(motion, LEGS + ARMS * has_arms, 0.03)
+    assert_near(motion, ARMS[:2] * ("acromion" in CONVENTIONS[name]))
     assert has_arms or np.isnan(motion.positions[:, 2:6]).all()
     if "knee_in" in CONVENTIONS[name]:
         assert_near(motion, LEGS[2:], 1e-5)
@@ -127,7 +128,9 @@ def test_someone_in_view_for_a_moment(tmp_path):
 
 
 def test_a_guess_that_is_no_part_of_the_joint_is_left_out(write):
-    motion = lw.read_motion(write(*marked(WALK, LOWER + " shank3={C}KNM thigh1={C}LE radius={C}A")))
+    motion = lw.read_motion(
+        write(*marked(WALK, LOWER + " shank3={C}KNM thigh1={C}LE radius={C}A heel={C}HEL"))
+    )
     assert_near(motion, LEGS)
     assert np.isnan(motion.positions[:, :6]).all()
 

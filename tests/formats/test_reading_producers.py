@@ -89,6 +89,16 @@ def test_a_table_that_cannot_be_read_says_why(tmp_path, text, cause):
         lw.read_motion(saved(tmp_path / "a.csv", text))
 
 
+@pytest.mark.parametrize("word", ["NULL", "", "0.000"])
+def test_qualisys_may_start_with_a_missing_marker(read, word):
+    points = CENTRES[1].copy()
+    points[0, 0] = np.nan
+    motion = read(
+        lab.qualisys(CENTRES[0], points).replace("\n0.0\t0.0\t0.0", "\n" + "\t".join([word] * 3))
+    )
+    assert_allclose(motion.positions[:, 6:14], points, atol=1e-5)
+
+
 def test_theias_segments(tmp_path):
     motion = lw.read_motion(path := lab.theia(tmp_path / "pose_filt_0.c3d", WALK))
     truth = WALK.positions[:, :14].copy()

@@ -9,7 +9,7 @@ import numpy as np
 
 from limbwise._core import InputError, formats
 from limbwise.formats.text_reader import read_bytes
-from limbwise.support.arrays import Floats
+from limbwise.support.arrays import Floats, floats
 
 #: Parsed JSON takes up to ten times its size.
 MAX_JSON_BYTES = 1 << 30
@@ -58,7 +58,17 @@ class JsonReader:
 
     def numbers(self, lists: list[Any]) -> Floats:
         """(list, value), or (list, row, value)."""
-        if lists and (set(map(type, lists)) != {int} or not 0 < min(lists) <= max(lists) < 1 << 32):
+        if set(map(type, lists)) <= {int}:
+            return self._stacked(lists)
+        # Some hold other things than numbers, or numbers in quotes.
+        rows = [self._stacked([one])[0] if type(one) is int else one for one in lists]
+        if not all(isinstance(row, list | np.ndarray) and len(row) for row in rows):
+            raise InputError("keypoints are not an array of numbers")
+        shape = ("poses", "points", "values")[: 2 + isinstance(rows[0][0], list | np.ndarray)]
+        return floats(rows, "keypoints", shape)
+
+    def _stacked(self, lists: list[int]) -> Floats:
+        if lists and not 0 < min(lists) <= max(lists) < 1 << 32:
             raise InputError("keypoints are not an array of numbers")
         return self._lists.stacked(lists)
 

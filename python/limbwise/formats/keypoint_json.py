@@ -14,7 +14,7 @@ from limbwise.formats.json_reader import OPENPOSE_KEYS, JsonReader
 from limbwise.formats.labels import listed, named_by_layout
 from limbwise.formats.openpose import frame_files
 from limbwise.formats.options import ReadOptions
-from limbwise.support.arrays import Floats
+from limbwise.support.arrays import Floats, is_within
 from limbwise.support.files import reading
 
 _PEOPLE = ("people", "bodies", "instances", "detections", "predictions", "results")
@@ -38,9 +38,9 @@ def _people_in(frame: Any) -> list[Any]:
 
 def _number_of(entry: Any, otherwise: int) -> int:
     number = entry[key] if (key := _first_key(entry, _FRAME_NUMBER)) else otherwise
-    if type(number) is not int or abs(number) > 1e15:
+    if not is_within(number, -1e15, 1e15) or number % 1:
         raise InputError(f"a frame's number must be whole, not {number!r:.40}")
-    return number
+    return int(number)
 
 
 def _frames_in(content: list[Any], reader: JsonReader) -> _Frames:
@@ -94,7 +94,7 @@ def _detections(frames: _Frames, reader: JsonReader, options: ReadOptions) -> De
         raise InputError("it shows no person")
     points, first = _points([person for _, person in posed], key, reader), posed[0][1]
     # Ultralytics' models of people all have COCO's points.
-    is_coco = first.get("name") == "person" and points.shape[1] == _COCO_POINTS
+    is_coco = str(first.get("name")).strip().lower() == "person" and points.shape[1] == _COCO_POINTS
     is_coco = is_coco and not (options.layout or options.joints)
     return Detections(
         labels=named_by_layout(range(_COCO_POINTS), "coco17") if is_coco else None,

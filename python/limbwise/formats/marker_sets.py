@@ -29,6 +29,8 @@ from limbwise.formats.vocabulary import Found, find, vocabulary
 _FACTOR, _SPREAD, _SPREAD_AT_TRUNK = 1.5, 0.16, 0.35
 #: The least and the most of other distances, in legs.
 _ACROSS_A_JOINT, _PELVIS_WIDTH, _PELVIS_DEPTH = (0.02, 0.25), (0.15, 0.55), (0.08, 0.5)
+_BESIDE_A_JOINT = (0.01, 0.15)
+_FLANK = (0.42, 0.85)
 _FROM_ANKLE = {"toe": (0.05, 0.36), "heel": (0.02, 0.2)}
 _FROM_CHEST = {"neck": (0, 0.3), "head": (0.1, 0.6), "head_top": (0.15, 0.8)}
 #: Hips that are further apart than this many legs are on the skin.
@@ -110,7 +112,6 @@ class _Choice:
         self.chosen: dict[str, _Way] = {}
         self.fault: tuple[str, list[str]] | None = None
         self._ways = {joint: self._ways_to(joint) for joint in _recipes()}
-        self.fronts = [self.ways_of([(part,)])[:1] or [_ABSENT] for part in _FRONTS]
         first = {joint: ways[0].places for joint, ways in self._ways.items() if ways}
         self.leg = leg_length(sample, first)
 
@@ -139,14 +140,15 @@ class _Choice:
             return sorted(seen, key=lambda way: coverage[way] < fair)
         return ways
 
-    def ways_of(self, choices: Sequence[tuple[str, ...]]) -> list[_Way]:
-        return self._seen_first([way for parts in choices for way in self._ways_from(parts, False)])
+    def _ways_of(self, part: str) -> list[_Way]:
+        return self._seen_first([*self._ways_from((part,), False)])
 
     def _ways_to(self, joint: str) -> list[_Way]:
         if joint in self._own:
             return [_Way((joint,), self._own[joint])]
-        ways = [way for recipe in _recipes()[joint] for way in self._ways_from(*recipe)]
-        by_user = [way for way in ways if not self._own.keys().isdisjoint(way.parts)]
+        recipes = [r for r in _recipes()[joint] if r[0][0] in self._found.guesses or self._own]
+        ways = [way for recipe in recipes for way in self._ways_from(*recipe)]
+        by_user = [way for way in ways if self._own.keys() & way.parts] if self._own else []
         return self._seen_first(by_user or ways)
 
     def lies_within(self, a: Group, b: Group, legs: tuple[float, float]) -> bool | None:
@@ -171,7 +173,7 @@ class _Choice:
                 return
 
     def choose_pelvis(self) -> None:
-        (left,), (right,) = self.fronts
+        left, right = ([*self._ways_of(part), _ABSENT][0] for part in _FRONTS)
         fits = self.lies_within(left.places, right.places, _PELVIS_WIDTH)
         is_doubtful = left.is_doubtful or right.is_doubtful
         if left.places and right.places and _holds(fits, is_doubtful):
@@ -195,12 +197,15 @@ class _Choice:
             link = _BONES[start, end]
             length, spread = self._sample.between(self._site(start, above), below.places)
             slack = _SPREAD_AT_TRUNK if start == joints[0] else _SPREAD
-            is_given = start in self._own and end in self._own
+            is_given = all(part in self._own for part in (*above.parts, *below.parts))
             if not is_given and (
                 fault := fault_of(length, spread, link.share * self.leg, _FACTOR, slack)
             ):
                 return link, fault
             borne_out |= set() if isnan(length) else {start, end}
+        hip = self.places(joints[0].replace("shoulder", "hip"))
+        if joints[0].endswith("shoulder") and self.lies_within(ways[0].places, hip, _FLANK):
+            borne_out.add(joints[0])
         for joint, way in zip(joints, ways, strict=True):
             if way.is_doubtful and joint not in borne_out:
                 return Link("", joint, joint, 0), ""
@@ -244,8 +249,8 @@ class _Choice:
             return ()
         twin = self.places(f"{SIDES[side == 'left']}_{joint}")
         inner = self._sample.between(way.places, twin)[0]
-        for outer in self.ways_of([(f"{side}_lateral_{joint}",)]):
-            is_near = self.lies_within(outer.places, way.places, (0.01, _ACROSS_A_JOINT[1] * 0.6))
+        for outer in self._ways_of(f"{side}_lateral_{joint}"):
+            is_near = self.lies_within(outer.places, way.places, _BESIDE_A_JOINT)
             if is_near and not self._sample.between(outer.places, twin)[0] < 0.9 * inner:
                 return outer.places
         return ()

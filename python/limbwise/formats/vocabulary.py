@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -106,7 +107,7 @@ def _grammar() -> _Grammar:
 
 @lru_cache(maxsize=4096)
 def _meanings(label: str) -> Sequence[tuple[str, bool, tuple[int, int]]]:
-    text = _PUNCTUATION.sub("", label).lower()
+    text = _PUNCTUATION.sub("", unicodedata.normalize("NFKC", label[:200])).lower()
     return _grammar().meanings(text) if len(text) <= _LONGEST_LABEL else ()
 
 

@@ -163,7 +163,8 @@ def _take_unit_row(header: Header, lines: list[str]) -> None:
     at, cells = next(((at, cells) for at, cells in enumerate(rows) if any(cells)), (0, []))
     units = [cell.strip("()[]-") for cell in cells]
     is_known = [bool(re.fullmatch(_UNITS, unit)) for unit in units]
-    if any(is_known) and not any(re.match(r"[+.,]?\d", unit) for unit in units):
+    is_blank = any(cells) and not any(units)
+    if (is_blank or any(is_known)) and not any(re.match(r"[+.,]?\d", unit) for unit in units):
         others = {column for column, unit in enumerate(units) if unit and not is_known[column]}
         header.points = {k: point for k, point in header.points.items() if point["x"] not in others}
         header.units = [a or b for a, b in zip_longest(header.units, units, fillvalue="")]

@@ -26,7 +26,7 @@ _MOTIVE_UNITS = {"meters": "m", "centimeters": "cm", "millimeters": "mm"}
 _FEWEST_OF_A_BODY = 6
 _QUALISYS_NAMES = re.compile(r'[\s"]*marker[_ ]names"? *([\t,;| ])', re.IGNORECASE)
 _QUALISYS_RATE = re.compile(r'[\s"]*frequency"? *[\t,;| ]', re.IGNORECASE)
-_NUMBER = re.compile(r"[-+\u2212]?[.,]?\d")
+_QUALISYS_FACT = re.compile(r'[\s"]*(trajectory[_ ]types|event)', re.IGNORECASE)
 
 
 def _rate_in(line: str) -> float | None:
@@ -139,9 +139,9 @@ def _qualisys_columns(names: list[str], rows: list[list[str]], separator: str, e
 def _qualisys(lines: list[str], at: int, separator: str) -> Header:
     names = list(filter(None, cells_of(lines[at], separator)[1:]))
     rows = [cells_of(line, separator) for line in lines]
-    is_data = [any(map(_NUMBER.match, row[:1] if row[:1] != [""] else row)) for row in rows]
-    first = next((i for i in range(at + 1, len(rows)) if is_data[i]), len(rows))
-    if any(cell.lower().endswith(" x") for row in rows[at + 1 : first] for cell in row):
+    below = (i for i in range(at + 1, len(rows)) if any(rows[i]))
+    first = next((i for i in below if not _QUALISYS_FACT.match(lines[i])), len(rows))
+    if any(cell.lower().endswith(" x") for row in rows[first : first + 1] for cell in row):
         header = find_header([""] * (at + 1) + lines[at + 1 :])
         header.units = [unit or "mm" for unit in header.units]
         if "time" in header.roles:
