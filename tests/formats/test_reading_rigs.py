@@ -157,6 +157,16 @@ def test_an_unknown_rig_lists_what_did_not_map_and_takes_a_mapping(read):
         read(text, joints={"left_elbow": "Elbow"})
 
 
+def test_a_rigs_controls_are_no_second_character(read):
+    text, truth = bvh()
+    names = (
+        f"IK_{side}{part}" for side in ("Left", "Right") for part in ("Arm", "Hand", "Leg", "Foot")
+    )
+    controls = "".join(f"JOINT {name} {{ OFFSET 0 9 0 CHANNELS 0 }}\n" for name in names)
+    motion = read(text.replace("JOINT Spine", controls + "JOINT Spine"))
+    assert_allclose(motion.positions, truth, atol=1e-6)
+
+
 def test_a_mapping_that_makes_no_body_is_refused(read):
     with pytest.raises(lw.InputError, match="proportions"):
         read(bvh()[0], joints={"left_knee": "LeftFoot", "right_knee": "RightFoot"})

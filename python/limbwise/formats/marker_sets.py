@@ -24,9 +24,10 @@ from limbwise.formats.proportions import LIMB_BONES, Group, Link, fault_of, leg_
 from limbwise.formats.rigs import rig_parts, sided
 from limbwise.formats.vocabulary import Found, find, vocabulary
 
-#: A bone is within this factor of its usual length. Skin slides most over hips and shoulders, so
-#: the spread of its length may be wider there.
-_FACTOR, _SPREAD, _SPREAD_AT_TRUNK = 1.5, 0.16, 0.35
+#: A bone is within this factor of its usual length.
+_FACTOR = 1.5
+#: The spread of its length, by the joint that it starts at. An arm swings about below its acromion.
+_SPREADS = {"hip": 0.35, "knee": 0.16, "shoulder": 0.5, "elbow": 0.16}
 #: The least and the most of other distances, in legs.
 _ACROSS_A_JOINT, _PELVIS_WIDTH, _PELVIS_DEPTH = (0.02, 0.25), (0.15, 0.55), (0.08, 0.5)
 _BESIDE_A_JOINT = (0.01, 0.15)
@@ -191,25 +192,26 @@ class _Choice:
         return way.places * len(back) + back * len(way.places)
 
     def _misfit(self, joints: list[str], ways: Sequence[_Way]) -> tuple[Link, str] | None:
-        """The link is that of the joints at fault."""
-        borne_out = set()
+        """The first bone that is none, and what is wrong with it."""
         for (start, above), (end, below) in pairwise(zip(joints, ways, strict=True)):
             link = _BONES[start, end]
             length, spread = self._sample.between(self._site(start, above), below.places)
-            slack = _SPREAD_AT_TRUNK if start == joints[0] else _SPREAD
+            slack = _SPREADS[start.partition("_")[2]]
             is_given = all(part in self._own for part in (*above.parts, *below.parts))
             if not is_given and (
                 fault := fault_of(length, spread, link.share * self.leg, _FACTOR, slack)
             ):
                 return link, fault
-            borne_out |= set() if isnan(length) else {start, end}
-        hip = self.places(joints[0].replace("shoulder", "hip"))
-        if joints[0].endswith("shoulder") and self.lies_within(ways[0].places, hip, _FLANK):
-            borne_out.add(joints[0])
-        for joint, way in zip(joints, ways, strict=True):
-            if way.is_doubtful and joint not in borne_out:
-                return Link("", joint, joint, 0), ""
         return None
+
+    def _bears_out(self, joints: list[str], ways: Sequence[_Way]) -> bool:
+        """Whether each doubtful guess has a neighbour to be checked against."""
+        places = [way.places for way in ways]
+        bones = [not isnan(self._sample.between(*ends)[0]) for ends in pairwise(places)]
+        hip = self.places(joints[0].replace("shoulder", "hip"))
+        on_trunk = bool(self.lies_within(places[0], hip, _FLANK))
+        checked = (on_trunk or bones[0], any(bones), bones[1])
+        return all(is_so or not way.is_doubtful for is_so, way in zip(checked, ways, strict=True))
 
     def choose_limb(self, joints: list[str]) -> None:
         taken = {place for way in self.chosen.values() for place in way.places}
@@ -218,15 +220,19 @@ class _Choice:
             free = [w for w in self._ways[joint] if not (w.is_doubtful and taken & {*w.places})]
             ways = list(filter(self._is_narrow, free))[:_MOST_TRIED]
             choices.append(ways + [_ABSENT] * all(way.is_doubtful for way in ways))
-        first_fault = None
-        for ways in sorted(product(*choices), key=lambda ways: ways.count(_ABSENT)):
-            if not (misfit := self._misfit(joints, ways)):
-                self.chosen |= {j: w for j, w in zip(joints, ways, strict=True) if w != _ABSENT}
+        limbs = sorted(product(*choices), key=lambda ways: ways.count(_ABSENT))
+        for limb in limbs:
+            misfit = self._misfit(joints, limb)
+            if not misfit and (
+                not any(w.is_doubtful for w in limb) or self._bears_out(joints, limb)
+            ):
+                self.chosen |= {j: w for j, w in zip(joints, limb, strict=True) if w != _ABSENT}
                 return
-            if misfit[1] and not first_fault:
-                first_fault = misfit, dict(zip(joints, ways, strict=True))
-        assert first_fault is not None  # Sure guesses fail only by their bones.
-        (link, fault), tried = first_fault
+        # Sure guesses fail only by their bones.
+        limb = next(limb for limb in limbs if not any(way.is_doubtful for way in limb))
+        misfit, tried = self._misfit(joints, limb), dict(zip(joints, limb, strict=True))
+        assert misfit is not None
+        link, fault = misfit
         ends = [link.start, link.end]
         start, end = (" and ".join(self._labels[p] for p in tried[joint].places) for joint in ends)
         self.fault = self.fault or (f"the {link.name}, from {start} to {end}, {fault}", ends)

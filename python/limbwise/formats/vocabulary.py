@@ -90,7 +90,7 @@ class _Grammar:
             if text.startswith(head)
             for reading in self._readings(text[len(head) :], 0, cost)
         ]
-        if text in self._spellings:  # "Heel" is no HEE on the left.
+        if len(text) > 3 and text in self._spellings:  # "Heel" is no HEE on the left.
             whole = {bit for bit, _ in self._spellings[text]}
             readings = [reading for reading in readings if reading[0] in whole]
         return [
@@ -176,7 +176,9 @@ def _prefix_of(labels: Sequence[str], subject: str | None) -> str:
         return named[0]
     best = max(owned, key=lambda prefix: len(owned[prefix]))
     parts = set().union(*owned[best].values())
-    for own in owned.values():
+    for prefix, own in owned.items():
+        if not best and not prefix.endswith(":"):  # such as a rig's controls, IK_Foot_L
+            continue
         twins = [place for place in own if place not in owned[best] and own[place] & parts]
         if len(twins) >= max(_FEWEST_OF_A_PERSON, len(owned[best]) / 3):
             first = next(place for place, its in owned[best].items() if its & own[twins[0]])
