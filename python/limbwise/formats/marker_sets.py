@@ -263,7 +263,7 @@ class _Choice:
 
 
 def _sources(chosen: Mapping[str, _Way]) -> LabelMap:
-    sources = {}
+    sources: LabelMap = {}
     for name, way in chosen.items():
         is_named = len(way.parts) == len(set(way.parts)) == len(way.places)
         if is_named and set(way.parts) <= set(MARKERS):
