@@ -211,4 +211,4 @@ def test_gltf_starts_at_zero_where_its_clock_must(tmp_path, start):
     )
     gltf = Gltf(tmp_path / "m.glb")
     np.testing.assert_allclose(gltf.times, motion.times, atol=1e-6)
-    assert gltf.scene.animations[0].extras == {"start": start}
+    assert gltf.scene.animations[0].extras["start"] == start

@@ -77,7 +77,11 @@ def c3d(folder):
     content.add_parameter("ROTATION", "LABELS", ["a"])
     content["data"]["rotations"] = np.tile(np.eye(4)[..., None, None], (1, 1, 1, len(points)))
     content.write(str(path))
-    return [plain, path.read_bytes(), laboratory.theia(folder / "theia.c3d", WALK).read_bytes()]
+    return [plain, path.read_bytes()]
+
+
+def segments(folder):
+    return [laboratory.theia(folder / "theia.c3d", WALK).read_bytes()]
 
 
 _CLUSTERS = "asis={C}ASI sacrum=SACR thigh1={C}T1 thigh2={C}T2 thigh3={C}T3 ankle_out={C}LM"

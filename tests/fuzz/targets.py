@@ -170,6 +170,7 @@ TARGETS = {
     "static": Target(lambda _: seeds.static(), _static),
     "gltf": Target(seeds.gltf, _recording(".glb")),
     "detectors": Target(lambda _: seeds.detectors(), _recording(".json")),
+    "segments": Target(seeds.segments, _recording(".c3d")),
     "c3d": Target(seeds.c3d, _recording(".c3d")),
     "exports": _one_of(
         *((partial(seeds.exported, end), _recording(end)) for end in (".bvh", ".trc", ".c3d"))

@@ -208,9 +208,11 @@ class _Choice:
         """Whether each doubtful guess has a neighbour to be checked against."""
         places = [way.places for way in ways]
         bones = [not isnan(self._sample.between(*ends)[0]) for ends in pairwise(places)]
-        hip = self.places(joints[0].replace("shoulder", "hip"))
-        on_trunk = bool(self.lies_within(places[0], hip, _FLANK))
-        checked = (on_trunk or bones[0], any(bones), bones[1])
+        on_trunk = None
+        if joints[0].endswith("shoulder"):
+            hip = self.places(joints[0].replace("shoulder", "hip"))
+            on_trunk = self.lies_within(places[0], hip, _FLANK)
+        checked = (bones[0] if on_trunk is None else on_trunk, any(bones), bones[1])
         return all(is_so or not way.is_doubtful for is_so, way in zip(checked, ways, strict=True))
 
     def choose_limb(self, joints: list[str]) -> None:
