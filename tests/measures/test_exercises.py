@@ -215,9 +215,8 @@ def test_a_repetition_that_goes_another_way_counts_on_the_beat():
 
 
 def test_an_arm_that_is_raised_just_before_squats_is_no_squat():
-    assert named(workout.workout(workout.arm_raises(1, "right_"), workout.squats(105, 108, 103)))[
-        -1
-    ] == ("squat", 3)
+    motion = workout.workout(workout.arm_raises(1, "right_"), workout.squats(105, 108, 103))
+    assert named(motion)[-1] == ("squat", 3)
 
 
 @pytest.mark.parametrize(("knee", "lean", "arms"), [(45, 15, 0), (60, 25, 90), (75, 35, 90)])
