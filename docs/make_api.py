@@ -33,7 +33,7 @@ _SECTIONS = {
     "Postures and form": ("postures.md", "postures"),
     "Fuzzy networks": ("fuzzy.md", "fuzzy"),
     "Gestures": ("gestures.md", "gestures"),
-    "Segmentation": ("segmentation.md", "segmentation"),
+    "Segmentation": ("segmentation.md", "analysis.segmenting segmentation"),
     "Faces": ("faces.md", "faces"),
     "Runtime": ("embedding.md", "support _core"),
 }

@@ -6,6 +6,12 @@ from .analysis.comparison import Comparison as Comparison, compare as compare
 from .analysis.indexing.registration import Indexed as Indexed
 from .analysis.indexing.run import index_files as index_files
 from .analysis.pipeline import analyze as analyze
+from .analysis.segmenting import (
+    CameraMovedWarning as CameraMovedWarning,
+    LiveSegmenter as LiveSegmenter,
+    segment as segment,
+    segment_people as segment_people,
+)
 from .analysis.settings import Settings as Settings
 from .analysis.studies.study import Study as Study, StudyOutcome as StudyOutcome
 from .body.angles import (
@@ -105,12 +111,7 @@ from .search.queries import BODY_PARTS as BODY_PARTS, Match as Match, PoseMatche
 from .search.shards import ShardMatch as ShardMatch, search_shards as search_shards
 from .search.store import Entry as Entry
 from .search.watcher import MovementWatcher as MovementWatcher
-from .segmentation.clips import (
-    CameraMovedWarning as CameraMovedWarning,
-    segment as segment,
-    segment_people as segment_people,
-)
-from .segmentation.live import LiveSegmenter as LiveSegmenter, SegmentedFrame as SegmentedFrame
+from .segmentation.live import SegmentedFrame as SegmentedFrame
 from .segmentation.options import SegmentOptions as SegmentOptions
 from .segmentation.regions import (
     RegionGraph as RegionGraph,

@@ -12,6 +12,8 @@ struct Background {
   Plane<float> luma_variance, chroma_variance;
   /// The luma before a ghost was last taken in, so that a mistake can be undone; or NaN.
   Plane<float> former;
+  /// Where someone's skeleton has always been in the way; empty if nowhere.
+  Mask unseen;
   int frames = 0;  ///< How many it was learnt from.
 
   Background() = default;

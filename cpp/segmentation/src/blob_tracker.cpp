@@ -1,5 +1,7 @@
 #include "segmentation/src/blob_tracker.hpp"
 
+#include <utility>
+
 namespace limbwise::segment {
 namespace {
 
@@ -83,8 +85,7 @@ std::vector<std::vector<BlobTracker::Target*>> BlobTracker::predict(
     const std::vector<Blob>& blobs) {
   std::vector<std::vector<Target*>> owners(blobs.size());
   for (Target& target : targets_) {  // From the oldest.
-    target.x += target.speed_x, target.y += target.speed_y;
-    target.pixels = {}, target.shares = false;
+    if (target.has_skeleton) continue;
     const auto best = std::ranges::max_element(
         blobs, {}, [&](const Blob& blob) { return target.overlap(blob.box); });
     if (best == blobs.end() || target.overlap(best->box) == 0) continue;
@@ -105,6 +106,9 @@ BlobTracker::Target* BlobTracker::whole_of(const Blob& blob, const Target* own) 
   const Box& box = blob.box;
   for (Target& target : targets_) {
     if (target.pixels.area == 0) continue;
+    // A skeleton has all of its person, so much more is someone else.
+    if (target.has_skeleton && ((own && own->id > 0) || blob.area > kFragment * target.pixels.area))
+      continue;
     if (own && own->seen >= kEstablished && !own->moves_with(target)) continue;
     const Box& body = target.body;
     const int gap = std::max({box.top - body.bottom, body.top - box.bottom, box.left - body.right,
@@ -119,8 +123,56 @@ BlobTracker::Target* BlobTracker::whole_of(const Blob& blob, const Target* own) 
   return nullptr;
 }
 
-std::vector<Person> BlobTracker::follow(const Mask& mask) {
-  std::vector<Blob> blobs = find_blobs(mask);
+BlobTracker::Target& BlobTracker::add_target(const Box& box) {
+  Target& target = targets_.emplace_back(0, (box.left + box.right) / 2.f,
+                                         (box.top + box.bottom) / 2.f, box.width(), box.height());
+  target.first = box;
+  return target;
+}
+
+Mask BlobTracker::follow_skeletons(Mask& mask, const BodyShapes& shapes) {
+  for (const Blob& blob : find_blobs(mask)) {  // Specks beside a person would widen their box.
+    float nearest = kReach, farthest = 0;
+    for (const auto& [y, left, right] : blob.runs) {
+      const auto [least, most] =
+          std::minmax_element(shapes.margins[y] + left, shapes.margins[y] + right);
+      nearest = std::min(nearest, *least), farthest = std::max(farthest, *most);
+    }
+    if (nearest > 0.5f && farthest < kReach) paint(blob, 0, mask);
+  }
+  Mask rest = mask;
+  for (std::size_t body = 0; body < shapes.bodies.size(); ++body) {
+    Blob pixels;
+    shapes.each_pixel(body, [&](int x, int y, float, int) {
+      if (std::exchange(rest[y][x], 0)) pixels.add({y, x, x + 1});
+    });
+    if (pixels.area == 0) continue;
+    int& id = ids_[shapes.bodies[body].id];
+    // A new skeleton may be that of someone who has been followed without one.
+    const auto fit = [&](const Target& target) {
+      if (id > 0) return float(target.id == id);
+      const bool taken = std::ranges::any_of(shapes.bodies, [&](const BodyShapes::Body& other) {
+        return target.id > 0 && ids_[other.id] == target.id;
+      });
+      return taken || target.id == 0 ? 0
+                                     : target.overlap(pixels.box) / (target.width * target.height);
+    };
+    const auto best = std::ranges::max_element(targets_, {}, fit);
+    Target& target = best != targets_.end() && fit(*best) > 0.5f ? *best : add_target(pixels.box);
+    id = target.id = id > 0 ? id : target.id > 0 ? target.id : ++last_id_;
+    target.has_skeleton = true, target.body = pixels.box, target.pixels = std::move(pixels);
+  }
+  while (ids_.size() > 2 * kMaxPeople) ids_.erase(ids_.begin());
+  return rest;
+}
+
+std::vector<Person> BlobTracker::follow(Mask& mask, const BodyShapes& shapes, bool looking) {
+  for (Target& target : targets_) {
+    target.x += target.speed_x, target.y += target.speed_y;
+    target.pixels = {}, target.shares = target.has_skeleton = false;
+  }
+  std::vector<Blob> blobs =
+      shapes.bodies.empty() ? find_blobs(mask) : find_blobs(follow_skeletons(mask, shapes));
   std::ranges::stable_sort(blobs, std::greater(), &Blob::area);
   blobs.resize(std::min(blobs.size(), kMaxPeople));
   targets_.reserve(targets_.size() + blobs.size());  // New targets must not move the others.
@@ -130,12 +182,14 @@ std::vector<Person> BlobTracker::follow(const Mask& mask) {
     Target* own = owners.empty() ? nullptr : owners.front();
     if (Target* whole = owners.size() > 1 ? nullptr : whole_of(blobs[i], own)) {
       if (own) own->seen = 0;  // It was never a person, and ends here.
+      if (whole->has_skeleton) {
+        paint(blobs[i], 0, mask);
+        continue;
+      }
       if (own && own->id > 0 && (whole->id == 0 || own->id < whole->id)) whole->id = own->id;
       owners = {whole};
     } else if (!own) {
-      const auto [left, top, right, bottom] = blobs[i].box;
-      owners = {&targets_.emplace_back(Target{0, (left + right) / 2.f, (top + bottom) / 2.f,
-                                              float(right - left), float(bottom - top)})};
+      owners = {&add_target(blobs[i].box)};
     }
     claim(blobs[i], owners);
   }
@@ -144,7 +198,9 @@ std::vector<Person> BlobTracker::follow(const Mask& mask) {
     target.correct();
     const int side = std::min({mask.width(), mask.height(), kSmallest * kLongEnough});
     const bool large = kSmallest * std::max(target.width, target.height) >= side;
-    if (target.id == 0 && target.seen >= kConfirmed && large) target.id = ++last_id_;
+    const bool lasts = !looking ? target.seen >= kConfirmed
+                                : target.seen >= kEstablished && !target.overlap(target.first);
+    if (target.id == 0 && lasts && large) target.id = ++last_id_;
     if (target.id > 0 && target.missed == 0) people.push_back({target.id, target.pixels.box});
   }
   std::erase_if(targets_, [](const Target& target) {

@@ -1,16 +1,23 @@
 // A box and a lasting number for each person in the masks.
 #pragma once
 
+#include <map>
+
 #include "segmentation/src/blobs.hpp"
+#include "segmentation/src/body_shape.hpp"
 
 namespace limbwise::segment {
 
 /// Each target predicts its box at constant speed. A blob goes to the target that covers it best.
 /// Pieces of one person that lie above each other share a target, and a blob that holds several
 /// known people is divided among them.
+///
+/// A skeleton's target gets the pixels within its reach, and no others.
 class BlobTracker {
  public:
-  std::vector<Person> follow(const Mask& mask);
+  /// Takes what only adjoins a skeleton's person, such as their reflection, out of the mask.
+  /// While a detector is `looking`, a target without a skeleton must travel to be a person.
+  std::vector<Person> follow(Mask& mask, const BodyShapes& shapes, bool looking);
 
  private:
   struct Target {
@@ -19,8 +26,9 @@ class BlobTracker {
     float speed_x = 0, speed_y = 0;
     int seen = 0, missed = 0;  ///< Frames in all, and frames since the last.
     Blob pixels{};
-    Box body{};  ///< Around the pixels of its main blob.
-    bool shares = false;
+    Box body{};   ///< Around the pixels of its main blob.
+    Box first{};  ///< Where it was first seen.
+    bool shares = false, has_skeleton = false;
 
     float overlap(const Box& box) const;
     bool moves_with(const Target& other) const;
@@ -28,13 +36,17 @@ class BlobTracker {
     void correct();
   };
 
-  /// Moves the targets on, and lists for each blob the different people who should be in it.
+  Target& add_target(const Box& box);
+  /// Gives each skeleton's pixels to its target, and returns the rest of the mask.
+  Mask follow_skeletons(Mask& mask, const BodyShapes& shapes);
+  /// Lists for each blob the different people who should be in it.
   std::vector<std::vector<Target*>> predict(const std::vector<Blob>& blobs);
   /// The target that has a larger blob, of which this one looks like a piece; or none.
   Target* whole_of(const Blob& blob, const Target* own);
   void claim(const Blob& blob, std::span<Target* const> owners);
 
   std::vector<Target> targets_;
+  std::map<int, int> ids_;  ///< By the skeletons' numbers.
   int last_id_ = 0;
 };
 

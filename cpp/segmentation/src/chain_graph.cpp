@@ -86,16 +86,16 @@ double log_odds_of(const regions::Region& region) {
 /// One window's regions and their labels.
 class Window {
  public:
-  Window(const Blob& pixels, const Comparison& comparison, const Options& options)
-      : pixels_(pixels), box_(pixels.box), comparison_(comparison) {
+  Window(const Blob& pixels, const Evidence& given, const Options& options)
+      : pixels_(pixels), box_(pixels.box), given_(given) {
     std::vector<float> values(4 * box_.width() * box_.height());
     std::vector<std::uint8_t> valid(box_.width() * box_.height());
     for (const auto& [y, left, right] : pixels.runs) {
       std::fill_n(&valid[index(left, y)], right - left, 1);
       float* to = &values[4 * index(left, y)];
-      const Colours& change = comparison.change;
+      const Colours& change = given.divided;
       const float *luma = change[0][y], *blue = change[1][y], *red = change[2][y];
-      const float* evidence = comparison.evidence[y];
+      const float* evidence = given.log_odds[y];
       for (int x = left; x < right; ++x) {
         *to++ = luma[x];
         *to++ = kChromaScale * blue[x];
@@ -150,9 +150,9 @@ class Window {
     const std::vector<Label>& labels = partition_.labels;
     for (const auto& [y, left, right] : pixels_.runs) {
       if (left > 0) log_odds[labels[index(left, y)]] -= bond;
-      if (right < comparison_.change.width()) log_odds[labels[index(right - 1, y)]] -= bond;
+      if (right < given_.divided.width()) log_odds[labels[index(right - 1, y)]] -= bond;
       for (const int v : {y - 1, y + 1}) {
-        if (v < 0 || v >= comparison_.change.height() || v / kTile == y / kTile) continue;
+        if (v < 0 || v >= given_.divided.height() || v / kTile == y / kTile) continue;
         for (int x = left; x < right; ++x) {
           if (v < box_.top || v >= box_.bottom || labels[index(x, v)] == kNoRegion) {
             log_odds[labels[index(x, y)]] -= bond;
@@ -172,22 +172,22 @@ class Window {
 
   const Blob& pixels_;
   const Box box_;
-  const Comparison& comparison_;
+  const Evidence& given_;
   regions::Partition partition_;
   std::vector<std::uint8_t> chosen_;
 };
 
-void label_windows(const Comparison& comparison, const Mask& previous, const Options& options,
+void label_windows(const Evidence& given, const Mask& previous, const Options& options,
                    Foreground& foreground) {
   constexpr int kAreaForThreads = 8000;
-  const std::vector<Blob> areas = find_windows(comparison.evidence);
+  const std::vector<Blob> areas = find_windows(given.log_odds);
   std::vector<std::optional<Window>> windows(areas.size());
   int total = 0, largest = 0;
   for (const Blob& pixels : areas) total += pixels.area, largest = std::max(largest, pixels.area);
   // Threads share the windows, unless one outweighs the rest and had better be shared itself.
   const bool apart = total > kAreaForThreads && 3 * largest < 2 * total;
   runtime::parallel_each(areas.size(), apart ? 1 : areas.size() + 1, [&](std::size_t i) {
-    windows[i].emplace(areas[i], comparison, options).label(previous);
+    windows[i].emplace(areas[i], given, options).label(previous);
   });
   Label next = 0;
   for (const std::optional<Window>& window : windows) next = window->draw(next, foreground);
@@ -195,9 +195,8 @@ void label_windows(const Comparison& comparison, const Mask& previous, const Opt
 
 }  // namespace
 
-Foreground find_foreground(const Comparison& comparison, const Mask& previous,
-                           const Options& options) {
-  const Plane<float>& evidence = comparison.evidence;
+Foreground find_foreground(const Evidence& given, const Mask& previous, const Options& options) {
+  const Plane<float>& evidence = given.log_odds;
   const int width = evidence.width(), height = evidence.height();
   Foreground foreground(width, height, options);
   if (options.unit == Unit::kPixels) {
@@ -207,7 +206,7 @@ Foreground find_foreground(const Comparison& comparison, const Mask& previous,
     }
   } else {
     const Mask none;
-    label_windows(comparison, options.previous_frame ? previous : none, options, foreground);
+    label_windows(given, options.previous_frame ? previous : none, options, foreground);
   }
   for (const Blob& blob : find_blobs(foreground.mask)) {
     if (blob.area < std::max(kSpeck, width * height / kSpecksInPicture))

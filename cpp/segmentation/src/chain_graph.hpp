@@ -1,5 +1,7 @@
 // From evidence at pixels to a mask, through the chain graph.
 //
+//                       skeleton
+//                          ▼
 //   background model ──▶ region ◀── previous mask        directed: each region's log-odds
 //                          │
 //                        region                          undirected: neighbours tend to agree
@@ -21,8 +23,12 @@ struct Foreground {
   Plane<regions::Label> regions;  ///< Only if the options ask for a description.
 };
 
+struct Evidence {
+  const Colours& divided;  ///< What the regions are to follow.
+  const Plane<float>& log_odds;
+};
+
 /// `previous` is the last frame's mask, or empty.
-Foreground find_foreground(const Comparison& comparison, const Mask& previous,
-                           const Options& options);
+Foreground find_foreground(const Evidence& given, const Mask& previous, const Options& options);
 
 }  // namespace limbwise::segment

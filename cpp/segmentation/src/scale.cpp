@@ -67,6 +67,22 @@ void Scale::shrink(const Frame& frame, Colours& colours) {
   });
 }
 
+std::vector<Skeleton> Scale::shrink(std::span<const Skeleton> skeletons) const {
+  constexpr float kFar = 1e6f;
+  require(skeletons.size() <= kMaxSkeletons, "a frame has over 200 skeletons");
+  std::vector<Skeleton> small(skeletons.begin(), skeletons.end());
+  for (Skeleton& skeleton : small) {
+    require(std::ranges::count(small, skeleton.id, &Skeleton::id) == 1,
+            "two skeletons of a frame have the same number");
+    each_joint(skeleton, [&](Joint& joint) {
+      const auto [x, y, confidence] = joint;
+      const bool known = std::abs(x) < kFar && std::abs(y) < kFar && confidence >= 0;
+      joint = known ? Joint{x / factor_, y / factor_, std::min(confidence, 1.f)} : Joint{};
+    });
+  }
+  return small;
+}
+
 template <class Label>
 std::vector<Label> Scale::enlarge(const Plane<Label>& labels, const Mask& mask,
                                   const Colours& colours, const Frame& frame) const {

@@ -5,6 +5,7 @@
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
 #include "segmentation/src/blob_tracker.hpp"
+#include "segmentation/src/body_evidence.hpp"
 #include "segmentation/src/chain_graph.hpp"
 #include "segmentation/src/evidence_kernel.hpp"
 #include "segmentation/src/ghosts.hpp"
@@ -44,22 +45,29 @@ class Segmenter::State {
  public:
   explicit State(Survey::State survey) : survey_(std::move(survey)) {}
 
-  Result push(const Frame& frame) {
+  Result push(const Frame& frame, std::span<const Skeleton> skeletons) {
     survey_.scale.shrink(frame, colours_);
     Result result;
     const bool black = is_black(colours_[0]);
+    if (black || !survey_.options.skeletons) skeletons = {};
+    shapes_.draw(survey_.scale.shrink(skeletons), colours_.width(), colours_.height());
+    survey_.has_skeletons |= !shapes_.bodies.empty();
     if (!black) result.camera_moved = follow_camera();
     unsteady_for_ = result.camera_moved ? kUnsteady : std::max(unsteady_for_ - 1, 0);
     comparison_.unsteady = unsteady_for_ > 0;
     const bool blind = black || lost_for_ > 0;
     if (!blind) consult_survey();
+    survey_.opening.reset(), survey_.first = {};
     const runtime::Uninterrupted learning;
-    Foreground foreground =
-        blind ? Foreground(colours_.width(), colours_.height(), survey_.options) : cut_and_learn();
+    Foreground foreground = blind ? cut(nullptr) : cut_and_learn();
     Mask& mask = foreground.mask;
+    // Where there are skeletons, following people also tidies the mask.
+    std::vector<Person> people;
+    if (survey_.options.describe || survey_.has_skeletons)
+      people = tracker_.follow(mask, shapes_, survey_.has_skeletons);
     for (int y = 0; y < mask.height(); ++y) mask.pad(y);
     result.mask = survey_.scale.enlarge(mask, mask, colours_, frame);
-    if (survey_.options.describe) describe(foreground, frame, result);
+    if (survey_.options.describe) describe(foreground, std::move(people), frame, result);
     previous_ = std::move(mask);
     return result;
   }
@@ -70,12 +78,39 @@ class Segmenter::State {
   }
 
  private:
+  /// `comparison` is null while the view is lost.
+  Foreground cut(const Comparison* comparison) {
+    const Options& options = survey_.options;
+    if (!shapes_.bodies.empty()) {
+      evidence_.weigh(colours_, shapes_, comparison, background_.unseen);
+      return find_foreground({evidence_.divided, evidence_.log_odds}, previous_, options);
+    }
+    if (!comparison) return {colours_.width(), colours_.height(), options};
+    return find_foreground({comparison->change, comparison->evidence}, previous_, options);
+  }
+
+  /// Takes in the background that people have uncovered for the first time.
+  void uncover() {
+    Mask& unseen = background_.unseen;
+    if (unseen.empty() || shapes_.bodies.empty()) return;
+    for (int y = 0; y < unseen.height(); ++y) {
+      for (int x = 0; x < unseen.width(); ++x) {
+        if (!unseen[y][x] || shapes_.margins[y][x] < kClear) continue;
+        comparison_.replace(background_, x, y);
+        comparison_.evidence[y][x] = -1, unseen[y][x] = 0;
+      }
+    }
+  }
+
   Foreground cut_and_learn() {
     comparison_.compare(colours_, background_, hidden_, survey_.options);
-    Foreground foreground = find_foreground(comparison_, previous_, survey_.options);
+    uncover();
+    Foreground foreground = cut(&comparison_);
     count_still();
+    shapes_.paint(kReach, 0, still_);  // Someone with a skeleton is no ghost, however still.
     absorb_ghosts(colours_, comparison_, {still_, kRest}, 0, foreground.mask, background_);
     hidden_ = dilated(foreground.mask, kBlur);
+    shapes_.paint(kClear, 1, hidden_);
     // A frame that is compared with itself would teach that there is no noise.
     if (view_age_ > 0 || surveyed_) comparison_.update(background_, hidden_, still_);
     detect_scene_change(foreground.mask);
@@ -85,6 +120,10 @@ class Segmenter::State {
 
   void start_over() {
     background_ = Background(colours_);
+    if (!shapes_.bodies.empty()) {
+      background_.unseen = Mask(colours_.width(), colours_.height());
+      shapes_.paint(kClear, 1, background_.unseen);
+    }
     anchor_ = colours_[0];
     still_ = Mask(colours_.width(), colours_.height());
     previous_ = hidden_ = {};
@@ -119,7 +158,8 @@ class Segmenter::State {
 
   void consult_survey() {
     if (surveyed_ || survey_.samples.empty() || since_survey_ < kSurveyInterval) return;
-    auto learnt = learn_background(survey_.samples, colours_, survey_.options);
+    auto learnt =
+        survey_.opening ? std::move(*survey_.opening) : learn_background(survey_, colours_);
     const runtime::Uninterrupted adopting;
     since_survey_ = 0;
     if (learnt) {
@@ -144,7 +184,8 @@ class Segmenter::State {
         area > kMaxForeground * mask.width() * mask.height() ? scene_changed_for_ + 1 : 0;
   }
 
-  void describe(Foreground& foreground, const Frame& frame, Result& result) {
+  void describe(Foreground& foreground, std::vector<Person> people, const Frame& frame,
+                Result& result) {
     const Mask& mask = foreground.mask;
     for (int y = 0, width = mask.width(); y < mask.height(); ++y) {
       const std::uint8_t* inside = mask[y];
@@ -152,14 +193,16 @@ class Segmenter::State {
       for (int x = 0; x < width; ++x) row[x] = inside[x] ? row[x] : regions::kNoRegion;
     }
     result.regions = survey_.scale.enlarge(foreground.regions, mask, colours_, frame);
-    result.people = tracker_.follow(mask);
-    for (Person& person : result.people) person.box = survey_.scale.enlarge(person.box);
+    for (Person& person : people) person.box = survey_.scale.enlarge(person.box);
+    result.people = std::move(people);
   }
 
   Survey::State survey_;
   Colours colours_;
   Background background_;
   Comparison comparison_;
+  BodyShapes shapes_;
+  BodyEvidence evidence_;
   PatchMatcher matcher_;
   BlobTracker tracker_;
   Plane<float> anchor_;
@@ -178,9 +221,9 @@ Segmenter::Segmenter(Survey&& survey) {
 
 Segmenter::~Segmenter() = default;
 
-Result Segmenter::push(const Frame& frame) {
+Result Segmenter::push(const Frame& frame, std::span<const Skeleton> skeletons) {
   const std::lock_guard lock(mutex_);
-  return state_->push(frame);
+  return state_->push(frame, skeletons);
 }
 
 std::vector<std::uint8_t> Segmenter::background() const {

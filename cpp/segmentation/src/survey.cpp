@@ -5,6 +5,7 @@
 
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
+#include "segmentation/src/body_shape.hpp"
 #include "segmentation/src/chain_graph.hpp"
 #include "segmentation/src/colour_kernel.hpp"
 #include "segmentation/src/ghosts.hpp"
@@ -43,20 +44,28 @@ void unpack(const Sample& sample, Colours& colours) {
   }
 }
 
+struct Aligned {
+  std::vector<Sample> samples;
+  std::vector<std::vector<Skeleton>> skeletons;
+};
+
 /// The samples that show the frame's view, moved onto it.
-std::vector<Sample> aligned(const std::vector<Sample>& samples, const Colours& frame,
-                            float least_share) {
+Aligned aligned(const Survey::State& survey, const Colours& frame, float least_share) {
   const PatchMatcher matcher(frame[0]);
-  std::vector<Sample> kept;
+  Aligned kept;
   Colours colours = frame;
-  for (const Sample& sample : samples) {
+  for (std::size_t i = 0; i < survey.samples.size(); ++i) {
+    const Sample& sample = survey.samples[i];
     unpack(sample, colours);
     const std::optional<Shift> shift = matcher.find_in(colours[0], least_share);
     if (!shift) continue;
     for (int c = 0; shift->any() && c < 3; ++c) {
       colours[c] = shifted(colours[c], {-shift->right, -shift->down}, frame[c]);
     }
-    kept.push_back(shift->any() ? pack(colours) : sample);
+    kept.samples.push_back(shift->any() ? pack(colours) : sample);
+    for (Skeleton& skeleton : kept.skeletons.emplace_back(survey.skeletons[i])) {
+      each_joint(skeleton, [&](Joint& joint) { joint.x -= shift->right, joint.y -= shift->down; });
+    }
   }
   return kept;
 }
@@ -79,6 +88,49 @@ void equalise_light(std::vector<Sample>& samples) {
     comparison.subtract(reference, colours, {});
     sample = pack(comparison.expected);
   }
+}
+
+/// Gives each pixel near a skeleton its colour in a sample where people are farther from it.
+/// Returns the pixels from which they never get clear, or nothing if there is no skeleton.
+Mask paint_out_people(Aligned& survey) {
+  constexpr float kSteps = 16;                 // To a unit of margin.
+  constexpr float kSeenAt = 1.5f, kFarAt = 3;  // Margins: enough, and as good as any.
+  std::vector<Sample>& samples = survey.samples;
+  if (std::ranges::all_of(survey.skeletons, [](const auto& it) { return it.empty(); })) return {};
+  const int width = samples[0][0].width(), height = samples[0][0].height();
+  std::vector<Plane<std::int8_t>> margins;
+  BodyShapes shapes;
+  for (const std::vector<Skeleton>& skeletons : survey.skeletons) {
+    runtime::checkpoint();
+    shapes.draw(skeletons, width, height);
+    auto& plane = margins.emplace_back(width, height, kSteps * kFarAt);
+    for (std::size_t body = 0; body < shapes.bodies.size(); ++body) {
+      shapes.each_pixel(body, [&](int x, int y, float margin, int) {
+        plane[y][x] = std::int8_t(kSteps * std::min(margin, kFarAt));
+      });
+    }
+  }
+  Mask unseen(width, height);
+  runtime::parallel_for(height, [&](int y) {
+    std::vector<std::size_t> clear, hidden;
+    for (int x = 0; x < width; ++x) {
+      int farthest = 0, second = 0;  // One sample alone may have a wrong skeleton.
+      for (const auto& plane : margins) {
+        second = std::max(second, std::min<int>(plane[y][x], farthest));
+        farthest = std::max<int>(farthest, plane[y][x]);
+      }
+      unseen[y][x] = second < kSteps * kSeenAt;
+      clear.clear(), hidden.clear();
+      for (std::size_t i = 0; i < samples.size(); ++i) {
+        (margins[i][y][x] >= second - kSteps / 4 ? clear : hidden).push_back(i);
+      }
+      for (std::size_t i = 0; i < hidden.size() && !clear.empty(); ++i) {
+        const Sample& donor = samples[clear[i % clear.size()]];
+        for (int c = 0; c < 3; ++c) samples[hidden[i]][c][y][x] = donor[c][y][x];
+      }
+    }
+  });
+  return unseen;
 }
 
 Colours typical_colours(const std::vector<Sample>& samples) {
@@ -172,26 +224,78 @@ void Survey::add(const Frame& frame) {
   state_->scale.shrink(frame, colours);
   std::vector<Sample>& samples = state_->samples;
   samples.push_back(pack(colours));
+  if (samples.size() == 1) state_->first = std::move(colours);
+  state_->skeletons.emplace_back();
+  state_->opening.reset();
   if (samples.size() <= kMaxSamples) return;
-  for (std::size_t i = 2; i < samples.size(); i += 2) samples[i / 2] = std::move(samples[i]);
-  samples.resize(kMaxSamples / 2 + 1);
+  const auto halve = [](auto& items) {
+    for (std::size_t i = 2; i < items.size(); i += 2) items[i / 2] = std::move(items[i]);
+    items.resize(kMaxSamples / 2 + 1);
+  };
+  halve(samples), halve(state_->skeletons);
   state_->stride *= 2;
 }
 
-std::optional<Background> learn_background(const std::vector<Sample>& all, const Colours& frame,
-                                           Options options) {
-  std::vector<Sample> samples = aligned(all, frame, PatchMatcher::kClear);
-  if (4 * samples.size() < all.size()) samples = aligned(all, frame, PatchMatcher::kCrowded);
+void Survey::place(std::int64_t index, std::span<const Skeleton> skeletons) {
+  if (!wants(index)) return;
+  require(index >= 0 && index / state_->stride < std::ssize(state_->samples),
+          "skeletons are placed in a frame that has not been added");
+  if (!state_->options.skeletons) return;
+  state_->skeletons[index / state_->stride] = state_->scale.shrink(skeletons);
+  state_->has_skeletons |= !skeletons.empty();
+  state_->opening.reset();
+}
+
+double Survey::missed(const Frame& frame, std::span<const Skeleton> skeletons) {
+  require(state_ != nullptr, "a segmenter has taken over this survey");
+  require(!state_->samples.empty(), "no frame has been added");
+  Colours colours;
+  state_->scale.shrink(frame, colours);
+  BodyShapes shapes;
+  shapes.draw(state_->scale.shrink(skeletons), colours.width(), colours.height());
+  if (shapes.bodies.empty()) return 0;
+  if (!state_->opening) state_->opening.emplace(learn_background(*state_, state_->first));
+  std::optional<Background>& background = *state_->opening;
+  if (!background) return 1;
+  const auto shift =
+      PatchMatcher(background->colours[0]).find_in(colours[0], PatchMatcher::kCrowded);
+  if (!shift || shift->any()) return 1;
+  Comparison comparison;
+  comparison.compare(colours, *background, {}, state_->options);
+  const Mask mask =
+      find_foreground({comparison.change, comparison.evidence}, {}, state_->options).mask;
+  double most = 0;
+  for (std::size_t body = 0; body < shapes.bodies.size(); ++body) {
+    std::array<int, kParts> core{}, left_out{};
+    shapes.each_pixel(body, [&](int x, int y, float margin, int part) {
+      if (margin < kCore) ++core[part], left_out[part] += !mask[y][x];
+    });
+    // A part counts for less if little of it is in view.
+    const double few = 1 + std::reduce(core.begin(), core.end()) / 50.0;
+    for (int i = 0; i < kParts; ++i) most = std::max(most, left_out[i] / (core[i] + few));
+  }
+  return most;
+}
+
+std::optional<Background> learn_background(const Survey::State& survey, const Colours& frame) {
+  Aligned view = aligned(survey, frame, PatchMatcher::kClear);
+  std::vector<Sample>& samples = view.samples;
+  if (4 * samples.size() < survey.samples.size()) {
+    view = aligned(survey, frame, PatchMatcher::kCrowded);
+  }
   if (samples.size() < kMinSamples) return {};
   equalise_light(samples);
+  Options options = survey.options;
   options.describe = false;
+  Mask unseen = paint_out_people(view);
   Background background(typical_colours(samples));
+  background.unseen = std::move(unseen);
   Colours colours = frame;
   Comparison comparison;
   const auto mask_of = [&](const Sample& sample) {
     unpack(sample, colours);
     comparison.compare(colours, background, {}, options);
-    return find_foreground(comparison, {}, options).mask;
+    return find_foreground({comparison.change, comparison.evidence}, {}, options).mask;
   };
   // A lamp that was on for half of the clip would leave a patchwork, so it is taken in whole.
   // Smaller patches of light are the shadows of people who stand still.

@@ -22,8 +22,7 @@ if TYPE_CHECKING:
     from limbwise.capture.markerless.follower import Follower
     from limbwise.formats.video.picture import Picture
 
-_AnyFollower: TypeAlias = "Follower | DetectorFollower"
-_BUILT_IN = LAYOUTS["blazepose33"]
+AnyFollower: TypeAlias = "Follower | DetectorFollower"
 _LOST_TIMEOUT = 0.7  # seconds for which the followed person may be lost before another is taken
 _SIDES = (16, 16384)  # pixels
 
@@ -40,19 +39,25 @@ class LiveKeypoints:
     person: int
 
 
-def _new_follower(options: DetectOptions | Detector) -> _AnyFollower:
+def names_of(options: DetectOptions | Detector) -> tuple[str, ...]:
+    return LAYOUTS["blazepose33"] if isinstance(options, DetectOptions) else joint_names(options)
+
+
+def new_follower(
+    options: DetectOptions | Detector, everyone: bool = False, look_back: bool = False
+) -> AnyFollower:
     import limbwise.formats.video  # noqa: F401  (It names the extra to install.)
 
     if isinstance(options, DetectOptions):
         from limbwise.capture.markerless.follower import Follower
 
-        return Follower(options, everyone=False, look_back=False)
+        return Follower(options, everyone, look_back)
     from limbwise.capture.detector_tracking import DetectorFollower
 
     return DetectorFollower(options)
 
 
-def _picture(frame: ArrayLike, time: float) -> "Picture":
+def as_picture(frame: ArrayLike, time: float) -> "Picture":
     import av
 
     from limbwise.formats.video.picture import Picture
@@ -67,7 +72,7 @@ def _picture(frame: ArrayLike, time: float) -> "Picture":
     return Picture(av.VideoFrame.from_ndarray(rgb, format="rgb24"), time)
 
 
-class LiveDetector(Stream[_AnyFollower]):
+class LiveDetector(Stream[AnyFollower]):
     """Push frames of your own; get the largest person's keypoints until they leave, then the next.
 
     `options` are `DetectOptions` for BlazePose, the default, or a `Detector` of your own.
@@ -76,8 +81,8 @@ class LiveDetector(Stream[_AnyFollower]):
 
     def __init__(self, options: DetectOptions | Detector | None = None) -> None:
         options = DetectOptions() if options is None else options
-        self.names = _BUILT_IN if isinstance(options, DetectOptions) else joint_names(options)
-        super().__init__(partial(_new_follower, options))
+        self.names = names_of(options)
+        super().__init__(partial(new_follower, options))
         self._followed: Track | None = None
         self._person, self._origin, self._latest, self._size = 0, 0.0, -np.inf, (0, 0)
 
@@ -93,7 +98,7 @@ class LiveDetector(Stream[_AnyFollower]):
         check_number("time, in seconds,", time, -1e10, 1e10)
         with self._turn:
             origin = self._origin if self._started else float(time)
-            picture = _picture(frame, float(time) - origin)
+            picture = as_picture(frame, float(time) - origin)
             if picture.time <= self._latest:
                 raise InputError(f"times must rise, but {time} is not after the last frame's")
             if self._started and picture.size != self._size:

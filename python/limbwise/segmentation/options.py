@@ -19,6 +19,8 @@ class SegmentOptions:
     denoise: bool = segmentation.OPTIONS["denoise"]
     #: Let the previous frame's mask count as evidence.
     previous_frame: bool = segmentation.OPTIONS["previous_frame"]
+    #: Let the skeletons of people who stay on one spot count as evidence.
+    skeletons: bool = segmentation.OPTIONS["skeletons"]
     #: What is labelled: merged "regions", unmerged "pieces", or single "pixels".
     unit: str = segmentation.OPTIONS["unit"]
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from limbwise._core import InputError
 from limbwise.formats.video.writer import write_video
-from limbwise.segmentation.clips import frames_and_results
+from limbwise.segmentation.clips import SkeletonFinder, frames_and_results
 from limbwise.segmentation.folder import MASKS, OVERLAY, PEOPLE, PEOPLE_COLUMNS, SUMMARY, results_in
 from limbwise.segmentation.live import Image, SegmentedFrame
 from limbwise.segmentation.options import SegmentOptions
@@ -39,6 +39,7 @@ class SegmentJob:
     source: Path
     folder: Path
     options: SegmentOptions
+    finder: SkeletonFinder | None
     causal: bool = False
     overlay: bool = True
     #: A folder of numbered pictures.
@@ -127,7 +128,7 @@ class _Recorder:
 
 def write_segmentation(job: SegmentJob, progress: Progress | None = None) -> dict[str, Any]:
     """Fills the job's folder, or on failure leaves it as it was. Returns the summary."""
-    results = frames_and_results(job.source, job.options, job.causal, progress)
+    results = frames_and_results(job.source, job.options, job.causal, progress, job.finder)
     if any((job.folder / MASKS).resolve() == p.resolve() for p in (job.source, job.truth) if p):
         raise InputError(f"the results in {job.folder} would overwrite the input; choose another")
     truths = numbered_pictures(job.truth) if job.truth else {}

@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,9 @@ from limbwise._core.support import MOST_PIXELS
 from limbwise.segmentation.live import Image, checked_frame
 from limbwise.support.extras import needs
 from limbwise.support.files import check_file, reading
+
+if TYPE_CHECKING:
+    from limbwise.formats.video.picture import Picture
 
 Source = str | os.PathLike[str] | Iterable[ArrayLike]
 
@@ -30,6 +34,11 @@ class SourceFrame:
     time: float | None = None
     #: How many frames the source expects to have.
     among: int | None = None
+    #: A video's own, which a detector reads without making all of the pixels.
+    picture: "Picture | None" = None
+
+    def size(self) -> tuple[int, ...]:
+        return self.picture.size if self.picture else self.read().shape[1::-1]
 
 
 def numbered_pictures(folder: Path) -> dict[int, Path]:
@@ -117,4 +126,4 @@ def frames_of(source: Source) -> Generator[SourceFrame, None, None]:
         with Video.open(source) as video:
             count = video.expected_frames
             for picture in video.pictures():
-                yield SourceFrame(picture.whole, picture.time, count)
+                yield SourceFrame(picture.whole, picture.time, count, picture)

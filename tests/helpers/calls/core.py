@@ -411,6 +411,8 @@ def picture_calls():
     graph = support.divide(image, None, {"spacing": 8}, False)[1:]
     bonds = np.array([(0, 1, 0.5), (1, 2, 2.0)], "i4,i4,f8").view(np.uint8).reshape(2, -1)
 
+    found = np.array([7], np.int32), np.random.default_rng(0).uniform(0, 48, (1, 19, 3))
+
     def surveyed(survey=None):
         survey = survey or segmentation.Survey(*settings)
         for frame in frames:
@@ -419,7 +421,7 @@ def picture_calls():
 
     def started(segmenter=None):
         segmenter = segmenter or segmentation.Segmenter(segmentation.Survey(*settings))
-        segmenter.push(frames[0])
+        segmenter.push(frames[0], *found)
         return segmenter
 
     yield call(support.divide, image, valid, {"spacing": 8}, True)
@@ -429,6 +431,8 @@ def picture_calls():
         segmentation.Survey, lambda new: started(segmentation.Segmenter(surveyed(new))), *settings
     )
     yield call(segmentation.Survey.wants, Fresh(surveyed), 3)
+    yield call(segmentation.Survey.place, Fresh(surveyed), 1, *found)
+    yield call(segmentation.Survey.missed, Fresh(surveyed), frames[1], *found)
     yield used(segmentation.Segmenter, started, Fresh(surveyed))
     yield call(segmentation.Segmenter.background, Fresh(started))
     for survey in (lambda: segmentation.Survey(*settings), surveyed):
@@ -437,6 +441,7 @@ def picture_calls():
             segmentation.Segmenter.push,
             Fresh(lambda s=survey: segmentation.Segmenter(s())),
             frames[1],
+            *found,
         )
 
 

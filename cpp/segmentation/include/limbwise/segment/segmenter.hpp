@@ -2,9 +2,12 @@
 // A Gaussian for each pixel gives log-odds of foreground, and a minimum cut labels merged regions.
 //
 // A Segmenter on its own is causal. Given a Survey of the whole clip, it also knows what lies
-// behind people who are there from the first frame.
+// behind people who are there from the first frame. Someone who stays on one spot never shows what
+// lies behind them: give both their skeletons, from any pose detector.
 #pragma once
 
+#include <array>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -22,6 +25,23 @@ struct Frame {
   std::span<const std::uint8_t> pixels;
 };
 
+/// In the frame's pixels, inside the picture or not; NaN if unknown. The confidence is from 0 to 1.
+struct Joint {
+  float x = NAN, y = NAN, confidence = 0;
+};
+
+struct Side {
+  Joint shoulder, elbow, wrist, hand, hip, knee, ankle, heel, toe;
+};
+
+struct Skeleton {
+  int id = 0;  ///< Any number that stays with the person.
+  Joint head;  ///< Between the ears.
+  std::array<Side, 2> sides;
+};
+
+inline constexpr std::size_t kMaxSkeletons = 200;  ///< In one frame.
+
 /// What the labels are given to.
 enum class Unit { kPixels, kPieces, kRegions };
 
@@ -37,6 +57,7 @@ struct Options {
   bool denoise = true;
   bool shadows = true;
   bool previous_frame = true;
+  bool skeletons = true;
   Unit unit = Unit::kRegions;
 
   static void fields(auto& self, auto visit) {
@@ -45,6 +66,7 @@ struct Options {
     visit("shadows", self.shadows, Flag{});
     visit("denoise", self.denoise, Flag{});
     visit("previous_frame", self.previous_frame, Flag{});
+    visit("skeletons", self.skeletons, Flag{});
     visit("unit", self.unit, std::array{"pixels", "pieces", "regions"});
   }
   void check() const { check_fields(*this); }
@@ -67,7 +89,7 @@ struct Result {
   std::vector<std::uint8_t> mask;       ///< 1 on the foreground, row by row.
   std::vector<regions::Label> regions;  ///< The mask's merged regions; `kNoRegion` elsewhere.
   std::vector<Person> people;
-  /// The view is not the last frame's. If it could not be followed, the mask is empty.
+  /// The view is not the last frame's. If it could not be followed, only skeletons give a mask.
   bool camera_moved = false;
 };
 
@@ -81,10 +103,18 @@ class Survey {
   /// Whether frame `index` is needed. Ask for each frame in order, and add those that are.
   bool wants(std::int64_t index) const;
   void add(const Frame& frame);
+  /// Says who is in frame `index`, at any time after it was added. It need be told only of frames
+  /// that it still `wants`.
+  void place(std::int64_t index, std::span<const Skeleton> skeletons);
+  /// How much the background alone leaves out of this frame's mask, as the largest share of any
+  /// part of these bodies; 1 if the camera has moved. It tells whether skeletons are worth finding
+  /// in every frame.
+  double missed(const Frame& frame, std::span<const Skeleton> skeletons);
+
+  struct State;
 
  private:
   friend class Segmenter;
-  struct State;
   std::unique_ptr<State> state_;
 };
 
@@ -96,7 +126,7 @@ class Segmenter {
   ~Segmenter();
 
   /// Frames come in order, all of one size.
-  Result push(const Frame& frame);
+  Result push(const Frame& frame, std::span<const Skeleton> skeletons = {});
   /// The scene without its people, as RGB at the frames' size; empty until a frame has shown it.
   std::vector<std::uint8_t> background() const;
 
