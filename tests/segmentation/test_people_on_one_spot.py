@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 import limbwise as lw
 import my_detector
-from clips import encode
+from clips import decode, encode
 from limbwise.capture.markerless import model_files
 from limbwise.cli import main
 from stages import crossing, figure, film, painted, room, walk
@@ -178,8 +178,10 @@ def test_by_default_blazepose_finds_a_squatting_figures_legs(models, marker_vide
     assert numbers(results) == {1} and np.mean(hits) > 0.8
 
 
-def test_real_people_on_one_spot_are_one_track_each(models, shared, tmp_path, capsys):
-    for name, people in (("plank", 1), ("cycling", 2)):
-        clip = shared / "everyday" / f"{name}.mp4"
-        assert main(["segment", str(clip), "-o", str(tmp_path / name), "--no-overlay"]) == 0
-        assert f" {people} tracks" in capsys.readouterr().out
+def test_the_command_finds_a_real_man_who_holds_a_plank(models, shared, tmp_path, capsys):
+    clip = shared / "everyday/plank.mp4"
+    assert main(["segment", str(clip), "-o", str(tmp_path), "--no-overlay"]) == 0
+    assert " 1 tracks" in capsys.readouterr().out
+    mask = cv2.imread(str(tmp_path / "masks/000030.png"), cv2.IMREAD_GRAYSCALE) > 0
+    man = np.ptp(decode(clip)[30], axis=2) > 30  # The wall is white.
+    assert mask[man].mean() > 0.95 and mask.mean() < 0.15

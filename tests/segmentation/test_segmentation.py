@@ -10,7 +10,8 @@ both_modes = pytest.mark.parametrize("causal", [False, True])
 
 
 def masks_of(frames, causal=False, **options):
-    return np.array(list(lw.segment(frames, lw.SegmentOptions(**options), causal=causal)))
+    options = lw.SegmentOptions(skeletons=False, **options)
+    return np.array(list(lw.segment(frames, options, causal=causal)))
 
 
 def f_measure(masks, truths):

@@ -126,7 +126,6 @@ BlobTracker::Target* BlobTracker::whole_of(const Blob& blob, const Target* own) 
 BlobTracker::Target& BlobTracker::add_target(const Box& box) {
   Target& target = targets_.emplace_back(0, (box.left + box.right) / 2.f,
                                          (box.top + box.bottom) / 2.f, box.width(), box.height());
-  target.first = box;
   return target;
 }
 
@@ -166,6 +165,10 @@ Mask BlobTracker::follow_skeletons(Mask& mask, const BodyShapes& shapes) {
   return rest;
 }
 
+void BlobTracker::forget_travel() {
+  for (Target& target : targets_) target.first.reset();
+}
+
 std::vector<Person> BlobTracker::follow(Mask& mask, const BodyShapes& shapes, bool looking) {
   for (Target& target : targets_) {
     target.x += target.speed_x, target.y += target.speed_y;
@@ -198,9 +201,11 @@ std::vector<Person> BlobTracker::follow(Mask& mask, const BodyShapes& shapes, bo
     target.correct();
     const int side = std::min({mask.width(), mask.height(), kSmallest * kLongEnough});
     const bool large = kSmallest * std::max(target.width, target.height) >= side;
-    const bool lasts = !looking ? target.seen >= kConfirmed
-                                : target.seen >= kEstablished && !target.overlap(target.first);
+    const bool lasts =
+        !looking ? target.seen >= kConfirmed
+                 : target.seen >= kEstablished && target.first && !target.overlap(*target.first);
     if (target.id == 0 && lasts && large) target.id = ++last_id_;
+    if (!target.first && target.missed == 0) target.first = target.pixels.box;
     if (target.id > 0 && target.missed == 0) people.push_back({target.id, target.pixels.box});
   }
   std::erase_if(targets_, [](const Target& target) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "segmentation/src/blobs.hpp"
 #include "segmentation/src/body_shape.hpp"
@@ -18,6 +19,8 @@ class BlobTracker {
   /// Takes what only adjoins a skeleton's person, such as their reflection, out of the mask.
   /// While a detector is `looking`, a target without a skeleton must travel to be a person.
   std::vector<Person> follow(Mask& mask, const BodyShapes& shapes, bool looking);
+  /// Says that the camera has moved, so that what has shifted so far has not travelled.
+  void forget_travel();
 
  private:
   struct Target {
@@ -26,8 +29,8 @@ class BlobTracker {
     float speed_x = 0, speed_y = 0;
     int seen = 0, missed = 0;  ///< Frames in all, and frames since the last.
     Blob pixels{};
-    Box body{};   ///< Around the pixels of its main blob.
-    Box first{};  ///< Where it was first seen.
+    Box body{};                  ///< Around the pixels of its main blob.
+    std::optional<Box> first{};  ///< Where its travel is counted from.
     bool shares = false, has_skeleton = false;
 
     float overlap(const Box& box) const;

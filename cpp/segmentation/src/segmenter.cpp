@@ -63,6 +63,7 @@ class Segmenter::State {
     Mask& mask = foreground.mask;
     // Where there are skeletons, following people also tidies the mask.
     std::vector<Person> people;
+    if (comparison_.unsteady) tracker_.forget_travel();
     if (survey_.options.describe || survey_.has_skeletons)
       people = tracker_.follow(mask, shapes_, survey_.has_skeletons);
     for (int y = 0; y < mask.height(); ++y) mask.pad(y);

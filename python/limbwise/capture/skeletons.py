@@ -128,7 +128,7 @@ class DetectedSkeletons:
                 raise
             self._has_stopped = True
             if isinstance(error, OSError):
-                warnings.warn(f"people who stay on one spot will be missed: {error}", stacklevel=2)
+                warnings.warn(f"people who stay on one spot may be missed: {error}", stacklevel=2)
             return []
         self._follower.follow(_picture_of(frame, time))
         self._follower.tracker.forget()
