@@ -53,25 +53,26 @@ def mog2(frames):
 
 
 def runs(frames):
-    def without(clip=frames, **options):
-        return lw.segment(clip, lw.SegmentOptions(**options))
+    def without(clip=frames, causal=False, **options):
+        return lw.segment(clip, lw.SegmentOptions(skeletons=False, **options), causal=causal)
 
     width = frames[0].shape[1]
     yield "default", lw.segment(frames)
     yield "causal", lw.segment(frames, causal=True)
+    yield "causal, no skeletons", without(causal=True)
     yield "OpenCV's MOG2", mog2(frames)
     yield "no merging", without(unit="pieces")
     yield "no regions", without(unit="pixels")
     yield "no denoising", without(denoise=False)
     yield "no shadow model", without(shadows=False)
     yield "no previous frame", without(previous_frame=False)
-    yield "grey", lw.segment([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames])
+    yield "grey", without([cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in frames])
     grainy = noisy(frames)
-    yield "noise of 10 levels", lw.segment(grainy)
+    yield "noise of 10 levels", without(grainy)
     yield "noise, no denoising", without(grainy, denoise=False)
-    yield "dimmed halfway", lw.segment(relit(frames, (0.7, 0.65, 0.55)))
+    yield "dimmed halfway", without(relit(frames, (0.7, 0.65, 0.55)))
     lamp = np.where(np.arange(width) < width // 3, 1.5, 1)[:, None]
-    yield "lamp halfway", lw.segment(relit(frames, lamp))
+    yield "lamp halfway", without(relit(frames, lamp))
 
 
 def main():

@@ -27,7 +27,7 @@ def calls():
         "fit": lambda: lw.DRFNNRegressor(8).fit(inputs, np.sin(inputs).sum(axis=1)),
         "predict": partial(fitted.predict, rng.normal(size=(100_000, 4))),
         "spot": partial(examples.gesture_model().spot, minute),
-        "segment": lambda: list(lw.segment(frames)),
+        "segment": lambda: list(lw.segment(frames, lw.SegmentOptions(skeletons=False))),
         "analyze_face": partial(lw.analyze_face, examples.scan()),
         "LiveLifter": lambda: [*map(streams.live_lifter(), range(200))],
     }

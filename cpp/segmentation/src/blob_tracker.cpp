@@ -158,6 +158,9 @@ Mask BlobTracker::follow_skeletons(Mask& mask, const BodyShapes& shapes) {
     };
     const auto best = std::ranges::max_element(targets_, {}, fit);
     Target& target = best != targets_.end() && fit(*best) > 0.5f ? *best : add_target(pixels.box);
+    for (auto& [other, its_id] : ids_) {
+      if (id == 0 && its_id == target.id) its_id = 0;  // No two skeletons may share a target.
+    }
     id = target.id = id > 0 ? id : target.id > 0 ? target.id : ++last_id_;
     target.has_skeleton = true, target.body = pixels.box, target.pixels = std::move(pixels);
   }

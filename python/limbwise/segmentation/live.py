@@ -57,7 +57,7 @@ def background_estimator(options: SegmentOptions | None, describe: bool) -> core
 def segmented(
     segmenter: core.Segmenter, frame: Image, time: float | None, skeletons: Skeletons = NOBODY
 ) -> SegmentedFrame:
-    mask, regions, rows, moved = segmenter.push(frame, *skeletons)
+    mask, regions, rows, moved = segmenter.push(frame, skeletons.numbers, skeletons.joints)
     people = {number: (x, y, right, bottom) for number, x, y, right, bottom in rows.tolist()}
     height, width = frame.shape[:2]
     return SegmentedFrame(
