@@ -271,7 +271,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mocap", type=Path, help="folder with index.tsv and clips/")
     parser.add_argument("catalogue", type=Path, help="file to write")
-    parser.add_argument("--takes", type=int, default=30, help="of each form of each exercise")
+    parser.add_argument("--takes", type=int, default=72, help="of each form of each exercise")
     args = parser.parse_args()
     write_catalogue(examples_of(args.mocap, args.takes), args.catalogue)
 
