@@ -77,7 +77,8 @@ struct BeatTracker {
       const auto has_room = [&](const Swing& a, const Swing& b) {
         const auto& [first, second] = way > 0 ? std::tie(a, b) : std::tie(b, a);
         return second.middle() - first.middle() > (is_like ? kSoonestIfLike : kSoonest) * beat &&
-               second.far_from > first.far_until && second.turn > first.turn;
+               second.far_from > first.far_until && second.turn > first.turn &&
+               (is_like || (first.end < second.far_from && second.start > first.far_until));
       };
       const double merit = swing.moved * (1 - late) * (1 + like);
       if (merit <= most || !has_room(last, swing) || (next && !has_room(swing, *next))) continue;
