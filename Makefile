@@ -5,7 +5,7 @@ SOURCES := pyproject.toml CMakeLists.txt $(shell find cmake cpp -type f)
 CPP := $(shell find cpp examples tests benchmarks -name '*.cpp' -o -name '*.hpp')
 export VIDEO
 
-.PHONY: demo test bench lint format clean FORCE
+.PHONY: demo test bench docs lint format clean FORCE
 # Dependencies come first, so that a missing one is told before the long compile.
 .NOTPARALLEL:
 
@@ -21,6 +21,10 @@ bench: .venv/.bench .venv/.core
 	$(BIN)/cmake --build build/core --target core_sweep
 	$(BIN)/pytest -c benchmarks/pytest.ini benchmarks --benchmark-quiet --write $(ARGS)
 
+docs: .venv/.docs
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --doctree-dir build/doctrees docs site
+	@echo "Open site/index.html"
+
 lint: .venv/.lint .venv/.core
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -33,7 +37,7 @@ format: .venv/.lint
 
 # Results stay, and so does an environment that was not created here.
 clean:
-	rm -rf build/core
+	rm -rf build/core build/doctrees
 	@rmdir build 2> /dev/null || true
 	@if [ -e .venv/.created-by-make ]; then echo rm -rf .venv; rm -rf .venv; \
 	elif [ -d .venv ]; then rm -f .venv/.core; echo "Kept .venv, which make did not create."; fi
@@ -44,11 +48,11 @@ clean:
 	@$(PYTHON) tools/environment.py create
 
 # The build tools live in the environment, so that a rebuild compiles only what changed.
-.venv/.build: .venv/.python
+.venv/.build .venv/.docs: .venv/.python
 .venv/.video: .venv/.build
 .venv/.test: .venv/.video
 .venv/.bench .venv/.lint: .venv/.test
-.venv/.build .venv/.video .venv/.test .venv/.bench .venv/.lint: .venv/.%: pyproject.toml
+.venv/.build .venv/.video .venv/.test .venv/.bench .venv/.lint .venv/.docs: .venv/.%: pyproject.toml
 	$(BIN)/python tools/environment.py install $*
 	@touch $@
 

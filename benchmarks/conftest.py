@@ -12,7 +12,7 @@ from sweep.tasks import Bench
 
 def pytest_addoption(parser):
     add = parser.getgroup("limbwise").addoption
-    add("--write", action="store_true", help="put the rows that ran whole into docs/speed.md")
+    add("--write", action="store_true", help="put the rows that ran whole into the manual")
     add("--clip", type=os.path.abspath, help="a video of one person, for detection")
     add("--mediapipe", metavar="PYTHON", help="of an environment with MediaPipe 0.10.21")
     add("--analyze", metavar="ARGUMENTS", help="for report_cost.py: an input, and any options")

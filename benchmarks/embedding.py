@@ -1,4 +1,4 @@
-"""The figures of docs/embedding.md.
+"""The figures of docs/how-to/embed.md.
 
 python benchmarks/embedding.py ctrl-c     the longest that a signal waits during each long call
 python benchmarks/embedding.py leaks      memory gained over a million calls of each stream

@@ -1,4 +1,4 @@
-# A project of its own, built against an installed Limbwise. docs/cpp.md gives the commands.
+# A project of its own, built against an installed Limbwise. docs/how-to/cpp.md gives the commands.
 cmake_minimum_required(VERSION 3.18)
 project(limbwise_example LANGUAGES CXX)
 

@@ -1,4 +1,4 @@
-"""RTMPose (Jiang et al. 2023) as Limbwise's detector; see docs/detectors.md.
+"""RTMPose (Jiang et al. 2023) as Limbwise's detector; see docs/how-to/detectors.md.
 
     pip install onnxruntime tqdm && pip install --no-deps rtmlib
     limbwise analyze clip.mp4 --detector examples/rtmpose.py

@@ -69,7 +69,7 @@ def install(extra: str) -> None:
             f"Video needs {missing[1]}, and pip finds no wheel of it for Python"
             f" {platform.python_version()} on {platform.system()} {platform.machine()}."
             f" Use Python {VIDEO_PYTHONS[0]} to {VIDEO_PYTHONS[-1]}, as in"
-            f" `make demo PYTHON=python{VIDEO_PYTHONS[-1]}`, on a system in docs/installing.md."
+            f" `make demo PYTHON=python{VIDEO_PYTHONS[-1]}`, on a system in docs/how-to/install.md."
         )
     if done.returncode:
         sys.exit(done.stderr.rstrip() or done.returncode)

@@ -1,4 +1,4 @@
-"""The captured motion that the shipped files are fitted to. docs/training.md gives its layout."""
+"""The captured motion that the shipped files are fitted to. See docs/methods/training.md."""
 
 import csv
 from dataclasses import dataclass

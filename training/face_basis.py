@@ -116,7 +116,7 @@ def _shape_modes(
 
 
 def geometry(source: FaceSource, rng: Generator) -> bytes:
-    """The file up to its voters; docs/faces.md gives the layout."""
+    """The file up to its voters; docs/reference/models.md gives the layout."""
     normals = _normals(source, source.neutral)
     visible = _visible(source, normals)
     skin = visible[_spread_out(source.neutral[visible], source.neutral[source.landmarks])]

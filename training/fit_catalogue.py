@@ -250,7 +250,7 @@ def examples_of(mocap: Path, takes: int) -> list[Example]:
 
 
 def write_catalogue(examples: list[Example], path: Path) -> None:
-    """The format is in docs/formats.md."""
+    """The format is in docs/reference/models.md."""
     owners, samples = zip(*prototypes(np.random.default_rng(0), examples), strict=True)
     places = {name: place for place, name in enumerate(FACTS)} | NO_EXERCISE
     arrays = {

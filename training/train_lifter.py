@@ -83,7 +83,7 @@ def read_weights(model: Lifter, path: Path) -> None:
 
 
 def write_weights(model: Lifter, path: Path) -> None:
-    """The format is in docs/formats.md."""
+    """The format is in docs/reference/models.md."""
     parts = [SIGNATURE]
     for layer in layers_of(model):
         parts.append(struct.pack("<2I", layer.out_features, layer.in_features))

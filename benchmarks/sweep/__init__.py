@@ -1,4 +1,4 @@
-"""Times every part of Limbwise at three sizes. docs/speed.md explains the table."""
+"""Times every part of Limbwise at three sizes. docs/methods/speed.md explains the table."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""A pytest plugin that makes the benchmarks' best times the table in docs/speed.md."""
+"""A pytest plugin that makes the benchmarks' best times the table in docs/methods/speed.md."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
+PAGE = Path(__file__).parents[2] / "docs/methods/speed.md"
 BEGIN, END = "<!-- make bench writes from here -->\n", "<!-- to here -->\n"
 HEAD = f"| task | sizes | Python | C++ | command | reference | best peer | of peak |\n{'|---' * 8}|"
 PARTS = """test_peaks test_video test_lifting test_analysis test_notebooks test_reading test_writing

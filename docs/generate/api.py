@@ -1,4 +1,4 @@
-"""Writes api.md from the signatures and docstrings of the public names."""
+"""The API reference, from the signatures and docstrings of the public names."""
 
 import ast
 import inspect
@@ -12,30 +12,28 @@ from pathlib import Path
 import limbwise as lw
 from limbwise.support.cached_property import cached_property
 
-PAGE = Path(__file__).with_name("api.md")
 _INTRODUCTION = """\
 # API reference
 
 Every public name of `import limbwise as lw`. Units are metres, seconds, degrees and pixels; arrays
-are (time, joint, axis); NaN is missing. For the commands, run `limbwise COMMAND --help`.
-`python docs/make_api.py` writes this page from the docstrings.
+are (time, joint, axis); NaN is missing.
 """
 #: Each section's page in the manual, and the modules whose names it holds.
 _SECTIONS = {
-    "The main job": ("video.md", "analysis.pipeline analysis.settings"),
-    "Motion and angles": ("angles.md", "body"),
-    "Detection and lifting": ("lifting.md", "capture"),
-    "Measures": ("measures.md", "measures"),
-    "Comparing": ("comparing.md", "analysis.comparison measures.comparing"),
-    "Studies": ("studies.md", "analysis.studies"),
-    "Files": ("reading.md", "formats"),
-    "Libraries and search": ("libraries.md", "search analysis.indexing"),
-    "Postures and form": ("postures.md", "postures"),
-    "Fuzzy networks": ("fuzzy.md", "fuzzy"),
-    "Gestures": ("gestures.md", "gestures"),
-    "Segmentation": ("segmentation.md", "analysis.segmenting segmentation"),
-    "Faces": ("faces.md", "faces"),
-    "Runtime": ("embedding.md", "support _core"),
+    "The main job": ("how-to/analyse.md", "analysis.pipeline analysis.settings"),
+    "Motion and angles": ("reference/angles.md", "body"),
+    "Detection and lifting": ("how-to/read.md", "capture"),
+    "Measures": ("reference/measures.md", "measures"),
+    "Comparing": ("how-to/compare.md", "analysis.comparison measures.comparing"),
+    "Studies": ("how-to/studies.md", "analysis.studies"),
+    "Files": ("how-to/read.md", "formats"),
+    "Libraries and search": ("how-to/libraries.md", "search analysis.indexing"),
+    "Postures and form": ("how-to/form.md", "postures"),
+    "Fuzzy networks": ("how-to/fuzzy.md", "fuzzy"),
+    "Gestures": ("how-to/gestures.md", "gestures"),
+    "Segmentation": ("how-to/masks.md", "analysis.segmenting segmentation"),
+    "Faces": ("how-to/faces.md", "faces"),
+    "Runtime": ("how-to/embed.md", "support _core"),
 }
 #: Methods that only other parts of the package call.
 INTERNAL = {"figures", "for_core", "given", "lens", "of_lens"}
@@ -166,10 +164,6 @@ def _entry(name: str) -> str:
 def page() -> str:
     names, sections = _public_names(), [_INTRODUCTION.rstrip()]
     for title, (manual, parts) in _SECTIONS.items():
-        sections.append(f"## {title}\n\nSee [{manual}]({manual}).")
+        sections.append(f"## {title}\n\nSee [the guide](../{manual}).")
         sections += [_entry(name) for name, own in names.items() if own in parts.split()]
     return "\n\n".join(sections) + "\n"
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")

@@ -2,8 +2,8 @@
 
 import argparse
 import inspect
-import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
@@ -25,40 +25,47 @@ def _cell(text: str) -> str:
     return " ".join(text.split()).replace("|", "\\|")
 
 
-def _commands(parser: argparse.ArgumentParser) -> Iterator[dict[str, object]]:
-    """Each with the arguments that no earlier command has described in the same words."""
-    for action in parser._actions:
-        if isinstance(action, argparse._SubParsersAction):
-            for command in action.choices.values():
-                yield from _commands(command)
-            return
-    yield {"name": parser.prog, "summary": parser.description, "parser": parser}
+def _commands(parser: argparse.ArgumentParser) -> Iterator[argparse.ArgumentParser]:
+    groups = [one for one in parser._actions if isinstance(one, argparse._SubParsersAction)]
+    if not groups:
+        yield parser
+    for command in (one for group in groups for one in group.choices.values()):
+        yield from _commands(command)
 
 
-def _argument(action: argparse.Action) -> tuple[str, str]:
-    value = action.metavar or ("|".join(map(str, action.choices or [])) or action.dest.upper())
-    names = ", ".join(action.option_strings)
-    spelling = names if action.nargs == 0 else f"{names} {value}".strip()
-    return _cell(spelling), _cell((action.help or "") % vars(action))
+def _arguments(command: argparse.ArgumentParser) -> list[tuple[str, str]]:
+    """Each one's spelling and meaning, but for those that every command has."""
+    rows = []
+    for action in command._actions:
+        if action.dest not in ("help", "threads") and action.help != argparse.SUPPRESS:
+            value = action.metavar or "|".join(action.choices or []) or action.dest.upper()
+            names = ", ".join(action.option_strings)
+            spelling = names if action.nargs == 0 else f"{names} {value}"
+            rows.append((_cell(spelling), _cell((action.help or "") % vars(action))))
+    return rows
 
 
-def commands() -> list[dict[str, object]]:
-    """An option that several commands share is described under the first of them."""
-    first: dict[tuple[str, str], str] = {}
-    found = list(_commands(parser_for([])))
-    for command in found:
-        own, shared = [], {}
-        for action in command["parser"]._actions:
-            if action.dest == "help" or action.help == argparse.SUPPRESS:
-                continue
-            row = _argument(action)
-            owner = first.setdefault(row, command["name"])
-            if owner == command["name"] or not action.option_strings:
-                own.append(row)
-            else:
-                shared.setdefault(owner, []).append(action.option_strings[-1])
-        command |= {"arguments": own, "shared": shared}
-    return found
+def commands() -> dict[str, object]:
+    """The options that most commands with an input share are described once."""
+    arguments = {command: _arguments(command) for command in _commands(parser_for([]))}
+    uses = Counter(row for rows in arguments.values() for row in rows if row[0].startswith("-"))
+    common = [row for row, count in uses.items() if count >= 8]
+
+    def names(rows: list[tuple[str, str]]) -> list[str]:
+        return [spelling.split()[0].rstrip(",") for spelling, _ in rows]
+
+    spelt = {one: {row[0].split()[0] for row in rows} for one, rows in arguments.items()}
+    described = [
+        {
+            "name": command.prog,
+            "summary": command.description,
+            "arguments": [row for row in rows if row not in common],
+            "has": names([row for row in common if row in rows]),
+            "lacks": names([row for row in common if row[0].split()[0] not in spelt[command]]),
+        }
+        for command, rows in arguments.items()
+    ]
+    return {"common": common, "commands": described}
 
 
 def settings() -> Iterator[tuple[str, type, list[tuple[str, str, str]]]]:
@@ -94,11 +101,10 @@ def pages() -> dict[Path, str]:
         "size": _size,
         "number": _number,
         "code": lambda names: ", ".join(f"`{name}`" for name in names),
-        "anchor": lambda title: re.sub(r"\W+", "-", title),
     }
     environment.globals |= {
         "value": lambda name: resolve_name(f"limbwise.{name}"),
-        "commands": commands(),
+        **commands(),
         "settings": list(settings()),
         "exercises": catalogue_for(None, ()).exercises,
     }

@@ -21,7 +21,7 @@ def pose_features(rays):
 
 
 def in_numpy(ticks, causal):
-    """The layers as docs/formats.md describes them."""
+    """The layers as docs/reference/models.md describes them."""
     content = WEIGHTS.read_bytes()
     (blocks,) = struct.unpack_from("<I", content, 12)
     dilations, offset = struct.unpack_from(f"<{blocks}I", content, 16), 16 + 4 * blocks

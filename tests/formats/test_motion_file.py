@@ -19,7 +19,7 @@ def test_everything_survives_a_round_trip(tmp_path):
 
 
 def version_one(**changes):
-    """The arrays of format version 1, as docs/formats.md promises them."""
+    """The arrays of format version 1, as docs/reference/results.md promises them."""
     return {
         "format": "limbwise-motion",
         "version": 1,

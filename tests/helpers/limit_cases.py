@@ -1,4 +1,4 @@
-"""An input just past each limit of docs/limits.md, tried under caps on memory and processor time.
+"""An input just past each limit of the manual, tried under caps on memory and processor time.
 
 Each case is given a folder, and returns a function and its arguments. Sparse files, lying headers
 and arrays with no strides keep the cases cheap. Run as a script, it prints what each call raised.

@@ -1,4 +1,4 @@
-"""docs/api.md is current, and says what each function returns."""
+"""The reference pages are current, and the API's says what each function returns."""
 
 import inspect
 import re
@@ -8,7 +8,8 @@ from pathlib import Path
 
 import limbwise as lw
 
-MAKER = runpy.run_path(str(Path(__file__).parents[2] / "docs/make_api.py"))
+GENERATE = Path(__file__).parents[2] / "docs/generate"
+MAKER = runpy.run_path(str(GENERATE / "api.py"))
 
 
 def public_functions():
@@ -23,10 +24,12 @@ def public_functions():
                 yield name, function
 
 
-def test_the_api_reference_is_current():
-    written = MAKER["PAGE"].read_text(encoding="utf-8")
-    assert written == MAKER["page"](), "run python docs/make_api.py"
-    assert not any(f"- `{name}(" in written for name in MAKER["INTERNAL"])
+def test_the_reference_is_current():
+    pages = runpy.run_path(str(GENERATE / "reference.py"))["pages"]()
+    assert len(pages) == 6
+    for path, text in pages.items():
+        assert path.read_text(encoding="utf-8") == text, "run python docs/generate/reference.py"
+        assert not any(f"- `{name}(" in text for name in MAKER["INTERNAL"])
 
 
 def test_each_function_says_what_it_returns_and_an_arrays_shape():

@@ -93,4 +93,4 @@ def test_every_dependency_of_users_has_a_minimum():
 
 def test_the_manual_names_the_pythons_for_video():
     first, *_, last = PROJECT["tool"]["limbwise"]["video-pythons"]
-    assert f"Python {first} to {last}" in (ROOT / "docs/installing.md").read_text("utf-8")
+    assert f"Python {first} to {last}" in (ROOT / "docs/how-to/install.md").read_text("utf-8")

@@ -1,7 +1,11 @@
-"""Every example in the README and the manual runs, and every link leads somewhere."""
+"""Every example in the README and the manual runs, and every link leads somewhere.
+
+`make docs` checks the site's own links, and that it lists every page.
+"""
 
 import re
 import shlex
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -12,35 +16,62 @@ from limbwise.formats.video.reader import Video
 from manual_inputs import make_files, variables
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-_BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+_BLOCK = re.compile(r"^ *```(\S*)[^\n]*\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def examples_of(page):
-    """Each one's kind and text, in order."""
+    """Each one's kind and text, in order. A `text` block shows the output of the one before."""
+    is_runnable = False
     for language, text in _BLOCK.findall(page.read_text(encoding="utf-8")):
+        lines = re.findall(r"^(?:\$ )?limbwise (.*)", text.replace("\\\n", ""), re.M)
         if language in ("python", "toml"):
             yield language, text
-        else:
-            for line in re.findall(r"^(?:\$ )?limbwise (.*)", text.replace("\\\n", ""), re.M):
-                yield "command", line
+        elif language == "text" and is_runnable and not text.startswith("samples/clinic/"):
+            yield "output", text
+        yield from (("command", line) for line in lines if language != "python")
+        is_runnable = language == "python" or bool(lines)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if any(examples_of(p))], ids=lambda p: p.name)
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("samples")
+    assert main(["demo", "--samples", "-o", str(folder)]) == 0
+    return folder
+
+
+def _without_measurements(output):
+    """Whole numbers before a word are counts, which must hold on any processor."""
+    lines = [line for line in output.splitlines() if not line.startswith("  ")]
+    return [re.sub(r" *\d+\.\d+", " #", line) for line in lines]
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if any(examples_of(p))], ids=name_of)
 def test_examples_run(page, tmp_path, monkeypatch, request, capsys):
     examples = list(examples_of(page))
     words = {word for _, text in examples for word in re.findall(r"[\w.-]+", text)}
-    if any(word.endswith(".mp4") for word in words):
+    if "demo" in words or any(word.endswith(".mp4") for word in words):
         request.getfixturevalue("models")
-    make_files(words | ({"clip.mp4"} if words & {"live", "--live", "watch"} else set()), tmp_path)
+    if "--samples" not in words:
+        live = {"clip.mp4"} if words & {"live", "--live", "watch"} else set()
+        make_files(words | live, tmp_path)
+        monkeypatch.setattr(Video, "open_live", lambda _: Video.open("clip.mp4"))  # for a camera
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Video, "open_live", lambda _: Video.open("clip.mp4"))  # for a camera
     scope = variables()
     for kind, text in examples:
-        if kind == "python":
+        printed = capsys.readouterr().out
+        if kind == "output":
+            assert _without_measurements(printed) == _without_measurements(text)
+        elif kind == "python":
             exec(compile(text, page.name, "exec"), scope)
         elif kind == "toml":
             assert tomllib.loads(text)
+        elif text == "demo --samples":
+            shutil.copytree(request.getfixturevalue("samples"), "samples")
         else:
             status = main(shlex.split(text, comments=True))
             assert status == 0, f"limbwise {text}: {capsys.readouterr().err}"
@@ -52,7 +83,7 @@ def _anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     text = re.sub(r"`[^`\n]*`", "", _BLOCK.sub("", page.read_text(encoding="utf-8")))
     for link in re.findall(r"\]\((?!https?:)([^)]+)\)", text):
@@ -60,8 +91,3 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), link
         assert not anchor or anchor in _anchors(target), link
-
-
-def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text(encoding="utf-8")))
-    assert listed == {page.name for page in PAGES[2:]}

@@ -81,7 +81,7 @@ def test_a_package_uses_only_those_before_it(graph_of):
 def test_each_package_has_its_tests_and_its_place_in_the_manual():
     packages = set(PACKAGES) - {"batch_analysis"}
     tested = {path.parent.name for path in ROOT.glob("tests/*/test_*.py")}
-    manual = (ROOT / "docs/source.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/development/source.md").read_text(encoding="utf-8")
     assert tested == packages | {"project"}
     assert all(f"`{package}`" in manual for package in packages)
 

@@ -44,8 +44,8 @@ def test_every_benchmark_gives_the_right_answer_at_its_least_size():
 def test_only_rows_that_ran_whole_are_replaced_and_the_rest_keep_their_processor(tmp_path):
     shutil.copytree(ROOT / "benchmarks", tmp_path / "benchmarks")
     (tmp_path / "tests").symlink_to(ROOT / "tests")
-    (page := tmp_path / "docs/speed.md").parent.mkdir()
-    text = re.sub(", on an [^|]*(?= )", "", (ROOT / "docs/speed.md").read_text("utf-8"))
+    (page := tmp_path / "docs/methods/speed.md").parent.mkdir(parents=True)
+    text = re.sub(", on an [^|]*(?= )", "", (ROOT / "docs/methods/speed.md").read_text("utf-8"))
     page.write_text(text := re.sub("cores of an .*", "cores of an Abacus.", text, count=1), "utf-8")
     chosen = "disturbance_pruning or (ebf_layer and tiny)"
     printed = rows(bench(tmp_path, "--write", "--benchmark-max-time=0.001", "-k", chosen))

@@ -1,4 +1,4 @@
-"""The options of all stages together. docs/settings.md describes them."""
+"""The options of all stages together. docs/reference/settings.md describes them."""
 
 import os
 from dataclasses import dataclass, field

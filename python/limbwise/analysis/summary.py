@@ -1,4 +1,4 @@
-"""What `summary.json` and `repetitions.csv` say about a motion. See docs/formats.md."""
+"""What `summary.json` and `repetitions.csv` say about a motion. See docs/reference/results.md."""
 
 import csv
 import math

@@ -1,4 +1,4 @@
-"""Joint angles in degrees. docs/angles.md defines each."""
+"""Joint angles in degrees. docs/reference/angles.md defines each."""
 
 from collections.abc import Mapping
 

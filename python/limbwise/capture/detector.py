@@ -16,7 +16,7 @@ from limbwise.support.checks import error_prefix
 class Detector(Protocol):
     """A pose model of your own, in place of BlazePose: any object or module with these two names.
 
-    It need not tell people apart from frame to frame. See [detectors.md](detectors.md).
+    It need not tell people apart from frame to frame. See docs/how-to/detectors.md.
     """
 
     @property

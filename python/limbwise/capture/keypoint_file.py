@@ -1,4 +1,4 @@
-"""Reading other detectors' keypoints. docs/reading.md lists the formats."""
+"""Reading other detectors' keypoints. docs/reference/formats.md lists the formats."""
 
 import os
 from pathlib import Path

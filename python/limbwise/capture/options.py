@@ -1,4 +1,4 @@
-"""Options of detection and lifting. docs/settings.md describes them."""
+"""Options of detection and lifting. docs/reference/settings.md describes them."""
 
 import os
 from dataclasses import dataclass

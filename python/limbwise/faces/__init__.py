@@ -1,4 +1,4 @@
-"""3D face scans: clean-up, head pose, landmarks and expression. See docs/faces.md."""
+"""3D face scans: clean-up, head pose, landmarks and expression. See docs/how-to/faces.md."""
 
 import lazy_loader
 

@@ -90,7 +90,7 @@ def write_motion(
 ) -> None:
     """Write a motion in the format that the suffix names, whole or not at all.
 
-    `.npz` keeps everything. docs/exporting.md describes `.bvh`, `.c3d`, `.csv`, `.glb`, `.gltf`,
+    `.npz` keeps everything. The manual describes `.bvh`, `.c3d`, `.csv`, `.glb`, `.gltf`,
     `.mot`, `.mp4` and `.trc`.
 
     Parameters
@@ -103,7 +103,7 @@ def write_motion(
         For BVH and glTF, give the bones rotations alone, even if joints then miss their places.
     onto
         For `.glb`, a file with a humanoid character. The output is that character with the motion
-        as one more animation; see docs/retargeting.md. `onto` is never overwritten.
+        as one more animation; see docs/how-to/character.md. `onto` is never overwritten.
     bones
         The character's name for each bone that is not recognised: {"left_knee": "Bone.012"}.
     footage

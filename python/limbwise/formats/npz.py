@@ -1,4 +1,4 @@
-"""Limbwise's own motion file, a versioned NumPy archive. docs/formats.md lists its arrays."""
+"""Limbwise's own motion file, a versioned NumPy archive. See docs/reference/results.md."""
 
 from pathlib import Path
 from typing import Any

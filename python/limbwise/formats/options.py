@@ -56,8 +56,9 @@ class ReadOptions(Overridable):
 
     #: Frames a second: of a file without timing, or the rate at which a video was filmed.
     fps: float | None = None
-    #: The stretch to read, both included, in seconds as the results give them.
+    #: The first second to read, as the results count.
     start: float | None = None
+    #: The last second to read.
     end: float | None = None
     #: Degrees clockwise that set the picture upright. By default the person's movement tells.
     rotate: int | None = None

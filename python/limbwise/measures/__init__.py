@@ -1,4 +1,4 @@
-"""Exercises, gait, rises from a seat, jumps and clinical tests. docs/measures.md defines each."""
+"""Exercises, gait, rises, jumps and clinical tests. See docs/reference/measures.md."""
 
 from collections.abc import Sequence
 from dataclasses import replace

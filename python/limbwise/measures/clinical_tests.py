@@ -1,4 +1,4 @@
-"""Named tests, with the score that clinicians record. docs/measures.md gives each protocol."""
+"""Named tests, with the score that clinicians record. See docs/reference/measures.md."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

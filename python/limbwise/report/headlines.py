@@ -117,7 +117,8 @@ def _exercise(exercise: Series, among_others: bool) -> Iterator[Headline]:
         times = [one.duration for one in timed]
         decimals, first = 2 if rises else 1, timed[0]
         span = f"from {number(min(times), decimals)} to {seconds(max(times), decimals)}"
-        details = [f"mean of {len(times)}, {span}"] * (len(times) > 1)
+        varies = number(min(times), decimals) != number(max(times), decimals)
+        details = [f"mean of {len(times)}", span][: (len(times) > 1) + varies]
         if depth := mean_of(rise.rise for rise in rises) or mean_of(r.depth for r in done):
             details.append(f"hips move {centimetres(depth)}")
         yield Headline(

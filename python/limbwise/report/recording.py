@@ -1,4 +1,4 @@
-"""The report on one recording. docs/report.md describes it."""
+"""The report on one recording. docs/how-to/report.md describes it."""
 
 from pathlib import Path
 from typing import Any

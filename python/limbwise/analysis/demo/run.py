@@ -39,7 +39,7 @@ def _is_demo_video(path: Path) -> bool:
 def run_demo(folder: Path, progress: Progress | None = None, markers: bool = False) -> Demo:
     """With `markers`, the figure wears coloured ones, and the pose models are not needed."""
     truth = workout(squats(110, 106, 99, 90), arm_raises(3), knee_lifts(4))
-    camera = mannequin.camera_at([0, 1.1, 3.4], [0, 1.0, 0], 900, (720, 720))
+    camera = mannequin.camera_at([0, 1.1, 3.4], [0, 1.0, 0], 830, (1120, 630))
     settings = Settings(lift=LiftOptions(height=mannequin.HEIGHT))
     job = Job(input=InputOptions(markers=markers, settings=settings))
     claim_results(folder, job, folder / VIDEO).check()

@@ -1,4 +1,4 @@
-"""The rows that one recording gives to each of a study's tables. docs/studies.md lists them."""
+"""The rows that one recording gives to each of a study's tables. See docs/how-to/studies.md."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any

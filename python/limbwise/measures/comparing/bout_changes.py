@@ -25,7 +25,7 @@ _Own = TypeVar("_Own")
 _Pair = tuple[_Own, _Own]
 _Values = list[float]
 
-_STEP_ERROR = 0.03  # seconds, in one recording's mean; docs/measures.md has the errors of timing
+_STEP_ERROR = 0.03  # seconds, in one recording's mean; see docs/methods/measures.md
 
 
 def _of_steps(name: str, side: str | None = None) -> Number:

@@ -1,4 +1,5 @@
-// Joint angles in degrees, as docs/angles.md defines them. NaN where one of its joints is missing.
+// Joint angles in degrees, as docs/reference/angles.md defines them. NaN where one of its joints is
+// missing.
 #pragma once
 
 #include <array>

@@ -1,7 +1,7 @@
 // Angles of the pelvis and about a limb's own axis, as a gait laboratory gives them.
 //
-// The hip's are those of the joint coordinate system of Wu et al. (2002). docs/angles.md defines
-// each. An angle is NaN wherever the motion does not show it.
+// The hip's are those of the joint coordinate system of Wu et al. (2002). docs/reference/angles.md
+// defines each. An angle is NaN wherever the motion does not show it.
 #pragma once
 
 #include "limbwise/body/angles.hpp"

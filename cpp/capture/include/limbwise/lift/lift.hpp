@@ -1,5 +1,5 @@
-// 2D keypoints of one person to 3D joints in a level world; docs/lifting.md gives the steps. Times
-// must rise, and some frame must show three joints.
+// 2D keypoints of one person to 3D joints in a level world; docs/methods/lifting.md gives the
+// steps. Times must rise, and some frame must show three joints.
 #pragma once
 
 #include <optional>

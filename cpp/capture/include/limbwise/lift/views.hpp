@@ -1,5 +1,5 @@
 // Lifting one take from several cameras that share no clock and were never calibrated. The person
-// is the calibration object; docs/views.md gives the steps.
+// is the calibration object; docs/methods/views.md gives the steps.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The compact face model. docs/faces.md describes its file.
+// The compact face model. docs/reference/models.md describes its file.
 //
 // The head's frame is in millimetres of the mean face, from its nose tip: x towards the person's
 // left, y up, z ahead.

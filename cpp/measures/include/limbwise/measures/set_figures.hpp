@@ -1,5 +1,5 @@
 // The figures of a set: which angle leads it, and each repetition's side, depth and ranges.
-// docs/exercises.md defines them. NaN is what cannot be known.
+// docs/reference/measures.md defines them. NaN is what cannot be known.
 #pragma once
 
 #include "limbwise/measures/counter.hpp"

@@ -1,5 +1,5 @@
 // Descriptors as they are stored and compared: a byte a dimension. Costs are then whole numbers,
-// the same on every processor. docs/libraries.md gives these layouts as a file format.
+// the same on every processor. docs/reference/libraries.md gives these layouts as a file format.
 #pragma once
 
 #include <cstdint>

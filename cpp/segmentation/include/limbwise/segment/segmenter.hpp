@@ -1,5 +1,6 @@
-// Background subtraction for a fixed camera (paper C, Algorithms 1 and 2; docs/segmentation.md).
-// A Gaussian for each pixel gives log-odds of foreground, and a minimum cut labels merged regions.
+// Background subtraction for a fixed camera (paper C, Algorithms 1 and 2;
+// docs/methods/segmentation.md). A Gaussian for each pixel gives log-odds of foreground, and a
+// minimum cut labels merged regions.
 //
 // A Segmenter on its own is causal. Given a Survey of the whole clip, it also knows what lies
 // behind people who are there from the first frame. Someone who stays on one spot never shows what

@@ -1,4 +1,5 @@
-// Limbwise's own files: NumPy archives that name their format and version. See docs/formats.md.
+// Limbwise's own files: NumPy archives that name their format and version. See
+// docs/reference/results.md.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// One side of a comparison. docs/comparing.md explains the method.
+// One side of a comparison. docs/methods/comparing.md explains the method.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// Bouts of walking and running, as docs/measures.md defines them. NaN is what cannot be known.
+// Bouts of walking and running, as docs/reference/measures.md defines them. NaN is what cannot be
+// known.
 #pragma once
 
 #include "limbwise/measures/mobility/signals.hpp"
