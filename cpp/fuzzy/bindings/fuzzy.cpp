@@ -4,7 +4,9 @@
 #include "limbwise/fuzzy/drfnn.hpp"
 #include "limbwise/fuzzy/levenberg_marquardt.hpp"
 #include "limbwise/fuzzy/pruning.hpp"
+#include "limbwise/fuzzy/redundancy.hpp"
 #include "limbwise/fuzzy/sofnn.hpp"
+#include "limbwise/fuzzy/teacher.hpp"
 #include "support/bindings/options.hpp"
 
 namespace limbwise::bindings {
@@ -21,6 +23,28 @@ Eigen::Map<const Table> table(const Numbers& array, const char* name, py::ssize_
 }
 
 Loss loss_of(bool classes) { return classes ? Loss::kCrossEntropy : Loss::kSquared; }
+
+Ablation ablation_of(const std::string& part) {
+  constexpr std::array kParts = {"", "growth", "error reduction", "pruning"};
+  const auto found = std::ranges::find(kParts, part);
+  require(found != kParts.end(), "a network can do without growth, error reduction or pruning");
+  return static_cast<Ablation>(found - kParts.begin());
+}
+
+Samples samples_of(const Numbers& inputs, const Numbers& targets) {
+  const auto x = table(inputs, "inputs"), y = table(targets, "targets", x.rows());
+  require(x.size() > 0 && y.size() > 0, "there are no samples");
+  for (const auto& values : {x, y})
+    require((values.array().abs() <= 1e6).all(), "samples must be standardised");
+  return {x, y};
+}
+
+/// A factorisation with what it was made from.
+struct Factorisation {
+  Rules rules;
+  Samples samples;
+  OrthogonalLeastSquares fit{rules, samples, Ridge{}};
+};
 
 Samples samples_for(const Rules& rules, const Numbers& inputs, const Numbers& targets) {
   Matrix x = table(inputs, "inputs", kAny, rules.inputs());
@@ -70,12 +94,14 @@ void bind_network(py::module_& module) {
 void bind_learner(py::module_& module) {
   py::class_<SharedLearner>(module, "Learner")
       .def(py::init([](Index inputs, Index outputs, Index max_rules, Index memory, bool classes,
-                       bool sofnn) {
-             const LearnerOptions options{max_rules, memory, loss_of(classes)};
+                       bool sofnn, bool readable, double tolerance, const std::string& without) {
+             const LearnerOptions options{max_rules, memory, loss_of(classes), readable, tolerance};
              if (sofnn) return new SharedLearner(std::make_unique<Sofnn>(inputs, outputs, options));
-             return new SharedLearner(std::make_unique<Drfnn>(inputs, outputs, options));
+             return new SharedLearner(
+                 std::make_unique<Drfnn>(inputs, outputs, options, ablation_of(without)));
            }),
-           "inputs"_a, "outputs"_a, "max_rules"_a, "memory"_a, "classes"_a, "sofnn"_a)
+           "inputs"_a, "outputs"_a, "max_rules"_a, "memory"_a, "classes"_a, "sofnn"_a,
+           "readable"_a = true, "tolerance"_a = LearnerOptions{}.tolerance, "without"_a = "")
       .def("learn",
            [](SharedLearner& self, const Numbers& inputs, const Numbers& targets) {
              const auto x = table(inputs, "X"), y = table(targets, "y");
@@ -96,7 +122,9 @@ void bind_learner(py::module_& module) {
       .def("memory",
            [](SharedLearner& self) {
              return self.with([](auto& l) {
-               return std::tuple(Table(l->memory().inputs()), Table(l->memory().targets()),
+               const std::vector<Index> order = l->memory().oldest_first();
+               return std::tuple(Table(l->memory().inputs()(order, Eigen::all)),
+                                 Table(l->memory().targets()(order, Eigen::all)),
                                  std::pair(l->ridge().constant, l->ridge().slope),
                                  l->memory().seen());
              });
@@ -134,10 +162,43 @@ void bind_parts(py::module_& module) {
     Vector sum = Vector::Zero(n.rules.parameters().size());
     EbfLayer layer;
     layer.sweep(n.rules, samples.inputs, [&](Index first, Index count) {
-      sum += loss_gradient(n.rules, layer, samples.targets.middleRows(first, count), n.loss);
+      sum += loss_gradient(n.rules, layer, samples.targets.middleRows(first, count),
+                           samples.weights.head(count), n.loss);
     });
     return sum;
   });
+  py::class_<Factorisation>(module, "Factorisation")
+      .def(py::init([](const Network& n, const Numbers& inputs, const Numbers& targets) {
+        Factorisation made{n.rules, samples_for(n.rules, inputs, targets)};
+        made.fit.solve(made.rules.weights);
+        return made;
+      }))
+      .def("reductions_of", [](const Factorisation& self, const Network& candidates) {
+        require(candidates.rules.inputs() == self.rules.inputs(),
+                "the candidates have other inputs");
+        return self.fit.reductions_of(candidates.rules, self.rules, self.samples, Ridge{});
+      });
+  module.def("anchor_equations", [](const Network& n, const Numbers& inputs,
+                                    const Numbers& targets) {
+    const Samples samples = samples_of(inputs, targets);
+    require(samples.inputs.cols() == n.rules.inputs(), "the network has another number of inputs");
+    const Anchors anchors(n.rules, samples.inputs, 1);
+    const Index size = n.rules.parameters().size();
+    NormalEquations sums{Matrix::Zero(size, size), Vector::Zero(size)};
+    add_anchors(n.rules, anchors, sums);
+    return std::tuple(sums.hessian, sums.descent,
+                      anchor_gradient(n.rules, anchors, Loss::kSquared));
+  });
+  module.def("independence", [](const Numbers& inputs, const Numbers& targets, double noise) {
+    return independence(samples_of(inputs, targets), noise, 2048);
+  });
+  module.def("evidence_gradient",
+             [](const Numbers& inputs, const Numbers& targets, const Vector& logs) {
+               const Samples samples = samples_of(inputs, targets);
+               require(logs.size() == samples.inputs.cols() + 2 && (logs.array().abs() <= 10).all(),
+                       "expected a logarithm for each input, the plane and the noise");
+               return Covariance{logs}.evidence_gradient(samples);
+             });
 }
 
 }  // namespace

@@ -31,10 +31,17 @@ void run(const Products<Scalar>& job) {
   });
 }
 
+/// Zeroes rows up to a whole number of vectors, and returns that height.
+template <class Values>
+Index pad(Values& block, Index rows) {
+  const Index length = (rows + 15) / 16 * 16;
+  block.middleRows(rows, length - rows).setZero();
+  return length;
+}
+
 template <class Values>
 void gram(Values& block, Index rows, Matrix& sums) {
-  const Index length = (rows + 7) / 8 * 8;
-  block.middleRows(rows, length - rows).setZero();
+  const Index length = pad(block, rows);
   run<typename Values::Scalar>({block.data(), block.data(), sums.data(), block.rows(), block.rows(),
                                 sums.rows(), sums.rows(), sums.cols(), length, 0, 1});
 }
@@ -43,6 +50,25 @@ void gram(Values& block, Index rows, Matrix& sums) {
 
 void add_gram(Block<float>& block, Index rows, Matrix& sums) { gram(block.values, rows, sums); }
 void add_gram(Block<double>& block, Index rows, Matrix& sums) { gram(block.values, rows, sums); }
+
+void add_products(Block<double>& left, Block<double>& right, Index rows, Matrix& sums) {
+  pad(left.values, rows);
+  run<double>({left.values.data(), right.values.data(), sums.data(), EbfLayer::kBlock,
+               EbfLayer::kBlock, sums.rows(), sums.rows(), sums.cols(), pad(right.values, rows),
+               sums.rows(), 1});
+}
+
+Matrix gram_of_lower(const Columns& lower) {
+  const Index size = lower.rows(), height = (size + kPanel - 1) / kPanel * kPanel;
+  Matrix padded = Matrix::Zero(height, size), result = Matrix::Zero(size, size);
+  padded.topRows(size) = lower;
+  for (Index first = 0; first < size; first += 3 * kPanel) {
+    const Index columns = std::min(3 * kPanel, size - first);
+    run<double>({&padded(first, 0), &padded(first, first), &result(0, first), height, height, size,
+                 first + columns, columns, height - first, first, 1});
+  }
+  return result;
+}
 
 Matrix column_products(const Matrix& left, const Matrix& right) {
   Matrix result = Matrix::Zero(left.cols(), right.cols());

@@ -13,8 +13,8 @@ template <class Scalar>
 class Block {
  public:
   explicit Block(Index columns)
-      : room_(EbfLayer::kBlock * columns + 32 / sizeof(Scalar)),
-        values(room_.data() + -reinterpret_cast<std::uintptr_t>(room_.data()) % 32 / sizeof(Scalar),
+      : room_(EbfLayer::kBlock * columns + 64 / sizeof(Scalar)),
+        values(room_.data() + -reinterpret_cast<std::uintptr_t>(room_.data()) % 64 / sizeof(Scalar),
                EbfLayer::kBlock, columns) {}
   Block(const Block&) = delete;
 
@@ -29,6 +29,12 @@ class Block {
 /// further rows may be zeroed.
 void add_gram(Block<float>& block, Index rows, Matrix& sums);
 void add_gram(Block<double>& block, Index rows, Matrix& sums);
+
+/// Adds LeftᵀRight to `sums`, likewise.
+void add_products(Block<double>& left, Block<double>& right, Index rows, Matrix& sums);
+
+/// The upper triangle of LᵀL, for a square L that is zero above its diagonal.
+Matrix gram_of_lower(const Columns& lower);
 
 /// LeftᵀRight, for heights that are a multiple of 8.
 Matrix column_products(const Matrix& left, const Matrix& right);

@@ -9,7 +9,7 @@ namespace limbwise::fuzzy {
 using Index = std::ptrdiff_t;  // Eigen's, which a kernel may not include.
 
 /// result(i, j) += sign * (column i of left) · (column j of right). Columns are `length` long,
-/// a multiple of 8. Entries with i > j + `below` may be left out, or hold anything.
+/// a multiple of 64 bytes. Entries with i > j + `below` may be left out, or hold anything.
 template <class Scalar>
 struct Products {
   const Scalar *left, *right;
@@ -29,5 +29,9 @@ LIMBWISE_KERNEL(double givens_update(double* factor, double* row, Index size, In
 /// Solves the triangle of such a factor for its column `column`.
 LIMBWISE_KERNEL(void back_substitute(const double* factor, double* solution, Index size,
                                      Index width, Index column))
+
+/// Solves its transpose in place, with ones for the diagonal, for `size` rows of `count` values.
+LIMBWISE_KERNEL(void forward_substitute(const double* factor, double* values, Index size,
+                                        Index width, Index count))
 
 }  // namespace limbwise::fuzzy

@@ -84,7 +84,34 @@ void fire(const EbfJob job, Index first) {
   }
 }
 
+template <class Scalar>
+void write_regressors(const RegressorJob job, Scalar* __restrict into, Index stride) {
+  for (Index j = 0; j < job.rules; ++j) {
+    const double* share = job.shares + j * job.stride;
+    for (Index n = 0; n < job.samples; ++n) into[n] = static_cast<Scalar>(share[n]);
+    into += stride;
+    for (Index i = 0; i < job.input_count; ++i, into += stride) {
+      const double *input = job.inputs + i * job.stride,
+                   centre = job.centres[j * job.input_count + i];
+      for (Index n = 0; n < job.samples; ++n)
+        into[n] = static_cast<Scalar>(share[n] * (input[n] - centre));
+    }
+  }
+}
+
 }  // namespace
+
+void write_float_regressors(const RegressorJob& job, float* into, Index stride) {
+  write_regressors(job, into, stride);
+}
+
+void write_double_regressors(const RegressorJob& job, double* into, Index stride) {
+  write_regressors(job, into, stride);
+}
+
+void flush_tiny(float* values, Index count) {
+  for (Index n = 0; n < count; ++n) values[n] = __builtin_fabsf(values[n]) > 1e-12f ? values[n] : 0;
+}
 
 void evaluate_rules(const EbfJob& job) {
   constexpr int kTogether = 6;

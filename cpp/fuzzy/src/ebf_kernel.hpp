@@ -17,7 +17,16 @@ struct EbfJob {
   bool outputs_only;
 };
 
+struct RegressorJob {
+  const double *centres, *inputs, *shares;
+  Index rules, input_count, samples, stride;
+};
+
 LIMBWISE_KERNEL(void evaluate_rules(const EbfJob&))
+LIMBWISE_KERNEL(void write_float_regressors(const RegressorJob&, float* into, Index stride))
+LIMBWISE_KERNEL(void write_double_regressors(const RegressorJob&, double* into, Index stride))
+/// Zeroes the values whose products would be subnormal, which is slow.
+LIMBWISE_KERNEL(void flush_tiny(float* values, Index count))
 LIMBWISE_KERNEL(void standardise_column(const double* values, Index stride, Index count,
                                         double mean, double inverse, double* into))
 

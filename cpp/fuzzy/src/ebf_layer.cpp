@@ -45,6 +45,24 @@ void EbfLayer::fire(const Rules& rules, bool outputs_only) {
     rules.count(), rules.inputs(), rules.outputs(), count_, stride, outputs_only});
 }
 
+void EbfLayer::weigh(const Eigen::Ref<const Vector>& weights) {
+  shares_.topRows(count_).array().colwise() *= weights.array().sqrt().eval();
+}
+
+void EbfLayer::write_regressors(const Rules& rules, float* into, Index stride) const {
+  LIMBWISE_DISPATCH(write_float_regressors)
+  ({rules.centres.data(), inputs_.data(), shares_.data(), rules.count(), rules.inputs(), count_,
+    inputs_.rows()},
+   into, stride);
+}
+
+void EbfLayer::write_regressors(const Rules& rules, double* into, Index stride) const {
+  LIMBWISE_DISPATCH(write_double_regressors)
+  ({rules.centres.data(), inputs_.data(), shares_.data(), rules.count(), rules.inputs(), count_,
+    inputs_.rows()},
+   into, stride);
+}
+
 void EbfLayer::first_regressors(const Rules& rules, Vector& row) const {
   for (Index j = 0, column = 0; j < rules.count(); ++j) {
     const double share = row[column++] = shares_(0, j);

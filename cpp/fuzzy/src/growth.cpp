@@ -17,14 +17,20 @@ Index nearest_membership(const Rules& rules, const Vector& sample, Index input) 
   return nearest;
 }
 
-void grow_rule(Rules& rules, const Vector& sample) {
-  const double distance = (rules.centres.colwise() - sample).colwise().norm().minCoeff();
-  Vector centre = sample;
-  for (Index i = 0; i < rules.inputs(); ++i) {
-    const double existing = rules.centres(i, nearest_membership(rules, sample, i));
-    if (std::abs(existing - sample[i]) < kSameCentre) centre[i] = existing;
+Rules candidate_rules(const Rules& rules, const Matrix& samples) {
+  Rules made{Matrix(rules.inputs(), 0), Matrix(rules.inputs(), 0), Matrix(0, rules.outputs())};
+  for (const Vector sample : samples.colwise()) {
+    const double distance = (rules.centres.colwise() - sample).colwise().norm().minCoeff();
+    Vector centre = sample;
+    for (Index i = 0; i < rules.inputs(); ++i) {
+      const double existing = rules.centres(i, nearest_membership(rules, sample, i));
+      if (std::abs(existing - sample[i]) < kSameCentre) centre[i] = existing;
+    }
+    for (const double width : {kOverlap * distance, kOverlap * distance / 2}) {
+      made.add(centre, Vector::Constant(rules.inputs(), std::max(width, kMinWidth)));
+    }
   }
-  rules.add(centre, Vector::Constant(rules.inputs(), std::max(kOverlap * distance, kMinWidth)));
+  return made;
 }
 
 }  // namespace limbwise::fuzzy

@@ -10,9 +10,12 @@ constexpr Index kMaxSamples = 8000;
 
 }  // namespace
 
-Rules kmeans_rules(const Rules& rules, const Matrix& inputs, Index count) {
-  const Matrix some = inputs.topRows(std::min(inputs.rows(), kMaxSamples));
+Rules kmeans_rules(const Rules& rules, const Matrix& inputs, Index count, const Vector& relevance,
+                   double overlap) {
+  const Matrix some = inputs.topRows(std::min(inputs.rows(), kMaxSamples)) * relevance.asDiagonal();
   Rules spread = rules;
+  spread.centres = relevance.asDiagonal() * rules.centres;
+  while (spread.count() > count) spread.remove(spread.count() - 1);
   while (spread.count() < count) {
     spread.add(some.row(spread.count() % some.rows()).transpose(), Vector::Ones(rules.inputs()));
   }
@@ -32,8 +35,10 @@ Rules kmeans_rules(const Rules& rules, const Matrix& inputs, Index count) {
   for (Index j = 0; j < count; ++j) {
     Vector distances = (spread.centres.colwise() - spread.centres.col(j)).colwise().norm();
     distances[j] = count > 1 ? kWidest : 1;
-    spread.widths.col(j).setConstant(std::max(0.9 * distances.minCoeff(), 0.05));
+    const double width = std::max(overlap * distances.minCoeff(), 0.05);
+    spread.widths.col(j) = (width / relevance.array()).max(kNarrowest).min(kWidest);
   }
+  spread.centres.array().colwise() /= relevance.array();
   spread.weights.setZero(count * rules.terms(), rules.outputs());
   return spread;
 }

@@ -3,7 +3,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "limbwise/fuzzy/anchors.hpp"
+#include "limbwise/fuzzy/drift.hpp"
 #include "limbwise/fuzzy/growth.hpp"
+#include "limbwise/fuzzy/redundancy.hpp"
 #include "limbwise/fuzzy/refinement.hpp"
 #include "limbwise/nn/random.hpp"
 #include "limbwise/runtime/errors.hpp"
@@ -13,7 +16,25 @@ namespace limbwise::fuzzy {
 namespace {
 
 constexpr Index kMaxTerms = 4096;  // of all rules together; a sample costs their square
+constexpr Index kMostNovel = 4;    // samples that a review may found a rule on
 constexpr std::size_t kLongestHistory = 4096;
+/// Rows among which copies of one are sought, in a review and in a whole fit.
+constexpr Index kQuickWindow = 512, kThoroughWindow = 2048;
+
+/// The scaling of weighted samples, given their `values` under `plain`.
+Scaling reweighted(const Scaling& plain, const Matrix& values, const Vector& weights) {
+  const Vector shares = weights / weights.sum(), means = values.transpose() * shares;
+  const Vector variances = (values.rowwise() - means.transpose()).cwiseAbs2().transpose() * shares;
+  return {plain.means + plain.scales.cwiseProduct(means),
+          plain.scales.cwiseProduct(variances.cwiseSqrt())};
+}
+
+std::vector<Index> scrambled(Index count) {
+  std::vector<Index> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (Index i = 1; i < count; ++i) std::swap(order[i], order[nn::hash_index(i) % (i + 1)]);
+  return order;
+}
 
 /// Targets less outputs. For classes it is the step in the logits that Böhning's bound on the
 /// cross-entropy allows, so that least squares serves both losses.
@@ -35,7 +56,8 @@ Learner::Learner(Index inputs, Index outputs, const LearnerOptions& options)
   network_ = {Scaling::identity(inputs), Scaling::identity(outputs),
               Rules{Matrix(inputs, 0), Matrix(inputs, 0), Matrix(0, outputs)}, options.loss,
               Matrix::Zero(2, outputs)};
-  network_.rules.add(Vector::Zero(inputs), Vector::Constant(inputs, kBackgroundWidth));
+  network_.rules.add(Vector::Zero(inputs),
+                     Vector::Constant(inputs, background_width(inputs, options.readable)));
   if (options.loss == Loss::kCrossEntropy) ridge_.slope = 0.3;
 }
 
@@ -62,15 +84,17 @@ void Learner::check(const TableView& inputs, const TableView& targets) const {
 
 void Learner::learn(const TableView& inputs, const TableView& targets) {
   check(inputs, targets);
-  for (Index n = 0; n < inputs.rows(); ++n) learn_one(inputs.row(n), targets.row(n));
+  refining_ = false;
+  for (Index n = 0; n < inputs.rows(); ++n) {
+    learn_one(inputs.row(n), targets.row(n));
+    follow_drift();
+  }
 }
 
 void Learner::fit(const TableView& inputs, const TableView& targets, bool refined) {
   check(inputs, targets);
-  std::vector<Index> order(inputs.rows());
-  std::iota(order.begin(), order.end(), 0);
-  for (std::size_t i = 1; i < order.size(); ++i)
-    std::swap(order[i], order[nn::hash_index(i) % (i + 1)]);
+  refining_ = refined;
+  const std::vector<Index> order = scrambled(inputs.rows());
   const Table x = inputs(order, Eigen::all), y = targets(order, Eigen::all);
   // Refinement does more for the later samples than further reviews would.
   const Index streamed = refined ? std::min(x.rows(), options_.memory) : x.rows();
@@ -78,22 +102,31 @@ void Learner::fit(const TableView& inputs, const TableView& targets, bool refine
   for (Index n = streamed; n < x.rows(); ++n) remember(x.row(n), y.row(n));
   if (refined) return refine_on(x, y);
   if (options_.loss == Loss::kCrossEntropy) return;
-  least_squares_ = OrthogonalLeastSquares(network_.rules, network_.standardise(x, y), ridge_);
-  least_squares_.solve(network_.rules.weights);
+  transaction([&] {
+    const Samples all = rescale_to(x, y, kThoroughWindow);
+    adopt(OrthogonalLeastSquares(network_.rules, all, ridge_));
+    make_readable(all);
+  });
 }
 
 void Learner::refine() {
   require(memory_.count() > 0, "there are no samples");
-  refine_on(memory_.inputs(), memory_.targets());
+  const std::vector<Index> order = scrambled(memory_.count());
+  refine_on(memory_.inputs()(order, Eigen::all), memory_.targets()(order, Eigen::all));
 }
 
 void Learner::refine_on(const TableView& inputs, const TableView& targets) {
-  Rules& rules = network_.rules;
-  const bool squared = options_.loss == Loss::kSquared;
   transaction([&] {
-    if (squared) network_.rescale(Scaling::of(inputs), Scaling::of(targets));
-    ridge_ = refine_rules(rules, network_.standardise(inputs, targets), options_.loss, ridge_,
-                          most_rules());
+    // Classes are refined from the present weights, which rescaling would void.
+    const Network before = network_;
+    Samples samples = rescale_to(inputs, targets, kThoroughWindow);
+    if (options_.loss == Loss::kCrossEntropy) {
+      network_ = before;
+      samples.inputs = network_.input.standardised(inputs);
+    }
+    const Index most = most_rules(std::min<double>(samples.weights.sum(), memory_.count()));
+    ridge_ = refine_rules(network_.rules, samples,
+                          {options_.loss, ridge_, most, options_.readable, options_.tolerance});
   });
   stale_ = true;
 }
@@ -137,6 +170,7 @@ void Learner::update_weights(const TableView& input, const TableView& target) {
     transaction([&] {
       recall();
       refit();
+      make_readable(recalled_);
     });
   }
   layer_.evaluate(rules, network_.input, input, false);
@@ -147,13 +181,39 @@ void Learner::update_weights(const TableView& input, const TableView& target) {
 
   thresholds_.update(error_.norm(), std::exp(layer_.coverage()[0]));
   const Reaction reaction = react(rules, layer_, error_);
-  if (reaction.novelty > novelty_) {
-    novelty_ = reaction.novelty;
-    candidate_ = input;
+  const auto place =
+      std::ranges::find_if(novel_, [&](auto& own) { return own.first < reaction.novelty; });
+  if (reaction.novelty > 0 && place - novel_.begin() < kMostNovel) {
+    novel_.emplace(place, reaction.novelty, input);
+    if (std::ssize(novel_) > kMostNovel) novel_.pop_back();
   }
-  row_ *= std::sqrt(reaction.weight);
+  row_ *= std::sqrt(reaction.weight * independence_);
   least_squares_.add(row_);
   least_squares_.solve(rules.weights);
+}
+
+void Learner::follow_drift() {
+  // Like reviews, these checks are further apart where the memory is large.
+  const std::int64_t every = 1 + memory_.count() / 8192;
+  if (!memory_.has_batches() || memory_.seen() / Memory::kBatch % every != 0) return;
+  const std::vector<Index> rows = outdated(network_, memory_, independence_);
+  if (rows.empty()) return;
+  memory_.forget(rows);
+  transaction([&] { review(); });
+}
+
+/// Returns the samples in the new units, weighted. The rules' weights must be learnt again.
+Samples Learner::rescale_to(const TableView& inputs, const TableView& targets, Index window) {
+  Scaling output = options_.loss == Loss::kSquared ? Scaling::of(targets) : network_.output;
+  const double noise = network_.errors(inputs, targets, output).squaredNorm() / inputs.rows();
+  const Scaling input = Scaling::of(inputs);
+  const Samples plain{input.standardised(inputs), output.standardised(targets)};
+  Vector weights = independence(plain, noise, window);
+  if (options_.loss == Loss::kSquared) output = reweighted(output, plain.targets, weights);
+  network_.rescale(reweighted(input, plain.inputs, weights), std::move(output));
+  Samples samples = network_.standardise(inputs, targets);
+  samples.weights = std::move(weights);
+  return samples;
 }
 
 void Learner::recall() {
@@ -168,15 +228,15 @@ void Learner::recall() {
       logits.middleRows(first, count) = layer.outputs() + errors_of(layer, targets, options_.loss);
     });
   }
-  network_.rescale(Scaling::of(memory_.inputs()),
-                   squared ? Scaling::of(memory_.targets()) : network_.output);
-  recalled_ = network_.standardise(memory_.inputs(), memory_.targets());
+  recalled_ = rescale_to(memory_.inputs(), memory_.targets(), kQuickWindow);
+  independence_ = recalled_.weights.mean();
   if (!squared) recalled_.targets = std::move(logits);
 }
 
-Index Learner::most_rules() const {
+Index Learner::most_rules(double samples) const {
   // A rule needs two samples for each of its terms.
-  const Index affordable = std::min(memory_.count() / 2, kMaxTerms) / network_.rules.terms();
+  const Index affordable =
+      std::min<Index>(std::lround(samples) / 2, kMaxTerms) / network_.rules.terms();
   return std::clamp<Index>(affordable, 1, options_.max_rules);
 }
 
@@ -185,17 +245,34 @@ void Learner::review() {
   recall();
   if (rules.count() == 1) {
     rules.centres.setZero();
-    rules.widths.setConstant(kBackgroundWidth);
+    rules.widths.setConstant(background_width(rules.inputs(), options_.readable));
   }
-  std::optional<Vector> candidate;
-  if (novelty_ > 0) candidate = network_.input.standardised(candidate_).transpose();
+  Matrix novel(rules.inputs(), novel_.size());
+  for (Index n = 0; n < novel.cols(); ++n)
+    novel.col(n) = network_.input.standardised(novel_[n].second).transpose();
   const Index before = rules.count();
-  restructure(rules, candidate, most_rules());
+  restructure(rules, novel, most_rules(independent()));
+  make_readable(recalled_);
   // Reviews come less often while the number of rules holds.
   const Index pause = memory_.count() / (rules.count() == before ? 6 : 16);
-  novelty_ = 0;
+  novel_.clear();
   next_review_ = memory_.seen() + std::max<Index>(pause, std::min<Index>(memory_.count(), 8));
   record();
+}
+
+void Learner::make_readable(const Samples& samples) {
+  if (!options_.readable || !has_readable_rules() || refining_) return;
+  // Rules that are not yet refined cannot close their gaps cheaply, so those are only priced.
+  constexpr double kPrice = 10;  // mean squared errors
+  Rules& rules = network_.rules;
+  if (rules.count() == 1) return;
+  Anchors(rules, samples.inputs, kPrice * residual() / samples.values())
+      .add_to(least_squares_, rules);
+  least_squares_.solve(rules.weights);
+}
+
+Vector Learner::reductions_of(const Rules& candidates) const {
+  return least_squares_.reductions_of(candidates, network_.rules, recalled_, ridge_);
 }
 
 void Learner::refit() { adopt(OrthogonalLeastSquares(network_.rules, recalled_, ridge_)); }

@@ -78,6 +78,11 @@ Table Network::shares(const TableView& inputs) const {
                     [](const EbfLayer& layer, Matrix& block) { block = layer.shares(); });
 }
 
+Matrix Network::errors(const TableView& inputs, const TableView& targets,
+                       const Scaling& units) const {
+  return units.standardised(targets) - units.standardised(predict(inputs));
+}
+
 Samples Network::standardise(const TableView& inputs, const TableView& targets) const {
   return {input.standardised(inputs), output.standardised(targets)};
 }

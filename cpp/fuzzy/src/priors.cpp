@@ -4,7 +4,7 @@ namespace limbwise::fuzzy {
 namespace {
 
 /// On every log width, as a share of the centres' strength, so that none drifts without bound.
-constexpr double kAnchor = 0.05;
+constexpr double kWidthPull = 0.25;
 
 }  // namespace
 
@@ -44,7 +44,7 @@ double Priors::rank(Group group) const {
 
 Vector Priors::half_gradient(const Vector& deviation) const {
   Vector sum = Vector::Zero(deviation.size());
-  sum.tail(inputs_ * rules_) = kAnchor * strengths[kCentres] * deviation.tail(inputs_ * rules_);
+  sum.tail(inputs_ * rules_) = kWidthPull * strengths[kCentres] * deviation.tail(inputs_ * rules_);
   for (const Group group : kAll) {
     sum += strengths[group] * part(group, deviation);
   }
@@ -57,7 +57,7 @@ void Priors::add_to(Matrix& hessian) const {
     hessian(w, w) += strengths[w % (inputs_ + 1) == 0 ? kConstants : kSlopes];
   }
   hessian.diagonal().segment(weights_, premises).array() += strengths[kCentres];
-  hessian.diagonal().tail(premises).array() += kAnchor * strengths[kCentres];
+  hessian.diagonal().tail(premises).array() += kWidthPull * strengths[kCentres];
   Matrix centring = Matrix::Identity(inputs_, inputs_).array() - 1.0 / inputs_;
   centring *= strengths[kShapes];
   for (Index j = 0; j < rules_; ++j) {

@@ -5,8 +5,6 @@
 namespace limbwise::fuzzy {
 namespace {
 
-constexpr double kNoise = 0.1;  // standard deviations
-
 /// E[g(a) · g(b)], where in each input a and b are normal with these variances and covariance.
 /// Times the two Gaussian strengths, that density is a normal one again, of less mass.
 double expected_product(const Rules& rules, Index rule, double first, double second,
@@ -46,8 +44,8 @@ Vector disturbances(const Rules& rules, double noise) {
   return found;
 }
 
-double least_significant(const Rules& rules, double residual, Index samples) {
-  const double freedom = std::max<Index>(samples - rules.weights.rows() / 2, 1);
+double least_significant(const Rules& rules, double residual, double samples) {
+  const double freedom = std::max(samples - rules.weights.rows() / 2, 1.0);
   // The lower bound prunes rules where the fit is exact without them.
   return 2 * rules.terms() * std::max(residual / freedom, 1e-12);
 }
@@ -57,7 +55,7 @@ std::optional<Index> rule_to_prune(const Rules& rules, const Vector& reductions,
   Index weakest;
   if (rules.count() < 2) return {};
   if (reductions.minCoeff(&weakest) < significant) {
-    const Vector disturbed = disturbances(rules, kNoise);
+    const Vector disturbed = disturbances(rules);
     for (Index j = 0; j < rules.count(); ++j) {
       if (reductions[j] < significant && disturbed[j] < disturbed[weakest]) weakest = j;
     }

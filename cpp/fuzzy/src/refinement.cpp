@@ -6,62 +6,96 @@
 #include "limbwise/fuzzy/descent.hpp"
 #include "limbwise/fuzzy/kmeans.hpp"
 #include "limbwise/fuzzy/levenberg_marquardt.hpp"
+#include "limbwise/fuzzy/redundancy.hpp"
+#include "limbwise/fuzzy/teacher.hpp"
 
 namespace limbwise::fuzzy {
 namespace {
 
 constexpr Index kMaxForSecondOrder = 1200;  // parameters; a step costs their cube
+constexpr Index kMaxForTeacher = 2400;      // samples, likewise
+constexpr double kScarce = 0.7;
+/// With less error than this, rules come closer to the truth than their teacher does.
+constexpr double kNoiseless = 2e-3;
+/// Anchors hold at once where there are few steps. Else they tighten only as the rules settle.
+constexpr double kFirm = 3, kGentle = 0.003;
 
 Index parameter_count(const Rules& rules, Index count) {
   return count * (rules.terms() * rules.outputs() + 2 * rules.inputs());
 }
 
-LevenbergMarquardt best_start(const Rules& found, const Samples& samples, Index most) {
-  const double noise = std::max(
-      OrthogonalLeastSquares(found, samples, {0.01, 0.3}).residual() / samples.targets.size(),
-      1e-6);
-  // Rules start flat and alike, and gain freedom as the evidence for it comes.
-  const double unit = noise * std::pow(scarcity(parameter_count(found, most), samples), 2);
-  const auto tried = [&](const Rules& start, int steps) {
-    LevenbergMarquardt fit(start, samples, {0.01 * unit, 3 * unit, unit, 300 * unit}, 10 * noise);
-    fit.run(samples, steps);
-    return fit;
-  };
-  LevenbergMarquardt own = tried(found, 6);
-  LevenbergMarquardt even = tried(kmeans_rules(found, samples.inputs, most), 9);
-  // The rules that were found have been picked on these samples, which flatters their score; but
-  // many more rules must pay for being harder to read.
-  const double price = 0.8 + 0.35 * (most - found.count()) / most;
-  const bool better = price * even.expected_error(samples) + 1e-9 < own.expected_error(samples);
-  return better ? even : own;
+double first_noise(const Rules& rules, const Samples& samples) {
+  const double residual = OrthogonalLeastSquares(rules, samples, {0.01, 0.3}).residual();
+  return std::max(residual / samples.values(), 1e-6);
 }
 
-Ridge refine_by_second_order(Rules& rules, const Samples& all, Index most) {
-  const Index used =
-      std::min(all.count(), std::max<Index>(20 * parameter_count(rules, most), 4000));
-  const Samples samples{all.inputs.topRows(used), all.targets.topRows(used)};
-  LevenbergMarquardt best = best_start(rules, samples, most);
-  // Where samples are scarce, further steps would only fit their noise.
-  best.run(samples, scarcity(best.rules().parameters().size(), samples) > 0.7 ? 9 : 39);
+LevenbergMarquardt best_start(const Rules& found, const Samples& samples, const Matrix* sites,
+                              Index most) {
+  const double noise = first_noise(found, samples);
+  const Rules spread = kmeans_rules(found, samples.inputs, most, Vector::Ones(found.inputs()), 0.8);
+  LevenbergMarquardt own(found, samples, {sites, kFirm}, noise),
+      even(spread, samples, {sites, kFirm}, noise);
+  own.run(6);
+  even.run(9);
+  // The rules that were found have been picked on these samples, which flatters their score; but
+  // many more rules must pay for being harder to read.
+  const double price = 0.7 + 0.45 * (most - found.count()) / most;
+  return price * even.expected_error() + 1e-9 < own.expected_error() ? even : own;
+}
+
+/// The fewest rules that add little to the teacher's own error, or else the most.
+LevenbergMarquardt best_pupil(const Rules& found, const Teacher& teacher, const Samples& lessons,
+                              const Matrix* sites, const Refinement& options) {
+  const double enough = 0.02 * teacher.expected_error();
+  const Vector relevance = (teacher.relevance() / teacher.relevance().maxCoeff()).cwiseMax(0.05);
+  for (Index count = 1;; count = 3 * count > options.most ? options.most : 2 * count) {
+    const Rules start = kmeans_rules(found, lessons.inputs, count, relevance, 0.7);
+    const double noise = first_noise(start, lessons);
+    const bool last = count == options.most;
+    if (!last && noise > 10 * enough) continue;
+    LevenbergMarquardt pupil(start, lessons, {sites, last ? kGentle : kFirm}, noise);
+    if (count > 1) pupil.run(last ? 27 : 9, options.tolerance);
+    if (last || pupil.mean_squared_error() < enough) return pupil;
+  }
+}
+
+Ridge refine_by_second_order(Rules& rules, const Samples& all, const Refinement& options) {
+  const Index parameters = parameter_count(rules, options.most);
+  const Samples samples = thinned(all, std::max<Index>(20 * parameters, 4000));
+  const Matrix* sites = options.readable ? &samples.inputs : nullptr;
+  if (scarcity(parameters, samples) > kScarce && options.most > 1) {
+    const Teacher teacher(thinned(samples, kMaxForTeacher));
+    if (teacher.expected_error() > kNoiseless) {
+      const Samples lessons = teacher.lessons();
+      const LevenbergMarquardt best = best_pupil(rules, teacher, lessons, sites, options);
+      rules = best.rules();
+      settle_weights(rules, lessons, best.priors().ridge(), best.anchors(), all);
+      // Its priors suit lessons, which have no noise, but learning on is from samples.
+      return options.ridge;
+    }
+  }
+  LevenbergMarquardt best = best_start(rules, samples, sites, options.most);
+  best.run(54, options.tolerance);
   rules = best.rules();
-  const Ridge ridge = best.priors().ridge();
-  if (used < all.count()) OrthogonalLeastSquares(rules, all, ridge).solve(rules.weights);
-  return ridge;
+  settle_weights(rules, all, best.priors().ridge(), best.anchors(), all);
+  return best.priors().ridge();
 }
 
 }  // namespace
 
-Ridge refine_rules(Rules& rules, const Samples& samples, Loss loss, const Ridge& ridge,
-                   Index most) {
-  if (loss == Loss::kSquared && parameter_count(rules, rules.count()) <= kMaxForSecondOrder) {
-    most = std::min(most, kMaxForSecondOrder / parameter_count(rules, 1));
-    return refine_by_second_order(rules, samples, std::max(most, rules.count()));
+Ridge refine_rules(Rules& rules, const Samples& samples, const Refinement& options) {
+  const bool squared = options.loss == Loss::kSquared;
+  if (squared && parameter_count(rules, rules.count()) <= kMaxForSecondOrder) {
+    const Index most = std::min(options.most, kMaxForSecondOrder / parameter_count(rules, 1));
+    Refinement bounded = options;
+    bounded.most = std::max(most, rules.count());
+    return refine_by_second_order(rules, samples, bounded);
   }
-  if (loss == Loss::kSquared) {
-    rules = kmeans_rules(rules, samples.inputs, rules.count());
-    OrthogonalLeastSquares(rules, samples, ridge).solve(rules.weights);
+  if (squared) {
+    rules = kmeans_rules(rules, samples.inputs, rules.count(), Vector::Ones(rules.inputs()), 0.9);
+    OrthogonalLeastSquares(rules, samples, options.ridge).solve(rules.weights);
   }
-  return refine_by_descent(rules, samples, loss);
+  return refine_by_descent(rules, samples, options.loss, options.readable);
 }
 
 }  // namespace limbwise::fuzzy

@@ -50,16 +50,16 @@ Learner::Reaction Sofnn::react(Rules& rules, const EbfLayer& layer, const Vector
   return {error.norm() > kTolerance ? error.norm() : 0, 1};
 }
 
-void Sofnn::restructure(Rules& rules, const std::optional<Vector>& candidate, Index most) {
+void Sofnn::restructure(Rules& rules, const Matrix& novel, Index most) {
   if (rules.count() == 1) rules.widths.setConstant(kFirstWidth);
-  if (candidate && rules.count() < most) add_neuron(rules, *candidate);
+  if (novel.cols() > 0 && rules.count() < most) add_neuron(rules, novel.col(0));
   refit();
   // A rule's error reduction is the surgeon's saliency: the rise in error once the others adapt.
   Index weakest;
   const double saliency = reductions().of_rules.minCoeff(&weakest);
-  const double tolerated = std::pow(0.8 * kTolerance, 2) * memory().count();
+  const double tolerated = std::pow(0.8 * kTolerance, 2) * independent();
   if (rules.count() > 1 && (residual() + saliency < tolerated ||
-                            saliency < least_significant(rules, residual(), memory().count()))) {
+                            saliency < least_significant(rules, residual(), independent()))) {
     prune(weakest);
   }
 }

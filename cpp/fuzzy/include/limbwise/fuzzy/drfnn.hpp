@@ -6,13 +6,27 @@
 
 namespace limbwise::fuzzy {
 
+/// A part to do without, for measuring what it adds.
+enum class Ablation {
+  kNone,
+  kGrowth,          ///< The latest sample is the only place offered for a rule, surprising or not.
+  kErrorReduction,  ///< Every rule offered is taken, and a full network loses the least disturbed.
+  kPruning,         ///< No rule is removed.
+};
+
 class Drfnn : public Learner {
  public:
-  using Learner::Learner;
+  Drfnn(Index inputs, Index outputs, const LearnerOptions& options,
+        Ablation without = Ablation::kNone)
+      : Learner(inputs, outputs, options), without_(without) {}
 
  private:
   Reaction react(Rules& rules, const EbfLayer& layer, const Vector& error) override;
-  void restructure(Rules& rules, const std::optional<Vector>& candidate, Index most) override;
+  void restructure(Rules& rules, const Matrix& novel, Index most) override;
+  bool has_readable_rules() const override { return true; }
+  void grow(Rules& rules, const Matrix& novel, Index most);
+
+  Ablation without_;
 };
 
 }  // namespace limbwise::fuzzy

@@ -13,7 +13,7 @@ namespace limbwise::fuzzy {
 class EbfLayer {
  public:
   /// A multiple of every vector width, and no power of two, which would crowd the cache's sets.
-  static constexpr Index kBlock = 264;
+  static constexpr Index kBlock = 288;
 
   /// `inputs` has at most `kBlock` rows.
   void evaluate(const Rules& rules, const Columns& inputs);
@@ -34,6 +34,8 @@ class EbfLayer {
   auto inputs() const { return inputs_.topRows(count_); }
   /// (sample, rule); each row sums to 1.
   auto shares() const { return shares_.topRows(count_); }
+  /// Scales each sample's shares, and with them its regressors, by the root of its weight.
+  void weigh(const Eigen::Ref<const Vector>& weights);
   /// The log of each sample's best firing strength.
   auto coverage() const { return coverage_.head(count_); }
   auto outputs() const { return outputs_.topRows(count_); }
@@ -45,21 +47,15 @@ class EbfLayer {
   /// Writes what the weights multiply into the top left of `into`: (sample, rule * term).
   template <class Into>
   void regressors(const Rules& rules, Into& into) const {
-    using Scalar = typename Into::Scalar;
-    for (Index j = 0, column = 0; j < rules.count(); ++j) {
-      const auto share = shares_.col(j).head(count_).array();
-      into.col(column++).head(count_) = share.template cast<Scalar>();
-      for (Index i = 0; i < rules.inputs(); ++i) {
-        const auto offset = inputs_.col(i).head(count_).array() - rules.centres(i, j);
-        into.col(column++).head(count_) = (share * offset).template cast<Scalar>();
-      }
-    }
+    write_regressors(rules, into.data(), into.outerStride());
   }
 
   /// The same for the first sample alone, into the head of `row`.
   void first_regressors(const Rules& rules, Vector& row) const;
 
  private:
+  void write_regressors(const Rules& rules, float* into, Index stride) const;
+  void write_regressors(const Rules& rules, double* into, Index stride) const;
   void make_room(Index samples, Index inputs);
   void fire(const Rules& rules, bool outputs_only);
 

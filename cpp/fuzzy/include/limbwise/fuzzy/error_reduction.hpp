@@ -14,17 +14,20 @@ struct Ridge {
   Vector diagonal(const Rules& rules) const;
 };
 
+class Anchors;
+
 /// The triangular factor R of the regressors, and the targets in its orthogonal basis.
 class OrthogonalLeastSquares {
  public:
   OrthogonalLeastSquares() = default;
-  OrthogonalLeastSquares(const Rules& rules, const Samples& samples, const Ridge& ridge);
+  OrthogonalLeastSquares(const Rules& rules, const Samples& samples, const Ridge& ridge,
+                         const Anchors* anchors = nullptr);
 
   /// Rotates one more sample in. `row` is its regressors, then its targets, and is used up.
   void add(Vector& row);
   void solve(Matrix& weights) const;
 
-  /// The sum of squared errors and the ridge's penalty.
+  /// The sum of squared errors and the penalties.
   double residual() const { return residual_; }
 
   struct Reductions {
@@ -33,6 +36,11 @@ class OrthogonalLeastSquares {
   /// How far each rule, and each single term, lowers the residual when it is the last to be
   /// added. Unlike the paper's ratios, these do not depend on the order of the rules.
   Reductions reductions() const;
+
+  /// How far each of `candidates` would lower the residual, with the shares of `rules` held as they
+  /// are. Its terms border the factor, which is not made again. Nothing may have been added.
+  Vector reductions_of(const Rules& candidates, const Rules& rules, const Samples& samples,
+                       const Ridge& ridge) const;
 
  private:
   Index terms_ = 0;

@@ -5,8 +5,10 @@
 
 namespace limbwise::fuzzy {
 
-/// `count` rules, at least as many as before, moved to the means of their nearest samples and
-/// made wide enough to overlap. They conclude zero.
-Rules kmeans_rules(const Rules& rules, const Matrix& inputs, Index count);
+/// `count` rules, moved from `rules` to the means of their nearest samples. Distances weigh each
+/// input by its `relevance`, and widths are `overlap` times the distance to the nearest rule. They
+/// conclude zero.
+Rules kmeans_rules(const Rules& rules, const Matrix& inputs, Index count, const Vector& relevance,
+                   double overlap);
 
 }  // namespace limbwise::fuzzy

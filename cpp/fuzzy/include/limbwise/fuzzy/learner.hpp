@@ -18,6 +18,10 @@ struct LearnerOptions {
   /// Samples kept for judging changes of structure.
   Index memory = 4000;
   Loss loss = Loss::kSquared;
+  /// Whether rules conclude what the network answers where they fire most; see anchors.hpp.
+  bool readable = true;
+  /// Refinement ends once three steps lower its cost by less than this share.
+  double tolerance = 0.003;
 
   static void fields(auto& self, auto visit) {
     visit("max_rules", self.max_rules, Range{1, kMaxRules});
@@ -38,6 +42,7 @@ class Learner {
   virtual ~Learner() = default;
 
   /// Takes the rows in order. How a stream is cut into calls does not change the result.
+  /// What later rows contradict is forgotten.
   /// If it is interrupted, the rows so far stay learnt.
   void learn(const TableView& inputs, const TableView& targets);
   /// Learns the rows in a scrambled order and then, if asked, refines on all of them.
@@ -56,19 +61,25 @@ class Learner {
 
  protected:
   struct Reaction {
-    /// The most novel sample between two reviews is offered for a new rule; 0 is never.
+    /// The most novel samples between two reviews are offered for a new rule; 0 is never.
     double novelty;
     /// The sample's weight in least squares.
     double weight;
   };
   /// `layer` holds the sample, and `error` is its target less its output. May adjust premises.
   virtual Reaction react(Rules& rules, const EbfLayer& layer, const Vector& error) = 0;
-  /// Grows and prunes, calling `refit` after any change.
-  virtual void restructure(Rules& rules, const std::optional<Vector>& candidate, Index most) = 0;
+  /// Grows and prunes, calling `refit` after any change. The columns of `novel` are the samples
+  /// offered, the most novel first.
+  virtual void restructure(Rules& rules, const Matrix& novel, Index most) = 0;
+  /// Before refinement too.
+  virtual bool has_readable_rules() const { return false; }
 
   void refit();
   void prune(Index rule);
   const OrthogonalLeastSquares::Reductions& reductions() const { return reductions_; }
+  Vector reductions_of(const Rules& candidates) const;
+  /// How many independent samples the memory is worth.
+  double independent() const { return recalled_.weights.sum(); }
   double residual() const { return least_squares_.residual(); }
   double residual_without(Index rule);
   const Thresholds& thresholds() const { return thresholds_; }
@@ -81,9 +92,12 @@ class Learner {
   void remember(const TableView& input, const TableView& target);
   void learn_one(const TableView& input, const TableView& target);
   void update_weights(const TableView& input, const TableView& target);
+  void follow_drift();
+  Samples rescale_to(const TableView& inputs, const TableView& targets, Index window);
   void recall();
-  Index most_rules() const;
+  Index most_rules(double samples) const;
   void review();
+  void make_readable(const Samples& samples);
   void adopt(OrthogonalLeastSquares fit);
   void record();
   void refine_on(const TableView& inputs, const TableView& targets);
@@ -97,10 +111,11 @@ class Learner {
   OrthogonalLeastSquares::Reductions reductions_;
   std::vector<Milestone> history_;
   std::int64_t next_review_ = 1, pruned_ = 0, recorded_ = 0, record_every_ = 1;
-  bool stale_ = true;  // the least-squares factor does not belong to the rules
-  double novelty_ = 0;
-  Table candidate_;
+  bool stale_ = true;      // the least-squares factor does not belong to the rules
+  bool refining_ = false;  // `fit` will refine, which makes the rules readable
+  std::vector<std::pair<double, Table>> novel_;  // the most novel first
   Samples recalled_;
+  double independence_ = 1;  // their mean weight, which new samples get until the next review
   /// The fit that `residual_without` made, in case that rule is then pruned.
   std::optional<std::pair<Index, OrthogonalLeastSquares>> trial_;
 

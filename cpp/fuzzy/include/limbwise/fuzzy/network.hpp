@@ -24,6 +24,9 @@ struct Network {
   /// (sample, rule): each rule's share of the answer.
   Table shares(const TableView& inputs) const;
 
+  /// (sample, output): targets less answers, in the deviations of `units`.
+  Matrix errors(const TableView& inputs, const TableView& targets, const Scaling& units) const;
+
   Samples standardise(const TableView& inputs, const TableView& targets) const;
   /// Adopts other scalings. The premises stay where they are in users' units; the weights must
   /// be learnt again.

@@ -5,9 +5,17 @@
 
 namespace limbwise::fuzzy {
 
-/// Fits every parameter to the samples, which must be in random order. Rules born on
-/// outlying samples can end in poor minima, so for squared error it also tries up to `most` rules,
-/// spread evenly. Returns the ridge that suits the result.
-Ridge refine_rules(Rules& rules, const Samples& samples, Loss loss, const Ridge& ridge, Index most);
+struct Refinement {
+  Loss loss;
+  Ridge ridge;  ///< That which the rules were found with.
+  Index most;   ///< Rules.
+  bool readable;
+  double tolerance;
+};
+
+/// Fits every parameter to the samples, which must be in random order. Rules born on outlying
+/// samples can end in poor minima, so for squared error it also tries rules that are spread evenly.
+/// Returns the ridge that suits the result.
+Ridge refine_rules(Rules& rules, const Samples& samples, const Refinement& options);
 
 }  // namespace limbwise::fuzzy

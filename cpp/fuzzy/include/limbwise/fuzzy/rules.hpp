@@ -40,8 +40,12 @@ struct Rules {
 /// Standardised samples, one a row.
 struct Samples {
   Matrix inputs, targets;
+  /// How much of an independent sample each is; see redundancy.hpp.
+  Vector weights = Vector::Ones(inputs.rows());
 
   Index count() const { return inputs.rows(); }
+  /// The number of independent target values.
+  double values() const { return weights.sum() * targets.cols(); }
 };
 
 /// With cross-entropy, targets are one-hot and outputs are logits.

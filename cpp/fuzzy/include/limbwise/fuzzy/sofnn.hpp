@@ -12,7 +12,7 @@ class Sofnn : public Learner {
 
  private:
   Reaction react(Rules& rules, const EbfLayer& layer, const Vector& error) override;
-  void restructure(Rules& rules, const std::optional<Vector>& candidate, Index most) override;
+  void restructure(Rules& rules, const Matrix& novel, Index most) override;
 };
 
 }  // namespace limbwise::fuzzy

@@ -1,0 +1,132 @@
+#include "limbwise/fuzzy/redundancy.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "fuzzy/src/distances.hpp"
+#include "limbwise/runtime/interruption.hpp"
+
+namespace limbwise::fuzzy {
+namespace {
+
+constexpr Index kLandmarks = 64, kMostCopies = 128, kShells = 4;
+/// A few distinct rows, many times over, are the levels of an experiment, and count as this many.
+constexpr double kFewest = 32;
+
+struct Spread {
+  double spacing;        // of as many independent samples
+  Eigen::VectorXf axis;  // a unit vector along which the samples lie far apart
+};
+
+/// Farthest-point sampling does not see copies. The radius within which its first k landmarks
+/// cover the samples shrinks as a power of k, which is carried on to the number of samples.
+Spread spread_of(const Eigen::MatrixXf& inputs) {
+  const Index count = inputs.rows();
+  Eigen::ArrayXf nearest = Eigen::ArrayXf::Constant(count, INFINITY), distances(count);
+  Spread spread{1e-6, Eigen::VectorXf::Unit(inputs.cols(), 0)};
+  std::vector<double> radii{0};
+  for (Index k = 1, landmark = 0; k <= kLandmarks; ++k) {
+    runtime::checkpoint();
+    squared_distances(inputs, inputs.row(landmark), distances);
+    nearest = nearest.min(distances);
+    const float furthest = nearest.maxCoeff();
+    if (furthest < 1e-12f) break;
+    const Index next = std::find(nearest.begin(), nearest.end(), furthest) - nearest.begin();
+    if (k == 2) spread.axis = (inputs.row(next) - inputs.row(landmark)).normalized();
+    landmark = next;
+    radii.push_back(std::sqrt(furthest));
+    if (k % 16 != 0 || 2 * k > count) continue;
+    const double power = std::log(radii[k / 4] / radii[k]) / std::log(4);
+    spread.spacing = std::max(spread.spacing, radii[k] * std::pow(1.0 * k / count, power));
+  }
+  return spread;
+}
+
+/// (shell, sample): how many neighbours lie in it, and half their targets' squared differences.
+/// The shells end at 1/16, 1/4, 1/2 and the whole of the spacing.
+struct Shells {
+  Eigen::ArrayXXd counts, variances;
+};
+
+Shells shells_of(const Samples& samples, Index window) {
+  const Index count = samples.count();
+  Eigen::MatrixXf inputs = samples.inputs.cast<float>();
+  const auto [spacing, axis] = spread_of(inputs);
+  const Eigen::VectorXf places = inputs.lazyProduct(axis);
+  std::vector<Index> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](Index n) { return std::pair(places[n], n); });
+  inputs = inputs(order, Eigen::all).eval();
+
+  Shells shells{Eigen::ArrayXXd::Zero(kShells, count), Eigen::ArrayXXd::Zero(kShells, count)};
+  const float radius = spacing, reach = radius * radius;
+  Eigen::ArrayXf distances(window);
+  runtime::PeriodicCheckpoint checkpoints(256);
+  for (Index first = 0, end = 0; first < count; ++first) {
+    checkpoints.step();
+    const Index a = order[first], last = std::min(count, first + 1 + window);
+    while (end < last && places[order[end]] <= places[a] + radius) ++end;
+    const Index near = end - first - 1;
+    if (near < 1) continue;
+    squared_distances(inputs.middleRows(first + 1, near), inputs.row(first), distances.head(near));
+    for (Index k = 0, found = 0; k < near && found < kMostCopies; ++k) {
+      const float distance = distances[k];
+      if (distance >= reach) continue;
+      const Index b = order[first + 1 + k];
+      const int shell = (256 * distance > reach) + (16 * distance > reach) + (4 * distance > reach);
+      const double variance = (samples.targets.row(a) - samples.targets.row(b)).squaredNorm() / 2;
+      for (const Index n : {a, b})
+        ++shells.counts(shell, n), shells.variances(shell, n) += variance;
+      ++found;
+    }
+  }
+  return shells;
+}
+
+}  // namespace
+
+Vector independence(const Samples& samples, double noise, Index window) {
+  const Index count = samples.count();
+  if (count <= kFewest) return Vector::Ones(count);
+  Shells shells = shells_of(samples, window);
+  // Along a path, the outermost shell holds 8 times what the innermost does. Far more is a dense
+  // region of distinct rows.
+  for (Index n = 0; n < count; ++n) {
+    if (shells.counts(kShells - 1, n) <= 12 + 16 * shells.counts(0, n)) continue;
+    shells.counts.col(n).tail(kShells - 1).setZero();
+    shells.variances.col(n).tail(kShells - 1).setZero();
+  }
+  // A crowd of copies has one vote on the correlation, however many pairs it holds.
+  const Vector votes = (1 + shells.counts.colwise().sum()).square().inverse();
+  Vector copies = Vector::Ones(count);
+  for (Index shell = 0; shell < kShells; ++shell) {
+    const double found = shells.variances.row(shell).matrix().dot(votes);
+    const double expected = noise * shells.counts.row(shell).matrix().dot(votes);
+    if (found < expected)
+      copies += (1 - found / expected) * shells.counts.row(shell).matrix().transpose();
+  }
+  Vector weights = copies.cwiseInverse();
+  const double total = weights.sum();
+  if (total < kFewest)
+    weights.array() += (1 - weights.array()) * (kFewest - total) / (count - total);
+  return weights;
+}
+
+Samples thinned(const Samples& samples, Index count) {
+  if (samples.count() <= count) return samples;
+  const Eigen::ArrayXd weights = samples.weights;
+  double factor = count / weights.sum();
+  for (int round = 0; round < 20; ++round) factor *= count / (factor * weights).min(1.0).sum();
+  const Eigen::ArrayXd chances = (factor * weights).min(1.0);
+  std::vector<Index> kept;
+  double owed = 0.5;
+  for (Index n = 0; n < samples.count(); ++n) {
+    if ((owed += chances[n]) >= 1) kept.push_back(n), --owed;
+  }
+  const Vector shared = (1 + chances * (weights.inverse() - 1)).inverse();
+  return {samples.inputs(kept, Eigen::all), samples.targets(kept, Eigen::all), shared(kept)};
+}
+
+}  // namespace limbwise::fuzzy
