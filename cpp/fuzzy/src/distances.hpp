@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 
 namespace limbwise::fuzzy {
 
@@ -16,6 +17,12 @@ void squared_distances(const Rows& rows, const Point& point, Eigen::Ref<Eigen::A
     into.setZero();
   }
   for (; i < rows.cols(); i += 2) into += along(i) + along(i + 1);
+}
+
+/// The value that has `rank` smaller ones.
+inline float ranked(Eigen::ArrayXf values, Eigen::Index rank) {
+  std::partial_sort(values.data(), values.data() + rank + 1, values.data() + values.size());
+  return values[rank];
 }
 
 }  // namespace limbwise::fuzzy

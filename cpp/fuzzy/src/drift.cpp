@@ -1,6 +1,5 @@
 #include "limbwise/fuzzy/drift.hpp"
 
-#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 
@@ -10,59 +9,85 @@
 namespace limbwise::fuzzy {
 namespace {
 
-constexpr Index kBatch = Memory::kBatch, kSlices = 8;
-constexpr double kNegligible = 1e-3;  // a squared miss, in the targets' variance
-constexpr double kDeviations = 3.5;   // of the votes' sum, if nothing has changed
+constexpr Index kBatch = Memory::kBatch;
+constexpr double kFading = 0.85;       // of the evidence, at each batch
+constexpr double kDeviations = 3.5;    // of the votes' sum, were nothing to change
+constexpr double kNegligible = 0.004;  // a mean squared miss, in the targets' variance
 
+/// A network's errors, and what they may depend on: the inputs, their squares and the answers.
 struct Errors {
-  Matrix inputs, values;
+  Eigen::MatrixXf inputs;
+  Matrix values, features;
 
   Errors(const Network& network, const TableView& x, const TableView& y)
-      : inputs(network.input.standardised(x)), values(network.errors(x, y, network.output)) {}
+      : values(network.errors(x, y, network.output)), features(x.rows(), 2 * x.cols() + y.cols()) {
+    const Samples samples = network.standardise(x, y);
+    inputs = samples.inputs.cast<float>();
+    features << samples.inputs, samples.inputs.cwiseAbs2(), samples.targets - values;
+  }
 };
 
-/// For each new sample, the squared distance to the nearest of some others, and by how much they
-/// miss its error.
+/// For each new sample, the squared distance to the nearest of some others, and the square of by
+/// how much they miss its error.
 struct Forecast {
   Eigen::ArrayXd distances, misses;
 
-  /// By a plane through their errors, and half of what that leaves at the nearest.
-  Forecast(const Errors& from, const Errors& latest) : distances(kBatch), misses(kBatch) {
+  /// By the few features that best fit their errors, and half of what those leave at the nearest.
+  Forecast(Errors from, Errors latest) : distances(kBatch), misses(kBatch) {
     runtime::checkpoint();
-    const Eigen::RowVectorXd middle = from.inputs.colwise().mean();
-    const Eigen::RowVectorXd mean = from.values.colwise().mean();
-    const Matrix offsets = from.inputs.rowwise() - middle;
-    Matrix sums = offsets.transpose() * offsets;
-    sums.diagonal().array() += 10 + 1e-9 * sums.trace();
-    const Matrix slopes = sums.llt().solve(offsets.transpose() * from.values);
-    const auto beyond_plane = [&](const Errors& some) -> Matrix {
-      return (some.values - (some.inputs.rowwise() - middle) * slopes).rowwise() - mean;
-    };
-    const Matrix known = beyond_plane(from), wanted = beyond_plane(latest);
-    const Eigen::MatrixXf places = from.inputs.cast<float>(), points = latest.inputs.cast<float>();
-    Eigen::ArrayXf all(places.rows());
-    for (Index n = 0, nearest; n < kBatch; ++n) {
-      squared_distances(places, points.row(n), all);
-      distances[n] = all.minCoeff(&nearest);
-      misses[n] = (wanted.row(n) - known.row(nearest) / 2).squaredNorm();
+    for (const auto part : {&Errors::values, &Errors::features}) {
+      const Eigen::RowVectorXd mean = (from.*part).colwise().mean();
+      (from.*part).rowwise() -= mean;
+      (latest.*part).rowwise() -= mean;
+    }
+    const Vector sizes = from.features.colwise().squaredNorm().array() + 10;
+    for (Index round = 0, best; round < 3; ++round) {
+      const Matrix products = from.features.transpose().lazyProduct(from.values);
+      products.rowwise().squaredNorm().cwiseQuotient(sizes).maxCoeff(&best);
+      for (Errors* some : {&from, &latest}) {
+        some->values -= some->features.col(best).lazyProduct(products.row(best) / sizes[best]);
+      }
+    }
+    Eigen::ArrayXf all(from.inputs.rows());
+    for (Index n = 0; n < kBatch; ++n) {
+      squared_distances(from.inputs, latest.inputs.row(n), all);
+      const float least = all.minCoeff();
+      const Index nearest = std::find(all.begin(), all.end() - 1, least) - all.begin();
+      distances[n] = least;
+      misses[n] = (latest.values.row(n) - from.values.row(nearest) / 2).squaredNorm();
     }
   }
 };
 
-bool contradicts(const Forecast& old, const Forecast& recent, double independence) {
-  // Each sample's vote is bounded, so that a few outliers decide nothing.
-  const Eigen::ArrayXd votes =
-      (old.distances <= recent.distances)
-          .select((old.misses - recent.misses) / (old.misses + recent.misses + kNegligible), 0);
-  return votes.sum() * std::sqrt(independence) > kDeviations * std::sqrt(votes.square().sum() + 1);
+bool is_sorted(const TableView& targets) {
+  const Index steps = targets.rows() - 1;
+  const Eigen::ArrayXXd changes = targets.bottomRows(steps) - targets.topRows(steps);
+  return ((changes >= 0).colwise().all() || (changes <= 0).colwise().all()).all();
+}
+
+/// Adds a batch to the evidence, and returns whether that is enough.
+bool convicts(DriftDetector::Evidence& sums, const Forecast& old, const Forecast& recent,
+              double independence) {
+  const Eigen::ArrayXd near = (old.distances <= recent.distances).cast<double>();
+  const Eigen::ArrayXd excess = near * (old.misses - recent.misses),
+                       both = old.misses + recent.misses;
+  // Votes are bounded, so that a few outliers decide nothing, and small misses have little say.
+  const Eigen::ArrayXd votes = excess / (both + both.mean() + kNegligible);
+  sums = {kFading * sums.votes + votes.sum(),
+          kFading * kFading * sums.squared_votes + votes.square().sum(),
+          kFading * sums.excess + excess.sum(), kFading * sums.samples + near.sum()};
+  if (!(sums.votes > 0)) sums = {};  // as in a cumulative sum test (Page 1954)
+  return sums.excess > kNegligible * sums.samples &&
+         sums.votes > kDeviations * std::sqrt((sums.squared_votes + 0.5) / independence);
 }
 
 }  // namespace
 
-std::vector<Index> outdated(const Network& network, const Memory& memory, double independence) {
-  const std::vector<Index> rows = memory.oldest_first();
+std::vector<Index> DriftDetector::outdated(const Network& network, const Memory& memory,
+                                           double independence) {
   const Index old = memory.older_than(2 * kBatch);
-  if (old < kBatch / 10 || !memory.has_batches()) return {};
+  // In a table that is sorted by its target, the latest rows always foretell the next one best.
+  if (old < kBatch / 10 || is_sorted(memory.batch(1).second)) return {};
   const auto batch = [&](Index back) {
     const auto [inputs, targets] = memory.batch(back);
     return Errors(network, inputs, targets);
@@ -70,21 +95,24 @@ std::vector<Index> outdated(const Network& network, const Memory& memory, double
   const Errors latest = batch(0);
   const Forecast recent(batch(1), latest);
 
+  const std::vector<Index> rows = memory.oldest_first();
+  const Index slices = std::clamp<Index>(old / kBatch, 1, slices_.size());
   std::vector<Index> found;
-  const Index slices = std::clamp<Index>(old / kBatch, 1, kSlices);
-  Index taken = 0;
-  for (Index slice = 0; slice < slices; ++slice) {
+  for (Index slice = 0, taken = 0; slice < slices; ++slice) {
     const Index first = slice * old / slices, size = (slice + 1) * old / slices - first;
+    // Other rows stand for the slice each time, so that the evidence is new.
     std::vector<Index> some(std::min(size, kBatch));
-    for (Index n = 0; n < std::ssize(some); ++n)
-      some[n] = rows[first + n * size / std::ssize(some)];
-    const Errors errors(network, memory.inputs()(some, Eigen::all),
-                        memory.targets()(some, Eigen::all));
-    if (!contradicts(Forecast(errors, latest), recent, independence)) continue;
+    for (Index n = 0; n < std::ssize(some); ++n) {
+      some[n] = rows[first + (n * size / std::ssize(some) + memory.seen() / kBatch) % size];
+    }
+    Errors errors(network, memory.inputs()(some, Eigen::all), memory.targets()(some, Eigen::all));
+    if (!convicts(slices_[slice], Forecast(std::move(errors), latest), recent, independence))
+      continue;
     // The change may lie within the next slice, so that goes too.
     const Index end = slice + 1 < slices ? (slice + 2) * old / slices : memory.older_than(kBatch);
     found.insert(found.end(), rows.begin() + std::max(first, taken), rows.begin() + end);
     taken = end;
+    slices_[slice] = {};
   }
   return found;
 }

@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "limbwise/fuzzy/anchors.hpp"
-#include "limbwise/fuzzy/drift.hpp"
 #include "limbwise/fuzzy/growth.hpp"
 #include "limbwise/fuzzy/redundancy.hpp"
 #include "limbwise/fuzzy/refinement.hpp"
@@ -196,7 +195,7 @@ void Learner::follow_drift() {
   // Like reviews, these checks are further apart where the memory is large.
   const std::int64_t every = 1 + memory_.count() / 8192;
   if (!memory_.has_batches() || memory_.seen() / Memory::kBatch % every != 0) return;
-  const std::vector<Index> rows = outdated(network_, memory_, independence_);
+  const std::vector<Index> rows = drift_.outdated(network_, memory_, independence_);
   if (rows.empty()) return;
   memory_.forget(rows);
   transaction([&] { review(); });

@@ -222,7 +222,7 @@ void LevenbergMarquardt::follow_evidence() {
   // the search, which is only worth it where samples are scarce.
   double& centres = priors_.strengths[Priors::kCentres];
   centres =
-      std::clamp(100 * std::pow(scarcity(deviation.size(), *samples_), 4) * noise, 1e-8, centres);
+      std::clamp(20 * std::pow(scarcity(deviation.size(), *samples_), 4) * noise, 1e-8, centres);
   if (anchoring_.sites)
     anchors_.adapt(rules_, *anchoring_.sites, anchoring_.price * noise, Loss::kSquared);
 }

@@ -48,7 +48,8 @@ void Memory::forget(const std::vector<Index>& rows) {
 std::vector<Index> Memory::oldest_first() const {
   std::vector<Index> rows(count_);
   std::iota(rows.begin(), rows.end(), 0);
-  std::ranges::stable_sort(rows, {}, [&](Index row) { return arrivals_[row]; });
+  const auto arrival = [&](Index row) { return arrivals_[row]; };
+  if (!std::ranges::is_sorted(rows, {}, arrival)) std::ranges::sort(rows, {}, arrival);
   return rows;
 }
 

@@ -4,7 +4,7 @@ namespace limbwise::fuzzy {
 namespace {
 
 /// On every log width, as a share of the centres' strength, so that none drifts without bound.
-constexpr double kWidthPull = 0.25;
+constexpr double kWidthPull = 0.05;
 
 }  // namespace
 

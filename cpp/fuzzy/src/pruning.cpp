@@ -47,7 +47,7 @@ Vector disturbances(const Rules& rules, double noise) {
 double least_significant(const Rules& rules, double residual, double samples) {
   const double freedom = std::max(samples - rules.weights.rows() / 2, 1.0);
   // The lower bound prunes rules where the fit is exact without them.
-  return 2 * rules.terms() * std::max(residual / freedom, 1e-12);
+  return (2 * rules.terms() + 4) * std::max(residual / freedom, 1e-12);
 }
 
 std::optional<Index> rule_to_prune(const Rules& rules, const Vector& reductions, double significant,

@@ -91,12 +91,13 @@ Vector independence(const Samples& samples, double noise, Index window) {
   const Index count = samples.count();
   if (count <= kFewest) return Vector::Ones(count);
   Shells shells = shells_of(samples, window);
-  // Along a path, the outermost shell holds 8 times what the innermost does. Far more is a dense
+  // Along a path, the outermost shell holds twice what the inner two do. Far more is a dense
   // region of distinct rows.
+  const double crowd = std::min(4 + count / 40.0, 64.0);
   for (Index n = 0; n < count; ++n) {
-    if (shells.counts(kShells - 1, n) <= 12 + 16 * shells.counts(0, n)) continue;
-    shells.counts.col(n).tail(kShells - 1).setZero();
-    shells.variances.col(n).tail(kShells - 1).setZero();
+    if (shells.counts(3, n) <= crowd + 4 * shells.counts.col(n).head(2).sum()) continue;
+    shells.counts.col(n).tail(2).setZero();
+    shells.variances.col(n).tail(2).setZero();
   }
   // A crowd of copies has one vote on the correlation, however many pairs it holds.
   const Vector votes = (1 + shells.counts.colwise().sum()).square().inverse();
@@ -112,6 +113,39 @@ Vector independence(const Samples& samples, double noise, Index window) {
   if (total < kFewest)
     weights.array() += (1 - weights.array()) * (kFewest - total) / (count - total);
   return weights;
+}
+
+Samples distinct(const Samples& samples, Index count) {
+  const Eigen::MatrixXf inputs = samples.inputs.cast<float>();
+  Eigen::ArrayXf distances(inputs.rows());
+  Eigen::ArrayX<bool> covered = Eigen::ArrayX<bool>::Zero(inputs.rows());
+  std::vector<Index> kept;
+  for (Index n = 0; n < inputs.rows() && std::ssize(kept) < count; ++n) {
+    if (covered[n]) continue;
+    runtime::checkpoint();
+    kept.push_back(n);
+    const Index rank = first_distinct_rank(samples, n);
+    if (rank < 2) continue;
+    squared_distances(inputs, inputs.row(n), distances);
+    covered = covered || distances < std::max(ranked(distances, rank), 1e-12f);
+  }
+  // A copy that the weights missed would pass for proof that there is no noise.
+  const Eigen::MatrixXf chosen = inputs(kept, Eigen::all);
+  Eigen::ArrayXf gaps = Eigen::ArrayXf::Constant(chosen.rows(), INFINITY);
+  for (Index n = 1; n < chosen.rows(); ++n) {
+    squared_distances(chosen.topRows(n), chosen.row(n), distances.head(n));
+    gaps[n] = distances.head(n).minCoeff();
+  }
+  const float least = ranked(gaps, gaps.size() / 2) / 16;
+  std::vector<Index> apart;
+  for (Index n = 0; n < gaps.size(); ++n) {
+    if (gaps[n] >= least) apart.push_back(kept[n]);
+  }
+  return {samples.inputs(apart, Eigen::all), samples.targets(apart, Eigen::all)};
+}
+
+Index first_distinct_rank(const Samples& samples, Index sample) {
+  return std::min<Index>(std::lround(1.4 / samples.weights[sample]), samples.count() - 1);
 }
 
 Samples thinned(const Samples& samples, Index count) {

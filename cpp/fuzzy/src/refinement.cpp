@@ -30,9 +30,9 @@ double first_noise(const Rules& rules, const Samples& samples) {
 }
 
 LevenbergMarquardt best_start(const Rules& found, const Samples& samples, const Matrix* sites,
-                              Index most) {
+                              Index most, const Vector& relevance) {
   const double noise = first_noise(found, samples);
-  const Rules spread = kmeans_rules(found, samples.inputs, most, Vector::Ones(found.inputs()), 0.8);
+  const Rules spread = kmeans_rules(found, samples.inputs, most, relevance, 0.8);
   LevenbergMarquardt own(found, samples, {sites, kFirm}, noise),
       even(spread, samples, {sites, kFirm}, noise);
   own.run(6);
@@ -47,9 +47,8 @@ LevenbergMarquardt best_start(const Rules& found, const Samples& samples, const 
 LevenbergMarquardt best_pupil(const Rules& found, const Teacher& teacher, const Samples& lessons,
                               const Matrix* sites, const Refinement& options) {
   const double enough = 0.02 * teacher.expected_error();
-  const Vector relevance = (teacher.relevance() / teacher.relevance().maxCoeff()).cwiseMax(0.05);
   for (Index count = 1;; count = 3 * count > options.most ? options.most : 2 * count) {
-    const Rules start = kmeans_rules(found, lessons.inputs, count, relevance, 0.7);
+    const Rules start = kmeans_rules(found, lessons.inputs, count, teacher.relevance(), 0.7);
     const double noise = first_noise(start, lessons);
     const bool last = count == options.most;
     if (!last && noise > 10 * enough) continue;
@@ -63,8 +62,10 @@ Ridge refine_by_second_order(Rules& rules, const Samples& all, const Refinement&
   const Index parameters = parameter_count(rules, options.most);
   const Samples samples = thinned(all, std::max<Index>(20 * parameters, 4000));
   const Matrix* sites = options.readable ? &samples.inputs : nullptr;
+  Vector relevance = Vector::Ones(rules.inputs());
   if (scarcity(parameters, samples) > kScarce && options.most > 1) {
     const Teacher teacher(thinned(samples, kMaxForTeacher));
+    relevance = teacher.relevance();
     if (teacher.expected_error() > kNoiseless) {
       const Samples lessons = teacher.lessons();
       const LevenbergMarquardt best = best_pupil(rules, teacher, lessons, sites, options);
@@ -74,7 +75,7 @@ Ridge refine_by_second_order(Rules& rules, const Samples& all, const Refinement&
       return options.ridge;
     }
   }
-  LevenbergMarquardt best = best_start(rules, samples, sites, options.most);
+  LevenbergMarquardt best = best_start(rules, samples, sites, options.most, relevance);
   best.run(54, options.tolerance);
   rules = best.rules();
   settle_weights(rules, all, best.priors().ridge(), best.anchors(), all);

@@ -84,12 +84,14 @@ struct Posterior {
 Covariance most_evident(const Samples& samples) {
   const Index inputs = samples.inputs.cols();
   Covariance best{Vector::Constant(inputs + 2, -3)};
+  best.logs[inputs + 1] = -1.5;
   auto lengths = best.logs.head(inputs).array();
-  lengths = std::log(2.5 / std::sqrt(inputs));
+  lengths = std::log(1.5 / std::sqrt(inputs));
   Eigen::ArrayXd steps = Eigen::ArrayXd::Constant(inputs + 2, 0.4), before = 0 * steps;
   for (int round = 0; round < kRounds; ++round) {
     Eigen::ArrayXd gradient = best.evidence_gradient(samples);
-    gradient.head(inputs) -= lengths - lengths.mean();  // Lengths are alike unless data object.
+    // Unless the data object, lengths are alike, and too long to pass noise off as detail.
+    gradient.head(inputs) -= lengths - lengths.mean() + 3 / (1 + (-2 * lengths).exp());
     steps = (gradient * before < 0).select(0.5 * steps, (1.2 * steps).min(1.5));
     best.logs = (best.logs.array() + steps * gradient.sign()).max(kLeastLogNoise).min(4.0);
     before = gradient;
@@ -101,13 +103,13 @@ Covariance most_evident(const Samples& samples) {
 
 Vector Covariance::evidence_gradient(const Samples& samples) const {
   const Index count = samples.count(), inputs = samples.inputs.cols();
-  const double outputs = samples.targets.cols(), independent = samples.weights.sum();
+  const double outputs = samples.targets.cols();
   Matrix declines(count, count);
   const Posterior posterior(*this, samples, &declines);
   const Matrix& coefficients = posterior.coefficients;
   const Matrix precision = gram_of_lower(posterior.root_of_inverse());
   const double scale =
-      coefficients.cwiseProduct(samples.targets).sum() / (independent * outputs) + 1e-300;
+      coefficients.cwiseProduct(samples.targets).sum() / (count * outputs) + 1e-300;
 
   Vector gradient = Vector::Zero(inputs + 2), pulls;
   for (Index n = 0; n < count; ++n) {
@@ -127,29 +129,28 @@ Vector Covariance::evidence_gradient(const Samples& samples) const {
   }
   gradient.head(inputs).array() *= (2 * logs.head(inputs).array()).exp();
   gradient[inputs] *= std::exp(logs[inputs]) / inputs;
-  // That copies agree with each other is no evidence for less noise.
-  gradient[inputs + 1] += outputs * (count - independent) / 2;
   return gradient;
 }
 
 Teacher::Teacher(Samples samples) : samples_(std::move(samples)) {
-  const Samples some = thinned(samples_, kSamplesForEvidence);
+  const Samples some = distinct(samples_, kSamplesForEvidence);
   covariance_ = most_evident(some);
   const Posterior posterior(covariance_, some);
   const Eigen::ArrayXd precisions = posterior.root_of_inverse().colwise().squaredNorm();
   const Vector errors =
       posterior.coefficients.rowwise().squaredNorm().array() / precisions.square();
-  expected_error_ = errors.dot(some.weights) / (some.weights.sum() * some.targets.cols());
+  expected_error_ = errors.mean() / some.targets.cols();
 }
 
 Vector Teacher::relevance() const {
-  return covariance_.logs.head(samples_.inputs.cols()).array().exp();
+  const auto logs = covariance_.logs.head(samples_.inputs.cols()).array();
+  return (logs - logs.maxCoeff()).exp().max(0.05);
 }
 
 Samples Teacher::lessons() const {
   const Index count = samples_.count(), inputs = samples_.inputs.cols(), times = 3;
   const Matrix coefficients = Posterior(covariance_, samples_).coefficients;
-  const Eigen::ArrayXd lengths = relevance().cwiseInverse();
+  const Eigen::ArrayXd lengths = (-covariance_.logs.head(inputs)).array().exp();
   const Vector least = samples_.inputs.colwise().minCoeff(),
                most = samples_.inputs.colwise().maxCoeff();
   Samples made{samples_.inputs.replicate(times, 1), samples_.targets.replicate(times, 1),
@@ -166,10 +167,8 @@ Samples Teacher::lessons() const {
     point = samples_.inputs.row(n);
     answer(n);
     // New points lie about as far off as the nearest sample that is no copy.
-    Eigen::ArrayXf distances = kernel.distances();
-    const Index rank = std::min<Index>(std::lround(1.4 / samples_.weights[n]), count - 1);
-    std::partial_sort(distances.begin(), distances.begin() + rank + 1, distances.end());
-    const Eigen::ArrayXd reach = (distances[rank] * std::sqrt(3.0 / inputs) * lengths).min(1.5);
+    const double distance = ranked(kernel.distances(), first_distinct_rank(samples_, n));
+    const Eigen::ArrayXd reach = (distance * std::sqrt(3.0 / inputs) * lengths).min(1.5);
     for (Index row = count + n; row < made.count(); row += count) {
       for (Index i = 0; i < inputs; ++i)
         point[i] = samples_.inputs(n, i) + reach[i] * random.within(1);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "limbwise/fuzzy/drift.hpp"
 #include "limbwise/fuzzy/ebf_layer.hpp"
 #include "limbwise/fuzzy/error_reduction.hpp"
 #include "limbwise/fuzzy/memory.hpp"
@@ -105,6 +106,7 @@ class Learner {
   LearnerOptions options_;
   Network network_;
   Memory memory_;
+  DriftDetector drift_;
   Ridge ridge_;
   Thresholds thresholds_;
   OrthogonalLeastSquares least_squares_;

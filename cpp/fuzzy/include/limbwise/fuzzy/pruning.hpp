@@ -11,7 +11,8 @@ namespace limbwise::fuzzy {
 /// inputs x are independent standard normals, and d normal with deviation `noise`.
 Vector disturbances(const Rules& rules, double noise = 0.1);
 
-/// The least error reduction that tells a rule from noise: twice what as many random terms give.
+/// The least error reduction that tells a rule from noise: twice what as many random terms give,
+/// and two more for the choice of its place.
 double least_significant(const Rules& rules, double residual, double samples);
 
 /// Of the rules whose error reduction is insignificant, the one that is least disturbed. If all

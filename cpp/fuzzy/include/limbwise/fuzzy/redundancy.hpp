@@ -12,6 +12,12 @@ namespace limbwise::fuzzy {
 /// squared error, `noise`. Each is compared with at most `window` rows on either side of it.
 Vector independence(const Samples& samples, double noise, Index window);
 
+/// At most `count` of the samples, none of them a copy of another.
+Samples distinct(const Samples& samples, Index count);
+
+/// The rank, by distance from a sample, of the first that is surely no copy of it.
+Index first_distinct_rank(const Samples& samples, Index sample);
+
 /// About `count` of the samples, in their order. Redundant ones go first, and leave their weight
 /// to those that stay.
 Samples thinned(const Samples& samples, Index count);

@@ -23,7 +23,7 @@ class Teacher {
 
   /// The mean squared error on new samples, by leaving out one at a time.
   double expected_error() const { return expected_error_; }
-  /// For each input, its inverse length.
+  /// How fast the targets vary along each input, from 0.05 to 1.
   Vector relevance() const;
   /// Its answers at the samples, and then at twice as many points near them.
   Samples lessons() const;
