@@ -35,7 +35,7 @@ Matrix peaks_of(const Rules& rules, const Matrix& inputs) {
 }
 
 /// Adds rows to `fit`, whose weights `rules` has, until they leave no gap too wide.
-void close_gaps(Rules& rules, OrthogonalLeastSquares& fit, const Samples& samples) {
+void add_limits(Rules& rules, OrthogonalLeastSquares& fit, const Samples& samples) {
   const Anchors anchors(rules, samples.inputs, 0);
   const Eigen::ArrayXd limits = kSlack * tolerances(rules);
   const Matrix regressors = anchors.regressors(rules);
@@ -170,11 +170,28 @@ void Anchors::adapt(const Rules& rules, const Matrix& inputs, double price, Loss
                    .min(static_cast<double>(inputs.rows()));
 }
 
-void settle_weights(Rules& rules, const Samples& samples, const Ridge& ridge,
-                    const Anchors& anchors, const Samples& real) {
+double close_gaps(Rules& rules, const Samples& samples, const Ridge& ridge, const Anchors& anchors,
+                  const Samples& real) {
   OrthogonalLeastSquares fit(rules, samples, ridge, &anchors);
   fit.solve(rules.weights);
-  if (anchors.count() > 0 && rules.count() > 1) close_gaps(rules, fit, real);
+  const double before = fit.residual();
+  if (anchors.count() > 0 && rules.count() > 1) add_limits(rules, fit, real);
+  return (fit.residual() - before) / samples.values();
+}
+
+void narrow_gaps(Rules& rules, OrthogonalLeastSquares& fit, const Samples& samples, Loss loss) {
+  if (rules.count() == 1) return;
+  // A gap in logits matters less, and the residual says less about them.
+  const bool squared = loss == Loss::kSquared;
+  const double noise = fit.residual() / samples.values(),
+               most = squared ? 2 * fit.residual() + 0.005 * samples.values() : 1.2 * fit.residual();
+  for (const double price : {squared ? 10 : 0.5, squared ? 1 : 0.05}) {
+    OrthogonalLeastSquares trial = fit;
+    Anchors(rules, samples.inputs, price * noise).add_to(trial, rules);
+    if (trial.residual() > most) continue;
+    fit = std::move(trial);
+    return fit.solve(rules.weights);
+  }
 }
 
 }  // namespace limbwise::fuzzy

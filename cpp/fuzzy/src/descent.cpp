@@ -81,7 +81,7 @@ Ridge refine_by_descent(Rules& rules, const Samples& samples, Loss loss, bool re
     rules.set_parameters(parameters);
   }
   if (loss == Loss::kSquared) {
-    settle_weights(rules, samples, priors.ridge(), anchors, samples);
+    OrthogonalLeastSquares(rules, samples, priors.ridge(), &anchors).solve(rules.weights);
     return priors.ridge();
   }
   // The bound that online learning works on halves the squared error, so priors count twice.

@@ -261,13 +261,7 @@ void Learner::review() {
 
 void Learner::make_readable(const Samples& samples) {
   if (!options_.readable || !has_readable_rules() || refining_) return;
-  // Rules that are not yet refined cannot close their gaps cheaply, so those are only priced.
-  constexpr double kPrice = 10;  // mean squared errors
-  Rules& rules = network_.rules;
-  if (rules.count() == 1) return;
-  Anchors(rules, samples.inputs, kPrice * residual() / samples.values())
-      .add_to(least_squares_, rules);
-  least_squares_.solve(rules.weights);
+  narrow_gaps(network_.rules, least_squares_, samples, options_.loss);
 }
 
 Vector Learner::reductions_of(const Rules& candidates) const {

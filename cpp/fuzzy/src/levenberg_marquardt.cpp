@@ -211,7 +211,9 @@ void LevenbergMarquardt::follow_evidence() {
     determined[group] = priors_.rank(group) * std::max(1 - undetermined / total, 1e-6);
     determined_ += determined[group];
   }
-  const double noise = squared_error() / std::max(samples_->values() - determined_, 1.0);
+  // The last digits of an exact fit are bought with steep rules that offset each other.
+  const double noise = std::max(squared_error() / std::max(samples_->values() - determined_, 1.0),
+                                anchoring_.sites ? 1e-5 : 0);
   for (const auto group : Priors::kAll) {
     double& strength = priors_.strengths[group];
     const double size = priors_.part(group, deviation).squaredNorm() + 1e-30;
@@ -222,7 +224,7 @@ void LevenbergMarquardt::follow_evidence() {
   // the search, which is only worth it where samples are scarce.
   double& centres = priors_.strengths[Priors::kCentres];
   centres =
-      std::clamp(20 * std::pow(scarcity(deviation.size(), *samples_), 4) * noise, 1e-8, centres);
+      std::clamp(20 * std::pow(scarcity(deviation.size(), *samples_), 3) * noise, 1e-8, centres);
   if (anchoring_.sites)
     anchors_.adapt(rules_, *anchoring_.sites, anchoring_.price * noise, Loss::kSquared);
 }

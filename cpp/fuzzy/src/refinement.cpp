@@ -58,6 +58,23 @@ LevenbergMarquardt best_pupil(const Rules& found, const Teacher& teacher, const 
   }
 }
 
+/// The rules with their gaps closed. Where that is dear, as when an anchor has just moved to
+/// another sample, further steps make it cheap. If they do not, right answers matter more than
+/// readable rules.
+Rules finished(LevenbergMarquardt& fit, const Samples& samples, const Samples& real) {
+  Rules best = fit.rules();
+  double least = 4 * fit.mean_squared_error() + 1e-3;
+  for (int round = 0; round < 4; ++round) {
+    if (round > 0) fit.run(6);
+    Rules closed = fit.rules();
+    const double error = fit.mean_squared_error();
+    const double rise = close_gaps(closed, samples, fit.priors().ridge(), fit.anchors(), real);
+    if (error + rise < least) best = std::move(closed), least = error + rise;
+    if (rise < 0.1 * error + 1e-5) break;
+  }
+  return best;
+}
+
 Ridge refine_by_second_order(Rules& rules, const Samples& all, const Refinement& options) {
   const Index parameters = parameter_count(rules, options.most);
   const Samples samples = thinned(all, std::max<Index>(20 * parameters, 4000));
@@ -68,17 +85,15 @@ Ridge refine_by_second_order(Rules& rules, const Samples& all, const Refinement&
     relevance = teacher.relevance();
     if (teacher.expected_error() > kNoiseless) {
       const Samples lessons = teacher.lessons();
-      const LevenbergMarquardt best = best_pupil(rules, teacher, lessons, sites, options);
-      rules = best.rules();
-      settle_weights(rules, lessons, best.priors().ridge(), best.anchors(), all);
+      LevenbergMarquardt best = best_pupil(rules, teacher, lessons, sites, options);
+      rules = finished(best, lessons, all);
       // Its priors suit lessons, which have no noise, but learning on is from samples.
       return options.ridge;
     }
   }
   LevenbergMarquardt best = best_start(rules, samples, sites, options.most, relevance);
   best.run(54, options.tolerance);
-  rules = best.rules();
-  settle_weights(rules, all, best.priors().ridge(), best.anchors(), all);
+  rules = finished(best, all, all);
   return best.priors().ridge();
 }
 

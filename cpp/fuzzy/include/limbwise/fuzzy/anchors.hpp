@@ -39,9 +39,13 @@ class Anchors {
   Vector strengths_;
 };
 
-/// The last fit of the weights, for squared error. If there are anchors, no gap stays too wide at
-/// the centres or among `real`, which need not be the samples that are fitted.
-void settle_weights(Rules& rules, const Samples& samples, const Ridge& ridge,
-                    const Anchors& anchors, const Samples& real);
+/// Fits the weights to `samples` by squared error, and then closes each gap that is still too wide,
+/// at the centres or among `real`. Returns what closing them adds to the mean squared error.
+double close_gaps(Rules& rules, const Samples& samples, const Ridge& ridge, const Anchors& anchors,
+                  const Samples& real);
+
+/// For rules that are not refined, whose gaps may be dear to close: adds anchors to `fit`, as firm
+/// as about doubles its residual at most, and takes its weights.
+void narrow_gaps(Rules& rules, OrthogonalLeastSquares& fit, const Samples& samples, Loss loss);
 
 }  // namespace limbwise::fuzzy
