@@ -6,7 +6,7 @@ import limbwise as lw
 from limbwise import reference
 from limbwise._core import fuzzy as core
 from limbwise.reference.drfnn import RIDGE
-from limbwise.reference.fuzzy import predict, regressors
+from limbwise.reference.fuzzy import candidate_regressors, predict, regressors
 
 from .tasks import Task
 
@@ -24,9 +24,9 @@ def _has_learnt(model, share):
     return np.std(model.predict(x).ravel() - y) < share * y.std()
 
 
-def _network(rules=RULES):
+def _network(rules=RULES, seed=0):
     """Random rules, as the core's and as the reference's."""
-    rng, zeros, ones = np.random.default_rng(0), np.zeros(INPUTS), np.ones(INPUTS)
+    rng, zeros, ones = np.random.default_rng(seed), np.zeros(INPUTS), np.ones(INPUTS)
     centres, widths = rng.normal(size=(rules, INPUTS)), rng.uniform(1, 3, (rules, INPUTS))
     weights = rng.normal(size=(rules, INPUTS + 1, 1))
     scalings = (zeros, ones, [0], [1], [[-99], [99]])
@@ -90,8 +90,28 @@ def test_ebf_layer(bench, samples):
     bench.work("python", "double", samples * RULES * INPUTS * 6)
 
 
-@Task("its error reduction", "samples", 100, 5000, "python reference", is_kernel=True)
+@Task("its error reduction of a new rule", "samples", 100, 5000, "python reference", is_kernel=True)
 def test_error_reduction(bench, samples):
+    """The core borders the factorisation that it has. The reference makes it again."""
+    (network, (centres, widths, _)), (x, y) = _network(), _data(samples, INPUTS)
+    candidate, (centre, width, _) = _network(1, seed=1)
+    factorisation = core.Factorisation(network, x, y[:, None])
+    found = bench.python(lambda: factorisation.reductions_of(candidate))
+    assert found > 0
+
+    def in_numpy():
+        present = regressors(x, centres, reference.ebf_layer(x, centres, widths)[0])
+        columns = np.hstack([present, candidate_regressors(x, centres, widths, *centre, *width)])
+        ridge = np.tile(np.repeat(RIDGE, [1, INPUTS]), RULES + 1)
+        factor = reference.OrthogonalLeastSquares(ridge, columns, y[:, None]).factor
+        return np.square(factor[TERMS:-1, -1]).sum()
+
+    bench.reference(in_numpy, lambda own: np.allclose(own, found, rtol=1e-3))
+    bench.work("python", "double", 2 * samples * TERMS * (INPUTS + 1))
+
+
+@Task("the same of all rules, afresh", "samples", 100, 5000, "python reference", is_kernel=True)
+def test_factorisation(bench, samples):
     (network, (centres, widths, _)), (x, y) = _network(), _data(samples, INPUTS)
     found = bench.python(lambda: core.least_squares(network, x, y[:, None]))[2]
     assert (found > 0).all()

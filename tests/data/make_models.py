@@ -9,13 +9,13 @@ from pathlib import Path
 
 import limbwise as lw
 
-sys.path += [str(Path(__file__).parents[1] / name) for name in ("helpers", "fuzzy", "postures")]
+sys.path += [str(Path(__file__).parents[1] / name) for name in ("helpers", "postures")]
 from test_form import squats
-from test_fuzzy_estimators import rings
 
 import gesturing
 import scenes
 from dances import dance
+from fuzzy_tasks import rings
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])

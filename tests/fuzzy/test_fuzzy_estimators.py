@@ -10,23 +10,9 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import limbwise as lw
+from fuzzy_tasks import hills, rings, rmse
 
 DATA = Path(__file__).parents[1] / "data"
-
-
-def hills(count, seed=0, noise=0.0):
-    rng = np.random.default_rng(seed)
-    x = rng.uniform(-2, 2, (count, 2))
-    return x, np.sin(2 * x[:, 0]) * np.exp(-(x[:, 1] ** 2) / 2) + rng.normal(0, noise, count)
-
-
-def rings(count, seed=0):
-    x = np.random.default_rng(seed).normal(size=(count, 2))
-    return x, np.array(["core", "ring", "rim"])[np.digitize(np.hypot(*x.T), [0.9, 1.5])]
-
-
-def rmse(model, x, y):
-    return np.sqrt(np.mean((model.predict(x) - y) ** 2))
 
 
 @parametrize_with_checks([lw.DRFNNRegressor(), lw.SOFNNRegressor(), lw.DRFNNClassifier()])
@@ -142,7 +128,7 @@ def test_bad_input_is_named_and_changes_nothing():
     with pytest.raises(lw.InputError, match="differ in length"):
         model.partial_fit(x, y[1:])
     np.testing.assert_array_equal(model.predict(x), before)
-    for settings in ({"max_rules": 0}, {"max_rules": 2.5}, {"memory": 3}, {"refine": "yes"}):
+    for settings in ({"max_rules": 0}, {"max_rules": 2.5}, {"memory": 3}, {"refine": "yes"}, {"readable": 1}):
         with pytest.raises(lw.InputError, match=next(iter(settings))):
             lw.DRFNNRegressor(**settings).fit(x, y)
     with pytest.raises(lw.InputError, match="1000 inputs"):
@@ -223,6 +209,7 @@ def test_a_saved_model_answers_the_same_and_holds_samples_only_if_asked(kind, da
 
 def test_a_version_1_file_still_opens():
     model = lw.DRFNNClassifier.load(DATA / "fuzzy-1.npz")
+    assert not model.readable
     assert model.predict([[0, 0], [0, 1.2], [-2, 0]]).tolist() == ["core", "ring", "rim"]
     assert model.partial_fit(*rings(50)).score(*rings(200, 1)) > 0.85
 

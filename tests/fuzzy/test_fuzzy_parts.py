@@ -5,10 +5,10 @@ import limbwise as lw
 from limbwise._core import fuzzy as core
 from limbwise.reference import OnlineDRFNN, OrthogonalLeastSquares, disturbances, ebf_layer
 from limbwise.reference.drfnn import RIDGE
-from limbwise.reference.fuzzy import predict, regressors
+from limbwise.reference.fuzzy import anchor_regressors, candidate_regressors, independence, predict, regressors
 
 #: Samples, inputs, rules and outputs. The sizes straddle vectors, tiles, blocks and panels.
-SIZES = [(1, 1, 1, 1), (7, 2, 3, 2), (265, 4, 10, 1), (600, 8, 13, 3)]
+SIZES = [(1, 1, 1, 1), (7, 2, 3, 2), (289, 4, 10, 1), (600, 8, 13, 3)]
 
 
 def problem(samples, inputs, rules, outputs):
@@ -61,6 +61,37 @@ def test_a_rules_error_reduction_is_the_rise_in_error_without_its_terms():
 
 
 @pytest.mark.parametrize("size", SIZES)
+def test_bordering_the_factor_gives_what_making_it_again_does(size, vector_level):
+    x, y, parts = problem(*size)
+    candidates = problem(2, size[1], 3, 1)[2]
+    columns = regressors(x, parts[0], ebf_layer(x, *parts[:2])[0])
+
+    def residual(*further):
+        ridge = np.tile(np.repeat(RIDGE, [1, size[1]]), size[2] + len(further))
+        return OrthogonalLeastSquares(ridge, np.hstack([columns, *further]), y).residual()
+
+    wanted = [
+        residual() - residual(candidate_regressors(x, *parts[:2], centre, width))
+        for centre, width in zip(*candidates[:2], strict=True)
+    ]
+    found = core.Factorisation(network(*parts), x, y).reductions_of(network(*candidates))
+    np.testing.assert_allclose(found, wanted, rtol=1e-4, atol=1e-7)
+
+
+@pytest.mark.parametrize(("inputs", "jitter"), [(1, 0), (3, 0.01), (10, 0.1)])
+def test_independence_matches_its_reference_and_counts_copies_once(inputs, jitter):
+    x, y, _ = problem(150, inputs, 1, 2)
+    assert core.independence(x, y, 2).sum() > 130
+    rng, rows = np.random.default_rng(0), np.repeat(np.arange(150), np.arange(150) % 4 + 1)
+    x, y = x[rows] + rng.normal(0, jitter, (len(rows), inputs)), y[rows]
+    weights = core.independence(x, y, 2)
+    np.testing.assert_allclose(weights, independence(x, y, 2), rtol=1e-6)
+    assert weights.sum() == pytest.approx(150, rel=0.15)
+    # Measuring again is no copy.
+    assert core.independence(x, rng.normal(size=y.shape), 2).mean() > 0.85
+
+
+@pytest.mark.parametrize("size", SIZES)
 def test_disturbances_match_their_reference(size):
     parts = problem(*size)[2]
     np.testing.assert_allclose(core.disturbances(network(*parts), 0.1), disturbances(*parts, 0.1))
@@ -103,6 +134,35 @@ def test_normal_equations_match_numerical_derivatives(vector_level):
     np.testing.assert_allclose(descent, jacobian @ (y - predict(x, *parts)).ravel(), atol=1e-3)
 
 
+def test_the_anchors_equations_match_numerical_derivatives(vector_level):
+    x, y, parts = problem(50, 3, 4, 2)
+
+    def gaps(centres, widths, weights):
+        columns, tolerances = anchor_regressors(x, centres, widths)
+        return (columns @ weights.reshape(-1, 2) / tolerances[:, None]).ravel()
+
+    jacobian = numerical_derivatives(gaps, *parts)
+    hessian, descent, gradient = core.anchor_equations(network(*parts), x, y)
+    np.testing.assert_allclose(np.triu(hessian), np.triu(jacobian @ jacobian.T), atol=1e-2)
+    np.testing.assert_allclose(gradient, jacobian @ gaps(*parts), atol=1e-4)
+    np.testing.assert_allclose(descent, -gradient, atol=1e-2)
+
+
+def test_the_teachers_gradient_matches_numerical_derivatives(vector_level):
+    x, y, _ = problem(70, 3, 1, 2)
+    logs = np.array([0.3, -0.5, 0, -1, -2])
+
+    def evidence(logs):
+        far = np.linalg.norm((x[:, None] - x) * np.exp(logs[:3]), axis=2)
+        covariance = (1 + far + far**2 / 3) * np.exp(-far) + 3 + np.exp(logs[3]) * x @ x.T / 3
+        covariance += np.exp(logs[4]) * np.eye(70)
+        fit = np.sum(y * np.linalg.solve(covariance, y))
+        return -y.size / 2 * np.log(fit) - np.linalg.slogdet(covariance)[1]
+
+    wanted = [(evidence(logs + h) - evidence(logs - h)) / 2e-5 for h in 1e-5 * np.eye(5)]
+    np.testing.assert_allclose(core.evidence_gradient(x, y, logs), wanted, atol=2e-3)
+
+
 @pytest.mark.parametrize("classes", [False, True])
 def test_the_loss_gradient_matches_numerical_derivatives(classes, vector_level):
     x, y, parts = problem(300, 3, 4, 3)
@@ -124,6 +184,7 @@ def test_online_learning_matches_its_reference(seed, vector_level):
     x = rng.normal(5, [1, 30, 0.1][: 2 + seed % 2], (400, 2 + seed % 2))
     y = np.c_[np.sin(2 * x[:, 0]), np.abs(x[:, 1])][:, : 1 + seed // 2]
     y += rng.normal(0, 0.05, y.shape)
+    x[1::5], y[1::5] = x[-80:], y[-80:]
     ours, wanted = lw.DRFNNRegressor(6).partial_fit(x, y), OnlineDRFNN(x.shape[1], y.shape[1], 6)
     wanted.learn(x, y)
     assert ours.n_rules_ == len(wanted.centres) > 1 and ours.history_["pruned"][-1] > 0

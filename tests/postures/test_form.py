@@ -172,3 +172,15 @@ def test_every_repetition_counts_for_reach_and_rest_does_not(model):
 def test_one_stray_take_is_pointed_out_and_does_not_become_good_form():
     model = lw.FormModel.train([scenes.walk(TIMES), *(squats(seed) for seed in range(1, 6))])
     assert model.score(scenes.walk(TIMES)).score < 0.3 < 0.8 < model.score(squats()).score
+
+
+def test_copies_of_takes_change_nothing():
+    takes = [squats(seed, trunk_forward_lean=12 * seed) for seed in range(3)]
+    again = [
+        lw.Motion(take.positions + np.random.default_rng(0).normal(0, 0.002, take.positions.shape), take.names, take.times)
+        for take in takes
+    ]
+    once, often = lw.FormModel.train(takes), lw.FormModel.train(takes + again + takes)
+    assert once.tolerances.max() > 8
+    np.testing.assert_array_equal(often.tolerances, once.tolerances)
+    assert often.score(squats(9)).score == once.score(squats(9)).score

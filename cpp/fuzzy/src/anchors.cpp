@@ -183,9 +183,10 @@ void narrow_gaps(Rules& rules, OrthogonalLeastSquares& fit, const Samples& sampl
   if (rules.count() == 1) return;
   // A gap in logits matters less, and the residual says less about them.
   const bool squared = loss == Loss::kSquared;
-  const double noise = fit.residual() / samples.values(),
-               most = squared ? 2 * fit.residual() + 0.005 * samples.values() : 1.2 * fit.residual();
-  for (const double price : {squared ? 10 : 0.5, squared ? 1 : 0.05}) {
+  const double noise = fit.residual() / samples.values();
+  const double most =
+      squared ? 1.5 * fit.residual() + 0.002 * samples.values() : 1.2 * fit.residual();
+  for (double price = squared ? 10 : 0.5; price > 0.04; price /= 5) {
     OrthogonalLeastSquares trial = fit;
     Anchors(rules, samples.inputs, price * noise).add_to(trial, rules);
     if (trial.residual() > most) continue;

@@ -1,7 +1,6 @@
 #include "limbwise/fuzzy/memory.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "limbwise/nn/random.hpp"
 
@@ -30,12 +29,16 @@ void Memory::store(Index row, const TableView& input, const TableView& target,
   targets_.row(row) = target;
   arrivals_[row] = arrival;
   count_ = std::max(count_, row + 1);
+  log_.emplace_back(arrival, row);
+  if (std::ssize(log_) < 2 * capacity_) return;
+  std::erase_if(log_, [&](const auto& entry) { return arrivals_[entry.second] != entry.first; });
 }
 
 void Memory::forget(const std::vector<Index>& rows) {
   // They are marked as of the latest batch, whose rows go too and then come back whole.
   for (const Index row : rows) arrivals_[row] = offered_;
   const Index before = std::exchange(count_, 0), first = offered_ - kBatch;
+  log_.clear();
   for (Index row = 0; row < before; ++row) {
     if (arrivals_[row] < first) store(count_, inputs_.row(row), targets_.row(row), arrivals_[row]);
   }
@@ -43,13 +46,14 @@ void Memory::forget(const std::vector<Index>& rows) {
   for (Index n = kBatch - 1; n >= 0 && count_ < capacity_; --n) {
     store(count_, inputs.row(n), targets.row(n), first + n);
   }
+  std::ranges::sort(log_);
 }
 
 std::vector<Index> Memory::oldest_first() const {
-  std::vector<Index> rows(count_);
-  std::iota(rows.begin(), rows.end(), 0);
-  const auto arrival = [&](Index row) { return arrivals_[row]; };
-  if (!std::ranges::is_sorted(rows, {}, arrival)) std::ranges::sort(rows, {}, arrival);
+  std::vector<Index> rows;
+  for (const auto& [arrival, row] : log_) {
+    if (arrivals_[row] == arrival) rows.push_back(row);
+  }
   return rows;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
 #include "fuzzy/src/distances.hpp"
@@ -55,9 +54,11 @@ Shells shells_of(const Samples& samples, Index window) {
   Eigen::MatrixXf inputs = samples.inputs.cast<float>();
   const auto [spacing, axis] = spread_of(inputs);
   const Eigen::VectorXf places = inputs.lazyProduct(axis);
+  std::vector<std::pair<float, Index>> sorted(count);
+  for (Index n = 0; n < count; ++n) sorted[n] = {places[n], n};
+  std::ranges::stable_sort(sorted, {}, &std::pair<float, Index>::first);
   std::vector<Index> order(count);
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](Index n) { return std::pair(places[n], n); });
+  for (Index n = 0; n < count; ++n) order[n] = sorted[n].second;
   inputs = inputs(order, Eigen::all).eval();
 
   Shells shells{Eigen::ArrayXXd::Zero(kShells, count), Eigen::ArrayXXd::Zero(kShells, count)};
@@ -67,11 +68,12 @@ Shells shells_of(const Samples& samples, Index window) {
   for (Index first = 0, end = 0; first < count; ++first) {
     checkpoints.step();
     const Index a = order[first], last = std::min(count, first + 1 + window);
-    while (end < last && places[order[end]] <= places[a] + radius) ++end;
+    while (end < last && sorted[end].first <= sorted[first].first + radius) ++end;
     const Index near = end - first - 1;
     if (near < 1) continue;
     squared_distances(inputs.middleRows(first + 1, near), inputs.row(first), distances.head(near));
     for (Index k = 0, found = 0; k < near && found < kMostCopies; ++k) {
+      while (k % 16 == 0 && k + 16 < near && distances.segment<16>(k).minCoeff() >= reach) k += 16;
       const float distance = distances[k];
       if (distance >= reach) continue;
       const Index b = order[first + 1 + k];

@@ -16,7 +16,7 @@ constexpr Index kMaxForSecondOrder = 1200;  // parameters; a step costs their cu
 constexpr Index kMaxForTeacher = 2400;      // samples, likewise
 constexpr double kScarce = 0.7;
 /// With less error than this, rules come closer to the truth than their teacher does.
-constexpr double kNoiseless = 2e-3;
+constexpr double kLeastError = 2e-3;
 /// Anchors hold at once where there are few steps. Else they tighten only as the rules settle.
 constexpr double kFirm = 3, kGentle = 0.003;
 
@@ -83,7 +83,7 @@ Ridge refine_by_second_order(Rules& rules, const Samples& all, const Refinement&
   if (scarcity(parameters, samples) > kScarce && options.most > 1) {
     const Teacher teacher(thinned(samples, kMaxForTeacher));
     relevance = teacher.relevance();
-    if (teacher.expected_error() > kNoiseless) {
+    if (teacher.expected_error() > kLeastError) {
       const Samples lessons = teacher.lessons();
       LevenbergMarquardt best = best_pupil(rules, teacher, lessons, sites, options);
       rules = finished(best, lessons, all);

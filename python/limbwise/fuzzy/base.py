@@ -38,10 +38,12 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
         *,
         refine: bool = True,
         memory: int = OPTIONS["memory"],
+        readable: bool = True,
     ) -> None:
         self.max_rules = max_rules
         self.refine = refine
         self.memory = memory
+        self.readable = readable
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_network")
@@ -53,8 +55,10 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
 
     def _new_learner(self, inputs: int, outputs: int) -> Learner:
         OPTIONS.check({"max_rules": self.max_rules, "memory": self.memory})
-        check_type("refine", self.refine, bool | np.bool_, "True or False")
-        return Learner(inputs, outputs, self.max_rules, self.memory, self._classes, self._sofnn)
+        for name in ("refine", "readable"):
+            check_type(name, getattr(self, name), bool | np.bool_, "True or False")
+        kind = self._classes, self._sofnn, self.readable
+        return Learner(inputs, outputs, self.max_rules, self.memory, *kind)
 
     def _start(self, inputs: Floats, targets: Floats, whole: bool) -> Self:
         self.__dict__.pop("_network", None)  # The input names have changed already.
@@ -220,6 +224,7 @@ class FuzzyEstimator(BaseEstimator):  # type: ignore[misc]
             if str(arrays["estimator"]) != cls._stored_name():
                 raise InputError(f"it holds a {arrays['estimator']}, not a {cls._stored_name()}")
             model = cls(**{name: arrays[name].item() for name in ("max_rules", "refine", "memory")})
+            model.readable = bool(arrays.get("readable", False))
             model._restore(arrays)
             model.n_features_in_ = len(arrays["input_means"])
             if "input_names" in arrays:

@@ -34,7 +34,7 @@ class _Regressor(MultiOutputMixin, RegressorMixin, FuzzyEstimator):  # type: ign
             return self._start(*self._samples(X, y, first=True), whole=True)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn these samples, in order, on top of those before. Returns itself."""
+        """Learn these samples, in order, and forget what they contradict. Returns itself."""
         with self._turn:
             if self.__sklearn_is_fitted__():
                 return self._go_on(*self._samples(X, y, first=False))
@@ -65,6 +65,9 @@ class DRFNNRegressor(_Regressor):
         most of its accuracy.
     memory
         How many samples are kept for judging changes of structure.
+    readable
+        Whether each rule must conclude what the network answers where that rule fires most.
+        Without that, rules offset each other, and fit noiseless data more closely.
     """
 
 
@@ -82,8 +85,9 @@ class SOFNNRegressor(_Regressor):
         *,
         refine: bool = False,
         memory: int = OPTIONS["memory"],
+        readable: bool = True,
     ) -> None:
-        super().__init__(max_rules, refine=refine, memory=memory)
+        super().__init__(max_rules, refine=refine, memory=memory, readable=readable)
 
 
 class DRFNNClassifier(ClassifierMixin, FuzzyEstimator):  # type: ignore[misc]

@@ -17,6 +17,8 @@ Units = str | Mapping[str, str]
 # changes nothing.
 _ANY_WIDTH, _NO_EFFECT = 5, 0.01
 _MAX_CONDITIONS, _MAX_EFFECTS = 6, 3
+# A conclusion this far from the network's answer would mislead: in deviations, and in probability.
+_MISLEADING, _MISLEADING_CHANCE = 0.2, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,14 +86,13 @@ def sentences(network: Network, inputs: Names, outputs: Names, units: Units = ""
         conditions += ["…"] * more
         reach = np.minimum(rule.width, scales)
         if parts["classes"]:
-            conclusion = _favoured(rule, reach, inputs, outputs)
+            conclusion = _favoured(rule, reach, inputs, outputs, together)
         else:
             conclusion = " AND ".join(
                 _formula(rule, k, reach, span, inputs, name, units)
                 for k, (name, span) in enumerate(zip(outputs, spans, strict=True))
             )
-            # Overlapping rules offset each other, so one conclusion alone can mislead.
-            if len(spans) == 1 and abs(together[0] - rule.constant[0]) > 0.1 * spans[0] > 0:
+            if len(spans) == 1 and abs(together[0] - rule.constant[0]) > _MISLEADING * spans[0] > 0:
                 conclusion += f" [all rules give {_amount(together[0], spans[0] / 10)} there]"
         found.append(f"IF {' AND '.join(conditions) or 'anything'} THEN {conclusion}")
     return found
@@ -121,11 +122,14 @@ def _formula(
     return text + " + …" * more
 
 
-def _favoured(rule: Rule, reach: Floats, inputs: list[str], classes: list[str]) -> str:
+def _favoured(rule: Rule, reach: Floats, inputs: list[str], classes: list[str], together: Floats) -> str:
     odds = np.exp(rule.constant - rule.constant.max())
     best, probabilities = odds.argmax(), odds / odds.sum()
     effects = (rule.slopes[:, best] - rule.slopes @ probabilities) * reach
     strongest = _greatest(np.abs(effects), 0.1, _MAX_EFFECTS)[0]
     trends = [f"{'higher' if effects[i] > 0 else 'lower'} {inputs[i]}" for i in strongest]
     likelier = f", likelier with {', '.join(trends)}" if trends else ""
-    return f"{classes[best]} ({probabilities[best]:.0%}){likelier}"
+    text = f"{classes[best]} ({probabilities[best]:.0%}){likelier}"
+    if np.abs(together - probabilities).max() > _MISLEADING_CHANCE:
+        text += f" [all rules give {classes[together.argmax()]} ({together.max():.0%}) there]"
+    return text

@@ -27,11 +27,14 @@ JOINTS = ("shoulder", "elbow", "trunk", "hip", "knee", "ankle")
 _ARMS, _LEGS = ("shoulder", "elbow"), ("hip", "knee")
 # The legs do an exercise if they move this many degrees, unless the arms move this much further.
 _LEG_WORK, _ARM_LEAD = 30, 1.5
-_RULES, _SAMPLES = 10, 3000
+# Fewer good postures need fewer graded ones, and fewer rules.
+_MIN_SAMPLES, _MAX_SAMPLES, _SAMPLES_PER_RULE, _MAX_RULES = 1200, 3000, 200, 10
 _MAX_POSES, _MIN_FRAMES = 3000, 5
 _MOVING = 5  # tolerances; an angle that moves less is no part of the exercise
 # Degrees. The least is about the error of an angle from video.
 _MIN_TOLERANCE, _LONE_TOLERANCE = 4.0, 8.0
+#: Takes whose angles are this close throughout, in the root mean square, are one recording.
+_SAME_TAKE = 2.0
 #: A posture this many tolerances off, in the root mean square over its angles, is graded 1/e.
 _GRADE_WIDTH = 2.5
 
@@ -113,6 +116,17 @@ def _nearest(poses: Floats, among: Floats) -> Floats:
     return poses - among[np.concatenate([(halves - b @ among.T).argmin(axis=1) for b in blocks])]
 
 
+def _without_copies(takes: Sequence[Floats]) -> list[Floats]:
+    """A copy would pass for proof that good takes never differ. Unlike a second performance, it
+    keeps the same time, whatever its frame rate."""
+    outlines = np.array([t[np.linspace(0, len(t) - 1, 50).round().astype(int)] for t in takes])
+    return [
+        take
+        for i, take in enumerate(takes)
+        if (np.square(outlines[:i] - outlines[i]).mean(axis=(1, 2)) > _SAME_TAKE**2).all()
+    ]
+
+
 def _tolerances_of(takes: Sequence[Floats]) -> Floats:
     """How far each angle of a good take lies from the nearest posture of the other takes."""
     if len(takes) < 2:
@@ -177,6 +191,7 @@ class FormModel:
             first = _ranges((good or sides)[0])
             good.append(min(sides, key=lambda side: np.abs(_ranges(side) - first).sum()))
 
+        good = _without_copies(good)
         each = max(_MAX_POSES // len(good), 10)
         thinned = [angles[:: -(-len(angles) // each)] for angles in good]
         tolerances, overall = _tolerances_of(thinned), np.median([_ranges(a) for a in good], axis=0)
@@ -186,8 +201,12 @@ class FormModel:
         ]
         ranges = np.percentile(usual, 25, axis=0)  # not the least, which one outlier would set
         ranges[ranges < _MOVING * tolerances] = 0
-        poses, grades = _graded_postures(np.concatenate(thinned), tolerances, _SAMPLES)
-        learner = Learner(len(names), 1, _RULES, _SAMPLES, classes=False, sofnn=False)
+        postures_seen = np.concatenate(thinned)
+        count = min(_MIN_SAMPLES + len(postures_seen), _MAX_SAMPLES)
+        poses, grades = _graded_postures(postures_seen, tolerances, count)
+        rules = min(count // _SAMPLES_PER_RULE, _MAX_RULES)
+        # Nobody reads these rules, and a grade needs two digits.
+        learner = Learner(len(names), 1, rules, count // 3, False, False, readable=False, tolerance=0.03)
         learner.fit(poses, grades[:, None], True)
         return cls(learner.network(), names, tolerances, ranges)
 

@@ -56,6 +56,50 @@ class OrthogonalLeastSquares:
         return (weights * np.linalg.solve(covariances, weights)).sum(axis=(1, 2))
 
 
+def anchor_regressors(inputs: Floats, centres: Floats, widths: Floats) -> tuple[Floats, Floats]:
+    """What the weights multiply to give each rule's conclusion less the answer, at its centre and
+    then at the sample of which it has the greatest share. Also the tolerance of each such gap."""
+    points = np.vstack([centres, inputs[ebf_layer(inputs, centres, widths)[0].argmax(axis=0)]])
+    own = np.tile(np.eye(len(centres)), (2, 1)) - ebf_layer(points, centres, widths)[0]
+    return regressors(points, centres, own), np.repeat([0.12, 0.25], len(centres))
+
+
+def candidate_regressors(
+    inputs: Floats, centres: Floats, widths: Floats, centre: Floats, width: Floats
+) -> Floats:
+    """The columns that one more rule would add."""
+    shares = ebf_layer(inputs, np.vstack([centres, centre]), np.vstack([widths, width]))[0]
+    return regressors(inputs, centre[None], shares[:, -1:])
+
+
+def independence(inputs: Floats, targets: Floats, noise: float) -> Floats:
+    """How much of an independent sample each row is, if none has over 128 neighbours."""
+    count = len(inputs)
+    if count <= 32:
+        return np.ones(count)
+    distances = np.linalg.norm(inputs[:, None] - inputs, axis=2)
+    nearest, radii, spacing = distances[0], [0.0], 1e-6
+    while len(radii) <= 64 and nearest.max() >= 1e-6:
+        radii.append(nearest.max())
+        nearest = np.minimum(nearest, distances[nearest.argmax()])
+    for k in range(16, min(len(radii), count // 2 + 1), 16):
+        power = np.log(radii[k // 4] / radii[k]) / np.log(4)
+        spacing = max(spacing, radii[k] * (k / count) ** power)
+
+    np.fill_diagonal(distances, np.inf)
+    shells = np.digitize(distances / spacing, [1 / 16, 1 / 4, 1 / 2, 1]) == np.c_[:4][..., None]
+    counts = shells.sum(axis=2)
+    shells[2:, counts[3] > min(4 + count / 40, 64) + 4 * counts[:2].sum(axis=0)] = False
+    counts = shells.sum(axis=2)
+    variances = (shells * np.square(targets[:, None] - targets).sum(axis=2) / 2).sum(axis=2)
+    votes = (1.0 + counts.sum(axis=0)) ** -2
+    correlations = 1 - variances @ votes / (noise * counts @ votes + 1e-300)
+    weights = 1 / (1 + correlations.clip(0) @ counts)
+    if (total := weights.sum()) < 32:
+        weights += (1 - weights) * (32 - total) / (count - total)
+    return weights
+
+
 def disturbances(centres: Floats, widths: Floats, weights: Floats, noise: float) -> Floats:
     """E[(g(x + d) - g(x))²] for each rule's term g = firing strength * consequent.
 

@@ -180,8 +180,13 @@ def fuzzy_calls():
         call(method, net, inputs) for method in (fuzzy.Network.predict, fuzzy.Network.shares)
     )
     yield call(fuzzy.disturbances, net, 0.1)
-    for part in (fuzzy.least_squares, fuzzy.normal_equations, fuzzy.loss_gradient):
+    parts = (fuzzy.least_squares, fuzzy.normal_equations, fuzzy.loss_gradient)
+    for part in (*parts, fuzzy.anchor_equations):
         yield call(part, net, inputs, targets)
+    yield used(fuzzy.Factorisation, lambda new: new.reductions_of(net), net, inputs, targets)
+    yield call(fuzzy.Factorisation.reductions_of, fuzzy.Factorisation(net, inputs, targets), net)
+    yield call(fuzzy.independence, inputs, targets, 0.1)
+    yield call(fuzzy.evidence_gradient, inputs, targets, np.zeros(4))
 
 
 def posture_calls():

@@ -45,7 +45,7 @@ double close_gaps(Rules& rules, const Samples& samples, const Ridge& ridge, cons
                   const Samples& real);
 
 /// For rules that are not refined, whose gaps may be dear to close: adds anchors to `fit`, as firm
-/// as about doubles its residual at most, and takes its weights.
+/// as adds about half to its residual at most, and takes its weights.
 void narrow_gaps(Rules& rules, OrthogonalLeastSquares& fit, const Samples& samples, Loss loss);
 
 }  // namespace limbwise::fuzzy

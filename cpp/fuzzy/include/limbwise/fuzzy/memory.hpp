@@ -45,6 +45,8 @@ class Memory {
   std::int64_t seen_ = 0, offered_ = 0;
   Table inputs_, targets_, latest_inputs_, latest_targets_;
   std::vector<std::int64_t> arrivals_;  // of each row, counted as `offered_` is
+  /// Arrivals and their rows, in order. Some rows have been taken by later ones since.
+  std::vector<std::pair<std::int64_t, Index>> log_;
 };
 
 }  // namespace limbwise::fuzzy
