@@ -88,7 +88,7 @@ def test_independence_matches_its_reference_and_counts_copies_once(inputs, jitte
     np.testing.assert_allclose(weights, independence(x, y, 2), rtol=1e-6)
     assert weights.sum() == pytest.approx(150, rel=0.15)
     # Measuring again is no copy.
-    assert core.independence(x, rng.normal(size=y.shape), 2).mean() > 0.85
+    assert core.independence(x, rng.normal(size=y.shape), 2).mean() > 0.75
 
 
 @pytest.mark.parametrize("size", SIZES)

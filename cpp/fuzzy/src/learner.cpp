@@ -195,7 +195,7 @@ void Learner::follow_drift() {
   // Like reviews, these checks are further apart where the memory is large.
   const std::int64_t every = 1 + memory_.count() / 8192;
   if (!memory_.has_batches() || memory_.seen() / Memory::kBatch % every != 0) return;
-  const std::vector<Index> rows = drift_.outdated(network_, memory_, independence_);
+  const std::vector<Index> rows = drift_.outdated(network_, memory_, recalled_.weights.mean());
   if (rows.empty()) return;
   memory_.forget(rows);
   transaction([&] { review(); });
@@ -228,7 +228,9 @@ void Learner::recall() {
     });
   }
   recalled_ = rescale_to(memory_.inputs(), memory_.targets(), kQuickWindow);
-  independence_ = recalled_.weights.mean();
+  const std::vector<Index> rows = memory_.oldest_first();
+  const std::vector<Index> newest(rows.end() - std::min<Index>(rows.size(), 32), rows.end());
+  independence_ = recalled_.weights(newest).mean();
   if (!squared) recalled_.targets = std::move(logits);
 }
 

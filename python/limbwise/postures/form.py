@@ -28,7 +28,7 @@ _ARMS, _LEGS = ("shoulder", "elbow"), ("hip", "knee")
 # The legs do an exercise if they move this many degrees, unless the arms move this much further.
 _LEG_WORK, _ARM_LEAD = 30, 1.5
 # Fewer good postures need fewer graded ones, and fewer rules.
-_MIN_SAMPLES, _MAX_SAMPLES, _SAMPLES_PER_RULE, _MAX_RULES = 1200, 3000, 200, 10
+_MIN_SAMPLES, _MAX_SAMPLES, _SAMPLES_PER_RULE, _MAX_RULES = 1500, 3000, 200, 10
 _MAX_POSES, _MIN_FRAMES = 3000, 5
 _MOVING = 5  # tolerances; an angle that moves less is no part of the exercise
 # Degrees. The least is about the error of an angle from video.
@@ -146,6 +146,11 @@ def _graded_postures(good: Floats, tolerances: Floats, count: int) -> tuple[Floa
     pushes = rng.standard_t(3, (count, angles))
     pushes *= rng.uniform(0, 1.8 * span, (count, 1)) / np.linalg.norm(pushes, axis=1, keepdims=True)
     poses = good[rng.integers(len(good), size=count)] / tolerances + pushes
+    # Scoring tries each angle over its whole range, so the network must have seen that too.
+    rows = np.arange(0, count, 4)
+    swept = rng.integers(angles, size=len(rows))
+    offsets = rng.uniform(-3.5, 3.5, len(rows)) * poses.std(axis=0)[swept]
+    poses[rows, swept] = poses.mean(axis=0)[swept] + offsets
     distances = np.linalg.norm(_nearest(poses, good / tolerances), axis=1)
     return poses * tolerances, np.exp(-np.square(distances / span))
 

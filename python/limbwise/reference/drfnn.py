@@ -28,7 +28,7 @@ class OnlineDRFNN:
 
     def __init__(self, inputs: int, outputs: int, max_rules: int = 20) -> None:
         self.max_rules, self.terms = max_rules, inputs + 1
-        self.background = max(0.4 * np.sqrt(inputs), 1)
+        self.background = max(0.4 * np.sqrt(inputs), 1.0)
         self.centres, self.widths = np.zeros((1, inputs)), np.full((1, inputs), self.background)
         self.weights = np.zeros((1, self.terms, outputs))
         self.rows: list[Floats] = []
@@ -75,7 +75,7 @@ class OnlineDRFNN:
             if covered:
                 self._modify(x[0], shares[0], output, error)
             self.novel.append((ratio / 2 if covered else ratio, row))
-        root = np.sqrt(np.clip(ratio**2, 0.5, 2) * self.independence.mean())
+        root = np.sqrt(np.clip(ratio**2, 0.5, 2) * self.independence[-32:].mean())
         self.least_squares.add(root * columns, root * y)
         self.weights = self.least_squares.weights().reshape(self.weights.shape)
 

@@ -117,7 +117,7 @@ class Learner {
   bool refining_ = false;  // `fit` will refine, which makes the rules readable
   std::vector<std::pair<double, Table>> novel_;  // the most novel first
   Samples recalled_;
-  double independence_ = 1;  // their mean weight, which new samples get until the next review
+  double independence_ = 1;  // the newest ones' weight, which new samples get until a review
   /// The fit that `residual_without` made, in case that rule is then pruned.
   std::optional<std::pair<Index, OrthogonalLeastSquares>> trial_;
 
