@@ -61,7 +61,7 @@ def main():
         print(f"{exercise:<46}{len(poor):3}", *(f"{value:9.2f}" for value in figures), flush=True)
     counts, *figures = np.array(rows).T
     *means, correct, poor = np.average(figures, axis=1, weights=counts)
-    print(f"{'all':<46}{counts.sum():3.0f}", *(f"{value:9.2f}" for value in means))
+    print(f"{'all':<46}{counts.sum():3.0f}", *(f"{value:9.3f}" for value in means))
     print(f"Mean score: correct {correct:.2f}, poor {poor:.2f}")
 
 

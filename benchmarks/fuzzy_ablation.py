@@ -8,10 +8,10 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from paper_experiments import POSTURES, Task, label_frames, read_captures
 
 import limbwise as lw
 from limbwise._core.fuzzy import Learner
+from paper_experiments import POSTURES, Task, label_frames, read_captures
 
 SEEDS, SAMPLES = range(10), 1000
 VARIANTS = {

@@ -128,7 +128,13 @@ def test_bad_input_is_named_and_changes_nothing():
     with pytest.raises(lw.InputError, match="differ in length"):
         model.partial_fit(x, y[1:])
     np.testing.assert_array_equal(model.predict(x), before)
-    for settings in ({"max_rules": 0}, {"max_rules": 2.5}, {"memory": 3}, {"refine": "yes"}, {"readable": 1}):
+    for settings in (
+        {"max_rules": 0},
+        {"max_rules": 2.5},
+        {"memory": 3},
+        {"refine": "yes"},
+        {"readable": 1},
+    ):
         with pytest.raises(lw.InputError, match=next(iter(settings))):
             lw.DRFNNRegressor(**settings).fit(x, y)
     with pytest.raises(lw.InputError, match="1000 inputs"):

@@ -5,7 +5,13 @@ import limbwise as lw
 from limbwise._core import fuzzy as core
 from limbwise.reference import OnlineDRFNN, OrthogonalLeastSquares, disturbances, ebf_layer
 from limbwise.reference.drfnn import RIDGE
-from limbwise.reference.fuzzy import anchor_regressors, candidate_regressors, independence, predict, regressors
+from limbwise.reference.fuzzy import (
+    anchor_regressors,
+    candidate_regressors,
+    independence,
+    predict,
+    regressors,
+)
 
 #: Samples, inputs, rules and outputs. The sizes straddle vectors, tiles, blocks and panels.
 SIZES = [(1, 1, 1, 1), (7, 2, 3, 2), (289, 4, 10, 1), (600, 8, 13, 3)]

@@ -177,7 +177,11 @@ def test_one_stray_take_is_pointed_out_and_does_not_become_good_form():
 def test_copies_of_takes_change_nothing():
     takes = [squats(seed, trunk_forward_lean=12 * seed) for seed in range(3)]
     again = [
-        lw.Motion(take.positions + np.random.default_rng(0).normal(0, 0.002, take.positions.shape), take.names, take.times)
+        lw.Motion(
+            take.positions + np.random.default_rng(0).normal(0, 0.002, take.positions.shape),
+            take.names,
+            take.times,
+        )
         for take in takes
     ]
     once, often = lw.FormModel.train(takes), lw.FormModel.train(takes + again + takes)

@@ -67,7 +67,7 @@ class DRFNNRegressor(_Regressor):
         How many samples are kept for judging changes of structure.
     readable
         Whether each rule must conclude what the network answers where that rule fires most.
-        Without that, rules offset each other, and fit noiseless data more closely.
+        Without that, rules offset each other, and are more accurate.
     """
 
 

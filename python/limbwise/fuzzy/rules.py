@@ -122,7 +122,9 @@ def _formula(
     return text + " + …" * more
 
 
-def _favoured(rule: Rule, reach: Floats, inputs: list[str], classes: list[str], together: Floats) -> str:
+def _favoured(
+    rule: Rule, reach: Floats, inputs: list[str], classes: list[str], together: Floats
+) -> str:
     odds = np.exp(rule.constant - rule.constant.max())
     best, probabilities = odds.argmax(), odds / odds.sum()
     effects = (rule.slopes[:, best] - rule.slopes @ probabilities) * reach

@@ -211,7 +211,9 @@ class FormModel:
         poses, grades = _graded_postures(postures_seen, tolerances, count)
         rules = min(count // _SAMPLES_PER_RULE, _MAX_RULES)
         # Nobody reads these rules, and a grade needs two digits.
-        learner = Learner(len(names), 1, rules, count // 3, False, False, readable=False, tolerance=0.03)
+        learner = Learner(
+            len(names), 1, rules, count // 3, False, False, readable=False, tolerance=0.03
+        )
         learner.fit(poses, grades[:, None], True)
         return cls(learner.network(), names, tolerances, ranges)
 

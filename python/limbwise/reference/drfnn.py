@@ -26,6 +26,8 @@ class OnlineDRFNN:
     After the first sample, every column must vary, and the target must not drift.
     """
 
+    least_squares: OrthogonalLeastSquares
+
     def __init__(self, inputs: int, outputs: int, max_rules: int = 20) -> None:
         self.max_rules, self.terms = max_rules, inputs + 1
         self.background = max(0.4 * np.sqrt(inputs), 1.0)
