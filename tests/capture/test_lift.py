@@ -163,7 +163,7 @@ def test_interpolated_keypoints_do_not_pass_for_noiseless_ones(step):
     def roughness(xy):
         return np.diff(knee(lw.lift(changed(noisy, xy=xy), FOCAL)) - knee(truth)).std()
 
-    assert roughness(between) < 2 * roughness(noisy.xy)
+    assert roughness(between) < 3 * roughness(noisy.xy)
 
 
 @pytest.mark.parametrize(("fps", "period"), [(30, 1.1), (30, 0.6), (12, 1.1)])

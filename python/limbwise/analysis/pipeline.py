@@ -165,7 +165,8 @@ def _write(
     measures = measure(motion, job.exercise, catalogue=job.catalogue, distance=job.distance)
     movements = find_movements(motion, job.library, job.match)
     on_views = notes_on_views(views, motion) if views else None
-    scores, notes = posture_scores(motion), summary.notes_on(motion, person, on_views)
+    scores = summary.with_measured_gait(posture_scores(motion), motion.times, measures)
+    notes = summary.notes_on(motion, person, on_views)
     form = _if_possible(job.form.score, motion, "No form score", notes) if job.form else None
     events = _if_possible(job.gestures.spot, motion, "No gestures", notes) if job.gestures else None
     if form and form.unseen:

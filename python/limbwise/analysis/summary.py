@@ -18,6 +18,7 @@ from limbwise.body.ranges import extreme_rows
 from limbwise.capture.detection import Person
 from limbwise.measures.results import Measures
 from limbwise.postures.form import FormScore
+from limbwise.postures.timeline import POSTURES
 from limbwise.search.movements import Movement
 from limbwise.support.arrays import Floats
 from limbwise.support.formatting import counted, in_words
@@ -208,3 +209,13 @@ def write_repetitions(measures: Measures, path: Path) -> None:
                 writer.writerow(
                     [number, count, one["angle"], *own, status, *ranges, one["exercise"]]
                 )
+
+
+def with_measured_gait(scores: Floats, times: Floats, measures: Measures) -> Floats:
+    """The posture scores. Where steps were measured, they tell walking from running more surely."""
+    scores, gaits = scores.copy(), [POSTURES.index("walking"), POSTURES.index("running")]
+    for walk in measures.walks:
+        rows = slice(*times.searchsorted([walk.start, walk.end]))
+        scores[rows, gaits[walk.running]] += scores[rows, gaits[not walk.running]]
+        scores[rows, gaits[not walk.running]] *= 0
+    return scores

@@ -108,8 +108,7 @@ RaySequence focal_excerpt(const RaySequence& sequence) {
   return {best.of(sequence.times), {rays.begin(), rays.end()}, {all}, {shot}};
 }
 
-/// Interpolation hides noise and makes it last. This is the white noise that would do the same
-/// harm.
+/// Of the frames that were not interpolated, since the others would hide it.
 double jitter_of(const RaySequence& sequence, const Run& run, std::span<const Estimate> estimates) {
   const std::size_t own = std::ranges::count(run.of(sequence.interpolated), 0);
   if (own == run.size() || own * kSparsestDetection < run.size() || own < 4) {
@@ -123,7 +122,7 @@ double jitter_of(const RaySequence& sequence, const Run& run, std::span<const Es
     times.push_back(sequence.times[t]), rays.push_back(sequence.rays[t]);
     found.push_back(estimates[t]);
   }
-  return keypoint_jitter(times, rays, found) * std::sqrt(double(run.size()) / own);
+  return keypoint_jitter(times, rays, found);
 }
 
 /// With `statuses`, it also judges whether the keypoints form a body.

@@ -41,7 +41,7 @@ _SAME_POSE = 0.06  # body sizes
 _LIMB_JOINTS = slice(11, 29)
 # The fits that keep someone through blur, that make a newcomer, and that no misreading reaches.
 _LEAST_FIT, _CLEAR_FIT, _SURE_FIT = 0.38, 0.52, 0.68
-_SAME_REGION = 0.15  # radii
+_SAME_REGION = 0.06  # Radii. A crop that is further out misreads fast movement.
 
 
 class _EarlyLook(NamedTuple):
