@@ -54,6 +54,11 @@ CONVENTIONS = {
     " ankle_out=LateralMalleolus{C} ankle_in=MedialMalleolus{C} toe_in=TarsalMetaHead1{C}"
     " toe_out=TarsalMetaHead5{C} acromion=Acromion{C} elbow_out=LateralEpicondyle{C}"
     " elbow_in=MedialEpicondyle{C} radius=RadialStyloid{C} ulna=UlnarStyloid{C}",
+    "Master Motor Map": LOWER + " acromion={C}SHO elbow_out={C}AEL elbow_in={C}AOL radius={C}WTS"
+    " ulna={C}WPS",
+    "Western Australia": PELVIS + "knee_out={C}LFC knee_in={C}MFC ankle_out={C}LMAL"
+    " ankle_in={C}MMAL toe_in={C}MT1 toe_out={C}MT5 acromion={C}ACR1 elbow_out={C}LEL"
+    " elbow_in={C}MEL radius={C}WRR ulna={C}WRU",
     "Human Body Model": PELVIS + "knee_out={C}LEK knee_in={C}MEK ankle_out={C}LM ankle_in={C}MM"
     " toe={C}MT2 acromion={C}SHO elbow_out={C}LEE elbow_in={C}MEE radius={C}LW ulna={C}MW",
     "OpenCap, with its keypoints": "hip={C}Hip knee={C}Knee ankle={C}Ankle shoulder={C}Shoulder"
@@ -65,6 +70,8 @@ CONVENTIONS = {
     " ankle_out={C}LM ankle_in={C}MM heel={C}CA toe_in={C}FM toe_out={C}VM acromion={C}A",
     "Davis": "asis={s}~asis sacrum=sacrum thigh1={s}~bar~1 knee_out={s}~knee~1 shank1={s}~knee~2"
     " ankle_out={s}~mall toe={s}~met heel={s}~heel acromion={s}~should",
+    "LAMB": "asis=ASIS_{C} sacrum=PSIS_MX knee_out=LATCON_{C} knee_in=MEDCON_{C}"
+    " ankle_out=LATMAL_{C} ankle_in=MEDMAL_{C} toe_out=META5_{C} toe_in=META1_{C}",
     "epicondyles": PELVIS + "knee_out={C}LEPI knee_in={C}MEPI ankle_out={C}LMA ankle_in={C}MMA"
     " toe={C}TOE",
     "trochanters": "trochanter={C}_GTR knee_out={C}_Knee_Lat knee_in={C}_Knee_Med"
@@ -111,6 +118,12 @@ def test_arms_alone(write, sides):
     motion = lw.read_motion(write(labels[sides], points[:, sides]))
     assert_near(motion, ARMS[sides])
     assert np.isnan(motion.positions[:, 6:14]).all()
+
+
+@pytest.mark.parametrize("stem", ["AOL", "WRIR"])
+def test_a_last_letter_is_no_side_where_the_first_is(write, stem):
+    labels, points = marked(WALK, LOWER + f" acromion={{C}}SHO elbow_in={{C}}{stem}")
+    assert np.isnan(lw.read_motion(write(labels, points)).positions[:, 2:6]).all()
 
 
 def test_inner_markers_that_were_taken_off_are_passed_over(write):

@@ -5,7 +5,7 @@ import re
 import tomllib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -19,6 +19,10 @@ _PUNCTUATION = re.compile(r"[\W_]+")
 _BEFORE_A_BREAK = re.compile(r"[ _.|\-]+")
 #: So many labels with one beginning may be a person's, and so many beginnings are tried.
 _FEWEST_OF_A_PERSON, _MOST_PREFIXES = 4, 24
+#: The side that a first letter stands for, and the other side's letter.
+_INITIALS = {"l": ("left", "r"), "r": ("right", "l")}
+#: A part, whether it is doubtful, and its rank.
+_Meaning = tuple[str, bool, tuple[int, int]]
 
 
 @cache
@@ -83,7 +87,7 @@ class _Grammar:
                 if not words & bit and (words | bit) >> len(SIDES) in self._beginnings:
                     yield from self._readings(text[end:], words | bit, cost + more)
 
-    def meanings(self, text: str) -> list[tuple[str, bool, tuple[int, int]]]:
+    def meanings(self, text: str) -> list[_Meaning]:
         readings = [
             reading
             for head, cost in self._heads.items()
@@ -106,7 +110,7 @@ def _grammar() -> _Grammar:
 
 
 @lru_cache(maxsize=4096)
-def _meanings(label: str) -> Sequence[tuple[str, bool, tuple[int, int]]]:
+def _meanings(label: str) -> Sequence[_Meaning]:
     text = _PUNCTUATION.sub("", unicodedata.normalize("NFKC", label[:200])).lower()
     return _grammar().meanings(text) if len(text) <= _LONGEST_LABEL else ()
 
@@ -187,25 +191,34 @@ def _prefix_of(labels: Sequence[str], subject: str | None) -> str:
     return best
 
 
+def _on_own_side(label: str, others: Collection[str]) -> Sequence[_Meaning]:
+    """RAOL might be RAO on the left, but beside LAOL its side is its first letter."""
+    side, twin = _INITIALS.get(label[:1].lower(), ("", ""))
+    if not side or twin + label[1:].lower() not in others:
+        return _meanings(label)
+    return [meaning for meaning in _meanings(label) if meaning[0].startswith(side)]
+
+
 @lru_cache(maxsize=8)
 def _found(labels: tuple[str, ...], subject: str | None) -> Found:
     prefix = _prefix_of(labels, subject)
     guesses: dict[str, list[Guess]] = {}
-    unknown = []
+    unknown, bare = [], {label.removeprefix(prefix).rpartition(":")[2].lower() for label in labels}
     for place, label in enumerate(labels):
         is_stray = not label.startswith(prefix) or ":" in label[len(prefix) :]
         if is_stray and subject is not None:
             continue
-        meanings = _meanings(label.rpartition(":")[2] if is_stray else label[len(prefix) :])
+        own = label.rpartition(":")[2] if is_stray else label[len(prefix) :]
+        meanings = _on_own_side(own, bare)
         for part, is_doubtful, rank in meanings:
             guesses.setdefault(part, []).append(Guess(is_stray, is_doubtful, rank, place))
         if all(is_doubtful for _, is_doubtful, _ in meanings):
             unknown.append(place)
     best = {
-        part: sorted({guess.place: guess for guess in sorted(own, reverse=True)}.values())
-        for part, own in guesses.items()
+        part: sorted({guess.place: guess for guess in sorted(its, reverse=True)}.values())
+        for part, its in guesses.items()
     }
-    return Found(best, unknown, frozenset(g.place for own in best.values() for g in own))
+    return Found(best, unknown, frozenset(g.place for its in best.values() for g in its))
 
 
 def find(labels: Sequence[str], subject: str | None = None) -> Found:
