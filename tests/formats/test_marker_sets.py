@@ -126,6 +126,14 @@ def test_a_last_letter_is_no_side_where_the_first_is(write, stem):
     assert np.isnan(lw.read_motion(write(labels, points)).positions[:, 2:6]).all()
 
 
+@pytest.mark.parametrize("ending", ["_{C}", "{C}"])
+def test_a_side_that_completes_another_word(write, ending):
+    convention = " ".join(word.replace("{C}", "") + ending for word in LOWER.split())
+    motion = lw.read_motion(write(*marked(WALK, convention)))  # with ANKL and HEEL
+    assert_near(motion, LEGS)
+    assert {"left_heel", "right_heel"} <= motion.landmarks.keys()
+
+
 def test_inner_markers_that_were_taken_off_are_passed_over(write):
     labels, points = marked(WALK, LOWER + " knee_in={C}KNM")
     points[2:, -2:] = np.nan

@@ -87,14 +87,15 @@ class _Grammar:
                 if not words & bit and (words | bit) >> len(SIDES) in self._beginnings:
                     yield from self._readings(text[end:], words | bit, cost + more)
 
-    def meanings(self, text: str) -> list[_Meaning]:
+    def meanings(self, text: str, ends_in_side: bool) -> list[_Meaning]:
         readings = [
             reading
             for head, cost in self._heads.items()
             if text.startswith(head)
             for reading in self._readings(text[len(head) :], 0, cost)
         ]
-        if len(text) > 3 and text in self._spellings:  # "Heel" is no HEE on the left.
+        # "Heel" is no HEE on the left.
+        if len(text) > 3 and text in self._spellings and not ends_in_side:
             whole = {bit for bit, _ in self._spellings[text]}
             readings = [reading for reading in readings if reading[0] in whole]
         return [
@@ -110,9 +111,10 @@ def _grammar() -> _Grammar:
 
 
 @lru_cache(maxsize=4096)
-def _meanings(label: str) -> Sequence[_Meaning]:
+def _meanings(label: str, ends_in_side: bool = False) -> Sequence[_Meaning]:
     text = _PUNCTUATION.sub("", unicodedata.normalize("NFKC", label[:200])).lower()
-    return _grammar().meanings(text) if len(text) <= _LONGEST_LABEL else ()
+    ends_in_side = ends_in_side or bool(_PUNCTUATION.fullmatch(label[-2:-1]))
+    return _grammar().meanings(text, ends_in_side) if len(text) <= _LONGEST_LABEL else ()
 
 
 @dataclass(frozen=True)
@@ -192,11 +194,13 @@ def _prefix_of(labels: Sequence[str], subject: str | None) -> str:
 
 
 def _on_own_side(label: str, others: Collection[str]) -> Sequence[_Meaning]:
-    """RAOL might be RAO on the left, but beside LAOL its side is its first letter."""
-    side, twin = _INITIALS.get(label[:1].lower(), ("", ""))
-    if not side or twin + label[1:].lower() not in others:
-        return _meanings(label)
-    return [meaning for meaning in _meanings(label) if meaning[0].startswith(side)]
+    """Its twin among the `others` shows which letter is its side: LAOL for RAOL, ANKR for ANKL."""
+    text = label.lower()
+    side, twin = _INITIALS.get(text[:1], ("", ""))
+    if side and twin + text[1:] in others:
+        return [meaning for meaning in _meanings(label) if meaning[0].startswith(side)]
+    side, twin = _INITIALS.get(text[-1:], ("", ""))
+    return _meanings(label, bool(side) and text[:-1] + twin in others)
 
 
 @lru_cache(maxsize=8)
