@@ -86,6 +86,8 @@ class Analysis:
         if paths[0].suffix.lower() == ".amc":
             stated = self.job.input.settings.files.skeleton
             paths += [Path(stated)] if stated else sorted(paths[0].parent.glob("*.[aA][sS][fF]"))
+        if (models := self.job.input.settings.detect.models) and any(map(is_video, paths)):
+            paths += sorted(Path(models).glob("*.tflite"))
         return paths
 
     def finished(self) -> list[Path] | None:
@@ -107,7 +109,7 @@ class Analysis:
     def run(self, watching: Watching | None = None, job: Job | None = None) -> list[Result]:
         """`job` may stand in for its own, if it gives the same results."""
         (first, *others), read = self.views, None
-        sources = self._sources()
+        sources, key = self._sources(), self.note and self._key()
         if self.note and all(path.is_file() or path.is_dir() for path in sources):
             with suppress(OSError):  # Analysing it says better what is wrong.
                 read = {"stamps": [*map(stamp_of, sources)], "digests": [*map(digest_of, sources)]}
@@ -115,8 +117,8 @@ class Analysis:
         with watching(label) if watching else nullcontext() as progress:
             source = first if others else first.path
             results = analyze(source, self.folder, job or self.job, progress, views=others)
-        if self.note and read:
+        if self.note and key and read:
             folders = [result.folder.relative_to(self.folder).as_posix() for result in results]
             done = {"folders": folders, "files": written_in(self.folder, "analyze")}
-            write_note(self.note, self._key(), read | done)
+            write_note(self.note, key, read | done)
         return results

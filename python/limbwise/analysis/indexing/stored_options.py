@@ -3,12 +3,14 @@
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from limbwise._core import InputError
+from limbwise.analysis.indexing.fingerprints import digest_of
 from limbwise.body.camera import Calibration
 from limbwise.capture.input_options import InputOptions
 from limbwise.capture.inputs import applying_to
@@ -17,6 +19,8 @@ from limbwise.formats.kinds import is_video
 from limbwise.formats.motion_file import read_motion
 
 _PATHS = ("files.skeleton", "files.static", "detect.models")
+#: The digest of "files.static", since other content under the same name is another option.
+_STATIC = "static_trial"
 #: Either rules out the other.
 _LENSES = {"calibration", "lift.focal"}
 _WHO = ("person", "files.subject")
@@ -41,6 +45,9 @@ def serialize(options: InputOptions) -> str:
         )
     values = options.given()
     values |= {name: os.path.abspath(values[name]) for name in _PATHS if name in values}
+    if os.path.isfile(static := values.get("files.static", "")):
+        with suppress(OSError):  # Reading it says better what is wrong.
+            values[_STATIC] = digest_of(Path(static))
     if lens := options.calibration:  # One view has no use for its pose.
         values["calibration"] = {name: v for name, v in vars(lens).items() if name != "pose"}
     return _text(values)
@@ -48,7 +55,10 @@ def serialize(options: InputOptions) -> str:
 
 def fitted_to(config: str, path: Path) -> str:
     """Without the options that this input does not take."""
-    return serialize(applying_to(path, deserialize(config)))
+    values = values_in(serialize(applying_to(path, deserialize(config))))
+    if _STATIC in values:
+        values[_STATIC] = values_in(config).get(_STATIC)
+    return _text(values)
 
 
 def values_in(config: str) -> dict[str, Any]:

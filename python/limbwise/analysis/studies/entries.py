@@ -87,6 +87,8 @@ class _Reader:
         self.rows = [row for row in sheet.rows if not cells.is_blank(self.cell(row, "file"))]
         # A column that says "front" or "side" is the user's own.
         self.views = [i for i in numbered_columns(self.headings, "view") if self._names_files(i)]
+        if "static" in self.roles and not self._names_files(self.roles["static"]):
+            del self.roles["static"]
         self.offsets = numbered_columns(self.headings, "offset") if self.views else []
         self.dates = self._dates()
         self.own = [i for i in range(len(self.headings)) if i not in map(self.roles.get, COLUMNS)]
@@ -122,6 +124,7 @@ class _Reader:
             ),
             "exercise": str,
             "calibration": partial(_path, self.root),
+            "static": partial(_path, self.root),
         }
         # Elsewhere it may be the camera's distance, or a jump's.
         if spelt(self.cell(row, "exercise"), ["walking speed"]):

@@ -28,6 +28,7 @@ _ROLES = {
     "height": "height bodyheight stature",
     "exercise": "exercise",
     "image_size": "imagesize",
+    "static": "static statictrial staticfile",
     **{name: name for name in ("distance", "person", "start", "end", "fps", "rotate", "mirror")},
     **{name: name for name in ("focal", "calibration", "layout")},
 }

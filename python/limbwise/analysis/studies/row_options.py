@@ -20,7 +20,7 @@ from limbwise.measures.clinical_tests import TESTS
 _NOTE = ".analysed.json"
 _SETTINGS = {"height": "lift.height", "focal": "lift.focal"} | {
     name: f"files.{name}"
-    for name in ("start", "end", "fps", "rotate", "mirror", "layout", "image_size")
+    for name in ("start", "end", "fps", "rotate", "mirror", "layout", "image_size", "static")
 }
 #: Gait is always looked for, and cannot be stated.
 _GAITS = ("walk", "walking", "gait", "run", "running")
@@ -94,9 +94,10 @@ def is_sound(job: Job, root: Path, entry: Entry) -> bool:
 def fitted(entry: Entry, options: InputOptions) -> InputOptions:
     """Without the study's options that this recording does not take. Its row's must all fit.
 
-    A height is a fact about the person, which measured lengths simply do without.
+    A height and a static trial are facts about the person, which a recording may do without.
     """
-    own = {*_own_settings(entry), *({"calibration"} & entry.options.keys())} - {"lift.height"}
+    own = {*_own_settings(entry), *({"calibration"} & entry.options.keys())}
+    own -= {"lift.height", "files.static"}
     own &= options.given().keys()
     if not own and len(entry.paths) == 1:  # This saves reading it twice.
         return options

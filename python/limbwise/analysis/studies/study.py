@@ -224,6 +224,14 @@ class Study:
     def _check(self, job: Job, output: Path) -> None:
         if job.input.person is None:
             raise InputError("a study follows one person in each row; give each a row and a person")
+        sharing = (entry for entry in self._entries if "static" not in entry.options)
+        sessions = {(e.participant, e.cells["visit"], e.cells["date"]) for e in sharing}
+        if job.input.settings.files.static and len(sessions) > 1:
+            # Rigid clusters look alike on everyone, so another's trial would pass unnoticed.
+            raise InputError(
+                "a static trial holds for one participant at one visit; in place of --static,"
+                " name each row's in a manifest's column static"
+            )
         paths = [path for entry in self._entries if not entry.error for path in entry.paths]
         below = (output / results.RECORDINGS).resolve()
         is_source = self.source.is_dir() and self.source.resolve() == output.resolve()
