@@ -173,3 +173,30 @@ def test_what_is_no_study_is_refused(tmp_path):
     for name, cause in causes.items():
         with pytest.raises(lw.InputError, match=cause):
             lw.Study(tmp_path / name)
+
+
+def test_a_quantity_in_a_name_is_no_trial_number(tmp_path):
+    conditions = {
+        "load20_1": "load20",
+        "load60_1": "load60",
+        "load60_2": "load60",
+        "squat_20_kg": "squat 20 kg",
+        "squat_60_kg_2": "squat 60 kg",
+        "speed0.8": "speed0.8",
+        "run_1.2ms_3": "run 1.2ms",
+        "s1_jump_1": "s jump",
+        "s1_jump_2": "s jump",
+        "Video 2024-03-01 at 10.15.00": "",
+        "hop 1.3.2024": "hop",
+    }
+    study = lw.Study(touched(tmp_path, *(f"P1/pre/{name}.mp4" for name in conditions)))
+    found = {row["recording"]: row["condition"] for row in study.recordings}
+    assert found == {f"P1/pre/{name}": condition for name, condition in conditions.items()}
+
+
+def test_visits_before_day_zero_and_in_fractions(tmp_path):
+    visits = ["day -7", "day 0", "day-3", "12 weeks", "0.5 y", "1 y", "1,5 years"]
+    study = lw.Study(touched(tmp_path, *(f"P1/{visit}/a.mp4" for visit in visits)))
+    assert [(row["visit"], row["visit_number"]) for row in study.recordings] == [
+        (visit, str(number)) for number, visit in enumerate(visits, start=1)
+    ]

@@ -24,6 +24,13 @@ _NO_CONDITION = {
     *("trial", "take", "rep", "attempt", "try", "set", "t", "clip", "rec", "recording", "copy"),
     *("img", "vid", "video", "mov", "mvi", "dsc", "pxl", "gopr", "gx", "gh", "whatsapp", "at"),
 }
+#: A quantity, such as 60_kg or speed1.2, which is no trial's number; or any other word.
+_WORD = re.compile(
+    r"([^\W\d_]*(?<![\d.])\d+"
+    r"(?:\.\d(?![\d.])[^\W\d_]*|[ _-](?:kg|lbs?|cm|kmh|kph|mph|deg|bpm|rpm|percent)(?![^\W_])))"
+    r"|([^\W_]+)",
+    re.IGNORECASE,
+)
 
 
 def recordings_in(root: Path, notes: list[str]) -> list[Path]:
@@ -60,20 +67,38 @@ def _below(root: Path, path: Path) -> str:
     return (path.parent if path.name == RESULT_MOTION else path).relative_to(root).as_posix()
 
 
-def _condition(name: str, known: list[str]) -> str:
+def _loads(name: str) -> Iterator[tuple[str, str]]:
+    """The word and number of "load20" in load20_1, where a trial's number follows."""
+    if match := re.search(r"(?<![^\W_])([^\W\d_]+)(\d+)[\W_]\D*\d+$", name.casefold()):
+        yield match[1], match[2]
+
+
+def _varied(places: list[list[str]]) -> set[str]:
+    """The words whose number differs within a folder, and so tells neither who nor when."""
+    numbers = defaultdict(set)
+    for *folders, name in places:
+        for word, number in _loads(name):
+            numbers[word, *folders].add(number)
+    return {key[0] for key, own in numbers.items() if len(own) > 1} - _NO_CONDITION
+
+
+def _condition(name: str, known: list[str], varied: set[str]) -> str:
     """What a file's name says besides who, when and which try: "fast" of P01_fast_trial2."""
     for label in known:
         name = re.sub(rf"(?<![^\W_]){re.escape(label)}(?![^\W_])", " ", name, flags=re.IGNORECASE)
-    words = (word.rstrip("0123456789") for word in re.findall(r"[^\W_]+", name))
+    words = []
+    for quantity, word in _WORD.findall(name):
+        stem = word.rstrip("0123456789")
+        words.append(quantity.replace("_", " ") or (word if stem.casefold() in varied else stem))
     return " ".join(word for word in words if word and word.casefold() not in _NO_CONDITION)
 
 
-def _by_level(place: list[str]) -> dict[str, str]:
+def _by_level(place: list[str], varied: set[str]) -> dict[str, str]:
     """Recordings of one visit are averaged, so files whose names differ in kind are kept apart."""
     *folders, name = place
     cells = dict(zip(_USUAL[:2], folders, strict=False))
     if len(folders) > 1:
-        own = _condition(name, folders)
+        own = _condition(name, folders, varied)
         cells["condition"] = " ".join(filter(None, [*folders[2:], own]))
     return cells
 
@@ -129,7 +154,11 @@ def read_tree(root: Path, pattern: str | None, notes: list[str]) -> Sheet:
     if pattern is not None:
         rows = list(_by_pattern(root, paths, pattern, notes))
     else:
-        rows = [_by_level(place_below(root, p)) | {"file": _below(root, p)} for p in paths]
+        varied = _varied(places := [place_below(root, path) for path in paths])
+        rows = [
+            _by_level(place, varied) | {"file": _below(root, path)}
+            for path, place in zip(paths, places, strict=True)
+        ]
     # The best guess at the visits' order, for where their names leave it open.
     people = {name: i for i, name in enumerate(dict.fromkeys(r.get("participant") for r in rows))}
     rows.sort(key=lambda row: (people[row.get("participant")], moment_of(row.get("visit", ""))))

@@ -11,6 +11,8 @@ _STAGES = {
     **dict.fromkeys(["follow", "followup", "fu", "retention"], 4),
 }
 _NO_STAGE = 1
+#: As in "1.5 years" and "day -7". In "day-7" the dash only parts the words.
+_AMOUNT = re.compile(r"(?:(?<![^\s_])-)?\d{1,15}(?:\.\d{1,15})?")
 _DAYS = {
     **dict.fromkeys(["d", "day", "days"], 1),
     **dict.fromkeys(["w", "wk", "wks", "week", "weeks"], 7),
@@ -33,8 +35,9 @@ def moment_of(label: str) -> Moment:
     words = re.findall(r"[^\W\d_]+", label.casefold())
     numbers = [float(number) for number in re.findall(r"\d{1,15}", label)]
     stage = next((_STAGES[word] for word in words if word in _STAGES), _NO_STAGE)
-    if len(numbers) == 1 and (days := next(filter(None, map(_DAYS.get, words)), None)):
-        return Moment(stage, [numbers[0] * days], "days")
+    amounts = _AMOUNT.findall(label.replace("\N{MINUS SIGN}", "-").replace(",", "."))
+    if len(amounts) == 1 and (days := next(filter(None, map(_DAYS.get, words)), None)):
+        return Moment(stage, [float(amounts[0]) * days], "days")
     return Moment(stage, numbers, " ".join(words))
 
 
