@@ -39,6 +39,7 @@ def stacked(markers):
     return list(markers), np.stack(list(markers.values()), axis=1)
 
 
+@pytest.mark.filterwarnings("ignore:.*unit that the file states")
 @pytest.mark.parametrize("up", TURNS)
 @pytest.mark.parametrize(("units", "scale"), [("m", 1), ("mm", 1000), ("mm", 1), ("", 100)])
 def test_units_and_up_axis_even_if_the_header_lies(write, up, units, scale):

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 import laboratory as lab
 import limbwise as lw
 import scenes
+from limbwise.cli import main
 from limbwise.formats.kinds import is_input
 from recordings import c3d, filmed, saved, trc, wide
 
@@ -245,3 +246,20 @@ def test_a_joint_that_flies_off_is_missing(read):
     motion = read(wide(lw.JOINTS, points, WALK.times))
     points[3, 4] = points[5, 9] = np.nan
     assert_allclose(motion.positions, points, atol=1e-5)
+
+
+def test_an_overruled_unit_is_told(tmp_path, capsys):
+    def written(scale):
+        return saved(tmp_path / "a.trc", trc(lw.JOINTS, WALK.positions * scale, WALK.times, "mm"))
+
+    assert lw.read_motion(written(1000)).unit_doubt is None
+    path = written(100)
+    assert lw.read_motion(path, units="cm").unit_doubt is None
+    with pytest.warns(UserWarning, match=r"a\.trc: .* multiplied by 10\."):
+        lw.read_motion(path, options=lw.ReadOptions(end=0.5))
+    assert main(["convert", str(path), str(tmp_path / "a.npz")]) == 0
+    assert "multiplied by 10." in capsys.readouterr().err
+    (tmp_path / "a.npz").unlink()
+    (one,) = lw.Study(tmp_path, tmp_path / "out").run()
+    assert any("multiplied by 10." in problem for problem in one.problems)
+    assert "multiplied by 10." in (one.folder / "report.html").read_text("utf-8")

@@ -138,6 +138,8 @@ void bind_world_transform(py::module_& module) {
                                     {unit, up, stated_unit, likely_up, height});
       }))
       .def_readonly("assumed_height", &WorldTransform::assumed_height)
+      .def_property_readonly("unit",
+                             [](const WorldTransform& self) { return self.matrix.row(0).norm(); })
       .def(
           "rig_rotations",
           [](const WorldTransform& transform, const Array<double>& positions, Changed node_axes) {

@@ -78,6 +78,8 @@ def notes_on(
         notes += on_views
     elif person:
         notes += notes_on_reading(person)
+    if motion.unit_doubt:
+        notes.append(Note(motion.unit_doubt))
     if (height := motion.assumed_height) is not None:
         assumed = f"Lengths assume a person {height:.2f} m tall."
         notes.append(Note(assumed, "Give the true one with --height."))

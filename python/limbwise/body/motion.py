@@ -78,6 +78,8 @@ class Motion:
 
     #: How the solver ended, on a motion as `lift` returned it. Files and excerpts do not keep it.
     solver: SolverSummary | None = None
+    #: A sentence, on a motion as it was read, if the unit that its file states was overruled.
+    unit_doubt: str | None = None
 
     def __init__(
         self,

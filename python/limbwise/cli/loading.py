@@ -46,4 +46,6 @@ def load_input(path: str | Path, options: InputOptions) -> tuple[Person | None, 
         report_person(path, person.number, person.among)
         report_rate(path, person.capture_rate, person.rate_from_tag)
         report_turn(path, person.turned)
+    if motion.unit_doubt:
+        print(f"limbwise: {plain(f'{path}: {motion.unit_doubt}')}", file=sys.stderr)
     return person, motion

@@ -1,5 +1,6 @@
 """From a file's labelled 3D points to a motion: our joints, in metres, with Y up."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -25,6 +26,7 @@ Locate = Callable[[list[int]], Floats]
 Articulate = Callable[[list[int]], tuple[Floats, Floats]]
 
 MAX_FRAMES = 10_000_000
+UNIT_DOUBT = "In the unit that the file states, the body is too small or too large for a person"
 _HIGHEST_WAIST = 0.7  # of the trunk
 _WAIST, _NECK, _HEAD, _HEAD_TOP = range(JOINTS.index("waist"), len(JOINTS))
 
@@ -160,6 +162,11 @@ def motion_of(capture: Capture, options: ReadOptions, height: float | None = Non
             landmarks[name] = points[kept, 0]
     motion = Motion(body, JOINTS, times, status=status, assumed_height=placement.assumed_height)
     motion.landmarks = landmarks
+    if capture.unit and not options.units and not math.isclose(placement.unit, capture.unit):
+        motion.unit_doubt = (
+            f"{UNIT_DOUBT}, so its lengths were multiplied by {placement.unit / capture.unit:.4g}."
+            " Check that it shows a person, and in which unit."
+        )
     if axes is not None:  # Set here, since checking them would take as long as finding them.
         motion.rotations = placement.rig_rotations(body, axes)
     return motion

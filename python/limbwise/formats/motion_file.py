@@ -1,6 +1,7 @@
 """Reading and writing a motion, in the format that its file's suffix names."""
 
 import os
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -222,6 +223,8 @@ def read_motion(
             )
         motion, taken = motion_from(stored, source_of(path), options, height)
         require_taken(options, taken)
+    if motion.unit_doubt:
+        warnings.warn(f"{path}: {motion.unit_doubt}", stacklevel=2)
     return motion
 
 
@@ -253,8 +256,10 @@ def motion_from(
 ) -> tuple[Motion, set[str]]:
     """The motion, and the names of the options that had a say, with "height" if that had."""
     taken, may_be_paper = {"start", "end"}, False
+    unit_doubt = None
     if isinstance(stored, Capture):
         motion, taken = motion_of(stored, options, height), taken | stored.takes(options)
+        unit_doubt = motion.unit_doubt
         if height is not None:
             motion = with_result_height(motion, path)
             may_be_paper = bool(stored.marks and stored.marks.has_empty_margins)
@@ -264,4 +269,5 @@ def motion_from(
         motion, taken = at_height(motion, height, may_be_paper), taken | {"height"}
     if (options.start, options.end) != (None, None):
         motion = motion._rows(rows_in_stretch(motion.times, options))
+    motion.unit_doubt = unit_doubt
     return motion, taken

@@ -8,6 +8,7 @@ import numpy as np
 
 from limbwise.body.ranges import WIDE_MARGIN
 from limbwise.body.skeleton import side_and_kind
+from limbwise.formats.mocap import UNIT_DOUBT
 from limbwise.measures.comparing.recording import ANGLES, Recording
 from limbwise.report.account import NOTHING, Account, Series
 from limbwise.support.formatting import counted, words
@@ -42,6 +43,7 @@ def doubts_about(
             yield "The movement is no exercise that is known for sure. State it, if it is one."
         if main.repetitions and (angle := main.bouts[0].angle):
             yield from _about_lead(recording, main, angle)
+    yield from (note for note in summary["notes"] if note.startswith(UNIT_DOUBT))
     if cuts := len(recording.motion.cuts):
         yield f"The video has {counted(cuts, 'cut')}."
     for view in summary["views"]:
