@@ -183,6 +183,7 @@ COMMANDS = [
     "convert {captured.npz} a.trc",
     "index lab {captured.npz}",
     "index lab {takes}",
+    "study {takes}",
     "search {takes} {captured.npz}",
     "search {takes} a",
     "retrieve {takes} {captured.npz}",

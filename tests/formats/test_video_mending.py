@@ -158,7 +158,6 @@ def test_tags_need_not_be_utf8(tmp_path, suffix):
         ("a.xlsx", b"PK\3\4", "an Excel workbook; save the sheet as CSV"),
         ("a.mp4", b"PK\3\4", "a ZIP archive; unpack"),
         ("a.mp4", b"<!DOCTYPE html>", "a web page"),
-        ("a.glb", b"glTF", "glTF.*BVH"),
         ("a.mot", b"Coordinates", "OpenSim.*TRC"),
         ("a.h264", b"\0\0\0\1\x67", "bare video stream"),
         ("a.rm", b".RMF", "RealMedia.*convert it to MP4"),

@@ -46,7 +46,7 @@ def performed(name, seed=0, form=0):
 
 
 def held(name, seconds=8):
-    pose = performed(name).positions[:1]
+    pose = performed(name, form=name == "single-leg stance").positions[:1]
     return lw.Motion(np.repeat(pose, len(clock(seconds)), axis=0), lw.JOINTS, clock(seconds))
 
 

@@ -1,10 +1,12 @@
 """One person's measures over their visits."""
 
+import numpy as np
 import pytest
 
 import exercises
 import limbwise as lw
 import scenes
+from limbwise.body import mannequin
 from limbwise.measures.comparing.bout_changes import Measure, Trial
 from limbwise.measures.comparing.bouts import bouts_of
 from limbwise.measures.comparing.progress import course_of
@@ -84,7 +86,10 @@ def test_a_timed_test_has_a_margin():
 
 
 def test_only_the_files_name_overrules_the_name_of_an_exercise():
-    shallow = Recording(squats(60), 3)
+    depth = 0.5 - 0.5 * np.cos(2 * np.pi * scenes.clock(7.5) / 2.5)
+    stoop = {"knee_flexion": 60, "ankle_flexion": 19, "hip_flexion": 86, "trunk_forward_lean": 45}
+    stooping = mannequin.pose(scenes.clock(7.5), {name: a * depth for name, a in stoop.items()})
+    shallow = Recording(stooping, 3)
     assert [bout.movement for bout in bouts_of(shallow.measures)] == ["deadlift"]
     visits = [shallow.motion], [squats(100)]
     assert list(courses(*visits)) == ["deadlift", "squat"]

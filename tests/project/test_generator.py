@@ -17,7 +17,8 @@ ONE_OF_EACH = list(EXERCISES)
 @pytest.fixture(scope="module")
 def takes():
     rng = np.random.default_rng(0)
-    scripts = [performer.exercise_script(rng, name) for name in ONE_OF_EACH]
+    # A seed each, so that a new form of one exercise leaves the others' takes alone.
+    scripts = [performer.exercise_script(np.random.default_rng(0), name) for name in ONE_OF_EACH]
     return dict(zip(ONE_OF_EACH, performer.perform(rng, scripts), strict=True))
 
 

@@ -31,7 +31,8 @@ from limbwise.support.tasks import SpareThreads, Task
 # Seconds between looks at someone who is much less prominent than the main person.
 _BYSTANDER_SKIP = 0.3
 _MINOR_SIZE = 0.6
-_SCAN_EVERY, _SCAN_WHEN_EMPTY = 0.4, 0.1
+# Seconds between searches: for everyone, for a rival to the main person, and for anyone at all.
+_SCAN_FOR_ALL, _SCAN_FOR_RIVAL, _SCAN_WHEN_EMPTY = 0.4, 0.8, 0.1
 _LOOK_BACK = 1.5  # seconds of pictures kept, to follow a newcomer back to their entrance
 _FAST_SPEED, _FAST_SKIP = 1.5, 0.06  # a walker's feet, and the seconds between looks at them
 _LIVE_SKIP = 0.036  # Nothing can be interpolated from a look that is yet to come.
@@ -41,7 +42,8 @@ _SAME_POSE = 0.06  # body sizes
 _LIMB_JOINTS = slice(11, 29)
 # The fits that keep someone through blur, that make a newcomer, and that no misreading reaches.
 _LEAST_FIT, _CLEAR_FIT, _SURE_FIT = 0.38, 0.52, 0.68
-_SAME_REGION = 0.06  # Radii. A crop that is further out misreads fast movement.
+# Radii by which an early look's region may be out: after a sure reading, and after an unsure one.
+_SAME_REGION, _SAME_REGION_IF_UNSURE = 0.15, 0.06
 
 
 class _EarlyLook(NamedTuple):
@@ -68,7 +70,8 @@ class _Subject:
         """Whether an early look was at this picture, and near enough to where they are now."""
         if self.early is None or self.early.picture is not picture:
             return False
-        return self.region_at(picture.time).apart_from(self.early.region) < _SAME_REGION
+        most = _SAME_REGION if self.reading.fit >= _SURE_FIT else _SAME_REGION_IF_UNSURE
+        return self.region_at(picture.time).apart_from(self.early.region) < most
 
     def speed_until(self, later: "_Subject") -> float:
         before, now, step = self.reading.detection, later.reading.detection, later.time - self.time
@@ -239,12 +242,14 @@ class Follower:
             and (confidence[_LIMB_JOINTS] > confidence.max() / 2).sum() >= 2
         )
 
+    def _seeks_all(self, picture: Picture) -> bool:
+        """It does for a while after someone was lost, who may be the main person."""
+        return self._everyone or picture.time - self._last_loss < _LOOK_BACK
+
     def _begin_searches(self, picture: Picture) -> list[Task[list[Candidate]]]:
         if (boxes := self._boxes) is not None:
             return [Task(lambda: [_standing_in(box) for box in boxes])]
-        # Someone may be hidden among the others, and one who was lost is to be found again.
-        is_thorough = self._everyone or picture.time - self._last_loss < _LOOK_BACK
-        people = [] if is_thorough else [track.last.xy for track in self.tracks]
+        people = [] if self._seeks_all(picture) else [track.last.xy for track in self.tracks]
         views = self._plan.next_views(picture, people, turned=not self._has_seen_anyone)
         return [
             self._spare.begin(partial(self._find, picture, view, self._options.min_presence))
@@ -268,7 +273,8 @@ class Follower:
             ):
                 found.append(reading)
         self._has_seen_anyone |= bool(found)
-        self._next_scan = picture.time + (_SCAN_EVERY if known or found else _SCAN_WHEN_EMPTY)
+        wait = _SCAN_FOR_ALL if self._seeks_all(picture) else _SCAN_FOR_RIVAL
+        self._next_scan = picture.time + (wait if known or found else _SCAN_WHEN_EMPTY)
         return found
 
 

@@ -26,6 +26,7 @@ from limbwise.support.runtime import threads
 Item = TypeVar("Item")
 
 _READ_AHEAD = 8
+_PIXELS_A_THREAD = 600_000
 _LATEST = 1e7  # seconds
 _ROUNDING = 1e-6  # seconds
 
@@ -53,7 +54,8 @@ class Video:
         codec = self._stream.codec_context
         # Decoding several frames at once delays each, which a live view cannot afford.
         codec.thread_type = "SLICE" if live else "AUTO"
-        codec.thread_count = min(threads(), 8)
+        # The reading thread alone keeps up with small pictures, and more would only cost time.
+        codec.thread_count = min(threads(), 1 + codec.width * codec.height // _PIXELS_A_THREAD, 8)
         # A stream is read as it comes, however busy the caller is: arrival may be its only clock.
         self._pictures = _ahead(self._decode()) if live or threads() > 1 else self._decode()
 
