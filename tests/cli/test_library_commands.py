@@ -178,6 +178,12 @@ def test_watch_prints_a_line_for_each_movement(run, monkeypatch):
     assert [json.loads(line)["name"] for line in run("watch").splitlines()] == ["squat"] * 2
 
 
+def test_watch_refuses_the_options_of_counting(capsys):
+    with pytest.raises(SystemExit):
+        main(["watch", "--exercise", "squat"])
+    assert "unrecognized arguments: --exercise" in capsys.readouterr().err
+
+
 def test_a_result_folder_is_an_input(run, library, takes, tmp_path):
     run("analyze", takes / "a.npz", takes / "b.npz", "-o", tmp_path / "out")
     a, b = tmp_path / "out" / "a", (tmp_path / "out" / "b").rename(tmp_path / "b.2")

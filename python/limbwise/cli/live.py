@@ -15,12 +15,16 @@ from limbwise.cli.settings import add_settings, input_options_of
 from limbwise.measures.live import LiveCounter, Tally
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_source(parser: argparse.ArgumentParser) -> None:
     source = "a camera's number (default: 0), a stream's URL, or a video file to play"
     parser.add_argument("source", nargs="?", default="0", metavar="SOURCE", help=source)
-    add_exercise_options(parser, "the exercise to count")
     add_detector(parser)
     add_settings(parser)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    add_exercise_options(parser, "the exercise to count")
 
 
 def _number(value: float, decimals: int) -> float | None:

@@ -12,7 +12,7 @@ from limbwise.search.watcher import MovementWatcher
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    live.add_arguments(parser)
+    live.add_source(parser)
     movements = "each of its motions is a movement to look for (default: built in)"
     parser.add_argument("--library", type=Path, metavar="DIR", help=movements)
 
