@@ -56,6 +56,7 @@ def test_ten_degrees_show_from_the_same_place_and_not_from_another(tmp_path):
         ):
             assert told in text
     assert "film from the same place" not in str(same) and "cancels" not in str(other)
+    assert "% less of that error" in str(same)
     assert same.to_dict()["movements"][0]["shared_error"]["view"] < 5
 
 

@@ -36,7 +36,7 @@ def range_table(groups: list[AngleGroup]) -> Markup:
         (paired if "left" in group.sides else single).append(row)
     ends = [end for g in groups for angle in g.known for end in (angle.lowest, angle.highest)]
     help = "Over the whole recording"
-    help += ", but for frames that are far less sure than the rest" * any(e.margin for e in ends)
+    help += ", except frames that are far less sure than the rest" * any(e.margin for e in ends)
     help += "." + " A value with * rests on an inferred joint." * any(e.inferred for e in ends)
     columns = [Cell("Angle"), *_titles("left"), *_titles("right")]
     return section("ranges", "Range of motion", help, columns, paired + single)

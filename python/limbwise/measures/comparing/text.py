@@ -123,8 +123,8 @@ def _viewpoint_note(movement: MovementChange) -> str:
     if narrower >= _NARROWER:
         told = (
             f"{seen}, {'so' if same else 'but'} part of the camera's error repeats and cancels. The"
-            f" angles' margins allow {narrower:.0%} less for it, which holds only if both show the"
-            " same person."
+            f" angles' margins allow for {narrower:.0%} less of that error, which holds only if"
+            " both show the same person."
         )
     elif same:
         told = f"{seen}, but posture or build differ too much for the camera's error to cancel."
