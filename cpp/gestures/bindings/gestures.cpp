@@ -1,3 +1,4 @@
+#include "gestures/src/ridge.hpp"
 #include "limbwise/gesture/similarity.hpp"
 #include "limbwise/gesture/spotter.hpp"
 #include "limbwise/gesture/training.hpp"
@@ -85,7 +86,8 @@ void bind_model(py::module_& module) {
       .def_property_readonly("sources", [](const Model& model) { return model.rig.sources; })
       .def_property_readonly("parents", [](const Model& model) { return model.rig.parents; })
       .def_property_readonly("twins", [](const Model& model) { return model.rig.twins; })
-      .def_property_readonly("spots", [](const Model& model) { return !model.spotters.empty(); })
+      .def_property_readonly("spots", &Model::spots)
+      .def_readonly("version", &Model::version)
       .def_readonly("least_familiarity", &Model::least_familiarity);
   py::class_<Shared<Spotter>>(module, "Spotter")
       .def(py::init([](const Model& model, float least_confidence,
@@ -102,6 +104,12 @@ void bind_model(py::module_& module) {
       .def("finish", [](Shared<Spotter>& self) {
         return rows_of(self.with([](Spotter& spotter) { return spotter.finish(); }));
       });
+}
+
+RowMatrix matrix_of(const Array<float>& array, const char* name, py::ssize_t height,
+                    py::ssize_t width) {
+  const auto values = rows<float>(array, name, {height, width});
+  return RowMatrix::Map(values.data(), array.shape(0), array.shape(1));
 }
 
 /// The parts on their own, to be checked against NumPy.
@@ -143,6 +151,18 @@ void bind_parts(py::module_& module) {
     return structural_similarities(rows<float>(features, "features", {kAny}),
                                    rows<float>(templates, "templates", {kAny, features.size()}));
   });
+  module.def("fit_ridge", [](const Array<float>& samples, float shrinkage,
+                               const Array<float>& outputs) {
+    const RowMatrix given = matrix_of(samples, "samples", kAny, kAny);
+    require(given.size() > 0 && given.cols() % 16 == 0, "the columns must be a multiple of 16");
+    const RowMatrix found =
+        fit_ridge(given, shrinkage, matrix_of(outputs, "outputs", kAny, given.rows()));
+    return std::vector(found.data(), found.data() + found.size());
+  });
+  module.def("warped_distance", [](const Array<float>& first, const Array<float>& second) {
+    const Trajectory own = matrix_of(first, "first", kTrajectorySteps, kAny);
+    return warped_distance(own, matrix_of(second, "second", kTrajectorySteps, own.cols()));
+  });
   module.def("moving_extent", [](const Frames& frames) {
     const Clips clips({&frames, 1});
     check_clip(clips.views[0]);
@@ -157,6 +177,7 @@ void bind_gestures(py::module_ module) {
   module.attr("OPTIONS") = option_table<TrainOptions>();
   module.attr("SPOT_OPTIONS") = option_table<SpotOptions>();
   module.attr("STEPS") = option_table<Steps>();
+  module.attr("VERSION") = kModelVersion;
   module.def("train", train_model);
   bind_model(module);
   bind_parts(module);

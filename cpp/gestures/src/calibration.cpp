@@ -1,17 +1,20 @@
 #include "gestures/src/calibration.hpp"
 
-#include "limbwise/gesture/similarity.hpp"
+#include "support/src/runtime/quantile.hpp"
 
 namespace limbwise::gesture {
 namespace {
 
-constexpr float kTypicalInverseTemperature = 1.4f, kTypicalFamiliarity = 0.55f;
-constexpr float kPriorExamples = 5;  // How many examples the usual values count for.
-constexpr float kRejected = 0.1f;    // The share of rightly named examples that is called unknown.
+constexpr float kTypicalInverseTemperature = 1.4f;
+constexpr float kPriorExamples = 5;  // How many examples the usual value counts for.
 
-/// A few examples are often near copies by one person, and must not shut out the next person.
-float highest_threshold(float examples_a_class) {
-  return 0.8f - 0.3f / std::sqrt(examples_a_class);
+constexpr float kTypicalShortfall = 0.7f;
+constexpr double kCovered = 0.9;
+
+/// One person's examples are near copies, and must not shut out the next person. The more the
+/// gestures vary, the further that person's scores fall.
+float least_shortfall(std::vector<float> tolerances) {
+  return std::min(0.2f + median(tolerances), 0.55f);
 }
 
 float fit_inverse_temperature(const std::vector<std::vector<float>>& odds,
@@ -33,26 +36,18 @@ float fit_inverse_temperature(const std::vector<std::vector<float>>& odds,
 
 }  // namespace
 
-void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels,
-               float examples_a_class) {
+void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels) {
   model.inverse_temperature = 1;
   std::vector<std::vector<float>> odds;
-  for (const Activations& activations : held_out) {
-    odds.push_back(model.log_odds(activations,
-                                  structural_similarities(activations.features, model.templates)));
-  }
+  for (const Activations& activations : held_out) odds.push_back(model.log_odds(activations));
   model.inverse_temperature = fit_inverse_temperature(odds, labels);
 
-  std::vector<float> familiarities;
-  for (std::size_t i = 0; i < held_out.size(); ++i) {
-    const Verdict verdict = model.predict(held_out[i]);
-    if (verdict.label == labels[i]) familiarities.push_back(verdict.familiarity);
-  }
-  std::ranges::sort(familiarities);
-  const float count = static_cast<float>(familiarities.size());
-  const float low = count > 0 ? familiarities[static_cast<int>(kRejected * count)] : 0;
-  const float threshold = std::lerp(kTypicalFamiliarity, low, count / (count + kPriorExamples));
-  model.least_familiarity = std::min(threshold, highest_threshold(examples_a_class));
+  std::vector<float> shortfalls;
+  for (std::size_t i = 0; i < held_out.size(); ++i)
+    shortfalls.push_back(model.shortfall(held_out[i], labels[i]));
+  const float count = static_cast<float>(shortfalls.size());
+  const float usual = std::lerp(kTypicalShortfall, quantile(shortfalls, kCovered), count / (count + kPriorExamples));
+  model.shortfall_tolerance = std::max(usual, least_shortfall(model.exemplars.tolerances));
 }
 
 }  // namespace limbwise::gesture

@@ -5,9 +5,8 @@
 
 namespace limbwise::gesture {
 
-/// Sets `inverse_temperature` (temperature scaling; Guo et al. 2017) and `least_familiarity`. The
+/// Sets `inverse_temperature` (temperature scaling; Guo et al. 2017) and `shortfall_tolerance`. The
 /// fewer the examples, the nearer both stay to values that suit most sets.
-void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels,
-               float examples_a_class);
+void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels);
 
 }  // namespace limbwise::gesture

@@ -52,7 +52,10 @@ Activations Model::forward(const Poses& poses) const {
   thread_local nn::Pass pass;
   image.resize(1, kSteps, View{}.columns(rig));
   standardiser.draw(rig, poses, {}, image[0]);
-  Activations activations{std::vector<float>(classes()), {}};
+  const std::vector<float> zeros(classes());
+  Activations activations{zeros, zeros, zeros, {}};
+  for (const KernelClassifier& member : kernels)
+    member.add_scores(image[0], 1.f / kernels.size(), activations.kernel_scores);
   for (const auto& [view, network] : members) {
     network.forward(image, pass, view.first_column(rig));
     for (int c = 0; c < classes(); ++c)
@@ -61,27 +64,41 @@ Activations Model::forward(const Poses& poses) const {
     activations.features.insert(activations.features.end(), pooled[0][0],
                                 pooled[0][pooled.steps()]);
   }
+  if (!templates.empty())
+    activations.similarities = structural_similarities(activations.features, templates);
   return activations;
 }
 
-std::vector<float> Model::log_odds(const Activations& activations,
-                                   std::span<const float> similarities) const {
+std::vector<float> Model::log_odds(const Activations& activations) const {
   std::vector<float> odds(classes());
   for (int c = 0; c < classes(); ++c) {
-    odds[c] = inverse_temperature *
-              (dense_weight * activations.scores[c] + similarity_weight * similarities[c]);
+    odds[c] = inverse_temperature * (dense_weight * activations.scores[c] +
+                                     similarity_weight * activations.similarities[c] +
+                                     kernel_weight * activations.kernel_scores[c]);
     require(std::isfinite(odds[c]), "the model's weights are too large to compute with");
   }
   return odds;
 }
 
-Verdict Model::predict(const Activations& activations) const {
-  const auto similarities = structural_similarities(activations.features, templates);
-  auto probabilities = log_odds(activations, similarities);
+float Model::shortfall(const Activations& activations, int label) const {
+  const int judges = !kernels.empty() + !members.empty();
+  const float level = (activations.kernel_scores[label] + activations.similarities[label]) / judges;
+  return std::max(1 - level, 0.f);
+}
+
+Verdict Model::predict(const Poses& poses) const {
+  const Activations activations = forward(poses);
+  auto probabilities = log_odds(activations);
   nn::softmax(probabilities);
   const int label =
       static_cast<int>(std::ranges::max_element(probabilities) - probabilities.begin());
-  const float familiarity = probabilities[label] * std::max(similarities[label], 0.f);
+  float similarity = std::max(activations.similarities[label], 0.f);
+  if (!exemplars.empty()) {
+    const float distance = exemplars.nearest(exemplars.query(rig, poses), label).warped;
+    similarity = closeness(distance, exemplars.tolerances[label]) *
+ closeness(shortfall(activations, label), shortfall_tolerance);
+  }
+  const float familiarity = probabilities[label] * similarity;
   return {std::move(probabilities), label, familiarity, familiarity >= least_familiarity};
 }
 
@@ -89,7 +106,9 @@ std::vector<Verdict> Model::classify(std::span<const Clip> clips) const {
   std::vector<Verdict> verdicts(clips.size());
   for_each_clip(clips.size(), [&](std::size_t i) {
     check(clips[i]);
-    verdicts[i] = predict(forward(required_poses(*this, clips[i], extent_of(clips[i]))));
+    std::vector<double> storage;
+    const Clip clip = mended(clips[i], storage);
+    verdicts[i] = predict(required_poses(*this, clip, extent_of(clip)));
   });
   return verdicts;
 }

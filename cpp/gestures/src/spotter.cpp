@@ -12,7 +12,12 @@ constexpr double kStride = 1. / 6;    // in window lengths
 constexpr double kTolerated = 0.3;    // The share of a gesture that may overlap the next.
 constexpr double kEasing = 0.1;       // A gesture starts before it clearly moves, and ends after.
 constexpr float kMinCompleteness = 0.6f, kConfident = 0.95f;
-constexpr float kLengthBonus = 0.2f;  // A whole beats an equally convincing part of it.
+// A whole beats an equally convincing part of it, by its length to this power.
+constexpr float kLengthBonus = 0.1f, kNetworkLengthBonus = 0.2f;
+// At this distance from every example, a window is as likely as not to hold no whole gesture. It is
+// larger for gestures whose examples differ more, but stays well below that of stillness.
+constexpr float kIncomplete = 0.45f, kMostIncomplete = 0.7f;
+constexpr double kRefinements[] = {0.12, 0.08, 0.04};  // steps, in window lengths
 // How long a candidate waits for a better one, in typical gestures; and more the less sure it is.
 constexpr double kPatience = 0.15, kPatienceWhenUnsure = 3;
 constexpr std::size_t kFramesAtOnce = 4096, kUninterruptedFrames = 32;
@@ -20,6 +25,22 @@ constexpr std::size_t kFramesAtOnce = 4096, kUninterruptedFrames = 32;
 bool compete(Interval a, Interval b) {
   const double shared = std::min(a.end, b.end) - std::max(a.start, b.start);
   return shared > kTolerated * std::min(a.length(), b.length());
+}
+
+Exemplars::Match match_in(const Model& model, const Clip& clip, Interval window) {
+  const auto poses = model.poses_in(clip, window);
+  if (!poses) return {};
+  return model.exemplars.nearest(model.exemplars.query(model.rig, *poses));
+}
+
+/// Warping forgives idle ends, so the distance without it helps to place a window.
+float misfit(const Exemplars::Match& match) {
+  return 0.9f * match.warped + 0.1f * match.unwarped;
+}
+
+float completeness_of(const Model& model, const Exemplars::Match& match) {
+  const float tolerance = model.exemplars.tolerances[match.label];
+  return closeness(match.warped, std::clamp(1.25f * tolerance, kIncomplete, kMostIncomplete));
 }
 
 float completeness_of(const Model& model, const Clip& clip, Interval window) {
@@ -41,7 +62,7 @@ float completeness_of(const Model& model, const Clip& clip, Interval window) {
 Spotter::Spotter(const Model& model, const SpotOptions& options)
     : model_(&model), options_(options) {
   check_fields(options);
-  require(!model.spotters.empty(),
+  require(model.spots(),
           "the model cannot spot: it was trained without spotting, or on single poses");
   for (double length = model.longest; length >= model.shortest; length /= kLengthRatio) {
     lengths_.push_back(length);
@@ -63,17 +84,50 @@ Clip Spotter::frames_until(double time) const {
 
 void Spotter::examine(Window& window) const {
   const Clip clip = frames_until(window.ready());
+  if (model_->version == 1) return examine_by_network(clip, window);
+  const Exemplars::Match match = match_in(*model_, clip, window.when);
+  window.completeness = completeness_of(*model_, match);
+  if (!(window.completeness >= kMinCompleteness)) return;
+  const float length = static_cast<float>(window.when.length());
+  window.score = std::max(1 - misfit(match), 1e-3f) * std::pow(length, kLengthBonus);
+}
+
+/// Windows lie on a coarse grid, so a winner's ends are moved to where it fits best. Then it is named.
+Spotter::Window Spotter::refined(Window window) const {
+  const Clip clip = frames_until(window.ready());
+  Exemplars::Match best = match_in(*model_, clip, window.when);
+  const double length = window.when.length();
+  for (double share : kRefinements) {
+    for (double Interval::* end : {&Interval::start, &Interval::end}) {
+      for (double direction : {-1, 1}) {
+        Interval moved = window.when;
+        moved.*end += direction * share * length;
+        const Exemplars::Match match = match_in(*model_, clip, moved);
+        if (!(misfit(match) < misfit(best))) continue;
+        best = match, window.when = moved;
+        break;
+      }
+    }
+  }
+  window.completeness = completeness_of(*model_, best);
+  window.verdict = model_->predict(required_poses(*model_, clip, window.when));
+  return window;
+}
+
+void Spotter::examine_by_network(const Clip& clip, Window& window) const {
   window.completeness = completeness_of(*model_, clip, window.when);
   if (!(window.completeness >= kMinCompleteness)) return;
   const auto poses = model_->poses_in(clip, window.when);
   if (!poses) return;
-  window.verdict = model_->predict(model_->forward(*poses));
+  window.verdict = model_->predict(*poses);
   const float length = static_cast<float>(window.when.length());
-  window.score = window.completeness * window.verdict.familiarity * std::pow(length, kLengthBonus);
+  window.score = window.completeness * window.verdict.familiarity * std::pow(length, kNetworkLengthBonus);
 }
 
-std::vector<Event> Spotter::push(const Clip& frames) {
-  model_->check(frames);
+std::vector<Event> Spotter::push(const Clip& given) {
+  model_->check(given);
+  std::vector<double> storage;
+  const Clip frames = model_->mended(given, storage);
   require(frames.times.front() > last_time_, "times must rise from each push to the next");
   if (frames.times.size() <= kUninterruptedFrames) {
     const runtime::Uninterrupted brief;
@@ -146,7 +200,7 @@ void Spotter::advance(double time, std::vector<Event>& events) {
   }
   settle(time, events);
 
-  const double needed = times_.back() - 2 * model_->longest;
+  const double needed = times_.back() - 3 * model_->longest;
   const auto old = std::ranges::lower_bound(times_, needed) - times_.begin();
   if (2 * old < std::ssize(times_)) return;
   positions_.erase(positions_.begin(),
@@ -169,7 +223,7 @@ void Spotter::propose(const Window& window) {
 /// Decides on the candidates that have waited long enough for a better one, earliest first.
 void Spotter::settle(double time, std::vector<Event>& events) {
   while (!candidates_.empty()) {
-    const Window window = candidates_.front();
+    Window window = candidates_.front();
     // An unsure one may be the first part of a longer gesture, so it waits longer.
     const double uncertainty = std::max(kConfident - window.completeness, 0.f);
     const double due =
@@ -178,6 +232,7 @@ void Spotter::settle(double time, std::vector<Event>& events) {
     candidates_.erase(candidates_.begin());
     settled_at_ = std::max(settled_at_, std::min(due, times_.back()));
 
+    if (model_->version > 1) window = refined(window);
     const Verdict& verdict = window.verdict;
     const float confidence = window.completeness * verdict.probabilities[verdict.label];
     const Interval whole = window.when.widened(kEasing);

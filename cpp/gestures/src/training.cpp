@@ -4,8 +4,12 @@
 
 #include "gestures/src/augment.hpp"
 #include "gestures/src/calibration.hpp"
+#include "gestures/src/exemplar_learning.hpp"
+#include "gestures/src/kernel_learning.hpp"
+#include "gestures/src/knob.hpp"
 #include "limbwise/nn/trainer.hpp"
 #include "limbwise/runtime/errors.hpp"
+#include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 
 namespace limbwise::gesture {
@@ -13,12 +17,16 @@ namespace {
 
 // Networks that see different features make different mistakes.
 constexpr View kViews[] = {{kBones, kOffsets}, {kOffsets}, {kDistances, kOffsets}, {kTravel}};
-constexpr View kSpotterView{kOffsets};
-constexpr float kSimilarityWeight = 4;
-// The samples that a member learns from in the second round; then the others' relative to that.
+constexpr float kSimilarityWeight = 4, kKernelWeight = 10;
+// The samples that a network, and the kernels, learn from in the second round.
 constexpr double kMinSamples = 4000, kSamplesAClip = 24, kMaxSamples = 120'000;
-constexpr double kFirstRoundShare = 0.35, kSpotterShare = 4;
-constexpr int kBatchesBetweenReports = 16, kStandardisingSamples = 256;
+constexpr double kMinKernelSamples = 160, kKernelSamplesAClip = 12, kMaxKernelSamples = 12'000;
+constexpr double kFirstRoundShare = 0.35;
+// With fewer clips, networks take ten times as long as the kernels and add nothing to them.
+constexpr double kClipsForNetworks = 64;
+constexpr float kKernelAugmentation = 0.5f;  // A linear read-out cannot absorb as much.
+constexpr float kLeastFamiliarity = 0.4f;
+constexpr int kBatchesBetweenReports = 16, kStandardisingSamples = 128;
 
 /// Returns the number of classes.
 int check_request(std::span<const Clip> clips, std::span<const int> labels,
@@ -29,6 +37,9 @@ int check_request(std::span<const Clip> clips, std::span<const int> labels,
           "there must be one group for each clip");
   check_fields(options);
   require(options.steps.dense || options.steps.similarity, "dense and similarity cannot both go");
+  require(options.steps.kernels || options.steps.networks, "kernels and networks cannot both go");
+  require(options.steps.networks || !options.steps.alters_networks(),
+          "without networks, none of their steps can be left out");
   const auto [lowest, highest] = std::ranges::minmax(labels);
   require(highest > lowest, "there is only one class; at least two gestures are needed");
   require(lowest >= 0 && highest < kMaxClasses, "there may be at most 4096 gestures");
@@ -57,8 +68,8 @@ std::vector<Example> examples_of(const Model& model, std::span<const Clip> clips
   return examples;
 }
 
-/// False if the examples are single poses, which have no start or end to find.
-bool set_window_lengths(Model& model, std::span<const Example> examples) {
+/// Sets none if the examples are single poses, which have no start or end to find.
+void set_window_lengths(Model& model, std::span<const Example> examples) {
   std::vector<float> durations;
   for (const Example& example : examples) durations.push_back(example.duration);
   std::ranges::sort(durations);
@@ -66,7 +77,8 @@ bool set_window_lengths(Model& model, std::span<const Example> examples) {
   model.typical = durations[durations.size() / 2];
   model.shortest = std::max(0.75f * durations[odd], model.typical / 16);
   model.longest = std::min(1.4f * durations.rbegin()[odd], model.typical * 16);
-  return model.typical > 0 && std::isfinite(model.longest);
+  if (!(model.shortest > 0 && std::isfinite(model.longest)))
+    model.shortest = model.typical = model.longest = 0;
 }
 
 nn::ConvNetShape shape_of(int inputs, int outputs, const Steps& steps) {
@@ -91,90 +103,118 @@ std::vector<float> class_templates(const Model& model, const Pool& pool) {
   return templates;
 }
 
-/// One network's share of a round.
-struct Task {
-  nn::Trainer* trainer;
-  nn::Trainer::Sampler sampler;
-  int batches;
-};
-
 class TrainingRun {
  public:
   TrainingRun(Model& model, std::span<const Example> examples, int classes,
               const TrainOptions& options)
-      : model_(model), examples_(examples), classes_(classes), options_(options) {
-    const double samples = std::min(kMinSamples + kSamplesAClip * examples.size(), kMaxSamples);
-    batches_ = static_cast<int>(std::ceil(options.effort * samples / nn::Trainer::kBatch));
-    first_batches_ = static_cast<int>(std::ceil(kFirstRoundShare * batches_));
-  }
+      : model_(model), examples_(examples), classes_(classes), options_(options),
+        random_(options.seed) {}
 
   void run() {
-    nn::Random random(options_.seed);
-    learn_standardiser(random);
-    for (View view : kViews) {
-      // One joint alone has no bones or distances.
-      const bool whole = !options_.steps.ensemble || model_.rig.joints() == 1;
-      model_.members.push_back({whole ? View{} : view, {}});
-      trainers_.push_back(trainer_for(model_.members.back().view, classes_));
-      if (!options_.steps.ensemble) break;
-    }
-    const auto held = choose_held_out(examples_, classes_, options_.groups, random);
-    train_members(Pool(examples_, classes_, held), first_batches_, {});
-    calibrate_on(held);
-
     const Pool everyone(examples_, classes_);
-    if (!options_.spotting || !set_window_lengths(model_, examples_))
-      return train_members(everyone, batches_, {});
-    nn::Trainer spotter = trainer_for(kSpotterView, classes_ + 1);
-    const auto sampler = [this, pool = everyone](nn::Random& own, auto image, auto target) mutable {
-      const Poses poses = window_on_scene(pool, model_, own, target);
-      model_.standardiser.draw(model_.rig, poses, kSpotterView, image);
-    };
-    train_members(everyone, batches_,
-                  {{&spotter, sampler, static_cast<int>(kSpotterShare * batches_)}});
-    model_.spotters.push_back({kSpotterView, spotter.network()});
+    const auto samples = samples_from(everyone, std::max(kStandardisingSamples, classes_), 1);
+    model_.standardiser = Standardiser::learn(model_.rig, samples);
+    if (wants_networks()) add_networks();
+    set_weights();
+    total_ = 2 + batches_in(kFirstRoundShare) + batches_in(1);
+
+    const auto held = choose_held_out(examples_, classes_, options_.groups, random_);
+    learn(Pool(examples_, classes_, held), kFirstRoundShare);
+    calibrate_on(held);
+    learn(everyone, 1);
   }
 
  private:
-  Poses sample_of(const Example& example, const Pool& pool, nn::Random& random) const {
-    if (options_.steps.augmentation) return augmented_sample(example, pool, model_.rig, random);
-    return example.play();
+  bool wants_networks() const {
+    const Steps& steps = options_.steps;
+    const bool enough = options_.effort * examples_.size() >= kClipsForNetworks;
+    return steps.networks && (enough || !steps.kernels || steps.alters_networks());
   }
 
-  void learn_standardiser(nn::Random& random) {
-    Pool pool(examples_, classes_);
-    std::vector<Poses> samples(std::max(kStandardisingSamples, classes_));
-    for (Poses& sample : samples) sample = sample_of(pool.next_balanced(random), pool, random);
-    model_.standardiser = Standardiser::learn(model_.rig, samples);
+  void add_networks() {
+    for (View own : kViews) {
+      // One joint alone has no bones or distances.
+      const View view = !options_.steps.ensemble || model_.rig.joints() == 1 ? View{} : own;
+      model_.members.push_back({view, {}});
+      trainers_.emplace_back(shape_of(view.columns(model_.rig), classes_, options_.steps),
+                             nn::Random(options_.seed, trainers_.size() + 1), options_.steps.prelu);
+      if (!options_.steps.ensemble) break;
+    }
   }
 
-  nn::Trainer trainer_for(View view, int outputs) const {
-    return {shape_of(view.columns(model_.rig), outputs, options_.steps),
-            nn::Random(options_.seed, trainers_.size() + 1), options_.steps.prelu};
+  /// Kernels and networks have an equal say.
+  void set_weights() {
+    const Steps& steps = options_.steps;
+    const float networks = trainers_.empty() ? 0 : steps.kernels ? knob("NET", 0.5f) : 1;
+    model_.kernel_weight = (1 - networks) * kKernelWeight;
+    model_.dense_weight = networks * steps.dense;
+    // Alone, similarities need a larger weight to span as wide a range as the scores.
+    model_.similarity_weight =
+        networks * steps.similarity * kSimilarityWeight * (steps.dense ? 1 : 4);
   }
 
-  /// Trains the members from `pool`, alongside any other tasks.
-  void train_members(const Pool& pool, int batches, std::vector<Task> tasks) {
-    for (std::size_t m = 0; m < trainers_.size(); ++m) {
-      const auto sampler = [this, m, own = pool](nn::Random& random, auto image,
-                                                 auto target) mutable {
+  int batches_in(double share) const {
+    const double samples = std::min(kMinSamples + kSamplesAClip * examples_.size(), kMaxSamples);
+    const double batches = share * options_.effort * samples / nn::Trainer::kBatch;
+    return trainers_.empty() ? 0 : static_cast<int>(std::ceil(batches));
+  }
+
+  Poses sample_of(const Example& example, const Pool& pool, float strength,
+                  nn::Random& random) const {
+    if (!options_.steps.augmentation) return example.play();
+    return augmented_sample(example, pool, model_.rig, strength, random);
+  }
+
+  /// Of each class in turn.
+  std::vector<Poses> samples_from(Pool pool, std::size_t count, float strength) {
+    std::vector<const Example*> chosen(count);
+    for (const Example*& example : chosen) example = &pool.next_balanced(random_);
+    const std::uint64_t seed = next_seed();
+    std::vector<Poses> samples(count);
+    runtime::parallel_each(count, 64, [&](std::size_t i) {
+      nn::Random own(seed, i);
+      samples[i] = sample_of(*chosen[i], pool, strength, own);
+    });
+    return samples;
+  }
+
+  std::uint64_t next_seed() { return random_.below(1u << 31); }
+
+  void report(int more) {
+    done_ += more;
+    if (options_.progress) options_.progress(done_, total_);
+  }
+
+  /// One round, `share` as long as the second.
+  void learn(const Pool& pool, double share) {
+    if (options_.steps.kernels) {
+      const double wanted = knob("BASE", kMinKernelSamples) + knob("PER", kKernelSamplesAClip) * examples_.size();
+      const double count = std::max({share * std::min(options_.effort * wanted, kMaxKernelSamples),
+                                     2. * examples_.size(), 8. * classes_});
+      const auto samples = samples_from(pool, static_cast<std::size_t>(count), knob("AUG", kKernelAugmentation));
+      model_.kernels =
+          learn_kernels(model_.rig, model_.standardiser, samples, classes_, next_seed());
+    }
+    report(1);
+    if (!trainers_.empty()) train_networks(pool, batches_in(share));
+  }
+
+  void train_networks(const Pool& pool, int batches) {
+    std::vector<nn::Trainer::Sampler> samplers;
+    for (const Member& member : model_.members) {
+      samplers.push_back([this, view = member.view, own = pool](nn::Random& random, auto image,
+                                                                auto target) mutable {
         const Example& example = own.next_balanced(random);
         target[example.label] = 1;
-        const Poses poses = sample_of(example, own, random);
-        model_.standardiser.draw(model_.rig, poses, model_.members[m].view, image);
-      };
-      tasks.push_back({&trainers_[m], sampler, batches});
+        model_.standardiser.draw(model_.rig, sample_of(example, own, 1, random), view, image);
+      });
     }
     for (int first = 0; first < batches; first += kBatchesBetweenReports) {
       const int end = std::min(first + kBatchesBetweenReports, batches);
-      runtime::parallel_for(tasks.size(), [&](std::size_t i) {
-        const auto& [trainer, sampler, total] = tasks[i];
-        for (long b = long{first} * total / batches; b < long{end} * total / batches; ++b) {
-          trainer->step(sampler, (b + 0.5f) / total);
-        }
+      runtime::parallel_for(trainers_.size(), [&](std::size_t m) {
+        for (int b = first; b < end; ++b) trainers_[m].step(samplers[m], (b + 0.5f) / batches);
       });
-      done_ += end - first;
-      if (options_.progress) options_.progress(done_, first_batches_ + batches_);
+      report(end - first);
     }
     for (std::size_t m = 0; m < trainers_.size(); ++m)
       model_.members[m].network = trainers_[m].network();
@@ -186,35 +226,40 @@ class TrainingRun {
     std::vector<int> labels;
     for (std::size_t i = 0; i < examples_.size(); ++i) {
       if (!held[i]) continue;
+      runtime::checkpoint();
       activations.push_back(model_.forward(examples_[i].play()));
       labels.push_back(examples_[i].label);
     }
-    calibrate(model_, activations, labels, static_cast<float>(examples_.size()) / classes_);
+    calibrate(model_, activations, labels);
   }
 
   Model& model_;
   std::span<const Example> examples_;
   int classes_;
   const TrainOptions& options_;
-  int first_batches_ = 0, batches_ = 0, done_ = 0;
+  nn::Random random_;
+  int done_ = 0, total_ = 0;
   std::vector<nn::Trainer> trainers_;
 };
 
 }  // namespace
 
-Model train(std::span<const Clip> clips, std::span<const int> labels, const TrainOptions& options) {
-  const int classes = check_request(clips, labels, options);
-  const Steps& steps = options.steps;
+Model train(std::span<const Clip> given, std::span<const int> labels, const TrainOptions& options) {
+  const int classes = check_request(given, labels, options);
   Model model;
-  model.rig = learn_rig(clips, options.twins, steps.scaling, options.any_heading);
-  model.trims_time = steps.trimming;
-  model.dense_weight = steps.dense;
-  // Alone, similarities need a larger weight to span as wide a range as the scores.
-  model.similarity_weight = steps.similarity * kSimilarityWeight * (steps.dense ? 1 : 4);
+  model.origin_joint = joint_at_origin(given);
+  std::vector<std::vector<double>> storage(given.size());
+  std::vector<Clip> clips;
+  for (std::size_t i = 0; i < given.size(); ++i) clips.push_back(model.mended(given[i], storage[i]));
+  model.rig = learn_rig(clips, options.twins, options.steps.scaling, options.any_heading);
+  model.trims_time = options.steps.trimming;
   std::vector<Example> examples = examples_of(model, clips, labels);
   // A lone point's mirror image is another path, not the same one done with the other side.
   if (options.mirror && model.rig.joints() > 1) set_mirror_chances(model.rig, examples, classes);
+  model.exemplars = learn_exemplars(model.rig, examples, classes, options.groups);
   TrainingRun(model, examples, classes, options).run();
+  model.least_familiarity = kLeastFamiliarity;
+  if (options.spotting) set_window_lengths(model, examples);
   return model;
 }
 

@@ -9,6 +9,7 @@ from limbwise._core.support import OptionTable
 OPTIONS: OptionTable
 SPOT_OPTIONS: OptionTable
 STEPS: OptionTable
+VERSION: int
 
 _Doubles = NDArray[np.float64]
 _Singles = NDArray[np.float32]
@@ -29,6 +30,7 @@ class Model:
     parents: list[int]
     twins: list[int]
     spots: bool
+    version: int
     least_familiarity: float
 
 @final
@@ -53,4 +55,6 @@ def network_gradients(
 ) -> tuple[float, _Singles]: ...
 def orthogonalise(packed: ArrayLike, /) -> _Singles: ...
 def structural_similarities(features: ArrayLike, templates: ArrayLike, /) -> list[float]: ...
+def fit_ridge(samples: ArrayLike, shrinkage: float, outputs: ArrayLike, /) -> list[float]: ...
+def warped_distance(first: ArrayLike, second: ArrayLike, /) -> float: ...
 def moving_extent(frames: _Frames, /) -> tuple[float, float]: ...

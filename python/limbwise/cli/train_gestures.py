@@ -121,7 +121,7 @@ def run(args: argparse.Namespace) -> int:
         *_listing([f"ignored {path}: not a video or motion file" for path in examples.ignored]),
     )
     motions = _load(examples.paths, input_options_of(args))
-    with naming_files(examples.paths), progress_bar("Training", "batches") as progress:
+    with naming_files(examples.paths), progress_bar("Training", "steps") as progress:
         model = GestureModel.train(motions, labels, options, groups=groups, progress=progress)
     model.save(args.output)
     _say(f"Model: {args.output}")

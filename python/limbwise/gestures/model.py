@@ -17,7 +17,7 @@ from limbwise.support.archive import read_archive, write_archive
 from limbwise.support.arrays import Floats, distinct_names
 from limbwise.support.checks import Progress
 
-KIND, VERSION = "gestures", 1
+KIND = "gestures"
 
 
 class Recognition(NamedTuple):
@@ -75,7 +75,7 @@ class GestureModel:
 
     @property
     def min_familiarity(self) -> float:
-        """Below it a clip is unknown. Few of the examples held out in training fell short of it."""
+        """Below it a clip is unknown: further from its class than people usually stray."""
         return self._core.least_familiarity
 
     @property
@@ -117,12 +117,12 @@ class GestureModel:
             "joints": self.joints,
             "fps": self._layout.fps,
         }
-        write_archive(Path(path), KIND, VERSION, arrays)
+        write_archive(Path(path), KIND, self._core.version, arrays)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Returns the model in a file that `save` wrote."""
-        with read_archive(Path(path), KIND, VERSION) as arrays:
+        with read_archive(Path(path), KIND, gestures.VERSION) as arrays:
             names = distinct_names(arrays["joints"]) if "joints" in arrays else None
             fps = GestureOptions(fps=arrays["fps"].item()).fps if "fps" in arrays else None
             return cls(arrays["core"].tobytes(), arrays["classes"], ClipLayout(names, fps))

@@ -100,7 +100,7 @@ def read_archive(path: Path, kind: str, version: int) -> Iterator[Mapping[str, A
             arrays = _Arrays(zipfile.ZipFile(file))
             if not arrays.are_of(kind):
                 raise InputError(f"not a Limbwise {kind} file")
-            if (found := int(arrays["version"].item())) != version:
+            if not 1 <= (found := int(arrays["version"].item())) <= version:
                 raise InputError(f"format version {found} needs a newer Limbwise")
             yield arrays
         except InputError as error:

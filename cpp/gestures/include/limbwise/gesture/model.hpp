@@ -6,53 +6,73 @@
 #include <string>
 #include <string_view>
 
-#include "limbwise/gesture/features.hpp"
+#include "limbwise/gesture/dropouts.hpp"
+#include "limbwise/gesture/exemplars.hpp"
 #include "limbwise/nn/conv_net.hpp"
 
 namespace limbwise::gesture {
 
 inline constexpr int kMaxClasses = 4096;
+inline constexpr int kModelVersion = 2;
 
 struct Member {
   View view;
   nn::ConvNet network;
 };
 
-/// What the members make of one clip, before calibration.
+/// What the networks and the kernels make of one clip, before calibration.
 struct Activations {
-  std::vector<float> scores;    ///< from the fully connected layers, averaged
-  std::vector<float> features;  ///< each member's last pooled values
+  std::vector<float> scores;         ///< from the networks' fully connected layers, averaged
+  std::vector<float> similarities;   ///< of the networks' pooled values to each class's template
+  std::vector<float> kernel_scores;  ///< averaged
+  std::vector<float> features;       ///< each network's last pooled values
 };
 
 struct Verdict {
   std::vector<float> probabilities;
   int label;
-  /// The label's probability times the clip's structural similarity to that class.
+  /// The label's probability times the clip's similarity to that class.
   float familiarity;
   /// Whether the clip is familiar enough to be one of the classes at all.
   bool known;
 };
 
 struct Model {
+  /// Version 1 has no kernels or exemplars, and takes zeros for real positions.
+  int version = kModelVersion;
   Rig rig;
+  int origin_joint = kNoJoint;
   Standardiser standardiser;
   int trims_time = true;
+  /// Either of these two may be empty.
   std::vector<Member> members;
+  std::vector<KernelClassifier> kernels;
   /// Each class's mean `Activations::features`.
   std::vector<float> templates;
-  /// A class's log-odds are `inverse_temperature` times a weighted sum of score and similarity.
-  float dense_weight = 1, similarity_weight = 0, inverse_temperature = 1;
+  /// A class's log-odds are `inverse_temperature` times a weighted sum of its `Activations`.
+  float dense_weight = 1, similarity_weight = 0, kernel_weight = 0, inverse_temperature = 1;
+  Exemplars exemplars;
+  /// The `shortfall` that is half familiar.
+  float shortfall_tolerance = 1;
   float least_familiarity = 0;
 
-  /// At most one. It has one more output, for a window that holds no whole gesture.
+  /// Version 1 spots with a network that has one more output, for a window with no whole gesture.
   std::vector<Member> spotters;
   /// The lengths of the windows that a spotter tries, in the training clips' unit of time.
   float shortest = 0, typical = 0, longest = 0;
 
-  int classes() const { return members.front().network.shape().outputs; }
+  int classes() const {
+    return kernels.empty() ? members.front().network.shape().outputs
+                           : kernels.front().scores.dense.outputs();
+  }
+  bool spots() const { return version == 1 ? !spotters.empty() : typical > 0; }
 
   /// Throws unless the clip is sound and has the skeleton that was trained on.
   void check(const Clip& clip) const;
+  /// See `without_dropouts`.
+  Clip mended(const Clip& clip, std::vector<double>& storage) const {
+    return version == 1 ? clip : without_dropouts(clip, origin_joint, storage);
+  }
   Interval extent_of(const Clip& clip) const {
     return trims_time ? moving_extent(clip) : clip.whole();
   }
@@ -60,9 +80,10 @@ struct Model {
   std::optional<Poses> poses_in(const Clip& clip, Interval window, int steps = kSteps) const;
 
   Activations forward(const Poses& poses) const;
-  std::vector<float> log_odds(const Activations& activations,
-                              std::span<const float> similarities) const;
-  Verdict predict(const Activations& activations) const;
+  std::vector<float> log_odds(const Activations& activations) const;
+  /// How far a class's score and similarity lie below the 1 of a perfect example.
+  float shortfall(const Activations& activations, int label) const;
+  Verdict predict(const Poses& poses) const;
 
   /// Each clip should hold one gesture. An error names the first clip that cannot be used.
   std::vector<Verdict> classify(std::span<const Clip> clips) const;

@@ -1,5 +1,5 @@
-// Temporal action detection, in a recording or a live stream. A network scores sliding windows of
-// many lengths for completeness, the classifier names the likely ones, and non-maximum suppression
+// Temporal action detection, in a recording or a live stream. Sliding windows of many lengths are
+// compared with the examples, the classifier names the likely ones, and non-maximum suppression
 // keeps the best of those that overlap.
 #pragma once
 
@@ -31,7 +31,7 @@ struct SpotOptions {
 /// Events do not depend on how the stream is cut into pushes, and memory does not grow with it.
 class Spotter {
  public:
-  /// A window is seen with this share of its length on each side, to tell a whole from a part.
+  /// A window waits for this share of its length more. Version 1 sees that much on each side.
   static constexpr double kContext = 0.2;
 
   /// The model must outlive the spotter.
@@ -56,6 +56,8 @@ class Spotter {
   bool shows_body(const Clip& frames, std::size_t frame) const;
   Clip frames_until(double time) const;
   void examine(Window& window) const;
+  void examine_by_network(const Clip& clip, Window& window) const;
+  Window refined(Window window) const;
   std::vector<Window> windows_until(double time);
   void advance(double time, std::vector<Event>& events);
   void propose(const Window& window);

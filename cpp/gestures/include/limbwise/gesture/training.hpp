@@ -1,5 +1,5 @@
-// Training an ensemble of convolutional networks on gestures (paper B; docs/gestures.md). The clips
-// must share one skeleton, and hold at least two classes.
+// Learning gestures: random kernels, paper B's convolutional networks, and the examples to compare
+// with (docs/gestures.md). The clips must share one skeleton, and hold at least two classes.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,12 @@ struct Steps {
   bool similarity = true;
   bool augmentation = true;
   bool ensemble = true;  ///< without it, one network sees all features
+  bool kernels = true;   ///< without them, the networks decide alone, as in the paper
+  bool networks = true;
+
+  bool alters_networks() const {
+    return !(convolution && prelu && pooling && dense && similarity && ensemble);
+  }
 
   static void fields(auto& self, auto visit) {
     visit("trimming", self.trimming, Flag{});
@@ -31,6 +37,8 @@ struct Steps {
     visit("similarity", self.similarity, Flag{});
     visit("augmentation", self.augmentation, Flag{});
     visit("ensemble", self.ensemble, Flag{});
+    visit("kernels", self.kernels, Flag{});
+    visit("networks", self.networks, Flag{});
   }
 };
 

@@ -1,0 +1,147 @@
+#include "limbwise/gesture/exemplars.hpp"
+
+namespace limbwise::gesture {
+namespace {
+
+constexpr int kRows = kTrajectorySteps;
+constexpr int kBand = 4;        // The most steps by which one may be ahead of the other.
+constexpr int kCandidates = 4;  // that are warped
+constexpr int kOutlineSteps = 6;
+// These variances are relative to the sum of the squared bone lengths. Less than the first is
+// jitter; a posture's difference is measured against at least the second.
+constexpr float kStill = 0.002f, kModerate = 0.06f;
+constexpr float kPostureWeight = 0.09f;
+constexpr float kShortestBone = 0.02f;
+
+/// Fewer steps, less their mean, end to end. Its squared norm is its variance.
+Eigen::RowVectorXf outline_of(const Trajectory& trajectory) {
+  constexpr int kMerged = kRows / kOutlineSteps;
+  const Eigen::Index width = trajectory.cols();
+  Eigen::RowVectorXf outline = Eigen::RowVectorXf::Zero(kOutlineSteps * width);
+  Eigen::RowVectorXf mean = Eigen::RowVectorXf::Zero(width);
+  for (const auto row : trajectory.rowwise()) mean += row / kRows;
+  for (int t = 0; t < kRows; ++t)
+    outline.segment(t / kMerged * width, width) += trajectory.row(t) - mean;
+  return outline / (kMerged * std::sqrt(1.f * kOutlineSteps));
+}
+
+}  // namespace
+
+Trajectory trajectory_of(const Rig& rig, const Poses& poses) {
+  using Path = Eigen::Array<float, kRows, 1>;
+  const auto halved = [](const Eigen::Array<float, kSteps, 1>& path) -> Path {
+    return 0.5f * (path(Eigen::seqN(0, kRows, 2)) + path(Eigen::seqN(1, kRows, 2)));
+  };
+  const float squares = Eigen::ArrayXf::Map(rig.lengths.data(), rig.joints()).square().sum();
+  const float unit = squares > 0 ? 1 / std::sqrt(squares) : 1;
+  Trajectory trajectory(kRows, rig.joints() * rig.axes);
+  for (int j = 1; j < rig.joints(); ++j) {
+    Path bone[3], length = Path::Zero();
+    for (int a = 0; a < rig.axes; ++a) {
+      bone[a] = halved(poses.path(j, a) - poses.path(rig.parents[j], a));
+      length += bone[a].square();
+    }
+    const Path scale = unit * rig.lengths[j] / (length.sqrt() + kShortestBone);
+    for (int a = 0; a < rig.axes; ++a) trajectory.col((j - 1) * rig.axes + a) = bone[a] * scale;
+  }
+  for (int a = 0; a < rig.axes; ++a) {
+    const Path centre = halved(rig.centre(poses, a));
+    trajectory.col((rig.joints() - 1) * rig.axes + a) = unit * (centre - centre.mean());
+  }
+  return trajectory;
+}
+
+float warped_distance(const Trajectory& a, const Trajectory& b) {
+  // Paths are found between the movements around their means, and then scored around the means
+  // that they give, so that a longer pause or hold costs nothing.
+  using Row = Eigen::RowVectorXf;
+  Row offset = Row::Zero(a.cols());
+  for (int t = 0; t < kRows; ++t) offset += (a.row(t) - b.row(t)) / kRows;
+  float totals[kRows + 1][kRows + 1];
+  bool is_diagonal[kRows + 1][kRows + 1] = {};
+  for (auto& row : totals) std::ranges::fill(row, INFINITY);
+  totals[0][0] = 0;
+  for (int i = 0; i < kRows; ++i) {
+    for (int j = std::max(i - kBand, 0); j <= std::min(i + kBand, kRows - 1); ++j) {
+      const float cost = (a.row(i) - b.row(j) - offset).squaredNorm();
+      const float both = totals[i][j] + 2 * cost;
+      const float one = std::min(totals[i][j + 1], totals[i + 1][j]) + cost;
+      is_diagonal[i + 1][j + 1] = both <= one;
+      totals[i + 1][j + 1] = std::min(both, one);
+    }
+  }
+
+  Row mean_a = Row::Zero(a.cols()), mean_b = mean_a;
+  float squares = 0, differences = 0;
+  for (int i = kRows, j = kRows; i > 0 && j > 0;) {
+    const bool both = is_diagonal[i][j];
+    const float weight = (both ? 1.f : 0.5f) / kRows;
+    const auto own = a.row(i - 1), other = b.row(j - 1);
+    mean_a += weight * own, mean_b += weight * other;
+    squares += weight * (own.squaredNorm() + other.squaredNorm());
+    differences += weight * (own - other).squaredNorm();
+    const bool back_in_a = both || totals[i - 1][j] <= totals[i][j - 1];
+    j -= both || !back_in_a, i -= back_in_a;
+  }
+  const float variances = std::max(squares - mean_a.squaredNorm() - mean_b.squaredNorm(), 0.f);
+  const float posture = (mean_a - mean_b).squaredNorm();
+  return std::max(differences - posture, 0.f) / (variances + kStill) +
+         kPostureWeight * posture / std::max(variances, kModerate);
+}
+
+void Exemplars::index(const Rig& rig) {
+  const int width = rig.joints() * rig.axes;
+  std::vector<float> outlines;
+  trajectories_.clear(), variances_.clear();
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    trajectories_.push_back(Trajectory::Map(&values[i * kRows * width], kRows, width));
+    const Eigen::RowVectorXf outline = outline_of(trajectories_.back());
+    outlines.insert(outlines.end(), outline.begin(), outline.end());
+    variances_.push_back(outline.squaredNorm());
+  }
+  outlines_ = nn::Dense(outlines, std::vector<float>(labels.size()));
+}
+
+Exemplars::Query Exemplars::query(const Rig& rig, const Poses& poses) const {
+  Query query{{trajectory_of(rig, poses), trajectory_of(rig, rig.mirrored(poses))}, {}};
+  RowMatrix outlines(2, outlines_.inputs());
+  outlines << outline_of(query.sides[0]), outline_of(query.sides[1]);
+  const int stride = outlines_.outputs() + nn::Dense::kGroup;
+  query.unwarped.resize(2, stride);
+  outlines_.apply({outlines.data(), outlines_.inputs()}, 2, {query.unwarped.data(), stride});
+  for (int side = 0; side < 2; ++side) {
+    const float own = outlines.row(side).squaredNorm();
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      float& value = query.unwarped(side, i);
+      value = (own + variances_[i] - 2 * value) / (own + variances_[i] + kStill);
+    }
+  }
+  return query;
+}
+
+Exemplars::Match Exemplars::nearest(const Query& query, int label) const {
+  struct Candidate {
+    float unwarped = INFINITY;
+    int side = 0, exemplar = -1;
+  };
+  Candidate few[kCandidates];
+  for (int i = 0; i < std::ssize(labels); ++i) {
+    if (label >= 0 && labels[i] != label) continue;
+    for (int side = 0; side <= mirrors[labels[i]]; ++side) {
+      Candidate next{query.unwarped(side, i), side, i};
+      if (!(next.unwarped < few[kCandidates - 1].unwarped)) continue;
+      for (Candidate& kept : few) {
+        if (next.unwarped < kept.unwarped) std::swap(next, kept);
+      }
+    }
+  }
+  Match best;
+  for (const auto& [unwarped, side, exemplar] : few) {
+    if (exemplar < 0) break;
+    const float warped = warped_distance(query.sides[side], trajectories_[exemplar]);
+    if (warped < best.warped) best = {labels[exemplar], warped, few[0].unwarped};
+  }
+  return best;
+}
+
+}  // namespace limbwise::gesture
