@@ -1,4 +1,4 @@
-"""Accuracy beside the peers, by examples and by effort; calibration; unknowns; the ablation.
+"""Accuracy beside the peers, by examples and by learner; calibration; unknowns; the ablation.
 
 The peers need `pip install aeon dtaidistance`.
 """
@@ -63,10 +63,10 @@ def peers(splits, seed):
         yield f"{each} a class: {figures}"
 
 
-def efforts(splits, seed):
+def learners(splits, seed):
     lw.set_threads(1)
     minirocket(*splits[0], seed)  # compiles it
-    trials = [(f"effort {effort}", limbwise, {"effort": effort}) for effort in (0.03, 0.1, 0.3, 1)]
+    trials = [(f"without {w}", limbwise, {"without": w}) for w in ([], ["networks"], ["kernels"])]
     for name, method, options in [*trials, ("MiniRocket", minirocket, {})]:
         start = time.process_time()
         right = accuracy(method, splits, seed, **options)
@@ -90,14 +90,14 @@ def confidence(splits, seed):
 
 
 def ablation(splits, seed):
-    yield f"all steps: {accuracy(limbwise, splits, seed)}"
+    """Of the paper's networks alone."""
     for step in STEPS:
-        yield f"without {step}: {accuracy(limbwise, splits, seed, without=[step])}"
-    yield f"without mirror images: {accuracy(limbwise, splits, seed, mirror=False)}"
+        if step != "networks":
+            yield f"without {step}: {accuracy(limbwise, splits, seed, without=[step, 'kernels'])}"
 
 
 def main():
-    tables = {table.__name__: table for table in (peers, efforts, confidence, ablation)}
+    tables = {table.__name__: table for table in (peers, learners, confidence, ablation)}
     parser = gesture_sets.parser(__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("--sets", nargs="+", choices=gesture_sets.NAMES, default=gesture_sets.NAMES)

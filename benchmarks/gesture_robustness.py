@@ -8,16 +8,28 @@ from pathlib import Path
 
 import numpy as np
 
+import gesture_sets
 import gesture_trials
 import limbwise as lw
 from gesture_accuracy import limbwise, minirocket
 
 TAUGHT = ("deep_squat", "shoulder_abduction", "hurdle_step")
+#: In the order of `lw.JOINTS`, with hands for wrists.
+KINECT_JOINTS = [4, 8, 5, 9, 7, 11, 12, 16, 13, 17, 14, 18, 15, 19, 0, 1, 2, 3]
 
 
-def damage(folder, seed, split):
-    rng = np.random.default_rng(seed)
-    for name, known, test in gesture_trials.trials(folder, seed):
+def kinect_sets(folder):
+    for name in ("utd_mhad", "utkinect"):
+        pair = gesture_sets.splits(folder, name, validate=False)[0]
+        for part in pair:
+            part.clips = [clip[:, KINECT_JOINTS] for clip in part.clips]
+        yield name, *pair
+
+
+def damage(args):
+    seed, rng = args.seed, np.random.default_rng(args.seed)
+    sets = kinect_sets(args.public) if args.public else gesture_trials.trials(args.captures, seed)
+    for name, known, test in sets:
         for zeros in (False, True):
             own, others = (gesture_trials.all_damaged(part, rng, zeros) for part in (known, test))
             ours, peer = (np.mean(m(own, others, seed) != test.labels) for m in (limbwise, minirocket))
@@ -50,8 +62,9 @@ def outcomes(model, takes):
                 yield False, not known, not names
 
 
-def untaught(folder, seed, split):
-    """The teachers are from the training split; the others are from `split`."""
+def untaught(args):
+    """The teachers are from the training split, and are never among those tested."""
+    folder, seed, split = args.captures, args.seed, args.split
     rng, clips = np.random.default_rng(seed), gesture_trials.rehabilitation(folder)
     subjects = np.unique([take.subject for take in gesture_trials.rehabilitation_takes(folder)])
     takes = gesture_trials.rehabilitation_takes(folder, split)
@@ -75,9 +88,10 @@ def main():
     parser.add_argument("captures", type=Path, help="folder with index.tsv")
     parser.add_argument("table", choices=tables)
     parser.add_argument("--split", default="train", help="of the people who are tested by untaught")
+    parser.add_argument("--public", type=Path, help="damage the Kinect sets in this folder instead")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    for row in tables[args.table](args.captures, args.seed, args.split):
+    for row in tables[args.table](args):
         print(row, flush=True)
 
 

@@ -114,9 +114,9 @@ def strokes(rng, people=10, takes=2):
 
 
 def damaged(clip, rng, zeros=False):
-    """As a first Kinect sees it: 15 frames a second, jitter, limbs that jump away for a while, and
+    """As a first Kinect sees it: jitter, limbs that jump away for a while, and
     dropped frames. Those are left out, or repeat the last, or with `zeros` hold 0."""
-    clip, severity = clip[::2].astype(float), np.exp(rng.normal(0, 0.5))
+    clip, severity = clip[:: 1 + (len(clip) > 40)].astype(float), np.exp(rng.normal(0, 0.5))
     frames, axes = len(clip), clip.shape[2]
     noise = rng.standard_normal((2, *clip.shape))
     noise = noise[0] + 2.5 * gaussian_filter1d(noise[1], 3, axis=0)

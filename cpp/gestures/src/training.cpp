@@ -6,7 +6,6 @@
 #include "gestures/src/calibration.hpp"
 #include "gestures/src/exemplar_learning.hpp"
 #include "gestures/src/kernel_learning.hpp"
-#include "gestures/src/knob.hpp"
 #include "limbwise/nn/trainer.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
@@ -145,7 +144,7 @@ class TrainingRun {
   /// Kernels and networks have an equal say.
   void set_weights() {
     const Steps& steps = options_.steps;
-    const float networks = trainers_.empty() ? 0 : steps.kernels ? knob("NET", 0.5f) : 1;
+    const float networks = trainers_.empty() ? 0 : steps.kernels ? 0.5f : 1;
     model_.kernel_weight = (1 - networks) * kKernelWeight;
     model_.dense_weight = networks * steps.dense;
     // Alone, similarities need a larger weight to span as wide a range as the scores.
@@ -188,10 +187,10 @@ class TrainingRun {
   /// One round, `share` as long as the second.
   void learn(const Pool& pool, double share) {
     if (options_.steps.kernels) {
-      const double wanted = knob("BASE", kMinKernelSamples) + knob("PER", kKernelSamplesAClip) * examples_.size();
+      const double wanted = kMinKernelSamples + kKernelSamplesAClip * examples_.size();
       const double count = std::max({share * std::min(options_.effort * wanted, kMaxKernelSamples),
                                      2. * examples_.size(), 8. * classes_});
-      const auto samples = samples_from(pool, static_cast<std::size_t>(count), knob("AUG", kKernelAugmentation));
+      const auto samples = samples_from(pool, static_cast<std::size_t>(count), kKernelAugmentation);
       model_.kernels =
           learn_kernels(model_.rig, model_.standardiser, samples, classes_, next_seed());
     }
