@@ -25,6 +25,7 @@ ACTIVITIES = """basketball boxing salsa ladder steps drink laugh traffic stool w
 Unknown jump run walk""".split()  # noqa: SIM905
 #: For each joint, its jitter relative to the trunk's.
 _JITTER = np.r_[np.repeat([1.2, 2, 3, 1, 2, 3, 4], 2), 1, 1, 1.5, 1.5]
+_ARM_RANGE = [10, 0, -40, 10], [130, 70, 50, 120]
 _LIMBS = [[2, 4], [3, 5], [4], [5], [8, 10, 12], [9, 11, 13], [10, 12], [11, 13]]
 
 
@@ -83,16 +84,28 @@ def exercises(rng, people=10):
     return _clips((t.positions[::2], names[i], i // 24) for i, t in enumerate(takes))
 
 
-def strokes(rng, people=10, takes=2):
-    """Five families of four look-alike arm movements. People differ nearly as much as those do."""
+def look_alikes(rng):
+    """Five families of four: each one's key poses of the arm, and how many arms do it."""
+    for _ in range(5):
+        keys = rng.uniform(*_ARM_RANGE, (rng.integers(2, 5), 4))
+        sides = 1 + (rng.random() < 0.3)
+        yield from ((keys + rng.normal(0, 20, keys.shape), sides) for _ in range(4))
+
+
+def nested(rng):
+    """Families in which a short stroke resembles a part of a long or repeated one."""
+    for _ in range(4):
+        keys = rng.uniform(*_ARM_RANGE, (3, 4))
+        for order in ([0], [0, 1, 0, 1, 0, 1], [2, -1, 2], [0, 2, 1, 2]):
+            chosen = np.r_[keys[:3], [[10, 8, 0, 30]]][order]
+            yield chosen + rng.normal(0, 15, 4), 1
+
+
+def strokes(rng, people=10, takes=2, kinds=look_alikes):
+    """Arm movements, in which people differ nearly as much as the look-alikes do."""
     hinges = ("shoulder", "arm_out", "arm_turn", "elbow")
     arms = np.array([np.flatnonzero(name == figure.NAMES) for name in hinges]).T
-    classes = []
-    for _ in range(5):
-        keys = rng.uniform([10, 0, -40, 10], [130, 70, 50, 120], (rng.integers(2, 5), 4))
-        sides = 1 + (rng.random() < 0.3)
-        classes += [(keys + rng.normal(0, 20, keys.shape), sides) for _ in range(4)]
-    rows = []
+    classes, rows = list(kinds(rng)), []
     for person, build in enumerate(figure.draw_builds(rng, people)):
         idle = 0.7 * figure.SPREADS * rng.standard_normal(len(figure.NAMES))
         idle[arms] += [0, 8, 0, 15]

@@ -25,7 +25,7 @@ if __name__ == "__main__":
     lw.FormModel.train([squats(seed) for seed in range(1, 5)]).save(folder / "form-1.npz")
     options = lw.GestureOptions(without=["ensemble"])
     gestures = lw.GestureModel.train(*gesturing.examples(4, seed=0), options)
-    gestures.save(folder / "gestures-version-1.model")
+    gestures.save(folder / "gestures-version-2.model")
     with lw.Library(folder / "library-1") as library:
         library.add(dance(0, scenes.clock(1, fps=15)), "removed")
         library.add(scenes.walk(5 + scenes.clock(1, fps=15)), "walk", tags=["gait", "lab"])

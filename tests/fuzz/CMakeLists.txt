@@ -12,7 +12,7 @@ include_directories(${cpp} ${public_folders})
 find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
 link_libraries(Eigen3::Eigen)
 
-list(FILTER sources EXCLUDE REGEX "gestures/src/(training|rig_learning|augment|examples|scenes)")
+list(FILTER sources EXCLUDE REGEX "gestures/src/(training|[a-z]+_learning|augment|examples|ridge)")
 list(FILTER sources EXCLUDE REGEX "fuzzy/src/(de|dr|er|gr|k|le|m|p|re|so)")  # what only learns
 list(FILTER sources EXCLUDE REGEX "(search|segmentation)/src/|src/tracking/")
 add_library(core STATIC ${sources})

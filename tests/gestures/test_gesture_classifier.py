@@ -51,10 +51,11 @@ def test_vector_levels_agree():
     np.testing.assert_allclose(found[0], found[-1], atol=1e-4)
 
 
-def test_a_seed_gives_one_model_on_any_number_of_threads():
+@pytest.mark.parametrize("without", [(), "ensemble"])
+def test_a_seed_gives_one_model_on_any_number_of_threads(without):
     def content(seed, threads):
         lw.set_threads(threads)
-        options = lw.GestureOptions(seed=seed, effort=0.03)
+        options = lw.GestureOptions(seed=seed, effort=0.03, without=without)
         return lw.GestureModel.train(KNOWN, LABELS, options)._core.content()
 
     assert content(5, threads=1) == content(5, threads=3) != content(6, threads=1)
@@ -176,7 +177,7 @@ def test_one_example_of_each_is_enough(vector_level):
     assert quick().fit(KNOWN[::3], LABELS[::3]).score(NEW, NEW_LABELS) == 1
 
 
-@pytest.mark.parametrize("step", STEPS)
+@pytest.mark.parametrize("step", [step for step in STEPS if step != "networks"])
 def test_each_step_can_be_left_out(step, on_arrays):
     without = quick(without=[step]).fit(arrays(KNOWN), LABELS)
     assert without.score(arrays(NEW), NEW_LABELS) >= 0.9
@@ -243,6 +244,8 @@ def test_a_bad_clip_is_named(on_arrays, clip, cause):
         (KNOWN, LABELS, {"effort": 0}, "effort"),
         (KNOWN, LABELS, {"without": ["magic"]}, "no step"),
         (KNOWN, LABELS, {"without": ["dense", "similarity"]}, "both"),
+        (KNOWN, LABELS, {"without": ["kernels", "networks"]}, "both"),
+        (KNOWN, LABELS, {"without": ["networks", "prelu"]}, "without networks"),
         (KNOWN, LABELS, {"joints": ["tail"]}, "tail"),
     ],
 )

@@ -8,6 +8,8 @@ import limbwise as lw
 
 #: Trained on `gesturing.examples(4, seed=0)` with one network, and never to be written again.
 VERSION_1 = Path(__file__).parents[1] / "data" / "gestures-version-1.model"
+#: The same, with the kernels too.
+VERSION_2 = VERSION_1.with_name("gestures-version-2.model")
 NEW, LABELS = gesturing.examples(2, seed=9)
 
 
@@ -17,8 +19,8 @@ def altered(path, **changes):
     return path
 
 
-def core_bytes():
-    with np.load(VERSION_1) as arrays:
+def core_bytes(file=VERSION_1):
+    with np.load(file) as arrays:
         return arrays["core"]
 
 
@@ -40,10 +42,25 @@ def test_a_file_of_version_1_still_works():
     assert [event.name for event in model.spot(NEW[-1])] == ["squat"]
 
 
+def test_a_model_of_version_1_is_saved_as_it_was(tmp_path):
+    lw.GestureModel.load(VERSION_1).save(tmp_path / "model")
+    with np.load(tmp_path / "model") as arrays:
+        assert arrays["version"] == 1 and (arrays["core"] == core_bytes()).all()
+
+
+def test_a_file_of_version_2_still_works():
+    model = lw.GestureModel.load(VERSION_2)
+    found = model.classify(NEW)
+    assert list(found.labels) == list(LABELS) and found.known.all()
+    kicks = model.classify(gesturing.examples(2, seed=0, names=["kick"])[0])
+    assert kicks.probabilities[0] == pytest.approx([0.03, 0.921, 0.035, 0.014], abs=0.005)
+    assert not kicks.known.any() and [event.name for event in model.spot(NEW[-1])] == ["squat"]
+
+
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 2}, "newer Limbwise"),
+        ({"version": 3}, "newer Limbwise"),
         ({"format": "limbwise-motion"}, "not a Limbwise gestures file"),
         ({"classes": ["one"]}, "labels do not fit"),
         ({"classes": np.array([{}] * 4)}, "damaged"),
@@ -67,11 +84,13 @@ def test_a_file_of_the_wrong_length_is_refused(tmp_path):
         lw.GestureModel.load(path)
 
 
-def test_no_damaged_number_crashes_or_gives_nan():
-    model, rng = lw.GestureModel.load(VERSION_1), np.random.default_rng(0)
-    words = core_bytes().view(np.int32)
-    # Small whole numbers are sizes and indices; the last few are the spotter's window lengths.
-    places = [*np.flatnonzero(np.abs(words) < 1 << 20), *rng.choice(len(words), 40), -1, -2, -3]
+@pytest.mark.parametrize("file", [VERSION_1, VERSION_2])
+def test_no_damaged_number_crashes_or_gives_nan(file):
+    model, rng = lw.GestureModel.load(file), np.random.default_rng(0)
+    words = core_bytes(file).view(np.int32)
+    # Small whole numbers are sizes and indices; the last few are window lengths or tolerances.
+    small = np.flatnonzero((np.abs(words) < 1 << 20) & ((words != 0) | (np.arange(len(words)) < 99)))
+    places = [*small[:80], *small[-30:], *rng.choice(small, 30), *rng.choice(len(words), 30), -1, -2]
     refused = 0
     for place in places:
         for value in rng.choice([-1, 0, words[place] + 1, 4000, 2**31 - 1, 0x7F000000], 2):

@@ -14,7 +14,12 @@ GESTURES = {
     "right arm": {"right_shoulder_abduction": 120},
     "squat": {"knee_flexion": 95, "hip_flexion": 80, "ankle_flexion": 30, "trunk_forward_lean": 15},
 }
-UNTAUGHT = {"kick": {"right_hip_flexion": 85, "elbow_flexion": 110}}
+UNTAUGHT = {
+    "kick": {"right_hip_flexion": 85, "elbow_flexion": 110},
+    "hurdle step": {"right_hip_flexion": 85, "right_knee_flexion": 100},
+    "leg raise": {"right_hip_flexion": 80},
+    "forward arm": {"right_shoulder_flexion": 110},
+}
 
 
 def perform(script, rng, fps=30, rest=0.4):

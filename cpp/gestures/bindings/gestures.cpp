@@ -151,14 +151,14 @@ void bind_parts(py::module_& module) {
     return structural_similarities(rows<float>(features, "features", {kAny}),
                                    rows<float>(templates, "templates", {kAny, features.size()}));
   });
-  module.def("fit_ridge", [](const Array<float>& samples, float shrinkage,
-                               const Array<float>& outputs) {
-    const RowMatrix given = matrix_of(samples, "samples", kAny, kAny);
-    require(given.size() > 0 && given.cols() % 16 == 0, "the columns must be a multiple of 16");
-    const RowMatrix found =
-        fit_ridge(given, shrinkage, matrix_of(outputs, "outputs", kAny, given.rows()));
-    return std::vector(found.data(), found.data() + found.size());
-  });
+  module.def(
+      "fit_ridge", [](const Array<float>& samples, float shrinkage, const Array<float>& outputs) {
+        const RowMatrix given = matrix_of(samples, "samples", kAny, kAny);
+        require(given.size() > 0 && given.cols() % 16 == 0, "the columns must be a multiple of 16");
+        const RowMatrix found =
+            fit_ridge(given, shrinkage, matrix_of(outputs, "outputs", kAny, given.rows()));
+        return std::vector(found.data(), found.data() + found.size());
+      });
   module.def("warped_distance", [](const Array<float>& first, const Array<float>& second) {
     const Trajectory own = matrix_of(first, "first", kTrajectorySteps, kAny);
     return warped_distance(own, matrix_of(second, "second", kTrajectorySteps, own.cols()));

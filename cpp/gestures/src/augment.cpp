@@ -20,11 +20,13 @@ auto path_of(auto& poses, int joint, int axis) {
 /// Each bone gets its own length, a constant lean, and more or less of its swing.
 void vary_bones(const Rig& rig, Poses& poses, float strength, nn::Random& random) {
   const Poses before = poses;
-  const float reach = 1 + random.within(strength * kReach), travel = 1 + random.within(strength * kTravelled);
+  const float reach = 1 + random.within(strength * kReach),
+              travel = 1 + random.within(strength * kTravelled);
   for (int a = 0; a < rig.axes; ++a) path_of(poses, 0, a) *= travel;
   for (int j = 1; j < rig.joints(); ++j) {
     const int parent = rig.parents[j];
-    const float length = 1 + random.within(strength * kBoneLength), swing = reach + random.within(strength * kSwing);
+    const float length = 1 + random.within(strength * kBoneLength),
+                swing = reach + random.within(strength * kSwing);
     for (int a = 0; a < rig.axes; ++a) {
       const Path bone = path_of(before, j, a) - path_of(before, parent, a);
       const float home = 0.5f * (bone[0] + bone[kSteps - 1]);

@@ -9,12 +9,12 @@ constexpr float kTypicalInverseTemperature = 1.4f;
 constexpr float kPriorExamples = 5;  // How many examples the usual value counts for.
 
 constexpr float kTypicalShortfall = 0.7f;
-constexpr double kCovered = 0.9;
+constexpr double kCovered = 0.95;
 
 /// One person's examples are near copies, and must not shut out the next person. The more the
 /// gestures vary, the further that person's scores fall.
-float least_shortfall(std::vector<float> tolerances) {
-  return std::min(0.2f + median(tolerances), 0.55f);
+float least_shortfall(std::vector<float> tolerances, float narrowness) {
+  return 0.2f + narrowness * std::min(median(tolerances), 0.35f);
 }
 
 float fit_inverse_temperature(const std::vector<std::vector<float>>& odds,
@@ -36,7 +36,8 @@ float fit_inverse_temperature(const std::vector<std::vector<float>>& odds,
 
 }  // namespace
 
-void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels) {
+void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels,
+               float narrowness) {
   model.inverse_temperature = 1;
   std::vector<std::vector<float>> odds;
   for (const Activations& activations : held_out) odds.push_back(model.log_odds(activations));
@@ -46,8 +47,10 @@ void calibrate(Model& model, std::span<const Activations> held_out, std::span<co
   for (std::size_t i = 0; i < held_out.size(); ++i)
     shortfalls.push_back(model.shortfall(held_out[i], labels[i]));
   const float count = static_cast<float>(shortfalls.size());
-  const float usual = std::lerp(kTypicalShortfall, quantile(shortfalls, kCovered), count / (count + kPriorExamples));
-  model.shortfall_tolerance = std::max(usual, least_shortfall(model.exemplars.tolerances));
+  const float usual = std::lerp(kTypicalShortfall, quantile(shortfalls, kCovered),
+                                count / (count + kPriorExamples));
+  model.shortfall_tolerance =
+      std::max(usual, least_shortfall(model.exemplars.tolerances, narrowness));
 }
 
 }  // namespace limbwise::gesture

@@ -6,7 +6,9 @@
 namespace limbwise::gesture {
 
 /// Sets `inverse_temperature` (temperature scaling; Guo et al. 2017) and `shortfall_tolerance`. The
-/// fewer the examples, the nearer both stay to values that suit most sets.
-void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels);
+/// fewer the examples, the nearer both stay to values that suit most sets. `narrowness` is as in
+/// `Variety`.
+void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels,
+               float narrowness);
 
 }  // namespace limbwise::gesture

@@ -28,9 +28,12 @@ std::size_t resting_frames(const Clip& clip, bool from_end) {
 
 }  // namespace
 
-double overlap(Interval a, Interval b) {
-  const double shared = std::min(a.end, b.end) - std::max(a.start, b.start);
-  return shared > 0 ? shared / (a.length() + b.length() - shared) : 0;
+Clip Clip::within(Interval window) const {
+  const std::size_t after = std::ranges::upper_bound(times, window.start) - times.begin();
+  const std::size_t reached = std::ranges::lower_bound(times, window.end) - times.begin();
+  const std::size_t first = after > 0 ? after - 1 : 0, size = joints * axes;
+  const std::size_t count = std::clamp(reached, first, times.size() - 1) - first + 1;
+  return {times.subspan(first, count), positions.subspan(first * size, count * size), joints, axes};
 }
 
 void check_clip(const Clip& clip) {

@@ -9,11 +9,11 @@ namespace {
 constexpr std::size_t kMostInClass = 32;
 constexpr float kGaps = 2.1f;  // In median gaps: nine in ten of other people's takes lie nearer.
 constexpr float kSameBuild = 0.025f;  // Bones that differ by less, on average, are one person's.
-constexpr float kPriorExamples = 5;  // How many examples the other classes count for.
+constexpr float kPriorExamples = 5;   // How many examples the other classes count for.
 
 /// How far people stray even if the examples agree, as one person's do. The fewer they are, the
 /// further the nearest one lies.
-float least_tolerance(std::size_t examples) { return 0.13f + 0.3f / (examples * examples); }
+float least_tolerance(std::size_t examples) { return 0.12f + 0.3f / (examples * examples); }
 
 /// The gap to another person's take, from that between one person's.
 float gap_to_stranger(float own_gap) { return 0.04f + 1.4f * own_gap; }
@@ -29,6 +29,7 @@ struct Kept {
   std::vector<Trajectory> trajectories;
   /// From each to the nearest by another person.
   std::vector<float> gaps;
+  bool by_one_person = true;
 };
 
 /// `people` lists who did each of `all`, or is empty.
@@ -50,6 +51,7 @@ Kept keep_some(const Rig& rig, std::span<const Example* const> all, std::span<co
       const bool same = people.empty() ? (builds[i] - builds[k]).abs().sum() < kSameBuild
                                        : people[place(i)] == people[place(k)];
       auto& lists = same ? to_own : to_strangers;
+      kept.by_one_person &= same;
       lists[i].push_back(distance), lists[k].push_back(distance);
     }
   }
@@ -64,8 +66,8 @@ Kept keep_some(const Rig& rig, std::span<const Example* const> all, std::span<co
 
 }  // namespace
 
-Exemplars learn_exemplars(const Rig& rig, std::span<const Example> examples, int classes,
-                          std::span<const int> groups) {
+Variety learn_exemplars(const Rig& rig, std::span<const Example> examples, int classes,
+                        std::span<const int> groups) {
   const Pool pool(examples, classes);
   std::vector<Kept> kept(classes);
   runtime::parallel_for(kept.size(), [&](std::size_t label) {
@@ -80,8 +82,10 @@ Exemplars learn_exemplars(const Rig& rig, std::span<const Example> examples, int
   const float usual = median(gaps);
 
   Exemplars exemplars;
+  float narrowness = 0;
   for (int label = 0; label < classes; ++label) {
-    auto& [trajectories, own_gaps] = kept[label];
+    auto& [trajectories, own_gaps, by_one_person] = kept[label];
+    narrowness += (by_one_person ? 1 : 2.f / trajectories.size()) / classes;
     for (const Trajectory& own : trajectories) {
       exemplars.values.insert(exemplars.values.end(), own.data(), own.data() + own.size());
       exemplars.labels.push_back(label);
@@ -92,7 +96,7 @@ Exemplars learn_exemplars(const Rig& rig, std::span<const Example> examples, int
     exemplars.mirrors.push_back(pool.of_class(label)[0]->mirror_chance > 0);
   }
   exemplars.index(rig);
-  return exemplars;
+  return {std::move(exemplars), narrowness};
 }
 
 }  // namespace limbwise::gesture

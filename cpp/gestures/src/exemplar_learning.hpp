@@ -6,8 +6,14 @@
 
 namespace limbwise::gesture {
 
+struct Variety {
+  Exemplars exemplars;
+  /// From 0 to 1: how little the examples show of the differences between people.
+  float narrowness;
+};
+
 /// `groups` says who did each example, or is empty.
-Exemplars learn_exemplars(const Rig& rig, std::span<const Example> examples, int classes,
-                          std::span<const int> groups);
+Variety learn_exemplars(const Rig& rig, std::span<const Example> examples, int classes,
+                        std::span<const int> groups);
 
 }  // namespace limbwise::gesture

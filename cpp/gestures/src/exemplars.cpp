@@ -141,6 +141,8 @@ Exemplars::Match Exemplars::nearest(const Query& query, int label) const {
     const float warped = warped_distance(query.sides[side], trajectories_[exemplar]);
     if (warped < best.warped) best = {labels[exemplar], warped, few[0].unwarped};
   }
+  for (int t = 1; t < kRows; ++t)
+    best.travelled += (query.sides[0].row(t) - query.sides[0].row(t - 1)).norm();
   return best;
 }
 

@@ -18,9 +18,9 @@ constexpr int kKernels = KernelClassifier::kKernels, kWidth = KernelClassifier::
 constexpr View kDiscriminantViews[] = {
     {kBones, kDistances}, {kDistances, kOffsets}, {kOffsets, kSlowVelocities}, {kTravel}};
 constexpr int kRandomMembers = 2, kColumnsInChannel = 3, kChannelsInKernel = 5;
-constexpr int kMaxColumns = 192;      // of a view
-constexpr int kScalingSamples = 48;   // They set the level and spread of channels and kernels.
-constexpr int kFewColumns = 40;  // A kind with fewer is drawn less often.
+constexpr int kMaxColumns = 192;        // of a view
+constexpr int kScalingSamples = 48;     // They set the level and spread of channels and kernels.
+constexpr int kFewColumns = 40;         // A kind with fewer is drawn less often.
 constexpr float kChannelShrinkage = 1;  // relative to the mean variance within classes
 constexpr float kSpreadInChannels = 0.35f;  // The share of directions that no class mean shows.
 constexpr float kScoreRidge = 20, kLeastScoreShrinkage = 2e-3f;  // The first counts in samples.
@@ -95,7 +95,8 @@ struct Survey {
     const RowMatrix means = class_means(parts, kParts, classes);
     const auto spread = [](const RowMatrix& values) -> Eigen::ArrayXf {
       const RowMatrix around_mean = class_means(values, kParts, 1);
-      return values.array().square().colwise().mean() - around_mean.array().square().colwise().mean();
+      return values.array().square().colwise().mean() -
+             around_mean.array().square().colwise().mean();
     };
     const Eigen::ArrayXf between = spread(means).max(0.f);
     chances = between / ((spread(parts) - between).max(0.f) + 0.1f * between.mean() + 1e-6f);
@@ -167,7 +168,8 @@ RowMatrix discriminant_channels(RowMatrix rows, const RowVector& weights, int cl
 /// Sets `channels` and `kernels`.
 void draw_kernels(KernelClassifier& member, const RowMatrix& rows, const RowMatrix& channels,
                   nn::Random& random) {
-  const int stride = static_cast<int>(rows.cols()), columns = static_cast<int>(member.columns.size());
+  const int stride = static_cast<int>(rows.cols()),
+            columns = static_cast<int>(member.columns.size());
   const int count = std::min<int>(kScalingSamples, rows.rows() / kRows);
   const auto sample = [&](int i) {
     return nn::Rows<const float>{&rows(i * (rows.rows() / kRows) / count * kRows, 0), stride};

@@ -96,7 +96,7 @@ Verdict Model::predict(const Poses& poses) const {
   if (!exemplars.empty()) {
     const float distance = exemplars.nearest(exemplars.query(rig, poses), label).warped;
     similarity = closeness(distance, exemplars.tolerances[label]) *
- closeness(shortfall(activations, label), shortfall_tolerance);
+                 closeness(shortfall(activations, label), shortfall_tolerance);
   }
   const float familiarity = probabilities[label] * similarity;
   return {std::move(probabilities), label, familiarity, familiarity >= least_familiarity};

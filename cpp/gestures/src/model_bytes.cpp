@@ -24,8 +24,8 @@ void fields(Stream& stream, SomeModel& model) {
          model.least_familiarity, model.spotters, model.shortest, model.typical, model.longest);
   if (model.version == 1) return;
   auto& exemplars = model.exemplars;
-  stream(model.origin_joint, model.kernels, model.kernel_weight, model.shortfall_tolerance, exemplars.values, exemplars.labels,
-         exemplars.mirrors, exemplars.tolerances);
+  stream(model.origin_joint, model.kernels, model.kernel_weight, model.shortfall_tolerance,
+         exemplars.values, exemplars.labels, exemplars.mirrors, exemplars.tolerances);
 }
 
 struct Writer {
@@ -134,8 +134,7 @@ void check_exemplars(const Exemplars& exemplars, const Rig& rig, int classes) {
   expect(!exemplars.empty() && below(exemplars.labels, classes) &&
          exemplars.values.size() == size * exemplars.labels.size());
   expect(std::ssize(exemplars.mirrors) == classes && below(exemplars.mirrors, 2) &&
-         std::ssize(exemplars.tolerances) == classes &&
-         std::ranges::min(exemplars.tolerances) > 0);
+         std::ssize(exemplars.tolerances) == classes && std::ranges::min(exemplars.tolerances) > 0);
 }
 
 void check_model(const Model& model) {
@@ -144,7 +143,8 @@ void check_model(const Model& model) {
   expect(model.standardiser.means.size() == columns && model.standardiser.scales.size() == columns);
   const std::size_t members = model.members.size() + model.kernels.size();
   expect(members > 0 && members <= kMaxMembers);
-  expect(model.classes() >= 2 && model.classes() <= kMaxClasses && model.inverse_temperature > 0 && model.shortfall_tolerance > 0);
+  expect(model.classes() >= 2 && model.classes() <= kMaxClasses && model.inverse_temperature > 0 &&
+         model.shortfall_tolerance > 0);
   std::size_t features = 0;
   for (const Member& member : model.members) {
     check_member(member, model.rig, model.classes());

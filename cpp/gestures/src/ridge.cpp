@@ -76,7 +76,8 @@ RowMatrix fit_ridge(const RowMatrix& samples, float shrinkage, const RowMatrix& 
   RowMatrix targets = RowMatrix::Zero(outputs.rows(), padded);
   transposed.leftCols(count) = samples.transpose();
   targets.leftCols(count) = outputs / size;
-  return product(solve_ridge(transposed, shrinkage * padded / size, targets).leftCols(count), samples);
+  return product(solve_ridge(transposed, shrinkage * padded / size, targets).leftCols(count),
+                 samples);
 }
 
 }  // namespace limbwise::gesture

@@ -10,8 +10,9 @@ namespace limbwise::gesture {
 /// multiple of 16.
 RowMatrix solve_ridge(const RowMatrix& samples, float shrinkage, RowMatrix targets);
 
-/// The weights, a row for each row of `outputs`, that best give those outputs from the samples, with
-/// the same λ. `outputs` has a column for each sample. The smaller of the two systems is solved.
+/// The weights, a row for each row of `outputs`, that best give those outputs from the samples,
+/// with the same λ. `outputs` has a column for each sample. The smaller of the two systems is
+/// solved.
 RowMatrix fit_ridge(const RowMatrix& samples, float shrinkage, const RowMatrix& outputs);
 
 }  // namespace limbwise::gesture

@@ -12,14 +12,15 @@ constexpr double kStride = 1. / 6;    // in window lengths
 constexpr double kTolerated = 0.3;    // The share of a gesture that may overlap the next.
 constexpr double kEasing = 0.1;       // A gesture starts before it clearly moves, and ends after.
 constexpr float kMinCompleteness = 0.6f, kConfident = 0.95f;
-// A whole beats an equally convincing part of it, by its length to this power.
-constexpr float kLengthBonus = 0.1f, kNetworkLengthBonus = 0.2f;
+// A whole beats an equally convincing part of it, by its duration and path to these powers.
+constexpr float kLengthBonus = 0.1f, kTravelBonus = 0.25f, kNetworkLengthBonus = 0.2f;
 // At this distance from every example, a window is as likely as not to hold no whole gesture. It is
 // larger for gestures whose examples differ more, but stays well below that of stillness.
 constexpr float kIncomplete = 0.45f, kMostIncomplete = 0.7f;
 constexpr double kRefinements[] = {0.12, 0.08, 0.04};  // steps, in window lengths
 // How long a candidate waits for a better one, in typical gestures; and more the less sure it is.
 constexpr double kPatience = 0.15, kPatienceWhenUnsure = 3;
+constexpr float kDoubtInUnrest = 0.6f, kMostDoubt = 0.25f;
 constexpr std::size_t kFramesAtOnce = 4096, kUninterruptedFrames = 32;
 
 bool compete(Interval a, Interval b) {
@@ -33,10 +34,23 @@ Exemplars::Match match_in(const Model& model, const Clip& clip, Interval window)
   return model.exemplars.nearest(model.exemplars.query(model.rig, *poses));
 }
 
-/// Warping forgives idle ends, so the distance without it helps to place a window.
-float misfit(const Exemplars::Match& match) {
-  return 0.9f * match.warped + 0.1f * match.unwarped;
+/// From 0 to 1: how much the movement goes on just outside a window, above all after it.
+float unrest_around(const Model& model, const Clip& clip, Interval window) {
+  const auto poses = model.poses_in(clip, window.widened(Spotter::kContext));
+  if (!poses) return 0;
+  const Trajectory path = trajectory_of(model.rig, *poses);
+  const auto change = [&](int from, int to) {
+    return (path.row(from) - path.row(to)).squaredNorm();
+  };
+  constexpr int kLast = kTrajectorySteps - 1;
+  float inside = 1e-6f;
+  for (int t = 2; t < kLast - 2; ++t) inside += change(t, t + 1) / (kLast - 4);
+  const float outside = 0.2f * change(0, 1) + change(kLast - 1, kLast);
+  return outside / (outside + inside);
 }
+
+/// Warping forgives idle ends, so the distance without it helps to place a window.
+float misfit(const Exemplars::Match& match) { return 0.9f * match.warped + 0.1f * match.unwarped; }
 
 float completeness_of(const Model& model, const Exemplars::Match& match) {
   const float tolerance = model.exemplars.tolerances[match.label];
@@ -88,11 +102,16 @@ void Spotter::examine(Window& window) const {
   const Exemplars::Match match = match_in(*model_, clip, window.when);
   window.completeness = completeness_of(*model_, match);
   if (!(window.completeness >= kMinCompleteness)) return;
+  const float unrest = unrest_around(*model_, clip, window.when);
+  const float unsure = std::max(kConfident - window.completeness, 0.f);
+  window.doubt = std::min(unsure + kDoubtInUnrest * unrest, kMostDoubt);
   const float length = static_cast<float>(window.when.length());
-  window.score = std::max(1 - misfit(match), 1e-3f) * std::pow(length, kLengthBonus);
+  window.score = std::max(1 - misfit(match), 1e-3f) * std::pow(match.travelled, kTravelBonus) *
+                 std::pow(length, kLengthBonus);
 }
 
-/// Windows lie on a coarse grid, so a winner's ends are moved to where it fits best. Then it is named.
+/// Windows lie on a coarse grid, so a winner's ends are moved to where it fits best. Then it is
+/// named.
 Spotter::Window Spotter::refined(Window window) const {
   const Clip clip = frames_until(window.ready());
   Exemplars::Match best = match_in(*model_, clip, window.when);
@@ -111,6 +130,12 @@ Spotter::Window Spotter::refined(Window window) const {
   }
   window.completeness = completeness_of(*model_, best);
   window.verdict = model_->predict(required_poses(*model_, clip, window.when));
+  // The examples had their idle ends cut off, which warping cannot see.
+  const Clip inside = clip.within(window.when);
+  if (const auto poses = model_->poses_in(clip, model_->extent_of(inside))) {
+    Verdict trimmed = model_->predict(*poses);
+    if (trimmed.familiarity > window.verdict.familiarity) window.verdict = std::move(trimmed);
+  }
   return window;
 }
 
@@ -119,9 +144,11 @@ void Spotter::examine_by_network(const Clip& clip, Window& window) const {
   if (!(window.completeness >= kMinCompleteness)) return;
   const auto poses = model_->poses_in(clip, window.when);
   if (!poses) return;
+  window.doubt = std::max(kConfident - window.completeness, 0.f);
   window.verdict = model_->predict(*poses);
   const float length = static_cast<float>(window.when.length());
-  window.score = window.completeness * window.verdict.familiarity * std::pow(length, kNetworkLengthBonus);
+  window.score =
+      window.completeness * window.verdict.familiarity * std::pow(length, kNetworkLengthBonus);
 }
 
 std::vector<Event> Spotter::push(const Clip& given) {
@@ -225,9 +252,8 @@ void Spotter::settle(double time, std::vector<Event>& events) {
   while (!candidates_.empty()) {
     Window window = candidates_.front();
     // An unsure one may be the first part of a longer gesture, so it waits longer.
-    const double uncertainty = std::max(kConfident - window.completeness, 0.f);
     const double due =
-        window.ready() + model_->typical * (kPatience + kPatienceWhenUnsure * uncertainty);
+        window.ready() + model_->typical * (kPatience + kPatienceWhenUnsure * window.doubt);
     if (due >= time) return;
     candidates_.erase(candidates_.begin());
     settled_at_ = std::max(settled_at_, std::min(due, times_.back()));

@@ -24,7 +24,7 @@ constexpr double kFirstRoundShare = 0.35;
 // With fewer clips, networks take ten times as long as the kernels and add nothing to them.
 constexpr double kClipsForNetworks = 64;
 constexpr float kKernelAugmentation = 0.5f;  // A linear read-out cannot absorb as much.
-constexpr float kLeastFamiliarity = 0.4f;
+constexpr float kLeastFamiliarity = 0.45f;
 constexpr int kBatchesBetweenReports = 16, kStandardisingSamples = 128;
 
 /// Returns the number of classes.
@@ -106,10 +106,16 @@ class TrainingRun {
  public:
   TrainingRun(Model& model, std::span<const Example> examples, int classes,
               const TrainOptions& options)
-      : model_(model), examples_(examples), classes_(classes), options_(options),
+      : model_(model),
+        examples_(examples),
+        classes_(classes),
+        options_(options),
         random_(options.seed) {}
 
   void run() {
+    auto [exemplars, narrowness] =
+        learn_exemplars(model_.rig, examples_, classes_, options_.groups);
+    model_.exemplars = std::move(exemplars);
     const Pool everyone(examples_, classes_);
     const auto samples = samples_from(everyone, std::max(kStandardisingSamples, classes_), 1);
     model_.standardiser = Standardiser::learn(model_.rig, samples);
@@ -119,7 +125,7 @@ class TrainingRun {
 
     const auto held = choose_held_out(examples_, classes_, options_.groups, random_);
     learn(Pool(examples_, classes_, held), kFirstRoundShare);
-    calibrate_on(held);
+    calibrate_on(held, narrowness);
     learn(everyone, 1);
   }
 
@@ -220,7 +226,7 @@ class TrainingRun {
     model_.templates = class_templates(model_, pool);
   }
 
-  void calibrate_on(const std::vector<bool>& held) {
+  void calibrate_on(const std::vector<bool>& held, float narrowness) {
     std::vector<Activations> activations;
     std::vector<int> labels;
     for (std::size_t i = 0; i < examples_.size(); ++i) {
@@ -229,7 +235,7 @@ class TrainingRun {
       activations.push_back(model_.forward(examples_[i].play()));
       labels.push_back(examples_[i].label);
     }
-    calibrate(model_, activations, labels);
+    calibrate(model_, activations, labels, narrowness);
   }
 
   Model& model_;
@@ -249,13 +255,13 @@ Model train(std::span<const Clip> given, std::span<const int> labels, const Trai
   model.origin_joint = joint_at_origin(given);
   std::vector<std::vector<double>> storage(given.size());
   std::vector<Clip> clips;
-  for (std::size_t i = 0; i < given.size(); ++i) clips.push_back(model.mended(given[i], storage[i]));
+  for (std::size_t i = 0; i < given.size(); ++i)
+    clips.push_back(model.mended(given[i], storage[i]));
   model.rig = learn_rig(clips, options.twins, options.steps.scaling, options.any_heading);
   model.trims_time = options.steps.trimming;
   std::vector<Example> examples = examples_of(model, clips, labels);
   // A lone point's mirror image is another path, not the same one done with the other side.
   if (options.mirror && model.rig.joints() > 1) set_mirror_chances(model.rig, examples, classes);
-  model.exemplars = learn_exemplars(model.rig, examples, classes, options.groups);
   TrainingRun(model, examples, classes, options).run();
   model.least_familiarity = kLeastFamiliarity;
   if (options.spotting) set_window_lengths(model, examples);

@@ -18,9 +18,9 @@ class GestureOptions:
 
     #: The same seed and clips give the same model.
     seed: int = gestures.OPTIONS["seed"]
-    #: Multiplies the length of training.
+    #: Multiplies the length of training. Networks are added once it times the clips reaches 64.
     effort: float = gestures.OPTIONS["effort"]
-    #: Also learn to find gestures in untrimmed recordings.
+    #: Let the model find gestures in untrimmed recordings.
     spotting: bool = gestures.OPTIONS["spotting"]
     #: Also learn each gesture's mirror image, unless that looks like another gesture.
     mirror: bool = gestures.OPTIONS["mirror"]
@@ -30,7 +30,7 @@ class GestureOptions:
     joints: Iterable[str] | None = None
     #: The frame rate of bare arrays. Without it, their time is counted in frames.
     fps: float | None = None
-    #: Steps of the method to leave out, to measure what they are worth.
+    #: Steps of the method to leave out. Without "kernels", the paper's networks decide alone.
     without: Iterable[str] = ()
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ from limbwise.reference.bone_solver import solve_body
 from limbwise.reference.drfnn import OnlineDRFNN
 from limbwise.reference.dtw import best_matches, search_steps, subsequence_dtw
 from limbwise.reference.fuzzy import OrthogonalLeastSquares, disturbances, ebf_layer
+from limbwise.reference.gestures import fit_ridge, warped_distance
 from limbwise.reference.postures import posture_features
 from limbwise.reference.regions import merge_regions, oversegment
 
@@ -13,10 +14,12 @@ __all__ = [
     "best_matches",
     "disturbances",
     "ebf_layer",
+    "fit_ridge",
     "merge_regions",
     "oversegment",
     "posture_features",
     "search_steps",
     "solve_body",
     "subsequence_dtw",
+    "warped_distance",
 ]

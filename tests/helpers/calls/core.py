@@ -308,6 +308,8 @@ def gesture_calls():
     yield call(gestures.network_gradients, ones, [[1, 16, 4]], np.ones(560), ones[:, 0, :2])
     yield call(gestures.orthogonalise, ones)
     yield call(gestures.structural_similarities, ones[0, 0], ones[0])
+    yield call(gestures.fit_ridge, ones[0], 0.1, ones[0, :, :4])
+    yield call(gestures.warped_distance, np.ones((12, 3)), np.eye(12, 3))
     yield call(gestures.moving_extent, clips[0])
 
 

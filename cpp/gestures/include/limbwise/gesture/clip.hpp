@@ -20,9 +20,6 @@ struct Interval {
   }
 };
 
-/// The length that two intervals share, over the length that they cover together.
-double overlap(Interval a, Interval b);
-
 /// A view of frames. Any units of length and time will do. In 3D, Y is up; in 2D, up or down.
 struct Clip {
   body::Times times;
@@ -40,6 +37,8 @@ struct Clip {
     return !std::isnan(point[0] + point[1] + point[axes - 1]);
   }
   Interval whole() const { return {times.front(), times.back()}; }
+  /// The frames that span `window`; at least one.
+  Clip within(Interval window) const;
 };
 
 /// Throws unless the clip has frames, rising times, and a possible shape and values.

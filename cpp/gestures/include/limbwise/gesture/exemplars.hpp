@@ -25,6 +25,8 @@ class Exemplars {
     float warped = INFINITY;
     /// The same measure of the movements without warping, and coarser.
     float unwarped = INFINITY;
+    /// The length of the movement's own path.
+    float travelled = 0;
   };
 
   /// A movement, ready to be matched.

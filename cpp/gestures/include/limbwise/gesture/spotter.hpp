@@ -47,6 +47,7 @@ class Spotter {
   struct Window {
     Interval when;
     float completeness = 0;
+    float doubt = 0;  // that it is the first part of a longer gesture
     float score = 0;  // among its competitors; 0 if it is no candidate
     Verdict verdict{};
     double ready() const { return when.widened(kContext).end; }

@@ -46,7 +46,7 @@ struct TrainOptions {
   std::uint64_t seed = 0;
   /// Multiplies the length of training.
   double effort = 1;
-  /// Also learn to find gestures in untrimmed recordings.
+  /// Let the model find gestures in untrimmed recordings.
   bool spotting = true;
   /// Also learn each gesture's mirror image, unless that looks like another gesture.
   bool mirror = true;
