@@ -32,8 +32,8 @@ def perform(script, rng, fps=30, rest=0.4):
         pulse = np.sin(np.pi * np.clip((times - start) / length, 0, 1)) ** 2
         for angle, peak in (GESTURES | UNTAUGHT)[name].items():
             angles[angle] = angles.get(angle, 0) + peak * rng.uniform(0.85, 1.15) * pulse
-    for side in ("left", "right"):
-        angles[f"{side}_shoulder_abduction"] = angles.get(f"{side}_shoulder_abduction", 0) + 12
+    for angle in [name for name in angles if name.startswith(("left_", "right_"))]:
+        angles[angle] = angles[angle] + angles.get(angle.partition("_")[2], 0)
     positions = mannequin.pose(times, angles).positions * rng.uniform(0.85, 1.1)
     motion = lw.Motion(positions + rng.normal(0, 0.003, positions.shape), lw.JOINTS, times)
     return motion, list(zip(script, starts, starts + lengths, strict=True))

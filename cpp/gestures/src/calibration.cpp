@@ -13,8 +13,9 @@ constexpr double kCovered = 0.95;
 
 /// One person's examples are near copies, and must not shut out the next person. The more the
 /// gestures vary, the further that person's scores fall.
-float least_shortfall(std::vector<float> tolerances, float narrowness) {
-  return 0.2f + narrowness * std::min(median(tolerances), 0.35f);
+float least_shortfall(const Variety& variety) {
+  std::vector<float> tolerances = variety.exemplars.tolerances;
+  return 0.2f + variety.narrowness * std::min(median(tolerances), 0.35f);
 }
 
 float fit_inverse_temperature(const std::vector<std::vector<float>>& odds,
@@ -37,7 +38,7 @@ float fit_inverse_temperature(const std::vector<std::vector<float>>& odds,
 }  // namespace
 
 void calibrate(Model& model, std::span<const Activations> held_out, std::span<const int> labels,
-               float narrowness) {
+               const Variety& variety) {
   model.inverse_temperature = 1;
   std::vector<std::vector<float>> odds;
   for (const Activations& activations : held_out) odds.push_back(model.log_odds(activations));
@@ -50,7 +51,7 @@ void calibrate(Model& model, std::span<const Activations> held_out, std::span<co
   const float usual = std::lerp(kTypicalShortfall, quantile(shortfalls, kCovered),
                                 count / (count + kPriorExamples));
   model.shortfall_tolerance =
-      std::max(usual, least_shortfall(model.exemplars.tolerances, narrowness));
+      std::max(usual, least_shortfall(variety));
 }
 
 }  // namespace limbwise::gesture

@@ -7,6 +7,8 @@ constexpr int kRows = kTrajectorySteps;
 constexpr int kBand = 4;        // The most steps by which one may be ahead of the other.
 constexpr int kCandidates = 4;  // that are warped
 constexpr int kOutlineSteps = 6;
+constexpr int kRounds = 3;
+constexpr float kSettled = 0.05f;
 // These variances are relative to the sum of the squared bone lengths. Less than the first is
 // jitter; a posture's difference is measured against at least the second.
 constexpr float kStill = 0.002f, kModerate = 0.06f;
@@ -23,6 +25,49 @@ Eigen::RowVectorXf outline_of(const Trajectory& trajectory) {
   for (int t = 0; t < kRows; ++t)
     outline.segment(t / kMerged * width, width) += trajectory.row(t) - mean;
   return outline / (kMerged * std::sqrt(1.f * kOutlineSteps));
+}
+
+Eigen::RowVectorXf middle_of(const Trajectory& trajectory) {
+  Eigen::RowVectorXf low = trajectory.row(0), high = low;
+  for (const auto row : trajectory.rowwise()) low = low.cwiseMin(row), high = high.cwiseMax(row);
+  return 0.5f * (low + high);
+}
+
+/// The two trajectories' moments along the path that fits best once `offset` is taken from `a`.
+struct Alignment {
+  Eigen::RowVectorXf offset;             // the mean difference
+  float variances = 0, differences = 0;  // the second around `offset`
+};
+
+Alignment align(const Trajectory& a, const Trajectory& b, const Eigen::RowVectorXf& offset) {
+  float totals[kRows + 1][kRows + 1];
+  bool is_diagonal[kRows + 1][kRows + 1] = {};
+  for (auto& row : totals) std::ranges::fill(row, INFINITY);
+  totals[0][0] = 0;
+  for (int i = 0; i < kRows; ++i) {
+    for (int j = std::max(i - kBand, 0); j <= std::min(i + kBand, kRows - 1); ++j) {
+      const float cost = (a.row(i) - b.row(j) - offset).squaredNorm();
+      const float both = totals[i][j] + 2 * cost;
+      const float one = std::min(totals[i][j + 1], totals[i + 1][j]) + cost;
+      is_diagonal[i + 1][j + 1] = both <= one;
+      totals[i + 1][j + 1] = std::min(both, one);
+    }
+  }
+
+  Eigen::RowVectorXf mean_a = Eigen::RowVectorXf::Zero(a.cols()), mean_b = mean_a;
+  float squares = 0, differences = 0;
+  for (int i = kRows, j = kRows; i > 0 && j > 0;) {
+    const bool both = is_diagonal[i][j];
+    const float weight = (both ? 1.f : 0.5f) / kRows;
+    const auto own = a.row(i - 1), other = b.row(j - 1);
+    mean_a += weight * own, mean_b += weight * other;
+    squares += weight * (own.squaredNorm() + other.squaredNorm());
+    differences += weight * (own - other).squaredNorm();
+    const bool back_in_a = both || totals[i - 1][j] <= totals[i][j - 1];
+    j -= both || !back_in_a, i -= back_in_a;
+  }
+  return {mean_a - mean_b, std::max(squares - mean_a.squaredNorm() - mean_b.squaredNorm(), 0.f),
+          std::max(differences - (mean_a - mean_b).squaredNorm(), 0.f)};
 }
 
 }  // namespace
@@ -52,41 +97,16 @@ Trajectory trajectory_of(const Rig& rig, const Poses& poses) {
 }
 
 float warped_distance(const Trajectory& a, const Trajectory& b) {
-  // Paths are found between the movements around their means, and then scored around the means
-  // that they give, so that a longer pause or hold costs nothing.
-  using Row = Eigen::RowVectorXf;
-  Row offset = Row::Zero(a.cols());
-  for (int t = 0; t < kRows; ++t) offset += (a.row(t) - b.row(t)) / kRows;
-  float totals[kRows + 1][kRows + 1];
-  bool is_diagonal[kRows + 1][kRows + 1] = {};
-  for (auto& row : totals) std::ranges::fill(row, INFINITY);
-  totals[0][0] = 0;
-  for (int i = 0; i < kRows; ++i) {
-    for (int j = std::max(i - kBand, 0); j <= std::min(i + kBand, kRows - 1); ++j) {
-      const float cost = (a.row(i) - b.row(j) - offset).squaredNorm();
-      const float both = totals[i][j] + 2 * cost;
-      const float one = std::min(totals[i][j + 1], totals[i + 1][j]) + cost;
-      is_diagonal[i + 1][j + 1] = both <= one;
-      totals[i + 1][j + 1] = std::min(both, one);
-    }
+  // A longer pause or hold would shift the mean, but not the middle of the range.
+  Eigen::RowVectorXf offset = middle_of(a) - middle_of(b);
+  Alignment found = align(a, b, offset);
+  for (int round = 1; round < kRounds; ++round) {
+    if ((found.offset - offset).squaredNorm() <= kSettled * found.differences) break;
+    offset = found.offset;
+    found = align(a, b, offset);
   }
-
-  Row mean_a = Row::Zero(a.cols()), mean_b = mean_a;
-  float squares = 0, differences = 0;
-  for (int i = kRows, j = kRows; i > 0 && j > 0;) {
-    const bool both = is_diagonal[i][j];
-    const float weight = (both ? 1.f : 0.5f) / kRows;
-    const auto own = a.row(i - 1), other = b.row(j - 1);
-    mean_a += weight * own, mean_b += weight * other;
-    squares += weight * (own.squaredNorm() + other.squaredNorm());
-    differences += weight * (own - other).squaredNorm();
-    const bool back_in_a = both || totals[i - 1][j] <= totals[i][j - 1];
-    j -= both || !back_in_a, i -= back_in_a;
-  }
-  const float variances = std::max(squares - mean_a.squaredNorm() - mean_b.squaredNorm(), 0.f);
-  const float posture = (mean_a - mean_b).squaredNorm();
-  return std::max(differences - posture, 0.f) / (variances + kStill) +
-         kPostureWeight * posture / std::max(variances, kModerate);
+  return found.differences / (found.variances + kStill) +
+         kPostureWeight * found.offset.squaredNorm() / std::max(found.variances, kModerate);
 }
 
 void Exemplars::index(const Rig& rig) {
@@ -117,6 +137,15 @@ Exemplars::Query Exemplars::query(const Rig& rig, const Poses& poses) const {
     }
   }
   return query;
+}
+
+std::vector<float> Exemplars::likenesses(const Query& query) const {
+  std::vector<float> best(mirrors.size());
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    for (int side = 0; side <= mirrors[labels[i]]; ++side)
+      best[labels[i]] = std::max(best[labels[i]], 1 - query.unwarped(side, i));
+  }
+  return best;
 }
 
 Exemplars::Match Exemplars::nearest(const Query& query, int label) const {

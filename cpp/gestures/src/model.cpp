@@ -53,7 +53,11 @@ Activations Model::forward(const Poses& poses) const {
   image.resize(1, kSteps, View{}.columns(rig));
   standardiser.draw(rig, poses, {}, image[0]);
   const std::vector<float> zeros(classes());
-  Activations activations{zeros, zeros, zeros, {}};
+  Activations activations{zeros, zeros, zeros, zeros, {}, {}};
+  if (!exemplars.empty()) {
+    activations.query = exemplars.query(rig, poses);
+    activations.likenesses = exemplars.likenesses(activations.query);
+  }
   for (const KernelClassifier& member : kernels)
     member.add_scores(image[0], 1.f / kernels.size(), activations.kernel_scores);
   for (const auto& [view, network] : members) {
@@ -74,7 +78,8 @@ std::vector<float> Model::log_odds(const Activations& activations) const {
   for (int c = 0; c < classes(); ++c) {
     odds[c] = inverse_temperature * (dense_weight * activations.scores[c] +
                                      similarity_weight * activations.similarities[c] +
-                                     kernel_weight * activations.kernel_scores[c]);
+                                     kernel_weight * activations.kernel_scores[c] +
+ likeness_weight * activations.likenesses[c]);
     require(std::isfinite(odds[c]), "the model's weights are too large to compute with");
   }
   return odds;
@@ -94,7 +99,7 @@ Verdict Model::predict(const Poses& poses) const {
       static_cast<int>(std::ranges::max_element(probabilities) - probabilities.begin());
   float similarity = std::max(activations.similarities[label], 0.f);
   if (!exemplars.empty()) {
-    const float distance = exemplars.nearest(exemplars.query(rig, poses), label).warped;
+    const float distance = exemplars.nearest(activations.query, label).warped;
     similarity = closeness(distance, exemplars.tolerances[label]) *
                  closeness(shortfall(activations, label), shortfall_tolerance);
   }

@@ -14,9 +14,8 @@ constexpr double kEasing = 0.1;       // A gesture starts before it clearly move
 constexpr float kMinCompleteness = 0.6f, kConfident = 0.95f;
 // A whole beats an equally convincing part of it, by its duration and path to these powers.
 constexpr float kLengthBonus = 0.1f, kTravelBonus = 0.25f, kNetworkLengthBonus = 0.2f;
-// At this distance from every example, a window is as likely as not to hold no whole gesture. It is
-// larger for gestures whose examples differ more, but stays well below that of stillness.
-constexpr float kIncomplete = 0.45f, kMostIncomplete = 0.7f;
+// At this distance from every example, a window is as likely as not to hold no whole gesture.
+constexpr float kIncomplete = 0.7f;
 constexpr double kRefinements[] = {0.12, 0.08, 0.04};  // steps, in window lengths
 // How long a candidate waits for a better one, in typical gestures; and more the less sure it is.
 constexpr double kPatience = 0.15, kPatienceWhenUnsure = 3;
@@ -51,11 +50,6 @@ float unrest_around(const Model& model, const Clip& clip, Interval window) {
 
 /// Warping forgives idle ends, so the distance without it helps to place a window.
 float misfit(const Exemplars::Match& match) { return 0.9f * match.warped + 0.1f * match.unwarped; }
-
-float completeness_of(const Model& model, const Exemplars::Match& match) {
-  const float tolerance = model.exemplars.tolerances[match.label];
-  return closeness(match.warped, std::clamp(1.25f * tolerance, kIncomplete, kMostIncomplete));
-}
 
 float completeness_of(const Model& model, const Clip& clip, Interval window) {
   const auto poses = model.poses_in(clip, window.widened(Spotter::kContext));
@@ -100,12 +94,14 @@ void Spotter::examine(Window& window) const {
   const Clip clip = frames_until(window.ready());
   if (model_->version == 1) return examine_by_network(clip, window);
   const Exemplars::Match match = match_in(*model_, clip, window.when);
-  window.completeness = completeness_of(*model_, match);
+  window.completeness = closeness(match.warped, kIncomplete);
   if (!(window.completeness >= kMinCompleteness)) return;
-  const float unrest = unrest_around(*model_, clip, window.when);
-  const float unsure = std::max(kConfident - window.completeness, 0.f);
-  window.doubt = std::min(unsure + kDoubtInUnrest * unrest, kMostDoubt);
   const float length = static_cast<float>(window.when.length());
+  // It can be a part only of a longer gesture, and that must end in time.
+  const float room = std::max(model_->longest / Model::kSlowest - length, 0.f) / model_->typical;
+  const float unrest = kDoubtInUnrest * unrest_around(*model_, clip, window.when);
+  const float unsure = std::max(kConfident - window.completeness, 0.f);
+  window.doubt = std::min(unsure + std::min<float>(unrest, room / kPatienceWhenUnsure), kMostDoubt);
   window.score = std::max(1 - misfit(match), 1e-3f) * std::pow(match.travelled, kTravelBonus) *
                  std::pow(length, kLengthBonus);
 }
@@ -128,7 +124,7 @@ Spotter::Window Spotter::refined(Window window) const {
       }
     }
   }
-  window.completeness = completeness_of(*model_, best);
+  window.completeness = closeness(best.warped, kIncomplete);
   window.verdict = model_->predict(required_poses(*model_, clip, window.when));
   // The examples had their idle ends cut off, which warping cannot see.
   const Clip inside = clip.within(window.when);

@@ -16,12 +16,12 @@ namespace {
 
 // Networks that see different features make different mistakes.
 constexpr View kViews[] = {{kBones, kOffsets}, {kOffsets}, {kDistances, kOffsets}, {kTravel}};
-constexpr float kSimilarityWeight = 4, kKernelWeight = 10;
+constexpr float kSimilarityWeight = 4, kKernelWeight = 10, kLikenessWeight = 5;
 // The samples that a network, and the kernels, learn from in the second round.
 constexpr double kMinSamples = 4000, kSamplesAClip = 24, kMaxSamples = 120'000;
 constexpr double kMinKernelSamples = 160, kKernelSamplesAClip = 12, kMaxKernelSamples = 12'000;
 constexpr double kFirstRoundShare = 0.35;
-// With fewer clips, networks take ten times as long as the kernels and add nothing to them.
+// With fewer clips, networks take many times as long as the kernels and add little to them.
 constexpr double kClipsForNetworks = 64;
 constexpr float kKernelAugmentation = 0.5f;  // A linear read-out cannot absorb as much.
 constexpr float kLeastFamiliarity = 0.45f;
@@ -74,8 +74,8 @@ void set_window_lengths(Model& model, std::span<const Example> examples) {
   std::ranges::sort(durations);
   const std::size_t odd = durations.size() / 50;
   model.typical = durations[durations.size() / 2];
-  model.shortest = std::max(0.75f * durations[odd], model.typical / 16);
-  model.longest = std::min(1.4f * durations.rbegin()[odd], model.typical * 16);
+  model.shortest = std::max(Model::kFastest * durations[odd], model.typical / 16);
+  model.longest = std::min(Model::kSlowest * durations.rbegin()[odd], model.typical * 16);
   if (!(model.shortest > 0 && std::isfinite(model.longest)))
     model.shortest = model.typical = model.longest = 0;
 }
@@ -113,9 +113,7 @@ class TrainingRun {
         random_(options.seed) {}
 
   void run() {
-    auto [exemplars, narrowness] =
-        learn_exemplars(model_.rig, examples_, classes_, options_.groups);
-    model_.exemplars = std::move(exemplars);
+    Variety variety = learn_exemplars(model_.rig, examples_, classes_, options_.groups);
     const Pool everyone(examples_, classes_);
     const auto samples = samples_from(everyone, std::max(kStandardisingSamples, classes_), 1);
     model_.standardiser = Standardiser::learn(model_.rig, samples);
@@ -125,7 +123,9 @@ class TrainingRun {
 
     const auto held = choose_held_out(examples_, classes_, options_.groups, random_);
     learn(Pool(examples_, classes_, held), kFirstRoundShare);
-    calibrate_on(held, narrowness);
+    model_.exemplars = learn_exemplars(model_.rig, without(held), classes_, {}).exemplars;
+    calibrate_on(held, variety);
+    model_.exemplars = std::move(variety.exemplars);
     learn(everyone, 1);
   }
 
@@ -152,6 +152,7 @@ class TrainingRun {
     const Steps& steps = options_.steps;
     const float networks = trainers_.empty() ? 0 : steps.kernels ? 0.5f : 1;
     model_.kernel_weight = (1 - networks) * kKernelWeight;
+    model_.likeness_weight = (1 - networks) * kLikenessWeight;
     model_.dense_weight = networks * steps.dense;
     // Alone, similarities need a larger weight to span as wide a range as the scores.
     model_.similarity_weight =
@@ -226,7 +227,15 @@ class TrainingRun {
     model_.templates = class_templates(model_, pool);
   }
 
-  void calibrate_on(const std::vector<bool>& held, float narrowness) {
+  std::vector<Example> without(const std::vector<bool>& held) const {
+    std::vector<Example> rest;
+    for (std::size_t i = 0; i < examples_.size(); ++i) {
+      if (!held[i]) rest.push_back(examples_[i]);
+    }
+    return rest;
+  }
+
+  void calibrate_on(const std::vector<bool>& held, const Variety& variety) {
     std::vector<Activations> activations;
     std::vector<int> labels;
     for (std::size_t i = 0; i < examples_.size(); ++i) {
@@ -235,7 +244,7 @@ class TrainingRun {
       activations.push_back(model_.forward(examples_[i].play()));
       labels.push_back(examples_[i].label);
     }
-    calibrate(model_, activations, labels, narrowness);
+    calibrate(model_, activations, labels, variety);
   }
 
   Model& model_;

@@ -5,6 +5,7 @@ import numpy as np
 from limbwise.support.arrays import Floats
 
 _BAND, _STILL, _MODERATE, _POSTURE_WEIGHT = 4, 0.002, 0.06, 0.09
+_ROUNDS, _SETTLED = 3, 0.05
 
 
 def fit_ridge(samples: Floats, shrinkage: float, outputs: Floats) -> Floats:
@@ -14,11 +15,9 @@ def fit_ridge(samples: Floats, shrinkage: float, outputs: Floats) -> Floats:
     return np.asarray(np.linalg.solve(products + ridge, samples.T @ outputs.T).T, np.float64)
 
 
-def warped_distance(first: Floats, second: Floats) -> float:
-    """Between two trajectories (step, column) of equal length."""
+def _aligned(first: Floats, second: Floats, offset: Floats) -> tuple[Floats, Floats]:
     steps = len(first)
-    around = [values - values.mean(axis=0) for values in (first, second)]
-    costs = ((around[0][:, None] - around[1]) ** 2).sum(axis=2)
+    costs = ((first[:, None] - second - offset) ** 2).sum(axis=2)
     # For each pair of steps, the cheapest path there: its cost, and its pairs. A diagonal move
     # lists its pair twice, so that all paths are equally long.
     best: dict[tuple[int, int], tuple[float, list[tuple[int, int]]]] = {(-1, -1): (0, [])}
@@ -31,8 +30,18 @@ def warped_distance(first: Floats, second: Floats) -> float:
                 if start in best
             )
     path = np.array(best[steps - 1, steps - 1][1])
-    a, b = first[path[:, 0]], second[path[:, 1]]
+    return first[path[:, 0]], second[path[:, 1]]
+
+
+def warped_distance(first: Floats, second: Floats) -> float:
+    """Between two trajectories (step, column) of equal length."""
+    offset = (first.min(axis=0) + first.max(axis=0) - second.min(axis=0) - second.max(axis=0)) / 2
+    for _ in range(_ROUNDS):
+        a, b = _aligned(first, second, offset)
+        before, offset = offset, (a - b).mean(axis=0)
+        if ((offset - before) ** 2).sum() <= _SETTLED * (a - b).var(axis=0).sum():
+            break
     variances = a.var(axis=0).sum() + b.var(axis=0).sum()
     movement = (a - b).var(axis=0).sum() / (variances + _STILL)
-    posture = ((a - b).mean(axis=0) ** 2).sum() / max(variances, _MODERATE)
+    posture = (offset**2).sum() / max(variances, _MODERATE)
     return float(movement + _POSTURE_WEIGHT * posture)

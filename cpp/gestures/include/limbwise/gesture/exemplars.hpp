@@ -47,6 +47,8 @@ class Exemplars {
   void index(const Rig& rig);
 
   Query query(const Rig& rig, const Poses& poses) const;
+  /// For each class, from 0 to 1: how like its nearest example the movement is, without warping.
+  std::vector<float> likenesses(const Query& query) const;
   /// Among the examples of one class, or with no label of all. Only the few that are nearest
   /// without warping are warped.
   Match nearest(const Query& query, int label = -1) const;

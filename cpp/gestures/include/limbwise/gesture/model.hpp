@@ -20,11 +20,13 @@ struct Member {
   nn::ConvNet network;
 };
 
-/// What the networks and the kernels make of one clip, before calibration.
+/// What the parts of a model make of one clip, before calibration.
 struct Activations {
   std::vector<float> scores;         ///< from the networks' fully connected layers, averaged
   std::vector<float> similarities;   ///< of the networks' pooled values to each class's template
   std::vector<float> kernel_scores;  ///< averaged
+  std::vector<float> likenesses;     ///< to each class's nearest example
+  Exemplars::Query query;
   std::vector<float> features;       ///< each network's last pooled values
 };
 
@@ -50,7 +52,8 @@ struct Model {
   /// Each class's mean `Activations::features`.
   std::vector<float> templates;
   /// A class's log-odds are `inverse_temperature` times a weighted sum of its `Activations`.
-  float dense_weight = 1, similarity_weight = 0, kernel_weight = 0, inverse_temperature = 1;
+  float dense_weight = 1, similarity_weight = 0, kernel_weight = 0, likeness_weight = 0;
+  float inverse_temperature = 1;
   Exemplars exemplars;
   /// The `shortfall` that is half familiar.
   float shortfall_tolerance = 1;
@@ -59,6 +62,7 @@ struct Model {
   /// Version 1 spots with a network that has one more output, for a window with no whole gesture.
   std::vector<Member> spotters;
   /// The lengths of the windows that a spotter tries, in the training clips' unit of time.
+  static constexpr float kFastest = 0.75f, kSlowest = 1.4f;  // times the examples' lengths
   float shortest = 0, typical = 0, longest = 0;
 
   int classes() const {
