@@ -50,8 +50,7 @@ void calibrate(Model& model, std::span<const Activations> held_out, std::span<co
   const float count = static_cast<float>(shortfalls.size());
   const float usual = std::lerp(kTypicalShortfall, quantile(shortfalls, kCovered),
                                 count / (count + kPriorExamples));
-  model.shortfall_tolerance =
-      std::max(usual, least_shortfall(variety));
+  model.shortfall_tolerance = std::max(usual, least_shortfall(variety));
 }
 
 }  // namespace limbwise::gesture

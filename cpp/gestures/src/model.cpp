@@ -79,7 +79,7 @@ std::vector<float> Model::log_odds(const Activations& activations) const {
     odds[c] = inverse_temperature * (dense_weight * activations.scores[c] +
                                      similarity_weight * activations.similarities[c] +
                                      kernel_weight * activations.kernel_scores[c] +
- likeness_weight * activations.likenesses[c]);
+                                     likeness_weight * activations.likenesses[c]);
     require(std::isfinite(odds[c]), "the model's weights are too large to compute with");
   }
   return odds;

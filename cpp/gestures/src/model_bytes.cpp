@@ -24,8 +24,9 @@ void fields(Stream& stream, SomeModel& model) {
          model.least_familiarity, model.spotters, model.shortest, model.typical, model.longest);
   if (model.version == 1) return;
   auto& exemplars = model.exemplars;
-  stream(model.origin_joint, model.kernels, model.kernel_weight, model.likeness_weight, model.shortfall_tolerance,
-         exemplars.values, exemplars.labels, exemplars.mirrors, exemplars.tolerances);
+  stream(model.origin_joint, model.kernels, model.kernel_weight, model.likeness_weight,
+         model.shortfall_tolerance, exemplars.values, exemplars.labels, exemplars.mirrors,
+         exemplars.tolerances);
 }
 
 struct Writer {

@@ -27,7 +27,7 @@ struct Activations {
   std::vector<float> kernel_scores;  ///< averaged
   std::vector<float> likenesses;     ///< to each class's nearest example
   Exemplars::Query query;
-  std::vector<float> features;       ///< each network's last pooled values
+  std::vector<float> features;  ///< each network's last pooled values
 };
 
 struct Verdict {
