@@ -24,6 +24,9 @@ int joint_at_origin(std::span<const Clip> clips) {
 
 Clip without_dropouts(Clip clip, int origin_joint, std::vector<double>& storage) {
   storage.clear();
+  const auto values = Eigen::ArrayXd::Map(clip.positions.data(), clip.positions.size());
+  // Much the quicker test, which settles it for most clips.
+  if (values.abs().minCoeff<Eigen::PropagateNaN>() > 0) return clip;
   const auto is_lost = [&](std::size_t frame, int joint) {
     return joint != origin_joint && is_zero(clip.at(frame, joint), clip.axes);
   };

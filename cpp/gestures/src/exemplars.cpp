@@ -1,12 +1,14 @@
 #include "limbwise/gesture/exemplars.hpp"
 
+#include <numbers>
+
 namespace limbwise::gesture {
 namespace {
 
 constexpr int kRows = kTrajectorySteps;
 constexpr int kBand = 4;        // The most steps by which one may be ahead of the other.
 constexpr int kCandidates = 4;  // that are warped
-constexpr int kOutlineSteps = 6;
+constexpr int kWaves = 4;       // in an outline
 constexpr int kRounds = 3;
 constexpr float kSettled = 0.05f;
 // These variances are relative to the sum of the squared bone lengths. Less than the first is
@@ -15,16 +17,20 @@ constexpr float kStill = 0.002f, kModerate = 0.06f;
 constexpr float kPostureWeight = 0.09f;
 constexpr float kShortestBone = 0.02f;
 
-/// Fewer steps, less their mean, end to end. Its squared norm is its variance.
+/// The slowest terms of its cosine transform. Their squares add up to most of its variance.
 Eigen::RowVectorXf outline_of(const Trajectory& trajectory) {
-  constexpr int kMerged = kRows / kOutlineSteps;
+  using Waves = Eigen::Array<float, kWaves, kRows>;
+  static const Waves kCosines = Waves::NullaryExpr([](Eigen::Index wave, Eigen::Index t) {
+    return std::numbers::sqrt2_v<float> / kRows *
+           std::cos(std::numbers::pi_v<float> * (wave + 1) * (t + 0.5f) / kRows);
+  });
   const Eigen::Index width = trajectory.cols();
-  Eigen::RowVectorXf outline = Eigen::RowVectorXf::Zero(kOutlineSteps * width);
-  Eigen::RowVectorXf mean = Eigen::RowVectorXf::Zero(width);
-  for (const auto row : trajectory.rowwise()) mean += row / kRows;
-  for (int t = 0; t < kRows; ++t)
-    outline.segment(t / kMerged * width, width) += trajectory.row(t) - mean;
-  return outline / (kMerged * std::sqrt(1.f * kOutlineSteps));
+  Eigen::RowVectorXf outline = Eigen::RowVectorXf::Zero(kWaves * width);
+  for (int wave = 0; wave < kWaves; ++wave) {
+    for (int t = 0; t < kRows; ++t)
+      outline.segment(wave * width, width) += kCosines(wave, t) * trajectory.row(t);
+  }
+  return outline;
 }
 
 Eigen::RowVectorXf middle_of(const Trajectory& trajectory) {

@@ -4,6 +4,7 @@
 
 #include "gestures/src/products_kernel.hpp"
 #include "gestures/src/ridge.hpp"
+#include "gestures/src/sliding_kernel.hpp"
 #include "limbwise/runtime/interruption.hpp"
 #include "limbwise/runtime/threads.hpp"
 
@@ -11,13 +12,13 @@ namespace limbwise::gesture {
 namespace {
 
 constexpr int kRows = KernelClassifier::kRows, kChannels = KernelClassifier::kChannels;
-constexpr int kKernels = KernelClassifier::kKernels, kWidth = KernelClassifier::kWidth;
+constexpr int kKernels = KernelClassifier::kKernels;
 
 // Discriminant channels find what sets look-alike gestures apart, in one view each. Those that mix
 // a few columns at random keep more of movements that differ from take to take.
 constexpr View kDiscriminantViews[] = {
     {kBones, kDistances}, {kDistances, kOffsets}, {kOffsets, kSlowVelocities}, {kTravel}};
-constexpr int kRandomMembers = 2, kColumnsInChannel = 3, kChannelsInKernel = 5;
+constexpr int kRandomMembers = 2, kColumnsInChannel = 3;
 constexpr int kMaxColumns = 192;        // of a view
 constexpr int kScalingSamples = 48;     // They set the level and spread of channels and kernels.
 constexpr int kFewColumns = 40;         // A kind with fewer is drawn less often.
@@ -44,14 +45,6 @@ RowVector spread_around(const RowVector& mean, const RowMatrix& values) {
   RowVector sum = RowVector::Zero(values.cols());
   for (const auto row : values.rowwise()) sum += (row - mean).cwiseAbs2();
   return (sum / values.rows()).cwiseSqrt();
-}
-
-/// The layer with these weights whose `outputs`, found without a bias, have a mean of `level`
-/// and a spread of 1.
-Linear standardised(const RowMatrix& weights, const RowMatrix& outputs, const RowVector& level) {
-  const RowVector mean = mean_row(outputs);
-  const RowVector scale = (spread_around(mean, outputs).array() + 1e-4f).inverse();
-  return linear(scale.asDiagonal() * weights, level - mean.cwiseProduct(scale));
 }
 
 /// Each class's mean, for samples of `rows` rows each.
@@ -165,35 +158,50 @@ RowMatrix discriminant_channels(RowMatrix rows, const RowVector& weights, int cl
   return solve_ridge(rows, kChannelShrinkage, contrasts) * weights.asDiagonal();
 }
 
-/// Sets `channels` and `kernels`.
-void draw_kernels(KernelClassifier& member, const RowMatrix& rows, const RowMatrix& channels,
-                  nn::Random& random) {
-  const int stride = static_cast<int>(rows.cols()),
-            columns = static_cast<int>(member.columns.size());
-  const int count = std::min<int>(kScalingSamples, rows.rows() / kRows);
-  const auto sample = [&](int i) {
-    return nn::Rows<const float>{&rows(i * (rows.rows() / kRows) / count * kRows, 0), stride};
-  };
-  const RowMatrix mixing = channels.leftCols(columns) / (channels.norm() + 1e-12f);
-  const Linear unscaled = linear(mixing, RowVector::Zero(kChannels));
-  RowMatrix outputs(count * kRows, kChannels);
-  for (int i = 0; i < count; ++i)
-    unscaled.dense.apply(sample(i), kRows, {&outputs(i * kRows, 0), kChannels});
-  member.channels = standardised(mixing, outputs, RowVector::Zero(kChannels));
+/// A few of the samples, spread over all.
+std::vector<nn::Rows<const float>> some_of(const RowMatrix& rows) {
+  const Eigen::Index samples = rows.rows() / kRows;
+  const Eigen::Index count = std::min<Eigen::Index>(kScalingSamples, samples);
+  std::vector<nn::Rows<const float>> some;
+  for (Eigen::Index i = 0; i < count; ++i)
+    some.push_back({&rows(i * samples / count * kRows, 0), static_cast<int>(rows.cols())});
+  return some;
+}
 
-  RowMatrix kernels = RowMatrix::Zero(kKernels, kWidth * kChannels);
-  RowVector levels(kKernels);
+/// The factors that give each column a spread of 1.
+RowVector scales_of(const RowMatrix& outputs) {
+  return (spread_around(mean_row(outputs), outputs).array() + 1e-4f).inverse();
+}
+
+/// The layer whose outputs have these directions, a mean of 0 and a spread of 1.
+Linear standardised(RowMatrix weights, std::span<const nn::Rows<const float>> samples) {
+  weights /= weights.norm() + 1e-12f;
+  const Linear unscaled = linear(weights, RowVector::Zero(kChannels));
+  RowMatrix outputs(samples.size() * kRows, kChannels);
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    unscaled.dense.apply(samples[i], kRows, {&outputs(i * kRows, 0), kChannels});
+  const RowVector scales = scales_of(outputs);
+  return linear(scales.asDiagonal() * weights, -mean_row(outputs).cwiseProduct(scales));
+}
+
+/// Each kernel's responses have a spread of 1, around a level of its own.
+void draw_kernels(KernelClassifier& member, std::span<const nn::Rows<const float>> samples,
+                  nn::Random& random) {
+  member.sources.resize(Sliding::kGroups * Sliding::kChannelsInGroup);
+  member.weights.resize(kKernels * Sliding::kTaps);
+  member.bias.assign(kKernels, 0);
+  for (int& source : member.sources) source = random.below(kChannels);
+  for (float& weight : member.weights) weight = bell(random);
+  RowMatrix outputs(samples.size() * kRows, kKernels);
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    member.respond(samples[i], &outputs(i * kRows, 0));
+  const RowVector mean = mean_row(outputs), scales = scales_of(outputs);
+  constexpr int kSize = Sliding::kKernelsInGroup;
   for (int k = 0; k < kKernels; ++k) {
-    for (int i = 0; i < kChannelsInKernel; ++i) {
-      const int channel = random.below(kChannels);
-      for (int t = 0; t < kWidth; ++t) kernels(k, t * kChannels + channel) = bell(random);
-    }
-    levels[k] = random.within(1);
+    member.bias[k] = random.within(1) - mean[k] * scales[k];
+    for (int tap = 0; tap < Sliding::kTaps; ++tap)
+      member.weights[(k / kSize * Sliding::kTaps + tap) * kSize + k % kSize] *= scales[k];
   }
-  member.kernels = linear(kernels, RowVector::Zero(kKernels));
-  outputs.resize(count * kRows, kKernels);
-  for (int i = 0; i < count; ++i) member.respond(sample(i), &outputs(i * kRows, 0));
-  member.kernels = standardised(kernels, outputs, levels);
 }
 
 /// Ridge regression from the pooled responses to 1 for a sample's class and 0 for the others.
@@ -253,7 +261,9 @@ std::vector<KernelClassifier> learn_kernels(const Rig& rig, const Standardiser& 
     const RowMatrix channels = m < discriminants
                                    ? discriminant_channels(rows[m], weights, classes, own)
                                    : random_channels(rows[m].cols(), own);
-    draw_kernels(members[m], rows[m], channels, own);
+    const auto some = some_of(rows[m]);
+    members[m].channels = standardised(channels.leftCols(members[m].columns.size()), some);
+    draw_kernels(members[m], some, own);
     fit_scores(members[m], rows[m], classes);
   });
   return members;

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cstring>
 
+#include "gestures/src/sliding_kernel.hpp"
 #include "limbwise/gesture/model.hpp"
 #include "limbwise/runtime/errors.hpp"
 
@@ -50,7 +51,8 @@ struct Writer {
   }
   void put(const Linear& layer) { (*this)(layer.weights, layer.bias); }
   void put(const KernelClassifier& member) {
-    (*this)(member.columns, member.channels, member.kernels, member.scores);
+    (*this)(member.columns, member.channels, member.sources, member.weights, member.bias,
+            member.scores);
   }
 };
 
@@ -91,7 +93,8 @@ struct Reader {
     layer = Linear(std::move(weights), std::move(bias));
   }
   void get(KernelClassifier& member) {
-    (*this)(member.columns, member.channels, member.kernels, member.scores);
+    (*this)(member.columns, member.channels, member.sources, member.weights, member.bias,
+            member.scores);
   }
 };
 
@@ -126,8 +129,11 @@ void check_kernels(const KernelClassifier& member, int columns, int classes) {
   };
   expect(below(member.columns, columns) &&
          maps(member.channels, std::ssize(member.columns), Shape::kChannels) &&
-         maps(member.kernels, Shape::kWidth * Shape::kChannels, Shape::kKernels) &&
          maps(member.scores, Shape::kFeatures, classes));
+  expect(member.sources.size() == Sliding::kGroups * Sliding::kChannelsInGroup &&
+         below(member.sources, Shape::kChannels) &&
+         member.weights.size() == Shape::kKernels * Sliding::kTaps &&
+         member.bias.size() == Shape::kKernels);
 }
 
 void check_exemplars(const Exemplars& exemplars, const Rig& rig, int classes) {

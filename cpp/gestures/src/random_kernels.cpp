@@ -1,5 +1,7 @@
 #include "limbwise/gesture/random_kernels.hpp"
 
+#include "gestures/src/sliding_kernel.hpp"
+
 namespace limbwise::gesture {
 
 void halve(nn::Rows<const float> image, std::span<const int> columns, nn::Rows<float> halved) {
@@ -16,7 +18,10 @@ void KernelClassifier::respond(nn::Rows<const float> own, float* responses) cons
   channels.dense.apply(own, kRows, {padded[1], kChannels});
   std::ranges::copy(padded[1], padded[0]);
   std::ranges::copy(padded[kRows], padded[kRows + 1]);
-  kernels.dense.apply({padded[0], kChannels}, kRows, {responses, kKernels});
+  static_assert(kRows == Sliding::kRows && kChannels == Sliding::kChannels &&
+                kKernels == Sliding::kKernels);
+  const auto kernel = LIMBWISE_DISPATCH(slide);
+  kernel({padded[0], sources.data(), weights.data(), bias.data()}, responses);
 }
 
 void KernelClassifier::pool(nn::Rows<const float> own, float* features) const {

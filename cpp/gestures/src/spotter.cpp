@@ -15,7 +15,7 @@ constexpr float kMinCompleteness = 0.6f, kConfident = 0.95f;
 // A whole beats an equally convincing part of it, by its duration and path to these powers.
 constexpr float kLengthBonus = 0.1f, kTravelBonus = 0.25f, kNetworkLengthBonus = 0.2f;
 // At this distance from every example, a window is as likely as not to hold no whole gesture.
-constexpr float kIncomplete = 0.7f;
+constexpr float kIncomplete = 0.45f, kMostIncomplete = 0.7f;
 constexpr double kRefinements[] = {0.12, 0.08, 0.04};  // steps, in window lengths
 // How long a candidate waits for a better one, in typical gestures; and more the less sure it is.
 constexpr double kPatience = 0.15, kPatienceWhenUnsure = 3;
@@ -90,11 +90,22 @@ Clip Spotter::frames_until(double time) const {
   return {{times_.data(), count}, {positions_.data(), count * joints * axes}, joints, axes};
 }
 
+/// It is more lenient for gestures whose examples differ more, and for a user who asks for less
+/// familiar movements too, but never so much that stillness passes.
+float Spotter::completeness(const Exemplars::Match& match) const {
+  const float usual = model_->least_familiarity;
+  const float asked = options_.least_familiarity.value_or(usual);
+  const float own =
+      std::clamp(1.25f * model_->exemplars.tolerances[match.label], kIncomplete, kMostIncomplete);
+  return closeness(match.warped,
+                   asked < usual ? std::lerp(kMostIncomplete, own, asked / usual) : own);
+}
+
 void Spotter::examine(Window& window) const {
   const Clip clip = frames_until(window.ready());
   if (model_->version == 1) return examine_by_network(clip, window);
   const Exemplars::Match match = match_in(*model_, clip, window.when);
-  window.completeness = closeness(match.warped, kIncomplete);
+  window.completeness = completeness(match);
   if (!(window.completeness >= kMinCompleteness)) return;
   const float length = static_cast<float>(window.when.length());
   // It can be a part only of a longer gesture, and that must end in time.
@@ -124,7 +135,7 @@ Spotter::Window Spotter::refined(Window window) const {
       }
     }
   }
-  window.completeness = closeness(best.warped, kIncomplete);
+  window.completeness = completeness(best);
   window.verdict = model_->predict(required_poses(*model_, clip, window.when));
   // The examples had their idle ends cut off, which warping cannot see.
   const Clip inside = clip.within(window.when);

@@ -23,10 +23,14 @@ struct Linear {
 struct KernelClassifier {
   /// It sees the image with each two rows averaged.
   static constexpr int kRows = kSteps / 2;
-  static constexpr int kChannels = 32, kWidth = 3, kKernels = 256, kFeatures = 2 * kKernels;
+  static constexpr int kChannels = 32, kKernels = 256, kFeatures = 2 * kKernels;
 
   std::vector<int> columns;
-  Linear channels, kernels, scores;
+  Linear channels;
+  /// The kernels, in groups that each read a few channels; src/sliding_kernel.hpp has the order.
+  std::vector<int> sources;
+  std::vector<float> weights, bias;
+  Linear scores;
 
   /// Each kernel's response at each row, from `kRows` rows of the classifier's own columns.
   void respond(nn::Rows<const float> own, float* responses) const;

@@ -58,6 +58,7 @@ class Spotter {
   Clip frames_until(double time) const;
   void examine(Window& window) const;
   void examine_by_network(const Clip& clip, Window& window) const;
+  float completeness(const Exemplars::Match& match) const;
   Window refined(Window window) const;
   std::vector<Window> windows_until(double time);
   void advance(double time, std::vector<Event>& events);
