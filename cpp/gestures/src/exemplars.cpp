@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kRows = kTrajectorySteps;
 constexpr int kBand = 4;        // The most steps by which one may be ahead of the other.
-constexpr int kCandidates = 4;  // that are warped
+constexpr int kCandidates = 3;  // that are warped
 constexpr int kWaves = 4;       // in an outline
 constexpr int kRounds = 3;
 constexpr float kSettled = 0.05f;
@@ -118,28 +118,39 @@ float warped_distance(const Trajectory& a, const Trajectory& b) {
 void Exemplars::index(const Rig& rig) {
   const int width = rig.joints() * rig.axes;
   std::vector<float> outlines;
-  trajectories_.clear(), variances_.clear();
+  trajectories_.clear(), variances_.clear(), outlines_.clear();
   for (std::size_t i = 0; i < labels.size(); ++i) {
     trajectories_.push_back(Trajectory::Map(&values[i * kRows * width], kRows, width));
     const Eigen::RowVectorXf outline = outline_of(trajectories_.back());
     outlines.insert(outlines.end(), outline.begin(), outline.end());
     variances_.push_back(outline.squaredNorm());
+    if (i + 1 < labels.size() && labels[i + 1] == labels[i]) continue;
+    outlines_.emplace_back(outlines, std::vector<float>(outlines.size() / outline.size()));
+    outlines.clear();
   }
-  outlines_ = nn::Dense(outlines, std::vector<float>(labels.size()));
 }
 
-Exemplars::Query Exemplars::query(const Rig& rig, const Poses& poses) const {
+Exemplars::Query Exemplars::query(const Rig& rig, const Poses& poses,
+                                  const std::vector<bool>& wanted) const {
   Query query{{trajectory_of(rig, poses), trajectory_of(rig, rig.mirrored(poses))}, {}};
-  RowMatrix outlines(2, outlines_.inputs());
+  RowMatrix outlines(2, outlines_[0].inputs());
   outlines << outline_of(query.sides[0]), outline_of(query.sides[1]);
-  const int stride = outlines_.outputs() + nn::Dense::kGroup;
+  const float own[] = {outlines.row(0).squaredNorm(), outlines.row(1).squaredNorm()};
+  const int stride = static_cast<int>(labels.size()) + nn::Dense::kGroup;
   query.unwarped.resize(2, stride);
-  outlines_.apply({outlines.data(), outlines_.inputs()}, 2, {query.unwarped.data(), stride});
-  for (int side = 0; side < 2; ++side) {
-    const float own = outlines.row(side).squaredNorm();
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-      float& value = query.unwarped(side, i);
-      value = (own + variances_[i] - 2 * value) / (own + variances_[i] + kStill);
+  for (int label = 0, first = 0; label < std::ssize(outlines_);
+       first += outlines_[label++].outputs()) {
+    const nn::Dense& products = outlines_[label];
+    if (!wanted.empty() && !wanted[label]) {
+      query.unwarped.middleCols(first, products.outputs()).setConstant(INFINITY);
+      continue;
+    }
+    products.apply({outlines.data(), products.inputs()}, 2, {&query.unwarped(0, first), stride});
+    for (int side = 0; side < 2; ++side) {
+      for (int i = first; i < first + products.outputs(); ++i) {
+        float& value = query.unwarped(side, i);
+        value = (own[side] + variances_[i] - 2 * value) / (own[side] + variances_[i] + kStill);
+      }
     }
   }
   return query;

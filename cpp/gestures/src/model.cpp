@@ -54,10 +54,6 @@ Activations Model::forward(const Poses& poses) const {
   standardiser.draw(rig, poses, {}, image[0]);
   const std::vector<float> zeros(classes());
   Activations activations{zeros, zeros, zeros, zeros, {}, {}};
-  if (!exemplars.empty()) {
-    activations.query = exemplars.query(rig, poses);
-    activations.likenesses = exemplars.likenesses(activations.query);
-  }
   for (const KernelClassifier& member : kernels)
     member.add_scores(image[0], 1.f / kernels.size(), activations.kernel_scores);
   for (const auto& [view, network] : members) {
@@ -70,6 +66,14 @@ Activations Model::forward(const Poses& poses) const {
   }
   if (!templates.empty())
     activations.similarities = structural_similarities(activations.features, templates);
+  if (exemplars.empty()) return activations;
+  // Only the classes that their examples could still make the likeliest are compared with them.
+  const std::vector<float> odds = log_odds(activations);
+  const float least = std::ranges::max(odds) - inverse_temperature * likeness_weight;
+  std::vector<bool> wanted;
+  for (float value : odds) wanted.push_back(value >= least);
+  activations.query = exemplars.query(rig, poses, wanted);
+  activations.likenesses = exemplars.likenesses(activations.query);
   return activations;
 }
 

@@ -142,6 +142,9 @@ void check_exemplars(const Exemplars& exemplars, const Rig& rig, int classes) {
          exemplars.values.size() == size * exemplars.labels.size());
   expect(std::ssize(exemplars.mirrors) == classes && below(exemplars.mirrors, 2) &&
          std::ssize(exemplars.tolerances) == classes && std::ranges::min(exemplars.tolerances) > 0);
+  const auto jumps = [](int label, int next) { return next != label && next != label + 1; };
+  expect(exemplars.labels.front() == 0 && exemplars.labels.back() == classes - 1 &&
+         std::ranges::adjacent_find(exemplars.labels, jumps) == exemplars.labels.end());
 }
 
 void check_model(const Model& model) {

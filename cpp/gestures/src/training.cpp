@@ -14,7 +14,8 @@
 namespace limbwise::gesture {
 namespace {
 
-// Networks that see different features make different mistakes.
+// Networks that see different features make different mistakes. The first two see them all, and
+// are enough beside the kernels.
 constexpr View kViews[] = {{kBones, kOffsets}, {kOffsets}, {kDistances, kOffsets}, {kTravel}};
 constexpr float kSimilarityWeight = 4, kKernelWeight = 10, kLikenessWeight = 5;
 // The samples that a network, and the kernels, learn from in the second round.
@@ -137,7 +138,7 @@ class TrainingRun {
   }
 
   void add_networks() {
-    for (View own : kViews) {
+    for (View own : std::span(kViews).first(options_.steps.kernels ? 2 : std::size(kViews))) {
       // One joint alone has no bones or distances.
       const View view = !options_.steps.ensemble || model_.rig.joints() == 1 ? View{} : own;
       model_.members.push_back({view, {}});

@@ -35,7 +35,7 @@ class Exemplars {
     RowMatrix unwarped;   ///< (side, exemplar)
   };
 
-  /// The trajectories end to end, and each one's class.
+  /// The trajectories end to end, and each one's class, in rising order with none left out.
   std::vector<float> values;
   std::vector<int> labels;
   /// For each class: whether its mirror image counts, and the distance that is half familiar.
@@ -46,7 +46,8 @@ class Exemplars {
   /// Call it once the lists are filled.
   void index(const Rig& rig);
 
-  Query query(const Rig& rig, const Poses& poses) const;
+  /// Only the classes that are `wanted` can match; by default, all.
+  Query query(const Rig& rig, const Poses& poses, const std::vector<bool>& wanted = {}) const;
   /// For each class, from 0 to 1: how like its nearest example the movement is, without warping.
   std::vector<float> likenesses(const Query& query) const;
   /// Among the examples of one class, or with no label of all. Only the few that are nearest
@@ -55,7 +56,7 @@ class Exemplars {
 
  private:
   std::vector<Trajectory> trajectories_;
-  nn::Dense outlines_;
+  std::vector<nn::Dense> outlines_;  // of each class
   std::vector<float> variances_;
 };
 
