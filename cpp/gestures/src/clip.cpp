@@ -46,7 +46,7 @@ void check_clip(const Clip& clip) {
   const Eigen::Map<const Eigen::ArrayXd> values(clip.positions.data(), clip.positions.size());
   // The sum is much the quicker test, and settles it unless there are gaps.
   require(values.abs().sum() <= kLargestValue || !(values.abs() > kLargestValue).any(),
-          "a coordinate is beyond 1e12");
+          "a coordinate is infinite or beyond 1e12; NaN marks a missing one");
 }
 
 Interval moving_extent(const Clip& clip) {

@@ -183,7 +183,8 @@ Exemplars::Match Exemplars::nearest(const Query& query, int label) const {
   }
   Match best;
   for (const auto& [unwarped, side, exemplar] : few) {
-    if (exemplar < 0) break;
+    // Warping seldom takes off more than half.
+    if (exemplar < 0 || unwarped > 2 * best.warped) break;
     const float warped = warped_distance(query.sides[side], trajectories_[exemplar]);
     if (warped < best.warped) best = {labels[exemplar], warped, few[0].unwarped};
   }

@@ -5,10 +5,19 @@
 namespace limbwise::gesture {
 
 void halve(nn::Rows<const float> image, std::span<const int> columns, nn::Rows<float> halved) {
+  const auto skips = [](int column, int next) { return next != column + 1; };
+  const bool is_run = std::ranges::adjacent_find(columns, skips) == columns.end();
+  const auto run_in = [&](const float* row) {
+    return Eigen::ArrayXf::Map(row + columns[0], columns.size());
+  };
   for (int row = 0; row < KernelClassifier::kRows; ++row) {
     const float *early = image[2 * row], *late = image[2 * row + 1];
     float* mean = halved[row];
-    for (int column : columns) *mean++ = 0.5f * (early[column] + late[column]);
+    if (is_run) {
+      Eigen::ArrayXf::Map(mean, columns.size()) = 0.5f * (run_in(early) + run_in(late));
+    } else {
+      for (int column : columns) *mean++ = 0.5f * (early[column] + late[column]);
+    }
   }
 }
 

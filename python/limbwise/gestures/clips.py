@@ -80,10 +80,14 @@ class ClipLayout:
 
     def frames(self, clip: Clip, used: Sequence[int] | None = None) -> Frames:
         """`used` are the joints that a named clip must have; by default all."""
-        if not isinstance(clip, Motion | Keypoints):
+        if not isinstance(clip, (Motion, Keypoints)):
             if self.names is not None:
                 raise InputError("the model's joints go by name, so a bare array cannot be matched")
-            positions = floats(clip, "the clip", ("time", "joint", "axis"))
+            # The core checks the values, and a second check would take a tenth of the time.
+            if type(clip) is np.ndarray and clip.dtype == np.float64 and clip.ndim == 3:
+                positions = clip
+            else:
+                positions = floats(clip, "the clip", ("time", "joint", "axis"))
             times = np.arange(len(positions), dtype=np.float64)
             return times / self.fps if self.fps else times, positions
         positions = clip.positions if isinstance(clip, Motion) else clip.xy
