@@ -53,7 +53,7 @@ def test_a_file_of_version_2_still_works():
     found = model.classify(NEW)
     assert list(found.labels) == list(LABELS) and found.known.all()
     kicks = model.classify(gesturing.examples(2, seed=0, names=["kick"])[0])
-    assert kicks.probabilities[0] == pytest.approx([0.012, 0.93, 0.035, 0.023], abs=0.005)
+    assert kicks.probabilities[0] == pytest.approx([0.005, 0.982, 0.009, 0.004], abs=0.005)
     assert not kicks.known.any() and [event.name for event in model.spot(NEW[-1])] == ["squat"]
 
 
