@@ -32,7 +32,9 @@ def damage(args):
     for name, known, test in sets:
         for zeros in (False, True):
             own, others = (gesture_trials.all_damaged(part, rng, zeros) for part in (known, test))
-            ours, peer = (np.mean(m(own, others, seed) != test.labels) for m in (limbwise, minirocket))
+            ours, peer = (
+                np.mean(m(own, others, seed) != test.labels) for m in (limbwise, minirocket)
+            )
             lost = "as zeros" if zeros else "left out or repeated"
             yield f"{name}, lost frames {lost}: {ours:.1%} wrong, MiniRocket {peer:.1%}"
 

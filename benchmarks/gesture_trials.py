@@ -5,6 +5,7 @@ other people do the test clips. docs/training.md gives the layout of the capture
 """
 
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -39,11 +40,13 @@ def repetitions_in(take):
     offsets = take - take[:, 6:8].mean(axis=1, keepdims=True) * [1, 0, 1]
     flat = (offsets - offsets.mean(axis=0)).reshape(len(take), -1)
     depth = gaussian_filter1d(flat @ np.linalg.eigh(flat.T @ flat)[1][:, -1], 2)
-    raised = (take[:, 8:10] - take[:, 6:8] + 0.3 * (take[:, 4:6] - take[:, 0:2]))[..., 1].sum(axis=1)
+    raised = (take[:, 8:10] - take[:, 6:8] + 0.3 * (take[:, 4:6] - take[:, 0:2]))[..., 1].sum(
+        axis=1
+    )
     depth *= np.sign(np.cov(depth, raised)[0, 1])
     peaks = find_peaks(depth, prominence=0.45 * np.ptp(depth))[0]
-    cuts = [a + np.argmin(depth[a:b]) for a, b in zip(peaks, peaks[1:], strict=False)]
-    return list(zip(cuts, cuts[1:], strict=False))
+    cuts = [a + np.argmin(depth[a:b]) for a, b in pairwise(peaks)]
+    return list(pairwise(cuts))
 
 
 def rehabilitation_takes(folder, split="train"):
@@ -113,7 +116,9 @@ def strokes(rng, people=10, takes=2, kinds=look_alikes):
             habit = keys * rng.uniform(0.8, 1.15) + rng.normal(0, 8, 4)
             habit += rng.normal(0, 8, keys.shape)
             for _ in range(takes):
-                poses = idle + 0.3 * figure.SPREADS * rng.standard_normal((len(keys) + 4, len(idle)))
+                poses = idle + 0.3 * figure.SPREADS * rng.standard_normal(
+                    (len(keys) + 4, len(idle))
+                )
                 for side in arms[::-1][:sides]:
                     poses[2:-2, side] = habit + rng.normal(0, 5, keys.shape)
                 poses[[0, -1]] = poses[[1, -2]]

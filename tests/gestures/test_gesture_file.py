@@ -89,8 +89,17 @@ def test_no_damaged_number_crashes_or_gives_nan(file):
     model, rng = lw.GestureModel.load(file), np.random.default_rng(0)
     words = core_bytes(file).view(np.int32)
     # Small whole numbers are sizes and indices; the last few are window lengths or tolerances.
-    small = np.flatnonzero((np.abs(words) < 1 << 20) & ((words != 0) | (np.arange(len(words)) < 99)))
-    places = [*small[:80], *small[-30:], *rng.choice(small, 30), *rng.choice(len(words), 30), -1, -2]
+    small = np.flatnonzero(
+        (np.abs(words) < 1 << 20) & ((words != 0) | (np.arange(len(words)) < 99))
+    )
+    places = [
+        *small[:80],
+        *small[-30:],
+        *rng.choice(small, 30),
+        *rng.choice(len(words), 30),
+        -1,
+        -2,
+    ]
     refused = 0
     for place in places:
         for value in rng.choice([-1, 0, words[place] + 1, 4000, 2**31 - 1, 0x7F000000], 2):

@@ -81,7 +81,9 @@ def test_look_alikes_are_told_apart_through_jitter_and_jumping_limbs():
         clips = [m.positions + rng.normal(0, 0.025, m.positions.shape) for m in motions]
         for clip in clips:
             for first in rng.integers(len(clip), size=4):
-                clip[first : first + 3, rng.choice([2, 3, 4, 5, 8, 9, 10, 11])] += rng.normal(0, 0.2, 3)
+                clip[first : first + 3, rng.choice([2, 3, 4, 5, 8, 9, 10, 11])] += rng.normal(
+                    0, 0.2, 3
+                )
         return [clip[rng.random(len(clip)) > 0.15] for clip in clips], labels
 
     assert lw.GestureClassifier(0).fit(*filmed(3, seed=0)).score(*filmed(10, seed=1)) >= 0.95

@@ -17,7 +17,7 @@ from limbwise.support.archive import read_archive, write_archive
 from limbwise.support.arrays import Floats, distinct_names
 from limbwise.support.checks import Progress
 
-KIND = "gestures"
+KIND, VERSION = "gestures", gestures.VERSION
 
 
 class Recognition(NamedTuple):
@@ -122,7 +122,7 @@ class GestureModel:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Returns the model in a file that `save` wrote."""
-        with read_archive(Path(path), KIND, gestures.VERSION) as arrays:
+        with read_archive(Path(path), KIND, VERSION) as arrays:
             names = distinct_names(arrays["joints"]) if "joints" in arrays else None
             fps = GestureOptions(fps=arrays["fps"].item()).fps if "fps" in arrays else None
             return cls(arrays["core"].tobytes(), arrays["classes"], ClipLayout(names, fps))

@@ -1,4 +1,4 @@
-"""Ridge regression and the warped distance, as in the core's ridge.hpp and gesture/exemplars.hpp."""
+"""Ridge regression and the warped distance, as in the core's ridge.hpp and exemplars.hpp."""
 
 import numpy as np
 
