@@ -22,8 +22,8 @@ from generator.exercises import EXERCISES
 from generator.performer import exercise_script, perform
 
 #: Words in the captures' descriptions.
-ACTIVITIES = """basketball boxing salsa ladder steps drink laugh traffic stool windows mop playground
-Unknown jump run walk""".split()  # noqa: SIM905
+ACTIVITIES = """basketball boxing salsa ladder steps drink laugh traffic stool windows mop
+playground Unknown jump run walk""".split()  # noqa: SIM905
 #: For each joint, its jitter relative to the trunk's.
 _JITTER = np.r_[np.repeat([1.2, 2, 3, 1, 2, 3, 4], 2), 1, 1, 1.5, 1.5]
 _ARM_RANGE = [10, 0, -40, 10], [130, 70, 50, 120]
