@@ -1,7 +1,7 @@
 """The public gesture sets that the gesture benchmarks read, and the peers' input.
 
 A set is an .npz file with `frames` (all clips end to end), `lengths`, `labels`, and `train`, one
-mask for each split. docs/gestures.md names their sources.
+mask for each split. docs/methods/gestures.md names their sources.
 """
 
 import argparse

@@ -87,11 +87,11 @@ def test_a_timed_test_has_a_margin():
 
 def test_only_the_files_name_overrules_the_name_of_an_exercise():
     depth = 0.5 - 0.5 * np.cos(2 * np.pi * scenes.clock(7.5) / 2.5)
-    stoop = {"knee_flexion": 60, "ankle_flexion": 19, "hip_flexion": 86, "trunk_forward_lean": 45}
+    stoop = {"knee_flexion": 60, "ankle_flexion": 19, "hip_flexion": 79, "trunk_forward_lean": 38}
     stooping = mannequin.pose(scenes.clock(7.5), {name: a * depth for name, a in stoop.items()})
     shallow = Recording(stooping, 3)
     assert [bout.movement for bout in bouts_of(shallow.measures)] == ["deadlift"]
-    visits = [shallow.motion], [squats(100)]
+    visits = [shallow.motion], [squats(80)]
     assert list(courses(*visits)) == ["deadlift", "squat"]
     (course,) = courses(*visits, name="Squats_").values()
     assert [visit.names for visit in course.visits] == [["deadlift"], ["squat"]]

@@ -1,4 +1,4 @@
-"""A network as the arrays of a model file. docs/formats.md lists them."""
+"""A network as the arrays of a model file. docs/reference/models.md lists them."""
 
 from collections.abc import Mapping
 from typing import Any

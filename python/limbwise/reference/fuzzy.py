@@ -1,4 +1,4 @@
-"""The parts of the fuzzy network. docs/fuzzy.md gives the equations.
+"""The parts of the fuzzy network. docs/methods/fuzzy.md gives the equations.
 
 Inputs are (sample, input), centres and widths (rule, input), and weights (rule, 1 + input, output).
 """

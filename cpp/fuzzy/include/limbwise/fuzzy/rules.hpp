@@ -1,4 +1,5 @@
-// First-order Takagi-Sugeno rules over standardised inputs. docs/fuzzy.md gives the equations.
+// First-order Takagi-Sugeno rules over standardised inputs. docs/methods/fuzzy.md gives the
+// equations.
 #pragma once
 
 #include <Eigen/Core>

@@ -1,4 +1,4 @@
-// A trained gesture recogniser. `train` makes one; docs/gestures.md describes the method.
+// A trained gesture recogniser. `train` makes one; docs/methods/gestures.md describes the method.
 #pragma once
 
 #include <functional>

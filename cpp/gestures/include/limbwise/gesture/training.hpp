@@ -1,5 +1,6 @@
 // Learning gestures: random kernels, paper B's convolutional networks, and the examples to compare
-// with (docs/gestures.md). The clips must share one skeleton, and hold at least two classes.
+// with (docs/methods/gestures.md). The clips must share one skeleton, and hold at least two
+// classes.
 #pragma once
 
 #include <cstdint>

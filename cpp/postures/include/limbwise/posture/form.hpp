@@ -1,4 +1,5 @@
-// A score for how like a user's own good takes a movement is done. docs/postures.md explains it.
+// A score for how like a user's own good takes a movement is done. docs/methods/postures.md
+// explains it.
 //   score = mean grade of the frames × exp(-Σ mean(shortfall²) / 16)
 // A shortfall is by how many tolerances, beyond one, an angle's swing is less than a good one.
 #pragma once
