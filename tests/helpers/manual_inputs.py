@@ -16,6 +16,7 @@ import scenes
 import stages
 import takes
 from clips import encode
+from limbwise.analysis.demo import workout
 from limbwise.analysis.demo.figure import render_dressed
 from limbwise.capture.markers.render import render
 from limbwise.formats.video.writer import write_video
@@ -37,7 +38,7 @@ _RIG = {"cam01": takes.camera(0, (360, 480), 680), "cam02": takes.camera(60, (36
 
 
 def _view(path, camera):
-    squat = scenes.squat(scenes.clock(3, 10), heading=30, period=3)
+    squat = workout.workout(workout.arm_raises(1, "left_"), workout.squats(105), heading=30, fps=10)
     write_video(path, render_dressed(squat, _RIG[camera]))
 
 

@@ -85,13 +85,18 @@ def test_a_timed_test_has_a_margin():
     assert [one.exceeds for one in found] == [False, True]
 
 
+def stooped_squats(knee, lean):
+    times = scenes.clock(7.5)
+    depth = 0.5 - 0.5 * np.cos(2 * np.pi * times / 2.5)
+    angles = {"knee_flexion": knee, "ankle_flexion": 0.3 * knee, "hip_flexion": 0.7 * knee + lean}
+    angles["trunk_forward_lean"] = lean
+    return mannequin.pose(times, {name: size * depth for name, size in angles.items()})
+
+
 def test_only_the_files_name_overrules_the_name_of_an_exercise():
-    depth = 0.5 - 0.5 * np.cos(2 * np.pi * scenes.clock(7.5) / 2.5)
-    stoop = {"knee_flexion": 60, "ankle_flexion": 19, "hip_flexion": 79, "trunk_forward_lean": 38}
-    stooping = mannequin.pose(scenes.clock(7.5), {name: a * depth for name, a in stoop.items()})
-    shallow = Recording(stooping, 3)
+    shallow = Recording(stooped_squats(60, 46), 3)
     assert [bout.movement for bout in bouts_of(shallow.measures)] == ["deadlift"]
-    visits = [shallow.motion], [squats(80)]
+    visits = [shallow.motion], [stooped_squats(90, 42)]
     assert list(courses(*visits)) == ["deadlift", "squat"]
     (course,) = courses(*visits, name="Squats_").values()
     assert [visit.names for visit in course.visits] == [["deadlift"], ["squat"]]

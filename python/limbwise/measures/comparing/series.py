@@ -1,6 +1,6 @@
 """Which of one person's recordings show the same movement.
 
-Names mostly tell. But poor form may get no name, and a stooping squat may pass for a deadlift. Shape
+Names mostly tell. But poor form may get no name, and a stooped squat may pass for a deadlift. Shape
 alone cannot overrule a name, since abduction and scaption are alike too; the file's own name can.
 """
 
