@@ -11,9 +11,9 @@ import limbwise as lw
 TAUGHT = ["squat", "right arm", "hurdle step"]
 
 
-@pytest.fixture(scope="module")
-def therapist():
-    return lw.GestureModel.train(*gesturing.examples(5, seed=0, names=TAUGHT))
+@pytest.fixture(scope="module", params=[5, 22], ids=["kernels", "networks"])
+def therapist(request):
+    return lw.GestureModel.train(*gesturing.examples(request.param, seed=0, names=TAUGHT))
 
 
 def test_look_alikes_of_the_taught_exercises_are_unknown(therapist):

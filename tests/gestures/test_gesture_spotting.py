@@ -18,10 +18,20 @@ def names(events):
     return [event.name for event in events]
 
 
+@pytest.fixture(scope="module")
+def with_networks():
+    return lw.GestureModel.train(*gesturing.examples(16, seed=0))
+
+
+@pytest.fixture(scope="module", params=["kernels", "networks"])
+def model(request, with_networks):
+    return with_networks if request.param == "networks" else gesturing.trained()
+
+
 @pytest.mark.parametrize("manner", [{}, {"rest": 0}, {"fps": 12}, {"fps": 120}])
-def test_each_gesture_is_found_once_and_soon(manner, vector_level):
+def test_each_gesture_is_found_once_and_soon(model, manner, vector_level):
     motion, truth = recording(**manner)
-    events = gesturing.trained().spot(motion)
+    events = model.spot(motion)
     assert names(events) == SCRIPT
     assert all(a.end <= b.start for a, b in pairwise(events))
     for event, (_, start, end) in zip(events, truth, strict=True):
@@ -30,17 +40,30 @@ def test_each_gesture_is_found_once_and_soon(manner, vector_level):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_events_do_not_depend_on_pushes_or_threads(seed):
+def test_events_do_not_depend_on_pushes_or_threads(model, seed):
     motion, _ = recording(seed=seed, fps=60)
     motion.positions[300:390] = np.nan
     lw.set_threads(3)
-    expected = gesturing.trained().spot(motion)
+    expected = model.spot(motion)
     lw.set_threads(1)
-    spotter, events = gesturing.trained().spotter(), []
+    spotter, events = model.spotter(), []
     cuts = np.sort(np.random.default_rng(seed).choice(len(motion) - 1, 200, replace=False)) + 1
     for times in np.split(motion.times, cuts):
         events += spotter.extend(motion.between(times[0], times[-1]))
     assert events + spotter.finish() == expected != []
+
+
+def test_the_spotting_network_is_saved_and_changes_no_classification(with_networks, tmp_path):
+    motion, _ = recording()
+    with_networks.save(tmp_path / "model")
+    assert lw.GestureModel.load(tmp_path / "model").spot(motion) == with_networks.spot(motion)
+    options = lw.GestureOptions(spotting=False)
+    plain = lw.GestureModel.train(*gesturing.examples(16, seed=0), options)
+    plain.save(tmp_path / "plain")
+    assert (tmp_path / "model").stat().st_size > (tmp_path / "plain").stat().st_size + 50_000
+    clips, _ = gesturing.examples(1, seed=1)
+    assert (plain.classify(clips).familiarity == with_networks.classify(clips).familiarity).all()
+    assert plain.min_familiarity > gesturing.trained().min_familiarity
 
 
 def test_a_stream_reports_when_it_says_and_can_start_again():

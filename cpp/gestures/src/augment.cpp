@@ -75,7 +75,8 @@ Poses with_hidden_limb(const Rig& rig, Poses poses, nn::Random& random) {
   return poses;
 }
 
-/// `kSteps` values from `first` to `last`, at a pace that varies by about `drift`.
+}  // namespace
+
 Eigen::ArrayXf uneven_steps(float first, float last, nn::Random& random, float drift) {
   const Path even = Path::LinSpaced(0, 1);
   Path shares = even;
@@ -86,7 +87,14 @@ Eigen::ArrayXf uneven_steps(float first, float last, nn::Random& random, float d
   return first + (last - first) * shares;
 }
 
-}  // namespace
+void augment(const Rig& rig, Poses& poses, float strength, nn::Random& random) {
+  if (random.chance(kHidingChance)) {
+    if (Poses hidden = with_hidden_limb(rig, poses, random); rig.normalise(hidden)) poses = hidden;
+  }
+  static_cast<void>(rig.normalise(poses));  // If it fails, they stay as the example was normalised.
+  vary_bones(rig, poses, strength, random);
+  vary_view(rig, poses, strength, random);
+}
 
 Poses augmented_sample(const Example& example, const Pool& pool, const Rig& rig, float strength,
                        nn::Random& random) {
@@ -98,12 +106,7 @@ Poses augmented_sample(const Example& example, const Pool& pool, const Rig& rig,
     mix_limbs(rig, donor.play(Path::LinSpaced(first, last)), poses, random);
   }
   if (random.chance(example.mirror_chance)) poses = rig.mirrored(poses);
-  if (random.chance(kHidingChance)) {
-    if (Poses hidden = with_hidden_limb(rig, poses, random); rig.normalise(hidden)) poses = hidden;
-  }
-  static_cast<void>(rig.normalise(poses));  // If it fails, they stay as the example was normalised.
-  vary_bones(rig, poses, strength, random);
-  vary_view(rig, poses, strength, random);
+  augment(rig, poses, strength, random);
   return poses;
 }
 

@@ -89,12 +89,6 @@ std::vector<float> Model::log_odds(const Activations& activations) const {
   return odds;
 }
 
-float Model::shortfall(const Activations& activations, int label) const {
-  const int judges = !kernels.empty() + !members.empty();
-  const float level = (activations.kernel_scores[label] + activations.similarities[label]) / judges;
-  return std::max(1 - level, 0.f);
-}
-
 Verdict Model::predict(const Poses& poses) const {
   const Activations activations = forward(poses);
   auto probabilities = log_odds(activations);
@@ -104,8 +98,13 @@ Verdict Model::predict(const Poses& poses) const {
   float similarity = std::max(activations.similarities[label], 0.f);
   if (!exemplars.empty()) {
     const float distance = exemplars.nearest(activations.query, label).warped;
-    similarity = closeness(distance, exemplars.tolerances[label]) *
-                 closeness(shortfall(activations, label), shortfall_tolerance);
+    const float nearness = closeness(distance, exemplars.tolerances[label]);
+    if (members.empty()) {
+      similarity = nearness * closeness(activations.shortfall(label), shortfall_tolerance);
+    } else {
+      // Networks that know few classes find look-alikes similar too, so the examples set a ceiling.
+      similarity = std::min(similarity, 2 * nearness);
+    }
   }
   const float familiarity = probabilities[label] * similarity;
   return {std::move(probabilities), label, familiarity, familiarity >= least_familiarity};

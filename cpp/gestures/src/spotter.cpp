@@ -103,7 +103,7 @@ float Spotter::completeness(const Exemplars::Match& match) const {
 
 void Spotter::examine(Window& window) const {
   const Clip clip = frames_until(window.ready());
-  if (model_->version == 1) return examine_by_network(clip, window);
+  if (!model_->spotters.empty()) return examine_by_network(clip, window);
   const Exemplars::Match match = match_in(*model_, clip, window.when);
   window.completeness = completeness(match);
   if (!(window.completeness >= kMinCompleteness)) return;
@@ -265,7 +265,7 @@ void Spotter::settle(double time, std::vector<Event>& events) {
     candidates_.erase(candidates_.begin());
     settled_at_ = std::max(settled_at_, std::min(due, times_.back()));
 
-    if (model_->version > 1) window = refined(window);
+    if (model_->spotters.empty()) window = refined(window);
     const Verdict& verdict = window.verdict;
     const float confidence = window.completeness * verdict.probabilities[verdict.label];
     const Interval whole = window.when.widened(kEasing);

@@ -6,6 +6,7 @@
 #include "gestures/src/calibration.hpp"
 #include "gestures/src/exemplar_learning.hpp"
 #include "gestures/src/kernel_learning.hpp"
+#include "gestures/src/scenes.hpp"
 #include "limbwise/nn/trainer.hpp"
 #include "limbwise/runtime/errors.hpp"
 #include "limbwise/runtime/interruption.hpp"
@@ -17,15 +18,16 @@ namespace {
 // Networks that see different features make different mistakes. The first two see them all, and
 // are enough beside the kernels.
 constexpr View kViews[] = {{kBones, kOffsets}, {kOffsets}, {kDistances, kOffsets}, {kTravel}};
+constexpr View kSpotterView{kOffsets};
 constexpr float kSimilarityWeight = 4, kKernelWeight = 10, kLikenessWeight = 5;
 // The samples that a network, and the kernels, learn from in the second round.
 constexpr double kMinSamples = 4000, kSamplesAClip = 24, kMaxSamples = 120'000;
 constexpr double kMinKernelSamples = 160, kKernelSamplesAClip = 12, kMaxKernelSamples = 12'000;
 constexpr double kFirstRoundShare = 0.35;
+constexpr int kSpotterPace = 4;  // Its network learns from this many times as many samples.
 // With fewer clips, networks take many times as long as the kernels and add little to them.
 constexpr double kClipsForNetworks = 64;
 constexpr float kKernelAugmentation = 0.5f;  // A linear read-out cannot absorb as much.
-constexpr float kLeastFamiliarity = 0.45f;
 constexpr int kBatchesBetweenReports = 16, kStandardisingSamples = 128;
 
 /// Returns the number of classes.
@@ -103,6 +105,13 @@ std::vector<float> class_templates(const Model& model, const Pool& pool) {
   return templates;
 }
 
+/// A network in training.
+struct Learner {
+  nn::Trainer trainer;
+  nn::Trainer::Sampler sampler;
+  int pace;  ///< its batches for each of a member's
+};
+
 class TrainingRun {
  public:
   TrainingRun(Model& model, std::span<const Example> examples, int classes,
@@ -127,7 +136,11 @@ class TrainingRun {
     model_.exemplars = learn_exemplars(model_.rig, without(held), classes_, {}).exemplars;
     calibrate_on(held, variety);
     model_.exemplars = std::move(variety.exemplars);
+    const bool spots_by_network = !learners_.empty() && model_.spots();
+    if (spots_by_network) add_spotter(everyone);
     learn(everyone, 1);
+    if (spots_by_network)
+      model_.spotters.push_back({kSpotterView, learners_.back().trainer.network()});
   }
 
  private:
@@ -137,21 +150,35 @@ class TrainingRun {
     return steps.networks && (enough || !steps.kernels || steps.alters_networks());
   }
 
+  Learner& add_learner(View view, int outputs, int pace) {
+    const auto shape = shape_of(view.columns(model_.rig), outputs, options_.steps);
+    const nn::Random random(options_.seed, learners_.size() + 1);
+    learners_.push_back({{shape, random, options_.steps.prelu}, {}, pace});
+    return learners_.back();
+  }
+
   void add_networks() {
     for (View own : std::span(kViews).first(options_.steps.kernels ? 2 : std::size(kViews))) {
       // One joint alone has no bones or distances.
       const View view = !options_.steps.ensemble || model_.rig.joints() == 1 ? View{} : own;
       model_.members.push_back({view, {}});
-      trainers_.emplace_back(shape_of(view.columns(model_.rig), classes_, options_.steps),
-                             nn::Random(options_.seed, trainers_.size() + 1), options_.steps.prelu);
+      add_learner(view, classes_, 1);
       if (!options_.steps.ensemble) break;
     }
+  }
+
+  void add_spotter(const Pool& pool) {
+    Learner& spotter = add_learner(kSpotterView, classes_ + 1, kSpotterPace);
+    spotter.sampler = [this, own = pool](nn::Random& random, auto image, auto target) mutable {
+      const Poses poses = window_on_scene(own, model_, random, target);
+      model_.standardiser.draw(model_.rig, poses, kSpotterView, image);
+    };
   }
 
   /// Kernels and networks have an equal say.
   void set_weights() {
     const Steps& steps = options_.steps;
-    const float networks = trainers_.empty() ? 0 : steps.kernels ? 0.5f : 1;
+    const float networks = learners_.empty() ? 0 : steps.kernels ? 0.5f : 1;
     model_.kernel_weight = (1 - networks) * kKernelWeight;
     model_.likeness_weight = (1 - networks) * kLikenessWeight;
     model_.dense_weight = networks * steps.dense;
@@ -163,7 +190,7 @@ class TrainingRun {
   int batches_in(double share) const {
     const double samples = std::min(kMinSamples + kSamplesAClip * examples_.size(), kMaxSamples);
     const double batches = share * options_.effort * samples / nn::Trainer::kBatch;
-    return trainers_.empty() ? 0 : static_cast<int>(std::ceil(batches));
+    return learners_.empty() ? 0 : static_cast<int>(std::ceil(batches));
   }
 
   Poses sample_of(const Example& example, const Pool& pool, float strength,
@@ -203,28 +230,29 @@ class TrainingRun {
           learn_kernels(model_.rig, model_.standardiser, samples, classes_, next_seed());
     }
     report(1);
-    if (!trainers_.empty()) train_networks(pool, batches_in(share));
+    if (!learners_.empty()) train_networks(pool, batches_in(share));
   }
 
   void train_networks(const Pool& pool, int batches) {
-    std::vector<nn::Trainer::Sampler> samplers;
-    for (const Member& member : model_.members) {
-      samplers.push_back([this, view = member.view, own = pool](nn::Random& random, auto image,
-                                                                auto target) mutable {
+    for (std::size_t m = 0; m < model_.members.size(); ++m) {
+      learners_[m].sampler = [this, view = model_.members[m].view, own = pool](
+                                 nn::Random& random, auto image, auto target) mutable {
         const Example& example = own.next_balanced(random);
         target[example.label] = 1;
         model_.standardiser.draw(model_.rig, sample_of(example, own, 1, random), view, image);
-      });
+      };
     }
     for (int first = 0; first < batches; first += kBatchesBetweenReports) {
       const int end = std::min(first + kBatchesBetweenReports, batches);
-      runtime::parallel_for(trainers_.size(), [&](std::size_t m) {
-        for (int b = first; b < end; ++b) trainers_[m].step(samplers[m], (b + 0.5f) / batches);
+      runtime::parallel_for(learners_.size(), [&](std::size_t i) {
+        auto& [trainer, sampler, pace] = learners_.rbegin()[i];  // The slowest starts first.
+        for (int b = pace * first; b < pace * end; ++b)
+          trainer.step(sampler, (b + 0.5f) / (pace * batches));
       });
       report(end - first);
     }
-    for (std::size_t m = 0; m < trainers_.size(); ++m)
-      model_.members[m].network = trainers_[m].network();
+    for (std::size_t m = 0; m < model_.members.size(); ++m)
+      model_.members[m].network = learners_[m].trainer.network();
     model_.templates = class_templates(model_, pool);
   }
 
@@ -245,7 +273,8 @@ class TrainingRun {
       activations.push_back(model_.forward(examples_[i].play()));
       labels.push_back(examples_[i].label);
     }
-    calibrate(model_, activations, labels, variety);
+    calibrate(model_, activations, labels, variety,
+              static_cast<float>(examples_.size()) / classes_);
   }
 
   Model& model_;
@@ -254,7 +283,7 @@ class TrainingRun {
   const TrainOptions& options_;
   nn::Random random_;
   int done_ = 0, total_ = 0;
-  std::vector<nn::Trainer> trainers_;
+  std::vector<Learner> learners_;  // one for each member, then the spotter's
 };
 
 }  // namespace
@@ -272,9 +301,8 @@ Model train(std::span<const Clip> given, std::span<const int> labels, const Trai
   std::vector<Example> examples = examples_of(model, clips, labels);
   // A lone point's mirror image is another path, not the same one done with the other side.
   if (options.mirror && model.rig.joints() > 1) set_mirror_chances(model.rig, examples, classes);
-  TrainingRun(model, examples, classes, options).run();
-  model.least_familiarity = kLeastFamiliarity;
   if (options.spotting) set_window_lengths(model, examples);
+  TrainingRun(model, examples, classes, options).run();
   return model;
 }
 

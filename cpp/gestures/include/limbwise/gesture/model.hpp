@@ -28,6 +28,9 @@ struct Activations {
   std::vector<float> likenesses;     ///< to each class's nearest example
   Exemplars::Query query;
   std::vector<float> features;  ///< each network's last pooled values
+
+  /// How far a class's kernel score lies below the 1 of a perfect example.
+  float shortfall(int label) const { return std::max(1 - kernel_scores[label], 0.f); }
 };
 
 struct Verdict {
@@ -55,11 +58,11 @@ struct Model {
   float dense_weight = 1, similarity_weight = 0, kernel_weight = 0, likeness_weight = 0;
   float inverse_temperature = 1;
   Exemplars exemplars;
-  /// The `shortfall` that is half familiar.
+  /// Without networks, the `shortfall` that is half familiar.
   float shortfall_tolerance = 1;
   float least_familiarity = 0;
 
-  /// Version 1 spots with a network that has one more output, for a window with no whole gesture.
+  /// Beside `members`, a network with one more output, for a window with no whole gesture.
   std::vector<Member> spotters;
   /// The lengths of the windows that a spotter tries, in the training clips' unit of time.
   static constexpr float kFastest = 0.75f, kSlowest = 1.4f;  // times the examples' lengths
@@ -85,8 +88,6 @@ struct Model {
 
   Activations forward(const Poses& poses) const;
   std::vector<float> log_odds(const Activations& activations) const;
-  /// How far a class's score and similarity lie below the 1 of a perfect example.
-  float shortfall(const Activations& activations, int label) const;
   Verdict predict(const Poses& poses) const;
 
   /// Each clip should hold one gesture. An error names the first clip that cannot be used.

@@ -1,6 +1,6 @@
 // Temporal action detection, in a recording or a live stream. Sliding windows of many lengths are
-// compared with the examples, the classifier names the likely ones, and non-maximum suppression
-// keeps the best of those that overlap.
+// judged by a network, or without one compared with the examples. The classifier names the likely
+// ones, and non-maximum suppression keeps the best of those that overlap.
 #pragma once
 
 #include "limbwise/gesture/model.hpp"
@@ -31,7 +31,7 @@ struct SpotOptions {
 /// Events do not depend on how the stream is cut into pushes, and memory does not grow with it.
 class Spotter {
  public:
-  /// A window waits for this share of its length more. Version 1 sees that much on each side.
+  /// A window waits for this share of its length more. A network sees that much on each side.
   static constexpr double kContext = 0.2;
 
   /// The model must outlive the spotter.
