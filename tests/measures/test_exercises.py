@@ -121,6 +121,28 @@ def test_squats_that_are_held_for_twenty_seconds_are_one_set():
     ] * 5
 
 
+def sliding(times, bent, **more):
+    """Lying on the back, with the right heel drawn up by the share `bent`."""
+    legs = {"right_hip_flexion": 60 * bent, "right_knee_flexion": 4 + 120 * bent}
+    return figure(times, trunk_forward_lean=-90, **legs, **more)
+
+
+def test_a_stated_repetition_that_is_held_and_then_cut_off_is_read_from_its_rest():
+    bent = eased(TEN, 3, 4.5) - eased(TEN, 9.3, 11)
+    (found,) = lw.measure(sliding(TEN, bent), "heel slide").sets
+    (one,) = found.repetitions
+    assert (one.side, one.cut_off, one.peak) == ("right", True, pytest.approx(124, abs=1))
+    assert named(sliding(TEN, eased(TEN, 3, 4.5)), "heel slide") == []
+
+
+def test_a_gesture_that_ends_as_a_leg_starts_to_move_is_no_repetition_of_that_leg():
+    arm = 70 * (eased(TEN, 2, 3) - eased(TEN, 3, 5))
+    motion = sliding(TEN, eased(TEN, 3.6, 5), left_elbow_flexion=arm)
+    hidden = np.outer(TEN < 2.5, [name in ("right_knee", "right_ankle") for name in motion.names])
+    status = np.where(hidden, lw.Status.INFERRED, lw.Status.SEEN).astype(np.uint8)
+    assert named(lw.Motion(motion.positions, motion.names, TEN, status=status), "heel slide") == []
+
+
 def test_rising_from_a_seat_is_no_squat_and_the_last_rise_counts():
     assert named(chair_stands(clock(23), 5)) == [("sit to stand", 5)]
 

@@ -14,6 +14,7 @@ constexpr double kSlack = 0.05;        // Seconds.
 constexpr double kSurroundings = 3;    // Seconds before and after, in which other movement counts.
 constexpr float kArcInChords = 1.35f;  // The path of a limb that swings far, over the straight way.
 constexpr float kCutOffWeight = 0.3f;  // Of a whole repetition.
+constexpr float kClearTurn = 20;       // Degrees each way: more than a held posture wavers.
 // The size of a shallow heel raise. Sway is as large, so a small movement must come several times.
 constexpr float kLeastChange = 0.3f, kLeastEnergy = 0.6f;
 
@@ -61,16 +62,28 @@ struct Judged {
   float regularity = 0;
   float merit = 0;  ///< Until it is named, the most that it can be.
   bool is_named = false;
+  /// It has less than one whole repetition. That will do for an exercise that the user has stated,
+  /// if its leading joint clearly turns.
+  bool is_fragment = false;
 
-  Judged(const Candidate& own, const History& history) : candidate(&own) {
+  Judged(const Candidate& own, const History& history, bool is_stated) : candidate(&own) {
     float squares = 0;
     for (const Swing& swing : own.swings()) {
       const float along = own.change().cosine(swing.change) * swing.moved,
                   weight = weight_of(swing);
       count += weight, squares += weight * swing.moved * swing.moved;
-      energy += weight * std::max(along * along - swing.opening * swing.opening, 0.f);
+      // Nothing vouches for a lone swing, whose change may be that of the next movement's start.
+      const float opening = own.swings().size() == 1 ? swing.full_opening : swing.opening;
+      energy += weight * std::max(along * along - opening * opening, 0.f);
     }
-    if (count < 1) return;
+    is_fragment = count < 1;
+    if (is_fragment) {
+      const auto turns = [](const Swing& one) {
+        return one.returns && one.shorter_way > kClearTurn;
+      };
+      if (!is_stated || std::ranges::none_of(own.swings(), turns)) return;
+      energy /= count, squares /= count, count = 1;
+    }
     const float all = history.movement(own.start() - kSurroundings, own.end() + kSurroundings);
     const float share = std::min(2 * kArcInChords * count * own.size() / std::max(all, 1e-3f), 1.f);
     const float shown =
@@ -109,6 +122,7 @@ std::optional<float> named_merit(const Judged& judged, const Catalogue& catalogu
   const bool is_usual_way = name.evidence > 0 ? !name.is_reversed : first.leaves_zero;
   const bool is_led =
       name.nearest >= 0 && shows(first.curve, catalogue.exercises()[name.nearest].angle);
+  if (judged.is_fragment && (!is_led || name.is_reversed)) return {};
   const bool ends_at_turn =
       counts_turn_alone(name, catalogue) && !candidate.swings().back().returns;
   const float known = std::min(name.evidence / kSureEvidence, 1.f);
@@ -141,7 +155,7 @@ std::vector<RepetitionSet> choose_sets(std::span<const Candidate* const> candida
   std::set<std::tuple<int, double, double, std::size_t>> entered;
   const auto enter = [&](const Candidate& candidate) {
     if (candidate.size() < kLeastChange) return;
-    const Judged judged(candidate, history);
+    const Judged judged(candidate, history, catalogue.stated() >= 0);
     // A clear movement shows alike at each prominence.
     const auto key = std::tuple(candidate.swings()[0].curve, candidate.start(), candidate.end(),
                                 candidate.swings().size());

@@ -31,7 +31,8 @@ constexpr double kSinks = 0.08;    // Legs. Hips that move less have no depth.
 constexpr double kTogether = 0.5;  // The lesser side's share of the greater's range, if both work.
 constexpr double kSplit = 0.75;    // Between the thighs' directions in a lunge: about 45 degrees.
 
-/// A repetition's rows. `rest` is its first, or its last if the recording began too late.
+/// A repetition's rows. `rest` is its first or, if it is cut off, the end that is least like its
+/// turn.
 struct Span {
   Row first, turn, last, rest;
 };
@@ -54,7 +55,11 @@ Span span_of(const Signals& signals, const Repetition& one) {
   const Row start = signals.nearest_row(one.start), turn = signals.nearest_row(one.turn),
             end = signals.nearest_row(one.end);
   const Row first = std::min(start + is_gap(start), turn), last = std::max(end - is_gap(end), turn);
-  return {first, turn, last, one.is_cut_off && turn - first < last - turn ? last : first};
+  const auto pose = [&](Row row) {
+    return features_of(signals.poses[row], signals.seen[row], signals.leg);
+  };
+  const auto away = [&](Row row) { return (pose(row) - pose(turn)).norm(); };
+  return {first, turn, last, one.is_cut_off && away(last) > away(first) ? last : first};
 }
 
 /// How far the hips move over the ankles in each repetition; nothing if they keep their height.

@@ -126,17 +126,21 @@ std::optional<Swing> swing_of(const History& history, int curve, const Excursion
   shape.bow =
       bow_of(history, lacks_start ? end.frame : start.frame, turn.frame, shape.rest, furthest);
   shape.rest.values[kHeight] = height_range(history, start.frame, end.frame);
+  // A limb that is inferred at one end counts for more in the change than in the gap.
+  gap.weights = (gap.weights > 0).select(gap.weights.max(shape.change.weights), 0);
   const float base = out > back ? from.value : to.value;
   return Swing{
       {start.rest, history.time(turn.frame), end.rest, is_cut_off},
       shape,
       curve,
       turn.value - base,
+      std::min(out, back),
       start.far,
       end.far,
       returns,
       std::abs(base) < std::abs(turn.value),
       opening,
+      is_cut_off ? 0 : gap.norm(),
       moved,
       {first.features.values[kHeight], furthest.values[kHeight], last.features.values[kHeight]}};
 }

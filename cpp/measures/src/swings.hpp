@@ -12,11 +12,13 @@ struct Swing : Repetition, Shape {
   int curve;
   /// Degrees out from rest; negative where the curve falls on the way out.
   float size;
-  double far_from, far_until;    ///< When it is over halfway out.
-  bool returns;                  ///< If not, the recording ends at its turn.
-  bool leaves_zero;              ///< The curve is nearer to 0 at rest than at the turn.
-  float opening;                 ///< From the pose that it starts in to the one that it ends in.
-  float moved;                   ///< The size of its change.
+  float shorter_way;           ///< Degrees of the way out or the way back, whichever is less.
+  double far_from, far_until;  ///< When it is over halfway out.
+  bool returns;                ///< If not, the recording ends at its turn.
+  bool leaves_zero;            ///< The curve is nearer to 0 at rest than at the turn.
+  float opening;               ///< From the pose that it starts in to the one that it ends in.
+  float full_opening;          ///< The same, with inferred limbs weighed as they are in its change.
+  float moved;                 ///< The size of its change.
   std::array<float, 3> heights;  ///< Of the pelvis at its start, turn and end, in leg lengths.
   bool is_mirrored = false;      ///< Its shape was mirrored, to be like the others of its set.
 
