@@ -75,6 +75,7 @@ from .measures.results import (
     Moment as Moment,
     Jump as Jump,
     Measures as Measures,
+    Reach as Reach,
     Repetition as Repetition,
     RepetitionSet as RepetitionSet,
     SitToStand as SitToStand,

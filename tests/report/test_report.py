@@ -52,14 +52,29 @@ def test_measures_reach_the_page_the_summary_the_table_and_the_terminal(tmp_path
     lw.write_motion(mannequin.routine(squats=(110, 100, 90)), tmp_path / "take.npz")
     assert main(["analyze", str(tmp_path / "take.npz"), "-o", str(tmp_path)]) == 0
     text, _ = parts_of(tmp_path)
-    assert re.search(": 3 repetitions in .* flexion, most bent 100°.* Cadence 1[01]", text)
-    assert "flexion, most bent: 100°" in capsys.readouterr().out
+    assert re.search(
+        ": 3 repetitions in .* flexion, most bent left 100°, right 100°.* Cadence 1[01]", text
+    )
+    assert "flexion, most bent: left 100°, right 100°" in capsys.readouterr().out
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["version"] == 1 and summary["measures"]["sets"][0]["count"] == 3
     with (tmp_path / "repetitions.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     assert {row["exercise"] for row in rows} == {summary["measures"]["sets"][0]["exercise"] or ""}
     np.testing.assert_allclose([float(row["peak"]) for row in rows], [110, 100, 90], atol=2)
+
+
+def test_a_stiff_knee_shows_beside_the_other(tmp_path, capsys):
+    times = scenes.clock(7.5)
+    stiff = mannequin.squatting(times, knee=80)["knee_flexion"]
+    motion = mannequin.pose(times, mannequin.squatting(times) | {"left_knee_flexion": stiff})
+    lw.write_motion(motion, tmp_path / "take.npz")
+    assert main(["analyze", str(tmp_path / "take.npz"), "-o", str(tmp_path)]) == 0
+    told = "left 80°, right 105°"
+    assert f"bent: {told} (mean of 3, least bent left 4°, right 4°)" in capsys.readouterr().out
+    assert told in parts_of(tmp_path)[0]
+    first = lw.measure(motion).sets[0].repetitions[0]
+    assert first.most == first.sides["right"].most and first.side is None
 
 
 def test_an_earlier_table_of_repetitions_goes_but_a_users_own_stays(tmp_path):

@@ -59,7 +59,7 @@ py::tuple fields(const measures::Moment& moment) {
   return py::make_tuple(moment.time, moment.angle, known(moment.margin));
 }
 
-/// Its angle, start and end, and each repetition with its two moments apart.
+/// Its angle, start and end, and each repetition with its moments and its sides apart.
 py::tuple fields(const measures::SetFigures& set, std::span<const py::str> names) {
   py::list repetitions;
   for (const measures::RepetitionFigures& one : set.repetitions) {
@@ -71,12 +71,18 @@ py::tuple fields(const measures::SetFigures& set, std::span<const py::str> names
     const py::object side = one.side == measures::kNoSide
                                 ? py::object(py::none())
                                 : py::object(py::str(one.side ? "right" : "left"));
+    py::dict sides;
+    for (int k = 0; k < 2; ++k) {
+      if (const auto& own = one.sides[k])
+        sides[k ? "right" : "left"] =
+            py::make_tuple(fields(own->most), fields(own->least), own->inferred);
+    }
     repetitions.append(py::make_tuple(
         py::make_tuple(one.start, one.turn.time, one.end, one.end - one.start, side, one.turn.angle,
                        one.most.angle - one.least.angle,
                        known(has_margin ? std::max(one.most.margin, one.least.margin) : NAN),
                        known(one.depth), ranges, one.is_cut_off, one.inferred),
-        fields(one.most), fields(one.least)));
+        fields(one.most), fields(one.least), sides));
   }
   return py::make_tuple(set.exercise, set.start, set.end, set.angle.name, repetitions);
 }

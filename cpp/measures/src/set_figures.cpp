@@ -150,9 +150,13 @@ WorkingSides working_sides(const Signals& signals, const AngleKind& kind, Spans 
   return {right_exceeds(merits), false};
 }
 
-/// Without side and depth. Nothing if the angle is out of view throughout.
-std::optional<RepetitionFigures> figures_of(const AngleCurves& angles, int angle,
-                                            const Repetition& one, const Span& span) {
+bool rises(const Reach& reach, double rest) {
+  return !(rest - reach.least.angle > reach.most.angle - rest);
+}
+
+/// Nothing if the angle is out of view throughout.
+std::optional<Reach> reach_of(const AngleCurves& angles, int angle, const Repetition& one,
+                              const Span& span) {
   const Signals& signals = angles.signals();
   const body::Curve curve = angles[angle];
   const std::array<Row, 2> rows = {
@@ -164,20 +168,30 @@ std::optional<RepetitionFigures> figures_of(const AngleCurves& angles, int angle
     const double time = std::min(std::max(signals.times[rows[i]], one.start), one.end);
     return Moment{time, curve[rows[i]], margins[i][angle]};
   };
-  const Moment least = moment(0), most = moment(1);
-  const bool rises = !(curve[span.rest] - least.angle > most.angle - curve[span.rest]);
+  Reach reach{moment(1), moment(0), false};
+  const Row turn = rows[rises(reach, curve[span.rest])];
   const std::vector<int> joints = joints_of(angle);
-  RepetitionFigures figures{.start = one.start,
-                            .end = one.end,
-                            .turn = rises ? most : least,
-                            .most = most,
-                            .least = least,
-                            .side = kNoSide,
-                            .depth = NAN,
-                            .ranges = {},
-                            .is_cut_off = one.is_cut_off,
-                            .inferred = signals.inferred(span.first, span.last, joints) ||
-                                        signals.inferred(rows[rises], rows[rises], joints)};
+  reach.inferred =
+      signals.inferred(span.first, span.last, joints) || signals.inferred(turn, turn, joints);
+  return reach;
+}
+
+/// Without sides and depth. Nothing if the angle is out of view throughout.
+std::optional<RepetitionFigures> figures_of(const AngleCurves& angles, int angle,
+                                            const Repetition& one, const Span& span) {
+  const auto reach = reach_of(angles, angle, one, span);
+  if (!reach) return {};
+  RepetitionFigures figures{
+      .start = one.start,
+      .end = one.end,
+      .turn = rises(*reach, angles[angle][span.rest]) ? reach->most : reach->least,
+      .most = reach->most,
+      .least = reach->least,
+      .side = kNoSide,
+      .depth = NAN,
+      .ranges = {},
+      .is_cut_off = one.is_cut_off,
+      .inferred = reach->inferred};
   for (int k = 0; k < kAngles; ++k) figures.ranges[k] = range_of(angles[k], span.first, span.last);
   return figures;
 }
@@ -208,7 +222,12 @@ SetFigures describe(const RepetitionSet& set, const Catalogue& catalogue,
     const int side = sides.is_right[i];
     auto figures = figures_of(angles, kind.first + side, set.repetitions[i], spans[i]);
     if (!figures) continue;
-    if (is_one_sided) figures->side = side;
+    if (is_one_sided) {
+      figures->side = side;
+    } else if (kind.sides == 2) {
+      figures->sides[side] = Reach{figures->most, figures->least, figures->inferred};
+      figures->sides[!side] = reach_of(angles, kind.first + !side, set.repetitions[i], spans[i]);
+    }
     if (depths) figures->depth = (*depths)[i];
     described.repetitions.push_back(*figures);
   }

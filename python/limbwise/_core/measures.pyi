@@ -99,7 +99,8 @@ _Symmetry: TypeAlias = tuple[
     bool,
 ]
 # The exercise, start, end and angle, and each repetition with its most and least.
-_Set: TypeAlias = tuple[int, float, float, str, list[tuple[_Repetition, _Moment, _Moment]]]
+_Sides: TypeAlias = dict[str, tuple[_Moment, _Moment, bool]]
+_Set: TypeAlias = tuple[int, float, float, str, list[tuple[_Repetition, _Moment, _Moment, _Sides]]]
 # The exercise, start and end, and whether it is mirrored and cut off.
 _Hold: TypeAlias = tuple[int, float, float, bool, bool]
 

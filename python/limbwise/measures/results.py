@@ -23,6 +23,15 @@ class Moment:
 
 
 @dataclass(frozen=True)
+class Reach:
+    """Where one side's angle is largest and smallest in a repetition."""
+
+    most: Moment
+    least: Moment
+    inferred: bool
+
+
+@dataclass(frozen=True)
 class Repetition:
     """Out from rest at `start`, furthest at `turn`, and back at `end`."""
 
@@ -46,6 +55,8 @@ class Repetition:
     #: Where the leading angle is largest and smallest: for a knee, most and least bent.
     most: Moment
     least: Moment
+    #: The same for "left" and "right", where both sides work. One that is out of view is left out.
+    sides: dict[str, Reach] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

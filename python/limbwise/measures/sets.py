@@ -1,6 +1,7 @@
 """Sets and holds, as the core finds and describes them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from limbwise.measures.results import (
     Hold,
     Jump,
     Moment,
+    Reach,
     Repetition,
     RepetitionSet,
     SitToStand,
@@ -36,13 +38,19 @@ def find_sets(
     )
     sets = []
     for place, start, end, angle, rows in found:
-        own = tuple(Repetition(*row, Moment(*most), Moment(*least)) for row, most, least in rows)
+        own = tuple(_repetition(*row) for row in rows)
         sets.append(RepetitionSet(start, end, angle, len(own), own, catalogue.name(place)))
     return (
         sets,
         [_hold(signals, catalogue, *hold) for hold in holds],
         [Symmetry(*entry) for entry in symmetry],
     )
+
+
+def _repetition(row: Any, most: Any, least: Any, sides: dict[str, Any]) -> Repetition:
+    reaches = {side: Reach(Moment(*a), Moment(*b), hid) for side, (a, b, hid) in sides.items()}
+    values: Any = (*row, Moment(*most), Moment(*least), reaches)
+    return Repetition(*values)
 
 
 def _hold(

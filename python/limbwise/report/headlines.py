@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from limbwise.body.skeleton import with_side
 from limbwise.measures.results import ClinicalTest, Measures, Repetition, SitToStand, Walk
+from limbwise.measures.signals import SIDES
 from limbwise.report import wording
 from limbwise.report.account import Account, Series
 from limbwise.report.angle_groups import AngleGroup
@@ -139,6 +140,11 @@ def _reach(done: Sequence[Repetition], angle: str) -> Headline:
     far = int(abs(means[1]) > abs(means[0]))
     near, name = 1 - far, words(angle)
     details = [f"mean of {len(done)}"] * (len(done) > 1)
+    furthest = max(ends[far], key=lambda moment: abs(moment.angle)).time
+    if all(r.sides for r in done):
+        both = _each_side(done, "most"), _each_side(done, "least")
+        details += [f"{names[near]} {' '.join(both[near])}".strip(), *_unseen_sides(done)]
+        return Headline(f"{name}, {names[far]}", *both[far], ", ".join(details), furthest)
     details.append(f"{names[near]} {degrees(means[near])} {margins[near]}".strip())
     sides = sorted({r.side for r in done if r.side})
     if len(sides) == 1 and all(r.side for r in done):
@@ -147,7 +153,6 @@ def _reach(done: Sequence[Repetition], angle: str) -> Headline:
         for side in sides:
             own = [m.angle for m, r in zip(ends[far], done, strict=True) if r.side == side]
             details.append(f"{side} side {degrees(fmean(own))} in {len(own)}")
-    furthest = max(ends[far], key=lambda moment: abs(moment.angle)).time
     return Headline(
         f"{name}, {names[far]}",
         degrees(means[far]),
@@ -156,6 +161,22 @@ def _reach(done: Sequence[Repetition], angle: str) -> Headline:
         furthest,
         any(r.inferred for r in done),
     )
+
+
+def _each_side(done: Sequence[Repetition], end: str) -> tuple[str, str]:
+    """Such as "left 63°, right 68°" and "±11". The margin is the wider of the two."""
+    sides = {side: [getattr(r.sides[side], end) for r in done if side in r.sides] for side in SIDES}
+    told = (f"{side} {degrees(fmean(m.angle for m in own))}" for side, own in sides.items() if own)
+    margins = (mean_of(m.margin for m in own) for own in sides.values())
+    return ", ".join(told), plus_minus(max(filter(None, margins), default=None))
+
+
+def _unseen_sides(done: Sequence[Repetition]) -> Iterator[str]:
+    for side in SIDES:
+        if not (own := [r.sides[side] for r in done if side in r.sides]):
+            yield f"{side} out of view"
+        elif any(reach.inferred for reach in own):
+            yield f"{side} partly inferred"
 
 
 def _symmetry(measures: Measures, exercises: Sequence[Series]) -> Iterator[Headline]:

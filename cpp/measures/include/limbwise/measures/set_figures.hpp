@@ -2,6 +2,8 @@
 // docs/reference/measures.md defines them. NaN is what cannot be known.
 #pragma once
 
+#include <optional>
+
 #include "limbwise/measures/counter.hpp"
 #include "limbwise/measures/mobility/angle_curves.hpp"
 
@@ -16,6 +18,12 @@ struct Moment {
   double time, angle, margin;
 };
 
+/// The ends of one angle in one repetition.
+struct Reach {
+  Moment most, least;
+  bool inferred;
+};
+
 struct RepetitionFigures {
   double start, end;
   Moment turn, most, least;  ///< Of the leading angle. The first is one of the other two.
@@ -23,6 +31,8 @@ struct RepetitionFigures {
   double depth;  ///< How far the hips sank, or rose from a seat.
   mobility::AngleValues ranges;
   bool is_cut_off, inferred;
+  /// The leading angle on the left and on the right, where both work and it is in view.
+  std::array<std::optional<Reach>, 2> sides = {};
 };
 
 struct SetFigures {
