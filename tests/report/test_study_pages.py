@@ -7,7 +7,7 @@ import pytest
 
 import limbwise as lw
 from browser import DESKTOP, PHONE, chromium, opened
-from studies import saved, squats, two_visits
+from studies import rows_of, saved, squats, two_visits
 
 NAME = '<img src=x onerror="alert(1)">/..'
 
@@ -39,6 +39,20 @@ def test_every_link_leads_somewhere_and_text_stays_text(out):
         links = re.findall(r'<a [^>]*href="([^#"][^"]*)"', text)
         assert len(links) > 5 and all((page.parent / unquote(link)).is_file() for link in links)
     assert "line 7: gone.mp4 does not exist" in pages(out)[0].read_text("utf-8")
+
+
+def test_conditions_with_no_visit_or_date_are_not_called_visits(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("depths")  # Its name is the page's title.
+    saved(tmp_path, {"P01/deep.npz": squats(110), "P01/shallow.npz": squats(85)})
+    rows = [f"P01/{kind}.npz,P01,{kind}" for kind in ("deep", "shallow")]
+    (tmp_path / "manifest.csv").write_text("\n".join(["file,participant,condition", *rows]))
+    lw.Study(tmp_path, tmp_path / "out").run()
+    for page in pages(tmp_path / "out"):
+        html = page.read_text("utf-8").partition('<section id="tables">')[0]
+        text = re.sub(r"<style>.*?</style>|<[^>]*>", "", html, flags=re.S)
+        assert "2 recordings" in text and "Squat (deep): 2 repetitions." in text
+        assert "visit" not in text.lower() and "only at" not in text
+    assert [row["visit_number"] for row in rows_of(tmp_path / "out/recordings.csv")] == ["1", "1"]
 
 
 @pytest.mark.parametrize("device", [DESKTOP, PHONE], ids=["desktop", "phone"])

@@ -35,6 +35,8 @@ class Participant(NamedTuple):
     #: By the visits' labels, the earliest first; empty if unknown.
     dates: Mapping[str, str]
     is_order_assumed: bool
+    #: "visit", or "recording" if none has a visit or a date.
+    occasion: str
     courses: Sequence[Course]
     recordings: Sequence[Listed]
 
@@ -96,7 +98,7 @@ def _trend(course: Course, measure: Measure) -> Markup:
     for (x, y), change in zip(places, changes, strict=True):
         look = ' class="exceeds"' if change and change.exceeds else ""
         marks.append(f'<circle{look} cx="{x}" cy="{y}" r="4"/>')
-    return axes.drawn(f"{label_of(measure, course)} over the visits", marks)
+    return axes.drawn(f"{label_of(measure, course)}, from first to latest", marks)
 
 
 def _trends(course: Course, main: Sequence[Measure]) -> list[tuple[Measure, Markup]]:
@@ -216,7 +218,7 @@ def _cautions(participant: Participant, sections: Sequence[_Section]) -> Iterato
             yield f"{counted(count, 'recording')} {told}; the list at the end says why."
     if participant.is_order_assumed and followed:
         order = ", ".join(participant.dates)
-        yield f"No dates give the visits' order, so it is taken to be: {order}."
+        yield f"No dates give the {participant.occasion}s' order, so it is taken to be: {order}."
     yield from islice(_parted(sections), _MOST_PARTED)
     for section in sections:
         yield from _other_names(section.title, section.course)
@@ -229,14 +231,16 @@ def _cautions(participant: Participant, sections: Sequence[_Section]) -> Iterato
         yield f"Where no height is given, lengths assume a person {height:.2f} m tall."
     if once := [title for title, own in followed if own[0].count == own[-1].count == 1]:
         yield (
-            f"{listing(once)}: done once at a visit, so the margin covers the measurement, and not"
-            " how much the person varies from try to try."
+            f"{listing(once)}: done once per {participant.occasion}, so the margin covers the"
+            " measurement, and not how much the person varies from try to try."
         )
 
 
 def progress_page(participant: Participant) -> str:
     dates = sorted(filter(None, participant.dates.values()))
-    facts = [counted(len(participant.dates), "visit")]
+    has_visits = participant.occasion == "visit"
+    count = len(participant.dates if has_visits else participant.recordings)
+    facts = [counted(count, participant.occasion)]
     facts += [" to ".join(dict.fromkeys([dates[0], dates[-1]]))] if dates else []
     facts += [
         f"{name}: {value}{' m' * (name == 'height')}" for name, value in participant.facts.items()
@@ -244,6 +248,7 @@ def progress_page(participant: Participant) -> str:
     sections = [_section(one, title_of(one, participant.courses)) for one in participant.courses]
     context = {
         "participant": participant,
+        "occasion": participant.occasion,
         "facts": facts,
         "dates": participant.dates,
         "listed": {one.name: one for one in participant.recordings},

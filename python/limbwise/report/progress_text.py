@@ -148,11 +148,12 @@ def _findings(course: Course) -> list[str]:
     return told
 
 
-def conclusion(course: Course) -> str:
+def conclusion(course: Course, occasion: str = "visit") -> str:
     """What the latest visit shows against the first, to follow the movement's title."""
     first, last = course.visits[0], course.visits[-1]
     if first is last:
-        return f"recorded only at {first.label}."
+        done = counted(first.count, course.bout.unit)
+        return f"recorded only at {first.label}." if occasion == "visit" else f"{done}."
     span, findings = f"between {first.label} and {last.label}", _findings(course)
     others = _changed_others(course)
     judged = {m for m, change in _latest(course) if change.margin is not None}
@@ -175,5 +176,5 @@ def conclusion(course: Course) -> str:
     return " ".join(told)
 
 
-def conclusions(courses: Sequence[Course]) -> list[str]:
-    return [f"{title_of(course, courses)}: {conclusion(course)}" for course in courses]
+def conclusions(courses: Sequence[Course], occasion: str) -> list[str]:
+    return [f"{title_of(course, courses)}: {conclusion(course, occasion)}" for course in courses]

@@ -37,7 +37,8 @@ class Followed(NamedTuple):
 
     name: str
     page: str | None
-    visits: int
+    #: Such as "3 visits".
+    extent: str
     conclusions: Sequence[str]
 
     @property

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -175,8 +175,13 @@ def _share_height(entries: list[Entry]) -> None:
             entry.options.setdefault("height", *heights)
 
 
+def occasion_of(entries: Iterable[Entry]) -> str:
+    """What one participant's measures are followed over."""
+    return "visit" if any(e.cells["visit"] or e.cells["date"] for e in entries) else "recording"
+
+
 def _number_visits(entries: list[Entry]) -> None:
-    """Of one participant. A recording with no visit or date is a visit of its own."""
+    """Of one participant. With no visits or dates, each condition's recordings count from 1."""
     days: dict[str, set[str]] = defaultdict(set)
     for entry in entries:
         days[entry.cells["visit"]] |= {entry.cells["date"]} - {""}
@@ -190,10 +195,16 @@ def _number_visits(entries: list[Entry]) -> None:
         entry.label = ", ".join(filter(None, parts)) or entry.name.rpartition("/")[2]
         dates[entry.label] = date
     labels, is_sure = in_order(dates)
-    numbers = {label: str(number) for number, label in enumerate(labels, start=1)}
+    has_visits = occasion_of(entries) == "visit"
+    series: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
-        entry.cells["visit_number"] = numbers[entry.label]
-        entry.is_order_assumed = not is_sure
+        series["" if has_visits else entry.cells["condition"]].append(entry)
+    for own in series.values():
+        ordered = filter({entry.label for entry in own}.__contains__, labels)
+        numbers = {label: str(number) for number, label in enumerate(ordered, start=1)}
+        for entry in own:
+            entry.cells["visit_number"] = numbers[entry.label]
+            entry.is_order_assumed = not is_sure
 
 
 def by_participant(entries: list[Entry]) -> dict[str, list[Entry]]:

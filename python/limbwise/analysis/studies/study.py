@@ -16,7 +16,7 @@ from limbwise.analysis.journal import Watching
 from limbwise.analysis.pipeline import Job
 from limbwise.analysis.studies import results, tasks
 from limbwise.analysis.studies.cells import csv_line
-from limbwise.analysis.studies.entries import by_participant, entries_of
+from limbwise.analysis.studies.entries import by_participant, entries_of, occasion_of
 from limbwise.analysis.studies.manifest import Sheet, read_manifest
 from limbwise.analysis.studies.row_options import is_sound
 from limbwise.analysis.studies.tables import TABLES
@@ -30,6 +30,7 @@ from limbwise.report.study import PAGE, Followed, Listed, study_page
 from limbwise.support.checks import check_type, error_prefix
 from limbwise.support.executors import outcomes
 from limbwise.support.files import require_file
+from limbwise.support.formatting import counted
 from limbwise.support.staging import clear_stale_scratch, whole_file
 
 if TYPE_CHECKING:
@@ -195,13 +196,15 @@ class Study:
         progress = outcomes(partial(tasks.follow, output / NOTES), groups, executor)
         followed, notes, errors = [], {}, []
         for page, (own, made) in zip(pages, progress, strict=True):
-            name, visits = own[0].entry.participant, len({member.entry.label for member in own})
+            name, occasion = own[0].entry.participant, occasion_of(member.entry for member in own)
+            count = len({member.entry.label for member in own}) if occasion == "visit" else len(own)
+            extent = counted(count, occasion)
             if isinstance(made, Exception):
                 errors.append(made)
-                followed.append(Followed(name, None, visits, [f"No page: {self._told(made)}"]))
+                followed.append(Followed(name, None, extent, [f"No page: {self._told(made)}"]))
             else:
                 notes[page], conclusions = made
-                followed.append(Followed(name, page, visits, conclusions))
+                followed.append(Followed(name, page, extent, conclusions))
         self._note_leftovers(output, {one.recording for one in found if one.folder})
         with claim.writing() as scratch:
             results.write_tables(scratch, [*members.values()], notes)

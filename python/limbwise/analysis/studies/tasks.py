@@ -19,7 +19,7 @@ from limbwise.analysis.pipeline import Job
 from limbwise.analysis.studies import tables
 from limbwise.analysis.studies.cells import csv_line
 from limbwise.analysis.studies.doubts import doubts_about
-from limbwise.analysis.studies.entries import COLUMNS, Entry
+from limbwise.analysis.studies.entries import COLUMNS, Entry, occasion_of
 from limbwise.analysis.studies.row_options import analysis_of, fitted
 from limbwise.formats.motion_file import read_motion
 from limbwise.measures.comparing.bout_changes import Trial
@@ -151,6 +151,7 @@ def _progress(members: Sequence[Member]) -> dict[str, Any]:
             rows = tables.progress_rows(course, visit)
             lines += [f"{start},{tables.line_of('progress', row)}" for row in rows]
     first, shared = members[0].entry, _shared([*entries.values()])
+    occasion = occasion_of(entries.values())
     participant = Participant(
         first.participant,
         {
@@ -160,10 +161,12 @@ def _progress(members: Sequence[Member]) -> dict[str, Any]:
         },
         {entry.label: entry.cells["date"] for entry in entries.values()},
         first.is_order_assumed,
+        occasion,
         courses,
         [member.listed for member in members],
     )
-    return {"lines": lines, "page": progress_page(participant), "conclusions": conclusions(courses)}
+    told = conclusions(courses, occasion)
+    return {"lines": lines, "page": progress_page(participant), "conclusions": told}
 
 
 def follow(notes: Path, members: Sequence[Member]) -> tuple[Note, list[str]]:
