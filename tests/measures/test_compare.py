@@ -8,7 +8,7 @@ import pytest
 
 import limbwise as lw
 import scenes
-from exercises import in_a_row, lunges, pulses
+from exercises import in_a_row, lunges, pulses, up_and_go
 from limbwise import compare
 from limbwise.body import mannequin
 from limbwise.body.angles import BASIC_ANGLES
@@ -392,3 +392,16 @@ def test_the_page_names_no_folder_and_leads_with_the_angle_that_moves(tmp_path):
     (part,) = _parts(found.movements)
     turn = part.moment("left_shoulder_flexion", "range")
     assert turn == pytest.approx(part.clock.mean(), abs=0.1)
+
+
+@pytest.mark.parametrize(("pace", "verdict"), [(1.03, "no clear change"), (1.3, "changed")])
+def test_a_timed_test_leads_with_its_score(pace, verdict, tmp_path):
+    before = up_and_go(scenes.clock(14, 20))
+    after = lw.Motion(before.positions, before.names, before.times * pace)
+    found, scores = compare(before, after), [lw.measure(m).tests[0].score for m in (before, after)]
+    change = found.measures["timed up-and-go"]
+    assert [change.before, change.after] == scores
+    told = "Timed up-and-go: {:.1f} s before, {:.1f} s after; {}.".format(*scores, verdict)
+    assert str(found).startswith(told) and "time in motion" not in str(found)
+    assert told in found.write(tmp_path).read_text("utf-8").replace("\N{NO-BREAK SPACE}", " ")
+    assert found.to_dict()["measures"]["timed up-and-go"]["unit"] == "s"

@@ -17,6 +17,7 @@ from limbwise.measures.activities import activities
 from limbwise.measures.comparing import text
 from limbwise.measures.comparing.alignment import Pairing, align
 from limbwise.measures.comparing.angles import compare_angles
+from limbwise.measures.comparing.bout_changes import compare_scores
 from limbwise.measures.comparing.numbers import compare_measures
 from limbwise.measures.comparing.recording import Recording
 from limbwise.measures.comparing.results import AngleChange, Change, MovementChange
@@ -42,7 +43,7 @@ class Comparison:
     after: Motion
     #: What both show, the longest first. Empty if they are not the same movement.
     movements: tuple[MovementChange, ...]
-    #: Such as "repetitions", "cadence" and "jump_height", where both recordings have them.
+    #: Those that both have, such as "cadence", "jump_height" and a test's score under its name.
     measures: dict[str, Change]
     #: What a reader should know before trusting the numbers.
     notes: tuple[str, ...]
@@ -153,7 +154,9 @@ def compare(
         notes = _differences(first, second, mirror)
     if mirror:
         notes.insert(0, "After is mirrored: what is called left here was its right side.")
-    measures = compare_measures(first, second, movements) if movements else {}
+    measures: dict[str, Change] = {}
+    if movements:
+        measures = {**compare_scores(first, second), **compare_measures(first, second, movements)}
     return Comparison(
         first.motion, second.motion, movements, measures, tuple(notes), labels_of(before, after)
     )

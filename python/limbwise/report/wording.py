@@ -1,5 +1,6 @@
 """The words for an angle's two ends, and for the figures of a named test."""
 
+from limbwise.measures.comparing.numbers import SCORE_DECIMALS
 from limbwise.measures.results import ClinicalTest, Phase
 from limbwise.support.formatting import (
     capitalised,
@@ -12,7 +13,6 @@ from limbwise.support.formatting import (
 )
 
 _BENDS = ("knee_flexion", "hip_flexion", "hip_flexion_pelvis", "elbow_flexion")
-_DECIMALS = {"s": 1, "m/s": 2}
 #: By the end of a detail's name.
 _DETAILS = {
     ("_time", "_take_off"): lambda value: seconds(value, 2),
@@ -31,7 +31,7 @@ def ends_of(angle: str | None) -> tuple[str, str]:
 
 def score_of(test: ClinicalTest) -> tuple[str, str]:
     """The score, and what follows it: its unit and margin."""
-    decimals = _DECIMALS.get(test.unit, 0)
+    decimals = SCORE_DECIMALS.get(test.unit, 0)
     value, unit = number(test.score, decimals), test.unit
     if unit == "°":
         value, unit = f"{value}°", ""

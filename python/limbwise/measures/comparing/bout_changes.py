@@ -14,10 +14,16 @@ import numpy as np
 from limbwise import _core
 from limbwise.measures.comparing.alignment import Pairing
 from limbwise.measures.comparing.angles import compare_angles
-from limbwise.measures.comparing.bouts import PERCENTS, Bout
-from limbwise.measures.comparing.numbers import NUMBERS, Number, change_in, steps_of
+from limbwise.measures.comparing.bouts import PERCENTS, Bout, bouts_of
+from limbwise.measures.comparing.numbers import NUMBERS, SCORE_DECIMALS, Number, change_in, steps_of
 from limbwise.measures.comparing.recording import Recording
-from limbwise.measures.comparing.results import AngleChange, Change, SharedError, change_of
+from limbwise.measures.comparing.results import (
+    AngleChange,
+    Change,
+    ScoreChange,
+    SharedError,
+    change_of,
+)
 from limbwise.measures.results import ClinicalTest
 from limbwise.support.arrays import Floats
 
@@ -108,7 +114,23 @@ def _score(bouts: _Pair[Bout], both: _Pair[Recording], scatter: bool) -> tuple[M
             like, unit="", error=scale * like.error, values=lambda m: (t.score for t in m.tests)
         )
         change = _number(number, bouts, both, scatter) or change
-    return Measure("score", unit, {"s": 1, "m/s": 2}.get(unit, 0)), change
+    return Measure("score", unit, SCORE_DECIMALS.get(unit, 0)), change
+
+
+def compare_scores(before: Recording, after: Recording) -> dict[str, ScoreChange]:
+    """Of the tests that both show. A jump's score is its height, which is compared already."""
+    first, second = (
+        {bout.movement: bout for bout in bouts_of(own.measures) if bout.measures.tests}
+        for own in (before, after)
+    )
+    scores = {}
+    for name in (name for name in first if name in second):
+        bouts = first[name], second[name]
+        measure, change = _score(bouts, (before, after), scatter=True)
+        cut_off = any(is_lower_bound(test) for bout in bouts for test in bout.measures.tests)
+        if measure.unit != "cm":
+            scores[name] = ScoreChange(**vars(change), unit=measure.unit, cut_off=cut_off)
+    return scores
 
 
 def _phases(bouts: _Pair[Bout]) -> Iterator[tuple[Measure, Change]]:

@@ -41,6 +41,8 @@ def _depths(measures: Measures) -> list[float | None]:
     return [repetition.depth for done in sets for repetition in done.repetitions]
 
 
+#: By a test's unit. Any other has none.
+SCORE_DECIMALS = {"s": 1, "m/s": 2}
 NUMBERS = {
     "depth": Number("m", 2, _depths, 0.01, 0.1),
     "cadence": Number("steps/min", 0, lambda m: (120 / s for s, _ in _strides(m)), 2, 0.02),

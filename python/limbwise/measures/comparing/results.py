@@ -29,6 +29,15 @@ class Change:
 
 
 @dataclass(frozen=True)
+class ScoreChange(Change):
+    """A clinical test's score: the mean of its attempts."""
+
+    unit: str
+    #: A recording stopped during a hold, which therefore lasted longer.
+    cut_off: bool
+
+
+@dataclass(frozen=True)
 class AngleChange:
     """Degrees, as means over the cycles. The figures are None if the angle was not seen."""
 

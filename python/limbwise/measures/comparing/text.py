@@ -4,9 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from limbwise.measures.comparing.numbers import NUMBERS
+from limbwise.measures.comparing.numbers import NUMBERS, SCORE_DECIMALS
 from limbwise.measures.comparing.recording import Recording
-from limbwise.measures.comparing.results import FIGURES, AngleChange, Change, MovementChange
+from limbwise.measures.comparing.results import (
+    FIGURES,
+    AngleChange,
+    Change,
+    MovementChange,
+    ScoreChange,
+)
 from limbwise.support.formatting import (
     against_margin,
     capitalised,
@@ -31,7 +37,7 @@ LABELS = {"sit_to_stand_time": "time to rise"}
 _DURATIONS = {
     "repetition": "time per repetition",
     "stride": "time per stride",
-    "whole": "time moving",
+    "whole": "time in motion",
 }
 
 
@@ -68,6 +74,14 @@ def _change_in_words(label: str, change: Change, unit: str, decimals: int) -> st
     return f"{capitalised(label)} is {share}{way}, from {both}\N{NO-BREAK SPACE}{unit}"
 
 
+def _score_in_words(test: str, score: ScoreChange) -> str:
+    decimals = SCORE_DECIMALS.get(score.unit, 0)
+    unit = score.unit if score.unit == "°" else f"\N{NO-BREAK SPACE}{score.unit}"
+    before, after = (number(value, decimals, unit) for value in (score.before, score.after))
+    why = ", as a recording cuts it off" * score.cut_off
+    return f"{capitalised(test)}: {before} before, {after} after; {judgement(score)}{why}"
+
+
 def changed_numbers(
     movements: Sequence[MovementChange], measures: Mapping[str, Change]
 ) -> list[tuple[str, Change, str, int]]:
@@ -77,16 +91,18 @@ def changed_numbers(
 
 
 def findings(movements: Sequence[MovementChange], measures: Mapping[str, Change]) -> list[str]:
-    """The sentences that a comparison leads with."""
-    return [_change_in_words(*row) for row in changed_numbers(movements, measures)]
+    """The sentences that a comparison leads with: every test's score, and what else changed."""
+    scores = [_score_in_words(n, c) for n, c in measures.items() if isinstance(c, ScoreChange)]
+    changed = changed_numbers(movements, measures)
+    return scores + [_change_in_words(*r) for r in changed if not isinstance(r[1], ScoreChange)]
 
 
 def extent(movement: MovementChange) -> str:
     """What was compared."""
     before, after = movement.before.times, movement.after.times
     if movement.cycle == "whole":
-        spans = (f"{times[0, 0]:.1f} to {times[0, -1]:.1f} s" for times in (before, after))
-        return "{} before, {} after".format(*spans)
+        spans = (f"{times[0, 0]:.1f} to {times[0, -1]:.1f}" for times in (before, after))
+        return "angles from seconds {} of the first recording and {} of the second".format(*spans)
     return f"{counted(len(before), movement.cycle)} before, {len(after)} after"
 
 
@@ -183,14 +199,18 @@ def numbers(
 ) -> list[tuple[str, Change, str, int]]:
     """The label, change, unit and decimals of each number that is no angle."""
     rows = []
+    # Beside a test's own time, a second one for the same movement would only confuse.
+    is_timed = any(isinstance(c, ScoreChange) and c.unit == "s" for c in measures.values())
     for movement in movements:
-        if movement.duration:
+        if movement.duration and not (is_timed and movement.cycle == "whole"):
             owner = f"{movement.name}: " if len(movements) > 1 else ""
             rows.append((owner + _DURATIONS[movement.cycle], movement.duration, "s", 2))
     for name, change in measures.items():
-        unit, decimals = (
-            (NUMBERS[name].unit, NUMBERS[name].decimals) if name in NUMBERS else ("", 0)
-        )
+        unit, decimals = "", 0
+        if isinstance(change, ScoreChange):
+            unit, decimals = change.unit, SCORE_DECIMALS.get(change.unit, 0)
+        elif name in NUMBERS:
+            unit, decimals = NUMBERS[name].unit, NUMBERS[name].decimals
         rows.append((LABELS.get(name, words(name)), change, unit, decimals))
     return rows
 
