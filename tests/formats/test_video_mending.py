@@ -79,7 +79,9 @@ def test_joints_in_smeared_frames_are_not_seen(tmp_path, marker_video):
     assert 10 <= person.smeared_frames <= 12
 
 
-def test_a_file_whose_end_was_never_written_is_refused(tmp_path):
+@pytest.mark.parametrize("pixels_a_thread", [1, 10**9])
+def test_a_file_whose_end_was_never_written_is_refused(tmp_path, monkeypatch, pixels_a_thread):
+    monkeypatch.setattr("limbwise.formats.video.reader._PIXELS_A_THREAD", pixels_a_thread)
     path = encode(tmp_path / "a.mp4", noise(120), muxing={"movflags": "faststart"})
     content = path.read_bytes()
     path.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))

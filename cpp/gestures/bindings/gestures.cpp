@@ -86,7 +86,7 @@ void bind_model(py::module_& module) {
       .def_property_readonly("sources", [](const Model& model) { return model.rig.sources; })
       .def_property_readonly("parents", [](const Model& model) { return model.rig.parents; })
       .def_property_readonly("twins", [](const Model& model) { return model.rig.twins; })
-      .def_property_readonly("spots", &Model::spots)
+      .def_property_readonly("spots", [](const Model& model) { return model.spots(); })
       .def_readonly("version", &Model::version)
       .def_readonly("least_familiarity", &Model::least_familiarity);
   py::class_<Shared<Spotter>>(module, "Spotter")

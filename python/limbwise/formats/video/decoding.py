@@ -156,7 +156,8 @@ class Decoder:
             try:
                 for frame in self._track.codec_context.decode(packet):
                     yield frame, failed > 0
-                    failed = 0
+                    # The frames that are flushed at the end are from before the failures.
+                    failed = failed if packet is None else 0
             except av.FFmpegError as error:  # The picture recovers at the next key frame.
                 failed, failure = failed + 1, error
         if failure and failed * self._step > _LONGEST_RUINED_END:
