@@ -1,6 +1,7 @@
 // What the solver's residuals are given, and the normal equations that they add to.
 #pragma once
 
+#include <Eigen/Geometry>
 #include <bit>
 
 #include "limbwise/body/forward_kinematics.hpp"
