@@ -6,6 +6,7 @@ project(limbwise VERSION ${version} LANGUAGES CXX)
 
 option(LIMBWISE_WERROR "Treat compiler warnings as errors" OFF)
 option(LIMBWISE_FIX_EIGEN_ALIGNMENT "Let users of the library choose other vector flags" ON)
+option(LIMBWISE_UNITY "Compile each folder as one unit, for a quicker first build" ON)
 set(LIMBWISE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address;undefined")
 include(cmake/flags.cmake)
 include(GNUInstallDirs)
@@ -29,9 +30,8 @@ if(LIMBWISE_FIX_EIGEN_ALIGNMENT AND NOT LIMBWISE_SANITIZE)
   target_compile_definitions(limbwise PUBLIC EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
 endif()
 
-# Parsing these anew for every file would slow a first build.
-target_precompile_headers(limbwise PRIVATE <Eigen/Core> <Eigen/Geometry>)
-set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+compile_by_folder(limbwise ${sources})
+set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Angles are then the same to the last bit at every vector level.
 set_source_files_properties(cpp/body/src/angles_kernel.cpp PROPERTIES COMPILE_OPTIONS
   $<$<BOOL:${MSVC}>:/clang:>-ffp-contract=off)
@@ -62,7 +62,7 @@ if(SKBUILD)
   find_package(pybind11 CONFIG REQUIRED)
   file(GLOB bindings CONFIGURE_DEPENDS cpp/*/bindings/*.cpp)
   pybind11_add_module(_core NO_EXTRAS ${bindings})
-  target_precompile_headers(_core PRIVATE <pybind11/numpy.h> <pybind11/stl.h> <Eigen/Core>)
+  set_target_properties(_core PROPERTIES UNITY_BUILD ${LIMBWISE_UNITY} UNITY_BUILD_BATCH_SIZE 9)
   target_include_directories(_core PRIVATE cpp)
   target_link_libraries(_core PRIVATE limbwise)
   install(TARGETS _core DESTINATION limbwise COMPONENT python)

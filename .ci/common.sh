@@ -11,10 +11,9 @@ mkdir -p "$work"
 export PATH=$venv/bin:$PATH PIP_QUIET=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 export CMAKE_GENERATOR=Ninja CMAKE_BUILD_PARALLEL_LEVEL=${JOBS:-$(nproc)} CCACHE_NOHASHDIR=1
 site=$(python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
-# Headers at fixed paths, and none precompiled, let ccache serve every build after the first.
+# Headers at fixed paths let ccache serve every build after the first.
 cached=(
   -DCMAKE_CXX_COMPILER_LAUNCHER=ccache
-  -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON
   -DEigen3_DIR="$site/cmeel.prefix/share/eigen3/cmake"
   -Dpybind11_DIR="$site/pybind11/share/cmake/pybind11"
   -DLIMBWISE_WERROR=ON

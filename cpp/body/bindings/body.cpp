@@ -3,10 +3,12 @@
 #include "limbwise/body/curves.hpp"
 #include "limbwise/body/timeline.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::body {
+
+using namespace bindings;
+
 namespace {
 
-using namespace body;
 using Numbers = Array<double>;
 
 template <class Measure>
@@ -50,4 +52,4 @@ void bind_body(py::module_ module) {
   });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::body

@@ -10,8 +10,6 @@
 
 namespace limbwise::bindings {
 
-using namespace body;
-
 HeldMotion::HeldMotion(const Array<double>& times, Array<double> positions, Named landmarks,
                        Named rotations, std::optional<Array<bool>> contacts)
     : times_(timestamps(times)),
@@ -20,6 +18,7 @@ HeldMotion::HeldMotion(const Array<double>& times, Array<double> positions, Name
       rotations_(std::move(rotations)),
       contacts_(std::move(contacts)),
       view_{times_, poses_of(positions_, times.size())} {
+  using namespace body;
   const py::ssize_t count = times.size();
   for (std::size_t i = 0; i < kLandmarkNames.size(); ++i) {
     if (const auto found = landmarks_.find(kLandmarkNames[i]); found != landmarks_.end()) {
@@ -33,6 +32,12 @@ HeldMotion::HeldMotion(const Array<double>& times, Array<double> positions, Name
   }
   if (contacts_) view_.contacts = rows<FootContacts>(*contacts_, "contacts", {count, 4});
 }
+
+}  // namespace limbwise::bindings
+
+namespace limbwise::body {
+
+using namespace bindings;
 
 namespace {
 
@@ -115,4 +120,4 @@ void bind_motion_view(py::module_& module) {
       });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::body

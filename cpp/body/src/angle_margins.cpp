@@ -14,7 +14,7 @@ using Values = Eigen::Array<double, kClinicalNames.size(), 1>;
 constexpr int kGroups = 4;
 constexpr std::array<int, kRightFoot + 1> kGroupOfLink = {0, 1, 0, 2, 2, 3, 3, 2, 2, 3, 3, 2, 2};
 
-constexpr std::size_t kFramesInTask = 256;
+constexpr std::size_t kMarginsInTask = 256;
 
 }  // namespace
 
@@ -61,11 +61,11 @@ void angle_margins(std::span<const Pose> poses, std::span<const LinkSpreads> spr
   std::vector<Goniometer> starts;
   Goniometer goniometer;
   for (std::size_t t = 0; t < poses.size(); ++t) {
-    if (t % kFramesInTask == 0) starts.push_back(goniometer);
+    if (t % kMarginsInTask == 0) starts.push_back(goniometer);
     goniometer.measure(measured_links(poses[t]));
   }
-  runtime::parallel_ranges(poses.size(), kFramesInTask, [&](std::size_t first, std::size_t end) {
-    Goniometer own = starts[first / kFramesInTask];
+  runtime::parallel_ranges(poses.size(), kMarginsInTask, [&](std::size_t first, std::size_t end) {
+    Goniometer own = starts[first / kMarginsInTask];
     for (std::size_t t = first; t < end; ++t) {
       own.measure(measured_links(poses[t]));
       margins[t] = angle_margins(own, poses[t], spreads[t], camera);

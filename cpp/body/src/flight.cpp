@@ -15,7 +15,7 @@ namespace {
 constexpr double kWeakestPull = 0.55, kStrongestPull = 2;
 // Seconds to each side of the top: that the arc must hold for, and that no flight lasts.
 constexpr double kShortest = 0.11, kLongest = 0.75;
-constexpr double kLongestGap = 0.15;
+constexpr double kLongestGapInAir = 0.15;
 constexpr double kOffArc = 0.012, kOffArcShare = 0.12;  // Metres, and a share of the fall so far.
 // The least shares of the centre's rise that the feet and the hands make.
 constexpr double kFeetFollow = 0.3, kHandsFollow = 0.5;
@@ -149,7 +149,7 @@ std::vector<Flight> find_flights(Times times, std::span<const Pose> poses) {
     path.hands.push_back(middle_height(poses[t], kLeftWrist));
   }
   std::vector<Flight> flights;
-  for (const Run& run : find_runs(path.times, kLongestGap, [](auto) { return true; })) {
+  for (const Run& run : find_runs(path.times, kLongestGapInAir, [](auto) { return true; })) {
     for (std::size_t t = run.first + 1; t + 1 < run.end; ++t) {
       checkpoints.step();
       if (path.centres[t] <= path.centres[t - 1] || path.centres[t] < path.centres[t + 1]) continue;

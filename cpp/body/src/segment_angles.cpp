@@ -12,7 +12,7 @@ namespace {
 
 using Eigen::Vector3d;
 
-constexpr std::size_t kFramesInTask = 1024;
+constexpr std::size_t kSegmentFramesInTask = 1024;
 constexpr int kLeftHipAbduction = 2;
 static_assert(kClinicalNames[kLeftHipAbduction] == "left_hip_abduction");
 
@@ -78,14 +78,14 @@ std::vector<MotionAngles> motion_angles(const MotionView& motion, const FootSlop
   const std::size_t count = motion.poses.size();
   const std::vector<Vector3d> ahead = progression(motion.times, motion.poses);
   // Threads read a batch that their caches hold, and the goniometer then follows it in order.
-  const std::size_t batch = std::min(count, kFramesInTask * runtime::threads());
+  const std::size_t batch = std::min(count, kSegmentFramesInTask * runtime::threads());
   const std::unique_ptr<PoseReading<double>[]> readings(new PoseReading<double>[batch]);
   std::vector<MotionAngles> angles;
   angles.reserve(count);
   Goniometer goniometer(foot_slopes);
   for (std::size_t at = 0; at < count; at += batch) {
     const std::size_t size = std::min(batch, count - at);
-    runtime::parallel_ranges(size, kFramesInTask, [&](std::size_t first, std::size_t end) {
+    runtime::parallel_ranges(size, kSegmentFramesInTask, [&](std::size_t first, std::size_t end) {
       read_frames(motion, ahead, {at + first, at + end}, &readings[first]);
     });
     for (std::size_t i = 0; i < size; ++i) angles.push_back(angles_of(readings[i], goniometer));

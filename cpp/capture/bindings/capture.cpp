@@ -4,10 +4,11 @@
 #include "limbwise/lift/live.hpp"
 #include "support/bindings/options.hpp"
 
-namespace limbwise::bindings {
-namespace {
+namespace limbwise::lift {
 
-using namespace lift;
+using namespace bindings;
+
+namespace {
 
 py::object push(Shared<LiveLifter>& self, double time, const Array<double>& xy,
                 const std::optional<Array<double>>& confidence) {
@@ -40,11 +41,9 @@ void bind_live(py::module_& module) {
 
 }  // namespace
 
-void bind_detection(py::module_& module);
 void bind_lifting(py::module_& module);
 void bind_lift_parts(py::module_& module);
 void bind_solver(py::module_& module);
-void bind_tracking(py::module_& module);
 
 void bind_capture(py::module_ module) {
   module.attr("OPTIONS") = option_table<Options>();
@@ -91,8 +90,6 @@ void bind_capture(py::module_ module) {
   bind_live(module);
   bind_lift_parts(module);
   bind_solver(module);
-  bind_tracking(module);
-  bind_detection(module);
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::lift

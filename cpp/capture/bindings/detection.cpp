@@ -4,10 +4,11 @@
 #include "limbwise/detection/blazepose.hpp"
 #include "support/bindings/arrays.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::detection {
 
-void bind_detection(py::module_& module) {
-  using namespace detection;
+using namespace bindings;
+
+void bind_detection(py::module_ module) {
   using Singles = Array<float>;
   module.def("read_pose", [](const Array<std::uint8_t>& crop, const Eigen::Matrix3d& window,
                              const Singles& points, const Singles& presence,
@@ -31,4 +32,4 @@ void bind_detection(py::module_& module) {
   });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::detection

@@ -5,10 +5,12 @@
 #include "limbwise/lift/paper_chain.hpp"
 #include "support/bindings/arrays.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::lift {
+
+using namespace bindings;
+
 namespace {
 
-using namespace lift;
 using body::kJoints;
 
 auto network_features(const Array<float>& rays, const Array<float>& confidence, float pixel,
@@ -56,4 +58,4 @@ void bind_lift_parts(py::module_& module) {
   });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::lift

@@ -6,10 +6,12 @@
 #include "limbwise/lift/views.hpp"
 #include "support/bindings/arrays.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::lift {
+
+using namespace bindings;
+
 namespace {
 
-using namespace lift;
 using Doubles = Array<double>;
 
 /// The core's view of a person's arrays. It holds copies of those whose order it relies on.
@@ -102,4 +104,4 @@ void bind_lifting(py::module_& module) {
   module.def("lift_views", lift_several);
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::lift

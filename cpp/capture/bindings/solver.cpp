@@ -5,10 +5,12 @@
 #include "limbwise/body/forward_kinematics.hpp"
 #include "limbwise/lift/support.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::lift {
+
+using namespace bindings;
+
 namespace {
 
-using namespace lift;
 using body::kJoints;
 using Singles = Array<float>;
 
@@ -85,4 +87,4 @@ void bind_solver(py::module_& module) {
   module.attr("CLEARANCES") = kClearances;
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::lift

@@ -3,10 +3,11 @@
 #include "limbwise/tracking/way_up.hpp"
 #include "support/bindings/arrays.hpp"
 
-namespace limbwise::bindings {
-namespace {
+namespace limbwise::tracking {
 
-using namespace tracking;
+using namespace bindings;
+
+namespace {
 
 std::vector<Eigen::Vector3d> triples(const std::optional<Array<double>>& array, const char* name) {
   if (!array) return {};
@@ -15,7 +16,7 @@ std::vector<Eigen::Vector3d> triples(const std::optional<Array<double>>& array, 
 
 }  // namespace
 
-void bind_tracking(py::module_& module) {
+void bind_tracking(py::module_ module) {
   py::class_<Detection>(module, "Detection", py::is_final())
       .def(py::init([](const Array<double>& points, const std::optional<Array<double>>& points_3d,
                        const std::optional<Array<double>>& appearance) {
@@ -95,4 +96,4 @@ void bind_tracking(py::module_& module) {
   });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::tracking

@@ -3,10 +3,11 @@
 #include "limbwise/face/analysis.hpp"
 #include "support/bindings/options.hpp"
 
-namespace limbwise::bindings {
-namespace {
+namespace limbwise::face {
 
-using namespace face;
+using namespace bindings;
+
+namespace {
 
 std::span<const Vertex> vertices_in(const Array<double>& array, const char* name) {
   return rows<Vertex>(array, name, {kAny, 3});
@@ -194,4 +195,4 @@ void bind_faces(py::module_ module) {
   });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::face

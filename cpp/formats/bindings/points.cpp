@@ -6,10 +6,12 @@
 #include "limbwise/formats/number_lists.hpp"
 #include "limbwise/formats/rig_rotations.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::formats {
+
+using namespace bindings;
+
 namespace {
 
-using namespace formats;
 using Eigen::Vector3d;
 using Places = std::vector<int>;
 
@@ -111,4 +113,4 @@ void bind_points(py::module_& module) {
       .def("stacked", &stacked);
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::formats

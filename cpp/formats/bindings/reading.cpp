@@ -9,10 +9,12 @@
 #include "limbwise/formats/table.hpp"
 #include "limbwise/formats/world_transform.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::formats {
+
+using namespace bindings;
+
 namespace {
 
-using namespace formats;
 using Eigen::Vector3d;
 using std::optional;
 
@@ -208,4 +210,4 @@ void bind_formats(py::module_ module) {
   bind_world_transform(module);
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::formats

@@ -5,10 +5,12 @@
 
 #include "support/bindings/arrays.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::formats {
+
+using namespace bindings;
+
 namespace {
 
-using namespace formats;
 using Eigen::Vector3d;
 using Triple = std::array<double, 3>;
 using Transform = std::tuple<Triple, std::array<double, 4>, Triple>;
@@ -60,4 +62,4 @@ void bind_retargeting(py::module_& module) {
       .def("keys", &keys_of);
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::formats

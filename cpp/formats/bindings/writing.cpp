@@ -9,10 +9,12 @@
 #include "limbwise/formats/rows.hpp"
 #include "limbwise/runtime/threads.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::formats {
+
+using namespace bindings;
+
 namespace {
 
-using namespace formats;
 using Named = HeldMotion::Named;
 
 py::list rows_as_text(const std::vector<std::pair<py::array, int>>& blocks, char separator,
@@ -92,4 +94,4 @@ void bind_writing(py::module_& module) {
   });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::formats

@@ -28,7 +28,7 @@ Vector3d direction(const Vector3d& vector) {
 
 Vector3d or_zero(const Vector3d& vector) { return vector.hasNaN() ? Vector3d::Zero() : vector; }
 
-Vector3d across(const Vector3d& vector, const Vector3d& bone) {
+Vector3d direction_across(const Vector3d& vector, const Vector3d& bone) {
   const Vector3d along = direction(bone);
   return direction(vector - along * vector.dot(along));
 }
@@ -37,7 +37,7 @@ Vector3d across(const Vector3d& vector, const Vector3d& bone) {
 std::array<Vector3d, 2> hips_of(const PelvisMarkers& markers) {
   const Vector3d front = (markers.col(0) + markers.col(1)) / 2;
   const Vector3d width = markers.col(0) - markers.col(1), depth = front - markers.col(2);
-  const Vector3d leftward = direction(width), forward = across(depth, width);
+  const Vector3d leftward = direction(width), forward = direction_across(depth, width);
   const Vector3d middle = front - (0.24 * depth.norm() + 0.0099) * forward -
                           (0.30 * width.norm() + 0.0109) * forward.cross(leftward);
   const Vector3d aside = (0.33 * width.norm() + 0.0073) * leftward;
@@ -66,7 +66,7 @@ void move_elbow(Pose& pose, int side, double inward) {
   const Vector3d hinge = or_zero(direction(upper).cross(direction(lower)));
   const Vector3d right =
       hinge * hinge.norm() - 0.2 * or_zero(direction(kLinks[kShoulderLine].in(pose)));
-  pose.col(kLeftElbow + side) += kElbowDepth * inward * across(right, upper);
+  pose.col(kLeftElbow + side) += kElbowDepth * inward * direction_across(right, upper);
 }
 
 void move_leg(Pose& pose, int side, double inward, const JointMask& beside) {
@@ -80,8 +80,10 @@ void move_leg(Pose& pose, int side, double inward, const JointMask& beside) {
     // A leg turns about itself less than the foot does, and more than the pelvis.
     const Vector3d right =
         or_zero(direction(shank.cross(kLinks[kLeftFoot + side].in(pose)))) + by_pelvis;
-    if (beside[knee]) pose.col(knee) = knee_skin + kKneeDepth * inward * across(right, thigh);
-    if (beside[ankle]) pose.col(ankle) = ankle_skin + kAnkleDepth * inward * across(right, shank);
+    if (beside[knee])
+      pose.col(knee) = knee_skin + kKneeDepth * inward * direction_across(right, thigh);
+    if (beside[ankle])
+      pose.col(ankle) = ankle_skin + kAnkleDepth * inward * direction_across(right, shank);
   }
 }
 

@@ -18,7 +18,7 @@ using Eigen::Vector3d;
 
 constexpr double kMostShear = 0.02;
 // Shares of a leg's length: the shortest bone, a foot without toes, and the highest ankle.
-constexpr double kShortestBone = 0.02, kUsualFoot = 0.2, kHighestAnkle = 0.5;
+constexpr double kShortestBone = 0.02, kUsualFoot = 0.2, kHighestAnkleShare = 0.5;
 constexpr double kUsualLeg = 0.83;  // metres
 // Shares of the way from the ankle forward to the toe joint.
 constexpr double kHeelBehind = 0.35, kToeLength = 0.5, kHalfWidth = 0.3;
@@ -88,7 +88,7 @@ double floor_under(const body::Pose& pose) {
   const double leg = leg_length(pose);
   const double ankle = std::min(pose(1, body::kLeftAnkle), pose(1, body::kRightAnkle));
   const double toe = std::fmin(pose(1, body::kLeftToe), pose(1, body::kRightToe));
-  const bool fits = ankle > 0 && ankle < kHighestAnkle * leg && !(std::abs(toe) > 0.15 * leg);
+  const bool fits = ankle > 0 && ankle < kHighestAnkleShare * leg && !(std::abs(toe) > 0.15 * leg);
   if (fits) return 0;
   return std::fmin(ankle - body::kAnkleHeight / kUsualLeg * leg,
                    toe - body::kToeHeight / kUsualLeg * leg);

@@ -18,7 +18,7 @@ using Eigen::Vector3d;
 constexpr double kThinnestCluster = 0.05, kLoosestFit = 0.25;
 /// A bone is broken beyond this multiple of its median length, or its inverse.
 constexpr double kStretch = 2.5;
-constexpr std::size_t kSampleSize = 128;
+constexpr std::size_t kCheckedFrames = 128;
 
 Vector3d carried_once(std::span<const Vector3d> cluster, const Vector3d& landmark,
                       std::span<const Vector3d> seen) {
@@ -53,7 +53,7 @@ Vector3d carried_once(std::span<const Vector3d> cluster, const Vector3d& landmar
 
 double usual_square(std::span<const Pose> poses, int link) {
   std::vector<double> squares;
-  for (std::size_t t = 0; t < poses.size(); t += 1 + poses.size() / kSampleSize) {
+  for (std::size_t t = 0; t < poses.size(); t += 1 + poses.size() / kCheckedFrames) {
     const double square = kLinks[link].in(poses[t]).squaredNorm();
     if (!std::isnan(square)) squares.push_back(square);
   }

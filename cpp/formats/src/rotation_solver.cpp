@@ -14,7 +14,7 @@ using namespace body;
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
-constexpr std::size_t kSampleSize = 256;
+constexpr std::size_t kFittedFrames = 256;
 constexpr double kNever = -INFINITY;
 constexpr double kFastestTwist = 720 / kDegrees;  // a second; any faster looks like a flip
 constexpr double kShortest = 1e-6;
@@ -129,7 +129,7 @@ RotationSolver::RotationSolver(const MotionView& motion) {
     if (!poses[i].row(0).array().isNaN().all()) shown.push_back(i);
   }
   // Backwards, so that a bone that is unknown at the start waits in the pose that it will have.
-  std::vector<std::size_t> sample = evenly_spaced(shown, kSampleSize);
+  std::vector<std::size_t> sample = evenly_spaced(shown, kFittedFrames);
   std::ranges::reverse(sample);
   std::vector<Pose> sampled;
   std::vector<ModelFrames> models;

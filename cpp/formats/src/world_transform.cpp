@@ -15,7 +15,7 @@ using namespace body;
 using Eigen::Vector3d;
 using Sample = std::vector<const Pose*>;
 
-constexpr std::size_t kSampleSize = 64;
+constexpr std::size_t kPlacingFrames = 64;
 /// Thigh and shank together, as a share of height and as multiples of the trunk and of an arm.
 constexpr double kLegInHeight = 0.49, kLegInTrunks = 1.67, kLegInArms = 1.47;
 
@@ -29,7 +29,7 @@ Sample sample_of(std::span<const Pose> poses) {
     }
   }
   require(!shown.empty(), "no frame has a hip or a shoulder");
-  Sample sample(std::min(shown.size(), kSampleSize));
+  Sample sample(std::min(shown.size(), kPlacingFrames));
   for (std::size_t i = 0; i < sample.size(); ++i) {
     sample[i] = shown[(2 * i + 1) * shown.size() / (2 * sample.size())];
   }
@@ -39,7 +39,7 @@ Sample sample_of(std::span<const Pose> poses) {
 /// Of a measure, over the frames that have it; NaN if none has.
 template <class Measure>
 double quantile(const Sample& sample, double share, Measure measure) {
-  std::array<double, kSampleSize> values;
+  std::array<double, kPlacingFrames> values;
   std::size_t count = 0;
   for (const Pose* pose : sample) count += !std::isnan(values[count] = measure(*pose));
   return count > 0 ? limbwise::quantile(std::span(values).first(count), share) : NAN;

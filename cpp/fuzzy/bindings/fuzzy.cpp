@@ -9,10 +9,12 @@
 #include "limbwise/fuzzy/teacher.hpp"
 #include "support/bindings/options.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::fuzzy {
+
+using namespace bindings;
+
 namespace {
 
-using namespace fuzzy;
 using Numbers = Array<double>;
 constexpr py::ssize_t kMilestone = sizeof(Milestone) / sizeof(double);
 
@@ -210,4 +212,4 @@ void bind_fuzzy(py::module_ module) {
   bind_parts(module);
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::fuzzy

@@ -5,7 +5,7 @@
 namespace limbwise::fuzzy {
 namespace {
 
-constexpr int kRounds = 8;
+constexpr int kLloydRounds = 8;
 constexpr Index kMaxSamples = 8000;
 
 }  // namespace
@@ -23,7 +23,7 @@ Rules kmeans_rules(const Rules& rules, const Matrix& inputs, Index count, const 
   spread.widths.setConstant(0.1);
   spread.weights.resize(Eigen::NoChange, 0);
   EbfLayer layer;
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kLloydRounds; ++round) {
     Matrix sums = 1e-3 * spread.centres;  // A rule with no samples stays.
     Vector members = Vector::Constant(count, 1e-3);
     layer.sweep(spread, some, [&](Index, Index) {

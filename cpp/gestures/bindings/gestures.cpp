@@ -5,10 +5,11 @@
 #include "limbwise/nn/muon.hpp"
 #include "support/bindings/options.hpp"
 
-namespace limbwise::bindings {
-namespace {
+namespace limbwise::gesture {
 
-using namespace gesture;
+using namespace bindings;
+
+namespace {
 
 /// Times and positions.
 using Frames = std::pair<Array<double>, Array<double>>;
@@ -183,4 +184,4 @@ void bind_gestures(py::module_ module) {
   bind_parts(module);
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::gesture

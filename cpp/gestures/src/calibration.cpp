@@ -6,7 +6,7 @@ namespace limbwise::gesture {
 namespace {
 
 constexpr float kTypicalInverseTemperature = 1.4f;
-constexpr float kPriorExamples = 5;  // How many examples the usual value counts for.
+constexpr float kUsualValueExamples = 5;  // How many examples the usual value counts for.
 
 constexpr float kTypicalShortfall = 0.7f;
 constexpr double kCovered = 0.95;
@@ -27,7 +27,7 @@ float fit_inverse_temperature(const std::vector<std::vector<float>>& odds,
   float best = kTypicalInverseTemperature, least = INFINITY;
   for (float shift = -2; shift <= 1.5f; shift += 0.05f) {
     const float inverse_temperature = kTypicalInverseTemperature * std::exp(shift);
-    float loss = kPriorExamples * shift * shift;
+    float loss = kUsualValueExamples * shift * shift;
     for (std::size_t i = 0; i < odds.size(); ++i) {
       std::vector<float> probabilities = odds[i];
       for (float& value : probabilities) value *= inverse_temperature;
@@ -46,7 +46,7 @@ float fit_shortfall_tolerance(std::span<const Activations> held_out, std::span<c
     shortfalls.push_back(held_out[i].shortfall(labels[i]));
   const float count = static_cast<float>(shortfalls.size());
   const float usual = std::lerp(kTypicalShortfall, quantile(shortfalls, kCovered),
-                                count / (count + kPriorExamples));
+                                count / (count + kUsualValueExamples));
   return std::max(usual, least_shortfall(variety));
 }
 
@@ -64,7 +64,7 @@ float fit_least_familiarity(const Model& model, std::span<const Activations> hel
   const float count = static_cast<float>(familiarities.size());
   const float low = count > 0 ? quantile(familiarities, kRejected) : 0;
   // A few examples are often near copies by one person, and must not shut out the next person.
-  return std::min(std::lerp(kTypicalLeastFamiliarity, low, count / (count + kPriorExamples)),
+  return std::min(std::lerp(kTypicalLeastFamiliarity, low, count / (count + kUsualValueExamples)),
                   0.8f - 0.3f / std::sqrt(examples_a_class));
 }
 

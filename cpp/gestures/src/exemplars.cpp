@@ -5,7 +5,6 @@
 namespace limbwise::gesture {
 namespace {
 
-constexpr int kRows = kTrajectorySteps;
 constexpr int kBand = 4;        // The most steps by which one may be ahead of the other.
 constexpr int kCandidates = 3;  // that are warped
 constexpr int kWaves = 4;       // in an outline
@@ -15,19 +14,19 @@ constexpr float kSettled = 0.05f;
 // jitter; a posture's difference is measured against at least the second.
 constexpr float kStill = 0.002f, kModerate = 0.06f;
 constexpr float kPostureWeight = 0.09f;
-constexpr float kShortestBone = 0.02f;
+constexpr float kShortestLength = 0.02f;
 
 /// The slowest terms of its cosine transform. Their squares add up to most of its variance.
 Eigen::RowVectorXf outline_of(const Trajectory& trajectory) {
-  using Waves = Eigen::Array<float, kWaves, kRows>;
+  using Waves = Eigen::Array<float, kWaves, kTrajectorySteps>;
   static const Waves kCosines = Waves::NullaryExpr([](Eigen::Index wave, Eigen::Index t) {
-    return std::numbers::sqrt2_v<float> / kRows *
-           std::cos(std::numbers::pi_v<float> * (wave + 1) * (t + 0.5f) / kRows);
+    return std::numbers::sqrt2_v<float> / kTrajectorySteps *
+           std::cos(std::numbers::pi_v<float> * (wave + 1) * (t + 0.5f) / kTrajectorySteps);
   });
   const Eigen::Index width = trajectory.cols();
   Eigen::RowVectorXf outline = Eigen::RowVectorXf::Zero(kWaves * width);
   for (int wave = 0; wave < kWaves; ++wave) {
-    for (int t = 0; t < kRows; ++t)
+    for (int t = 0; t < kTrajectorySteps; ++t)
       outline.segment(wave * width, width) += kCosines(wave, t) * trajectory.row(t);
   }
   return outline;
@@ -46,12 +45,12 @@ struct Alignment {
 };
 
 Alignment align(const Trajectory& a, const Trajectory& b, const Eigen::RowVectorXf& offset) {
-  float totals[kRows + 1][kRows + 1];
-  bool is_diagonal[kRows + 1][kRows + 1] = {};
+  float totals[kTrajectorySteps + 1][kTrajectorySteps + 1];
+  bool is_diagonal[kTrajectorySteps + 1][kTrajectorySteps + 1] = {};
   for (auto& row : totals) std::ranges::fill(row, INFINITY);
   totals[0][0] = 0;
-  for (int i = 0; i < kRows; ++i) {
-    for (int j = std::max(i - kBand, 0); j <= std::min(i + kBand, kRows - 1); ++j) {
+  for (int i = 0; i < kTrajectorySteps; ++i) {
+    for (int j = std::max(i - kBand, 0); j <= std::min(i + kBand, kTrajectorySteps - 1); ++j) {
       const float cost = (a.row(i) - b.row(j) - offset).squaredNorm();
       const float both = totals[i][j] + 2 * cost;
       const float one = std::min(totals[i][j + 1], totals[i + 1][j]) + cost;
@@ -62,9 +61,9 @@ Alignment align(const Trajectory& a, const Trajectory& b, const Eigen::RowVector
 
   Eigen::RowVectorXf mean_a = Eigen::RowVectorXf::Zero(a.cols()), mean_b = mean_a;
   float squares = 0, differences = 0;
-  for (int i = kRows, j = kRows; i > 0 && j > 0;) {
+  for (int i = kTrajectorySteps, j = kTrajectorySteps; i > 0 && j > 0;) {
     const bool both = is_diagonal[i][j];
-    const float weight = (both ? 1.f : 0.5f) / kRows;
+    const float weight = (both ? 1.f : 0.5f) / kTrajectorySteps;
     const auto own = a.row(i - 1), other = b.row(j - 1);
     mean_a += weight * own, mean_b += weight * other;
     squares += weight * (own.squaredNorm() + other.squaredNorm());
@@ -79,20 +78,21 @@ Alignment align(const Trajectory& a, const Trajectory& b, const Eigen::RowVector
 }  // namespace
 
 Trajectory trajectory_of(const Rig& rig, const Poses& poses) {
-  using Path = Eigen::Array<float, kRows, 1>;
+  using Path = Eigen::Array<float, kTrajectorySteps, 1>;
   const auto halved = [](const Eigen::Array<float, kSteps, 1>& path) -> Path {
-    return 0.5f * (path(Eigen::seqN(0, kRows, 2)) + path(Eigen::seqN(1, kRows, 2)));
+    return 0.5f *
+           (path(Eigen::seqN(0, kTrajectorySteps, 2)) + path(Eigen::seqN(1, kTrajectorySteps, 2)));
   };
   const float squares = Eigen::ArrayXf::Map(rig.lengths.data(), rig.joints()).square().sum();
   const float unit = squares > 0 ? 1 / std::sqrt(squares) : 1;
-  Trajectory trajectory(kRows, rig.joints() * rig.axes);
+  Trajectory trajectory(kTrajectorySteps, rig.joints() * rig.axes);
   for (int j = 1; j < rig.joints(); ++j) {
     Path bone[3], length = Path::Zero();
     for (int a = 0; a < rig.axes; ++a) {
       bone[a] = halved(poses.path(j, a) - poses.path(rig.parents[j], a));
       length += bone[a].square();
     }
-    const Path scale = unit * rig.lengths[j] / (length.sqrt() + kShortestBone);
+    const Path scale = unit * rig.lengths[j] / (length.sqrt() + kShortestLength);
     for (int a = 0; a < rig.axes; ++a) trajectory.col((j - 1) * rig.axes + a) = bone[a] * scale;
   }
   for (int a = 0; a < rig.axes; ++a) {
@@ -120,7 +120,8 @@ void Exemplars::index(const Rig& rig) {
   std::vector<float> outlines;
   trajectories_.clear(), variances_.clear(), outlines_.clear();
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    trajectories_.push_back(Trajectory::Map(&values[i * kRows * width], kRows, width));
+    trajectories_.push_back(
+        Trajectory::Map(&values[i * kTrajectorySteps * width], kTrajectorySteps, width));
     const Eigen::RowVectorXf outline = outline_of(trajectories_.back());
     outlines.insert(outlines.end(), outline.begin(), outline.end());
     variances_.push_back(outline.squaredNorm());
@@ -188,7 +189,7 @@ Exemplars::Match Exemplars::nearest(const Query& query, int label) const {
     const float warped = warped_distance(query.sides[side], trajectories_[exemplar]);
     if (warped < best.warped) best = {labels[exemplar], warped, few[0].unwarped};
   }
-  for (int t = 1; t < kRows; ++t)
+  for (int t = 1; t < kTrajectorySteps; ++t)
     best.travelled += (query.sides[0].row(t) - query.sides[0].row(t - 1)).norm();
   return best;
 }

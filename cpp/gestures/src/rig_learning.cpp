@@ -11,7 +11,7 @@ namespace {
 constexpr int kSampleSteps = 12, kAnchors = 8;
 constexpr float kStretchCost =
     16;  // How much more a bone's change in length counts than its length.
-constexpr std::size_t kMaxSamples = 256;
+constexpr std::size_t kMaxRigSamples = 256;
 
 /// Those that appear in at least half of the clips.
 std::vector<int> usual_joints(std::span<const Clip> clips) {
@@ -30,7 +30,7 @@ std::vector<int> usual_joints(std::span<const Clip> clips) {
 
 std::vector<Poses> samples_of(std::span<const Clip> clips, std::span<const int> joints) {
   std::vector<Poses> samples;
-  const std::size_t count = std::min(clips.size(), kMaxSamples);
+  const std::size_t count = std::min(clips.size(), kMaxRigSamples);
   for (std::size_t i = 0; i < count; ++i) {
     const Clip& clip = clips[i * clips.size() / count];
     samples.push_back(resample(clip, joints, clip.whole(), kSampleSteps));

@@ -10,7 +10,7 @@ namespace {
 
 // A window counts as a gesture more and more as its overlap with one rises between these.
 constexpr double kNoMatch = 0.5, kFullMatch = 0.8;
-constexpr float kDrift = 0.15f;  // More would move a gesture's ends within the window.
+constexpr float kSceneDrift = 0.15f;  // More would move a gesture's ends within the window.
 
 /// The length that two intervals share, over the length that they cover together.
 double overlap(Interval a, Interval b) {
@@ -100,7 +100,7 @@ Poses window_on_scene(Pool& pool, const Model& model, nn::Random& random, std::s
   target.back() = 1 - target[best.example->label];
 
   const Interval seen = window.widened(Spotter::kContext);
-  Poses poses = play(scene, model.rig, uneven_steps(seen.start, seen.end, random, kDrift));
+  Poses poses = play(scene, model.rig, uneven_steps(seen.start, seen.end, random, kSceneDrift));
   if (random.chance(best.example->mirror_chance)) poses = model.rig.mirrored(poses);
   augment(model.rig, poses, 1, random);
   return poses;

@@ -6,10 +6,12 @@
 #include "limbwise/measures/symmetry.hpp"
 #include "measures/bindings/fields.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::mobility {
+
+using namespace bindings;
+
 namespace {
 
-using namespace mobility;
 using measures::Catalogue;
 using measures::Stretch;
 
@@ -156,7 +158,7 @@ py::object longest_set(const HeldAngles& angles, const Catalogue& catalogue,
 
 }  // namespace
 
-void bind_angles(py::module_& module) {
+void bind_angles(py::module_ module) {
   module.attr("LEAST_RANGE") = measures::kLeastRange;
   module.attr("CAPTURE_MARGIN") = measures::kCaptureMargin;
   py::class_<HeldAngles>(module, "Angles")
@@ -189,4 +191,4 @@ void bind_angles(py::module_& module) {
            });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::mobility

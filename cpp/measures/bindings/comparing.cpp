@@ -2,10 +2,12 @@
 #include "limbwise/measures/comparing/angles.hpp"
 #include "measures/src/comparing/pairing.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::comparing {
+
+using namespace bindings;
+
 namespace {
 
-using namespace comparing;
 using Numbers = Array<double>;
 /// The kind of cycle, what leads it, the side that works, and (cycle, 3) rows.
 using SetParts = std::tuple<std::string, std::string, std::string, Numbers>;
@@ -104,7 +106,7 @@ py::object to_python(Aligned&& aligned) {
 
 }  // namespace
 
-void bind_comparing(py::module_& module) {
+void bind_comparing(py::module_ module) {
   module.def("change_of", [](const Numbers& before, const Numbers& after, double error) {
     return to_python(change_of(rows<double>(before, "before", {kAny}),
                                rows<double>(after, "after", {kAny}), error));
@@ -144,4 +146,4 @@ void bind_comparing(py::module_& module) {
   });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::comparing

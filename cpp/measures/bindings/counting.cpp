@@ -3,10 +3,12 @@
 #include "body/bindings/poses.hpp"
 #include "limbwise/measures/counter.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::measures {
+
+using namespace bindings;
+
 namespace {
 
-using namespace measures;
 using body::kJoints;
 
 /// Each row of `flags` says whether an exercise is one-way, and whether it is the user's own.
@@ -41,7 +43,7 @@ struct LiveCounter {
 
 }  // namespace
 
-void bind_counting(py::module_& module) {
+void bind_counting(py::module_ module) {
   module.attr("FEATURES") = int(kFeatureCount), module.attr("FACTORS") = kFactors;
   module.attr("UNNAMED") = kUnnamed, module.attr("GAIT") = kGait;
   module.attr("SIDE_FEATURES") = int(kSideFeatures);
@@ -69,4 +71,4 @@ void bind_counting(py::module_& module) {
            });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::measures

@@ -5,10 +5,11 @@
 #include "limbwise/measures/mobility/seat.hpp"
 #include "measures/bindings/fields.hpp"
 
-namespace limbwise::bindings {
-namespace {
+namespace limbwise::mobility {
 
-using namespace mobility;
+using namespace bindings;
+
+namespace {
 
 using bindings::known;
 
@@ -82,7 +83,7 @@ Signals signals_of(const HeldMotion& motion, const std::optional<Array<bool>>& s
 
 }  // namespace
 
-void bind_gait(py::module_& module) {
+void bind_gait(py::module_ module) {
   module.attr("RATE") = kRate;
   py::class_<Signals>(module, "Signals")
       .def(py::init(&signals_of))
@@ -116,4 +117,4 @@ void bind_gait(py::module_& module) {
       });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::mobility

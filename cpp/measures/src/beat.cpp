@@ -44,7 +44,7 @@ Swings without_stumbles(const Swings& swings, double beat) {
   return kept;
 }
 
-float without_arms(PoseFeatures change) {
+float size_without_arms(PoseFeatures change) {
   for (const int side : {0, int{kSideFeatures}}) change.weights.segment<kThigh>(side).setZero();
   return change.norm();
 }
@@ -69,8 +69,8 @@ struct BeatTracker {
           swing.end > free[1]) {
         continue;
       }
-      const float body = without_arms(set.change());
-      if (body > kMostlyBody * set.size() && without_arms(swing.change) < kLeastOfBody * body)
+      const float body = size_without_arms(set.change());
+      if (body > kMostlyBody * set.size() && size_without_arms(swing.change) < kLeastOfBody * body)
         continue;
       const float like = set.likeness(swing);
       const bool is_like = like > kVeryLike && swing.moved > kLikeSize * last.moved;

@@ -14,7 +14,7 @@ constexpr float kDegreesOfFreedom = 12;
 constexpr float kGuessVariance = 0.03f;  // Added to a feature of weight one half.
 constexpr float kReversedCost = 3, kOwnGain = 20, kStatedGain = 40;
 constexpr float kStatedHoldGain = 12;  // Standing is not far from standing on one leg.
-constexpr float kLeastCosine = 0.55f, kLeastSize = 0.3f;  // Against a prototype's change.
+constexpr float kLeastPrototypeCosine = 0.55f, kLeastSize = 0.3f;  // Against a prototype's change.
 constexpr float kAssumedCost = 20;
 constexpr float kUnseenFoot =
     0.35f;                          // Of that cost: feet are out of view more often than the rest.
@@ -116,8 +116,9 @@ Retrieved Catalogue::nearest(const Shape& shape, bool is_held) const {
       // A rest pose that fits well must not make up for a change that does not.
       const PoseFeatures usual{prototype.mean.segment<kFeatureCount>(kFeatureCount), by.weights};
       const float cosine = usual.cosine(by);
-      const bool is_like = std::abs(cosine) > (is_stated ? kLeastCosine / 2 : kLeastCosine) &&
-                           (is_stated || size > kLeastSize * usual.norm());
+      const bool is_like =
+          std::abs(cosine) > (is_stated ? kLeastPrototypeCosine / 2 : kLeastPrototypeCosine) &&
+          (is_stated || size > kLeastSize * usual.norm());
       if (!is_like && !is_held && exercise != kUnnamed) continue;
       const bool is_reversed = cosine < 0;
       // Of two exercises that look alike in what shows, the one that needs no more is named.

@@ -11,7 +11,7 @@ constexpr float kLeastReturn = 0.45f, kMostlyBack = 0.7f, kWhole = 0.8f, kJustTu
 constexpr double kQuickest = 0.28;  // Seconds. Anything quicker is the detector's slip.
 constexpr float kPlateau = 0.12f, kTwinAtRest = 0.2f;  // Of the swing's size.
 constexpr float kLongestLook = 1.4f;                   // Seconds into the rest.
-constexpr float kLeastChange = 0.2f;
+constexpr float kLeastSwing = 0.2f;
 constexpr float kWidestOpening = 1.5f;   // Of its change. In poor form the rest pose wanders.
 constexpr float kFurthestTravel = 0.8f;  // Leg lengths from its start to its end.
 
@@ -119,7 +119,7 @@ std::optional<Swing> swing_of(const History& history, int curve, const Excursion
   PoseFeatures gap = last.features - first.features;
   gap.weights[kHeight] = 0;  // The way up a step ends higher, in the same pose.
   const float moved = shape.change.norm(), opening = is_cut_off ? 0 : gap.norm();
-  if (moved < kLeastChange || opening > kWidestOpening * moved ||
+  if (moved < kLeastSwing || opening > kWidestOpening * moved ||
       (last.place - first.place).norm() > kFurthestTravel) {
     return {};
   }

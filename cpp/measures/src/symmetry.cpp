@@ -84,7 +84,7 @@ void compare(const AngleCurves& angles, const Stretch& during, Names names,
 }
 
 /// Whether the leading angle grows on the way out, as in flexion and not in extension.
-bool rises(const AngleCurves& angles, const SetFigures& set, int side) {
+bool leading_angle_rises(const AngleCurves& angles, const SetFigures& set, int side) {
   Mean out;
   for (const RepetitionFigures& one : set.repetitions) {
     const double rest = angles[set.angle.first + side][angles.signals().nearest_row(one.start)];
@@ -113,7 +113,7 @@ std::vector<Symmetry> symmetry_of_sets(const AngleCurves& angles, std::span<cons
     // A single repetition on the other side does not make an exercise two-sided.
     if (const int side = cycles[1].size() > cycles[0].size();
         3 * cycles[1 - side].size() < cycles[side].size()) {
-      const bool way = rises(angles, set, side);
+      const bool way = leading_angle_rises(angles, set, side);
       const auto other = waiting.extract({set.angle.first, way, 1 - side});
       if (!other) {
         waiting[{set.angle.first, way, side}] = {start, cycles[side]};

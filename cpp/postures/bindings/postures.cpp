@@ -6,10 +6,12 @@
 #include "limbwise/posture/reach.hpp"
 #include "limbwise/posture/scores.hpp"
 
-namespace limbwise::bindings {
+namespace limbwise::posture {
+
+using namespace bindings;
+
 namespace {
 
-using namespace posture;
 using fuzzy::Network;
 using fuzzy::Table;
 using Numbers = Array<double>;
@@ -60,4 +62,4 @@ void bind_postures(py::module_ module) {
              });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::posture

@@ -3,10 +3,11 @@
 #include "limbwise/search/watcher.hpp"
 #include "support/bindings/options.hpp"
 
-namespace limbwise::bindings {
-namespace {
+namespace limbwise::search {
 
-using namespace search;
+using namespace bindings;
+
+namespace {
 
 /// Records cross to Python as rows of bytes.
 template <class Record>
@@ -136,4 +137,4 @@ void bind_search(py::module_ module) {
              });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::search

@@ -1,10 +1,11 @@
 #include "limbwise/segment/segmenter.hpp"
 #include "support/bindings/options.hpp"
 
-namespace limbwise::bindings {
-namespace {
+namespace limbwise::segment {
 
-using namespace segment;
+using namespace bindings;
+
+namespace {
 
 Frame frame_of(const Array<std::uint8_t>& array) {
   const auto pixels = rows<std::uint8_t>(array, "frame", {kAny, kAny, kAny});
@@ -81,4 +82,4 @@ void bind_segmentation(py::module_ module) {
       });
 }
 
-}  // namespace limbwise::bindings
+}  // namespace limbwise::segment

@@ -7,7 +7,7 @@ namespace limbwise::segment {
 namespace {
 
 constexpr int kColumns = 8, kRows = 6;  // The grid of cells; each gives its best patch.
-constexpr int kReach = 4;               // The largest shift between two frames that is followed.
+constexpr int kLargestShift = 4;        // The largest shift between two frames that is followed.
 constexpr int kSide = PatchMatcher::kSide;
 /// The least mean squared step between pixels two apart, in the direction where it is smallest.
 constexpr float kMinTexture = 25;
@@ -55,7 +55,8 @@ struct PatchCoverage {
 }  // namespace
 
 PatchMatcher::PatchMatcher(const Plane<float>& luma) {
-  const int width = luma.width() - kSide - 2 * kReach, height = luma.height() - kSide - 2 * kReach;
+  const int width = luma.width() - kSide - 2 * kLargestShift,
+            height = luma.height() - kSide - 2 * kLargestShift;
   if (width < kColumns || height < kRows) return;
   PatchCoverage spread;
   for (int cell = 0; cell < kColumns * kRows; ++cell) {
@@ -64,8 +65,9 @@ PatchMatcher::PatchMatcher(const Plane<float>& luma) {
     float best = kMinTexture;
     for (int y = row * height / kRows; y < (row + 1) * height / kRows; y += kSide) {
       for (int x = column * width / kColumns; x < (column + 1) * width / kColumns; x += kSide) {
-        const float found = texture(luma, x + kReach, y + kReach);
-        if (found > best) best = found, patch.left = x + kReach, patch.top = y + kReach;
+        const float found = texture(luma, x + kLargestShift, y + kLargestShift);
+        if (found > best)
+          best = found, patch.left = x + kLargestShift, patch.top = y + kLargestShift;
       }
     }
     if (best == kMinTexture) continue;
@@ -115,11 +117,12 @@ std::optional<Shift> PatchMatcher::find_in(const Plane<float>& luma, float least
   for (std::size_t i = 0, unmoved = 0; i < count; ++i) {
     Shift best;
     float highest = in_place[i] + kClearlyBetter, afar = -1;
-    for (int down = -kReach; in_place[i] <= kCertain && down <= kReach; ++down) {
-      for (int right = -kReach; right <= kReach; ++right) {
+    for (int down = -kLargestShift; in_place[i] <= kCertain && down <= kLargestShift; ++down) {
+      for (int right = -kLargestShift; right <= kLargestShift; ++right) {
         const float score = correlation(patches_[i], luma, {right, down});
         if (score > highest) highest = score, best = {right, down};
-        if (std::max(std::abs(right), std::abs(down)) == kReach) afar = std::max(afar, score);
+        if (std::max(std::abs(right), std::abs(down)) == kLargestShift)
+          afar = std::max(afar, score);
       }
     }
     const bool peak = !best.any() && in_place[i] > std::max(kFoundInPlace, afar + kPeak);

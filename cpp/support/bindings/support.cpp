@@ -5,10 +5,11 @@
 #include "limbwise/statistics/student.hpp"
 #include "support/bindings/options.hpp"
 
-namespace limbwise::bindings {
-namespace {
+namespace limbwise::regions {
 
-using namespace regions;
+using namespace bindings;
+
+namespace {
 
 constexpr py::ssize_t kMoments = sizeof(Region) / sizeof(double);
 
@@ -59,6 +60,9 @@ void bind_regions(py::module_& module) {
 }
 
 }  // namespace
+}  // namespace limbwise::regions
+
+namespace limbwise::bindings {
 
 void bind_support(py::module_ module) {
   py::class_<OptionTable>(module, "OptionTable")
@@ -69,12 +73,13 @@ void bind_support(py::module_ module) {
       .def("__iter__", [](const OptionTable& self) { return py::iter(self.defaults); })
       .def("check", [](const OptionTable& self, const py::dict& values) { self.check(values); });
 
-  bind_regions(module);
+  regions::bind_regions(module);
   module.def("student_quantile", statistics::student_quantile);
   module.def("set_threads", runtime::set_threads);
   module.def("threads", runtime::threads);
   module.def("set_vector_level", runtime::set_vector_level);
   module.def("vector_levels", runtime::vector_levels);
+  module.def("has_fast_integer_vectors", runtime::has_fast_integer_vectors);
 
   watch_process();
   py::class_<ForkSafeLock>(module, "ForkSafeLock")

@@ -9,7 +9,7 @@ namespace {
 constexpr float kSpreadGain = 1.1f;
 constexpr float kOutlierDeviations = 5;  // Deviations from which a keypoint counts for little.
 constexpr double kTimeConstant = 1, kLandmarkTimeConstant = 5;  // Seconds.
-constexpr double kMinNoise = 0.001, kMinLandmarkNoise = 0.006;
+constexpr double kMinRayNoise = 0.001, kMinLandmarkNoise = 0.006;
 constexpr std::size_t kJitterFrames = 400;
 constexpr double kJitterWhenUnknown = 0.01;
 
@@ -69,7 +69,7 @@ double keypoint_jitter(body::Times times, std::span<const Observation> rays,
 
 void RayFusion::fuse(body::Times times, std::span<const Observation> rays, double jitter,
                      std::span<Estimate> estimates) {
-  const float noise = std::hypot(jitter, from_detector_ ? kMinLandmarkNoise : kMinNoise);
+  const float noise = std::hypot(jitter, from_detector_ ? kMinLandmarkNoise : kMinRayNoise);
   require(times.size() <= offsets_.size(), "the run is longer than the fusion was made for");
   for (std::size_t t = 0; t < times.size(); ++t) {
     const auto& joints = estimates[t].joints;

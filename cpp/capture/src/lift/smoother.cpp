@@ -8,7 +8,7 @@ namespace {
 // The first round expects the usual acceleration everywhere; the second, that of a calm joint plus
 // a share of the square of what the first found. Metres a second squared.
 constexpr float kTypicalAcceleration = 4, kCalm = 1.5f, kAccelerationGain = 0.7f;
-constexpr float kTimeConstant = 0.033f;  // Seconds for which an acceleration lasts.
+constexpr float kAccelerationTime = 0.033f;  // Seconds for which an acceleration lasts.
 
 constexpr double kJitterLeft = 0.75;  // The share of the keypoints' noise that the network passes.
 constexpr double kMinNoise = 0.001, kMinDepthNoise = 0.008;
@@ -75,7 +75,7 @@ void PathSmoother::smooth(body::Times times, double jitter, std::span<Estimate> 
                        ((found.col(0) + found.col(1)) * path[1].col(2).square() + found.col(2));
       }
       const Lanes weight =
-          ((noise * (span / kTimeConstant)).colwise() / expected).min(kStiffest / (b * b));
+          ((noise * (span / kAccelerationTime)).colwise() / expected).min(kStiffest / (b * b));
       Row &before = rows_[t - 1], &now = rows_[t], &after = rows_[t + 1];
       before.diagonal += a * a * weight;
       before.next += a * b * weight;

@@ -11,7 +11,7 @@ namespace {
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
-constexpr double kWidestRay = 2.7;  // Tangent of 70 degrees.
+constexpr double kWidestSteadiedRay = 2.7;  // Tangent of 70 degrees.
 // A background that grows more than this is being walked towards.
 constexpr double kMostZoom = 4;
 constexpr double kWideSweep = 0.15;  // Radians to one side.
@@ -33,7 +33,7 @@ bool is_in_view(const Viewpoint& viewpoint, const Observation& rays) {
   const Matrix3d homography = to_steady(viewpoint);
   for (int j = 0; j < body::kJoints; ++j) {
     const Vector3d ray = homography * rays.xy.col(j).cast<double>().homogeneous();
-    if (rays.seen(j) && !(ray.head<2>().norm() < kWidestRay * ray.z())) return false;
+    if (rays.seen(j) && !(ray.head<2>().norm() < kWidestSteadiedRay * ray.z())) return false;
   }
   return true;
 }

@@ -14,7 +14,7 @@ using body::Pose;
 using Eigen::Vector3d;
 
 /// Of a planted ankle, and a planted toe.
-constexpr std::array<double, 2> kHeights = {body::kAnkleHeight, body::kToeHeight};
+constexpr std::array<double, 2> kPlantedHeights = {body::kAnkleHeight, body::kToeHeight};
 // A sole this many metres from every known surface, and this many more for each second since the
 // last stance, is on a new one.
 constexpr double kLowestStair = 0.12, kDriftRate = 0.1;
@@ -33,13 +33,13 @@ constexpr double kTrusted = 0.5;
 constexpr double kTouching = 0.1;  // Metres. The network cannot tell a smaller clearance from none.
 constexpr std::uint32_t kFeet = 15u << kFirstFootJoint, kAllJoints = (1u << body::kJoints) - 1;
 
-struct Clip {
+struct SupportedClip {
   body::Times times;
   std::span<const Pose> poses;
   Vector3d up;
 
   double sole(const Stance& stance, int end, std::size_t t) const {
-    return up.dot(poses[t].col(stance.joint(end))) - kHeights[end];
+    return up.dot(poses[t].col(stance.joint(end))) - kPlantedHeights[end];
   }
   /// The mean over the stance's frames from `from` to `to` seconds.
   double sole(const Stance& stance, double from, double to) const {
@@ -55,7 +55,7 @@ struct Clip {
 
 /// Each stance's height above the floor, which is the lowest surface. Only a foot that is
 /// well seen can show that it is on another.
-std::vector<double> surfaces_of(const Clip& clip, std::span<const Stance> stances) {
+std::vector<double> surfaces_of(const SupportedClip& clip, std::span<const Stance> stances) {
   constexpr double kEdge = 0.3;  // Seconds at either end of a stance that give its level there.
   struct Surface {
     double height, seconds;
@@ -140,7 +140,7 @@ struct LowestPart {
 
 /// Hands, knees or a back that stay under a stance's floor show that it is misjudged. If they are
 /// far under, the foot is on something, and its surface is raised. Otherwise the floor is tilted.
-void rest_on_other_parts(Clip& clip, std::span<const Stance> stances,
+void rest_on_other_parts(SupportedClip& clip, std::span<const Stance> stances,
                          std::span<const Statuses> statuses, std::span<double> surfaces) {
   constexpr double kShortestLever = 0.5;  // Metres. A nearer part says less than half of a tilt.
   constexpr double kWorstTilt = 0.06;     // Radians.
@@ -212,15 +212,15 @@ Vector3d pitched(const Vector3d& foot, double length, double drop, const Vector3
 }
 
 /// Where a stance's ankle and toe stand on the one floor, a foot's length apart.
-Eigen::Matrix<double, 3, 2> anchors_of(const Clip& clip, const Stance& stance, double surface,
-                                       std::span<const Vector3d> shifts) {
+Eigen::Matrix<double, 3, 2> anchors_of(const SupportedClip& clip, const Stance& stance,
+                                       double surface, std::span<const Vector3d> shifts) {
   Eigen::Matrix<double, 3, 2> places = Eigen::Matrix<double, 3, 2>::Zero();
   for (int end = 0; end < 2; ++end) {
     for (const std::size_t t : stance.frames[end]) {
       places.col(end) += clip.poses[t].col(stance.joint(end)) + shifts[t];
     }
     places.col(end) /= stance.frames[end].size();
-    const double height = clip.up.dot(places.col(end)) - surface - kHeights[end];
+    const double height = clip.up.dot(places.col(end)) - surface - kPlantedHeights[end];
     places.col(end) += (std::clamp(height, -kHeightSlack, kHeightSlack) - height) * clip.up;
   }
   if (places.hasNaN()) return places;
@@ -236,7 +236,7 @@ Eigen::Matrix<double, 3, 2> anchors_of(const Clip& clip, const Stance& stance, d
 Ground find_ground(body::Times times, std::span<const body::Run> runs,
                    std::span<const Estimate> estimates, std::span<const Statuses> statuses,
                    std::span<const Pose> poses, Vector3d up) {
-  Clip clip{times, poses, up};
+  SupportedClip clip{times, poses, up};
   const std::vector<Stance> stances = find_stances(times, runs, estimates, statuses, poses, up);
   std::vector<double> surfaces = surfaces_of(clip, stances);
   rest_on_other_parts(clip, stances, statuses, surfaces);

@@ -16,7 +16,7 @@ constexpr double kSampleEvery = 0.095;  // seconds
 constexpr std::size_t kLag = 4;         // samples over which a movement is measured
 constexpr double kLongestLag = 1;       // seconds
 /// Trunk lengths over that lag: 6 cm, which a resting body's keypoints do not drift.
-constexpr float kMovement = 0.12f;
+constexpr float kLeastTravel = 0.12f;
 constexpr float kStride = 0.6f;  // trunk lengths over that lag: 0.75 m/s
 /// Trunk lengths. Nobody whose legs are in view is nearer the camera.
 constexpr float kLeastDepth = 3;
@@ -25,7 +25,7 @@ constexpr float kUprightCosine = 0.92f, kFallingCosine = 0.75f;  // of 23 and 41
 const std::array<Vector2f, 4> kUps{Vector2f(0, -1), {-1, 0}, {0, 1}, {1, 0}};
 
 /// The middle of those of a left joint and its twin that are known, or NaN.
-Vector2f middle(const Observation& frame, int left) {
+Vector2f middle_of_pair(const Observation& frame, int left) {
   const Vector2f weights = (frame.confidence.segment<2>(left) > 0.2f).cast<float>();
   return frame.xy.middleCols<2>(left) * weights / weights.sum();
 }
@@ -33,8 +33,8 @@ Vector2f middle(const Observation& frame, int left) {
 struct Sample {
   double time;
   Observation frame;
-  Vector2f shoulders = middle(frame, kLeftShoulder), hips = middle(frame, kLeftHip);
-  Vector2f trunk = shoulders - hips, legs = hips - middle(frame, kLeftAnkle);
+  Vector2f shoulders = middle_of_pair(frame, kLeftShoulder), hips = middle_of_pair(frame, kLeftHip);
+  Vector2f trunk = shoulders - hips, legs = hips - middle_of_pair(frame, kLeftAnkle);
 
   Vector2f between(int left) const { return frame.xy.col(left) - frame.xy.col(left + 1); }
   bool shows_both(int left) const { return frame.seen(left) && frame.seen(left + 1); }
@@ -93,7 +93,7 @@ bool legs_carry(const Sample& before, const Sample& after, float distance) {
   // Unlike a swimmer, a walker travels at right angles to the trunk.
   const Vector2f across = after.trunk.unitOrthogonal() / after.trunk.norm();
   const float travel = std::min(std::abs((after.hips - before.hips).dot(across)), distance);
-  const bool strides = travel > kStride && work > 2 * kMovement;
+  const bool strides = travel > kStride && work > 2 * kLeastTravel;
   return strides || (planted < 0.4f * distance && work > 0.5f * distance);
 }
 
@@ -118,16 +118,16 @@ Support support_of(const Sample& before, const Sample& after, bool head_down) {
   }
   // Arms that are out of the picture may be the ones that hold a handstand.
   if (std::isinf(stillest))
-    return middle(after.frame, kLeftElbow).hasNaN() ? Support::kUnknown : Support::kNone;
+    return middle_of_pair(after.frame, kLeftElbow).hasNaN() ? Support::kUnknown : Support::kNone;
   const float distance = std::hypot(stillest, approach(before, after));
   // In a sit-up, the keypoints of the hips slide with the swing of the trunk.
   const float swing = (after.shoulders - before.shoulders).norm() / after.trunk.norm();
-  if (distance > std::max(kMovement, 0.3f * swing) && legs_carry(before, after, distance))
+  if (distance > std::max(kLeastTravel, 0.3f * swing) && legs_carry(before, after, distance))
     return Support::kNone;
   const float feet =
       std::max(movement(before, after, kLeftAnkle), movement(before, after, kRightAnkle));
   const bool only_feet_move =
-      std::isfinite(feet) && feet > 2 * kMovement && std::max(swing, distance) < 0.12f * feet;
+      std::isfinite(feet) && feet > 2 * kLeastTravel && std::max(swing, distance) < 0.12f * feet;
   return only_feet_move ? Support::kRests : Support::kUnknown;
 }
 

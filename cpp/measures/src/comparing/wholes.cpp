@@ -14,8 +14,9 @@ constexpr double kOnset = 0.1;      // The activity by which a movement has begu
 constexpr double kLeastMovement = 4 * kOnset;
 constexpr double kResting = 0.15;  // Of the highest speed.
 constexpr Row kLongestSwing = 3 * kRate;
-constexpr double kMinLikeness = 0.7;  // More than for cycles: free warping finds some in anything.
-constexpr double kGoodEnough = 0.9;   // The merit from which no other alignment is tried.
+constexpr double kMinWholeLikeness =
+    0.7;                             // More than for cycles: free warping finds some in anything.
+constexpr double kGoodEnough = 0.9;  // The merit from which no other alignment is tried.
 
 constexpr Row kSteadyingRows = kRate / 4;
 
@@ -248,7 +249,7 @@ double Presence::share(const CycleRows& cycles) const {
 std::optional<Pairing> pair_wholes(const Sides& sides) {
   if (is_held(sides[0]) && is_held(sides[1])) {
     Pairing held = pairing_of_held(sides);
-    if (held.likeness >= kMinLikeness) return held;
+    if (held.likeness >= kMinWholeLikeness) return held;
     if (held.likeness == 0) return std::nullopt;  // No alignment makes two stances alike.
   }
   const bool one_rests = std::min(sides[0].moved.back(), sides[1].moved.back()) < kLeastMovement;
@@ -260,7 +261,7 @@ std::optional<Pairing> pair_wholes(const Sides& sides) {
     const double before = sides[0].share(found.rows[0]), after = sides[1].share(found.rows[1]);
     const double merit = found.likeness - 0.5 * (1 - (before + after) / 2);
     const bool covers = std::max(before, after) >= kMinCoverage;
-    if (found.likeness >= kMinLikeness && covers && merit > best_merit) {
+    if (found.likeness >= kMinWholeLikeness && covers && merit > best_merit) {
       best = std::move(found), best_merit = merit;
     }
     return best_merit >= kGoodEnough;

@@ -18,12 +18,12 @@ constexpr double kShortestFlight = 0.24 * kRate,
                  kLongestFlight = 1.2 * kRate;  // The first is 7 cm.
 constexpr double kSlowestFrames = 1.0 / 12;
 // Lengths are in legs throughout, so that no assumed height enters.
-constexpr double kLeastRise = 0.08, kLeastClearance = 0.045;
+constexpr double kLeastJump = 0.08, kLeastClearance = 0.045;
 constexpr double kFoot = 0.24;    // From the ankle to the tips of the toes.
 constexpr double kTiptoe = 0.09;  // How far the ankle rises before the toes leave.
 constexpr double kCorner = 0.14;  // Above the floor. Lower down, smoothing bends the feet's path.
 constexpr double kLowestBox = 0.17;
-constexpr double kStanding = 0.92, kStill = 0.03, kLeastDip = 0.08;
+constexpr double kStandingHips = 0.92, kStillBeforeJump = 0.03, kLeastDip = 0.08;
 
 /// The height of the lower foot. A toe joint is often the ball, which lifts before the tip does.
 struct Soles {
@@ -133,12 +133,13 @@ void add_dip(const Signals& signals, Row lowest, double leaves, Jump& jump) {
   const std::vector<Row> turns = turns_of(hips, kLeastDip);
   if (turns.size() < 2 || leaves - lowest > 0.7 * kRate) return;
   const Row stand = turns[turns.size() - 2], crouch = turns.back();
-  if (hips[stand] < kStanding || hips[stand] < hips[crouch] || has_gap(hips, stand, crouch)) return;
+  if (hips[stand] < kStandingHips || hips[stand] < hips[crouch] || has_gap(hips, stand, crouch))
+    return;
   const double start = from + arrival(hips, crouch, stand);
   const Row begins = std::lround(start);
   for (Row row = signals.clamped(begins - kRate / 2); row < begins - kRate / 10; ++row) {
     const Vector3d sway = (signals.pelvis[row] - signals.pelvis[begins]) / signals.leg;
-    if (!(std::abs(sway.y()) < 2 * kStill && sway.norm() < 6 * kStill)) return;
+    if (!(std::abs(sway.y()) < 2 * kStillBeforeJump && sway.norm() < 6 * kStillBeforeJump)) return;
   }
   jump.start = signals.time(start), jump.dip = (hips[stand] - hips[crouch]) * signals.leg;
 }
@@ -181,7 +182,7 @@ std::vector<Jump> find_jumps(const Signals& signals, std::span<const bool> stepp
     if (std::isnan(signals.hip_height(row))) return double{NAN};
     return centre_of_mass(signals.poses[row], 1).y() / signals.leg;
   });
-  const std::vector<Row> turns = turns_of(centre, kLeastRise);
+  const std::vector<Row> turns = turns_of(centre, kLeastJump);
   std::vector<Jump> jumps;
   runtime::PeriodicCheckpoint checkpoints(256);
   for (std::size_t i = 1; i + 1 < turns.size(); ++i) {

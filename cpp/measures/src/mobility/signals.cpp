@@ -13,7 +13,7 @@ namespace {
 using namespace body;
 using Eigen::Vector3d;
 
-constexpr double kBrief = 0.25, kSlowestStep = 1, kSameTime = 1e-4;  // Seconds.
+constexpr double kBrief = 0.25, kLongestInterval = 1, kSameTime = 1e-4;  // Seconds.
 constexpr double kUsualLeg = 0.84;
 
 bool is_known(const auto& value) { return !std::isnan(value.sum()); }
@@ -64,7 +64,7 @@ void add_row(Signals& signals, const MotionView& motion, std::span<const Seen> s
 
 void resample(Signals& signals, const MotionView& motion, std::span<const Seen> seen, Times cuts) {
   const Times times = motion.times;
-  const double longest = std::clamp(2.5 * signals.step, kBrief, kSlowestStep) + kSameTime;
+  const double longest = std::clamp(2.5 * signals.step, kBrief, kLongestInterval) + kSameTime;
   const auto is_cut = [&](std::size_t t) { return std::ranges::binary_search(cuts, times[t]); };
   std::vector<Run> runs;
   for (std::size_t t = 0; t < times.size(); ++t) {

@@ -8,7 +8,6 @@
 namespace limbwise::nn {
 namespace {
 
-constexpr int kGroup = Dense::kGroup;
 constexpr int kMaxSteps = 256, kMaxChannels = 1024, kMaxStages = 16, kWidestEnd = 1 << 16;
 constexpr float kFirstLeak = 0.1f;
 
@@ -48,12 +47,14 @@ std::vector<ConvNet::Layer> ConvNet::layers_of(const ConvNetShape& shape) {
   std::size_t first = 0;
   for (const Stage& stage : shape.stages) {
     check((stage.width == 1 || stage.width == 3) && up_to(stage.channels, kMaxChannels) &&
-          stage.channels % kGroup == 0 && stage.pool >= 1 && steps % stage.pool == 0);
+          stage.channels % Dense::kGroup == 0 && stage.pool >= 1 && steps % stage.pool == 0);
     layers.push_back({{stage.width, channels, stage.channels}, first});
     first = layers.back().leaks() + stage.channels;
     steps /= stage.pool, channels = stage.channels;
   }
-  layers.push_back({{1, steps * channels, (shape.outputs + kGroup - 1) / kGroup * kGroup}, first});
+  layers.push_back(
+      {{1, steps * channels, (shape.outputs + Dense::kGroup - 1) / Dense::kGroup * Dense::kGroup},
+       first});
   return layers;
 }
 

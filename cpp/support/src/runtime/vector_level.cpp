@@ -30,6 +30,13 @@ std::vector<std::string> vector_levels() {
   return names;
 }
 
+bool has_fast_integer_vectors() {
+#ifdef LIMBWISE_HAS_AVX2
+  if (__builtin_cpu_is("znver1") || __builtin_cpu_is("amdfam15h")) return false;
+#endif
+  return true;
+}
+
 VectorLevel vector_level() { return current(); }
 
 void set_vector_level(std::string_view name) {

@@ -10,7 +10,6 @@ namespace {
 
 using Eigen::Vector3d;
 
-constexpr int kUsed = Difference::kUsed;
 // A long take is judged by this many stretches of consecutive moments.
 constexpr std::size_t kStretches = 10, kMomentsInStretch = 20;
 constexpr double kBrisk = 20;  // Squared deviations. More movement, or a glitch, counts less.
@@ -68,11 +67,11 @@ Agreement agreement_of(const Station& a, const Station& b) {
     const Sighting first = *sighting_at(a, times[t]), second = *sighting_at(b, times[t]);
     const Difference difference(a, first.estimate, b, second.estimate);
     const auto misses = about_pelvis(difference.misses);
-    const auto one = about_pelvis(first.movement.leftCols<kUsed>().cast<double>());
-    const auto other = about_pelvis(second.movement.leftCols<kUsed>().cast<double>());
+    const auto one = about_pelvis(first.movement.leftCols<Difference::kUsed>().cast<double>());
+    const auto other = about_pelvis(second.movement.leftCols<Difference::kUsed>().cast<double>());
     double posture = 0;
     Timing& timing = timings.emplace_back(times[t]);
-    for (int j = 0; j < kUsed; ++j) {
+    for (int j = 0; j < Difference::kUsed; ++j) {
       posture += std::log1p(difference.squared(j, difference.misses.col(j) - difference.common) /
                             kFreedom);
       const double both = difference.squared(j, one.col(j)) + difference.squared(j, other.col(j));
@@ -81,17 +80,19 @@ Agreement agreement_of(const Station& a, const Station& b) {
       const Vector3d weighted = difference.weights[j] * (difference.information[j] * velocity);
       timing.lead += weighted.dot(misses.col(j)), timing.pace += weighted.dot(velocity);
     }
-    postures.push_back(kFreedom * std::expm1(posture / kUsed));
+    postures.push_back(kFreedom * std::expm1(posture / Difference::kUsed));
   }
-  return {kMomentStep * times.size(), median(postures), movement / (kUsed * timings.size()),
-          wander_of(timings)};
+  return {kMomentStep * times.size(), median(postures),
+          movement / (Difference::kUsed * timings.size()), wander_of(timings)};
 }
 
 double place_gap(const Station& a, const Station& b) {
   std::vector<double> gaps;
   for (const double time : shared_times(a, b, kStretches * kMomentsInStretch)) {
-    const Vector3d one = a.at(time)->pelvis().cast<double>(), other = b.at(time)->pelvis().cast<double>();
-    gaps.push_back((one - other).norm() / std::hypot((one - a.position).norm(), (other - b.position).norm()));
+    const Vector3d one = a.at(time)->pelvis().cast<double>(),
+                   other = b.at(time)->pelvis().cast<double>();
+    gaps.push_back((one - other).norm() /
+                   std::hypot((one - a.position).norm(), (other - b.position).norm()));
   }
   return median(gaps);
 }

@@ -16,7 +16,8 @@ struct Agreement {
 
 Agreement agreement_of(const Station& a, const Station& b);
 
-/// How far apart the views usually put the pelvis, as a share of its distance. 0 if they never meet.
+/// How far apart the views usually put the pelvis, as a share of its distance. 0 if they never
+/// meet.
 double place_gap(const Station& a, const Station& b);
 
 /// When the views most suddenly and lastingly come to differ about the body's place, if that is by

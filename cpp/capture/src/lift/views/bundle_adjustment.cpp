@@ -11,8 +11,6 @@ namespace {
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
-constexpr int kUsed = Difference::kUsed;
-
 /// For two stations' unknowns, and last the residual.
 constexpr int kColumns = 2 * kUnknowns + 1;
 using Rows = Eigen::Matrix<double, 3, kColumns>;
@@ -39,16 +37,16 @@ void add_moment(const Station& a, const Station& b, double time, const Vector3d&
   const Matrix3d& place_information = difference.place_information;
   Matrix3d total = place_information *
                    student_weight(difference.common.dot(place_information * difference.common));
-  Eigen::Matrix<double, 3 * (kUsed + 2), kColumns> rows, weighted;
+  Eigen::Matrix<double, 3 * (Difference::kUsed + 2), kColumns> rows, weighted;
   Rows pull = Rows::Zero();
-  for (int j = 0; j < kUsed; ++j) {
+  for (int j = 0; j < Difference::kUsed; ++j) {
     const Matrix3d weight = difference.weights[j] * difference.information[j];
     rows.middleRows<3>(3 * j) << of_a[j], -of_b[j], difference.misses.col(j);
     pull += weighted.middleRows<3>(3 * j) = weight.lazyProduct(rows.middleRows<3>(3 * j));
     total += weight;
   }
-  rows.middleRows<3>(3 * kUsed) = pull;
-  weighted.middleRows<3>(3 * kUsed) = -total.inverse().lazyProduct(pull);
+  rows.middleRows<3>(3 * Difference::kUsed) = pull;
+  weighted.middleRows<3>(3 * Difference::kUsed) = -total.inverse().lazyProduct(pull);
 
   const Vector3d up = a.rotation * a.track->up, other_up = b.rotation * b.track->up;
   Rows tilt = Rows::Zero();

@@ -15,7 +15,7 @@ using Eigen::Vector3d;
 constexpr double kSharedError = 0.6, kAlikeWithin = 0.35;
 
 // Of a joint's variance, the share that no further view removes: where the joint is in the body.
-constexpr double kLasting = 0.2;
+constexpr double kLastingShare = 0.2;
 // A camera that is placed askew turns the whole body, and moves a joint by this much of the arc.
 constexpr double kTurnShare = 0.6;
 
@@ -160,7 +160,7 @@ Estimate fuse(std::span<const Vote> votes) {
     const double alone = std::pow(fused.joint_spread[j], 2),
                  askew = kTurnShare * turn * found.value.norm();
     fused.joint_spread[j] =
-        std::sqrt(std::lerp(together, std::max(alone, together), kLasting) + askew * askew);
+        std::sqrt(std::lerp(together, std::max(alone, together), kLastingShare) + askew * askew);
   }
   fused.joints = body::assemble(pelvis, links).cast<float>();
   return fused;

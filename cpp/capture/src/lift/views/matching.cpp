@@ -14,13 +14,13 @@ constexpr std::size_t kMostOffsets = 10;
 constexpr Adjustment kRough{3, 24};
 constexpr int kMostKnocks = 3;
 constexpr double kSameOffset = 0.3;  // Seconds.
-constexpr double kLeastKept = 0.4;  // Of the shared time. One knock leaves nearly half.
+constexpr double kLeastKept = 0.4;   // Of the shared time. One knock leaves nearly half.
 constexpr double kKnockTime = 0.5;   // Seconds left out on each side.
 // Doubts, chosen on training/validate_views.py: the most for one take, and the leads that a mirror
 // image needs over the plain one, and a partial overlap over the next best.
 constexpr double kMostDoubt = -2.3, kMirrorLead = 0.7, kClearLead = 0.5;
 constexpr double kWorstPosture = 8;  // Three times the worst of a simulated take.
-constexpr double kWhole = 0.85;  // Of the shorter track.
+constexpr double kWhole = 0.85;      // Of the shorter track.
 
 /// Two tracks, fitted to each other at one offset.
 struct Trial {

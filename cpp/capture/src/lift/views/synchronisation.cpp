@@ -13,8 +13,8 @@ namespace {
 using Signal = Eigen::ArrayXcf;
 
 constexpr double kRate = 20;
-constexpr int kUsed = body::kLeftToe;
-constexpr float kBrisk = 0.5f;       // Metres a second. Faster movement, or a glitch, counts less.
+constexpr int kTimedJoints = body::kLeftToe;
+constexpr float kBriskSpeed = 0.5f;  // Metres a second. Faster movement, or a glitch, counts less.
 constexpr float kRiseWeight = 1.5f;  // A level camera sees all of a rise, and half of the rest.
 constexpr float kTypicalSpread = 0.03f;  // Metres. Joints that are less sure count less.
 constexpr float kStillness = 0.02f;      // A frame's squared velocities, if nothing moves.
@@ -23,11 +23,9 @@ constexpr double kWorthTrying = 1.5;  // In doubt, from the best.
 
 /// A column for each joint's level velocity, one for each pair's rises, one for whether the person
 /// is there and how much they move, and one for the former alone.
-constexpr int kRises = kUsed, kTotals = kRises + kUsed / 2, kPresent = kTotals + 1;
+constexpr int kRises = kTimedJoints, kTotals = kRises + kTimedJoints / 2, kPresent = kTotals + 1;
 
-Eigen::Index ticks_of(const Track& track) {
-  return (track.end() - track.start()) * kRate + 1;
-}
+Eigen::Index ticks_of(const Track& track) { return (track.end() - track.start()) * kRate + 1; }
 
 Eigen::ArrayXXcf movement_of(const Track& track) {
   const Eigen::Matrix3f level =
@@ -38,16 +36,16 @@ Eigen::ArrayXXcf movement_of(const Track& track) {
   for (Eigen::Index t = 0; t < ticks; ++t) {
     const std::optional<Estimate> now = track.at(track.start() + t / kRate);
     if (now && before) {
-      Eigen::Matrix<float, 3, kUsed> velocities =
-          float(kRate) * level * (now->joints - before->joints).leftCols<kUsed>();
+      Eigen::Matrix<float, 3, kTimedJoints> velocities =
+          float(kRate) * level * (now->joints - before->joints).leftCols<kTimedJoints>();
       // Travel is the least sure part, and the same at all offsets of a steady walk.
       const Eigen::Vector3f travel = velocities.middleCols<2>(body::kLeftHip).rowwise().mean();
       velocities.colwise() -= Eigen::Vector3f(travel.x(), 0, travel.z());
       velocities.row(1) *= kRiseWeight;
-      for (int j = 0; j < kUsed; ++j) {
+      for (int j = 0; j < kTimedJoints; ++j) {
         const float doubt = now->ray_spread[j] / kTypicalSpread;
         velocities.col(j) /=
-            std::sqrt((1 + velocities.col(j).norm() / kBrisk) * (1 + doubt * doubt));
+            std::sqrt((1 + velocities.col(j).norm() / kBriskSpeed) * (1 + doubt * doubt));
         movement(t, j) = {velocities(0, j), velocities(2, j)};
         if (j % 2) movement(t, kRises + j / 2) = {velocities(1, j - 1), velocities(1, j)};
       }
@@ -95,8 +93,8 @@ void add_candidates(Correlator& correlate, const Track& a, const Eigen::ArrayXXc
   const Eigen::ArrayXXcf second = correlate.spectra(movement_of(b));
   const Eigen::Index lags = ticks_of(a) + ticks_of(b);
   const Signal level = correlate(first.leftCols<kRises>(), second.leftCols<kRises>());
-  const Signal rises =
-      correlate(first.middleCols<kUsed / 2>(kRises), second.middleCols<kUsed / 2>(kRises));
+  const Signal rises = correlate(first.middleCols<kTimedJoints / 2>(kRises),
+                                 second.middleCols<kTimedJoints / 2>(kRises));
   const Signal of_first = correlate(first.col(kTotals), second.col(kPresent));
   const Signal of_second = correlate(first.col(kPresent), second.col(kTotals));
 

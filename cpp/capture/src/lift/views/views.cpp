@@ -35,7 +35,8 @@ void check(std::span<const Recording> recordings) {
       require(person.options.method == Method::kLearnt, "the paper's method takes one view only");
       const body::Times times = person.keypoints.times;
       if (!times.empty() && times.back() - times.front() > kLongestSpan) {
-        throw InputError(recording.name + ": its times must be in seconds, and span at most 12 hours");
+        throw InputError(recording.name +
+                         ": its times must be in seconds, and span at most 12 hours");
       }
     }
   }

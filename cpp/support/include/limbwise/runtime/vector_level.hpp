@@ -16,4 +16,7 @@ void set_vector_level(std::string_view name);
 /// Names of the levels that this processor can run, from slowest to fastest.
 std::vector<std::string> vector_levels();
 
+/// False for AMD's processors before Zen 2, where a network is slower in 8 bits than in floats.
+bool has_fast_integer_vectors();
+
 }  // namespace limbwise::runtime
