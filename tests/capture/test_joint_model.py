@@ -71,11 +71,12 @@ def test_the_mean_of_two_readings_misses_what_either_misses():
 
 
 def test_eight_bits_and_the_best_quality_move_the_joints_little(models, person_video, monkeypatch):
+    monkeypatch.setattr(litert, "_opened", litert._opened.__wrapped__)
+    monkeypatch.setattr(litert, "has_fast_integer_vectors", lambda: True)
     every_frame = lw.DetectOptions(longest_skip=0)
     fast = lw.detect(person_video[0], every_frame, end=1)
     best = lw.detect(person_video[0], lw.DetectOptions(quality="best"), end=1)
-    monkeypatch.setattr(litert, "_QUANTIZABLE", "")
-    monkeypatch.setattr(litert, "_opened", litert._opened.__wrapped__)
+    monkeypatch.setattr(litert, "has_fast_integer_vectors", lambda: False)
     exact = lw.detect(person_video[0], every_frame, end=1)
     size = np.nanmax(np.ptp(exact.xy[0], axis=0))
     for other in (fast, best):
@@ -96,6 +97,7 @@ def test_a_prepared_model_that_is_damaged_or_cannot_be_kept_is_made_again(
     models, person_video, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(litert, "_opened", litert._opened.__wrapped__)
+    monkeypatch.setattr(litert, "has_fast_integer_vectors", lambda: True)
     monkeypatch.setattr(litert, "cache_folder", lambda: tmp_path / "cache")
     expected = lw.detect(person_video[0], end=0.2).xy
     prepared = list((tmp_path / "cache").iterdir())

@@ -59,6 +59,7 @@ def body_calls():
         call(_core.support.set_threads, 2),
         call(_core.support.threads),
         call(_core.support.vector_levels),
+        call(_core.support.has_fast_integer_vectors),
     )
     yield call(_core.support.set_vector_level, lw.vector_levels()[-1])
     yield call(_core.support.ForkSafeLock)

@@ -13,6 +13,7 @@ from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
 
 from limbwise._core import InputError
+from limbwise._core.support import has_fast_integer_vectors
 from limbwise.capture.markerless.model_files import cache_folder
 from limbwise.formats.video.picture import Pixels
 from limbwise.support import runtime
@@ -76,7 +77,7 @@ def _prepared(original: bytes, signature: Signature, in_8_bits: bool) -> bytes:
 def _cached(original: bytes, signature: Signature, fast: bool) -> bytes:
     """Preparing takes longer than a short clip does, so the result is kept, behind its checksum."""
     digest = hashlib.sha256(original).hexdigest()
-    in_8_bits = fast and digest == _QUANTIZABLE
+    in_8_bits = fast and digest == _QUANTIZABLE and has_fast_integer_vectors()
     path = cache_folder() / f"{digest[:16]}-{8 if in_8_bits else 32}-{_RECIPE}.prepared"
     with suppress(OSError):
         stored = path.read_bytes()
