@@ -122,9 +122,8 @@ class StaticTrial:
         labels = self._static.labels
         scale = trial.unit / self._static.unit if trial.unit and self._static.unit else 1
         poses = self._sample_of(trial)
-        worn = {
-            _key(trial.labels[p]): int(p) for p in np.flatnonzero(np.isfinite(poses).any((0, 2)))
-        }
+        seen = np.flatnonzero(np.isfinite(poses).any((0, 2))).tolist()
+        worn = {_key(trial.labels[p]): p for p in seen}
         is_known = np.isfinite(self._pose[:, 0])
         lacking = {
             place: name
