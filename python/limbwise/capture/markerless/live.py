@@ -19,16 +19,18 @@ _LONGEST_DROP = 0.25
 
 
 def _on_time(video: Video) -> Iterator[Picture]:
-    """The pictures that can be handled without falling behind. A file plays at its own pace."""
+    """The pictures that can be handled without falling behind.
+
+    A file plays at its own pace and loses no picture, so that it reads alike on any machine.
+    """
     offset, taken = None, -np.inf
     for picture in video.pictures():
         behind = time.monotonic() - picture.time
         offset = behind if offset is None or (video.live and behind < offset) else offset
-        if behind - offset > _LATE:
+        if video.live and behind - offset > _LATE:
             if picture.time - taken < _LONGEST_DROP:
                 continue
-            if video.live:  # the network's delay may have grown for good
-                offset += (behind - offset) / 10
+            offset += (behind - offset) / 10  # The network's delay may have grown for good.
         time.sleep(max(offset - behind, 0))
         taken = picture.time
         yield picture
