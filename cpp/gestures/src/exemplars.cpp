@@ -78,8 +78,8 @@ Alignment align(const Trajectory& a, const Trajectory& b, const Eigen::RowVector
 }  // namespace
 
 Trajectory trajectory_of(const Rig& rig, const Poses& poses) {
-  using Path = Eigen::Array<float, kTrajectorySteps, 1>;
-  const auto halved = [](const Eigen::Array<float, kSteps, 1>& path) -> Path {
+  using HalvedPath = Eigen::Array<float, kTrajectorySteps, 1>;
+  const auto halved = [](const Eigen::Array<float, kSteps, 1>& path) -> HalvedPath {
     return 0.5f *
            (path(Eigen::seqN(0, kTrajectorySteps, 2)) + path(Eigen::seqN(1, kTrajectorySteps, 2)));
   };
@@ -87,16 +87,16 @@ Trajectory trajectory_of(const Rig& rig, const Poses& poses) {
   const float unit = squares > 0 ? 1 / std::sqrt(squares) : 1;
   Trajectory trajectory(kTrajectorySteps, rig.joints() * rig.axes);
   for (int j = 1; j < rig.joints(); ++j) {
-    Path bone[3], length = Path::Zero();
+    HalvedPath bone[3], length = HalvedPath::Zero();
     for (int a = 0; a < rig.axes; ++a) {
       bone[a] = halved(poses.path(j, a) - poses.path(rig.parents[j], a));
       length += bone[a].square();
     }
-    const Path scale = unit * rig.lengths[j] / (length.sqrt() + kShortestLength);
+    const HalvedPath scale = unit * rig.lengths[j] / (length.sqrt() + kShortestLength);
     for (int a = 0; a < rig.axes; ++a) trajectory.col((j - 1) * rig.axes + a) = bone[a] * scale;
   }
   for (int a = 0; a < rig.axes; ++a) {
-    const Path centre = halved(rig.centre(poses, a));
+    const HalvedPath centre = halved(rig.centre(poses, a));
     trajectory.col((rig.joints() - 1) * rig.axes + a) = unit * (centre - centre.mean());
   }
   return trajectory;
