@@ -14,7 +14,6 @@ constexpr float kSettled = 0.05f;
 // jitter; a posture's difference is measured against at least the second.
 constexpr float kStill = 0.002f, kModerate = 0.06f;
 constexpr float kPostureWeight = 0.09f;
-constexpr float kShortestLength = 0.02f;
 
 /// The slowest terms of its cosine transform. Their squares add up to most of its variance.
 Eigen::RowVectorXf outline_of(const Trajectory& trajectory) {
@@ -92,7 +91,7 @@ Trajectory trajectory_of(const Rig& rig, const Poses& poses) {
       bone[a] = halved(poses.path(j, a) - poses.path(rig.parents[j], a));
       length += bone[a].square();
     }
-    const HalvedPath scale = unit * rig.lengths[j] / (length.sqrt() + kShortestLength);
+    const HalvedPath scale = unit * rig.lengths[j] / (length.sqrt() + kShortestBone);
     for (int a = 0; a < rig.axes; ++a) trajectory.col((j - 1) * rig.axes + a) = bone[a] * scale;
   }
   for (int a = 0; a < rig.axes; ++a) {

@@ -5,8 +5,7 @@
 namespace limbwise::gesture {
 namespace {
 
-constexpr float kShortestBone = 0.02f;  // A bone that points at a 2D camera has no direction.
-constexpr float kTravelWeight = 2;      // It has few columns.
+constexpr float kTravelWeight = 2;  // It has few columns.
 using Columns = Eigen::Ref<Eigen::ArrayXXf>;
 
 int width_of(const Rig& rig, int kind) {

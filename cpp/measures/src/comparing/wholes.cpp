@@ -14,8 +14,8 @@ constexpr double kOnset = 0.1;      // The activity by which a movement has begu
 constexpr double kLeastMovement = 4 * kOnset;
 constexpr double kResting = 0.15;  // Of the highest speed.
 constexpr Row kLongestSwing = 3 * kRate;
-constexpr double kMinWholeLikeness =
-    0.7;                             // More than for cycles: free warping finds some in anything.
+// More than for cycles: free warping finds some in anything.
+constexpr double kMinWholeLikeness = 0.7;
 constexpr double kGoodEnough = 0.9;  // The merit from which no other alignment is tried.
 
 constexpr Row kSteadyingRows = kRate / 4;

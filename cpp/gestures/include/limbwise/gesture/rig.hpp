@@ -7,6 +7,9 @@
 
 namespace limbwise::gesture {
 
+/// Added to a length before dividing by it: a bone that points at a 2D camera has no direction.
+inline constexpr float kShortestBone = 0.02f;
+
 struct Rig {
   int clip_joints = 0, axes = 0;
   /// Whether `normalise` removes the body's size, and in 3D the way that it faces.
