@@ -76,11 +76,19 @@ def test_eight_bits_and_the_best_quality_move_the_joints_little(models, person_v
     every_frame = lw.DetectOptions(longest_skip=0)
     fast = lw.detect(person_video[0], every_frame, end=1)
     best = lw.detect(person_video[0], lw.DetectOptions(quality="best"), end=1)
-    monkeypatch.setattr(litert, "has_fast_integer_vectors", lambda: False)
+    monkeypatch.setattr(litert, "_QUANTIZABLE", "")
     exact = lw.detect(person_video[0], every_frame, end=1)
     size = np.nanmax(np.ptp(exact.xy[0], axis=0))
     for other in (fast, best):
         assert 0 < np.nanmedian(np.linalg.norm(other.xy - exact.xy, axis=-1)) < 0.03 * size
+
+
+def test_a_processor_with_slow_integers_keeps_to_floats(models, person_video, monkeypatch):
+    monkeypatch.setattr(litert, "_opened", litert._opened.__wrapped__)
+    monkeypatch.setattr(litert, "has_fast_integer_vectors", lambda: False)
+    found = lw.detect(person_video[0], end=0.5)
+    monkeypatch.setattr(litert, "_QUANTIZABLE", "")
+    np.testing.assert_array_equal(found.xy, lw.detect(person_video[0], end=0.5).xy)
 
 
 def test_threads_do_not_change_the_keypoints(models, person_video):

@@ -14,7 +14,6 @@ import my_detector
 import scenes
 from clips import decode, encode
 from limbwise.cli import main
-from limbwise.formats.video.reader import Video
 
 BLANK = np.full((480, 360, 3), 90, np.uint8)
 (POSE,), (SURE,) = my_detector.detect(BLANK, 0)
@@ -114,8 +113,7 @@ def test_the_command_refuses_what_it_cannot_use(clip, tmp_path, capsys):
         assert not (tmp_path / "out").exists()
 
 
-def test_live_takes_it_too(clip, monkeypatch, capsys):
-    monkeypatch.setattr("limbwise.capture.markerless.live._on_time", Video.pictures)
+def test_live_takes_it_too(clip, capsys):
     assert main(["live", str(clip), "--detector", my_detector.__file__]) == 0
     lines = map(json.loads, capsys.readouterr().out.splitlines())
     assert 90 < max(line["angles"]["left_knee_flexion"]["value"] for line in lines) < 120

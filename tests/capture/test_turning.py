@@ -175,8 +175,8 @@ def test_the_detector_finds_the_way_up(models, person_video, tmp_path, turn, mir
     assert np.nanmedian(gaps) < 3
 
 
-def test_live_takes_a_turn(models, person_video, tmp_path, capsys):
-    path = encode(tmp_path / "a.mp4", [np.rot90(image, 2) for image in decode(person_video[0])])
+def test_live_takes_a_turn(models, marker_video, tmp_path, capsys):
+    path = encode(tmp_path / "a.mp4", [np.rot90(image, 2) for image in decode(marker_video[0])])
     assert main(["live", str(path), "--rotate", "180", "--mirror"]) == 0
     joints = json.loads(capsys.readouterr().out.splitlines()[-1])["joints"]
     assert joints["neck"]["position"][1] > joints["left_ankle"]["position"][1] + 0.5

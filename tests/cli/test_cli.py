@@ -184,8 +184,8 @@ def test_everyone_gets_a_folder(models, shared, tmp_path):
     assert summary(tmp_path / "person_2")["person"]["number"] == 2
 
 
-def test_live_plays_a_file_as_a_stream(models, person_video, capsys):
-    assert run("live", person_video[0], "--focal", 900) == 0
+def test_live_plays_a_file_as_a_stream(models, marker_video, capsys):
+    assert run("live", marker_video[0], "--focal", 900) == 0
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert len(lines) >= 5
     assert np.all(np.diff([line["time"] for line in lines]) > 0)
